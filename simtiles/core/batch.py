@@ -1,0 +1,103 @@
+"""The running half of the game contract: a batch of games, played in lockstep."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from simtiles.core.game import Counter
+from simtiles.core.settings import Bot, Rules
+
+Array: TypeAlias = NDArray[Any]
+Record: TypeAlias = Any  # one element of a structured array, whose fields kernels read by name
+Json: TypeAlias = dict[str, Any]
+
+# Values of `end`. A game's own losses follow, in the order that it declares them.
+PLAYING, WON, OUT_OF_MOVES, CAPPED, FIRST_LOSS = range(5)
+MAX_ROUNDS = 1000
+
+# Every record starts with four stream words and these, so the loop needs no knowledge of the game.
+_HEADER = ("resolving", "combo", "gauge", "game", "end", "moves", "score", "max_combo")
+RESOLVING, COMBO, GAUGE, GAME, END, MOVES, SCORE, MAX_COMBO = range(4, 4 + len(_HEADER))
+
+
+def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dtype[np.void]:
+    """The record of one game: the header, the declared counters, then the game's own fields."""
+    words = [(name, np.int64) for name in (*_HEADER, *(counter.name for counter in counters))]
+    return np.dtype([("streams", np.int64, (4,)), *words, *fields], align=True)
+
+
+def record_of(fields: np.dtype[np.void], **values: Any) -> Record:
+    """One record, for rules and bot settings."""
+    record = np.zeros(1, fields)
+    for name, value in values.items():
+        record[name] = value
+    return record[0]
+
+
+def cells_of(grid: Array) -> list[list[int]]:
+    """The sorted cells that are set in a grid, as a trace lists them."""
+    return list(np.argwhere(grid).tolist())
+
+
+class Batch(ABC):
+    """Games under one set of rules and one bot.
+
+    `live` holds indexes into `games`. `actions` has a place for every game, live or not.
+    """
+
+    RECORD: ClassVar[np.dtype[np.void]]
+
+    def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
+        self.games = np.zeros(size, self.RECORD)
+
+    @abstractmethod
+    def deal(self, live: Array) -> None:
+        """Set up the opening. The records are zeroed, and their streams started."""
+
+    @abstractmethod
+    def step(self, live: Array, actions: Array, pause: bool) -> None:
+        """Play a legal move: count it in `moves`, and set `combo`, `gauge` and `end`.
+
+        With `pause`, stop after each round with `resolving` set, and go on when called again.
+        """
+
+    @abstractmethod
+    def choose(self, live: Array, actions: Array) -> None:
+        """Fill in the bot's moves."""
+
+    @abstractmethod
+    def choose_at_random(self, live: Array, actions: Array) -> None:
+        """Fill in the random bot's moves."""
+
+    @abstractmethod
+    def observe(self, live: Array) -> dict[str, Array]:
+        """Copies of what a player sees, with a first axis over `live`."""
+
+    @abstractmethod
+    def legal(self, live: Array) -> Array:
+        """A (live, actions) mask."""
+
+    # Replay plays a batch of one game, so the rest concerns game 0.
+
+    @abstractmethod
+    def board(self) -> list[str]:
+        """The board as spaced rows."""
+
+    @abstractmethod
+    def last_round(self) -> Json:
+        """What the round before this pause did: `cleared`, `made`, `fired` and the game's own."""
+
+    def notes(self) -> Json:
+        """What a trace says of the move just played, beyond its score and board."""
+        return {}
+
+    @abstractmethod
+    def action(self, move: str) -> int:
+        """The action for a typed move. Raises InputError, with the reason, unless it is legal."""
+
+    @abstractmethod
+    def move(self, action: int) -> str:
+        """The typed form of an action."""

@@ -1,0 +1,81 @@
+"""The one place that calls numba's compiler, and where its cache lives.
+
+numba does not notice an edit to a callee in another file, so the cache folder is named after a
+hash of every source that a kernel can reach: its own package and this one.
+"""
+
+import hashlib
+import os
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Kernels never allocate, so they can do without reference counts, which cost more than a move.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls, and keep the result on disk."""
+    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    users_own = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return cast(F, numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_own
+
+
+def routine(function: F) -> F:
+    """Compile a function that only kernels call."""
+    return _callee(function, forceinline=False)
+
+
+def inline(function: F) -> F:
+    """As `routine`, for one that is small or hot enough to be copied into each caller."""
+    return _callee(function, forceinline=True)
+
+
+def compile_lock() -> AbstractContextManager[object]:
+    """Hold this while compiling: numba's cache index has no lock of its own."""
+    root = _cache_root()
+    return FileLock(root / "compile.lock") if root else nullcontext()
+
+
+def _callee(function: F, forceinline: bool) -> F:
+    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    # numba would otherwise compile the function again for each constant that it is called with.
+    resolve = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: resolve(
+        tuple(numba.types.unliteral(arg) for arg in args), kws
+    )
+    return cast(F, dispatcher)
+
+
+@cache
+def _cache_root() -> Path | None:
+    """None where nothing can be written: compiling each time is slow, but still right."""
+    root = Path(os.environ.get("SIMTILES_CACHE") or user_cache_path("simtiles"))
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return None
+    return root if os.access(root, os.W_OK) else None
+
+
+@cache
+def _cache_folder(package: Path) -> Path | None:
+    root = _cache_root()
+    if root is None:
+        return None
+    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
+    for source in sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+        digest.update(source.read_bytes())
+    return root / f"{package.name}-{digest.hexdigest()[:16]}"

@@ -1,0 +1,189 @@
+"""A plane: a set of cells on a board of up to 16x16, held in one 256-bit vector.
+
+Each column is a 16-bit lane, and bit r of it is row r, from the top:
+
+                 lane 0   lane 1
+        bit 0    (0, 0)   (0, 1)   ...
+        bit 1    (1, 0)   (1, 1)          spot = 16 * column + row
+
+`&`, `|`, `^` and `~` are set operations, and `+` and `-` work on each lane as a number. A plane is
+true if it holds a cell. Planes exist only inside kernels; records store them as `STORED` fields.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import models, register_model
+
+from simtiles.core.batch import Array
+from simtiles.core.jit import inline
+from simtiles.core.native import I16, I32, I64, call, highest_bit, lowest_bit, native, popcount
+
+SIDE = 16
+STORED = (np.uint16, (SIDE,))
+
+
+class Plane(Protocol):
+    def __and__(self, other: "Plane") -> "Plane": ...
+    def __or__(self, other: "Plane") -> "Plane": ...
+    def __xor__(self, other: "Plane") -> "Plane": ...
+    def __add__(self, other: "Plane") -> "Plane": ...
+    def __sub__(self, other: "Plane") -> "Plane": ...
+    def __invert__(self) -> "Plane": ...
+    def __bool__(self) -> bool: ...
+
+
+class PlaneType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES, _WORDS = ir.VectorType(I16, SIDE), ir.VectorType(I64, 4)
+_NONE = _LANES([0] * SIDE)
+_PLANE, _INT = PlaneType("Plane"), types.int64
+_FIELD = types.NestedArray(types.uint16, (SIDE,))
+register_model(PlaneType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LANES))
+
+
+def _lanes(b: Any, plane: Any, order: list[int]) -> Any:
+    """Rearrange lanes; 16 stands for an empty one."""
+    return b.shuffle_vector(plane, _NONE, ir.VectorType(I32, SIDE)(order))
+
+
+def _splat(b: Any, value: Any) -> Any:
+    lane = value if value.type == I16 else b.trunc(value, I16)
+    return _lanes(b, b.insert_element(_NONE, lane, I32(0)), [0] * SIDE)
+
+
+def _address(b: Any, field: Any) -> Any:
+    data = b.extract_value(field, 4)  # after meminfo, parent, nitems and itemsize
+    return b.bitcast(data, _LANES.as_pointer())
+
+
+def _store(b: Any, field: Any, plane: Any) -> Any:
+    b.store(plane, _address(b, field), align=2)
+    return plane
+
+
+def _cell(b: Any, spot: Any) -> Any:
+    column = b.icmp_unsigned("==", _LANES(list(range(SIDE))), _splat(b, b.lshr(spot, I64(4))))
+    return b.and_(b.sext(column, _LANES), _splat(b, b.shl(I64(1), b.and_(spot, I64(15)))))
+
+
+def _shift(b: Any, plane: Any, down: Any, right: Any) -> Any:
+    # Callers pass constants, so all but one of these choices fold away.
+    moved = plane
+    for by in (-3, -2, -1, 1, 2, 3):
+        order = [lane - by if 0 <= lane - by < SIDE else SIDE for lane in range(SIDE)]
+        moved = b.select(b.icmp_signed("==", right, I64(by)), _lanes(b, plane, order), moved)
+    up = b.icmp_signed("<", down, I64(0))
+    return b.select(up, b.lshr(moved, _splat(b, b.neg(down))), b.shl(moved, _splat(b, down)))
+
+
+def _filled(b: Any, plane: Any) -> Any:
+    return b.icmp_unsigned("!=", plane, _NONE)
+
+
+def _any(b: Any, plane: Any) -> Any:
+    merged = call(b, "llvm.vector.reduce.or.v4i64", I64, b.bitcast(plane, _WORDS))
+    return b.icmp_unsigned("!=", merged, I64(0))
+
+
+for _name in ("and_", "or_", "xor", "add", "sub"):
+    for _spelling in (_name, f"i{_name.rstrip('_')}"):
+        native(_PLANE(_PLANE, _PLANE), getattr(ir.IRBuilder, _name), getattr(operator, _spelling))
+native(_PLANE(_PLANE), lambda b, plane: b.xor(plane, _LANES([-1] * SIDE)), operator.invert)
+native(types.boolean(_PLANE), _any, bool)
+native(types.boolean(_PLANE), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
+
+load: Callable[[Array], Plane] = native(
+    _PLANE(_FIELD), lambda b, field: b.load(_address(b, field), align=2, typ=_LANES)
+)
+store: Callable[[Array, Plane], Plane] = native(_PLANE(_FIELD, _PLANE), _store)
+nowhere: Callable[[], Plane] = native(_PLANE(), lambda _: _NONE)
+cell: Callable[[int], Plane] = native(_PLANE(_INT), _cell)
+# Every cell if the lowest bit of the argument is set, else none: a choice without a branch.
+everywhere_if: Callable[[int], Plane] = native(
+    _PLANE(_INT), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
+)
+# shift(plane, down, right) moves every cell, by at most three columns.
+shift: Callable[[Plane, int, int], Plane] = native(_PLANE(_PLANE, _INT, _INT), _shift)
+whole_rows: Callable[[Plane], Plane] = native(
+    _PLANE(_PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
+)
+whole_columns: Callable[[Plane], Plane] = native(
+    _PLANE(_PLANE), lambda b, plane: b.sext(_filled(b, plane), _LANES)
+)
+_column_bits: Callable[[Plane], int] = native(
+    _INT(_PLANE), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
+)
+_lane: Callable[[Plane, int], int] = native(
+    _INT(_PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
+)
+_word: Callable[[Plane, int], int] = native(
+    _INT(_PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
+)
+
+
+@inline
+def count(plane: Plane) -> int:
+    return (
+        popcount(_word(plane, 0))
+        + popcount(_word(plane, 1))
+        + popcount(_word(plane, 2))
+        + popcount(_word(plane, 3))
+    )
+
+
+@inline
+def first(plane: Plane) -> int:
+    """The first spot in fill order (columns left to right, bottom up) of a plane that has one."""
+    column = lowest_bit(_column_bits(plane))
+    return SIDE * column + highest_bit(_lane(plane, column))
+
+
+@inline
+def lowest(plane: Plane) -> int:
+    """The lowest, then leftmost, spot of a plane that has one."""
+    row = highest_bit(_lane(whole_rows(plane), 0))
+    return first(plane & whole_rows(cell(row)))
+
+
+@inline
+def nth(plane: Plane, skip: int) -> int:
+    """The spot that has `skip` smaller ones in the plane: a binary search, without branches."""
+    one = popcount(_word(plane, 0))
+    two = one + popcount(_word(plane, 1))
+    three = two + popcount(_word(plane, 2))
+    index = (skip >= one) + (skip >= two) + (skip >= three)
+    skip -= max(one * (skip >= one), two * (skip >= two), three * (skip >= three))
+    word, spot = _word(plane, index), 64 * index
+    for width in (32, 16, 8, 4, 2, 1):
+        low = popcount(word & ((1 << width) - 1))
+        beyond = -(skip >= low)
+        skip -= low & beyond
+        word >>= width & beyond
+        spot += width & beyond
+    return spot
+
+
+@inline
+def beside(plane: Plane) -> Plane:
+    """The orthogonal neighbors of the plane's cells."""
+    return shift(plane, 1, 0) | shift(plane, -1, 0) | shift(plane, 0, 1) | shift(plane, 0, -1)
+
+
+def pack(grid: Array) -> Array:
+    """A (rows, columns) array of flags as a stored plane."""
+    field = np.zeros(SIDE, np.uint16)
+    field[: grid.shape[1]] = (1 << np.arange(len(grid))) @ grid.astype(np.int64)
+    return field
+
+
+def unpack(fields: Array, rows: int, columns: int) -> Array:
+    """Stored planes (..., 16) as flags (..., rows, columns)."""
+    bits = fields[..., None, :columns] >> np.arange(rows, dtype=np.uint16)[:, None]
+    return (bits & 1).astype(np.int8)

@@ -1,0 +1,55 @@
+"""Random streams: SplitMix64 (Steele, Lea and Flood, 2014), one word of state each.
+
+A stream starts at a hash of (seed, game index, purpose). Game i so gets the same streams under
+every variant and bot, and different seeds share no games.
+"""
+
+from simtiles.core.batch import Array
+from simtiles.core.jit import inline
+from simtiles.core.native import shift_right, wrapping_add, wrapping_times
+
+TILES, EFFECTS, BOT, MISTAKES = range(4)
+
+_GAMMA = 0x9E3779B97F4A7C15 - 2**64
+_MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
+_MIX_2 = 0x94D049BB133111EB - 2**64
+
+
+@inline
+def mix(word: int) -> int:
+    word = wrapping_times(word ^ shift_right(word, 30), _MIX_1)
+    word = wrapping_times(word ^ shift_right(word, 27), _MIX_2)
+    return word ^ shift_right(word, 31)
+
+
+@inline
+def absorb(state: int, word: int) -> int:
+    """Fold one more word into a hash."""
+    return mix(wrapping_add(state, _GAMMA) ^ word)
+
+
+@inline
+def start_streams(streams: Array, seed: int, index: int) -> None:
+    game = absorb(absorb(0, seed), index)
+    for purpose in range(4):
+        streams[purpose] = absorb(game, purpose)
+
+
+@inline
+def draw(streams: Array, purpose: int) -> int:
+    """64 random bits."""
+    state = wrapping_add(streams[purpose], _GAMMA)
+    streams[purpose] = state
+    return mix(state)
+
+
+@inline
+def below(streams: Array, purpose: int, limit: int) -> int:
+    """A whole number from 0 to `limit` - 1, for limits under 2**31."""
+    return (shift_right(draw(streams, purpose), 32) * limit) >> 32
+
+
+@inline
+def uniform(streams: Array, purpose: int) -> float:
+    """A number in [0, 1)."""
+    return shift_right(draw(streams, purpose), 11) * 2.0**-53

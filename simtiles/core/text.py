@@ -1,0 +1,54 @@
+"""The text forms that games share: boards and cells."""
+
+import re
+
+from simtiles.core.errors import InputError, RuleError
+
+Grid = list[list[str]]
+
+
+def split_rows(text: str) -> Grid:
+    """Rows of cells, which are separated by spaces or one character each."""
+    lines = [line.split() for line in text.splitlines() if line.strip()]
+    return [list(words[0]) if len(words) == 1 else words for words in lines]
+
+
+def check_cells(key: str, grid: Grid, pattern: str, allowed: str) -> None:
+    matches = re.compile(pattern).fullmatch
+    for row, tokens in enumerate(grid):
+        for column, token in enumerate(tokens):
+            if not matches(token):
+                raise RuleError(key, f"cell {row},{column} is {token[:20]!r}; use {allowed}")
+
+
+def read_grid(key: str, text: str, pattern: str, allowed: str, sides: range) -> Grid:
+    """A rectangular board whose cells all match `pattern`."""
+    grid = split_rows(text)
+    width = len(grid[0]) if grid else 0
+    for row, tokens in enumerate(grid):
+        if len(tokens) != width:
+            raise RuleError(
+                key,
+                f"row {row} has {len(tokens)} cells, but row 0 has {width}; "
+                "make all rows the same length",
+            )
+    if len(grid) not in sides or width not in sides:
+        raise RuleError(
+            key, f"this is {len(grid)}x{width}; each side must be {sides[0]} to {sides[-1]}"
+        )
+    check_cells(key, grid, pattern, allowed)
+    return grid
+
+
+def write_grid(grid: Grid) -> list[str]:
+    return [" ".join(row) for row in grid]
+
+
+def read_cell(text: str, rows: int, columns: int) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,6}),([0-9]{1,6})", text)
+    if not found:
+        raise InputError("write a cell as row,column, counted from 0 at the top left")
+    row, column = int(found[1]), int(found[2])
+    if row >= rows or column >= columns:
+        raise InputError(f"{text} is off the board, whose last cell is {rows - 1},{columns - 1}")
+    return row, column
