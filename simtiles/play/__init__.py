@@ -1,0 +1,1 @@
+"""Playing games: the lockstep loop, replay, and the processes that share the work."""

@@ -1,0 +1,124 @@
+"""A chunk: a range of games of one setup, which any process can play."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from simtiles.core.batch import MOVES, Array
+from simtiles.core.bins import bin_starts
+from simtiles.core.game import Game
+from simtiles.scenario.model import Setup
+
+_FIRST_BATCH, _FULL_BATCH = 8, 1024
+_BATCH_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Chunk:
+    setup: Setup
+    seed: int
+    max_moves: int
+    start: int
+    stop: int
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def __str__(self) -> str:
+        return f"games {self.start} to {self.stop - 1} of {self.setup}"
+
+    def split(self, size: int) -> list["Chunk"]:
+        starts = range(self.start, self.stop, size)
+        return [replace(self, start=start, stop=min(start + size, self.stop)) for start in starts]
+
+
+@dataclass(frozen=True)
+class Played:
+    """The games at the start of a chunk, as many as there was time for."""
+
+    columns: dict[str, Array]  # as the records hold them
+    histograms: dict[str, Array]  # a row of (flat indexes) and a row of (counts) for each
+    hashes: tuple[int, int]
+
+    def __len__(self) -> int:
+        return len(self.columns["game"])
+
+
+def column_names(game: Game) -> tuple[str, ...]:
+    """The words of a record that make a game's row."""
+    return ("game", "end", "moves", "score", "max_combo", *(c.name for c in game.counters))
+
+
+def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
+    """Play until the chunk is done or the time is up.
+
+    Games differ in cost by a factor of a million, so batches grow only while they are quick, and
+    what is left of a slow chunk goes back to be shared out. Neither changes any result.
+    """
+    from simtiles.play.table import Table  # brings in numba
+    from simtiles.play.tally import collect_rows
+
+    names = column_names(chunk.setup.game)
+    table = Table(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
+    rows, hashes = np.empty((len(names), len(chunk)), np.int64), np.zeros(2, np.int64)
+    done, size, longest = 0, _FIRST_BATCH, 0
+    began = now = time.monotonic()
+    while done < len(chunk) and (not done or now - began < seconds):
+        count = min(size, len(chunk) - done)
+        table.deal(chunk.start + done, count)
+        while len(table.live):
+            table.move()
+        collect_rows(table.words, count, rows, done, hashes)
+        longest = max(longest, int(table.words[:count, MOVES].max()))
+        done += count
+        before, now = now, time.monotonic()
+        size = _next_size(size, now - before, longest)
+
+    gauges = table.gauges[: np.searchsorted(bin_starts(), longest, "right")]
+    return Played(
+        {name: _narrow(column[:done]) for name, column in zip(names, rows, strict=True)},
+        {"combo": _sparse(table.combos), "gauge": _sparse(gauges)},
+        (int(hashes[0]), int(hashes[1])),
+    )
+
+
+def compile_kernels(setups: Iterable[Setup]) -> None:
+    """Compile, or load, all that these setups need, so that workers only ever read the cache."""
+    from simtiles.core.jit import compile_lock
+
+    kinds = {(setup.game.name, setup.kind): setup for setup in setups}
+    with compile_lock():
+        for setup in kinds.values():
+            _warm(setup)
+
+
+def _warm(setup: Setup) -> None:
+    from simtiles.play import tally
+    from simtiles.play.table import Table
+
+    table = Table(replace(setup, plugin=None), 0, 1, 1)
+    table.deal(0, 1)
+    nobody = table.live[:0]
+    table.batch.choose(nobody, table.actions)
+    table.batch.choose_at_random(nobody, table.actions)
+    table.batch.step(nobody, table.actions, False)
+    tally.draw_mistakes(table.words, nobody, 0.0, table.slipped)
+    tally.draw_for_bot(table.words, nobody, np.empty((0, 1)))
+    tally.collect_rows(table.words, 0, np.empty((1, 1), np.int64), 0, np.zeros(2, np.int64))
+
+
+def _next_size(size: int, seconds: float, moves: int) -> int:
+    # Python's share of a move is the same for any size, so long games are no reason to stay small.
+    quick = seconds < _BATCH_SECONDS + moves * 3e-5
+    return min(4 * size, _FULL_BATCH) if quick else size
+
+
+def _narrow(column: Array) -> Array:
+    return column.astype(np.min_scalar_type(-int(column.max()) - 1))
+
+
+def _sparse(histogram: Array) -> Array:
+    indexes = np.flatnonzero(histogram != 0)
+    return np.stack([indexes, histogram.ravel()[indexes]])

@@ -1,0 +1,71 @@
+"""The loop's own kernels. They see a record as plain words, so they serve every game."""
+
+from simtiles.core.batch import CAPPED, COMBO, END, GAME, GAUGE, MAX_COMBO, MOVES, Array
+from simtiles.core.bins import EXACT, LARGEST
+from simtiles.core.jit import inline, kernel
+from simtiles.core.native import highest_bit, wrapping_add
+from simtiles.core.streams import BOT, MISTAKES, absorb, start_streams, uniform
+
+
+@inline
+def _bin(value: int) -> int:
+    dropped = max(highest_bit(value) - 7, 0)
+    return (value >> dropped) + dropped * (EXACT // 2)
+
+
+@kernel
+def start_games(words: Array, count: int, seed: int, first: int) -> None:
+    for index in range(count):
+        words[index, GAME] = first + index
+        start_streams(words[index], seed, first + index)
+
+
+@kernel
+def tally_moves(words: Array, live: Array, max_moves: int, combos: Array, gauges: Array) -> int:
+    """Count the move or opening just played, and move the games that go on to the front of `live`.
+
+    `gauges[a, b]` counts games with a gauge in bin b, after the first move of bin a.
+    """
+    move, going = words[live[0], MOVES], 0
+    row = _bin(move)
+    sampled = move == 0 or row != _bin(move - 1)
+    for index in live:
+        game = words[index]
+        if move:
+            combos[game[COMBO]] += 1
+            game[MAX_COMBO] = max(game[MAX_COMBO], game[COMBO])
+        if sampled:
+            gauges[row, _bin(min(max(game[GAUGE], 0), LARGEST))] += 1
+        if move >= max_moves and not game[END]:
+            game[END] = CAPPED
+        live[going] = index
+        going += not game[END]
+    return going
+
+
+@kernel
+def draw_mistakes(words: Array, live: Array, share: float, slipped: Array) -> None:
+    for place in range(len(live)):
+        slipped[place] = uniform(words[live[place]], MISTAKES) < share
+
+
+@kernel
+def draw_for_bot(words: Array, live: Array, numbers: Array) -> None:
+    for place in range(len(live)):
+        for column in range(numbers.shape[1]):
+            numbers[place, column] = uniform(words[live[place]], BOT)
+
+
+@kernel
+def collect_rows(words: Array, count: int, columns: Array, at: int, hashes: Array) -> None:
+    """Copy finished games into columns, and add their hashes to two sums, which ignore order."""
+    for index in range(count):
+        one, other = 1, 2
+        for column in range(len(columns)):
+            value = words[index, GAME + column]
+            columns[column, at + index] = value
+            if value:  # so that a new counter leaves the digest of games without it alone
+                one = absorb(one ^ column, value)
+                other = absorb(other ^ column, value)
+        hashes[0] = wrapping_add(hashes[0], one)
+        hashes[1] = wrapping_add(hashes[1], other)

@@ -1,0 +1,244 @@
+"""Reading a scenario, and applying options to it."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from simtiles.core.errors import InputError, suggest
+from simtiles.games import find_game
+from simtiles.scenario.files import fold_keys, parse_toml, read_text
+from simtiles.scenario.layers import Layer, nest, resolve
+from simtiles.scenario.levels import Level, read_levels
+from simtiles.scenario.metrics import check_metrics
+from simtiles.scenario.model import BASE, MAIN, Scenario, Setup
+from simtiles.scenario.plugins import Plugin, Plugins, gather
+from simtiles.scenario.schema import (
+    MAX_NAME,
+    MAX_SETUPS,
+    MAX_TOTAL_GAMES,
+    Check,
+    ScenarioFile,
+    validate,
+)
+
+T = TypeVar("T")
+ScenarioLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
+
+
+@dataclass(frozen=True)
+class Source:
+    """A scenario as written, with its options: what `build` turns into setups."""
+
+    file: str | None
+    top: ScenarioFile
+    rules: Layer
+    levels: Mapping[str, Level]
+    variants: Mapping[str, Layer]
+    bots: Mapping[str, Layer]
+    checks: tuple[Check, ...]
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    plugins: Mapping[str, Plugin] = field(default_factory=dict)
+    only: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    @property
+    def where(self) -> str:
+        return self.file or "scenario"
+
+
+def load(
+    scenario: ScenarioLike,
+    *,
+    games: int | None = None,
+    seed: int | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    levels: Sequence[str] = (),
+    variants: Sequence[str] = (),
+    bots: Sequence[str] = (),
+    plugins: Plugins = (),
+) -> Scenario:
+    """Read a scenario from a TOML file, or from a dict of the same shape.
+
+    `overrides` is `--set`, as {"colors": 5, "bots.casual.mistakes": 0.1}. `levels`, `variants` and
+    `bots` keep only those named. `plugins` holds your own bots: functions, or files of them.
+    """
+    source = _source(scenario)
+    given = {key: value for key, value in (("games", games), ("seed", seed)) if value is not None}
+    validate(ScenarioFile, {"game": source.top.game, **given}, lambda key: f"--{key}")
+    only = {"level": levels, "variant": variants, "bot": bots}
+    only = {key: [names] if isinstance(names, str) else names for key, names in only.items()}
+    return build(
+        replace(
+            source,
+            top=source.top.model_copy(update=given),
+            overrides={**source.overrides, **(overrides or {})},
+            plugins={**source.plugins, **gather(plugins)},
+            only={**source.only, **{key: names for key, names in only.items() if names}},
+        )
+    )
+
+
+def build(source: Source) -> Scenario:
+    game, top = find_game(source.top.game), source.top
+    levels = _keep(source, "level", source.levels)
+    variants = _keep(source, "variant", source.variants)
+    bots = _keep(source, "bot", source.bots)
+    if (size := len(levels) * len(variants) * len(bots)) > MAX_SETUPS:
+        raise InputError(
+            f"{source.where}: {len(levels)} levels x {len(variants)} variants x {len(bots)} bots "
+            f"is {size:,} setups, over the limit of {MAX_SETUPS:,}; split the scenario"
+        )
+    if size * top.games > MAX_TOTAL_GAMES:
+        raise InputError(
+            f"{source.where}: games: {size:,} setups of {top.games:,} is {size * top.games:,} "
+            f"games, over the limit of {MAX_TOTAL_GAMES:,}; play fewer"
+        )
+    for name in source.plugins.keys() & game.bots.keys():
+        raise InputError(f"the plugin bot {name!r} has a built-in bot's name; rename the function")
+    last = Layer.of(nest(source.overrides), "--set ")
+    known = [name.lower() for name in source.bots]
+    for layer in (
+        source.rules,
+        *(level.layer for level in levels.values()),
+        *variants.values(),
+        last,
+    ):
+        for name in layer.bots.keys() - known:
+            raise InputError(
+                f"{layer.prefix}bots.{name}: no such bot; {suggest(name, source.bots)}"
+            )
+
+    setups = []
+    for level_name, level in levels.items():
+        under = [level.defaults] if level.defaults else []
+        for variant_name, variant in variants.items():
+            layers = [*under, source.rules, level.layer, variant]
+            for bot, own in bots.items():
+                try:
+                    kind, rules, settings = resolve(game, bot, layers, own, last, source.plugins)
+                except InputError as error:
+                    raise _in_context(error, level_name, level, variant_name, variant) from None
+                names = (level_name, variant_name, bot, kind)
+                setups.append(Setup(game.name, *names, rules, settings, source.plugins.get(kind)))
+    title = " ".join(top.title.split()) or (Path(source.file).stem if source.file else game.name)
+    shape = (top.games, top.seed, top.max_moves, tuple(setups))
+    scenario = Scenario(game.name, title, *shape, source.checks, source.file, source)
+    check_metrics(scenario)
+    return scenario
+
+
+def _in_context(
+    error: InputError, name: str, level: Level, variant: str, layer: Layer
+) -> InputError:
+    """A rule may be wrong only together with a level or variant other than the one that set it."""
+    text = str(error)
+    context = [f"level {name}"] if level.layer.rules and level.layer.prefix not in text else []
+    context += [f"variant {variant}"] if layer.rules and layer.prefix not in text else []
+    return InputError(f"{text} (in {', '.join(context)})") if context else error
+
+
+def _source(scenario: ScenarioLike) -> Source:
+    if isinstance(scenario, Scenario):
+        if not isinstance(scenario.source, Source):
+            raise InputError("a stored run's scenario takes no options; load the scenario file")
+        return scenario.source
+    if isinstance(scenario, Mapping):
+        return _parse(dict(scenario), None)
+    if not isinstance(scenario, str | os.PathLike):
+        raise InputError(f"a scenario is a path or a dict, not {type(scenario).__name__}")
+    file = os.fspath(scenario)
+    return _parse(parse_toml(read_text(Path(file)), file), file)
+
+
+def _parse(table: dict[str, Any], file: str | None) -> Source:
+    where = file or "scenario"
+    table = fold_keys(table, where, deep=False)
+    _refuse_stray_rules(table, where)
+    top = validate(ScenarioFile, table, lambda key: f"{where}: {key}")
+    try:
+        game = find_game(top.game)
+    except InputError as error:
+        raise InputError(f"{where}: game: {error}") from None
+    if _unprintable("".join(top.title.split())):
+        raise InputError(f"{where}: title: it holds a control character; remove that")
+
+    levels = {MAIN: Level(Layer(""))}
+    if top.levels is not None:
+        levels = read_levels(top.levels, Path(file).parent if file else Path(), game, where)
+        _check_names(levels, f"{where}: levels")
+    if BASE in (str(name).strip().lower() for name in top.variants):
+        raise InputError(f"{where}: variants.base: [rules] is the variant named base; rename this")
+    _check_names(top.variants, f"{where}: variants")
+    _check_names(top.bots, f"{where}: bots")
+    variants = {BASE: Layer("")} | {
+        name.strip(): Layer.of(rules, f"{where}: variants.{name}.")
+        for name, rules in top.variants.items()
+    }
+    bots = {
+        name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(own, f"{where}: bots.{name}"))
+        for name, own in (top.bots or {"random": {}}).items()
+    }
+    checks = tuple(
+        _check(check, f"{where}: checks[{number}]") for number, check in enumerate(top.checks, 1)
+    )
+    return Source(
+        file, top, Layer.of(top.rules, f"{where}: rules."), levels, variants, bots, checks
+    )
+
+
+def _check(table: Any, where: str) -> Check:
+    return validate(Check, fold_keys(table, where), lambda key: f"{where}.{key}")
+
+
+def _refuse_stray_rules(table: dict[str, Any], where: str) -> None:
+    try:
+        rules = find_game(str(table.get("game"))).rules.model_fields
+    except InputError:
+        return  # reported with the rest of the top level
+    for key in table.keys() & rules.keys():
+        raise InputError(f"{where}: {key}: this is a rule; move it under [rules]")
+
+
+def _unprintable(text: str) -> bool:
+    """Such text could steer a terminal, and cannot stand in XML."""
+    return any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in text)
+
+
+def _check_names(names: Iterable[str], where: str) -> None:
+    seen = set()
+    for name in map(str.strip, names):
+        if not 0 < len(name) <= MAX_NAME or _unprintable(name):
+            raise InputError(
+                f"{where}: {name[:40]!r} will not do as a name; "
+                f"use 1 to {MAX_NAME} printable characters"
+            )
+        if name.lower() in seen:
+            raise InputError(f"{where}: {name!r} is given twice, in different case; rename one")
+        seen.add(name.lower())
+
+
+def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
+    by_folded = {name.lower(): name for name in names}
+    if wanted.strip().lower() not in by_folded:
+        raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
+    return by_folded[wanted.strip().lower()]
+
+
+def _keep(source: Source, key: str, offered: Mapping[str, T]) -> Mapping[str, T]:
+    wanted = {pick_name(name, offered, key, source.where) for name in source.only.get(key, ())}
+    return {name: item for name, item in offered.items() if name in wanted} or offered
+
+
+def with_variants(
+    scenario: Scenario, variants: Mapping[str, Layer], **only: Sequence[str]
+) -> Scenario:
+    """The scenario with these variants in place of its own, and only the levels or bots named."""
+    source = _source(scenario)
+    return build(replace(source, variants=variants, only={**source.only, "variant": (), **only}))
+
+
+def unfiltered(scenario: Scenario) -> Scenario:
+    source = _source(scenario)
+    return build(replace(source, only={})) if source.only else scenario

@@ -1,0 +1,199 @@
+"""Which metrics a setup has, and metric expressions. Expressions are parsed, never evaluated."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import inf, nextafter
+from typing import Literal
+
+from simtiles.core.errors import InputError, suggest
+from simtiles.core.game import Counter, Derived, Game, Measure
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.values import NUMBER, read_number
+
+Kind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
+
+
+@dataclass(frozen=True)
+class Metric(Measure):
+    kind: Kind
+    column: str
+    per_move: bool = False
+    among: Literal["all", "won", "lost"] = "all"
+    within: tuple[float, float] = (1, 1)  # a share counts the values in this closed range
+    outside: bool = False  # or those not in it
+    rank: float = 0.5  # of a percentile
+
+
+_COMMON = (
+    Counter("moves", "Moves", "moves", "moves played"),
+    Counter("score", "Score", "points", "the final score"),
+    Counter("max_combo", "Longest combo", "combo", "the largest combo of a game"),
+)
+_WON = Counter("won", "Won", "share", "games won", flag=True)
+_WIN_RATE = Metric(
+    "win_rate", "Win rate", "share", "games won by the bot; not a human win rate", "share", "won"
+)
+_ATTEMPTS = Metric(
+    "attempts_per_win", "Attempts per win", "games", "1 / the bot's win rate", "inverse", "won"
+)
+_SURVIVAL = (
+    Metric(
+        "median_survival",
+        "Median survival",
+        "moves",
+        "the move by which half of games have ended (Kaplan-Meier)",
+        "median_survival",
+        "moves",
+    ),
+    Metric(
+        "restricted_mean_survival",
+        "Restricted mean survival",
+        "moves",
+        "the area under the survival curve, up to the longest game played",
+        "mean_survival",
+        "moves",
+    ),
+)
+
+
+def game_columns(game: Game) -> dict[str, Counter]:
+    """The per-game columns that expressions can name."""
+    return {column.name: column for column in (*_COMMON, _WON, *game.counters)}
+
+
+def metrics_of(game: Game, rules: object | None = None) -> dict[str, Metric]:
+    """The summary's metrics under these rules; without rules, all that the game can have."""
+    common = (*_COMMON[:2], replace(_COMMON[2], unit=game.combo.unit))
+    found = [_mean(column) for column in common]
+    if "won" in game.ends and (rules is None or game.can_win(rules)):
+        found += [_WIN_RATE, _ATTEMPTS]
+    found += _SURVIVAL
+    for reason, meaning in {**game.ends, "capped": "the game was cut off unfinished"}.items():
+        text = (f"end_{reason}", f"Ended: {reason}", "share", f"games in which {meaning}")
+        code = game.end_names.index(reason)
+        found.append(Metric(*text, "share", "end", within=(code, code)))
+    counters = [counter for counter in game.counters if rules is None or counter.applies(rules)]
+    found += map(_mean, counters)
+    for counter in counters:
+        if counter.per_move:
+            names = (f"{counter.name}_per_move", f"{counter.label} per move")
+            rate = (f"{counter.unit} a move", f"{counter.meaning}, over all moves")
+            found.append(Metric(*names, *rate, "mean", counter.name, per_move=True))
+    for derived in game.derived:
+        if rules is None or derived.applies(rules):
+            found.append(_derive(derived, game))
+    return {metric.name: metric for metric in found}
+
+
+def _derive(derived: Derived, game: Game) -> Metric:
+    column = game_columns(game).get(derived.expression)
+    return replace(
+        _mean(column) if column else _expression(derived.expression, game),
+        name=derived.name,
+        label=derived.label,
+        unit=derived.unit,
+        meaning=derived.meaning,
+        among=derived.among,
+    )
+
+
+def headline(setups: Sequence[Setup]) -> list[Metric]:
+    """The few metrics that a summary leads with."""
+    game = setups[0].game
+    offered = {name: m for setup in setups for name, m in metrics_of(game, setup.rules).items()}
+    names = dict.fromkeys(("win_rate", "moves", "score", *game.headline))
+    return [offered[name] for name in names if name in offered]
+
+
+def parse_metric(text: str, game: Game) -> Metric:
+    """A metric's name, or an expression. Equal expressions get one name, however spaced."""
+    name, known = text.strip().lower(), metrics_of(game)
+    if name in known:
+        return known[name]
+    if "(" not in name:
+        raise InputError(f"unknown metric {text[:60]!r}; {suggest(name, known)}")
+    return _expression(name, game)
+
+
+def applies(metric: Metric, setup: Setup) -> bool:
+    if "(" not in metric.name:
+        return metric.name in metrics_of(setup.game, setup.rules)
+    return game_columns(setup.game)[metric.column].applies(setup.rules)
+
+
+def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
+    """Parse a metric that at least one of these setups must have."""
+    try:
+        metric = parse_metric(text, setups[0].game)
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    if not any(applies(metric, setup) for setup in setups):
+        raise InputError(f"{where}: these rules have no {metric.name}; see `simtiles describe`")
+    return metric
+
+
+def check_metrics(scenario: Scenario) -> None:
+    for number, check in enumerate(scenario.checks, 1):
+        try:
+            parse_metric(check.metric, scenario.game)
+        except InputError as error:
+            raise InputError(f"{scenario.where}: checks[{number}].metric: {error}") from None
+
+
+def _mean(column: Counter) -> Metric:
+    kind: Kind = "share" if column.flag else "mean"
+    return Metric(column.name, column.label, column.unit, column.meaning, kind, column.name)
+
+
+def _expression(text: str, game: Game) -> Metric:
+    found = re.fullmatch(r"(median|share|p[0-9]+(?:\.[0-9]+)?) ?\( ?(\w+) ?(.*?) ?\)", _tidy(text))
+    if not found or (found[1] == "share") != bool(found[3]):
+        raise _not_understood(text)
+    function, name, test = found.groups()
+    columns = game_columns(game)
+    if name not in columns:
+        raise InputError(f"unknown per-game column {name!r}; {suggest(name, columns)}")
+    column = columns[name]
+    if function == "share":
+        test, within = _range(test, text)
+        name = f"share({name} {test})"
+        meaning = f"games with {column.name} {test}"
+        outside = test.startswith("!=")
+        return Metric(
+            name, name, "share", meaning, "share", column.name, within=within, outside=outside
+        )
+    percent = 50 if function == "median" else float(function[1:])
+    if not 0 < percent < 100:
+        raise InputError(f"{text[:60]!r}: a percentile lies between 0 and 100, as in p90(moves)")
+    name, meaning = f"{function}({name})", f"percentile {percent:g} of {column.meaning}"
+    return Metric(name, name, column.unit, meaning, "percentile", column.name, rank=percent / 100)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split()) if len(text) <= 200 else ""
+
+
+def _range(test: str, text: str) -> tuple[str, tuple[float, float]]:
+    if found := re.fullmatch(rf"in ?({NUMBER}) ?\.\. ?({NUMBER})", test):
+        low, high = map(read_number, found.groups())
+        if low > high:
+            raise InputError(f"{text[:60]!r}: the range is empty; put the smaller number first")
+        return f"in {low:.15g}..{high:.15g}", (low, high)
+    if not (found := re.fullmatch(rf"(<=|>=|==|!=|<|>|=) ?({NUMBER})", test)):
+        raise _not_understood(text)
+    sign, value = "==" if found[1] == "=" else found[1], read_number(found[2])
+    ranges = {
+        "<": (-inf, nextafter(value, -inf)),
+        "<=": (-inf, value),
+        ">": (nextafter(value, inf), inf),
+        ">=": (value, inf),
+    }
+    return f"{sign} {value:.15g}", ranges.get(sign, (value, value))
+
+
+def _not_understood(text: str) -> InputError:
+    return InputError(
+        f"cannot read the metric {text[:60]!r}; write median(x), p90(x), share(x > 500) "
+        "or share(x in 60..120)"
+    )

@@ -1,0 +1,78 @@
+"""A validated scenario."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from simtiles.core.game import Game
+from simtiles.core.settings import Bot, Rules
+from simtiles.games import find_game
+from simtiles.scenario.plugins import Plugin
+from simtiles.scenario.schema import Check
+
+BASE, MAIN = "base", "main"
+KEYS = ("level", "variant", "bot")
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """One level under one variant, played by one bot."""
+
+    game_name: str
+    level: str
+    variant: str
+    bot: str
+    kind: str
+    rules: Rules
+    settings: Bot
+    plugin: Plugin | None = None
+
+    @property
+    def game(self) -> Game:
+        return find_game(self.game_name)
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.level, self.variant, self.bot
+
+    @property
+    def names(self) -> dict[str, str]:
+        return dict(zip(KEYS, self.key, strict=True))
+
+    def __str__(self) -> str:
+        level = "" if self.level == MAIN else f"level {self.level}, "
+        return f"{level}variant {self.variant}, bot {self.bot}"
+
+
+@dataclass(frozen=True, eq=False)
+class Scenario:
+    game_name: str
+    title: str
+    games: int
+    seed: int
+    max_moves: int
+    setups: tuple[Setup, ...]
+    checks: tuple[Check, ...] = ()
+    file: str | None = None
+    # What it was made from, so that options can be applied to it later. Runs do not store this.
+    source: Any = None
+
+    @property
+    def game(self) -> Game:
+        return find_game(self.game_name)
+
+    @property
+    def where(self) -> str:
+        return self.file or "scenario"
+
+    def names(self, key: str) -> list[str]:
+        """The levels, variants or bots, in order."""
+        return list(dict.fromkeys(getattr(setup, key) for setup in self.setups))
+
+    @cached_property
+    def by_key(self) -> Mapping[tuple[str, str, str], Setup]:
+        return {setup.key: setup for setup in self.setups}
+
+    def base_of(self, setup: Setup) -> Setup | None:
+        return self.by_key.get((setup.level, BASE, setup.bot))

@@ -1,0 +1,116 @@
+"""The keys of a scenario file, and how a mistake in one is worded."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal, Self, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from simtiles.core.errors import InputError, RuleError, suggest
+from simtiles.core.settings import setting
+
+MAX_GAMES = 100_000_000
+MAX_TOTAL_GAMES = 2_000_000_000
+MAX_SETUPS = 10_000
+MAX_NAME = 200
+
+M = TypeVar("M", bound=BaseModel)
+_STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+
+
+class Check(BaseModel):
+    """A bound that `simtiles check` judges."""
+
+    model_config = _STRICT
+
+    metric: str = Field(description="a metric, or median(x), p90(x), share(x > 5)")
+    level: str = setting("*", "a glob of the levels that it holds for")
+    variant: str = setting("*", "a glob of the variants that it holds for")
+    bot: str = setting("*", "a glob of the bots that it holds for")
+    min: float | None = setting(None, "the least value allowed")
+    max: float | None = setting(None, "the greatest value allowed")
+    against: Literal["base", "baseline"] | None = setting(None, "what a change is measured from")
+    max_drop: float | str | None = setting(None, 'the drop allowed: a number, or "5%"')
+    max_rise: float | str | None = setting(None, 'the rise allowed: a number, or "5%"')
+
+    @field_validator("against", mode="before")
+    @classmethod
+    def _fold(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @field_validator("max_drop", "max_rise", mode="before")
+    @classmethod
+    def _allowance(cls, value: Any) -> Any:
+        if isinstance(value, str) and re.fullmatch(r"\s*-?[0-9]{1,9}(\.[0-9]+)?\s*%\s*", value):
+            return "".join(value.split())
+        if value is None or (type(value) in (int, float) and abs(value) < 1e300):
+            return value
+        raise ValueError('write a number, or a percentage such as "5%"')
+
+    @model_validator(mode="after")
+    def _bounded(self) -> Self:
+        changes = self.max_drop is not None or self.max_rise is not None
+        if changes and not self.against:
+            raise RuleError("against", 'max_drop and max_rise need "base" or "baseline" here')
+        if self.against and not changes:
+            raise RuleError("against", "add max_drop, max_rise or both")
+        if not changes and self.min is None and self.max is None:
+            raise RuleError("metric", "nothing bounds it; add min, max, or against with max_drop")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise RuleError("min", "it is above max; exchange them")
+        return self
+
+
+class ScenarioFile(BaseModel):
+    """A simtiles scenario."""
+
+    model_config = _STRICT
+
+    game: str = Field(description="which game to play")
+    title: str = Field("", description="heads the report", max_length=500)
+    games: int = setting(10_000, "games for each level, variant and bot", 1, MAX_GAMES)
+    seed: int = setting(1, "the same seed gives the same games", 0, 2**63 - 1)
+    max_moves: int = setting(10_000, "a game cut off here is capped: censored, not lost", 1, 10**6)
+    levels: str | None = setting(None, "a level file or glob, relative to this file")
+    rules: dict[str, Any] = setting({}, "the variant named base")
+    bots: dict[str, Any] = setting({}, "who plays; `kind` defaults to the name")
+    variants: dict[str, Any] = setting({}, "overrides of [rules]")
+    checks: list[Any] = setting([], "bounds for `simtiles check`")
+
+
+def validate(
+    model: type[M], values: dict[str, Any], where: Callable[[str], str], also: tuple[str, ...] = ()
+) -> M:
+    """`where(key)` names the file and the place of a key. `also` lists other keys valid there."""
+    try:
+        return model.model_validate(values)
+    except ValidationError as failure:
+        errors = failure.errors()
+    # A misspelled key explains a missing one, so it comes first.
+    error = min(errors, key=lambda error: error["type"] != "extra_forbidden")
+    cause = error.get("ctx", {}).get("error")
+    path = [str(part) for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    if isinstance(cause, RuleError):
+        path, problem = [cause.key], str(cause)
+    elif error["type"] == "extra_forbidden":
+        problem = f"unknown key; {suggest(path[-1], [*_model_at(model, path).model_fields, *also])}"
+    elif error["type"] == "missing":
+        problem = f"this key is required; add it, to say {model.model_fields[path[0]].description}"
+    else:
+        wanted = re.sub(r"^(Input|String) should", "it must", error["msg"])
+        wanted = re.sub(r"dictionary( or instance of \w+)?", "table", wanted)
+        problem = f"{_shown(error['input'])} will not do; {cause or wanted}"
+    raise InputError(f"{'.'.join([where(path[0]), *path[1:]])}: {problem}")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, int) and not isinstance(value, bool) and abs(value) > 10**30:
+        return "so large a number"
+    text = str(value).lower() if isinstance(value, bool) else repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _model_at(model: type[BaseModel], path: list[str]) -> type[BaseModel]:
+    for key in path[:-1]:
+        model = get_args(model.model_fields[key].annotation)[0]
+    return model
