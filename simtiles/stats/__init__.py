@@ -1,0 +1,1 @@
+"""Intervals, ratios, survival and paired differences: arrays in, tables out."""

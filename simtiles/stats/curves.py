@@ -1,0 +1,79 @@
+"""A setup's curves: survival, hazard, wins by move limit, score percentiles and the gauge."""
+
+from collections.abc import Iterator
+from math import inf
+
+import numpy as np
+
+from simtiles.core.batch import CAPPED, WON, Array
+from simtiles.core.bins import bin_starts
+from simtiles.core.game import Gauge
+from simtiles.scenario.model import Setup
+from simtiles.stats.estimate import Sample, sort
+from simtiles.stats.intervals import of_percentile, wilson, z_value
+from simtiles.stats.survival import Survival
+
+Curve = tuple[str, Array, Array, Array, Array]  # name, x, y, low, high
+FAN = (10, 25, 50, 75, 90)
+_EVERY_MOVE = 1000
+
+
+def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> Iterator[Curve]:
+    moves, n = sample["moves"], len(sample["moves"])
+    survival = Survival.of(moves, sample["end"] == CAPPED)
+    x = _moves_up_to(len(survival.ended) - 1)
+    low, high = survival.band()
+    yield "survival", x, survival.curve[x], low[x], high[x]
+    yield "hazard", x, survival.hazard[x], *wilson(survival.hazard[x], survival.at_risk[x])
+
+    if "won" in setup.game.ends and setup.game.can_win(setup.rules):
+        limit = min(getattr(setup.rules, "move_limit", 0), max_moves) or max(int(x[-1]), 1)
+        x = _moves_up_to(limit)[1:]
+        share = np.bincount(moves[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n
+        yield "win_by_moves", x, share, *wilson(share, n)
+
+    scores, x = sort(sample["score"]), np.arange(1, 100)
+    found = [of_percentile(scores, percent / 100) for percent in x.tolist()]
+    y, low, high = np.array([(score.mean, score.low, score.high) for score in found]).T
+    yield "score_percentile", x, y, low, high
+
+    if gauge := setup.game.gauge(setup.rules):
+        yield from (_levels if gauge.levels else _fan)(gauge, gauges, n)
+
+
+def _moves_up_to(last: int) -> Array:
+    spaced = np.linspace(0, last, _EVERY_MOVE + 1).round().astype(np.int64)
+    return np.union1d(np.arange(min(last, _EVERY_MOVE) + 1), spaced)
+
+
+def _levels(gauge: Gauge, gauges: Array, n: int) -> Iterator[Curve]:
+    """The share of all games at each level; games that ended earlier are at none."""
+    starts = bin_starts()
+    rows, bins = np.divmod(gauges[0], len(starts))
+    counts = np.zeros((gauge.levels + 1, rows.max() + 1))
+    counts[bins, rows] = gauges[1]
+    for level, share in enumerate(counts / n):
+        yield f"{gauge.name}_{level}", starts[: len(share)], share, *wilson(share, n)
+
+
+def _fan(gauge: Gauge, gauges: Array, _: int) -> Iterator[Curve]:
+    """Percentiles among the games that played each move."""
+    starts = bin_starts()
+    rows, bins = np.divmod(gauges[0], len(starts))
+    values = (starts[bins] + (np.diff(starts, append=2**31)[bins] - 1) / 2) / gauge.scale
+    sizes, running = np.bincount(rows, gauges[1]), gauges[1].cumsum()
+    before = sizes.cumsum() - sizes
+
+    def at(places: Array) -> Array:
+        found = values[np.searchsorted(running, before + np.clip(places, 1, sizes))]
+        return np.where(places < 1, 0, np.where(places > sizes, inf, found))
+
+    for percent in FAN:
+        middle = sizes * percent / 100
+        reach = z_value(0.95) * np.sqrt(middle * (1 - percent / 100))
+        y, low, high = (
+            at(np.ceil(middle)),
+            at(np.floor(middle - reach)),
+            at(np.ceil(middle + reach) + 1),
+        )
+        yield f"{gauge.name}_p{percent}", starts[: len(sizes)], y, low, high

@@ -1,0 +1,118 @@
+"""Any metric of a sample of games, with its interval."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from math import inf, nan
+from typing import TypeAlias
+
+import numpy as np
+
+from simtiles.core.batch import CAPPED, WON, Array
+from simtiles.core.game import Game
+from simtiles.scenario.metrics import Metric, game_columns
+from simtiles.stats.intervals import (
+    CONFIDENCE,
+    UNDEFINED,
+    Estimate,
+    of_mean,
+    of_percentile,
+    of_share,
+)
+from simtiles.stats.survival import Survival
+
+Sample: TypeAlias = Mapping[str, Array]
+
+
+def chosen_games(among: str, sample: Sample) -> Array | None:
+    """A mask of the games won or lost; None for all. A capped game is neither."""
+    if among == "all":
+        return None
+    end = sample["end"]
+    return np.asarray(end == WON if among == "won" else (end != WON) & (end != CAPPED))
+
+
+def per_game(metric: Metric, sample: Sample) -> Array:
+    """What each game adds to a metric: its value, or for a share whether it counts."""
+    values = sample[metric.column]
+    if metric.kind not in ("share", "inverse"):
+        return values
+    low, high = metric.within
+    inside = values == low if low == high else (values >= low) & (values <= high)
+    return np.asarray(~inside if metric.outside else inside)
+
+
+def estimate(metric: Metric, sample: Sample, confidence: float = CONFIDENCE) -> Estimate:
+    if metric.kind in ("median_survival", "mean_survival"):
+        survival = Survival.of(sample["moves"], sample["end"] == CAPPED)
+        median = metric.kind == "median_survival"
+        return survival.median(confidence) if median else survival.restricted_mean(confidence)
+    values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)
+    if metric.per_move:
+        return of_mean([values, sample["moves"]], confidence)
+    return _of_values(metric, values if chosen is None else values[chosen], confidence)
+
+
+def _of_values(metric: Metric, values: Array, confidence: float) -> Estimate:
+    if not len(values):
+        return UNDEFINED
+    if metric.kind == "percentile":
+        return of_percentile(sort(values), metric.rank, confidence)
+    if metric.kind == "mean":
+        return of_mean([values], confidence)
+    share = of_share(int(np.count_nonzero(values)), len(values), confidence)
+    if metric.kind == "share":
+        return share
+    mean, low, high = (1 / value if value else inf for value in (share.mean, share.high, share.low))
+    return Estimate(mean, low, high, share.sd * mean * mean if share.mean else nan, share.n)
+
+
+def sort(values: Array) -> Array:
+    # For narrow integers "stable" is a radix sort, which is many times faster.
+    return np.sort(values, kind="stable" if values.itemsize <= 2 else None)
+
+
+def _trend(metric: Metric, game: Game) -> str:
+    """Which way a capped game could still have moved the metric's column."""
+    if metric.per_move or metric.kind.endswith("survival") or metric.name == "end_capped":
+        return "fixed"  # these describe the moves that were played, or allow for the cap
+    return "rises" if metric.column == "end" else game_columns(game)[metric.column].trend
+
+
+def bound(metric: Metric, game: Game) -> str | None:
+    """What the estimate is when some games were capped: a "lower" or "upper" bound, or None."""
+    if _trend(metric, game) != "rises" or metric.among != "all":
+        return None
+    return "upper" if metric.kind == "inverse" else "lower"
+
+
+def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
+    """The estimate, with its interval widened to wherever the capped games could take it."""
+    plain, capped, trend = estimate(metric, sample), sample["end"] == CAPPED, _trend(metric, game)
+    if trend == "fixed" or not capped.any():
+        return plain
+    values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)
+    floor = sample[metric.column] * (trend == "rises")
+    if metric.kind == "mean":
+        least = np.where(capped, floor, values)
+        low = _of_values(
+            metric, least if chosen is None else least[chosen | capped], CONFIDENCE
+        ).low
+        return replace(plain, low=min(low, plain.low), high=inf, symmetric=False)
+    extremes: tuple[Array | float, Array | float]
+    if metric.kind == "percentile":
+        extremes = (floor, inf)
+    elif metric.column == "end":
+        extremes = (False, True)
+    else:
+        sure, possible = (
+            (floor >= metric.within[0]) & (metric.within[1] == inf),
+            floor <= metric.within[1],
+        )
+        extremes = (~possible, ~sure) if metric.outside else (sure, possible)
+    ends = []
+    for extreme in extremes:
+        leaning = np.where(capped, extreme, values)
+        kept = leaning if chosen is None else leaning[chosen | capped]
+        ends.append(_of_values(metric, kept, CONFIDENCE))
+    low, high = min(end.low for end in ends), max(end.high for end in ends)
+    return replace(plain, low=low, high=high, symmetric=False)

@@ -1,0 +1,116 @@
+"""Claiming a run folder, resuming what it holds, and replacing a finished run safely.
+
+A run is written in place, unless a finished one is there: then it grows in `.next/` and is moved
+up once complete. Each step of the move can be done again, so a crash during it loses nothing.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.store import manifest as manifests
+from simtiles.store.files import TEMPORARY, to_json, write_file, writing
+from simtiles.store.parts import FOLDER
+
+_NEXT, _LOCK = ".next", ".lock"
+_TABLES = ("summary", "distributions", "curves", "compare", "difficulty", "skill", "sweep", "tune")
+# All that a run may write. Anything else in its folder is the user's, and stays.
+_OURS = (
+    FOLDER,
+    "charts",
+    *(f"{table}.csv" for table in _TABLES),
+    "report.html",
+    "report.md",
+    manifests.NAME,  # last, so that it never vouches for files that are not there yet
+)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    lock = FileLock(folder / _LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(
+            f"{folder}: another simtiles is writing here; wait for it, or choose another --out"
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"{folder}: cannot write here ({error.strerror}); choose another --out"
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def check_claimable(folder: Path) -> None:
+    try:
+        if not folder.exists():
+            return
+        names = {entry.name for entry in folder.iterdir()}
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(
+            f"{folder}: cannot use this folder ({reason}); choose another --out"
+        ) from None
+    used = names - {_LOCK, manifests.NAME + TEMPORARY}
+    if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
+        raise InputError(
+            f"{folder}: this folder is not empty and is not a simtiles run; choose another --out"
+        )
+
+
+@contextmanager
+def claim(folder: Path, manifest: Json) -> Iterator[tuple[Path, bool]]:
+    """Gives where to write, and whether an interrupted run of another scenario was dropped.
+
+    Parts already there belong to this scenario. On a clean exit, `manifest` is published.
+    """
+    check_claimable(folder)
+    with locked(folder):
+        with writing(folder):
+            _move_up(folder)
+            finished = (manifests.read_manifest(folder) or {}).get("complete")
+            place = folder / _NEXT if finished else folder
+            before = manifests.read_manifest(place)
+            resumed = before is not None and manifests.same_games(before, manifest)
+            # The old manifest goes last: until it is replaced, it says whose the parts are.
+            _remove(place, _OURS[1:-1] if resumed else _OURS[:-1])
+        write_file(place / manifests.NAME, to_json(manifest))
+        yield place, before is not None and not resumed
+        write_file(place / manifests.NAME, to_json(manifest | {"complete": True}))
+        with writing(folder):
+            _move_up(folder)
+
+
+def settle(folder: Path) -> None:
+    """Finish a replacement that a crash cut short."""
+    if (manifests.read_manifest(folder / _NEXT) or {}).get("complete"):
+        with locked(folder), writing(folder):
+            _move_up(folder)
+
+
+def _move_up(folder: Path) -> None:
+    draft = folder / _NEXT
+    if not (manifests.read_manifest(draft) or {}).get("complete"):
+        return
+    if (folder / manifests.NAME).exists():
+        _remove(folder, _OURS)
+    for name in _OURS:
+        if (draft / name).exists():
+            (draft / name).rename(folder / name)
+    shutil.rmtree(draft)
+
+
+def _remove(folder: Path, names: tuple[str, ...]) -> None:
+    for path in (folder / name for name in names):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)

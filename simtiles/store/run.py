@@ -1,0 +1,210 @@
+"""A stored run, as users and the statistics read it."""
+
+import hashlib
+import os
+from collections import OrderedDict, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TypeGuard
+
+import numpy as np
+import polars as pl
+
+from simtiles.core.batch import Array, Json
+from simtiles.core.errors import InputError, RunError
+from simtiles.scenario.metrics import game_columns
+from simtiles.scenario.model import KEYS, Scenario, Setup
+from simtiles.store.files import read_table
+from simtiles.store.folder import settle
+from simtiles.store.manifest import NAME, read_manifest, stored_scenario
+from simtiles.store.parts import FOLDER, Part, find_parts, gaps
+
+_CACHE_BYTES = 200_000_000
+_WHOLE_GAMES = 300_000  # up to this many, all of a setup's columns are read at once
+
+
+def _schema(**columns: type) -> dict[str, type]:
+    return dict.fromkeys(KEYS, str) | columns
+
+
+_ESTIMATE = {"low": float, "high": float}
+SCHEMAS = {
+    "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
+    "distributions": _schema(name=str, value=int, count=int),
+    "curves": _schema(name=str, x=int, y=float, **_ESTIMATE),
+    "compare": _schema(
+        metric=str, base=float, value=float, diff=float, **_ESTIMATE, verdict=str, relative=float
+    ),
+    "difficulty": _schema(
+        win_rate=float,
+        **_ESTIMATE,
+        attempts_per_win=float,
+        attempts_low=float,
+        attempts_high=float,
+        flag=str,
+    ),
+    "skill": _schema(
+        weakest=str, metric=str, worst=float, best=float, spread=float, **_ESTIMATE, per_sd=float
+    ),
+}
+
+
+class Run:
+    """A run folder. Its tables are read when first asked for."""
+
+    def __init__(self, path: Path, manifest: Json, scenario: Scenario | None = None) -> None:
+        self.path, self.manifest = path, manifest
+        self.scenario = scenario or stored_scenario(manifest, path)
+        self._numbers = {setup.key: number for number, setup in enumerate(self.scenario.setups)}
+        self._sound: set[int] = set()
+        self._columns: OrderedDict[tuple[int, str], Array] = OrderedDict()
+        self._held = 0
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    def narrowed(self, scenario: Scenario) -> "Run":
+        """A view of some of this run's setups."""
+        view = Run(self.path, self.manifest, scenario)
+        view._numbers = self._numbers
+        return view
+
+    @property
+    def digest(self) -> str:
+        return str(self.manifest["digest"])
+
+    @property
+    def games(self) -> pl.LazyFrame:
+        """A row for each game, in the order of setups and games."""
+        return _scan([part for setup in self.scenario.setups for part in self._parts(setup)])
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        return self.table("summary")
+
+    @cached_property
+    def distributions(self) -> pl.DataFrame:
+        return self.table("distributions")
+
+    @cached_property
+    def curves(self) -> pl.DataFrame:
+        return self.table("curves")
+
+    def table(self, name: str) -> pl.DataFrame:
+        """Any of the folder's tables, such as "compare" or "sweep"."""
+        types = SCHEMAS.get(name, dict.fromkeys(KEYS, str))
+        return read_table(self.path / f"{name}.csv", types)
+
+    def has(self, name: str) -> bool:
+        return (self.path / f"{name}.csv").exists()
+
+    def sample(self, setup: Setup, games: int | None = None) -> Mapping[str, Array]:
+        """The columns of one setup's first games as arrays, with `end` as its code."""
+        return _Sample(self, setup, games or self.scenario.games)
+
+    def row(self, setup: Setup, game: int) -> Json:
+        parts = [part for part in self._parts(setup) if part.start <= game < part.stop]
+        return _scan(parts).slice(game - parts[0].start, 1).collect().row(0, named=True)
+
+    def totals(self, setup: Setup) -> tuple[str, dict[str, Array]]:
+        """One setup's digest, and its histograms as (flat indexes, counts)."""
+        sums = [0, 0]
+        merged: dict[str, Array] = defaultdict(lambda: np.zeros((2, 0), np.int64))
+        for part in self._parts(setup):
+            hashes, histograms = part.footer()
+            sums = [(total + word) % 2**64 for total, word in zip(sums, hashes, strict=True)]
+            for name, histogram in histograms.items():
+                both = np.hstack([merged[name], histogram])
+                indexes, places = np.unique(both[0], return_inverse=True)
+                merged[name] = np.stack([indexes, np.bincount(places, both[1]).astype(np.int64)])
+        return hashlib.sha256(repr(sums).encode()).hexdigest()[:32], merged
+
+    def digest_of(self, setup: Setup) -> str:
+        return str(self.manifest["digests"][self._numbers[setup.key]])
+
+    @cached_property
+    def _all_parts(self) -> dict[int, list[Part]]:
+        parts = defaultdict(list)
+        for part in find_parts(self.path):
+            parts[part.setup].append(part)
+        return parts
+
+    def _parts(self, setup: Setup) -> list[Part]:
+        number, games = self._numbers[setup.key], self.scenario.games
+        parts = [part for part in self._all_parts[number] if part.start < games]
+        if number not in self._sound:
+            for start, stop in gaps(parts, games):
+                raise RunError(
+                    f"{self.path / FOLDER}: games {start} to {stop - 1} of {setup} are missing; "
+                    "run the scenario again"
+                )
+            for part in parts:
+                if not part.is_sound():
+                    raise RunError(f"{part.path} is damaged; run the scenario again")
+            self._sound.add(number)
+        return parts
+
+    def column(self, setup: Setup, name: str) -> Array:
+        number = self._numbers[setup.key]
+        if (number, name) not in self._columns:
+            whole = self.scenario.games <= _WHOLE_GAMES
+            for read in self._read(setup, ["end", *game_columns(setup.game)] if whole else [name]):
+                key, values = (number, read.name), _compact(read.to_numpy())
+                self._held += values.nbytes - self._columns.pop(key, values[:0]).nbytes
+                self._columns[key] = values
+        self._columns.move_to_end((number, name))
+        while self._held > _CACHE_BYTES and len(self._columns) > 1:
+            self._held -= self._columns.popitem(last=False)[1].nbytes
+        return self._columns[number, name]
+
+    def _read(self, setup: Setup, names: list[str]) -> list[pl.Series]:
+        code = pl.col("end").cast(pl.Enum(setup.game.end_names)).to_physical()
+        wanted = [code if name == "end" else pl.col(name) for name in names]
+        return _scan(self._parts(setup)).select(wanted).collect().get_columns()
+
+
+class _Sample(Mapping[str, Array]):
+    def __init__(self, run: Run, setup: Setup, games: int) -> None:
+        self._run, self._setup, self._games = run, setup, games
+
+    def __getitem__(self, name: str) -> Array:
+        return self._run.column(self._setup, name)[: self._games]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(("end", *game_columns(self._setup.game)))
+
+    def __len__(self) -> int:
+        return len(game_columns(self._setup.game)) + 1
+
+
+def _scan(parts: list[Part]) -> pl.LazyFrame:
+    paths = [part.path.absolute() for part in parts]
+    return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+
+
+def _compact(values: Array) -> Array:
+    if values.dtype != np.int64:
+        return values
+    return values.astype(np.min_scalar_type(-int(values.max()) - 1))
+
+
+def is_run(path: object) -> TypeGuard[str | os.PathLike[str] | Run]:
+    """Whether an argument that takes a scenario or a run names a run."""
+    if isinstance(path, str | os.PathLike):
+        return os.path.isdir(path) or Path(path).name == NAME
+    return isinstance(path, Run)
+
+
+def open_run(path: str | os.PathLike[str] | Run) -> Run:
+    """Open a finished run folder."""
+    if isinstance(path, Run):
+        return path
+    folder = Path(path).parent if Path(path).name == NAME else Path(path)
+    settle(folder)
+    manifest = read_manifest(folder)
+    if manifest is None:
+        raise InputError(f"{folder}: not a run folder (it has no readable {NAME}); check the path")
+    if not manifest.get("complete"):
+        raise InputError(f"{folder}: this run is unfinished; run its command again to resume it")
+    return Run(folder, manifest)
