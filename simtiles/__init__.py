@@ -1,0 +1,56 @@
+"""See what a rule change does to a puzzle game before any player does."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from simtiles.core.errors import InputError, RunError
+from simtiles.core.version import __version__
+
+if TYPE_CHECKING:
+    from simtiles.api.balancing import check, compare, sweep
+    from simtiles.api.replaying import replay
+    from simtiles.api.running import run
+    from simtiles.api.tuning import tune
+    from simtiles.scenario.load import load
+    from simtiles.scenario.model import Scenario
+    from simtiles.store.run import Run, open_run
+
+__all__ = [
+    "InputError",
+    "Run",
+    "RunError",
+    "Scenario",
+    "__version__",
+    "check",
+    "compare",
+    "load",
+    "open_run",
+    "replay",
+    "run",
+    "sweep",
+    "tune",
+]
+
+# Imported on first use, so that `--help` is quick and workers never load polars.
+_HOMES = {
+    "Run": "store.run",
+    "Scenario": "scenario.model",
+    "check": "api.balancing",
+    "compare": "api.balancing",
+    "load": "scenario.load",
+    "open_run": "store.run",
+    "replay": "api.replaying",
+    "run": "api.running",
+    "sweep": "api.balancing",
+    "tune": "api.tuning",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
+    return getattr(import_module(f"simtiles.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from simtiles.cli import main
+
+main()

@@ -1,0 +1,168 @@
+"""Compare, check and sweep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+from simtiles.api.running import (
+    Options,
+    PathLike,
+    add_table,
+    conduct,
+    extra_metrics,
+    listed,
+    named_metrics,
+    open_pool,
+    out_folder,
+    prepare,
+)
+from simtiles.balance.baseline import read_baseline
+from simtiles.balance.baseline import save_baseline as write_baseline
+from simtiles.balance.checks import Result, judge, refuse_idle_checks
+from simtiles.balance.compare import (
+    TOLERANCE,
+    Comparison,
+    compare_runs,
+    compare_variants,
+    shared_setups,
+    variant_pairs,
+)
+from simtiles.balance.grid import Grid, show_value
+from simtiles.balance.sweep import sweep_scenario, sweep_table
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.scenario.load import ScenarioLike, pick_name, unfiltered
+from simtiles.scenario.model import BASE, KEYS, Scenario
+from simtiles.store.files import check_destination
+from simtiles.store.run import Run, is_run, open_run
+
+
+def compare(
+    a: ScenarioLike | Run,
+    b: ScenarioLike | Run | None = None,
+    *,
+    tolerance: float = TOLERANCE,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Variants against base; or, given two scenarios or runs, `b` against `a`.
+
+    Stored runs are not played again. With `metrics`, only those are compared.
+    """
+    if not 0 <= tolerance < 1:
+        raise InputError("--tolerance: give a share from 0 up to 1, like 0.01 or 1%")
+    if b is None:
+        options = _with_base(options)
+    sides = [_open(side, options) for side in (a, b) if side is not None]
+    scenarios = [side.scenario if isinstance(side, Run) else side for side in sides]
+    metrics = named_metrics(scenarios[0], options.get("metrics"))
+    if b is not None:
+        shared_setups(*scenarios)
+    elif not variant_pairs(scenarios[0]):
+        raise InputError(
+            f"{scenarios[0].where}: variants: there is none to compare with base; "
+            "add one, or give two scenarios or runs"
+        )
+    fixed = any(options.get(key) not in (None, {}, [], ()) for key in _PLAYING)
+    if fixed and all(isinstance(side, Run) for side in sides):
+        raise InputError(
+            "stored runs are not played again; drop --games, --seed, --set and the like"
+        )
+
+    runs = []
+    with open_pool(options) as pool:
+        for side, folder in zip(sides, _folders(sides, options), strict=True):
+            if isinstance(side, Scenario):
+                side = conduct(side, pool, {**options, "out": folder}, tolerance=tolerance)
+            runs.append(side)
+    extra = metrics or extra_metrics(runs[0])
+    if b is None:
+        return compare_variants(runs[0], extra, bool(metrics), tolerance)
+    return compare_runs(runs[0], runs[1], extra, bool(metrics), tolerance)
+
+
+_PLAYING = ("games", "seed", "overrides", "precision")
+
+
+def _with_base(options: Options) -> Options:
+    chosen = listed(options.get("variants"))
+    return {**options, "variants": [BASE, *chosen]} if chosen else options
+
+
+def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
+    if not is_run(side):
+        return prepare(side, options)  # type: ignore[arg-type]
+    run = open_run(side)
+    setups, wanted = (
+        run.scenario.setups,
+        (options.get("levels"), options.get("variants"), options.get("bots")),
+    )
+    for key, names in zip(KEYS, map(listed, wanted), strict=True):
+        kept = {pick_name(name, run.scenario.names(key), key, str(run.path)) for name in names}
+        setups = tuple(setup for setup in setups if not kept or getattr(setup, key) in kept)
+    return run.narrowed(replace(run.scenario, setups=setups))
+
+
+def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:
+    """Where each side is, or will be played. Neither may replace the other."""
+    folders = [side.path if isinstance(side, Run) else out_folder(side, options) for side in sides]
+    if len(sides) == 1 or folders[0].resolve() != folders[1].resolve():
+        return folders
+    if options.get("out") and not any(isinstance(side, Run) for side in sides):
+        return [folders[0] / "a", folders[0] / "b"]
+    folder = folders[0].resolve()
+    return [folder.with_name(f"{folder.name}-{letter}") for letter in "ab"]
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    scenario: Scenario
+    run: Run
+    results: list[Result]
+    notes: list[str]  # what the baseline lacks or has extra
+
+    def count(self, status: str) -> int:
+        return sum(result.status == status for result in self.results)
+
+    @property
+    def status(self) -> str:
+        return next((word for word in ("fail", "undecided") if self.count(word)), "pass")
+
+
+def check(
+    scenario: ScenarioLike,
+    *,
+    baseline: PathLike | None = None,
+    save_baseline: PathLike | None = None,
+    **options: Unpack[Options],
+) -> Verdicts:
+    """Play a scenario and judge its checks."""
+    loaded = prepare(scenario, options)
+    if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
+        loaded = prepare(scenario, _with_base(options))
+    check_destination(Path(save_baseline) if save_baseline else None, "--save-baseline")
+    stored = read_baseline(Path(baseline), loaded) if baseline else None
+    whole = unfiltered(loaded) if loaded.source else loaded
+    refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
+    with open_pool(options) as pool:
+        run = conduct(loaded, pool, options, baseline=stored)
+    if save_baseline:
+        write_baseline(Path(save_baseline), run, extra_metrics(run))
+    return Verdicts(
+        loaded, run, judge(run, stored), stored.differences(loaded, whole) if stored else []
+    )
+
+
+def sweep(scenario: ScenarioLike, vary: Sequence[str], **options: Unpack[Options]) -> Run:
+    """Play a grid of variants, such as ["colors=4..7"]. The tidy table is `run.table("sweep")`."""
+    loaded = prepare(scenario, options)
+    grid = Grid(vary, loaded)
+    swept = sweep_scenario(loaded, grid)
+
+    def study(run: Run) -> Json:
+        add_table(run, "sweep", sweep_table(run.summary, grid))
+        axes = {axis.key: [show_value(value) for value in axis.values] for axis in grid.axes}
+        return {"kind": "sweep", "axes": axes}
+
+    with open_pool(options) as pool:
+        return conduct(swept, pool, options, study=study)

@@ -1,0 +1,92 @@
+"""Replaying one game of a scenario or of a stored run."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypedDict, Unpack
+
+import numpy as np
+
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError, RunError
+from simtiles.play.replay import split_moves, trace_game
+from simtiles.scenario.load import ScenarioLike, load, pick_name
+from simtiles.scenario.model import KEYS, Scenario, Setup
+from simtiles.scenario.plugins import Plugins, gather
+from simtiles.store.parts import rows_of
+from simtiles.store.run import Run, is_run, open_run
+
+
+class Choices(TypedDict, total=False):
+    level: str | None
+    variant: str | None
+    bot: str | None
+    seed: int | None
+    overrides: Mapping[str, Any] | None
+    plugins: Plugins
+
+
+def replay(
+    source: ScenarioLike | Run,
+    game: int = 0,
+    moves: str | Sequence[str] | None = None,
+    **choices: Unpack[Choices],
+) -> Json:
+    """The trace of one game: as its bot plays it, or with the given moves.
+
+    The first level, variant and bot are taken unless named. From a run, the result is checked
+    against the stored row.
+    """
+    return replay_with_setup(source, game, moves, choices)[0]
+
+
+def replay_with_setup(
+    source: ScenarioLike | Run, game: int, moves: str | Sequence[str] | None, choices: Choices
+) -> tuple[Json, Setup]:
+    for name in choices.keys() - Choices.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    seed, overrides, plugins = (
+        choices.get("seed"),
+        choices.get("overrides"),
+        choices.get("plugins", ()),
+    )
+    run = open_run(source) if is_run(source) else None
+    scenario = run.scenario if run else source
+    if not isinstance(scenario, Scenario) or scenario.source or seed is not None or overrides:
+        assert not isinstance(scenario, Run)
+        scenario = load(scenario, seed=seed, overrides=overrides, plugins=plugins)
+    setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
+    if moves is not None:
+        return trace_game(scenario, setup, game, split_moves(moves))[0], setup
+
+    if setup.kind not in scenario.game.bots and not setup.plugin:
+        if not (plugin := gather(plugins).get(setup.kind)):
+            raise InputError(f"the bot {setup.bot} is a plugin; give its file with --plugin")
+        setup = replace(setup, plugin=plugin)
+    if run and isinstance(game, int | np.integer) and game >= scenario.games:
+        raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
+    trace, row = trace_game(scenario, setup, game)
+    if run:
+        _verify(run, setup, row)
+    return trace, setup
+
+
+def _pick(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
+    level, variant, bot = (
+        scenario.names(key)[0]
+        if name is None
+        else pick_name(name, scenario.names(key), key, scenario.where)
+        for key, name in zip(KEYS, wanted, strict=True)
+    )
+    return scenario.by_key[level, variant, bot]
+
+
+def _verify(run: Run, setup: Setup, row: dict[str, int]) -> None:
+    stored = run.row(setup, row["game"])
+    played = rows_of(setup, {name: np.array([value]) for name, value in row.items()})
+    for name, value in played.row(0, named=True).items():
+        if stored.get(name, value) != value:
+            raise RunError(
+                f"{run.path}: game {row['game']} replays with {name} = {value}, but {stored[name]} "
+                f"is stored. It was played under rules version {run.manifest['versions']['rules']} "
+                f"(now {setup.game.rules_version}), or by a plugin that changed or is not seeded"
+            )

@@ -1,0 +1,207 @@
+"""From a scenario to a finished run folder."""
+
+import os
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import polars as pl
+
+from simtiles.balance.baseline import Baseline
+from simtiles.balance.checks import judge
+from simtiles.balance.compare import TOLERANCE, compare_variants, variant_pairs
+from simtiles.balance.difficulty import difficulty_table, skill_table
+from simtiles.balance.precision import Precision, read_precisions, stops
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError, RunError
+from simtiles.play.pool import Pool, Watcher
+from simtiles.scenario.load import ScenarioLike, load
+from simtiles.scenario.metrics import Metric, metric_for, parse_metric
+from simtiles.scenario.model import Scenario
+from simtiles.scenario.plugins import Plugins
+from simtiles.stats.tables import summarize
+from simtiles.store.files import write_table
+from simtiles.store.folder import check_claimable, claim, locked
+from simtiles.store.manifest import new_manifest, run_digest
+from simtiles.store.record import Recorder
+from simtiles.store.run import SCHEMAS, Run, is_run, open_run
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """What every function that plays takes: the CLI's shared flags."""
+
+    games: int | None
+    seed: int | None
+    overrides: Mapping[str, Any] | None  # --set
+    levels: Sequence[str]
+    variants: Sequence[str]
+    bots: Sequence[str]
+    plugins: Plugins
+    metrics: Sequence[str]  # expressions to add to the tables
+    precision: Sequence[str]  # such as "win_rate=0.005"
+    workers: int | None
+    scheduler: str | None
+    chunk: int | None
+    out: PathLike | None
+    report: bool
+    watcher: Watcher | None
+    command: str | None  # recorded in the run, so that its report can say how to repeat it
+
+
+LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins")
+
+
+def run(scenario: ScenarioLike, **options: Unpack[Options]) -> Run:
+    """Play every level, variant and bot of a scenario, and write its run folder."""
+    loaded = prepare(scenario, options)
+    with open_pool(options) as pool:
+        return conduct(loaded, pool, options)
+
+
+def prepare(scenario: ScenarioLike, options: Options) -> Scenario:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {name!r}")
+    if is_run(scenario):
+        raise InputError(f"{scenario}: this is a folder or a run; give a scenario file")
+    given: dict[str, Any] = {key: value for key, value in options.items() if key in LOADING}
+    if isinstance(scenario, Scenario) and scenario.source is None:
+        return _stored(scenario, given)
+    return load(scenario, **given)
+
+
+def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
+    if any(value not in (None, (), [], {}) for value in given.values()):
+        raise InputError("a stored run's scenario takes no options; load the scenario file")
+    if any(setup.kind not in scenario.game.bots for setup in scenario.setups):
+        raise InputError("a stored run does not hold its plugins; load the scenario file with them")
+    return scenario
+
+
+def open_pool(options: Options) -> Pool:
+    return Pool(*(options.get(key) for key in ("workers", "scheduler", "chunk", "watcher")))  # type: ignore[arg-type]
+
+
+def out_folder(scenario: Scenario, options: Options) -> Path:
+    stem = Path(scenario.file).stem.strip(". ") if scenario.file else ""
+    return Path(options.get("out") or Path("reports", stem or scenario.game_name))
+
+
+def listed(texts: Sequence[str] | None) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts or ())
+
+
+def named_metrics(scenario: Scenario, texts: Sequence[str] | None) -> list[Metric]:
+    return [metric_for(text, scenario.setups, "--metric") for text in listed(texts)]
+
+
+def extra_metrics(run: Run) -> list[Metric]:
+    """The expressions that this run's tables hold beside the named metrics."""
+    return [parse_metric(name, run.scenario.game) for name in run.manifest["metrics"]]
+
+
+def conduct(
+    scenario: Scenario,
+    pool: Pool,
+    options: Options,
+    *,
+    baseline: Baseline | None = None,
+    tolerance: float = TOLERANCE,
+    study: Callable[[Run], Json] | None = None,
+) -> Run:
+    """`study` may add tables to the run before the report is made, and describes them."""
+    began, folder = time.monotonic(), out_folder(scenario, options)
+    precisions = read_precisions(listed(options.get("precision")), scenario)
+    asked = named_metrics(scenario, options.get("metrics")) + [p.metric for p in precisions]
+    checked = [parse_metric(check.metric, scenario.game) for check in scenario.checks]
+    manifest = new_manifest(scenario) | {
+        "command": options.get("command"),
+        "plugins": sorted({s.plugin.file for s in scenario.setups if s.plugin and s.plugin.file}),
+        "precision": listed(options.get("precision")),
+        "asked": list(dict.fromkeys(metric.name for metric in asked)),
+        "metrics": list(dict.fromkeys(metric.name for metric in asked + checked)),
+        "tolerance": tolerance,
+    }
+    check_claimable(folder)
+    pool.connect()
+    with claim(folder, manifest) as (place, dropped):
+        if dropped:
+            pool.watcher.say(f"{folder} held an unfinished run of other games; starting afresh.")
+        recorder = Recorder(place, scenario, pool)
+        run = _play(Run(place, manifest, scenario), recorder, precisions, pool.watcher)
+        manifest["timing"] = {
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
+            "seconds": round(time.monotonic() - began, 3),
+            "workers": pool.size,
+            "resumed_games": recorder.resumed,
+        }
+        pool.watcher.stage("Summarizing")
+        write_tables(run)
+        manifest["checks"] = [asdict(result) for result in judge(run, baseline)]
+        manifest["study"] = study(run) if study else None
+        if options.get("report", True):
+            from simtiles.report.build import write_report
+
+            pool.watcher.stage("Drawing the report")
+            write_report(run, folder)
+    return open_run(folder)
+
+
+def _play(run: Run, recorder: Recorder, precisions: list[Precision], watcher: Watcher) -> Run:
+    most = run.scenario.games
+    for games in stops(most) if precisions else [most]:
+        recorder.play_up_to(games)
+        run = Run(run.path, run.manifest, replace(run.scenario, games=games))
+        unmet = [wanted.metric.name for wanted in precisions if not wanted.is_met(run)]
+        if not unmet:
+            break
+    else:
+        watcher.say(f"{most:,} games did not reach the precision asked of {', '.join(unmet)}.")
+    run.manifest["scenario"]["games"] = games
+    if precisions:
+        run.manifest["precision_reached"] = not unmet
+    return run
+
+
+def write_tables(run: Run) -> None:
+    scenario, extra = run.scenario, extra_metrics(run)
+    digests, tables = summarize(run, extra)
+    run.manifest["digests"] = digests
+    run.manifest["digest"] = run_digest(dict(zip(scenario.by_key, digests, strict=True)))
+    for name, table in tables.items():
+        add_table(run, name, table)
+    if variant_pairs(scenario):
+        add_table(
+            run, "compare", compare_variants(run, extra, False, run.manifest["tolerance"]).table
+        )
+    if len(scenario.names("level")) > 1 and len(difficulty := difficulty_table(run)):
+        add_table(run, "difficulty", difficulty)
+    if len(scenario.names("bot")) > 1:
+        add_table(run, "skill", skill_table(run))
+
+
+def add_table(run: Run, name: str, table: pl.DataFrame) -> None:
+    write_table(run.path / f"{name}.csv", table)
+
+
+def rebuild_report(path: PathLike, level: str | None = None) -> Run:
+    """Draw the charts and reports again, and the tables too if one is missing or damaged."""
+    from simtiles.report.build import write_report
+
+    with locked(open_run(path).path):
+        run = open_run(path)
+        try:
+            for name in SCHEMAS:
+                if run.has(name) or name in ("summary", "distributions", "curves"):
+                    run.table(name)
+            intact = run.has("compare") == bool(variant_pairs(run.scenario))
+        except RunError:
+            intact = False
+        if not intact:
+            write_tables(run)
+        write_report(run, run.path, level)
+    return run

@@ -1,0 +1,93 @@
+"""Tuning rules to targets, for a scenario or for each level of a pack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from simtiles.api.running import (
+    Options,
+    PathLike,
+    add_table,
+    conduct,
+    listed,
+    named_metrics,
+    open_pool,
+    out_folder,
+    prepare,
+)
+from simtiles.balance import tune as tuning
+from simtiles.balance.grid import Grid
+from simtiles.balance.precision import read_precisions
+from simtiles.balance.targets import read_target, read_targets
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.scenario.load import ScenarioLike
+from simtiles.store.folder import check_claimable
+from simtiles.store.run import Run
+
+
+@dataclass(frozen=True)
+class Tuning:
+    run: Run  # base and the winners, on fresh games
+    values: dict[str, dict[str, Any]]  # by level
+    outcomes: list[Json]  # for each target, level and bot
+    block: str | None  # TOML to paste, unless each level has its own values
+    written: list[Path]
+
+    @property
+    def reached(self) -> bool:
+        return all(outcome["reached"] for outcome in self.outcomes)
+
+
+def tune(
+    scenario: ScenarioLike,
+    vary: Sequence[str],
+    target: Sequence[str] = (),
+    *,
+    targets: PathLike | None = None,
+    write: bool = False,
+    **options: Unpack[Options],
+) -> Tuning:
+    """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
+
+    With `targets`, a CSV file, each level is tuned by itself; `write` then updates the files of the
+    levels that reach their targets.
+    """
+    loaded = prepare(scenario, options)
+    grid = Grid(vary, loaded)
+    common = [read_target(text, loaded) for text in listed(target)]
+    if not (common or targets):
+        raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
+    if write and (not targets or grid.start.rules or options.get("overrides")):
+        raise InputError(
+            "--write needs --targets, and the levels' own rules: no --variant or --set"
+        )
+    named_metrics(loaded, options.get("metrics"))
+    read_precisions(listed(options.get("precision")), loaded)
+    check_claimable(out_folder(loaded, options))
+
+    with open_pool(options) as pool:
+        aims = [(loaded.names("level"), common)]
+        if targets:
+            by_level = read_targets(Path(targets), loaded, pool.watcher.say)
+            aims = [([level], own + common) for level, own in by_level.items()]
+        files = tuning.level_files(loaded, [levels[0] for levels, _ in aims]) if write else {}
+        winners = [tuning.find_winner(loaded, grid, own, levels, pool) for levels, own in aims]
+        block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
+
+        def study(run: Run) -> Json:
+            add_table(run, "tune", tuning.candidates_table(grid, winners))
+            return {"kind": "tune", "outcomes": tuning.outcomes(run, winners), "block": block}
+
+        aimed = [aim.metric.name for _, own in aims for aim in own]
+        options = {**options, "metrics": [*aimed, *listed(options.get("metrics"))]}
+        run = conduct(tuning.confirmation(loaded, grid, winners), pool, options, study=study)
+
+    outcomes = run.manifest["study"]["outcomes"]
+    values = {level: winner.values for winner in winners for level in winner.levels}
+    missed = {outcome["level"] for outcome in outcomes if not outcome["reached"]}
+    files = {level: path for level, path in files.items() if level not in missed}
+    for level, path in files.items():
+        tuning.write_level(path, values[level])
+    return Tuning(run, values, outcomes, block, list(files.values()))

@@ -1,0 +1,1 @@
+"""Decisions from estimates: compare, check, sweep, tune, and the difficulty of levels."""

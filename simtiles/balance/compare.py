@@ -1,0 +1,119 @@
+"""Variants against base, or one run against another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf, isfinite, isnan
+
+import polars as pl
+
+from simtiles.core.errors import InputError
+from simtiles.core.game import Game
+from simtiles.scenario.metrics import Metric, applies
+from simtiles.scenario.model import BASE, Scenario, Setup
+from simtiles.stats.difference import Difference, difference
+from simtiles.stats.intervals import CONFIDENCE
+from simtiles.stats.tables import setup_metrics, table_of
+from simtiles.store.run import Run
+
+TOLERANCE = 0.01
+VERDICTS = ("higher", "lower", "unclear", "same")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    game: Game
+    table: pl.DataFrame  # the largest clear changes first
+    paired: bool
+    tolerance: float
+    notes: tuple[str, ...] = ()
+
+
+def verdict(found: Difference, tolerance: float) -> str:
+    """Size decides: a sure change that is smaller than the tolerance is not `higher`."""
+    low, high = found.interval()
+    slack = tolerance * abs(found.base.mean) if isfinite(found.base.mean) else 0
+    if -slack <= low and high <= slack:
+        return "same"
+    if low > 0 and found.diff > slack:
+        return "higher"
+    return "lower" if high < 0 and found.diff < -slack else "unclear"
+
+
+def corrected(comparisons: int) -> float:
+    """Bonferroni: the confidence at which all the intervals together hold 95% of the time."""
+    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
+
+
+def variant_pairs(scenario: Scenario) -> list[tuple[Setup, Setup]]:
+    varied = (setup for setup in scenario.setups if setup.variant != BASE)
+    return [(base, setup) for setup in varied if (base := scenario.base_of(setup))]
+
+
+def compare_variants(
+    run: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
+) -> Comparison:
+    table = _compare(run, run, variant_pairs(run.scenario), None, True, extra, only, tolerance)
+    return Comparison(run.scenario.game, table, True, tolerance, _capped_note(run))
+
+
+def shared_setups(one: Scenario, other: Scenario) -> list[tuple[Setup, Setup]]:
+    if one.game_name != other.game_name:
+        raise InputError(f"cannot compare {one.game_name} with {other.game_name}; use one game")
+    pairs = [(one.by_key[setup.key], setup) for setup in other.setups if setup.key in one.by_key]
+    if not pairs:
+        raise InputError(
+            f"{one.where} and {other.where} share no level, variant and bot; give them equal names"
+        )
+    return pairs
+
+
+def compare_runs(
+    a: Run, b: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
+) -> Comparison:
+    pairs = shared_setups(a.scenario, b.scenario)
+    paired, games, notes = a.scenario.seed == b.scenario.seed, None, []
+    if not paired:
+        notes.append(f"The seeds differ ({a.scenario.seed} and {b.scenario.seed}).")
+    elif a.scenario.games != b.scenario.games:
+        games = min(a.scenario.games, b.scenario.games)
+        notes.append(f"Only the first {games:,} games, which both runs have, are compared.")
+    for name, run, other in (("A", a, b), ("B", b, a)):
+        alone = (setup for setup in run.scenario.setups if setup.key not in other.scenario.by_key)
+        notes += [f"Only in {name}: {setup}." for setup in alone]
+    if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
+        notes.append("The runs were played under different versions of the game's rules.")
+    table = _compare(a, b, pairs, games, paired, extra, only, tolerance)
+    return Comparison(a.scenario.game, table, paired, tolerance, (*notes, *_capped_note(a, b)))
+
+
+def _capped_note(*runs: Run) -> tuple[str, ...]:
+    if any(run.summary["bound"].is_not_null().any() for run in runs):
+        return ("Some games were capped: their moves and totals count only as far as the cap.",)
+    return ()
+
+
+def _compare(
+    a: Run,
+    b: Run,
+    pairs: list[tuple[Setup, Setup]],
+    games: int | None,
+    paired: bool,
+    extra: Sequence[Metric],
+    only: bool,
+    tolerance: float,
+) -> pl.DataFrame:
+    wanted = []
+    for base, setup in pairs:
+        offered = set(setup_metrics(base, extra))
+        metrics = [m for m in extra if applies(m, setup)] if only else setup_metrics(setup, extra)
+        wanted += [(base, setup, metric) for metric in metrics if metric in offered]
+    ranked = []
+    for base, setup, metric in wanted:
+        samples = a.sample(base, games), b.sample(setup, games)
+        found = difference(metric, *samples, paired, corrected(len(wanted)))
+        word = verdict(found, tolerance)
+        numbers = (found.base.mean, found.value.mean, found.diff, *found.interval())
+        size = inf if isnan(found.relative) else abs(found.relative)
+        rank = (max(VERDICTS.index(word), 1), -size)
+        ranked.append((rank, (*setup.key, metric.name, *numbers, word, found.relative)))
+    return table_of("compare", (row for _, row in sorted(ranked, key=lambda item: item[0])))

@@ -1,0 +1,76 @@
+"""--vary: the axes of a sweep or a search, and the variants at their points."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from simtiles.core.errors import InputError
+from simtiles.scenario.layers import Layer, nest
+from simtiles.scenario.model import BASE, Scenario
+from simtiles.scenario.values import NUMBER, read_value, split_assignment, write_value
+
+_MAX_VALUES = 100_000
+Point = tuple[int, ...]  # a place on each axis
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    values: list[Any]
+
+
+def show_value(value: Any) -> str:
+    return " ".join(value.split()) if isinstance(value, str) else write_value(value)
+
+
+class Grid:
+    """Points are laid over base, or over the one variant that --variant names."""
+
+    def __init__(self, vary: Sequence[str], scenario: Scenario) -> None:
+        if not vary:
+            raise InputError("--vary: give at least one, like --vary colors=4..7")
+        self.axes = [_axis(text) for text in ([vary] if isinstance(vary, str) else vary)]
+        keys = [axis.key for axis in self.axes]
+        for key in keys:
+            if keys.count(key) > 1 or key in map(str.lower, scenario.source.overrides):
+                raise InputError(f"--vary {key}: it is varied twice, or also --set; give it once")
+        named = scenario.names("variant") if scenario.source.only.get("variant") else [BASE]
+        if len(named) > 1:
+            raise InputError("--variant: give at most one, as the rules to start from")
+        self.start: Layer = scenario.source.variants[named[0]]
+
+    def values(self, point: Point) -> dict[str, Any]:
+        return {axis.key: axis.values[place] for axis, place in zip(self.axes, point, strict=True)}
+
+    def name(self, point: Point) -> str:
+        return " ".join(f"{key}={show_value(value)}" for key, value in self.values(point).items())
+
+    def layer(self, values: Mapping[str, Any]) -> Layer:
+        return self.start.under(Layer.of(nest(values), "--vary "))
+
+
+def _axis(text: str) -> Axis:
+    key, listed = split_assignment(text, "--vary", "colors=4..7")
+    values: list[Any] = []
+    # Commas inside brackets or braces belong to a value.
+    for item in re.findall(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+", listed):
+        span = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*(?::\s*({NUMBER})\s*)?", item)
+        values += _range(span, text) if span else [read_value(item)] if item.strip() else []
+    if not values:
+        raise InputError(f"--vary {text[:60]}: it has no values; write 4..7, 0..0.5:0.1 or 1,2")
+    return Axis(key.lower(), list({show_value(value): value for value in values}.values()))
+
+
+def _range(span: re.Match[str], text: str) -> list[Any]:
+    first, last, step = (Decimal((part or "1").replace("_", "")) for part in span.groups())
+    whole = all(re.fullmatch(r"[-+0-9_]+", part or "1") for part in span.groups())
+    if not whole and span[3] is None:
+        raise InputError(f"--vary {text}: a range of fractions needs a step, like 0..0.5:0.1")
+    if step <= 0 or last < first:
+        raise InputError(f"--vary {text}: a range runs upward, by a step above 0")
+    count = int((last - first) / step) + 1
+    if count > _MAX_VALUES:
+        raise InputError(f"--vary {text}: that is {count:,} values; use a wider step")
+    return [(int if whole else float)(first + place * step) for place in range(count)]

@@ -1,0 +1,54 @@
+"""--precision: playing until intervals are narrow enough."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from simtiles.core.errors import InputError
+from simtiles.scenario.metrics import Metric, applies, metric_for
+from simtiles.scenario.model import Scenario
+from simtiles.scenario.values import NUMBER, read_number
+from simtiles.stats.estimate import estimate
+from simtiles.store.run import Run
+
+
+@dataclass(frozen=True)
+class Precision:
+    metric: Metric
+    half_width: float
+    relative: bool
+
+    def is_met(self, run: Run) -> bool:
+        for setup in run.scenario.setups:
+            if applies(self.metric, setup):
+                found = estimate(self.metric, run.sample(setup))
+                if not found.half_width <= self.half_width * (found.mean if self.relative else 1):
+                    return False
+        return True
+
+
+def read_precisions(texts: Sequence[str], scenario: Scenario) -> list[Precision]:
+    wanted = []
+    for text in texts:
+        name, _, width = text.rpartition("=")
+        found = re.fullmatch(rf"\s*({NUMBER})\s*(%?)\s*", width)
+        if not name or not found or read_number(found[1]) <= 0:
+            raise InputError(
+                f"--precision {text[:60]}: write METRIC=HALF_WIDTH, like moves=0.1 or score=1%"
+            )
+        metric = metric_for(name, scenario.setups, "--precision")
+        wanted.append(
+            Precision(metric, read_number(found[1]) / (100 if found[2] else 1), bool(found[2]))
+        )
+    return wanted
+
+
+def stops(games: int) -> Iterator[int]:
+    """The counts at which a run may stop. They are fixed, so that timing cannot change a result."""
+    count = 1000
+    while count < games:
+        yield count
+        if count * 3 // 2 < games:
+            yield count * 3 // 2
+        count *= 2
+    yield games

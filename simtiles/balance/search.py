@@ -1,0 +1,171 @@
+"""Finding the point of a grid that best meets some targets, with few games spent on poor ones.
+
+Candidates race on the same games: each round doubles the games and drops at least the worse half.
+A grid too large to try whole is sampled first, and then refined round its best points.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from simtiles.balance.grid import Grid, Point
+from simtiles.balance.targets import Target
+from simtiles.core.batch import WON, Array
+from simtiles.play.chunk import Chunk
+from simtiles.play.pool import Pool
+from simtiles.scenario.load import with_variants
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.stats.estimate import Sample, estimate
+from simtiles.stats.intervals import Estimate
+from simtiles.store.parts import numbers_of
+
+_FIRST_GAMES, _REFINING_GAMES, _MOST_GAMES = 128, 512, 1_000_000
+_FIELD, _FINALISTS = 128, 24
+
+
+@dataclass(frozen=True)
+class Reading:
+    target: Target
+    setup: Setup
+    found: Estimate
+
+
+class Search:
+    def __init__(
+        self,
+        scenario: Scenario,
+        grid: Grid,
+        targets: Sequence[Target],
+        levels: list[str],
+        pool: Pool,
+    ) -> None:
+        self._scenario, self._grid, self._targets, self._pool = scenario, grid, targets, pool
+        self._only = {"level": levels, "bot": [bot for target in targets for bot in target.bots]}
+        self._columns = {"end", "moves", "won", *(target.metric.column for target in targets)}
+        self._setups: dict[Point, tuple[Setup, ...]] = {}
+        self._samples: dict[Setup, dict[str, Array]] = {}
+        self._games = min(scenario.games, _MOST_GAMES)
+        self.readings: dict[Point, list[Reading]] = {}  # the latest for each point tried
+
+    def best(self) -> Point:
+        sizes = [len(axis.values) for axis in self._grid.axes]
+        if self._is_move_limit():
+            return self._read_off_limits()
+        if prod(sizes) <= _FIELD:
+            return self._race(list(product(*map(range, sizes))), _FIRST_GAMES)
+        return self._race(self._refine(sizes), _REFINING_GAMES)
+
+    def _race(self, field: list[Point], games: int) -> Point:
+        while True:
+            self._play(field, games)
+            field.sort(key=self._loss)
+            worst_case = self._loss(field[0], 1)
+            close = [point for point in field if self._loss(point, -1) <= worst_case]
+            field = close[: max((len(field) + 1) // 2, 2)]
+            if len(field) == 1 or games >= self._games:
+                return field[0]
+            kept = {setup for point in field for setup in self._setups[point]}
+            self._samples = {
+                setup: self._samples[setup] for setup in kept if setup in self._samples
+            }
+            games *= 2
+
+    def _refine(self, sizes: list[int]) -> list[Point]:
+        rng = np.random.default_rng(self._scenario.seed)
+        spread = [rng.permutation(np.linspace(0, size - 1, _FIELD).round()) for size in sizes]
+        field: list[Point] = list(dict.fromkeys(map(tuple, np.array(spread, int).T.tolist())))
+        self._play(field, _FIRST_GAMES)
+        field = sorted(field, key=self._loss)[:_FINALISTS]
+        steps = [max(size // 4, 1) for size in sizes]
+        for _ in range(40):
+            near = [other for point in field[:3] for other in _neighbors(point, steps, sizes)]
+            leader, field = field[0], list(dict.fromkeys(field + near))
+            self._play(field, _REFINING_GAMES)
+            field = sorted(field, key=self._loss)[:_FINALISTS]
+            if field[0] == leader:
+                if max(steps) == 1:
+                    break
+                steps = [max(step // 2, 1) for step in steps]
+        return field
+
+    def _is_move_limit(self) -> bool:
+        axis, *others = self._grid.axes
+        on_wins = all(t.metric.column == "won" and t.metric.among == "all" for t in self._targets)
+        whole = all(type(value) is int and value > 0 for value in axis.values)
+        return on_wins and not others and axis.key == "move_limit" and whole
+
+    def _read_off_limits(self) -> Point:
+        """Bots never see the limit, so one run at the highest gives every other's wins exactly."""
+        limits = self._grid.axes[0].values
+        highest = (limits.index(max(limits)),)
+        self._play([highest], self._games)
+        for place, limit in enumerate(limits):
+            self.readings[place,] = []
+            for target, setup in self._aims(highest):
+                sample = self._samples[setup]
+                won = (sample["end"] == WON) & (sample["moves"] <= limit)
+                self.readings[place,].append(
+                    Reading(target, setup, estimate(target.metric, {"won": won}))
+                )
+        return min(self.readings, key=self._loss)
+
+    def _aims(self, point: Point) -> list[tuple[Target, Setup]]:
+        pairs = product(self._targets, self._setups[point])
+        return [(target, setup) for target, setup in pairs if target.covers(setup)]
+
+    def _play(self, points: list[Point], games: int) -> None:
+        scenario, grid, games = self._scenario, self._grid, min(games, self._games)
+        for point in points:
+            if point not in self._setups:
+                variant = {grid.name(point): grid.layer(grid.values(point))}
+                self._setups[point] = with_variants(scenario, variant, **self._only).setups
+        setups = dict.fromkeys(setup for point in points for _, setup in self._aims(point))
+        starts = {s: len(self._samples[s]["end"]) if s in self._samples else 0 for s in setups}
+        chunks = [
+            Chunk(setup, scenario.seed, scenario.max_moves, start, games)
+            for setup, start in starts.items()
+            if start < games
+        ]
+        pieces: dict[tuple[str, ...], dict[int, Sample]] = defaultdict(dict)
+        for chunk, played in self._pool.play(chunks, f"Trying {len(points)} candidates"):
+            columns = numbers_of(chunk.setup, played.columns)
+            pieces[chunk.setup.key][chunk.start] = {name: columns[name] for name in self._columns}
+        for setup in (chunk.setup for chunk in chunks):
+            ordered: list[Sample] = [self._samples[setup]] if starts[setup] else []
+            ordered += [piece for _, piece in sorted(pieces[setup.key].items())]
+            self._samples[setup] = {
+                name: np.concatenate([piece[name] for piece in ordered]) for name in self._columns
+            }
+        for point in points:
+            self.readings[point] = [
+                Reading(target, setup, estimate(target.metric, self._samples[setup]))
+                for target, setup in self._aims(point)
+            ]
+
+    def _loss(self, point: Point, lean: int = 0) -> float:
+        """Missed bounds count most, then distance from a value, then want of room inside bounds.
+
+        `lean` takes the best (-1) or the worst (1) that the intervals allow.
+        """
+        loss = 0.0 if self.readings[point] else np.inf
+        for reading in self.readings[point]:
+            target, found = reading.target, reading.found
+            middle = (max(target.least, -1e300) + min(target.most, 1e300)) / 2
+            values = {
+                -1: [min(max(middle, found.low), found.high) if found.n else found.mean],
+                0: [found.mean],
+                1: [found.low, found.high],
+            }
+            miss = max(map(target.miss, values[lean]))
+            loss += miss if target.nearest else 10 * miss if miss > 0 else max(miss, -1) / 1000
+        return loss
+
+
+def _neighbors(point: Point, steps: list[int], sizes: list[int]) -> Iterable[Point]:
+    for axis, sign in product(range(len(point)), (-1, 1)):
+        place = min(max(point[axis] + sign * steps[axis], 0), sizes[axis] - 1)
+        yield (*point[:axis], place, *point[axis + 1 :])

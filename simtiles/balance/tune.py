@@ -1,0 +1,137 @@
+"""Tuning: search, then confirm the winner on games that played no part in choosing it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import tomlkit
+
+from simtiles.balance.grid import Grid
+from simtiles.balance.search import Search
+from simtiles.balance.targets import Target
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.play.pool import Pool
+from simtiles.scenario.layers import Layer
+from simtiles.scenario.load import with_variants
+from simtiles.scenario.model import BASE, KEYS, Scenario
+from simtiles.scenario.values import write_value
+from simtiles.stats.estimate import estimate
+from simtiles.store.files import write_file
+from simtiles.store.run import Run
+
+TUNED = "tuned"
+_NEAR = 0.05
+
+
+@dataclass(frozen=True)
+class Winner:
+    levels: list[str]
+    targets: Sequence[Target]
+    values: dict[str, Any]
+    search: Search
+
+
+def find_winner(
+    scenario: Scenario, grid: Grid, targets: Sequence[Target], levels: list[str], pool: Pool
+) -> Winner:
+    search = Search(scenario, grid, targets, levels, pool)
+    return Winner(levels, targets, grid.values(search.best()), search)
+
+
+def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> Scenario:
+    """Base and the winners, on another seed."""
+    bots = [bot for winner in winners for target in winner.targets for bot in target.bots]
+    parts = [
+        with_variants(
+            scenario,
+            {BASE: Layer(""), TUNED: grid.layer(winner.values)},
+            level=winner.levels,
+            bot=bots,
+        )
+        for winner in winners
+    ]
+    setups = tuple(setup for part in parts for setup in part.setups)
+    return replace(scenario, setups=setups, seed=(scenario.seed + 1_000_003) % 2**63, source=None)
+
+
+def outcomes(run: Run, winners: Sequence[Winner]) -> list[Json]:
+    """What each target came to in the confirming run."""
+    rows = []
+    for winner in winners:
+        tuned = [s for s in run.scenario.setups if s.variant == TUNED and s.level in winner.levels]
+        for target in winner.targets:
+            for setup in filter(target.covers, tuned):
+                found = estimate(target.metric, run.sample(setup))
+                reached = target.miss(found.mean) <= 0
+                if target.nearest:
+                    tried = [
+                        reading.found.mean
+                        for readings in winner.search.readings.values()
+                        for reading in readings
+                        if reading.target == target and reading.setup.level == setup.level
+                    ]
+                    # The nearest will do, unless the target lies beyond all that the grid offers.
+                    reached = (
+                        (
+                            any(x <= target.least for x in tried)
+                            and any(x >= target.most for x in tried)
+                        )
+                        or found.low <= target.least <= found.high
+                        or target.miss(found.mean) <= _NEAR
+                    )
+                rows.append(
+                    {"level": setup.level, "bot": setup.bot, "values": winner.values}
+                    | {"metric": target.metric.name, "target": target.wanted}
+                    | {"least": target.least, "most": target.most, "reached": reached}
+                    | {"mean": found.mean, "low": found.low, "high": found.high}
+                )
+    return rows
+
+
+def candidates_table(grid: Grid, winners: Sequence[Winner]) -> pl.DataFrame:
+    rows = [
+        (setup.level, grid.name(point), setup.bot, target.metric.name, e.mean, e.low, e.high, e.n)
+        for winner in winners
+        for point, readings in sorted(winner.search.readings.items())
+        for target, setup, e in ((r.target, r.setup, r.found) for r in readings)
+    ]
+    numbers = {"mean": float, "low": float, "high": float, "n": int}
+    schema = dict.fromkeys((*KEYS, "metric"), str) | numbers
+    return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
+
+
+def variant_block(layer: Layer) -> str:
+    lines = [f"{key} = {write_value(value)}" for key, value in layer.rules.items()]
+    for bot, settings in layer.bots.items():
+        name = tomlkit.key(bot).as_string()
+        lines += [f"bots.{name}.{key} = {write_value(value)}" for key, value in settings.items()]
+    return "\n".join([f"[variants.{TUNED}]", *lines])
+
+
+def level_files(scenario: Scenario, levels: Sequence[str]) -> dict[str, Path]:
+    files = {level: scenario.source.levels[level].toml for level in levels}
+    if None in files.values():
+        raise InputError("--write: it updates TOML level files, and these levels have none")
+    return files
+
+
+def write_level(path: Path, values: Mapping[str, Any]) -> None:
+    """Change these values, and leave comments, key case, line endings and any BOM as they are."""
+    before = path.read_bytes().decode()
+    mark = "\ufeff" * before.startswith("\ufeff")
+    document = tomlkit.parse(before.removeprefix(mark).replace("\r\n", "\n"))
+    for dotted, value in values.items():
+        table: Any = document
+        *parents, last = dotted.split(".")
+        for key in parents:
+            table = table.setdefault(_spelled(key, table), tomlkit.inline_table())
+        table[_spelled(last, table)] = value
+    after = mark + document.as_string()
+    write_file(path.resolve(), after.replace("\n", "\r\n") if "\r\n" in before else after)
+
+
+def _spelled(key: str, table: Mapping[str, Any]) -> str:
+    return next((name for name in table if name.strip().lower() == key), key)
