@@ -1,0 +1,82 @@
+"""The command line. Each command parses, calls the API and prints; it imports only when called."""
+
+import io
+import os
+import signal
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from simtiles.cli import check, compare, manual, replay, report, run, sweep, tune
+from simtiles.core.errors import InputError, RunError
+from simtiles.core.version import __version__
+
+app = typer.Typer(
+    name="simtiles",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # plain help is several times quicker
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for _command in (
+    run.run,
+    replay.replay,
+    compare.compare,
+    check.check,
+    sweep.sweep,
+    tune.tune,
+    report.report,
+    manual.init,
+    manual.describe,
+    manual.schema,
+):
+    app.command()(_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"simtiles {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """See what a rule change does to a puzzle game before any player does.
+
+    Exit status: 0 done, 1 a check failed or a target was missed, 2 bad input, 3 a check is
+    undecided, 4 the run broke, 130 interrupted.
+    """
+
+
+def _interrupt(*_: object) -> None:
+    """Leave at once: files are written whole, and the compiler can swallow a KeyboardInterrupt."""
+    if "multiprocess" in sys.modules:
+        for worker in sys.modules["multiprocess"].active_children():
+            worker.kill()
+            worker.join()
+    show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
+    os.write(2, f"{show_cursor}Interrupted. Run the same command again to resume.\n".encode())
+    os._exit(130)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
+    # No matrix here is large, and idle BLAS threads spin on cores that workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="simtiles")
+    except (InputError, RunError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 4)
+    except Exception:  # a bug; Python's own status of 1 would pass for a failed check
+        traceback.print_exc()
+        sys.exit(4)

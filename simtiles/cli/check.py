@@ -1,0 +1,58 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from simtiles.cli.flags import AsJson, ScenarioFile, option, plays
+
+if TYPE_CHECKING:
+    from simtiles.api.running import Options
+
+
+@plays
+def check(
+    options: "Options",
+    scenario: ScenarioFile,
+    baseline: Annotated[str | None, option("--baseline", "FILE", "Compares with this.")] = None,
+    save_baseline: Annotated[
+        str | None, option("--save-baseline", "FILE", "Writes this run as a baseline.")
+    ] = None,
+    junit: Annotated[Path | None, option("--junit", "FILE", "Writes JUnit XML.")] = None,
+    markdown: Annotated[Path | None, option("--markdown", "FILE", "Writes a job summary.")] = None,
+    undecided: Annotated[
+        Literal["pass", "fail"] | None,
+        option("--undecided", "pass|fail", "Exits 0 or 1, not 3, if a check is undecided."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Judge the scenario's checks."""
+    from simtiles.api import balancing
+    from simtiles.cli.progress import watched
+    from simtiles.report import terminal, verdicts
+    from simtiles.store.files import check_destination, to_json, write_file
+
+    check_destination(junit, "--junit")
+    check_destination(markdown, "--markdown")
+    with watched(options) as options:
+        found = balancing.check(scenario, baseline=baseline, save_baseline=save_baseline, **options)
+    loaded, notes = found.scenario, found.notes
+    results = [asdict(result) for result in found.results]
+    for result in results:
+        result["command"] = verdicts.reproduce(result, loaded, found.run.scenario.games, baseline)
+    if junit:
+        write_file(junit, verdicts.junit(results, loaded, notes, undecided == "pass"))
+    if markdown:
+        write_file(markdown, verdicts.job_summary(results, loaded, notes))
+    if as_json:
+        print(to_json({"status": found.status, "checks": results, "notes": notes}))
+    else:
+        terminal.show_heading(found.run)
+        terminal.show_checks(results, loaded.game, notes)
+        for command in verdicts.commands(results):
+            terminal.say(f"Reproduce: {command}")
+        terminal.say(verdicts.tally(results), "bold")
+        if save_baseline:
+            terminal.say(f"Saved the baseline {save_baseline}")
+    status = (undecided or "undecided") if found.status == "undecided" else found.status
+    raise typer.Exit({"pass": 0, "fail": 1, "undecided": 3}[status])

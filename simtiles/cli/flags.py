@@ -1,0 +1,92 @@
+"""The flags that every command that plays shares."""
+
+import functools
+import inspect
+import shlex
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from simtiles.api.running import Options
+
+
+def option(name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+
+
+def argument(metavar: str, text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=False)
+
+
+ScenarioFile = Annotated[str, argument("SCENARIO", "A scenario's TOML file.")]
+AsJson = Annotated[bool, option("--json", None, "Print the results as JSON.")]
+Seed = Annotated[int | None, option("--seed", "N", "Overrides the scenario's seed.")]
+Sets = Annotated[
+    list[str] | None, option("--set", "KEY=VALUE", "Overrides a rule, or bots.NAME.SETTING.")
+]
+PluginFiles = Annotated[list[str] | None, option("--plugin", "FILE.py", "Loads your own bots.")]
+Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
+_Names = list[str] | None
+
+
+def _options(
+    games: Annotated[int | None, option("--games", "N", "For each level, variant and bot.")] = None,
+    seed: Seed = None,
+    sets: Sets = None,
+    level: Annotated[_Names, option("--level", "NAME", "Only this level; repeatable.")] = None,
+    variant: Annotated[
+        _Names, option("--variant", "NAME", "Only this variant; repeatable.")
+    ] = None,
+    bot: Annotated[_Names, option("--bot", "NAME", "Only this bot; repeatable.")] = None,
+    plugin: PluginFiles = None,
+    metric: Annotated[
+        _Names, option("--metric", "METRIC", "Leads with this one, such as 'p90(moves)'.")
+    ] = None,
+    precision: Annotated[
+        _Names, option("--precision", "METRIC=HALF_WIDTH", "Stops once this narrow, or at --games.")
+    ] = None,
+    workers: Annotated[int | None, option("--workers", "N", "Default: all usable cores.")] = None,
+    scheduler: Annotated[
+        str | None, option("--scheduler", "ADDRESS", "Plays on this dask cluster.")
+    ] = None,
+    chunk: Annotated[int | None, option("--chunk", "N", "The most games in one part.")] = None,
+    out: Annotated[str | None, option("--out", "DIR", "Default: reports/SCENARIO.")] = None,
+    no_report: Annotated[bool, option("--no-report", None, "Writes the tables only.")] = False,
+) -> "Options":
+    from simtiles.scenario.values import read_overrides
+
+    return {
+        "games": games,
+        "seed": seed,
+        "overrides": read_overrides(sets or ()),
+        "levels": level or (),
+        "variants": variant or (),
+        "bots": bot or (),
+        "plugins": plugin or (),
+        "metrics": metric or (),
+        "precision": precision or (),
+        "workers": workers,
+        "scheduler": scheduler,
+        "chunk": chunk,
+        "out": out,
+        "report": not no_report,
+        "command": shlex.join(["simtiles", *sys.argv[1:]]),
+    }
+
+
+def plays(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the shared flags, which it receives as its first parameter."""
+    shared = inspect.signature(_options).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def with_flags(**values: Any) -> None:
+        command(_options(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [*own, *shared.values()]
+    with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_flags

@@ -1,0 +1,32 @@
+from typing import TYPE_CHECKING
+
+from simtiles.cli.flags import AsJson, ScenarioFile, plays
+
+if TYPE_CHECKING:
+    from simtiles.api.running import Options
+    from simtiles.store.run import Run
+
+
+@plays
+def run(options: "Options", scenario: ScenarioFile, as_json: AsJson = False) -> None:
+    """Play every level, variant and bot, and write the run folder."""
+    from simtiles.api import running
+    from simtiles.cli.progress import watched
+
+    with watched(options) as options:
+        finished = running.run(scenario, **options)
+    print_run(finished, as_json)
+
+
+def print_run(finished: "Run", as_json: bool, **more: object) -> None:
+    from simtiles.report.terminal import show_run
+    from simtiles.store.files import to_json
+
+    if not as_json:
+        show_run(finished)
+        return
+    scenario = finished.scenario
+    about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
+    names = filter(finished.has, ("summary", "compare", "difficulty", "skill", "sweep"))
+    tables = {name: finished.table(name).to_dicts() for name in names}
+    print(to_json(about | {"seed": scenario.seed, **more} | tables))

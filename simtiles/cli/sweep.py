@@ -1,0 +1,18 @@
+from typing import TYPE_CHECKING
+
+from simtiles.cli.flags import AsJson, ScenarioFile, Vary, plays
+from simtiles.cli.run import print_run
+
+if TYPE_CHECKING:
+    from simtiles.api.running import Options
+
+
+@plays
+def sweep(options: "Options", scenario: ScenarioFile, vary: Vary, as_json: AsJson = False) -> None:
+    """Play a grid of variants, laid over base or over one --variant."""
+    from simtiles.api import balancing
+    from simtiles.cli.progress import watched
+
+    with watched(options) as options:
+        finished = balancing.sweep(scenario, vary, **options)
+    print_run(finished, as_json)

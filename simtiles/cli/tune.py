@@ -1,0 +1,41 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from simtiles.cli.flags import AsJson, ScenarioFile, Vary, option, plays
+from simtiles.cli.run import print_run
+
+if TYPE_CHECKING:
+    from simtiles.api.running import Options
+
+
+@plays
+def tune(
+    options: "Options",
+    scenario: ScenarioFile,
+    vary: Vary,
+    target: Annotated[
+        list[str] | None, option("--target", "[BOT:]METRIC=A..B", "Also =X (nearest), <=X, >=X.")
+    ] = None,
+    targets: Annotated[
+        str | None, option("--targets", "FILE.csv", "Tunes each level to its own row.")
+    ] = None,
+    write: Annotated[bool, option("--write", None, "Updates the level files.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Search for rules that meet targets, and confirm them on fresh games."""
+    from simtiles.api import tuning
+    from simtiles.cli.progress import watched
+
+    with watched(options) as options:
+        found = tuning.tune(scenario, vary, target or (), targets=targets, write=write, **options)
+    written = [str(path) for path in found.written]
+    more = {"reached": found.reached, "values": found.values, "targets": found.outcomes}
+    print_run(found.run, as_json, **more, block=found.block, written=written)
+    if not as_json:
+        for path in written:
+            print(f"Updated {path}")
+        if found.block:
+            print("" if found.reached else "\n# The nearest, which misses the target:")
+            print(found.block)
+    raise typer.Exit(0 if found.reached else 1)

@@ -1,0 +1,1 @@
+"""What people read: terminal tables, charts, HTML, Markdown, JUnit and replays."""

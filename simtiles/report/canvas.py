@@ -1,0 +1,198 @@
+"""The one chart style: panels, a color and a dash for each variant, and labels that always draw."""
+
+import base64
+import io
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from typing import Any, Self
+
+import matplotlib
+from matplotlib import font_manager, ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from PIL import Image
+
+from simtiles.report.palette import COLORS, GRAY
+from simtiles.report.view import View
+from simtiles.scenario.model import Setup
+
+MARKERS = "osD^vPX"
+_DASHES = (
+    "-",
+    (0, (5, 1.5)),
+    (0, (1.5, 1)),
+    (0, (5, 1, 1, 1)),
+    (0, (3, 3)),
+    (0, (8, 2)),
+    (0, (1, 2.5)),
+)
+_MAX_PANELS, _MAX_LABEL, _FONT = 6, 26, "DejaVu Sans"
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # so that a name such as $x_1$ stays text
+    "font.size": 10,
+    "figure.titlesize": 12,
+    "figure.titleweight": "bold",
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#777777",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "grid.color": "#e8e8e8",
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.8,
+    "lines.markersize": 4.5,
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str  # of its file: always ours or the game's, never a user's
+    title: str
+    caption: str
+    png: bytes
+    wide: bool
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.png).decode()
+
+
+class Canvas:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.colors = dict(zip(view.colored, COLORS, strict=False))
+        self.bots = view.bots[:_MAX_PANELS]
+        self._fonts, self._undrawable = _fonts_for("".join(view.levels + view.variants + view.bots))
+        self._labels: dict[str, str] = {}
+        self._exits = ExitStack()
+
+    def __enter__(self) -> Self:
+        self._exits.enter_context(matplotlib.rc_context())
+        matplotlib.rcdefaults()  # a user's matplotlibrc must not change a report
+        matplotlib.rcParams.update(_STYLE | {"font.family": self._fonts})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._exits.close()
+
+    def label(self, name: str) -> str:
+        """A name cut to fit, yet unlike all others. A letter in no font shows as its code."""
+        if name not in self._labels:
+            text = "".join(f"[{ord(c):X}]" if c in self._undrawable else c for c in name)
+            most = _MAX_LABEL if text.isascii() else _MAX_LABEL * 2 // 3
+            if len(text) > most:
+                text = f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+            taken = text in self._labels.values()
+            self._labels[name] = f"{text} #{len(self._labels) + 1}" if taken else text
+        return self._labels[name]
+
+    def style(self, variant: str, markers: bool = False) -> dict[str, Any]:
+        if variant not in self.colors:
+            return {"color": GRAY, "linewidth": 0.6, "zorder": 1}
+        place = list(self.colors).index(variant)
+        marker = {"marker": MARKERS[place]} if markers else {}
+        return {"color": COLORS[place], "linestyle": _DASHES[place], **marker}
+
+    def panels(
+        self,
+        titles: Sequence[str],
+        height: float = 1.9,
+        wide: bool = False,
+        columns: int = 1,
+        shared: bool = True,
+    ) -> tuple[Figure, list[Axes]]:
+        rows = -(-len(titles) // columns)
+        size = (8.6 if wide else 5.2, 1.2 + height * max(rows, 1.35 if height < 2.5 else 1))
+        figure = Figure(size, dpi=140, layout="constrained")
+        grid = figure.subplots(rows, columns, sharex=shared, sharey=True, squeeze=False).ravel()
+        for axes, title in zip(grid, titles, strict=False):
+            axes.set_title(title)
+        for spare in grid[len(titles) :]:
+            spare.set_visible(False)
+        return figure, list(grid[: len(titles)])
+
+    def bot_panels(self, height: float = 1.9, wide: bool = False) -> tuple[Figure, list[Axes]]:
+        return self.panels([f"{self.label(bot)} bot" for bot in self.bots], height, wide)
+
+    def each_setup(
+        self, draw: Callable[[Axes, Setup], None], variants: Sequence[str] = ()
+    ) -> tuple[Figure, Axes]:
+        """A panel for each bot, on which each variant is drawn. The panels share their scales."""
+        figure, panels = self.bot_panels()
+        for axes, bot in zip(panels, self.bots, strict=True):
+            for setup in self.view.setups(variants or self.view.variants, [bot]):
+                draw(axes, setup)
+        return figure, panels[-1]
+
+    def legend(self, figure: Figure, entries: Iterable[tuple[str, Any]]) -> None:
+        labels, handles = zip(*entries, strict=True)
+        room = int(figure.get_figwidth() * 12.5 / (max(map(_width, labels)) + 8))
+        figure.legend(
+            handles, labels, loc="outside lower center", ncols=min(max(room, 1), len(labels))
+        )
+
+    def variant_legend(self, figure: Figure, markers: bool = False, others: bool = True) -> None:
+        entries = [(self.label(v), Line2D([], [], **self.style(v, markers))) for v in self.colors]
+        if others and (rest := len(self.view.variants) - len(entries)):
+            entries.append((f"{rest} others", Line2D([], [], color=GRAY)))
+        if len(entries) > 1:
+            self.legend(figure, entries)
+
+    def finish(
+        self, figure: Figure, name: str, title: str, caption: str, x: str = "", y: str = ""
+    ) -> Chart:
+        figure.suptitle(title, x=0.01, ha="left")
+        for axes in figure.axes:
+            spec = axes.get_subplotspec()
+            if x and spec and spec.is_last_row() and axes.get_label() != "<colorbar>":
+                axes.set_xlabel(x)
+        if y:
+            figure.supylabel(y, fontsize=10)
+        if len(self.bots) < len(self.view.bots):
+            caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
+        pixels, png = io.BytesIO(), io.BytesIO()
+        figure.savefig(pixels, format="rgba")
+        image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
+        # A palette makes the file a third of the size, and a chart has few colors.
+        image.convert("RGB").quantize(
+            255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+        ).save(png, "png")
+        return Chart(name, title, caption, png.getvalue(), figure.get_figwidth() > 6)
+
+
+def _width(label: str) -> int:
+    return len(label) + sum(ord(letter) > 0x2E80 for letter in label)
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(ticker.FuncFormatter(lambda share, _: f"{share * 100:g}%"))
+
+
+def as_numbers(axis: Any, whole: bool = False) -> None:
+    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_locator(ticker.NullLocator())
+    if axis.get_scale() == "linear":
+        axis.set_major_locator(ticker.MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+
+
+def _fonts_for(text: str) -> tuple[list[str], set[str]]:
+    """Installed fonts that between them draw the text, and the letters that none does."""
+    missing, families = {letter for letter in text if not letter.isascii()}, [_FONT]
+    fonts = [font for font in font_manager.fontManager.ttflist if font.style == "normal"]
+    fonts.sort(
+        key=lambda f: (f.name != _FONT, "Sans" not in f.name, f.weight != 400, f.name, f.fname)
+    )
+    for font in fonts:
+        if missing and not font.name.startswith(("Last Resort", "cm", "STIX")):
+            with suppress(OSError, RuntimeError):
+                face = font_manager.get_font(font.fname)
+                if drawn := {c for c in missing if face.scalable and face.get_char_index(ord(c))}:
+                    missing -= drawn
+                    families.append(font.name)
+    return list(dict.fromkeys(families)), missing

@@ -1,0 +1,228 @@
+"""The few plain sentences that a report opens with, computed from the run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from math import inf
+
+from simtiles.balance.difficulty import NEVER_WON, SPIKE
+from simtiles.report import tables
+from simtiles.report.view import View
+from simtiles.report.words import Row, change, interval, number, percent, some, summary_cell
+from simtiles.scenario.model import BASE, Setup
+from simtiles.scenario.values import write_value
+
+_MOST_OF_A_KIND = 5
+_LITTLE_SKILL = 0.1  # of one game's standard deviation
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    text: str
+
+    @property
+    def warns(self) -> bool:
+        return self.kind not in ("overview", "change", "no_change", "sweep", "tuned", "passed")
+
+
+def findings(view: View) -> list[Finding]:
+    finders = (_tuning, _sweep, _changes, _checks, _capped, _levels, _unusual, _skill, _precision)
+    found = [finding for finder in finders for finding in finder(view)]
+    return (
+        found
+        if any(f.kind in ("change", "sweep", "tuned") for f in found)
+        else [_overview(view), *found]
+    )
+
+
+def _overview(view: View) -> Finding:
+    metric, parts = view.headline[0], []
+    for setup in view.setups(view.variants[:1], view.bots):
+        if row := view.row(setup, metric.name):
+            parts.append(f"{summary_cell(row, metric)} for the {setup.bot} bot")
+    where = f" on {view.level}, of middle difficulty" if len(view.levels) > 1 else ""
+    return Finding("overview", f"{metric.label}{where}: {some(parts, 4) or 'not measured'}.")
+
+
+def _changes(view: View) -> Iterator[Finding]:
+    by_variant: dict[str, list[Row]] = defaultdict(list)
+    for row in view.main_changes:
+        by_variant[row["variant"]].append(row)
+    for variant, rows in islice(by_variant.items(), _MOST_OF_A_KIND):
+        # The lead metric says most; then the largest changes, all for one player and level.
+        lead = next((row for row in rows if row["metric"] == view.headline[0].name), rows[0])
+        alike = [
+            r
+            for r in rows
+            if r is not lead and (r["level"], r["bot"]) == (lead["level"], lead["bot"])
+        ]
+        where = f" on {lead['level']}" if len(view.levels) > 1 else ""
+        effects = "; ".join(_effect(view, row) for row in [lead, *alike[:2]])
+        yield Finding("change", f"With {variant}, for the {lead['bot']} bot{where}: {effects}.")
+    if rest := list(by_variant)[_MOST_OF_A_KIND:]:
+        yield Finding("change", f"Smaller changes come from {some(rest)}.")
+    quiet = (
+        [v for v in view.variants if v != BASE and v not in by_variant] if view.comparison else []
+    )
+    unclear = {row["variant"] for row in view.comparison if row["verdict"] == "unclear"}
+    if same := [variant for variant in quiet if variant not in unclear]:
+        tolerance = f"{view.run.manifest['tolerance']:.2%}".replace(".00", "")
+        yield Finding("no_change", f"No metric moves by more than {tolerance} with {some(same)}.")
+    if vague := [variant for variant in quiet if variant in unclear]:
+        yield Finding(
+            "no_change", f"No clear change shows with {some(vague)}; more games may show one."
+        )
+
+
+def _effect(view: View, row: Row) -> str:
+    metric = view.metric(row["metric"])
+    error = (row["high"] - row["low"]) / 2
+    before, after = (number(row[side], metric.unit, error) for side in ("base", "value"))
+    relative = (
+        f", or {percent(row['relative'])}" if row["relative"] and metric.unit != "share" else ""
+    )
+    label = metric.label if "(" in metric.name else metric.label[0].lower() + metric.label[1:]
+    verb = "up" if row["verdict"] == "higher" else "down"
+    return f"{label} {verb} from {before} to {after} ({change(row, metric)}{relative})"
+
+
+def _sweep(view: View) -> Iterator[Finding]:
+    if view.study.get("kind") != "sweep":
+        return
+    metric = view.headline[0]
+    for bot in view.bots[:_MOST_OF_A_KIND]:
+        rows = [view.row(setup, metric.name) for setup in view.setups(view.variants, [bot])]
+        ordered = sorted((r for r in rows if r and r["mean"] is not None), key=lambda r: r["mean"])
+        if ordered:
+            least, most = (
+                f"{summary_cell(r, metric)} at {r['variant']}" for r in (ordered[0], ordered[-1])
+            )
+            where = f" on {view.level}" if len(view.levels) > 1 else ""
+            yield Finding(
+                "sweep", f"{metric.label} for the {bot} bot{where}: from {least} to {most}."
+            )
+
+
+def _tuning(view: View) -> Iterator[Finding]:
+    outcomes = view.study.get("outcomes", [])
+    missed = [row for row in outcomes if not row["reached"]]
+    if len(view.levels) > 1 and outcomes:
+        good = len(view.levels) - len({row["level"] for row in missed})
+        yield Finding("tuned", f"{good} of {len(view.levels)} levels reach their targets.")
+    for row in (missed if len(view.levels) > 1 else outcomes)[:_MOST_OF_A_KIND]:
+        metric = view.metric(row["metric"])
+        values = ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items())
+        gives = (
+            f"gives {interval(row['mean'], row['low'], row['high'], metric.unit)} on fresh games"
+        )
+        aim = f"{metric.name} {row['target']} for the {row['bot']} bot"
+        aim += f" on {row['level']}" if len(view.levels) > 1 else ""
+        if row["reached"]:
+            yield Finding("tuned", f"For {aim}, set {values}, which {gives}.")
+        else:
+            yield Finding(
+                "unreachable", f"No candidate reaches {aim}. The nearest, {values}, {gives}."
+            )
+
+
+def _checks(view: View) -> Iterator[Finding]:
+    results = view.run.manifest["checks"]
+    for status, words in (("fail", "failed"), ("undecided", "is undecided")):
+        matching = [result for result in results if result["status"] == status]
+        for result in matching[:_MOST_OF_A_KIND]:
+            what = f"{result['metric']} {result['bounds']} ({tables.check_place(result)})"
+            yield Finding(
+                status, f"A check {words}: {what}. It is {tables.check_numbers(result, view.game)}."
+            )
+        if len(matching) > _MOST_OF_A_KIND:
+            yield Finding(
+                status, f"{len(matching) - _MOST_OF_A_KIND} more are listed as {status} below."
+            )
+    judged = [result["status"] for result in results if result["status"] != "skipped"]
+    if set(judged) == {"pass"}:
+        yield Finding("passed", f"Every check that was judged passes ({len(judged)}).")
+
+
+def _capped(view: View) -> Iterator[Finding]:
+    if view.capped:
+        where = some(f"{count:,} of {view.label(s.names)}" for s, count in view.capped.items())
+        yield Finding(
+            "capped",
+            f"{sum(view.capped.values()):,} games were capped: cut off unfinished ({where}). "
+            "There, moves and the other figures marked ≥ are only lower bounds.",
+        )
+
+
+def _levels(view: View) -> Iterator[Finding]:
+    rows = view.rows("difficulty")
+    if not rows:  # a single level can be unwinnable too
+        rows = [
+            s.names | {"flag": NEVER_WON}
+            for s in view.scenario.setups
+            if view.mean(s, "win_rate") == 0
+        ]
+    for flag, kind, words in (
+        (NEVER_WON, "never_won", "Never won"),
+        (SPIKE, "spike", "Difficulty spikes"),
+    ):
+        players: dict[str, list[str]] = defaultdict(list)
+        for row in rows:
+            if row["flag"] == flag:
+                under = f" under {row['variant']}" if len(view.variants) > 1 else ""
+                players[f"the {row['bot']} bot{under}"].append(row["level"])
+        parts = [
+            f"{who} on {some(levels)}" if len(view.levels) > 1 else who
+            for who, levels in players.items()
+        ]
+        if parts:
+            more = f"; and {len(parts) - 4} more" if len(parts) > 4 else ""
+            yield Finding(
+                kind,
+                f"{words} {'by' if flag == NEVER_WON else 'for'} {'; '.join(parts[:4])}{more}.",
+            )
+
+
+def _unusual(view: View) -> Iterator[Finding]:
+    odd: dict[tuple[str, str], list[tuple[Setup, Row]]] = defaultdict(list)
+    for setup in view.scenario.setups:
+        for name, (least, most, words) in view.game.usual(setup.rules).items():
+            row = view.row(setup, name)
+            if (
+                row
+                and row["mean"] is not None
+                and ((row["high"] or inf) < least or row["low"] > most)
+            ):
+                odd[name, words].append((setup, row))
+    for (name, words), found in odd.items():
+        metric = view.metric(name)
+        cases = some(
+            (f"{summary_cell(row, metric)} for {view.label(s.names)}" for s, row in found), 3
+        )
+        per = "" if metric.unit == "share" or metric.per_move else " a game"
+        yield Finding("unusual", f"{words.capitalize()}. {metric.label}{per}: {cases}.")
+
+
+def _skill(view: View) -> Iterator[Finding]:
+    keys = [key for key in view.keys if key != "bot"]
+    flat = [row for row in view.rows("skill") if row["high"] is not None and _is_flat(row)]
+    if flat:
+        where = f" in {some(' / '.join(row[key] for key in keys) for row in flat)}" if keys else ""
+        yield Finding(
+            "no_skill",
+            f"Skill does not separate the bots{where}: the strongest leads the weakest "
+            "by little or nothing, next to the luck of one game.",
+        )
+
+
+def _is_flat(row: Row) -> bool:
+    return bool(row["low"] <= 0 or (row["per_sd"] is not None and row["per_sd"] < _LITTLE_SKILL))
+
+
+def _precision(view: View) -> Iterator[Finding]:
+    if view.run.manifest.get("precision_reached") is False:
+        asked = ", ".join(view.run.manifest["precision"])
+        yield Finding(
+            "imprecise", f"{view.scenario.games:,} games did not reach the precision {asked}."
+        )

@@ -1,0 +1,149 @@
+"""What `init`, `describe` and `schema` print, all from a game's declaration."""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from simtiles.core.batch import Json
+from simtiles.core.game import Game
+from simtiles.core.settings import Bot, note
+from simtiles.scenario.metrics import metrics_of
+from simtiles.scenario.schema import Check, ScenarioFile
+from simtiles.scenario.values import write_value
+
+
+def _allowed(model: type[BaseModel], key: str) -> str:
+    field = model.model_fields[key]
+    kind: Any = field.annotation
+    if get_origin(kind) is list:
+        kind = get_args(kind)[0]
+    if get_origin(kind) is Literal:
+        return ", ".join(get_args(kind))
+    ends = [
+        getattr(rule, end) for end in ("ge", "le") for rule in field.metadata if hasattr(rule, end)
+    ]
+    return " to ".join(f"{end:,}" for end in ends)
+
+
+def _settings(model: type[BaseModel]) -> list[Json]:
+    return [
+        {
+            "name": key,
+            "default": field.default,
+            "allowed": _allowed(model, key),
+            "meaning": field.description,
+            "player": bool(note(model, key, "player")),
+        }
+        for key, field in model.model_fields.items()
+    ]
+
+
+def describe(game: Game) -> Json:
+    return {
+        "game": game.name,
+        "summary": game.summary,
+        "rules_version": game.rules_version,
+        "move": game.move_example,
+        "rules": _settings(game.rules),
+        "bots": [
+            {"name": kind, "meaning": inspect.getdoc(model), "settings": _settings(model)}
+            for kind, model in game.bots.items()
+        ],
+        "metrics": [
+            {
+                "name": metric.name,
+                "label": metric.label,
+                "unit": metric.unit,
+                "meaning": metric.meaning,
+            }
+            for metric in metrics_of(game).values()
+        ],
+    }
+
+
+def _commented(model: type[BaseModel], skip: tuple[str, ...] = ()) -> Iterator[str]:
+    for setting in _settings(model):
+        key, default = setting["name"], setting["default"]
+        if key not in skip:
+            value = note(model, key, "example") if default is None else default
+            facts = [
+                setting["allowed"],
+                "an example" * (default is None),
+                "also per bot" * setting["player"],
+            ]
+            detail = f" ({'; '.join(filter(None, facts))})" if any(facts) else ""
+            yield f"{f'# {key} = {write_value(value)}':<30} # {setting['meaning']}{detail}"
+
+
+def starter(game: Game) -> str:
+    lines = [
+        f"# {game.summary}",
+        "# Play it with `simtiles run THIS_FILE`. Lines that are commented out show the defaults.",
+        f'game = "{game.name}"',
+        f'title = "My {game.name} rules"',
+        "games = 10_000                 # for each level, variant and bot",
+        *_commented(
+            ScenarioFile,
+            ("game", "title", "games", "levels", "rules", "bots", "variants", "checks"),
+        ),
+        '# levels = "levels/*.toml"     # each file holds rules, as a variant does',
+        "",
+        "[rules]                        # the variant named base",
+        *_commented(game.rules),
+    ]
+    for kind, model in game.bots.items():
+        playing = kind in ("random", "greedy")
+        lines += ["", f"# {inspect.getdoc(model)}", f"{'' if playing else '# '}[bots.{kind}]"]
+        lines += _commented(model, () if kind == "greedy" else tuple(Bot.model_fields))
+    lines += [
+        "",
+        "# A variant overrides [rules], and is compared with base on the same games.",
+        "# [variants.taller]",
+        f"# rows = {game.rules.model_fields['rows'].default + 1}",
+        "",
+        "# `simtiles check THIS_FILE` judges these.",
+        "# [[checks]]",
+        '# metric = "median(moves)"',
+        "# min = 5",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def json_schema(games: list[Game]) -> Json:
+    """For editors. It knows each key's type and range, but not which rules fit together."""
+    schema = ScenarioFile.model_json_schema()
+    definitions: Json = {}
+    schema["properties"]["game"]["enum"] = [game.name for game in games]
+    schema["properties"]["checks"]["items"] = Check.model_json_schema()
+    schema["allOf"] = []
+    for game in games:
+        rules = game.rules.model_json_schema()
+        definitions |= rules.pop("$defs", {})
+        bot = {
+            key: rules["properties"][key]
+            for key in rules["properties"]
+            if note(game.rules, key, "player")
+        }
+        for model in game.bots.values():
+            bot |= model.model_json_schema()["properties"]
+        bot["kind"] = {"type": "string", "examples": list(game.bots), "description": "how it plays"}
+        bots = {
+            "additionalProperties": {
+                "type": "object",
+                "properties": bot,
+                "additionalProperties": False,
+            }
+        }
+        rules["properties"]["bots"] = bots
+        definitions[game.name] = rules
+        layer = {"$ref": f"#/$defs/{game.name}"}
+        tables = {"rules": layer, "variants": {"additionalProperties": layer}, "bots": bots}
+        chosen = {"properties": {"game": {"const": game.name}}, "required": ["game"]}
+        schema["allOf"].append({"if": chosen, "then": {"properties": tables}})
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "$defs": definitions,
+    }

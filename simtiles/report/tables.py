@@ -1,0 +1,144 @@
+"""The tables that the terminal and the reports share."""
+
+from collections.abc import Sequence
+
+from simtiles.core.game import Game
+from simtiles.report.view import Table, View
+from simtiles.report.words import Row, change, interval, number, percent, summary_cell
+from simtiles.scenario.metrics import Metric, parse_metric
+from simtiles.scenario.model import KEYS, MAIN, Setup
+from simtiles.scenario.values import write_value
+
+
+def _omitted(shown: int, total: int, file: str) -> str:
+    return f"{shown} of {total:,} rows; the rest are in {file}." if total > shown else ""
+
+
+def _cell(view: View, setup: Setup, metric: Metric) -> str:
+    row = view.row(setup, metric.name)
+    return summary_cell(row, metric) if row else ""
+
+
+def by_metric(
+    view: View, metrics: Sequence[Metric], setups: Sequence[Setup], labels: bool
+) -> Table:
+    """A column for each setup, which suits a few."""
+    header = ["", *("\n".join(getattr(setup, key) for key in view.keys) for setup in setups)]
+    rows = [
+        [metric.label if labels else metric.name, *(_cell(view, setup, metric) for setup in setups)]
+        for metric in metrics
+    ]
+    return Table(header, [row for row in rows if any(row[1:])])
+
+
+def by_setup(view: View, metrics: Sequence[Metric], most: int, labels: bool) -> Table:
+    setups = view.scenario.setups
+    rows = [
+        [*(getattr(setup, key) for key in view.keys), *(_cell(view, setup, m) for m in metrics)]
+        for setup in setups[:most]
+    ]
+    header = [*view.keys, *(metric.label if labels else metric.name for metric in metrics)]
+    return Table(header, rows, len(view.keys), _omitted(most, len(setups), "summary.csv"))
+
+
+def difficulty(view: View, most: int) -> Table:
+    """A row for each level and variant, with each bot's win rate and attempts per win."""
+    keys = [key for key in view.keys if key != "bot"]
+    lines: dict[tuple[str, ...], list[str]] = {}
+    for row in view.rows("difficulty"):
+        rate = interval(row["win_rate"], row["low"], row["high"], "share")
+        cell = (
+            f"{rate}  {row['attempts_per_win']:.1f}x"
+            if row["win_rate"]
+            else f"0% (to {row['high']:.1%})"
+        )
+        lines.setdefault(tuple(row[key] for key in keys), []).append(
+            f"{cell} {row['flag'] or ''}".strip()
+        )
+    rows = [[*names, *cells] for names, cells in lines.items()]
+    return Table(
+        [*keys, *view.bots], rows[:most], len(keys), _omitted(most, len(rows), "difficulty.csv")
+    )
+
+
+def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str) -> Table:
+    keys = [key for key in KEYS if len({row[key] for row in rows}) > 1 or key == "variant"]
+    lines = []
+    for row in rows[:most]:
+        metric = parse_metric(row["metric"], game)
+        error = (row["high"] - row["low"]) / 2 if row["low"] is not None else 0
+        lines.append(
+            [
+                " / ".join(row[key] for key in keys),
+                metric.label if labels else metric.name,
+                *(number(row[side], metric.unit, error) for side in ("base", "value")),
+                change(row, metric),
+                percent(row["relative"]),
+                row["verdict"],
+            ]
+        )
+    header = [" / ".join(keys), "metric", "base", "value", "change", "relative", "verdict"]
+    return Table(header, lines, 2, _omitted(most, len(rows), rest))
+
+
+def check_place(result: Row) -> str:
+    return " / ".join(result[key] for key in KEYS if (key, result[key]) != ("level", MAIN))
+
+
+def check_numbers(result: Row, game: Game) -> str:
+    """What was measured, and why a verdict is missing."""
+    parts = []
+    if result["metric"] != "every metric":
+        unit = parse_metric(result["metric"], game).unit
+        parts.append(interval(result["value"], result["low"], result["high"], unit))
+    if result["against"] and None not in (result["value"], result["base"]):
+        diff = result["value"] - result["base"] if result["diff_low"] or result["diff_high"] else 0
+        moved = interval(diff, result["diff_low"], result["diff_high"], unit, signed=True)
+        relative = f", {percent(diff / result['base'])}" if result["base"] and diff else ""
+        parts.append(
+            f"{result['against']} {number(result['base'], unit)}, change {moved}{relative}"
+        )
+    return "; ".join(filter(None, (*parts, result["reason"])))
+
+
+def checks(results: Sequence[Row], game: Game, most: int) -> Table:
+    order = ("fail", "undecided", "skipped", "pass")
+    rows = [
+        [r["status"], check_place(r), f"{r['metric']} {r['bounds']}", check_numbers(r, game)]
+        for r in sorted(results, key=lambda result: order.index(result["status"]))[:most]
+    ]
+    return Table(
+        ["verdict", "where", "check", "measured"], rows, 4, _omitted(most, len(results), "run.json")
+    )
+
+
+def tuned(view: View) -> Table:
+    several = len(view.levels) > 1
+    rows = [
+        [
+            *[row["level"]] * several,
+            ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items()),
+            f"{row['bot']}:{row['metric']}",
+            row["target"],
+            interval(row["mean"], row["low"], row["high"], view.metric(row["metric"]).unit),
+            "reached" if row["reached"] else "UNREACHABLE",
+        ]
+        for row in view.study["outcomes"]
+    ]
+    return Table(
+        [*["level"] * several, "values", "metric", "target", "achieved", ""], rows, 2 + several
+    )
+
+
+def skill(view: View, most: int) -> Table:
+    keys, found = [key for key in view.keys if key != "bot"], view.rows("skill")
+    rows = []
+    for row in found[:most]:
+        metric = view.metric(row["metric"])
+        lead = change({**row, "diff": row["spread"]}, metric)
+        luck = "n/a" if row["per_sd"] is None else f"{row['per_sd']:.2f}"
+        rows.append(
+            [*(row[key] for key in keys), row["bot"], row["weakest"], metric.label, lead, luck]
+        )
+    header = [*keys, "strongest", "weakest", "metric", "lead", "lead / luck"]
+    return Table(header, rows, len(keys) + 3, _omitted(most, len(found), "skill.csv"))

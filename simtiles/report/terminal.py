@@ -1,0 +1,102 @@
+"""One screen of results. Every string goes in as plain text, so that no name is read as markup."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from simtiles.balance.compare import Comparison
+from simtiles.core.game import Game
+from simtiles.report import tables
+from simtiles.report.findings import findings
+from simtiles.report.view import Table, View
+from simtiles.report.words import NOT_PEOPLE, Row
+from simtiles.store.run import Run
+
+_STYLES = {"fail": "bold red", "UNREACHABLE": "bold red", "undecided": "yellow", "pass": "green"}
+_ROWS, _CHANGES, _COLUMNS = 16, 6, 4
+
+
+def console() -> Console:
+    # In a log or a pipe nothing needs wrapping, and whole lines can be searched.
+    return Console(highlight=False, width=None if sys.stdout.isatty() else 400)
+
+
+def say(text: str = "", style: str = "") -> None:
+    console().print(Text(text, style), soft_wrap=True)
+
+
+def show(table: Table) -> None:
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for place, name in enumerate(table.header):
+        shown.add_column(
+            Text(name), justify="left" if place < table.names else "right", overflow="fold"
+        )
+    for row in table.rows:
+        shown.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
+    say()
+    console().print(shown)
+    if table.omitted:
+        say(table.omitted, "dim")
+
+
+def show_heading(run: Run) -> None:
+    scenario = run.scenario
+    total = scenario.games * len(scenario.setups)
+    say(scenario.title, "bold")
+    say(
+        f"{total:,} games of {scenario.game_name} ({scenario.games:,} each) in "
+        f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
+        "dim",
+    )
+
+
+def show_run(run: Run) -> None:
+    view = View(run)
+    show_heading(run)
+    if view.study.get("kind") == "tune":
+        show(tables.tuned(view))
+    elif run.has("difficulty") and not view.study:
+        show(tables.difficulty(view, 2 * _ROWS))
+        say("Win rate, then attempts per win.", "dim")
+    elif len(view.scenario.setups) <= _COLUMNS:
+        show(tables.by_metric(view, view.headline, view.scenario.setups, labels=False))
+    else:
+        most = 60 if view.study else _ROWS
+        show(tables.by_setup(view, view.headline[:4], most, labels=False))
+    if view.main_changes and not view.study:
+        show(tables.changes(view.main_changes, view.game, _CHANGES, False, "compare.csv"))
+    say()
+    for finding in findings(view):
+        if finding.warns or finding.kind == "no_change":
+            say(finding.text, "yellow" if finding.warns else "")
+    say(NOT_PEOPLE, "dim")
+    report = run.path / "report.html"
+    say(f"Report: {report}" if report.exists() else f"Tables: {run.path}")
+
+
+def show_comparison(comparison: Comparison, most: int) -> None:
+    rows = list(comparison.table.iter_rows(named=True))
+    show(tables.changes(rows, comparison.game, most, False, "--all"))
+    counts = Counter(row["verdict"] for row in rows)
+    say()
+    say(", ".join(f"{counts[word]} {word}" for word in ("higher", "lower", "same", "unclear")))
+    how = "Paired by game" if comparison.paired else "Compared unpaired"
+    say(
+        f"{how}. The {len(rows)} intervals hold together at 95%; "
+        f"same means within {comparison.tolerance * 100:g}%."
+    )
+    for note in comparison.notes:
+        say(note, "yellow")
+
+
+def show_checks(results: Sequence[Row], game: Game, notes: Sequence[str]) -> None:
+    if results:
+        show(tables.checks(results, game, len(results)))
+    say()
+    for note in notes:
+        say(note, "yellow")

@@ -1,0 +1,70 @@
+"""The result of `check` for CI: JUnit XML, and Markdown for a job summary."""
+
+from collections import Counter
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from simtiles.report import tables
+from simtiles.report.pages import render
+from simtiles.report.words import Row, command
+from simtiles.scenario.model import MAIN, Scenario
+from simtiles.scenario.values import write_value
+
+
+def tally(results: Sequence[Row]) -> str:
+    counts = Counter(result["status"] for result in results)
+    words = {"pass": "passed", "fail": "failed", "undecided": "undecided", "skipped": "skipped"}
+    return (
+        "Checks: " + ", ".join(f"{word} {counts[status]}" for status, word in words.items()) + "."
+    )
+
+
+def reproduce(result: Row, scenario: Scenario, games: int, baseline: str | None) -> str:
+    """The command that plays only what this result rests on."""
+    source = scenario.source
+    flags: list[tuple[str, object]] = [("level", result["level"])] * (result["level"] != MAIN)
+    flags += [("variant", result["variant"]), ("bot", result["bot"])]
+    flags += [("games", games), ("seed", scenario.seed)]
+    flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
+    flags += [("plugin", file) for file in sorted({p.file for p in source.plugins.values()})]
+    flags += [("baseline", baseline)] * bool(baseline)
+    return command("check", scenario.where, flags)
+
+
+def junit(results: Sequence[Row], scenario: Scenario, notes: Sequence[str], lenient: bool) -> str:
+    """An undecided check is an error, unless `lenient`: CI should show why the job is red."""
+    tags = {"fail": "failure", "skipped": "skipped", "undecided": "skipped" if lenient else "error"}
+    counts = Counter(tags.get(result["status"]) for result in results)
+    totals = {"tests": len(results), "failures": counts["failure"], "errors": counts["error"]}
+    attributes = {key: str(n) for key, n in (totals | {"skipped": counts["skipped"]}).items()}
+    root = ElementTree.Element("testsuites", attributes, name=scenario.title)
+    suite = ElementTree.SubElement(root, "testsuite", attributes, name=scenario.title)
+    for result in results:
+        name, place = f"{result['metric']} {result['bounds']}", tables.check_place(result)
+        case = ElementTree.SubElement(suite, "testcase", classname=place, name=name)
+        numbers = tables.check_numbers(result, scenario.game)
+        if tag := tags.get(result["status"]):
+            problem = ElementTree.SubElement(case, tag, message=f"{result['status']}: {numbers}")
+            problem.text = f"{name}\n{numbers}\nReproduce with: {result['command']}"
+        else:
+            ElementTree.SubElement(case, "system-out").text = numbers
+    if notes:
+        ElementTree.SubElement(suite, "system-out").text = "\n".join(notes)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def commands(results: Sequence[Row]) -> list[str]:
+    unsettled = (result for result in results if result["status"] in ("fail", "undecided"))
+    return list(dict.fromkeys(result["command"] for result in unsettled))
+
+
+def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]) -> str:
+    return render(
+        "checks.md",
+        title=scenario.title,
+        tally=tally(results),
+        table=tables.checks(results, scenario.game, 500),
+        notes=notes,
+        commands="\n".join(commands(results)[:500]),
+    )

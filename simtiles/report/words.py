@@ -1,0 +1,93 @@
+"""Numbers and commands as text, the same in every kind of output."""
+
+import re
+import shlex
+from collections.abc import Iterable, Mapping
+from math import floor, inf, isfinite, isnan, log10
+from typing import Any
+
+from simtiles.scenario.metrics import Metric
+
+NOT_PEOPLE = "Bots are not people: a bot's win rate or score is not a human one."
+Row = Mapping[str, Any]
+
+
+def number(value: float | None, unit: str = "", error: float = 0, signed: bool = False) -> str:
+    """As many digits as the error supports; without one, about four."""
+    if value is None or isnan(value):
+        return "n/a"
+    if not isfinite(value):
+        return "inf" if value > 0 else "-inf"
+    scale, suffix = (100, "%") if unit == "share" else (1, "")
+    value, error = value * scale, error * scale
+    if isfinite(error) and error > 1e-9 * abs(value):
+        places = -floor(log10(error / 1.5))
+    elif value == round(value):
+        places = 0
+    else:
+        places = 3 - floor(log10(abs(value)))
+    return f"{value:{'+' if signed and value else ''},.{min(max(places, 0), 9)}f}{suffix}"
+
+
+def interval(
+    mean: float | None, low: float | None, high: float | None, unit: str = "", signed: bool = False
+) -> str:
+    """`17.50 ±0.02`, or both ends where the interval is lopsided."""
+    if mean is None or low is None or isnan(mean) or isnan(low):
+        return number(mean, unit, signed=signed)
+    high = inf if high is None else high
+    if low == high:
+        return number(mean, unit, signed=signed)
+    below, above = mean - low, high - mean
+    error = (high - low) / 2
+    center = number(mean, unit, error, signed)
+    if isfinite(error) and abs(above - below) <= 0.3 * error:
+        return f"{center} ±{number(max(below, above), unit, error).removesuffix('%')}"
+    return f"{center} ({number(low, unit, error, signed)} to {number(high, unit, error, signed)})"
+
+
+def summary_cell(row: Row, metric: Metric) -> str:
+    mark = {"lower": "≥ ", "upper": "≤ "}.get(row.get("bound") or "", "")
+    return mark + interval(row["mean"], row["low"], row["high"], metric.unit)
+
+
+def change(row: Row, metric: Metric) -> str:
+    """A comparison's absolute change. That of a share is in percentage points."""
+    text = interval(row["diff"], row["low"], row["high"], metric.unit, signed=True)
+    return f"{text.replace('%', '')} pts" if "%" in text else text
+
+
+def percent(relative: float | None) -> str:
+    return "n/a" if relative is None else f"{relative:+.1%}" if relative else "0%"
+
+
+def some(names: Iterable[str], most: int = 6) -> str:
+    listed = list(names)
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
+    """A command for a POSIX shell, in which no name can be taken for anything but a value."""
+    words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
+    for flag, value in flags:
+        words += [f"--{flag}={value}"] if str(value).startswith("-") else [f"--{flag}", str(value)]
+    return shlex.join(words)
+
+
+class Markdown(str):
+    """Text that is Markdown already."""
+
+
+def markdown(text: object) -> str:
+    """Text that GitHub's Markdown shows as it is."""
+    if isinstance(text, Markdown):
+        return text
+    escaped = re.sub(r"([\\`*\[\]<>|$&#~@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S))", r"\\\1", str(text))
+    escaped = re.sub(r"^(\d*)([-+.)=])(?=\s|$)", r"\1\\\2", escaped)
+    return escaped.replace("\n", " ")
+
+
+def fenced(text: str) -> Markdown:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return Markdown(f"{fence}\n{text}\n{fence}")
