@@ -54,8 +54,8 @@ def _lanes(b: Any, plane: Any, order: list[int]) -> Any:
 
 
 def _splat(b: Any, value: Any) -> Any:
-    lane = value if value.type == I16 else b.trunc(value, I16)
-    return _lanes(b, b.insert_element(_NONE, lane, I32(0)), [0] * SIDE)
+    narrow = value if value.type == I16 else b.trunc(value, I16)
+    return _lanes(b, b.insert_element(_NONE, narrow, I32(0)), [0] * SIDE)
 
 
 def _address(b: Any, field: Any) -> Any:
@@ -77,7 +77,7 @@ def _shift(b: Any, plane: Any, down: Any, right: Any) -> Any:
     # Callers pass constants, so all but one of these choices fold away.
     moved = plane
     for by in (-3, -2, -1, 1, 2, 3):
-        order = [lane - by if 0 <= lane - by < SIDE else SIDE for lane in range(SIDE)]
+        order = [to - by if 0 <= to - by < SIDE else SIDE for to in range(SIDE)]
         moved = b.select(b.icmp_signed("==", right, I64(by)), _lanes(b, plane, order), moved)
     up = b.icmp_signed("<", down, I64(0))
     return b.select(up, b.lshr(moved, _splat(b, b.neg(down))), b.shl(moved, _splat(b, down)))
@@ -117,14 +117,34 @@ whole_rows: Callable[[Plane], Plane] = native(
 whole_columns: Callable[[Plane], Plane] = native(
     _PLANE(_PLANE), lambda b, plane: b.sext(_filled(b, plane), _LANES)
 )
-_column_bits: Callable[[Plane], int] = native(
+# A bit for each column that holds a cell, and one column's cells as a number.
+column_bits: Callable[[Plane], int] = native(
     _INT(_PLANE), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
 )
-_lane: Callable[[Plane, int], int] = native(
+lane: Callable[[Plane, int], int] = native(
     _INT(_PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
 )
 _word: Callable[[Plane, int], int] = native(
     _INT(_PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
+)
+
+
+def _equal_lanes(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
+    wide, data = ir.VectorType(I32, SIDE), b.extract_value(numbers, 4)
+    left, right = (
+        b.load(b.bitcast(b.gep(data, [at]), wide.as_pointer()), align=4, typ=wide)
+        for at in (one, other)
+    )
+    raised = b.add(left, b.sext(_splat(b, plus), wide))
+    known = b.icmp_signed(">", left, wide([0] * SIDE))
+    return b.sext(b.and_(known, b.icmp_signed("==", raised, right)), _LANES)
+
+
+NUMBERS = (np.int32, (12 * SIDE,))
+# equal_lanes(numbers, a, b, plus) fills column c if numbers[a + c] is above 0, and `plus` short of
+# numbers[b + c]. `numbers` is a `NUMBERS` field.
+equal_lanes: Callable[[Array, int, int, int], Plane] = native(
+    _PLANE(types.NestedArray(types.int32, NUMBERS[1]), _INT, _INT, _INT), _equal_lanes
 )
 
 
@@ -141,14 +161,14 @@ def count(plane: Plane) -> int:
 @inline
 def first(plane: Plane) -> int:
     """The first spot in fill order (columns left to right, bottom up) of a plane that has one."""
-    column = lowest_bit(_column_bits(plane))
-    return SIDE * column + highest_bit(_lane(plane, column))
+    column = lowest_bit(column_bits(plane))
+    return SIDE * column + highest_bit(lane(plane, column))
 
 
 @inline
 def lowest(plane: Plane) -> int:
     """The lowest, then leftmost, spot of a plane that has one."""
-    row = highest_bit(_lane(whole_rows(plane), 0))
+    row = highest_bit(lane(whole_rows(plane), 0))
     return first(plane & whole_rows(cell(row)))
 
 
@@ -174,6 +194,17 @@ def nth(plane: Plane, skip: int) -> int:
 def beside(plane: Plane) -> Plane:
     """The orthogonal neighbors of the plane's cells."""
     return shift(plane, 1, 0) | shift(plane, -1, 0) | shift(plane, 0, 1) | shift(plane, 0, -1)
+
+
+@inline
+def flood(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
+    """All that is connected to `cells`, given which cells join their right and lower neighbors."""
+    reached = nowhere()
+    while cells ^ reached:
+        reached = cells
+        cells |= shift(cells & joins_right, 0, 1) | shift(cells, 0, -1) & joins_right
+        cells |= shift(cells & joins_below, 1, 0) | shift(cells, -1, 0) & joins_below
+    return cells
 
 
 def pack(grid: Array) -> Array:

@@ -5,7 +5,10 @@ from importlib import import_module
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 
-NAMES = ("match3",)
+NAMES = (
+    "match3",
+    "tapmerge",
+)
 
 
 def find_game(name: str) -> Game:

@@ -348,7 +348,7 @@ class Match3:
         return False
 
     def _shuffle(self):
-        cells = self._tile_cells()
+        cells = sorted(self._tile_cells(), key=lambda cell: cell[::-1])  # by column, top down
         for i in range(len(cells) - 1, 0, -1):
             a, b = cells[i], cells[self.chance.below(i + 1)]
             self.tiles[a], self.tiles[b] = self.tiles[b], self.tiles[a]

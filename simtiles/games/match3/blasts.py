@@ -12,6 +12,7 @@ from simtiles.core.plane import (
     count,
     everywhere_if,
     first,
+    flood,
     lowest,
     nowhere,
     shift,
@@ -86,11 +87,7 @@ def _make_specials(tiles: Tiles, rules: Record, across: Plane, down: Plane, swap
     row = column = bomb = rainbow = nowhere()
     seeds = fours | across & down
     while seeds:
-        group, grown = nowhere(), cell(first(seeds))
-        while grown ^ group:
-            group = grown
-            grown |= shift(group & joins_right, 0, 1) | shift(group, 0, -1) & joins_right
-            grown |= shift(group & joins_below, 1, 0) | shift(group, -1, 0) & joins_below
+        group = flood(cell(first(seeds)), joins_right, joins_below)
         seeds &= ~group
         crossings = group & across & down
         place = group & swap

@@ -1,0 +1,67 @@
+"""Valid rules of each game, corners included."""
+
+from hypothesis import strategies as st
+
+
+def one_of(*values):
+    return st.sampled_from(values)
+
+
+def board(draw, rows, columns, tokens):
+    cells = iter(draw(st.lists(one_of(*tokens), min_size=rows * columns, max_size=rows * columns)))
+    return [[next(cells) for _ in range(columns)] for _ in range(rows)]
+
+
+def text(grid):
+    return "\n".join(map(" ".join, grid))
+
+
+@st.composite
+def match3(draw):
+    rows, columns = (draw(one_of(3, 4, 5, 6, 7, 8, 9, 16)) for _ in range(2))
+    colors = draw(st.integers(5 if rows * columns > 60 else 3, 8))
+    rules = draw(
+        st.fixed_dictionaries(
+            {"rows": st.just(rows), "columns": st.just(columns), "colors": st.just(colors)},
+            optional={
+                "color_weights": st.permutations([1, 2, 1.5, 1, 1, 0, 1, 3][:colors]),
+                "time_limit": one_of(0, 2, 15.5),
+                "move_limit": one_of(1, 6),
+                "special_seconds": one_of(0, 0.25),
+                "think_seconds": one_of(0, 3.3),
+                "round_seconds": one_of(0, 0.4),
+                "combo_bonus": one_of(7),
+                "specials": st.lists(one_of("line", "bomb", "rainbow"), unique=True),
+                "line_direction": one_of("across"),
+                "bomb_shape": one_of("square"),
+                "bomb_radius": one_of(0, 1, 3, 16),
+                "pairs": one_of("modern", "off"),
+                "dead_board": one_of("redeal", "end"),
+                "opening": one_of("clean"),
+                "refill_queue": st.lists(one_of(*"abc"), max_size=30),
+            },
+        )
+    )
+    if draw(st.booleans()):
+        specials = ["a-", "b|", "c*", "a*", "@"] * draw(st.integers(0, 2))
+        obstacles = ["#", "#", "X1", "X2", "X3"] * draw(st.integers(0, 1))
+        grid = board(draw, rows, columns, ["."] * 14 + specials + obstacles)
+        jelly = board(draw, rows, columns, "012")
+        for r, c in ((r, c) for r in range(rows) for c in range(columns) if grid[r][c] == "#"):
+            jelly[r][c] = "0"
+        rules |= {"board": text(grid), "jelly": text(jelly)}
+        offered = {"score": 900, "collect": {"abcdefgh"[_dealt(rules)]: 9}}
+        offered |= {"jelly": True} if set(rules["jelly"]) & set("12") else {}
+        offered |= {"crates": True} if "X" in rules["board"] else {}
+        if goals := {goal: value for goal, value in offered.items() if draw(st.booleans())}:
+            rules["goals"] = goals
+        if specials:  # presets may hold a run, which a clean opening refuses
+            rules["opening"] = "cascade"
+    return rules
+
+
+def _dealt(rules):
+    return next(n for n, weight in enumerate(rules.get("color_weights", [1])) if weight)
+
+
+RULES = {"match3": match3()}
