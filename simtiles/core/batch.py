@@ -37,6 +37,11 @@ def record_of(fields: np.dtype[np.void], **values: Any) -> Record:
     return record[0]
 
 
+def boxed(record: Record) -> Array:
+    """A record as kernels take it. numba needs 7 us to type a bare one, and 0.3 us for an array."""
+    return np.array([record])
+
+
 def cells_of(grid: Array) -> list[list[int]]:
     """The sorted cells that are set in a grid, as a trace lists them."""
     return list(np.argwhere(grid).tolist())

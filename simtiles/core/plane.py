@@ -124,8 +124,26 @@ column_bits: Callable[[Plane], int] = native(
 lane: Callable[[Plane, int], int] = native(
     _INT(_PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
 )
-_word: Callable[[Plane, int], int] = native(
+# A plane is also four 64-bit words, of four columns each.
+word_of: Callable[[Plane, int], int] = native(
     _INT(_PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
+)
+
+
+def _from_word(b: Any, word: Any, index: Any) -> Any:
+    def splat(value: Any) -> Any:
+        none = _WORDS([0] * 4)
+        return b.shuffle_vector(
+            b.insert_element(none, value, I32(0)), none, ir.VectorType(I32, 4)([0] * 4)
+        )
+
+    chosen = b.sext(b.icmp_unsigned("==", splat(index), _WORDS([0, 1, 2, 3])), _WORDS)
+    return b.bitcast(b.and_(splat(word), chosen), _LANES)
+
+
+from_word: Callable[[int, int], Plane] = native(_PLANE(_INT, _INT), _from_word)
+upside_down: Callable[[Plane], Plane] = native(
+    _PLANE(_PLANE), lambda b, plane: call(b, "llvm.bitreverse.v16i16", _LANES, plane)
 )
 
 
@@ -151,10 +169,10 @@ equal_lanes: Callable[[Array, int, int, int], Plane] = native(
 @inline
 def count(plane: Plane) -> int:
     return (
-        popcount(_word(plane, 0))
-        + popcount(_word(plane, 1))
-        + popcount(_word(plane, 2))
-        + popcount(_word(plane, 3))
+        popcount(word_of(plane, 0))
+        + popcount(word_of(plane, 1))
+        + popcount(word_of(plane, 2))
+        + popcount(word_of(plane, 3))
     )
 
 
@@ -175,12 +193,12 @@ def lowest(plane: Plane) -> int:
 @inline
 def nth(plane: Plane, skip: int) -> int:
     """The spot that has `skip` smaller ones in the plane: a binary search, without branches."""
-    one = popcount(_word(plane, 0))
-    two = one + popcount(_word(plane, 1))
-    three = two + popcount(_word(plane, 2))
+    one = popcount(word_of(plane, 0))
+    two = one + popcount(word_of(plane, 1))
+    three = two + popcount(word_of(plane, 2))
     index = (skip >= one) + (skip >= two) + (skip >= three)
     skip -= max(one * (skip >= one), two * (skip >= two), three * (skip >= three))
-    word, spot = _word(plane, index), 64 * index
+    word, spot = word_of(plane, index), 64 * index
     for width in (32, 16, 8, 4, 2, 1):
         low = popcount(word & ((1 << width) - 1))
         beyond = -(skip >= low)
@@ -197,14 +215,20 @@ def beside(plane: Plane) -> Plane:
 
 
 @inline
+def _spread(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
+    cells |= shift(cells & joins_right, 0, 1) | shift(cells, 0, -1) & joins_right
+    return cells | shift(cells & joins_below, 1, 0) | shift(cells, -1, 0) & joins_below
+
+
+@inline
 def flood(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
     """All that is connected to `cells`, given which cells join their right and lower neighbors."""
-    reached = nowhere()
-    while cells ^ reached:
-        reached = cells
-        cells |= shift(cells & joins_right, 0, 1) | shift(cells, 0, -1) & joins_right
-        cells |= shift(cells & joins_below, 1, 0) | shift(cells, -1, 0) & joins_below
-    return cells
+    while True:
+        # Two steps settle most groups, so the branch is seldom mispredicted.
+        reached = _spread(_spread(cells, joins_right, joins_below), joins_right, joins_below)
+        cells = _spread(reached, joins_right, joins_below)
+        if not cells ^ reached:
+            return cells
 
 
 def pack(grid: Array) -> Array:

@@ -11,8 +11,9 @@ from simtiles.core.bins import bin_starts
 from simtiles.core.game import Game
 from simtiles.scenario.model import Setup
 
-_FIRST_BATCH, _FULL_BATCH = 8, 1024
+_FIRST_BATCH, _FULL_BATCH = 8, 512
 _BATCH_SECONDS = 0.1
+_STAGGER = 8  # keeps columns of 65,536 games from all meeting in one line of the cache
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
 
     names = column_names(chunk.setup.game)
     table = Table(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
-    rows, hashes = np.empty((len(names), len(chunk)), np.int64), np.zeros(2, np.int64)
+    rows, hashes = np.empty((len(names), len(chunk) + _STAGGER), np.int64), np.zeros(2, np.int64)
     done, size, longest = 0, _FIRST_BATCH, 0
     began = now = time.monotonic()
     while done < len(chunk) and (not done or now - began < seconds):

@@ -4,7 +4,7 @@ from simtiles.core.batch import CAPPED, COMBO, END, GAME, GAUGE, MAX_COMBO, MOVE
 from simtiles.core.bins import EXACT, LARGEST
 from simtiles.core.jit import inline, kernel
 from simtiles.core.native import highest_bit, wrapping_add
-from simtiles.core.streams import BOT, MISTAKES, absorb, start_streams, uniform
+from simtiles.core.streams import BOT, MISTAKES, absorb, mix, start_streams, uniform
 
 
 @inline
@@ -60,12 +60,11 @@ def draw_for_bot(words: Array, live: Array, numbers: Array) -> None:
 def collect_rows(words: Array, count: int, columns: Array, at: int, hashes: Array) -> None:
     """Copy finished games into columns, and add their hashes to two sums, which ignore order."""
     for index in range(count):
-        one, other = 1, 2
+        row = 0
         for column in range(len(columns)):
             value = words[index, GAME + column]
             columns[column, at + index] = value
-            if value:  # so that a new counter leaves the digest of games without it alone
-                one = absorb(one ^ column, value)
-                other = absorb(other ^ column, value)
-        hashes[0] = wrapping_add(hashes[0], one)
-        hashes[1] = wrapping_add(hashes[1], other)
+            # Zeros add nothing, so a new counter leaves the digest of games without it alone.
+            row = wrapping_add(row, absorb(mix(column), value) & -(value != 0))
+        hashes[0] = wrapping_add(hashes[0], absorb(1, row))
+        hashes[1] = wrapping_add(hashes[1], absorb(2, row))

@@ -64,4 +64,25 @@ def _dealt(rules):
     return next(n for n, weight in enumerate(rules.get("color_weights", [1])) if weight)
 
 
-RULES = {"match3": match3()}
+tapmerge = st.fixed_dictionaries(
+    {},
+    optional={
+        "rows": one_of(3, 4, 10),
+        "columns": one_of(3, 6, 10),
+        "group_size": one_of(2, 4, 5, 100),
+        "energy": one_of(1, 2, 9, 1000),
+        "miss_energy": one_of(-2, 0, 1),
+        "merge_energy": one_of(-1, 2),
+        "cascade_energy": one_of(-1, 0, 3),
+        "opening_max": one_of(1, 2, 3, 300),
+        "refill_lag": one_of(1, 3, 50),
+        "refill_floor": one_of(5, 9),
+        "refill_cap": one_of(4, 6),
+        "refill_window": one_of(1, 4, 5),
+        "refill_weights": one_of("falling"),
+        "tile_score": one_of(0, 10_000),
+        "refill_queue": st.lists(st.integers(1, 9), max_size=20),
+    },
+)
+
+RULES = {"match3": match3(), "tapmerge": tapmerge}

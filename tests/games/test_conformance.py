@@ -72,7 +72,9 @@ def test_seeds_share_no_games(name):
     one, two = starts(1), starts(2)
     assert len(one) == len(two) == 1000
     assert not one & two
-    rows = [np.column_stack([Games(name, 200, seed=s)[c] for c in ("moves", "score")]) for s in (1, 2)]
+    rows = [
+        np.column_stack([Games(name, 200, seed=s)[c] for c in ("moves", "score")]) for s in (1, 2)
+    ]
     for shift in (-1, 0, 1):
         assert (np.roll(rows[0], shift, axis=0) == rows[1]).all(axis=1).mean() < 0.3
 
@@ -98,7 +100,9 @@ def test_bots_never_see_the_future(name, kind):
 def test_bots_never_see_the_refill_queue(name, kind):
     opening = {"opening": "clean"} if name == "match3" else {}
     queues = (["a"] * 50, list("bcd" * 20)) if name == "match3" else ([1] * 50, [2, 3, 4] * 20)
-    one, other = (table_of(scenario_of(name, {"refill_queue": q} | opening, kind), 100) for q in queues)
+    one, other = (
+        table_of(scenario_of(name, {"refill_queue": q} | opening, kind), 100) for q in queues
+    )
     assert (one.choose() == other.choose()).all()
 
 

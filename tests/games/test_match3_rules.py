@@ -12,7 +12,9 @@ from tests.support import cases, first_moves, play_moves, rows
 
 def filled(text):
     return "\n".join(
-        " ".join("efgh"[r % 2 * 2 + c % 2] if cell == "_" else cell for c, cell in enumerate(row.split()))
+        " ".join(
+            "efgh"[r % 2 * 2 + c % 2] if cell == "_" else cell for c, cell in enumerate(row.split())
+        )
         for r, row in enumerate(rows(text))
     )
 
@@ -117,7 +119,9 @@ def test_each_group_makes_its_own():
         ("a a b a\n_ _ c _\n_ _ c _", "0,3-0,2", "ccc", [{"cell": [0, 2], "tile": "c*"}]),
     ],
 )
-def test_in_a_cascade_it_appears_on_the_crossing_or_the_lowest_leftmost_cell(board, move, queue, made):
+def test_in_a_cascade_it_appears_on_the_crossing_or_the_lowest_leftmost_cell(
+    board, move, queue, made
+):
     trace, row = play(board, move, refill_queue=list(queue + "dbdbadbadb"))
     later = [made for played in trace["moves"][0]["rounds"][1:2] for made in played["made"]]
     assert later == made
@@ -154,7 +158,9 @@ def test_bomb_shapes():
 
 
 def test_a_cascade_follows_a_blast():
-    trace, _ = play("b  _ _ _\na- a _ a\nb  _ _ _\nb  _ _ _", "1,3-1,2", refill_queue=list("cdcdada"))
+    trace, _ = play(
+        "b  _ _ _\na- a _ a\nb  _ _ _\nb  _ _ _", "1,3-1,2", refill_queue=list("cdcdada")
+    )
     assert trace["moves"][0]["rounds"][1]["cleared"] == [[1, 0], [2, 0], [3, 0]]
 
 
@@ -253,7 +259,9 @@ def test_score_and_clock():
 
 @pytest.mark.parametrize(("limit", "end"), [(5.1, "time"), (5.101, None)])
 def test_a_move_starts_only_if_the_clock_exceeds_the_thinking_time(limit, end):
-    trace, _ = play("a a c a\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=list("cbc"), time_limit=limit)
+    trace, _ = play(
+        "a a c a\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=list("cbc"), time_limit=limit
+    )
     assert trace["end"] == end
 
 
@@ -267,14 +275,18 @@ def test_the_opening_adds_only_to_score_seconds_and_its_own_rounds():
     }
 
 
-@pytest.mark.parametrize("board", ["a a b a\n_ _ _ _\n_ _ _ _", "a- b* _\n_ _ _\n_ _ _", "@ _ _\n_ _ _\n_ _ _"])
+@pytest.mark.parametrize(
+    "board", ["a a b a\n_ _ _ _\n_ _ _ _", "a- b* _\n_ _ _\n_ _ _", "@ _ _\n_ _ _\n_ _ _"]
+)
 def test_in_line_moves_and_pairs_keep_a_board_alive(board):
     assert play(board, "", dead_board="end")[0]["end"] is None
 
 
 @pytest.mark.parametrize("rule", ["shuffle", "redeal", "end"])
 def test_a_dead_board(rule):
-    trace, row = play("a a c a\n_ _ _ _\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=list("bdb"), dead_board=rule)
+    trace, row = play(
+        "a a c a\n_ _ _ _\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=list("bdb"), dead_board=rule
+    )
     move = trace["moves"][0]
     assert row["dead_boards"] == 1
     assert (trace["end"], move["shuffled"]) == (("stuck", False) if rule == "end" else (None, True))
@@ -287,7 +299,9 @@ def test_a_board_that_nothing_can_revive_is_stuck():
 
 
 def test_a_thousand_rounds_cap_the_game():
-    trace, row = play("a a b a\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=["a"] * 4000, time_limit=0)
+    trace, row = play(
+        "a a b a\n_ _ _ _\n_ _ _ _", "0,3-0,2", refill_queue=["a"] * 4000, time_limit=0
+    )
     assert (trace["end"], row["max_combo"]) == ("capped", 1000)
 
 
@@ -354,7 +368,9 @@ def test_an_opening_never_advances_a_goal():
 @pytest.mark.parametrize("bot", ["scripted", "greedy", "lookahead"])
 def test_bots_play_toward_the_goals(bot):
     board = filled("a a _ a _\n_ _ _ _ _\n_ _ _ _ _\nb b _ b _")
-    assert first_moves("match3", bot, board=board, colors=8, goals={"collect": {"a": 3}}) == {"0,2-0,3"}
+    assert first_moves("match3", bot, board=board, colors=8, goals={"collect": {"a": 3}}) == {
+        "0,2-0,3"
+    }
 
 
 @pytest.mark.parametrize(
@@ -363,7 +379,10 @@ def test_bots_play_toward_the_goals(bot):
         ({"goals": {"collect": {"h": 5}}}, "never dealt"),
         ({"goals": {"collect": {"a": 5}}, "color_weights": [0, 1, 1, 1, 1, 1]}, "never dealt"),
         ({"goals": {"jelly": True}}, "no jelly"),
-        ({"goals": {"jelly": True}, "board": "...\n...\n...", "jelly": "000\n000\n000"}, "no jelly"),
+        (
+            {"goals": {"jelly": True}, "board": "...\n...\n...", "jelly": "000\n000\n000"},
+            "no jelly",
+        ),
         ({"goals": {"crates": True}}, "no crates"),
         ({"board": "#..\n...\n...", "jelly": "100\n000\n000"}, "0,0 is a hole"),
         ({"board": "aaa\n...\n...", "opening": "clean"}, "a run starts at 0,0"),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simtiles.core.batch import Array, Batch, Json, Record, cells_of
+from simtiles.core.batch import Array, Batch, Json, Record, boxed, cells_of
 from simtiles.core.errors import InputError
 from simtiles.core.plane import unpack
 from simtiles.core.settings import Bot
@@ -21,8 +21,8 @@ class Match3Batch(Batch):
     def __init__(self, rules: Match3Rules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self.rules, self.bot = rules, bot
-        self._rules = records.rules_record(rules)
-        self._taste = bots.taste_record(bot)
+        self._rules = boxed(records.rules_record(rules))
+        self._taste = boxed(bots.taste_record(bot))
         self._rated, self._sequels = np.zeros((2, bots.MAX_SWAPS), bots.SWAP)
         self._dreams = np.zeros(1, self.RECORD)
 
@@ -86,7 +86,7 @@ class Match3Batch(Batch):
             "shuffled": bool(game["shuffled"]),
         }
         if self.rules.goals:
-            left = zip(GOALS, game["left"].tolist(), self._rules["goals"], strict=True)
+            left = zip(GOALS, game["left"].tolist(), self._rules["goals"][0], strict=True)
             notes["goals_left"] = {goal: amount for goal, amount, total in left if total}
         if self.rules.jelly:
             notes["jelly"] = write_grid(self.observe(np.arange(1))["jelly"][0].astype(str).tolist())

@@ -46,7 +46,8 @@ def taste_record(bot: Bot) -> Record:
 
 
 @kernel
-def choose_at_random(games: Array, rules: Record, live: Array, actions: Array) -> None:
+def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
+    rules = boxed_rules[0]
     for index in live:
         game = games[index]
         across, down = load(game.swaps.across), load(game.swaps.down)
@@ -130,8 +131,9 @@ def _best(game: Record, rated: Array, start: int, stop: int) -> int:
 
 @kernel
 def choose_by_first_round(
-    games: Array, rules: Record, taste: Record, rated: Array, live: Array, actions: Array
+    games: Array, boxed_rules: Array, boxed_taste: Array, rated: Array, live: Array, actions: Array
 ) -> None:
+    rules, taste = boxed_rules[0], boxed_taste[0]
     for index in live:
         game = games[index]
         listed = _rate_swaps(game, rules, taste, rated)
@@ -173,14 +175,15 @@ def _play_out(dream: Record, rules: Record, taste: Record, rated: Array, action:
 @kernel
 def choose_by_sampling(
     games: Array,
-    rules: Record,
-    taste: Record,
+    boxed_rules: Array,
+    boxed_taste: Array,
     rated: Array,
     sequels: Array,
     dreams: Array,
     live: Array,
     actions: Array,
 ) -> None:
+    rules, taste = boxed_rules[0], boxed_taste[0]
     for index in live:
         game = games[index]
         listed = _rate_swaps(game, rules, taste, rated)

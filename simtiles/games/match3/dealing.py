@@ -2,7 +2,20 @@
 
 from simtiles.core.batch import Record
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import Plane, cell, count, first, load, nth, shift
+from simtiles.core.native import wrapping_add
+from simtiles.core.plane import (
+    Plane,
+    cell,
+    count,
+    first,
+    from_word,
+    load,
+    nowhere,
+    nth,
+    shift,
+    upside_down,
+    word_of,
+)
 from simtiles.core.streams import EFFECTS, TILES, below
 from simtiles.games.match3.records import END_GAME, PAIRS_OFF, SHUFFLE, WEIGHT_TOTAL
 from simtiles.games.match3.tiles import (
@@ -40,16 +53,35 @@ def _empty(game: Record, tiles: Tiles) -> Plane:
 @inline
 def refill(game: Record, rules: Record, tiles: Tiles, queue_length: int) -> Tiles:
     empty = _empty(game, tiles)
-    while empty:
-        place = cell(first(empty))
-        empty ^= place
-        if game.queued < queue_length:
-            color = int(rules.queue[game.queued])
-            game.queued += 1
-        else:
-            color = _draw_color(game, rules)
-        tiles = with_tile(tiles, place, color)
-    return tiles
+    # Upside down, fill order is the order of the bits, so each tile costs a few scalar steps.
+    gaps = upside_down(empty)
+    low = mid = high = nowhere()
+    for index in range((rules.columns + 3) >> 2):
+        waiting, lows, mids, highs = word_of(gaps, index), 0, 0, 0
+        while waiting:
+            place = waiting & wrapping_add(~waiting, 1)
+            waiting ^= place
+            if game.queued < queue_length:
+                color = int(rules.queue[game.queued])
+                game.queued += 1
+            else:
+                color = _draw_color(game, rules)
+            lows |= place & -(color & 1)
+            mids |= place & -(color >> 1 & 1)
+            highs |= place & -(color >> 2)
+        low |= from_word(lows, index)
+        mid |= from_word(mids, index)
+        high |= from_word(highs, index)
+    return Tiles(
+        tiles.low | upside_down(low),
+        tiles.mid | upside_down(mid),
+        tiles.high | upside_down(high),
+        tiles.colored | empty,
+        tiles.row,
+        tiles.column,
+        tiles.bomb,
+        tiles.rainbow,
+    )
 
 
 @inline

@@ -152,7 +152,8 @@ def _finish(game: Record, rules: Record) -> None:
 
 
 @kernel
-def deal(games: Array, rules: Record, live: Array) -> None:
+def deal(games: Array, boxed_rules: Array, live: Array) -> None:
+    rules = boxed_rules[0]
     for index in live:
         game = games[index]
         game["ground"] = rules.ground
@@ -168,7 +169,8 @@ def deal(games: Array, rules: Record, live: Array) -> None:
 
 
 @kernel
-def step(games: Array, rules: Record, live: Array, actions: Array, pause: bool) -> None:
+def step(games: Array, boxed_rules: Array, live: Array, actions: Array, pause: bool) -> None:
+    rules = boxed_rules[0]
     for index in live:
         game = games[index]
         if not game.resolving:

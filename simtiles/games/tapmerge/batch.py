@@ -1,0 +1,83 @@
+"""Tap-merge as the play loop sees it."""
+
+import numpy as np
+
+from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
+from simtiles.core.plane import SIDE, unpack
+from simtiles.core.settings import Bot
+from simtiles.core.text import read_cell, split_rows, write_grid
+from simtiles.games.tapmerge import bots, moves
+from simtiles.games.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
+
+
+class TapMergeBatch(Batch):
+    RECORD = moves.GAME
+
+    def __init__(self, rules: TapMergeRules, bot: Bot, size: int) -> None:
+        super().__init__(rules, bot, size)
+        self.rules, self.bot = rules, bot
+        record = record_of(
+            moves.RULES,
+            **{name: getattr(rules, name) for name in moves.NUMBER_RULES},
+            falling=rules.refill_weights == "falling",
+            fixed=rules.board is not None,
+            queue_length=len(rules.refill_queue),
+        )
+        record["queue"][: len(rules.refill_queue)] = rules.refill_queue
+        if rules.board:
+            self._tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
+        self._rules = boxed(record)
+        self._plans, self._dreams = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
+
+    def deal(self, live: Array) -> None:
+        moves.deal(self.games, self._rules, live)
+
+    def step(self, live: Array, actions: Array, pause: bool) -> None:
+        moves.step(self.games, self._rules, live, actions, pause)
+
+    def choose(self, live: Array, actions: Array) -> None:
+        if isinstance(self.bot, Lookahead):
+            effort = (self.bot.width, self.bot.samples, self._plans, self._dreams)
+            bots.choose_by_planning(self.games, self._rules, *effort, live, actions)
+        elif isinstance(self.bot, Greedy):
+            bots.choose_longest_cascade(self.games, self._rules, self._dreams, live, actions)
+        elif isinstance(self.bot, Scripted):
+            bots.choose_first_merge(self.games, self._rules, live, actions)
+        else:
+            self.choose_at_random(live, actions)
+
+    def choose_at_random(self, live: Array, actions: Array) -> None:
+        bots.choose_at_random(self.games, self._rules, live, actions)
+
+    def observe(self, live: Array) -> dict[str, Array]:
+        seen = {name: self.games[name][live] for name in ("energy", "highest")}
+        return {"tiles": self._tiles(self.games["values"])[live], **seen}
+
+    def legal(self, live: Array) -> Array:
+        return np.ones((len(live), self.rules.rows * self.rules.columns), bool)
+
+    def board(self) -> list[str]:
+        return write_grid(self._tiles(self.games["values"][0]).astype(str).tolist())
+
+    def last_round(self) -> Json:
+        game = self.games[0]
+        column, row = divmod(int(game["at"]), SIDE)
+        return {
+            "cleared": cells_of(unpack(game["cleared"], self.rules.rows, self.rules.columns)),
+            "made": [{"cell": [row, column], "tile": str(game["made"])}],
+            "fired": [],
+        }
+
+    def notes(self) -> Json:
+        return {"energy": int(self.games["energy"][0])}
+
+    def action(self, move: str) -> int:
+        row, column = read_cell(move, self.rules.rows, self.rules.columns)
+        return row * self.rules.columns + column
+
+    def move(self, action: int) -> str:
+        return "{},{}".format(*divmod(action, self.rules.columns))
+
+    def _tiles(self, values: Array) -> Array:
+        grid = values.reshape(*values.shape[:-1], -1, SIDE)
+        return grid[..., 1 : self.rules.rows + 1, : self.rules.columns]

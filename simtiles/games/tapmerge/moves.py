@@ -1,0 +1,253 @@
+"""The rules. An action is `row * columns + column`.
+
+Tiles are numbers, at `16 * (row + 1) + column` of `values`, with 0 for off the board or unknown.
+Groups are found on planes of which tiles equal their right and their lower neighbor.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from simtiles.core.batch import CAPPED, FIRST_LOSS, MAX_ROUNDS, Array, Record, game_record
+from simtiles.core.jit import inline, kernel, routine
+from simtiles.core.native import lowest_bit
+from simtiles.core.plane import (
+    NUMBERS,
+    SIDE,
+    STORED,
+    Plane,
+    cell,
+    column_bits,
+    count,
+    equal_lanes,
+    everywhere_if,
+    first,
+    flood,
+    lane,
+    load,
+    nowhere,
+    shift,
+    store,
+    whole_rows,
+)
+from simtiles.core.streams import TILES, below, uniform
+from simtiles.games.tapmerge import COUNTERS
+from simtiles.games.tapmerge.rules import MAX_QUEUE, TapMergeRules
+
+OUT_OF_ENERGY = FIRST_LOSS
+_TOP_SCORE = 2**62  # beyond this the game is capped, since one more move could overflow
+
+GAME = game_record(
+    COUNTERS,
+    *((name, np.int64) for name in ("energy", "energy_before", "queued", "blind", "at", "made")),
+    ("joins_right", *STORED),
+    ("joins_below", *STORED),
+    ("cleared", *STORED),
+    ("values", *NUMBERS),
+)
+NUMBER_RULES = [key for key, field in TapMergeRules.model_fields.items() if field.annotation is int]
+RULES = np.dtype(
+    [
+        *((name, np.int64) for name in (*NUMBER_RULES, "falling", "fixed", "queue_length")),
+        ("values", *NUMBERS),
+        ("queue", np.int32, (MAX_QUEUE,)),
+    ]
+)
+
+
+@inline
+def place_of(spot: int) -> int:
+    return SIDE * ((spot & 15) + 1) + (spot >> 4)
+
+
+@inline
+def one_short(game: Record, rules: Record, step: int, by: int) -> Plane:
+    """The tiles that are `by` short of the tile `step` places on."""
+    found, row = nowhere(), whole_rows(cell(0))
+    for place in range(SIDE, SIDE * (rules.rows + 1), SIDE):
+        found |= equal_lanes(game.values, place, place + step, by) & row
+        row = shift(row, 1, 0)
+    return found
+
+
+@inline
+def _join(game: Record, rules: Record) -> None:
+    store(game.joins_right, one_short(game, rules, 1, 0))
+    store(game.joins_below, one_short(game, rules, SIDE, 0))
+
+
+@inline
+def group_of(game: Record, cells: Plane) -> Plane:
+    return flood(cells, load(game.joins_right), load(game.joins_below))
+
+
+@inline
+def _first_group(game: Record, rules: Record) -> Plane:
+    right, down = load(game.joins_right), load(game.joins_below)
+    left, up = shift(right, 0, 1), shift(down, 1, 0)
+    # Every group of three or more has a tile with two equal neighbors.
+    hubs = right & left | up & down | (right | left) & (up | down)
+    seeds = hubs if rules.group_size > 2 else right | down
+    grouped = flood(seeds, right, down) if seeds else seeds
+    while grouped:
+        group = flood(cell(first(grouped)), right, down)
+        if count(group) >= rules.group_size:
+            return group
+        grouped ^= group
+    return grouped
+
+
+@inline
+def _draw_value(game: Record, rules: Record, low: int, top: int) -> int:
+    kinds = top - low + 1
+    if not rules.falling:
+        return low + below(game.streams, TILES, kinds)
+    total = kinds * (kinds + 1) // 2
+    if total < 2**31:
+        ticket = below(game.streams, TILES, total)
+    else:
+        ticket = int(uniform(game.streams, TILES) * total)
+    # Counted down from the top, the weights are 1, 2, 3..., whose sums a square root inverts.
+    return max(top - int((sqrt(8.0 * (total - 1 - ticket) + 1) - 1) / 2), low)
+
+
+@inline
+def _fall_and_refill(game: Record, rules: Record, gone: Plane) -> None:
+    top = max(game.highest - rules.refill_lag, rules.refill_floor)
+    top = min(top, rules.refill_cap) if rules.refill_cap else top
+    low = max(top - rules.refill_window + 1, 1) if rules.refill_window else 1
+    columns, values = column_bits(gone), game.values
+    while columns:
+        column = lowest_bit(columns)
+        columns &= columns - 1
+        gaps, place = lane(gone, column), SIDE * rules.rows + column
+        for row in range(rules.rows - 1, -1, -1):
+            values[place] = values[SIDE * (row + 1) + column]
+            place -= SIDE * (~gaps >> row & 1)
+        while place >= SIDE:
+            if game.blind:
+                value = 0
+            elif game.queued < rules.queue_length:
+                value = rules.queue[game.queued]
+                game.queued += 1
+            else:
+                value = _draw_value(game, rules, low, top)
+            values[place], game.highest = value, max(game.highest, value)
+            place -= SIDE
+
+
+@inline
+def _change_energy(game: Record, rules: Record, by: int) -> None:
+    after = min(max(game.energy + by, 0), rules.energy)
+    game.energy_gained += max(after - game.energy, 0)
+    game.energy_wasted += max(game.energy + by - rules.energy, 0)
+    game.energy = after
+
+
+@inline
+def _joined(values: Array, place: int, step: int) -> Plane:
+    return everywhere_if(values[place] == values[place + step])
+
+
+@routine
+def begin_move(game: Record, rules: Record, spot: int) -> None:
+    game.moves += 1
+    game.combo, game.at, game.energy_before, game.resolving = 0, spot, game.energy, True
+    values, place, here = game.values, place_of(spot), cell(spot)
+    values[place] += 1
+    game.highest = max(game.highest, values[place])
+    left, above = shift(here, 0, -1), shift(here, -1, 0)
+    right = load(game.joins_right) & ~(here | left)
+    right |= here & _joined(values, place, 1) | left & _joined(values, place, -1)
+    down = load(game.joins_below) & ~(here | above)
+    down |= here & _joined(values, place, SIDE) | above & _joined(values, place, -SIDE)
+    store(game.joins_right, right)
+    store(game.joins_below, down)
+
+
+@routine
+def next_round(game: Record, rules: Record) -> bool:
+    """Merge one group. If there is none, finish the move and give False."""
+    if game.combo:
+        group = _first_group(game, rules) if game.combo < MAX_ROUNDS else nowhere()
+    else:
+        group = group_of(game, cell(game.at))
+    size = count(group)
+    if size < rules.group_size:
+        _finish(game, rules)
+        return False
+    if game.combo:
+        game.at = first(group)
+    value = game.values[place_of(game.at)]
+    game.score += rules.tile_score * value * size
+    game.values[place_of(game.at)] = game.made = value + 1
+    game.highest = max(game.highest, value + 1)
+    _change_energy(game, rules, rules.cascade_energy if game.combo else rules.merge_energy)
+    game.merges += 1
+    game.combo += 1
+    _fall_and_refill(game, rules, store(game.cleared, group ^ cell(game.at)))
+    _join(game, rules)
+    return True
+
+
+@inline
+def _finish(game: Record, rules: Record) -> None:
+    game.resolving = False
+    if not game.combo:
+        game.misses += 1
+        _change_energy(game, rules, rules.miss_energy)
+    game.close_calls += game.energy_before == 1 and game.energy > 1
+    game.gauge = game.energy
+    if not game.energy:
+        game.end = OUT_OF_ENERGY
+    elif game.combo >= MAX_ROUNDS or game.score > _TOP_SCORE:
+        game.end = CAPPED
+
+
+@inline
+def _deal_opening(game: Record, rules: Record) -> None:
+    values, joins_right, joins_below = game.values, nowhere(), nowhere()
+    for row in range(rules.rows - 1, -1, -1):
+        for column in range(rules.columns):
+            place, here, draws = SIDE * (row + 1) + column, cell(SIDE * column + row), 0
+            while True:
+                draws += 1
+                value = _draw_value(game, rules, 1, rules.opening_max + max(draws - 10, 0))
+                left, under = value == values[place - 1], value == values[place + SIDE]
+                if not left | under:
+                    break
+                right = joins_right | shift(here, 0, -1) & everywhere_if(left)
+                down = joins_below | here & everywhere_if(under)
+                if count(flood(here, right, down)) < rules.group_size:
+                    joins_right, joins_below = right, down
+                    break
+            values[place], game.highest = value, max(game.highest, value)
+    store(game.joins_right, joins_right)
+    store(game.joins_below, joins_below)
+
+
+@kernel
+def deal(games: Array, boxed_rules: Array, live: Array) -> None:
+    rules = boxed_rules[0]
+    for index in live:
+        game = games[index]
+        game.energy = game.gauge = rules.energy
+        if rules.fixed:
+            for place in range(len(game.values)):
+                game.values[place] = rules.values[place]
+                game.highest = max(game.highest, rules.values[place])
+            _join(game, rules)
+        else:
+            _deal_opening(game, rules)
+
+
+@kernel
+def step(games: Array, boxed_rules: Array, live: Array, actions: Array, pause: bool) -> None:
+    rules = boxed_rules[0]
+    for index in live:
+        game = games[index]
+        if not game.resolving:
+            row, column = divmod(actions[index], rules.columns)
+            begin_move(game, rules, SIDE * column + row)
+        while next_round(game, rules) and not pause:
+            pass
