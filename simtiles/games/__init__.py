@@ -8,6 +8,8 @@ from simtiles.core.game import Game
 NAMES = (
     "match3",
     "tapmerge",
+    "minesweeper",
+    "bubble",
 )
 
 

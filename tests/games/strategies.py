@@ -85,4 +85,50 @@ tapmerge = st.fixed_dictionaries(
     },
 )
 
-RULES = {"match3": match3(), "tapmerge": tapmerge}
+
+@st.composite
+def minesweeper(draw, sides=(2, 3, 5, 9, 16, 40)):
+    rows, columns = draw(one_of(*sides)), draw(one_of(*sides))
+    row, column = draw(st.integers(0, rows - 1)), draw(st.integers(0, columns - 1))
+    first_click = draw(one_of("unprotected", "safe", "opening"))
+    near = sum(
+        abs(r - row) < 2 and abs(c - column) < 2 for r in range(rows) for c in range(columns)
+    )
+    most = rows * columns - {"unprotected": 0, "safe": 1, "opening": near}[first_click]
+    return {
+        "rows": rows,
+        "columns": columns,
+        "mines": round(most * draw(one_of(0.2, 0.15, 0.3, 0.05, 0.5, 0.9, 0, 1))),
+        "first_click": first_click,
+        "start": [row, column],
+        "lives": draw(one_of(1, 3, 10_000)),
+    }
+
+
+@st.composite
+def bubble(draw, sides=(2, 3, 6, 11, 30)):
+    rows, columns = draw(one_of(1, *sides)), draw(one_of(*sides))
+    fixed = {
+        "rows": rows,
+        "columns": columns,
+        "filled_rows": draw(st.integers(1, min(rows, 7))),
+        "shooter_depth": 0.5 + (rows - 1) * 0.8661 + draw(one_of(2.3, 0.1, 0.7, 8)),
+        "angle_step": draw(one_of(7, 2.5, 40)),
+    }
+    optional = {
+        "colors": one_of(2, 3, 8),
+        "group_size": one_of(1, 2, 4),
+        "queue": one_of(0, 1, 15),
+        "shot_colors": one_of("any"),
+        "collision": one_of(0.6, 0.82),
+        "min_angle": one_of(1, 20, 90),
+        "aim_error": one_of(3, 180),
+        "pressure": one_of("row", "ceiling"),
+        "pressure_every": one_of(1, 2, 3),
+        "move_limit": one_of(4),
+        "refill_queue": st.lists(one_of(*"abh"), max_size=7),
+    }
+    return fixed | draw(st.fixed_dictionaries({}, optional=optional))
+
+
+RULES = {"match3": match3(), "tapmerge": tapmerge, "minesweeper": minesweeper(), "bubble": bubble()}

@@ -1,0 +1,134 @@
+"""The bubble shooter as the play loop sees it."""
+
+import re
+
+import numpy as np
+
+from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
+from simtiles.core.errors import InputError
+from simtiles.core.settings import Bot
+from simtiles.core.text import split_rows
+from simtiles.games.bubble import bots, flight, grid, moves
+from simtiles.games.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
+
+_EMPTY, _NO_CELL = -1, -2
+
+
+def _rules_record(rules: BubbleRules) -> Array:
+    record = record_of(
+        grid.RULES,
+        **{name: getattr(rules, name) for name in grid.WHOLE_RULES},
+        angles=len(rules.angles),
+        any_color=rules.shot_colors == "any",
+        pressure=("none", "row", "ceiling").index(rules.pressure),
+        given=len(rules.refill_queue),
+        aim_error=rules.aim_error / rules.angle_step,
+        shooter_depth=rules.shooter_depth,
+        fixed=rules.board is not None,
+        board=_EMPTY,
+    )
+    for row, tokens in enumerate(split_rows(rules.board or "")):
+        record["board"][row, : len(tokens)] = list(map(LETTERS.find, tokens))
+    record["refill_queue"][: len(rules.refill_queue)] = list(map(LETTERS.find, rules.refill_queue))
+    return boxed(record)
+
+
+class BubbleBatch(Batch):
+    RECORD = grid.GAME
+
+    def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
+        super().__init__(rules, bot, size)
+        self.rules, self.bot, self._angles = rules, bot, rules.angles
+        self._rules, self._paths = _rules_record(rules), flight.paths(rules)
+        self._options, self._sequels = np.zeros((2, bots.MAX_OPTIONS), bots.OPTION)
+        self._dreams = np.zeros(1, self.RECORD)
+        self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
+
+    def deal(self, live: Array) -> None:
+        moves.deal(self.games, self._rules, live)
+
+    def step(self, live: Array, actions: Array, pause: bool) -> None:
+        if pause:
+            self._before[:] = self.games[:1]
+        moves.step(self.games, self._rules, *self._paths, live, actions, pause)
+
+    def choose(self, live: Array, actions: Array) -> None:
+        shared = (self.games, self._rules, *self._paths, self._options)
+        if isinstance(self.bot, Lookahead):
+            effort = (self._sequels, self._dreams, self.bot.depth, self.bot.width)
+            bots.choose_by_queue(*shared, *effort, live, actions)
+        elif isinstance(self.bot, Scripted | Greedy):
+            bots.choose_by_landing(*shared, isinstance(self.bot, Scripted), live, actions)
+        else:
+            self.choose_at_random(live, actions)
+
+    def choose_at_random(self, live: Array, actions: Array) -> None:
+        bots.choose_at_random(self.games, self._rules, live, actions)
+
+    def observe(self, live: Array) -> dict[str, Array]:
+        games, every = self.games[live], self.rules.pressure_every
+        return {
+            "bubbles": self._colors(games)[:, : self.rules.rows],
+            "queue": games["queue"][:, : self.rules.queue + 1],
+            "lowered": games["lowered"],
+            "free_rows": games["gauge"],
+            "shots_to_pressure": (every - games["moves"] % every) * (self.rules.pressure != "none"),
+            "angles": np.tile(self._angles, (len(live), 1)),
+        }
+
+    def legal(self, live: Array) -> Array:
+        return np.ones((len(live), len(self._angles)), bool)
+
+    def board(self) -> list[str]:
+        game = self.games[0]
+        shown = self._colors(self.games[:1])[
+            0, : max(self.rules.rows - game["lowered"], game["height"])
+        ]
+        return [
+            " ".join(f"{LETTERS}-"[color] for color in row if color != _NO_CELL) for row in shown
+        ]
+
+    def last_round(self) -> Json:
+        game, now = self.games[0], self.games[:1]
+        popped = now["group"] * bool(game["combo"])
+        dropped = self._before["filled"] & ~now["filled"] & ~popped
+        cleared, fallen = (cells_of(self._cells(now, lines)[0]) for lines in (popped, dropped))
+        landed = [int(game["line"]) - 1, int(game["half"]) // 2]
+        return {"cleared": cleared, "made": [], "fired": [], "landed": landed, "dropped": fallen}
+
+    def notes(self) -> Json:
+        game = self.games[0]
+        queue = [] if game["end"] else game["queue"][: self.rules.queue + 1]
+        return {
+            "color": LETTERS[game["color"]],
+            "angle": self._angles[game["angle"]],
+            "free_rows": int(game["gauge"]),
+            "queue": [LETTERS[color] for color in queue],
+        }
+
+    def action(self, move: str) -> int:
+        angle = float(move) if re.fullmatch(r"[0-9]{1,3}(\.[0-9]*)?", move) else None
+        if angle not in self._angles:
+            first, last, step = self._angles[0], self._angles[-1], self.rules.angle_step
+            raise InputError(f"give an angle from {first:g} to {last:g}, in steps of {step:g}")
+        return self._angles.index(angle)
+
+    def move(self, action: int) -> str:
+        return f"{self._angles[action]:.9f}".rstrip("0").rstrip(".")
+
+    def _short(self, games: Array) -> Array:
+        flipped = games["state"] * (self.rules.pressure == "row")
+        return np.asarray((np.arange(self.rules.rows + 2) + flipped[:, None]) % 2)[..., None]
+
+    def _cells(self, games: Array, lines: Array) -> Array:
+        """Lines of bits as (games, rows + 2, columns)."""
+        halves = 2 * np.arange(self.rules.columns) + self._short(games)
+        return np.asarray(lines[:, 1 : self.rules.rows + 3, None] >> halves & 1, np.int8)
+
+    def _colors(self, games: Array) -> Array:
+        filled, low, mid, high = (
+            self._cells(games, games[n]) for n in ("filled", "low", "mid", "high")
+        )
+        colors = np.where(filled, low + 2 * mid + 4 * high, _EMPTY)
+        colors[..., -1:][self._short(games) == 1] = _NO_CELL
+        return colors
