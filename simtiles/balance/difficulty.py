@@ -17,7 +17,7 @@ NEVER_WON, SPIKE = "never won", "spike"
 
 
 def difficulty_table(run: Run) -> pl.DataFrame:
-    """A spike surely takes twice the median attempts of the two levels on either side of it."""
+    """A spike is a peak that surely takes twice the median attempts of the four levels round it."""
     game, rows = run.scenario.game, {}
     metrics = metrics_of(game)
     packs: dict[tuple[str, str], list[Setup]] = defaultdict(list)
@@ -29,7 +29,8 @@ def difficulty_table(run: Run) -> pl.DataFrame:
         tries = [estimate(metrics["attempts_per_win"], run.sample(setup)) for setup in pack]
         for place, (setup, won, own) in enumerate(zip(pack, wins, tries, strict=True)):
             near = [t.mean for t in tries[max(place - 2, 0) : place] + tries[place + 1 : place + 3]]
-            spike = near and own.low >= 2 * median(near)
+            peak = all(own.mean >= other.mean for other in tries[max(place - 1, 0) : place + 2])
+            spike = near and peak and own.low >= 2 * median(near)
             flag = NEVER_WON if won.mean == 0 else SPIKE if spike else None
             rows[setup] = (
                 *setup.key,

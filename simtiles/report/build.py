@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
 
 from simtiles.report import tables
 from simtiles.report.canvas import Canvas, Chart
@@ -14,7 +13,7 @@ from simtiles.report.charts import balance, distributions, survival
 from simtiles.report.findings import findings
 from simtiles.report.pages import render
 from simtiles.report.view import Table, View
-from simtiles.report.words import command
+from simtiles.report.words import command, differences
 from simtiles.scenario.model import KEYS, Setup
 from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file, writing
@@ -148,29 +147,20 @@ def _departures(view: View) -> Iterator[tuple[str, str]]:
     first = view.scenario.setups[0]
     yield (
         f"Rules of {view.label(first.names)}",
-        _differences(first.rules, view.game.rules()) or "the defaults",
+        differences(first.rules, view.game.rules()) or "the defaults",
     )
     for key in KEYS:
         names = view.scenario.names(key)
         for name in names[key != "bot" : _ROWS]:
             level, variant, bot = (first.names | {key: name}).values()
             setup = view.scenario.by_key[level, variant, bot]
-            changed = [_differences(setup.rules, first.rules)]
+            changed = [differences(setup.rules, first.rules)]
             usual = type(setup.settings)() if key == "bot" else first.settings
             changed += [f"kind = {write_value(setup.kind)}"] * (key == "bot")
-            changed.append(_differences(setup.settings, usual))
+            changed.append(differences(setup.settings, usual))
             yield (
                 f"{key.capitalize()} {name}",
                 ", ".join(filter(None, changed)) or "no difference here",
             )
         if len(names) > _ROWS:
             yield f"Other {key}s", "see run.json"
-
-
-def _differences(model: BaseModel, usual: BaseModel) -> str:
-    before = usual.model_dump()
-    return ", ".join(
-        f"no {key}" if value is None else f"{key} = {write_value(value)}"
-        for key, value in model.model_dump().items()
-        if value != before.get(key)
-    )

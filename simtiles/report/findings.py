@@ -32,7 +32,7 @@ def findings(view: View) -> list[Finding]:
     found = [finding for finder in finders for finding in finder(view)]
     return (
         found
-        if any(f.kind in ("change", "sweep", "tuned") for f in found)
+        if any(f.kind in ("change", "sweep", "tuned", "unreachable") for f in found)
         else [_overview(view), *found]
     )
 
@@ -60,7 +60,9 @@ def _changes(view: View) -> Iterator[Finding]:
         ]
         where = f" on {lead['level']}" if len(view.levels) > 1 else ""
         effects = "; ".join(_effect(view, row) for row in [lead, *alike[:2]])
-        yield Finding("change", f"With {variant}, for the {lead['bot']} bot{where}: {effects}.")
+        what = view.variant_rules(variant)
+        what = f"{variant} ({what})" if 0 < len(what) <= 90 else variant
+        yield Finding("change", f"With {what}, for the {lead['bot']} bot{where}: {effects}.")
     if rest := list(by_variant)[_MOST_OF_A_KIND:]:
         yield Finding("change", f"Smaller changes come from {some(rest)}.")
     quiet = (
@@ -156,6 +158,8 @@ def _capped(view: View) -> Iterator[Finding]:
 
 
 def _levels(view: View) -> Iterator[Finding]:
+    if view.study.get("kind") == "tune":  # its targets say how hard a level should be
+        return
     rows = view.rows("difficulty")
     if not rows:  # a single level can be unwinnable too
         rows = [

@@ -47,9 +47,10 @@ def show(table: Table) -> None:
 def show_heading(run: Run) -> None:
     scenario = run.scenario
     total = scenario.games * len(scenario.setups)
+    tuned = (run.manifest["study"] or {}).get("kind") == "tune"
     say(scenario.title, "bold")
     say(
-        f"{total:,} games of {scenario.game_name} ({scenario.games:,} each) in "
+        f"{'Confirmed on ' * tuned}{total:,} games of {scenario.game_name} ({scenario.games:,} each) in "
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
     )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from simtiles.report.words import Row
+from simtiles.report.words import Row, differences
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, Scenario, Setup
@@ -54,6 +54,15 @@ class View:
     def label(self, names: Row) -> str:
         """A setup by as few of its names as tell it from the others."""
         return " / ".join(names[key] for key in self.keys)
+
+    def variant_rules(self, variant: str) -> str:
+        """What a variant changes in base, as the first level shows it."""
+        if self.study.get("kind") == "tune" and len(self.levels) > 1:
+            return ""
+        base, setup = (
+            self.scenario.by_key[self.levels[0], v, self.bots[0]] for v in (BASE, variant)
+        )
+        return differences(setup.rules, base.rules)
 
     def rows(self, table: str) -> list[Row]:
         return list(self.run.table(table).iter_rows(named=True)) if self.run.has(table) else []

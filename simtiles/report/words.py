@@ -6,7 +6,10 @@ from collections.abc import Iterable, Mapping
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
 
+from pydantic import BaseModel
+
 from simtiles.scenario.metrics import Metric
+from simtiles.scenario.values import write_value
 
 NOT_PEOPLE = "Bots are not people: a bot's win rate or score is not a human one."
 Row = Mapping[str, Any]
@@ -65,6 +68,16 @@ def some(names: Iterable[str], most: int = 6) -> str:
     listed = list(names)
     more = f" and {len(listed) - most} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
+
+
+def differences(model: BaseModel, usual: BaseModel) -> str:
+    """The settings in which one set of rules, or one bot, departs from another."""
+    before = usual.model_dump()
+    return ", ".join(
+        f"no {key}" if value is None else f"{key} = {write_value(value)}"
+        for key, value in model.model_dump().items()
+        if value != before.get(key)
+    )
 
 
 def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
