@@ -1,0 +1,221 @@
+"""Sweeps, tuning and level packs."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numba.core.event
+import pytest
+
+import simtiles
+from simtiles import InputError
+from simtiles.balance.grid import Grid
+from simtiles.balance.targets import read_targets
+from simtiles.play import workers
+from tests.support import ROOT, Games, cli, quick_run, write
+
+QUICK = {"workers": 1, "report": False}
+PACK = ROOT / "scenarios/match3-levels.toml"
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("colors=4..7", [4, 5, 6, 7]),
+        ("x = 0..0.3:0.1", [0, 0.1, 0.2, 0.3]),
+        ("x=-2..2:2, 9", [-2, 0, 2, 9]),
+        ("pairs=Classic,off", ["Classic", "off"]),
+        ('specials=[],[line, bomb],["line"]', [[], ["line", "bomb"], ["line"]]),
+    ],
+)
+def test_axes(text, values):
+    assert Grid([text], simtiles.load({"game": "match3"})).axes[0].values == values
+
+
+def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkeypatch):
+    scenario = {"game": "match3", "games": 100, "bots": {"b": {"kind": "greedy"}}}
+    plain = quick_run(scenario, out="plain", overrides={"rows": 9, "bots.b.mistakes": 0.2})
+    started, start = [], workers._start
+    monkeypatch.setattr(workers, "_start", lambda: started.append(1) or start())
+    with numba.core.event.install_recorder("numba:compile") as compiled:
+        run = simtiles.sweep(
+            scenario, ["rows=5..14", "bots.b.mistakes=0..0.4:0.1"], workers=2, report=False
+        )
+    assert (len(started), compiled.buffer) == (2, [])
+    scores = run.table("sweep").filter(metric="score")
+    assert len(scores) == 50
+    point = scores.filter(**{"rows": 9, "bots.b.mistakes": 0.2})
+    assert point["mean"].item() == plain.summary.filter(metric="score")["mean"].item()
+
+
+def test_a_grid_too_large_is_refused_with_its_size():
+    with pytest.raises(InputError, match=r"100,000,000 points \(10000 x 10000\)"):
+        simtiles.sweep({"game": "tapmerge"}, ["energy=1..10000", "tile_score=1..10000"])
+
+
+def test_tune_finds_the_energy_and_its_block_can_be_pasted():
+    scenario = write("s.toml", "game = 'tapmerge'\ngames = 5000\n")
+    code, out, _ = cli(
+        "tune",
+        scenario,
+        "--vary",
+        "energy=3..20",
+        "--target",
+        "moves=14",
+        "--no-report",
+        "--workers",
+        1,
+    )
+    assert code == 0 and out.endswith("[variants.tuned]\nenergy = 10\n")
+    run = simtiles.open_run("reports/s")
+    assert run.scenario.seed != 1
+    assert run.table("tune").filter(variant="energy=20")["n"].item() <= 128
+
+
+def test_tune_meets_several_targets_on_a_large_grid():
+    bots = {"casual": {"kind": "scripted"}, "random": {}}
+    scenario = {"game": "tapmerge", "games": 4000, "bots": bots}
+    vary, targets = (
+        ["energy=1..300", "bots.casual.mistakes=0..1:0.02"],
+        ["random:moves=26..28", "casual:moves=34..36"],
+    )
+    found = simtiles.tune(scenario, vary, targets, **QUICK)
+    assert found.reached and len(found.run.table("tune")) < 2000
+    pasted = f"game = 'tapmerge'\n[bots.casual]\nkind = 'scripted'\n{found.block}"
+    tuned = simtiles.load(write("s.toml", pasted)).setups[1]
+    games = Games(
+        "tapmerge",
+        20_000,
+        {"kind": "scripted", "mistakes": tuned.settings.mistakes},
+        energy=tuned.rules.energy,
+    )
+    assert 34 <= games["moves"].mean() <= 36
+
+
+@pytest.mark.parametrize("target", ["moves=500", "moves=500..600", "median(moves)>=500"])
+def test_a_target_out_of_reach_shows_the_nearest_and_exits_1(target):
+    code, out, _ = cli(
+        "tune",
+        write("s.toml", "game = 'tapmerge'\ngames = 500"),
+        "--vary",
+        "energy=3..6",
+        "--target",
+        target,
+        "--no-report",
+    )
+    assert code == 1 and "No candidate reaches" in out and "energy = 6" in out
+
+
+@pytest.mark.parametrize("bot", ["random", "greedy", "lookahead"])
+def test_the_move_limit_curve_is_exactly_the_win_rate_at_each_limit(bot):
+    options = {"levels": ["02-harvest", "10-vault"], "bots": [bot], "games": 150}
+    curve = quick_run(PACK, overrides={"move_limit": 40}, **options).curves.filter(
+        name="win_by_moves"
+    )
+    for limit in (13, 22, 40):
+        summary = quick_run(PACK, overrides={"move_limit": limit}, **options).summary
+        wanted = summary.filter(metric="win_rate").select("mean", "low", "high").rows()
+        assert curve.filter(x=limit).select("y", "low", "high").rows() == wanted
+
+
+def test_the_pack_separates_the_bots_and_its_metrics_are_those_of_the_rows():
+    run = quick_run(PACK, games=150)
+    games = run.games.collect()
+    wins = {bot: games.filter(bot=bot)["won"].mean() for bot in ("random", "greedy", "lookahead")}
+    assert wins["random"] + 0.2 < wins["greedy"] < wins["lookahead"] - 0.2
+    own = {"level": "07-fence", "bot": "greedy"}
+    summary = dict(run.summary.filter(**own).select("metric", "mean").rows())
+    won, lost = games.filter(**own, won=True), games.filter(**own, won=False)
+    assert summary["moves_left_on_wins"] == pytest.approx(21 - won["moves"].mean())
+    assert summary["goal_left_on_losses"] == pytest.approx(lost["goal_left"].mean())
+    assert summary["near_miss_share"] == (lost["goal_left"] <= 0.1).mean()
+    assert summary["bottleneck_crates"] == lost["unmet_crates"].mean()
+    assert summary["p50_score_on_wins"] == won["score"].sort()[(len(won) - 1) // 2]
+    assert "bottleneck_jelly" not in summary
+    skill = run.table("skill").filter(level="07-fence").row(0, named=True)
+    rates = run.summary.filter(level="07-fence", metric="win_rate")["mean"]
+    assert (skill["bot"], skill["weakest"]) == ("lookahead", "random")
+    assert skill["spread"] == pytest.approx(rates.max() - rates.min())
+
+
+def test_pack_tuning_writes_the_levels_that_it_can_reach_and_keeps_their_comments():
+    easy = "\ufeff# Keep me\r\nMove_Limit = 60  # and me\r\n[goals]\r\nscore = 3000\r\n"
+    write("levels/easy.toml", easy)
+    write("levels/new.toml", "# No limit yet\n[goals]\nscore = 2000\n")
+    write("levels/hard.toml", "goals.score = 900000")
+    write("pack.toml", "game = 'match3'\ngames = 1000\nlevels = 'levels/*.toml'")
+    write("t.csv", "level,attempts_per_win\neasy,2\nnew,3\nhard,3\n")
+    code, out, _ = cli(
+        "tune",
+        "pack.toml",
+        "--vary",
+        "move_limit=5..60",
+        "--targets",
+        "t.csv",
+        "--write",
+        "--json",
+        "--no-report",
+    )
+    found = json.loads(out)
+    assert code == 1 and [row["level"] for row in found["targets"] if not row["reached"]] == [
+        "hard"
+    ]
+    limit = found["values"]["easy"]["move_limit"]
+    assert Path("levels/easy.toml").read_bytes().decode() == easy.replace("60", str(limit))
+    assert Path("levels/hard.toml").read_text() == "goals.score = 900000"
+    assert simtiles.load("pack.toml").by_key["new", "base", "random"].rules.move_limit > 5
+    misses = [
+        abs(
+            1 / Games("match3", 4000, goals={"score": 3000}, move_limit=limit + n)["won"].mean() - 2
+        )
+        for n in (-1, 0, 1)
+    ]
+    assert misses[1] == min(misses)
+
+
+def test_the_packs_limits_are_those_that_its_targets_give():
+    shutil.copytree(ROOT / "scenarios", "s")
+    found = simtiles.tune(
+        "s/match3-levels.toml",
+        ["move_limit=5..60"],
+        targets="s/match3-targets.csv",
+        levels=["05-doughnut"],
+        **QUICK,
+    )
+    limit = simtiles.load(PACK).by_key["05-doughnut", "base", "greedy"].rules.move_limit
+    assert found.values == {"05-doughnut": {"move_limit": limit}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "level,win_rate\n03-puddle,0.35\n",
+        "\ufeffLevel, Win Rate \r\n\r\n 03-PUDDLE , 35% \r\n,\r\n",
+        "Targets for spring;\nlevel;win_rate;notes\n03-puddle.toml;0,35;easy\n",
+        'level\tbot\twin_rate\n"03-puddle"\tgreedy\t35 %',
+    ],
+)
+def test_targets_as_spreadsheets_save_them(text):
+    (target,) = read_targets(Path(write("t.csv", text)), simtiles.load(PACK), print)["03-puddle"]
+    assert (target.metric.name, target.bots, target.least, target.most) == (
+        "win_rate",
+        ("greedy",),
+        0.35,
+        0.35,
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("level,win_rate\n03-puddle,35", "line 2: win_rate is a share"),
+        ("level,win_rate\n03-puddle,0,35", "line 2: it has more cells"),
+        ("level;score\n03-puddle;1,234", "line 2: the comma"),
+        ("level,win_rate\n03-pudle,0.5", "did you mean '03-puddle'"),
+        ("level,winrate\n03-puddle,0.5", "did you mean 'win_rate'"),
+        ("level,moves\n03-puddle,5\n03-puddle,6", "line 3: 03-puddle already has a row"),
+    ],
+)
+def test_ambiguous_targets_are_refused(text, reason):
+    with pytest.raises(InputError, match=reason):
+        read_targets(Path(write("t.csv", text)), simtiles.load(PACK), print)

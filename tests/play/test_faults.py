@@ -1,0 +1,156 @@
+"""Real processes, really killed. The digest must be that of an undisturbed run."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+import simtiles
+from tests.support import ROOT, cli, quick_run, write
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+# While the file `hold` exists, a process that has played a little waits, so no test races a run.
+PLUGIN = """
+import os, time
+_calls = 0
+def held(seen):
+    global _calls
+    _calls += 1
+    while _calls > 200 and os.path.exists("hold"):
+        open(f"waiting-{os.getpid()}", "w").close()
+        time.sleep(0.02)
+    return (seen["random"][:, 0] * 25).astype(int)
+"""
+SCENARIO = "game = 'tapmerge'\ngames = 4000\n[bots.held]"
+RUN = ("run", "s.toml", "--plugin", "p.py", "--chunk", "50", "--no-report", "--out", "out")
+
+
+@pytest.fixture
+def digest():
+    write("p.py", PLUGIN)
+    undisturbed = quick_run(write("s.toml", SCENARIO), plugins=["p.py"], out="undisturbed").digest
+    write("hold", "")
+    return undisturbed
+
+
+@pytest.fixture
+def launch():
+    started = []
+
+    def start(*arguments, module="simtiles", **options):
+        command = [sys.executable, "-m", module, *arguments]
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE} | options
+        started.append(subprocess.Popen(command, text=True, start_new_session=True, **pipes))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def until(condition):
+    deadline = time.monotonic() + 180
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def waiting(count=1):
+    def pids():
+        found = [int(path.name.split("-")[1]) for path in Path().glob("waiting-*")]
+        return len(found) >= count and list(Path("out").glob("**/*.parquet")) and found
+
+    return until(pids)
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def test_a_killed_workers_chunk_is_played_again(digest, launch):
+    run = launch(*RUN, "--workers", "2")
+    os.kill(waiting()[0], signal.SIGKILL)
+    os.remove("hold")
+    assert "A worker died" in run.communicate()[1] and run.returncode == 0
+    assert simtiles.open_run("out").digest == digest
+
+
+@pytest.mark.parametrize("how", ["SIGKILL", "Ctrl-C"])
+def test_an_interrupted_run_leaves_no_worker_and_resumes(how, digest, launch):
+    run = launch(*RUN, "--workers", "2")
+    waiting(2)
+    children = psutil.Process(run.pid).children(recursive=True)
+    assert "another simtiles is writing" in cli(*RUN).err
+    if how == "SIGKILL":
+        run.kill()
+    else:
+        os.killpg(run.pid, signal.SIGINT)
+    err = run.communicate()[1]
+    assert (run.returncode, "Traceback" in err) == (-9 if how == "SIGKILL" else 130, False)
+    until(lambda: all(map(is_gone, children)))
+    assert not json.loads(Path("out/run.json").read_text())["complete"]
+    assert "unfinished" in cli("report", "out").err
+
+    os.remove("hold")
+    damaged = min(Path("out/games").glob("*.parquet"))
+    damaged.write_bytes(damaged.read_bytes()[:-1])
+    code, _, err = cli(*RUN, "--workers", 1)
+    assert code == 0 and "Resuming" in err and f"{damaged} is damaged" in err
+    assert simtiles.open_run("out").digest == digest
+
+
+def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest):
+    write("p.py", "import os\ndef held(seen):\n    os._exit(1)")
+    code, _, err = cli(*RUN, "--games", 50)
+    assert code == 4 and "games 0 to 49 of variant base, bot held killed 3 workers" in err
+
+
+@pytest.fixture
+def cluster(launch):
+    quiet = {"module": "dask", "stderr": subprocess.DEVNULL}
+    local = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+    launch("scheduler", *local, "--port", "0", "--scheduler-file", "scheduler.json", **quiet)
+    until(
+        lambda: Path("scheduler.json").exists() and Path("scheduler.json").read_text().endswith("}")
+    )
+    address = json.loads(Path("scheduler.json").read_text())["address"]
+
+    def add_worker(**options):
+        launch("worker", address, *local, "--nthreads", "1", "--no-nanny", **quiet | options)
+
+    return address, add_worker
+
+
+def test_a_dask_run_that_loses_a_worker(digest, launch, cluster):
+    address, add_worker = cluster
+    add_worker()
+    add_worker()
+    run = launch(*RUN, "--scheduler", address)
+    os.kill(waiting()[0], signal.SIGKILL)
+    os.remove("hold")
+    assert (run.communicate()[1], run.returncode) == ("", 0)
+    assert simtiles.open_run("out").digest == digest
+
+
+def test_a_dask_worker_with_another_simtiles_is_refused(digest, launch, cluster, tmp_path):
+    address, add_worker = cluster
+    shutil.copytree(ROOT / "simtiles", "elsewhere/simtiles")
+    write("elsewhere/simtiles/games/patch.py", "CHANGED = True")
+    add_worker(cwd=tmp_path / "elsewhere")
+    run = launch(*RUN, "--scheduler", address)
+    assert "install the same there" in run.communicate()[1] and run.returncode == 2
+    assert not Path("out").exists()
