@@ -72,7 +72,7 @@ class Games(dict):
 
 
 def agrees(mean, own_error, published, error=0.0):
-    """Within four combined standard errors, plus half of the last digit of `published`, a string."""
+    """Within four combined standard errors, plus half the last digit of `published`, a string."""
     digit = 10 ** -len(published.partition(".")[2])
     return abs(mean - float(published)) <= 4 * hypot(own_error, error) + digit / 2
 

@@ -43,10 +43,10 @@ def inline(function: F) -> F:
     return _callee(function, forceinline=True)
 
 
-def compile_lock() -> AbstractContextManager[object]:
-    """Hold this while compiling: numba's cache index has no lock of its own."""
+def compile_lock(package: str) -> AbstractContextManager[object]:
+    """Hold this while compiling a package's kernels: numba's cache index has no lock of its own."""
     root = _cache_root()
-    return FileLock(root / "compile.lock") if root else nullcontext()
+    return FileLock(root / f"{package}.lock") if root else nullcontext()
 
 
 def _callee(function: F, forceinline: bool) -> F:

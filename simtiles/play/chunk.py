@@ -88,26 +88,22 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
 def compile_kernels(setups: Iterable[Setup]) -> None:
     """Compile, or load, all that these setups need, so that workers only ever read the cache."""
     from simtiles.core.jit import compile_lock
-
-    kinds = {(setup.game.name, setup.kind): setup for setup in setups}
-    with compile_lock():
-        for setup in kinds.values():
-            _warm(setup)
-
-
-def _warm(setup: Setup) -> None:
     from simtiles.play import tally
-    from simtiles.play.table import Table
 
-    table = Table(replace(setup, plugin=None), 0, 1, 1)
-    table.deal(0, 1)
-    nobody = table.live[:0]
-    table.batch.choose(nobody, table.actions)
-    table.batch.choose_at_random(nobody, table.actions)
-    table.batch.step(nobody, table.actions, False)
-    tally.draw_mistakes(table.words, nobody, 0.0, table.slipped)
-    tally.draw_for_bot(table.words, nobody, np.empty((0, 1)))
-    tally.collect_rows(table.words, 0, np.empty((1, 1), np.int64), 0, np.zeros(2, np.int64))
+    nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
+    with compile_lock("loop"):
+        tally.start_games(words, 0, 0, 0)
+        tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
+        tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
+        tally.draw_for_bot(words, nobody, np.empty((0, 1)))
+        tally.collect_rows(words, 0, words, 0, nobody)
+    for setup in {(setup.game_name, setup.kind): setup for setup in setups}.values():
+        batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
+        with compile_lock(setup.game_name):
+            batch.deal(nobody)
+            batch.choose(nobody, nobody)
+            batch.choose_at_random(nobody, nobody)
+            batch.step(nobody, nobody, False)
 
 
 def _next_size(size: int, seconds: float, moves: int) -> int:

@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from simtiles.core.errors import InputError, RunError
@@ -13,6 +15,7 @@ from simtiles.play.workers import Outcome, attempt
 
 _CONNECT_SECONDS = 10
 _EMPTY_SECONDS = 60
+_compiled: set[tuple[str, str]] = set()  # on a worker
 
 
 @cache
@@ -34,9 +37,6 @@ def _play(chunk: Chunk, expected: str) -> Played | Exception:
     return attempt(chunk)
 
 
-_compiled: set[tuple[str, str]] = set()
-
-
 def _mismatch(worker: str, found: str, expected: str) -> str:
     return f"--scheduler: {worker} has simtiles {found}, not {expected}; install the same there"
 
@@ -51,6 +51,7 @@ class Cluster:
             ) from None
         self._dask = distributed
         self._running: dict[Any, Chunk] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report faults ourselves
         try:
             self._client = distributed.Client(
@@ -95,7 +96,9 @@ class Cluster:
 
     def submit(self, chunk: Chunk) -> None:
         try:
-            self._running[self._client.submit(_play, chunk, build_name(), pure=False)] = chunk
+            future = self._client.submit(_play, chunk, build_name(), pure=False)
+            self._running[future] = chunk
+            future.add_done_callback(self._done.put)
         except Exception as error:
             raise _lost(error) from None
 
@@ -115,12 +118,10 @@ class Cluster:
         return chunk, answer
 
     def _next_done(self) -> Any:
-        while not (done := [future for future in self._running if future.done()]):
-            try:
-                self._dask.wait(list(self._running), timeout=5, return_when="FIRST_COMPLETED")
-            except TimeoutError:
-                self._await_workers()
-        return done[0]
+        while True:
+            with suppress(Empty):
+                return self._done.get(timeout=5)
+            self._await_workers()
 
     def close(self) -> None:
         self._client.close()

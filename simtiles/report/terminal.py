@@ -50,7 +50,8 @@ def show_heading(run: Run) -> None:
     tuned = (run.manifest["study"] or {}).get("kind") == "tune"
     say(scenario.title, "bold")
     say(
-        f"{'Confirmed on ' * tuned}{total:,} games of {scenario.game_name} ({scenario.games:,} each) in "
+        f"{'Confirmed on ' * tuned}{total:,} games of {scenario.game_name} "
+        f"({scenario.games:,} each) in "
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
     )

@@ -172,7 +172,7 @@ def test_colors_that_have_left_the_board_stop_coming():
 
 
 def test_the_flattest_shot_ends():
-    trace, row = shoot("a b", "1 179", "cd", min_angle=1, shooter_depth=100)
+    _, row = shoot("a b", "1 179", "cd", min_angle=1, shooter_depth=100)
     assert (row["bank_shots"], row["bubbles_left"]) == (2, 4)
     with pytest.raises(InputError, match="from 10 to 170"):
         shoot("a b", "0", "c")

@@ -129,7 +129,7 @@ def test_in_a_cascade_it_appears_on_the_crossing_or_the_lowest_leftmost_cell(
 
 
 def test_a_special_under_a_new_one_fires_and_the_new_one_survives():
-    first, row = check("""_ _ a| _ _ : . . x  . .
+    first, _ = check("""_ _ a| _ _ : . . x  . .
                           a a _  a _ : x x a- x .
                           _ _ _  _ _ : . . x  . .""", "0,2-1,2")  # fmt: skip
     assert first["fired"] == [[1, 2]]

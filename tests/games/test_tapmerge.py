@@ -45,11 +45,29 @@ def test_move_by_move_against_the_slow_rules(rules, index, bot):
 @pytest.mark.parametrize(
     ("bot", "rules", "means", "combos", "survival"),
     [
-        ("random", {}, "7.228 .008 422.8 1.6 6.433 .003 3.515 .013", "0.812 0.085 0.039", "0.704 0.102 0.0002"),
-        ("scripted", {}, "18.772 .029 3018.6 6.2 8.940 .006 22.45 .04", "0.306 0.444 0.136", "1.000 0.946 0.349"),
-        ("random", LATER, "8.220 .017 685.6 4.1 5.972 .004 7.402 .043", "0.786 0.073 0.036", "0.761 0.207 0.007"),
+        (
+            "random",
+            {},
+            "7.228 .008 422.8 1.6 6.433 .003 3.515 .013",
+            "0.812 0.085 0.039",
+            "0.704 0.102 0.0002",
+        ),
+        (
+            "scripted",
+            {},
+            "18.772 .029 3018.6 6.2 8.940 .006 22.45 .04",
+            "0.306 0.444 0.136",
+            "1.000 0.946 0.349",
+        ),
+        (
+            "random",
+            LATER,
+            "8.220 .017 685.6 4.1 5.972 .004 7.402 .043",
+            "0.786 0.073 0.036",
+            "0.761 0.207 0.007",
+        ),
     ],
-)  # fmt: skip
+)
 def test_figures_measured_on_the_original(bot, rules, means, combos, survival):
     games, figures = Games("tapmerge", 200_000, bot, **rules), iter(means.split())
     for metric in ("moves", "score", "highest", "merges"):

@@ -47,7 +47,8 @@ CELL = 3
 def mine(seen):
     return np.where(seen["random"][:, 0] < 0.5, CELL, 4)
 scenario = {"game": "tapmerge", "games": 200, "bots": {"mine": {}}}
-print(len({simtiles.run(scenario, plugins=[mine], workers=n, chunk=30, report=False).digest for n in (1, 2)}))
+runs = (simtiles.run(scenario, plugins=[mine], workers=n, chunk=30, report=False) for n in (1, 2))
+print(len({run.digest for run in runs}))
 """
     done = subprocess.run(
         [sys.executable, write("script.py", script)], capture_output=True, text=True

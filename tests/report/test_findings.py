@@ -34,7 +34,11 @@ CASES = {
     "undecided": (checked(min=7.2), checked(min=1), "games should decide it"),
     "passed": (checked(min=1), checked(min=9), "passes"),
     "capped": (TAP | {"max_moves": 2}, TAP, "1,000 games were capped"),
-    "unusual rare": (MATCH | {"rules": {"colors": 8}}, MATCH, "rainbow almost never appears"),
+    "unusual rare": (
+        MATCH | {"rules": {"rows": 4, "columns": 5}},
+        MATCH,
+        "rainbow almost never appears",
+    ),
     "unusual dead": (
         MATCH | {"rules": {"specials": [], "rows": 4}},
         MATCH | {"rules": {"specials": []}},

@@ -34,7 +34,7 @@ def _board(number: int, block: list[tuple[int, str]]) -> str:
     if len(block) != _ROWS:
         raise fault(
             min(len(block) - 1, _ROWS),
-            f"the level has {len(block)} rows; give it {_ROWS}, with blank lines only between levels",
+            f"the level has {len(block)} rows; give it {_ROWS}, and no blank line among them",
         )
     grid = [[_TOKENS[token] for token in tokens] for _, tokens in block]
     if loose := floating(grid):

@@ -1,4 +1,4 @@
-"""The board as bits. Each line is a word with a bit for every half cell, so both parities look alike:
+"""The board as bits. A line is a word with a bit for every half cell, so both parities are alike:
 
 line 0    1 1 1 1 1 1 1     the ceiling
 line 1    a . b . c . d     a long row
@@ -97,7 +97,7 @@ def find_group(game: Record, line: int, half: int, color: int) -> int:
 
 @routine
 def find_held(game: Record) -> int:
-    """Mark what would hang from the ceiling with the group gone. Gives the number that would drop."""
+    """Mark what would still hang with the group gone. Gives the number that would drop."""
     game.held[0] = -1
     for line in range(1, game.height + 2):
         game.held[line] = 0

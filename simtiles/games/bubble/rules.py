@@ -119,7 +119,7 @@ class Scripted(Bot):
 
 
 class Greedy(Bot):
-    """The most bubbles removed; failing that, a high landing that builds a group and buries none."""
+    """The most bubbles removed; failing that, a high landing that builds a group."""
 
 
 class Lookahead(Bot):

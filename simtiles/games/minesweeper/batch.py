@@ -88,7 +88,8 @@ class MinesweeperBatch(Batch):
         """Of game 0, after its first dig. It works on copies, so that the bot learns nothing."""
         chances, shown = np.zeros(self._cells), (self._seen[0], self._log[0])
         game, notes = self.games[:1].copy(), (self._memory[0].copy(), self._todo)
-        with nullcontext() if bots.mine_chances.signatures else compile_lock():  # type: ignore[attr-defined]
+        compiled = bots.mine_chances.signatures  # type: ignore[attr-defined]
+        with nullcontext() if compiled else compile_lock("minesweeper"):
             bots.mine_chances(game, self._rules, *shown, *notes, self._desk, chances)
         return chances.reshape(self.rules.rows, -1)
 

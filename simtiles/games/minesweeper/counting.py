@@ -121,7 +121,7 @@ def count_forward(desk: Record, part: Record) -> bool:
 
 @routine
 def count_backward(desk: Record, part: Record) -> None:
-    """Give each box its chance, once the last nodes know what lies onward in the rest of the board."""
+    """Give each box its chance, once the last nodes know what the rest of the board allows."""
     layer, stop = part.last_nodes, part.end_nodes
     for place in range(part.stop - 1, part.start - 1, -1):
         largest = 0.0

@@ -24,7 +24,7 @@ def _is_decisive(memory: Array, place: int) -> bool:
 def _settle(
     game: Record, rules: Record, memory: Array, todo: Array, top: int, place: int, mined: bool
 ) -> int:
-    """Record what an unknown cell is, and list the clues that this decides. Gives the list's length."""
+    """Record what an unknown cell is, and push the clues that this decides. Gives the new top."""
     memory[KNOWN, place] = MINED if mined else CLEAR
     game.settled += 1
     game.found += mined

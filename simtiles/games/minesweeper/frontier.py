@@ -59,7 +59,7 @@ def _make_boxes(desk: Record, splits: int) -> None:
 
 @inline
 def _order_part(desk: Record, seed: int, ordered: int) -> int:
-    """Always finish the clue that is nearest to finished, so that few are ever under way at once."""
+    """Always finish the clue that is nearest to finished, so that few are under way at once."""
     desk.active[0], desk.clues[seed].slot, active = seed, NO_SLOT, 1
     while active:
         best = active - 1

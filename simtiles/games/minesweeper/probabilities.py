@@ -104,7 +104,7 @@ def _count_inside(desk: Record, product: int, length: int, left: int, odds: floa
 
 @inline
 def _divide_out(desk: Record, part: Record, length: int) -> None:
-    """Tell the part's last nodes what the rest of the board allows, and fold the part into `rest`."""
+    """Tell the part's last nodes what the rest of the board allows, and fold it into `rest`."""
     for node in range(part.last_nodes, part.end_nodes):
         extra, onward = (desk.nodes[node].state >> MINES_SHIFT) - part.least, 0.0
         for term in range(length):

@@ -22,7 +22,7 @@ from simtiles.core.plane import (
 from simtiles.core.streams import BOT, TILES, below, draw
 from simtiles.games.tapmerge.moves import begin_move, group_of, next_round, one_short, place_of
 
-# A plan: raise the group gathered round `seed`, tapping `last` last, as the merged tile stays there.
+# A plan: raise the group gathered round `seed`, tapping `last` last: the new tile stays there.
 PLAN = np.dtype([(name, np.int64) for name in ("seed", "taps", "last")])
 MAX_PLANS = 1024
 _FAR = 10**12

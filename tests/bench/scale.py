@@ -1,0 +1,69 @@
+"""Wall time and memory of whole commands: `python -m tests.bench.scale`. Exits 1 on a miss."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SCENARIOS = Path(__file__).parents[2] / "scenarios"
+
+
+def measure(folder, *arguments):
+    """Seconds, and the peak megabytes of the largest process (as Linux counts them)."""
+    start = time.monotonic()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "simtiles", *map(str, arguments)],
+        cwd=folder,
+        stdout=subprocess.DEVNULL,
+        env=os.environ | {"SIMTILES_CACHE": f"{folder}/cache"},
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return time.monotonic() - start, usage.ru_maxrss / 1024
+
+
+def main():
+    missed = False
+
+    def show(name, value, unit, most=None, least=None):
+        nonlocal missed
+        short = (most is not None and value > most) or (least is not None and value < least)
+        missed |= short
+        target = f"at most {most}" if most else f"at least {least}" if least else ""
+        print(f"{name:<44}{value:>8.2f} {unit:<3} {target}{' MISSED' * short}", flush=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        run = ("run", SCENARIOS / "match3.toml")
+        small = (*run, "--games", 250, "--no-report")
+        show("--help", min(measure(folder, "--help")[0] for _ in range(3)), "s", 0.5)
+        show("1,000 games, first compilation included", measure(folder, *small)[0], "s", 30)
+        show("1,000 games, warm", measure(folder, *small)[0], "s", 4)
+        million = measure(folder, *run, "--workers", 2)[0]
+        show("1 million games and report", million, "s")
+        show("its report alone", measure(folder, "report", "reports/match3")[0], "s", 10)
+        show(
+            "report.html", Path(folder, "reports/match3/report.html").stat().st_size / 1e6, "MB", 3
+        )
+        two, memory = measure(folder, *run, "--games", 2_500_000, "--workers", 2)
+        show("10 million games and report", two, "s")
+        show("  against 1 million", two / million, "x", 11)
+        one, alone = measure(folder, *run, "--games", 2_500_000, "--workers", 1)
+        show("  largest process", max(memory, alone), "MB", 1000)
+        show("  two workers against one", one / two, "x", least=1.7)
+        tune = (
+            "tune",
+            SCENARIOS / "tapmerge.toml",
+            "--vary",
+            "energy=3..20",
+            "--target",
+            "random:moves=14",
+        )
+        measure(folder, *tune)
+        show("tuning tap-merge's energy, warm", measure(folder, *tune)[0], "s", 20)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
