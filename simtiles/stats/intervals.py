@@ -13,7 +13,7 @@ import numpy as np
 from simtiles.core.batch import Array
 
 CONFIDENCE = 0.95
-_BLOCK = 8192
+_BLOCK = 32_768
 
 
 @dataclass(frozen=True)
@@ -61,17 +61,20 @@ def of_share(hits: int, n: int, confidence: float = CONFIDENCE) -> Estimate:
 
 def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
     """Means and covariances, in blocks that stay in the processor's cache."""
-    n, origin = len(columns[0]), np.array([float(column[0]) for column in columns])
-    sums, products = np.zeros(len(columns)), np.zeros((len(columns), len(columns)))
-    buffer = np.empty((len(columns), min(n, _BLOCK)))
+    n, width = len(columns[0]), len(columns)
+    # Large values are taken from the first, or their squares would swamp the variance.
+    origin = np.array([float(column[0]) * (column.itemsize > 2) for column in columns])
+    sums, products = np.zeros(width), np.zeros((width, width))
+    buffer = np.ones((width + 1, min(n, _BLOCK)))
     for start in range(0, n, _BLOCK):
-        block = buffer[:, : n - start]
-        for row, column, first in zip(block, columns, origin, strict=True):
-            np.subtract(column[start : start + _BLOCK], first, out=row)
-        sums += block.sum(axis=1)
-        for one, row in enumerate(block):
+        *rows, ones = buffer[:, : n - start]
+        for one, row in enumerate(rows):
+            row[:] = columns[one][start : start + _BLOCK]
+            if origin[one]:
+                row -= origin[one]
+            sums[one] += row.dot(ones)
             for other in range(one + 1):
-                products[one, other] += row @ block[other]
+                products[one, other] += row.dot(rows[other])
     products += np.tril(products, -1).T
     return (sums + origin * n) / n, (products - np.outer(sums, sums) / n) / max(n - 1, 1)
 

@@ -150,7 +150,7 @@ class Run:
         if (number, name) not in self._columns:
             whole = self.scenario.games <= _WHOLE_GAMES
             for read in self._read(setup, ["end", *game_columns(setup.game)] if whole else [name]):
-                key, values = (number, read.name), _compact(read.to_numpy())
+                key, values = (number, read.name), _compact(read)
                 self._held += values.nbytes - self._columns.pop(key, values[:0]).nbytes
                 self._columns[key] = values
         self._columns.move_to_end((number, name))
@@ -183,10 +183,12 @@ def _scan(parts: list[Part]) -> pl.LazyFrame:
     return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
 
 
-def _compact(values: Array) -> Array:
-    if values.dtype != np.int64:
-        return values
-    return values.astype(np.min_scalar_type(-int(values.max()) - 1))
+def _compact(values: pl.Series) -> Array:
+    if values.dtype != pl.Int64:
+        return values.to_numpy()
+    pieces = [piece.to_numpy() for piece in values.get_chunks()]
+    narrow = np.min_scalar_type(-max(int(piece.max(initial=0)) for piece in pieces) - 1)
+    return np.concatenate(pieces, dtype=narrow, casting="unsafe")
 
 
 def is_run(path: object) -> TypeGuard[str | os.PathLike[str] | Run]:
