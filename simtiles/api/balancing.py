@@ -28,7 +28,7 @@ from simtiles.balance.compare import (
     shared_setups,
     variant_pairs,
 )
-from simtiles.balance.grid import Grid, show_value
+from simtiles.balance.grid import Grid, Vary, show_value
 from simtiles.balance.sweep import sweep_scenario, sweep_table
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
@@ -57,6 +57,7 @@ def compare(
     scenarios = [side.scenario if isinstance(side, Run) else side for side in sides]
     metrics = named_metrics(scenarios[0], options.get("metrics"))
     if b is not None:
+        named_metrics(scenarios[1], options.get("metrics"))
         shared_setups(*scenarios)
     elif not variant_pairs(scenarios[0]):
         raise InputError(
@@ -140,7 +141,9 @@ def check(
     loaded = prepare(scenario, options)
     if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
         loaded = prepare(scenario, _with_base(options))
-    check_destination(Path(save_baseline) if save_baseline else None, "--save-baseline")
+    check_destination(
+        Path(save_baseline) if save_baseline else None, "--save-baseline", loaded.file
+    )
     stored = read_baseline(Path(baseline), loaded) if baseline else None
     whole = unfiltered(loaded) if loaded.source else loaded
     refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
@@ -153,7 +156,7 @@ def check(
     )
 
 
-def sweep(scenario: ScenarioLike, vary: Sequence[str], **options: Unpack[Options]) -> Run:
+def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run:
     """Play a grid of variants, such as ["colors=4..7"]. The tidy table is `run.table("sweep")`."""
     loaded = prepare(scenario, options)
     grid = Grid(vary, loaded)
@@ -165,4 +168,5 @@ def sweep(scenario: ScenarioLike, vary: Sequence[str], **options: Unpack[Options
         return {"kind": "sweep", "axes": axes}
 
     with open_pool(options) as pool:
+        grid.warn(loaded, pool.watcher.say)
         return conduct(swept, pool, options, study=study)

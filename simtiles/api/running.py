@@ -43,7 +43,7 @@ class Options(TypedDict, total=False):
     bots: Sequence[str]
     plugins: Plugins
     metrics: Sequence[str]  # expressions to add to the tables
-    precision: Sequence[str]  # such as "win_rate=0.005"
+    precision: Sequence[str] | Mapping[str, float]  # ["win_rate=0.005"], or as a dict
     workers: int | None
     scheduler: str | None
     chunk: int | None
@@ -91,7 +91,9 @@ def out_folder(scenario: Scenario, options: Options) -> Path:
     return Path(options.get("out") or Path("reports", stem or scenario.game_name))
 
 
-def listed(texts: Sequence[str] | None) -> list[str]:
+def listed(texts: Sequence[str] | Mapping[str, float] | None) -> list[str]:
+    if isinstance(texts, Mapping):
+        return [f"{key}={value}" for key, value in texts.items()]
     return [texts] if isinstance(texts, str) else list(texts or ())
 
 
@@ -128,6 +130,7 @@ def conduct(
     }
     check_claimable(folder)
     pool.connect()
+    _warn_of_overrides(scenario, pool.watcher)
     with claim(folder, manifest) as (place, dropped):
         if dropped:
             pool.watcher.say(f"{folder} held an unfinished run of other games; starting afresh.")
@@ -149,6 +152,13 @@ def conduct(
             pool.watcher.stage("Drawing the report")
             write_report(run, folder)
     return open_run(folder)
+
+
+def _warn_of_overrides(scenario: Scenario, watcher: Watcher) -> None:
+    if scenario.source:
+        for variant in scenario.names("variant"):
+            for key in scenario.source.variants[variant].rules.keys() & scenario.source.overrides:
+                watcher.say(f"--set {key} overrides the {key} of the variant {variant} too.")
 
 
 def _play(run: Run, recorder: Recorder, precisions: list[Precision], watcher: Watcher) -> Run:

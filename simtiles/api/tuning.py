@@ -17,7 +17,7 @@ from simtiles.api.running import (
     prepare,
 )
 from simtiles.balance import tune as tuning
-from simtiles.balance.grid import Grid
+from simtiles.balance.grid import Grid, Vary
 from simtiles.balance.precision import read_precisions
 from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
@@ -42,7 +42,7 @@ class Tuning:
 
 def tune(
     scenario: ScenarioLike,
-    vary: Sequence[str],
+    vary: Vary,
     target: Sequence[str] = (),
     *,
     targets: PathLike | None = None,
@@ -68,6 +68,7 @@ def tune(
     check_claimable(out_folder(loaded, options))
 
     with open_pool(options) as pool:
+        grid.warn(loaded, pool.watcher.say)
         aims = [(loaded.names("level"), common)]
         if targets:
             by_level = read_targets(Path(targets), loaded, pool.watcher.say)
@@ -87,7 +88,8 @@ def tune(
     outcomes = run.manifest["study"]["outcomes"]
     values = {level: winner.values for winner in winners for level in winner.levels}
     missed = {outcome["level"] for outcome in outcomes if not outcome["reached"]}
-    files = {level: path for level, path in files.items() if level not in missed}
+    changed = tuning.changed_levels(run.scenario) - missed
+    files = {level: path for level, path in files.items() if level in changed}
     for level, path in files.items():
         tuning.write_level(path, values[level])
     return Tuning(run, values, outcomes, block, list(files.values()))

@@ -30,7 +30,7 @@ def difficulty_table(run: Run) -> pl.DataFrame:
         for place, (setup, won, own) in enumerate(zip(pack, wins, tries, strict=True)):
             near = [t.mean for t in tries[max(place - 2, 0) : place] + tries[place + 1 : place + 3]]
             peak = all(own.mean >= other.mean for other in tries[max(place - 1, 0) : place + 2])
-            spike = near and peak and own.low >= 2 * median(near)
+            spike = 0 < place < len(pack) - 1 and peak and own.low >= 2 * median(near)
             flag = NEVER_WON if won.mean == 0 else SPIKE if spike else None
             rows[setup] = (
                 *setup.key,

@@ -1,17 +1,19 @@
 """--vary: the axes of a sweep or a search, and the variants at their points."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError
+from simtiles.core.settings import plain
 from simtiles.scenario.layers import Layer, nest
 from simtiles.scenario.model import BASE, Scenario
 from simtiles.scenario.values import NUMBER, read_value, split_assignment, write_value
 
 _MAX_VALUES = 100_000
+Vary: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
 Point = tuple[int, ...]  # a place on each axis
 
 
@@ -28,9 +30,11 @@ def show_value(value: Any) -> str:
 class Grid:
     """Points are laid over base, or over the one variant that --variant names."""
 
-    def __init__(self, vary: Sequence[str], scenario: Scenario) -> None:
+    def __init__(self, vary: Vary, scenario: Scenario) -> None:
         if not vary:
             raise InputError("--vary: give at least one, like --vary colors=4..7")
+        if isinstance(vary, Mapping):
+            vary = [f"{key}={_as_typed(values)}" for key, values in vary.items()]
         self.axes = [_axis(text) for text in ([vary] if isinstance(vary, str) else vary)]
         keys = [axis.key for axis in self.axes]
         for key in keys:
@@ -40,6 +44,11 @@ class Grid:
         if len(named) > 1:
             raise InputError("--variant: give at most one, as the rules to start from")
         self.start: Layer = scenario.source.variants[named[0]]
+
+    def warn(self, scenario: Scenario, say: Callable[[str], None]) -> None:
+        for bot in scenario.names("bot"):
+            for key in (a.key for a in self.axes if a.key in scenario.source.bots[bot].rules):
+                say(f"The bot {bot} keeps its own {key}; to vary that, use bots.{bot}.{key}.")
 
     def values(self, point: Point) -> dict[str, Any]:
         return {axis.key: axis.values[place] for axis, place in zip(self.axes, point, strict=True)}
@@ -51,12 +60,18 @@ class Grid:
         return self.start.under(Layer.of(nest(values), "--vary "))
 
 
+def _as_typed(values: Iterable[Any]) -> str:
+    return values if isinstance(values, str) else ",".join(write_value(plain(v)) for v in values)
+
+
 def _axis(text: str) -> Axis:
     key, listed = split_assignment(text, "--vary", "colors=4..7")
     values: list[Any] = []
     # Commas inside brackets or braces belong to a value.
     for item in re.findall(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+", listed):
         span = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*(?::\s*({NUMBER})\s*)?", item)
+        if re.fullmatch(r"\s*[0-9]+\s*-\s*[0-9]+\s*", item):
+            raise InputError(f"--vary {text[:60]}: write a range with two dots, like 4..7")
         values += _range(span, text) if span else [read_value(item)] if item.strip() else []
     if not values:
         raise InputError(f"--vary {text[:60]}: it has no values; write 4..7, 0..0.5:0.1 or 1,2")

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 import tomlkit
 
+from simtiles.balance.compare import variant_pairs
 from simtiles.balance.grid import Grid
 from simtiles.balance.search import Search
 from simtiles.balance.targets import Target
@@ -109,6 +110,15 @@ def variant_block(layer: Layer) -> str:
         name = tomlkit.key(bot).as_string()
         lines += [f"bots.{name}.{key} = {write_value(value)}" for key, value in settings.items()]
     return "\n".join([f"[variants.{TUNED}]", *lines])
+
+
+def changed_levels(confirmed: Scenario) -> set[str]:
+    return {
+        setup.level
+        for base, setup in variant_pairs(confirmed)
+        if (base.rules.model_dump(), base.settings.model_dump())
+        != (setup.rules.model_dump(), setup.settings.model_dump())
+    }
 
 
 def level_files(scenario: Scenario, levels: Sequence[str]) -> dict[str, Path]:

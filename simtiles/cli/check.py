@@ -32,8 +32,8 @@ def check(
     from simtiles.report import terminal, verdicts
     from simtiles.store.files import check_destination, to_json, write_file
 
-    check_destination(junit, "--junit")
-    check_destination(markdown, "--markdown")
+    check_destination(junit, "--junit", scenario, baseline)
+    check_destination(markdown, "--markdown", scenario, baseline)
     with watched(options) as options:
         found = balancing.check(scenario, baseline=baseline, save_baseline=save_baseline, **options)
     loaded, notes = found.scenario, found.notes

@@ -31,7 +31,7 @@ def replay(
     from simtiles.store.files import check_destination, to_json, write_file
     from simtiles.store.run import is_run
 
-    check_destination(gif, "--gif")
+    check_destination(gif, "--gif", source)
     choices: Choices = {"level": level, "variant": variant, "bot": bot, "seed": seed}
     choices |= {"overrides": read_overrides(sets or ()), "plugins": plugin or ()}
     trace, setup = replay_with_setup(source, game, moves, choices)
@@ -49,6 +49,6 @@ def replay(
             screen.print(block, soft_wrap=True)
     score = f", score {trace['moves'][-1]['score']:,}" if trace["moves"] else ""
     end = trace["end"] or "not yet"
-    say(f"Game {game} of {setup}: {len(trace['moves'])} moves{score}, end: {end}")
+    say(f"Game {game} of {setup}: moves {len(trace['moves'])}{score}, end {end}")
     if is_run(source) and moves is None:
         say("Verified: it matches the stored row.")

@@ -24,7 +24,7 @@ class Settings(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any) -> Any:
-        return _fold(value)
+        return _fold(plain(value))
 
 
 class Rules(Settings):
@@ -44,10 +44,15 @@ class Bot(Settings):
     mistakes: float = setting(0.0, "the share of moves that the random bot plays instead", 0, 1)
 
 
+def plain(value: Any) -> Any:
+    """numpy's numbers and arrays, which notebooks are full of, as Python's."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _fold(value: Any) -> Any:
     """Letter case and stray spaces mean nothing in a rule's value."""
     if isinstance(value, str):
         return value.strip().lower()
     if isinstance(value, list | tuple):
-        return [item.strip().lower() if isinstance(item, str) else item for item in value]
+        return [item.strip().lower() if isinstance(item, str) else plain(item) for item in value]
     return value

@@ -27,6 +27,8 @@ _SHAPES = (
     (3, 0.5, 1),
     (4, 0.5, 0.5),
 )
+# These glyphs are too slight to notice, so they are drawn as strokes, at so many half turns.
+_STROKES = {"-": (0,), "|": (0.5,), "*": (0, 0.25, 0.5, 0.75)}
 
 
 def animate(trace: Json, game: Game) -> tuple[bytes, bool]:
@@ -109,16 +111,14 @@ def _sprite(look: Look, side: int, marked: bool) -> Image.Image:
         pen.polygon(points, COLORS[look.color % len(COLORS)])
     elif look.solid:
         pen.rounded_rectangle(box, size / 8, _SLAB, _FLASH if marked else None, size // 14)
-    if look.mark:
+    for color, thickness in ((_PAPER, size // 6), (_INK, size // 12)):
+        for turn in _STROKES.get(look.mark, ()):
+            x, y = size * 0.3 * cos(pi * turn), size * 0.3 * sin(pi * turn)
+            pen.line((middle - x, middle - y, middle + x, middle + y), color, thickness)
+    if look.mark and look.mark not in _STROKES:
         font = _font(int(size * min(0.6, 1.2 / len(look.mark))))
-        lift = {"*": 0.14, "-": -0.05}.get(look.mark, 0) * size  # these glyphs sit off center
+        outline = size // 22
         pen.text(
-            (middle, middle + lift),
-            look.mark,
-            _INK,
-            font,
-            "mm",
-            stroke_width=size // 22,
-            stroke_fill=_PAPER,
+            (middle, middle), look.mark, _INK, font, "mm", stroke_width=outline, stroke_fill=_PAPER
         )
     return image.resize((side, side), Image.Resampling.BOX)

@@ -52,13 +52,12 @@ def write_report(run: Run, home: Path, level: str | None = None) -> None:
     if len(shown) < len(scenario.setups):
         everything = replace(everything, omitted="The other columns are in summary.csv.")
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
-    split = ", ".join(f"{len(names)} {kind}" for kind, names in sizes.items() if len(names) > 1)
+    split = " × ".join(f"{len(names)} {kind}" for kind, names in sizes.items() if len(names) > 1)
     repeat = command("run", scenario.where, [("games", scenario.games), ("seed", scenario.seed)])
     values: dict[str, Any] = {
         "title": scenario.title,
         "lead": f"Bots played {scenario.games * len(scenario.setups):,} simulated games of "
-        f"{scenario.game_name}"
-        + (f": {scenario.games:,} for each mix of {split}." if split else "."),
+        f"{scenario.game_name}" + (f": {scenario.games:,} for each of {split}." if split else "."),
         "findings": findings(view),
         "block": view.study.get("block"),
         "colors": canvas.colors,
@@ -100,15 +99,16 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
         yield Section("What the variants change", [*balance.forest(view, canvas)], table, intro)
     if results := view.run.manifest["checks"]:
         yield Section("Checks", table=tables.checks(results, view.game, _ROWS))
-    if len(view.scenario.setups) <= 6:
-        headline = tables.by_metric(view, view.headline, view.scenario.setups, labels=True)
-    else:
-        headline = tables.by_setup(view, view.headline[:6], 36, labels=True)
-    yield Section("Headline figures", table=headline)
 
     only = ""
     if len(view.levels) > 1:
-        only = f"For the level {view.level}; `simtiles report --level NAME` shows another."
+        only = f"For the level {view.level}; simtiles report --level NAME shows another."
+    setups = [setup for setup in view.scenario.setups if setup.level == view.level]
+    if len(setups) <= 6:
+        headline = tables.by_metric(view, view.headline, setups, labels=True)
+    else:
+        headline = tables.by_setup(view, view.headline[:6], setups, 36, labels=True)
+    yield Section("Headline figures", table=headline, intro=only)
     charts = [*distributions.rates(view, canvas), *distributions.combos(view, canvas)]
     yield Section("What happens in a game", charts, intro=only)
     yield Section("How long games last", [*survival.charts(view, canvas)], intro=only)

@@ -69,7 +69,7 @@ class Canvas:
         self.colors = dict(zip(view.colored, COLORS, strict=False))
         self.bots = view.bots[:_MAX_PANELS]
         self._fonts, self._undrawable = _fonts_for("".join(view.levels + view.variants + view.bots))
-        self._labels: dict[str, str] = {}
+        self._labels: dict[int, dict[str, str]] = {}
         self._exits = ExitStack()
 
     def __enter__(self) -> Self:
@@ -81,16 +81,16 @@ class Canvas:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def label(self, name: str) -> str:
+    def label(self, name: str, most: int = _MAX_LABEL) -> str:
         """A name cut to fit, yet unlike all others. A letter in no font shows as its code."""
-        if name not in self._labels:
+        labels = self._labels.setdefault(most, {})
+        if name not in labels:
             text = "".join(f"[{ord(c):X}]" if c in self._undrawable else c for c in name)
-            most = _MAX_LABEL if text.isascii() else _MAX_LABEL * 2 // 3
+            most = min(most, _MAX_LABEL) * len(text) // _width(text)
             if len(text) > most:
                 text = f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-            taken = text in self._labels.values()
-            self._labels[name] = f"{text} #{len(self._labels) + 1}" if taken else text
-        return self._labels[name]
+            labels[name] = f"{text} #{len(labels) + 1}" if text in labels.values() else text
+        return labels[name]
 
     def style(self, variant: str, markers: bool = False) -> dict[str, Any]:
         if variant not in self.colors:

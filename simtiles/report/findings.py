@@ -4,16 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import inf
+from math import inf, isfinite
 
 from simtiles.balance.difficulty import NEVER_WON, SPIKE
 from simtiles.report import tables
 from simtiles.report.view import View
-from simtiles.report.words import Row, change, interval, number, percent, some, summary_cell
+from simtiles.report.words import Row, change, interval, number, some, summary_cell
 from simtiles.scenario.model import BASE, Setup
 from simtiles.scenario.values import write_value
 
 _MOST_OF_A_KIND = 5
+_ENOUGH_GAMES = 100  # with fewer, no visible lead says little
 _LITTLE_SKILL = 0.1  # of one game's standard deviation
 
 
@@ -82,12 +83,12 @@ def _effect(view: View, row: Row) -> str:
     metric = view.metric(row["metric"])
     error = (row["high"] - row["low"]) / 2
     before, after = (number(row[side], metric.unit, error) for side in ("base", "value"))
-    relative = (
-        f", or {percent(row['relative'])}" if row["relative"] and metric.unit != "share" else ""
-    )
-    label = metric.label if "(" in metric.name else metric.label[0].lower() + metric.label[1:]
-    verb = "up" if row["verdict"] == "higher" else "down"
-    return f"{label} {verb} from {before} to {after} ({change(row, metric)}{relative})"
+    size = change(row, metric)
+    if row["relative"] and metric.unit != "share" and isfinite(row["base"] + row["diff"]):
+        mean, low, high = (row[key] / row["base"] for key in ("diff", "low", "high"))
+        size = interval(mean, low, high, "share", signed=True)
+    label = metric.label[0].lower() + metric.label[1:]
+    return f"{label} {'up' if row['verdict'] == 'higher' else 'down'} from {before} to {after} ({size})"
 
 
 def _sweep(view: View) -> Iterator[Finding]:
@@ -171,11 +172,14 @@ def _levels(view: View) -> Iterator[Finding]:
         (NEVER_WON, "never_won", "Never won"),
         (SPIKE, "spike", "Difficulty spikes"),
     ):
-        players: dict[str, list[str]] = defaultdict(list)
+        variants: dict[tuple[str, str], list[str]] = defaultdict(list)
         for row in rows:
             if row["flag"] == flag:
-                under = f" under {row['variant']}" if len(view.variants) > 1 else ""
-                players[f"the {row['bot']} bot{under}"].append(row["level"])
+                variants[row["bot"], row["level"]].append(row["variant"])
+        players: dict[str, list[str]] = defaultdict(list)
+        for (bot, level), names in variants.items():
+            under = f" under {some(names, 3)}" if len(names) < len(view.variants) else ""
+            players[f"the {bot} bot{under}"].append(level)
         parts = [
             f"{who} on {some(levels)}" if len(view.levels) > 1 else who
             for who, levels in players.items()
@@ -211,7 +215,7 @@ def _unusual(view: View) -> Iterator[Finding]:
 def _skill(view: View) -> Iterator[Finding]:
     keys = [key for key in view.keys if key != "bot"]
     flat = [row for row in view.rows("skill") if row["high"] is not None and _is_flat(row)]
-    if flat:
+    if flat and view.scenario.games >= _ENOUGH_GAMES:
         where = f" in {some(' / '.join(row[key] for key in keys) for row in flat)}" if keys else ""
         yield Finding(
             "no_skill",

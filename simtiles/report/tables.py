@@ -31,8 +31,9 @@ def by_metric(
     return Table(header, [row for row in rows if any(row[1:])])
 
 
-def by_setup(view: View, metrics: Sequence[Metric], most: int, labels: bool) -> Table:
-    setups = view.scenario.setups
+def by_setup(
+    view: View, metrics: Sequence[Metric], setups: Sequence[Setup], most: int, labels: bool
+) -> Table:
     rows = [
         [*(getattr(setup, key) for key in view.keys), *(_cell(view, setup, m) for m in metrics)]
         for setup in setups[:most]
@@ -42,23 +43,21 @@ def by_setup(view: View, metrics: Sequence[Metric], most: int, labels: bool) -> 
 
 
 def difficulty(view: View, most: int) -> Table:
-    """A row for each level and variant, with each bot's win rate and attempts per win."""
+    """A row for each level and variant, or for the hardest, with each bot's wins and attempts."""
     keys = [key for key in view.keys if key != "bot"]
-    lines: dict[tuple[str, ...], list[str]] = {}
+    lines: dict[tuple[str, ...], list[Row]] = {}
     for row in view.rows("difficulty"):
-        rate = interval(row["win_rate"], row["low"], row["high"], "share")
-        cell = (
-            f"{rate}  {row['attempts_per_win']:.1f}x"
-            if row["win_rate"]
-            else f"0% (to {row['high']:.1%})"
-        )
-        lines.setdefault(tuple(row[key] for key in keys), []).append(
-            f"{cell} {row['flag'] or ''}".strip()
-        )
-    rows = [[*names, *cells] for names, cells in lines.items()]
-    return Table(
-        [*keys, *view.bots], rows[:most], len(keys), _omitted(most, len(rows), "difficulty.csv")
-    )
+        lines.setdefault(tuple(row[key] for key in keys), []).append(row)
+    hardest = set(sorted(lines, key=lambda names: sum(r["win_rate"] for r in lines[names]))[:most])
+    rows = [[*names, *map(_hardness, line)] for names, line in lines.items() if names in hardest]
+    omitted = _omitted(most, len(lines), "difficulty.csv")
+    return Table([*keys, *view.bots], rows, len(keys), omitted and f"The hardest {omitted}")
+
+
+def _hardness(row: Row) -> str:
+    rate = interval(row["win_rate"], row["low"], row["high"], "share")
+    attempts = f"{row['attempts_per_win']:,.1f}x" if row["win_rate"] else None
+    return ", ".join(filter(None, (rate, attempts, row["flag"])))
 
 
 def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str) -> Table:

@@ -69,7 +69,7 @@ def show_run(run: Run) -> None:
         show(tables.by_metric(view, view.headline, view.scenario.setups, labels=False))
     else:
         most = 60 if view.study else _ROWS
-        show(tables.by_setup(view, view.headline[:4], most, labels=False))
+        show(tables.by_setup(view, view.headline[:4], view.scenario.setups, most, labels=False))
     if view.main_changes and not view.study:
         show(tables.changes(view.main_changes, view.game, _CHANGES, False, "compare.csv"))
     say()

@@ -51,6 +51,7 @@ def interval(
 
 def summary_cell(row: Row, metric: Metric) -> str:
     mark = {"lower": "≥ ", "upper": "≤ "}.get(row.get("bound") or "", "")
+    mark = "" if metric.unit == "share" and row["mean"] == 1 else mark
     return mark + interval(row["mean"], row["low"], row["high"], metric.unit)
 
 

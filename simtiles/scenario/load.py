@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from simtiles.core.errors import InputError, suggest
+from simtiles.core.settings import plain
 from simtiles.games import find_game
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.layers import Layer, nest, resolve
@@ -65,7 +66,9 @@ def load(
     `bots` keep only those named. `plugins` holds your own bots: functions, or files of them.
     """
     source = _source(scenario)
-    given = {key: value for key, value in (("games", games), ("seed", seed)) if value is not None}
+    if not isinstance(overrides or {}, Mapping):
+        raise InputError('overrides: give a dict, like {"colors": 5}')
+    given = {key: plain(n) for key, n in (("games", games), ("seed", seed)) if n is not None}
     validate(ScenarioFile, {"game": source.top.game, **given}, lambda key: f"--{key}")
     only = {"level": levels, "variant": variants, "bot": bots}
     only = {key: [names] if isinstance(names, str) else names for key, names in only.items()}
@@ -98,6 +101,9 @@ def build(source: Source) -> Scenario:
     for name in source.plugins.keys() & game.bots.keys():
         raise InputError(f"the plugin bot {name!r} has a built-in bot's name; rename the function")
     last = Layer.of(nest(source.overrides), "--set ")
+    for key in last.rules.keys() & ScenarioFile.model_fields.keys():
+        flag = f"use --{key}" if key in ("games", "seed") else "set it in the scenario file"
+        raise InputError(f"--set {key}: this is not a rule; {flag}")
     known = [name.lower() for name in source.bots]
     for layer in (
         source.rules,
@@ -155,6 +161,13 @@ def _source(scenario: ScenarioLike) -> Source:
 def _parse(table: dict[str, Any], file: str | None) -> Source:
     where = file or "scenario"
     table = fold_keys(table, where, deep=False)
+    if table and "game" not in table and not table.keys() & ScenarioFile.model_fields.keys():
+        raise InputError(
+            f"{where}: game: this key is required; add it, or if this is a level file, "
+            "name it in a scenario's `levels`"
+        )
+    if isinstance(table.get("checks"), dict):
+        raise InputError(f"{where}: checks: write [[checks]], with two brackets, above each check")
     _refuse_stray_rules(table, where)
     top = validate(ScenarioFile, table, lambda key: f"{where}: {key}")
     try:

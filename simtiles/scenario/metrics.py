@@ -135,10 +135,18 @@ def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
 
 def check_metrics(scenario: Scenario) -> None:
     for number, check in enumerate(scenario.checks, 1):
+        where = f"{scenario.where}: checks[{number}]"
         try:
-            parse_metric(check.metric, scenario.game)
+            metric = parse_metric(check.metric, scenario.game)
         except InputError as error:
-            raise InputError(f"{scenario.where}: checks[{number}].metric: {error}") from None
+            raise InputError(f"{where}.metric: {error}") from None
+        for key in ("min", "max", "max_drop", "max_rise"):
+            bound = getattr(check, key)
+            if metric.unit == "share" and isinstance(bound, int | float) and bound > 1:
+                raise InputError(
+                    f"{where}.{key}: {metric.name} is a share, from 0 to 1; "
+                    f"for {bound:g}% write {bound / 100:g}"
+                )
 
 
 def _mean(column: Counter) -> Metric:
@@ -194,6 +202,6 @@ def _range(test: str, text: str) -> tuple[str, tuple[float, float]]:
 
 def _not_understood(text: str) -> InputError:
     return InputError(
-        f"cannot read the metric {text[:60]!r}; write median(x), p90(x), share(x > 500) "
-        "or share(x in 60..120)"
+        f"cannot read the metric {text[:60]!r}; write x for a mean, median(x), p90(x), "
+        "share(x > 500) or share(x in 60..120)"
     )

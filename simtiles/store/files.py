@@ -29,14 +29,21 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def check_destination(path: Path | None, flag: str) -> None:
-    """Refuse a file that could not be written, before any time is spent on it."""
+def check_destination(path: Path | None, flag: str, *inputs: object) -> None:
+    """Refuse a file that cannot or should not be written, before any time is spent on it."""
     if path is not None and not os.path.exists(path):
         folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise InputError(f"{flag} {path}: cannot write in {folder}; choose another path")
     elif path is not None and path.is_dir():
         raise InputError(f"{flag} {path}: this is a folder; give a file's name")
+    elif path is not None and _is_input(path, inputs):
+        raise InputError(f"{flag} {path}: that would overwrite an input file; choose another name")
+
+
+def _is_input(path: Path, inputs: tuple[object, ...]) -> bool:
+    named = {os.path.realpath(name) for name in inputs if isinstance(name, str | os.PathLike)}
+    return path.suffix.lower() in (".toml", ".py", ".csv") or os.path.realpath(path) in named
 
 
 def write_file(path: Path, content: str | bytes) -> None:

@@ -112,6 +112,7 @@ def test_entries_that_the_baseline_lacks_or_has_extra_are_listed():
     ("text", "flags", "reason"),
     [
         ('metric = "mvoes"\nmin = 1', (), "unknown metric"),
+        ('metric = "end_energy"\nmax = 5', (), "for 5% write 0.05"),
         ('metric = "moves"\nmin = 1\nbot = "expert*"', (), "matches nothing"),
         ('metric = "moves"\nagainst = "base"\nmax_drop = 1', (), "no variant to compare"),
         (BASELINE, (), "there is no baseline"),

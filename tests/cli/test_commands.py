@@ -4,9 +4,12 @@ import pty
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
+import numpy as np
 import pytest
 
+import simtiles
 from simtiles.games import NAMES, find_game
 from tests.support import ROOT, cli, write
 
@@ -115,3 +118,28 @@ def test_shell_completion_offers_commands_and_games(monkeypatch):
         monkeypatch.setenv("COMP_WORDS", words)
         monkeypatch.setenv("COMP_CWORD", str(words.count(" ")))
         assert cli().out.split() == [offered]
+
+
+@pytest.mark.parametrize(
+    "flags", [("check", "--save-baseline"), ("check", "--markdown"), ("replay", "--gif")]
+)
+def test_an_output_never_overwrites_the_scenario(flags):
+    text = "game = 'tapmerge'\n[[checks]]\nmetric = 'moves'\nmin = 1"
+    code, _, err = cli(flags[0], write("mine", text), flags[1], "./mine")
+    assert code == 2 and "would overwrite" in err and Path("mine").read_text() == text
+
+
+def test_a_rule_that_a_later_layer_cancels_is_pointed_out():
+    quick = (ROOT / "scenarios/match3.toml", "--games", 5, "--no-report")
+    assert "colors of the variant five_colors" in cli("run", *quick, "--set", "colors=7").err
+    assert "bots.casual.think_seconds" in cli("sweep", *quick, "--vary", "think_seconds=1,2").err
+
+
+def test_the_api_takes_what_a_notebook_holds():
+    options = {"games": np.int64(20), "overrides": {"tile_score": np.int64(3)}, "report": False}
+    run = simtiles.sweep(
+        {"game": "tapmerge"}, {"energy": np.arange(3, 5)}, precision={"moves": 9}, **options
+    )
+    assert [(s.rules.energy, s.rules.tile_score) for s in run.scenario.setups] == [(3, 3), (4, 3)]
+    with pytest.raises(simtiles.InputError, match="give a dict"):
+        simtiles.run({"game": "tapmerge"}, overrides=["energy=3"])

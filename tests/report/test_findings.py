@@ -23,7 +23,7 @@ CASES = {
     "change": (
         TAP | {"variants": {"v": {"energy": 9}}},
         TAP | {"variants": {"v": {}}},
-        "With v (energy = 9), for the random bot: moves up from 7.",
+        "With v (energy = 9), for the random bot: moves up from 7",
     ),
     "no_change": (
         TAP | {"variants": {"v": {}}},

@@ -1,6 +1,8 @@
 """Charts across variants and levels: the forest plot, sweeps, tuning and the difficulty curve."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,7 @@ from simtiles.report.view import View
 from simtiles.report.words import Row, number, percent
 from simtiles.scenario.metrics import Metric
 
-_FOREST_ROWS = 20
+_FOREST_ROWS = 16
 # Colors mean variants, so bots are told apart by shade and marker.
 _SHADES = ("#111111", "#777777", "#444444", "#999999", "#222222", "#666666")
 
@@ -32,7 +34,7 @@ def _scale(axis: Any, metric: Metric) -> None:
 def _ticks(axis: Any, canvas: Canvas, names: Sequence[str], most: int) -> None:
     places = range(0, len(names), -(-len(names) // most))
     labels = [canvas.label(names[place]) for place in places]
-    tilt = axis.axis_name == "x" and sum(map(len, labels)) > 3 * most
+    tilt = axis.axis_name == "x" and sum(map(len, labels)) > 2 * most
     axis.set_ticks(
         places,
         labels,
@@ -40,17 +42,27 @@ def _ticks(axis: Any, canvas: Canvas, names: Sequence[str], most: int) -> None:
     )
 
 
-def forest(view: View, canvas: Canvas) -> Iterator[Chart]:
+def _forest_rows(view: View) -> list[Row]:
+    """Variants take turns, so that one large change cannot crowd the others out."""
     leading = {metric.name for metric in view.headline}
     quiet = [
         r for r in view.comparison if r["metric"] in leading and r["verdict"] in ("same", "unclear")
     ]
-    rows = [row for row in view.main_changes + quiet if row["base"] and row["relative"] is not None]
-    rows = [row for row in rows if np.isfinite([row["base"], row["relative"]]).all()][:_FOREST_ROWS]
-    if not rows:
+    by_variant: dict[str, list[Row]] = {}
+    for row in view.main_changes + quiet:
+        if row["base"] and row["relative"] is not None and isfinite(row["base"] + row["relative"]):
+            by_variant.setdefault(row["variant"], []).append(row)
+    turns = [row for turn in zip_longest(*by_variant.values()) for row in turn if row]
+    return sorted(
+        turns[:_FOREST_ROWS], key=lambda r: (view.variants.index(r["variant"]), -r["relative"])
+    )
+
+
+def forest(view: View, canvas: Canvas) -> Iterator[Chart]:
+    if not (rows := _forest_rows(view)):
         return
-    rows.sort(key=lambda row: (view.variants.index(row["variant"]), -row["relative"]))
-    figure, (axes,) = canvas.panels([""], height=max(0.25 * len(rows), 1), wide=True)
+    figure, (axes,) = canvas.panels([""])
+    figure.set_figheight(1.1 + 0.34 * len(rows))
     base, relative = _column(rows, "base"), _column(rows, "relative")
     low, high = _column(rows, "low") / base, _column(rows, "high") / base
     for y, row in enumerate(rows):
@@ -58,30 +70,20 @@ def forest(view: View, canvas: Canvas) -> Iterator[Chart]:
         color = style["color"] if row["variant"] in canvas.colors else "#777777"
         face = color if row["verdict"] in ("higher", "lower") else "white"
         axes.hlines(y, low[y], high[y], color, linewidth=2)
-        axes.plot(
-            relative[y],
-            y,
-            style.get("marker", "o"),
-            color=color,
-            markerfacecolor=face,
-            markersize=6,
-        )
-        right = np.fmax(high[y], relative[y])
-        axes.annotate(
-            percent(row["relative"]), (right, y), (6, -3), textcoords="offset points", fontsize=9
-        )
-    places = (" / ".join(canvas.label(row[key]) for key in view.keys) for row in rows)
+        axes.plot(relative[y], y, style.get("marker", "o"), color=color, mfc=face, markersize=6)
+        right = (np.fmax(high[y], max(relative[y], 0)), y)
+        axes.annotate(percent(row["relative"]), right, (6, -3), textcoords="offset points", size=8)
+    # Two short lines, so that the chart stays narrow enough for a phone.
     labels = [
-        f"{view.metric(row['metric']).label[:30]} · {place}"
-        for row, place in zip(rows, places, strict=True)
+        f"{view.metric(row['metric']).label[:36]}\n"
+        + " / ".join(canvas.label(row[key], 40 // len(view.keys)) for key in view.keys)
+        for row in rows
     ]
-    if max(map(len, labels)) > 72:
-        labels = [label.replace(" · ", "\n", 1) for label in labels]
-        figure.set_figheight(1.2 + 0.36 * max(len(rows), 3))
-    axes.set_yticks(range(len(rows)), labels, fontsize=9)
+    axes.set_yticks(range(len(rows)), labels, fontsize=8)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     axes.axvline(0, color="#555555", linewidth=1)
-    axes.margins(x=0.18)
+    left, right_end = axes.get_xlim()
+    axes.set_xlim(left, right_end + 0.28 * (right_end - left))
     as_numbers(axes.xaxis)
     as_percent(axes.xaxis)
     caption = (
@@ -160,7 +162,7 @@ def tuning(view: View, canvas: Canvas) -> Iterator[Chart]:
     for place, ((bot, name), rows) in enumerate(list(aims.items())[:6], 1):
         metric, x = view.metric(name), np.arange(len(rows))
         figure, (axes,) = canvas.panels(
-            [f"{canvas.label(bot)} bot"], height=2.6, wide=len(rows) > 6
+            [f"{canvas.label(bot)} bot"], height=2.6, wide=len(rows) > 12
         )
         for end in ("least", "most"):
             target = axes.hlines(_column(rows, end), x - 0.35, x + 0.35, "#111111", linewidth=1.5)
@@ -200,7 +202,7 @@ def difficulty(view: View, canvas: Canvas) -> Iterator[Chart]:
         ("difficulty", "Difficulty curve: bot win rate", ("win_rate", "low", "high")),
         ("attempts", "Attempts per win", ("attempts_per_win", "attempts_low", "attempts_high")),
     ):
-        figure, panels = canvas.bot_panels(height=1.6, wide=True)
+        figure, panels = canvas.bot_panels(height=1.6, wide=len(view.levels) > 12)
         for axes, bot in zip(panels, canvas.bots, strict=True):
             for variant in view.variants:
                 rows = [table.get((level, variant, bot), {}) for level in view.levels]

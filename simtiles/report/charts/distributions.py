@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from simtiles.core.batch import Array
 from simtiles.core.game import Bars, Spread
@@ -45,10 +46,14 @@ def _bars(view: View, canvas: Canvas, chart: Bars, names: list[str]) -> Chart:
     axes.set_ylim(len(names) - 0.5, -0.5)
     unit = metrics[0].unit
     as_percent(axes.xaxis) if unit == "share" else as_numbers(axes.xaxis)
-    canvas.variant_legend(figure, others=False)
-    unit = (
-        "share of games" if unit == "share" else unit if metrics[0].per_move else f"{unit} a game"
-    )
+    if count > 1:
+        canvas.legend(figure, [(canvas.label(v), Patch(color=c)) for v, c in canvas.colors.items()])
+    if unit == "share":
+        unit = "share of games"
+    elif len({metric.unit for metric in metrics}) > 1:
+        unit = "per move" if metrics[0].per_move else "per game"
+    elif not metrics[0].per_move:
+        unit = f"{unit} a game"
     caption = f"{chart.caption} Black lines are 95% intervals."
     return canvas.finish(figure, chart.name, chart.title, caption, unit)
 

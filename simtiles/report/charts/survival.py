@@ -15,7 +15,7 @@ from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
 from simtiles.report.view import View
 from simtiles.scenario.model import Setup
 
-_THIN = 0.002  # beyond this share of games left, a curve is mostly noise
+_THIN, _ENOUGH = 0.002, 50  # with a smaller share or count of games left, a curve is mostly noise
 _MAX_STACKS, _MAX_LEVEL_LINES = 12, 12
 
 
@@ -35,11 +35,12 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
         yield _wins(view, canvas)
 
 
-def _reach(view: View, setup: Setup) -> int:
+def _reach(view: View, setup: Setup, games_left: int = 0) -> int:
     """The move by which nearly all games have ended."""
     curve = view.curve(setup, "survival")
     assert curve is not None
-    return int(curve["x"][min(int((curve["y"] > _THIN).sum()), len(curve) - 1)])
+    thin = max(_THIN, min(games_left / view.scenario.games, 0.5))
+    return int(curve["x"][min(int((curve["y"] > thin).sum()), len(curve) - 1)])
 
 
 def _bands(view: View, canvas: Canvas, name: str) -> Figure:
@@ -47,7 +48,9 @@ def _bands(view: View, canvas: Canvas, name: str) -> Figure:
         if (curve := view.curve(setup, name)) is None:
             return
         if name != "win_by_moves":
-            curve = curve.filter(pl.col("x") <= max(_reach(view, setup) - (name == "hazard"), 1))
+            curve = curve.filter(
+                pl.col("x") <= max(_reach(view, setup, _ENOUGH * (name == "hazard")), 1)
+            )
         style = canvas.style(setup.variant)
         axes.plot(curve["x"], curve["y"], **style)
         if setup.variant in canvas.colors:
@@ -111,7 +114,7 @@ def _fan(view: View, canvas: Canvas, gauge: Gauge) -> Chart:
             percent: view.curve(setup, f"{gauge.name}_p{percent}")
             for percent in (10, 25, 50, 75, 90)
         }
-        reach = max(_reach(view, setup), 1)
+        reach = max(_reach(view, setup, _ENOUGH), 1)
         fan = {
             p: curve.filter(pl.col("x") <= reach)
             for p, curve in curves.items()
