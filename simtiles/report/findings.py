@@ -88,7 +88,8 @@ def _effect(view: View, row: Row) -> str:
         mean, low, high = (row[key] / row["base"] for key in ("diff", "low", "high"))
         size = interval(mean, low, high, "share", signed=True)
     label = metric.label[0].lower() + metric.label[1:]
-    return f"{label} {'up' if row['verdict'] == 'higher' else 'down'} from {before} to {after} ({size})"
+    way = "up" if row["verdict"] == "higher" else "down"
+    return f"{label} {way} from {before} to {after} ({size})"
 
 
 def _sweep(view: View) -> Iterator[Finding]:
