@@ -16,9 +16,7 @@ def show(label, game, games, bot, metrics, **rules):
     counts = run.distributions.filter(name="combo")["count"]
     print(f"{game} {label} {bot}: first combos", (counts / counts.sum())[:3].round(3).to_list())
     for row in rows:
-        print(
-            f"  {row['metric']} {interval(row['mean'], row['low'], row['high'])}, sd {row['sd']:.4g}"
-        )
+        print(f"  {row['metric']} {interval(row['mean'], row['low'], row['high'])}, sd", row["sd"])
 
 
 if __name__ == "__main__":
