@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import signal
 import sys
 from collections import namedtuple
 from math import hypot
@@ -101,7 +100,7 @@ def cli(*arguments):
     out, err = io.StringIO(), io.StringIO()
     with (
         mock.patch.object(sys, "argv", ["simtiles", *map(str, arguments)]),
-        mock.patch.object(signal, "signal"),
+        mock.patch("simtiles.cli.leave_on_interrupt"),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):

@@ -2,7 +2,6 @@
 
 import io
 import os
-import signal
 import sys
 import traceback
 from typing import Annotated
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from simtiles.cli import check, compare, manual, replay, report, run, sweep, tune
+from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
 
@@ -54,19 +54,8 @@ def _root(
     """
 
 
-def _interrupt(*_: object) -> None:
-    """Leave at once: files are written whole, and the compiler can swallow a KeyboardInterrupt."""
-    if "multiprocess" in sys.modules:
-        for worker in sys.modules["multiprocess"].active_children():
-            worker.kill()
-            worker.join()
-    show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
-    os.write(2, f"{show_cursor}Interrupted. Run the same command again to resume.\n".encode())
-    os._exit(130)
-
-
 def main() -> None:
-    signal.signal(signal.SIGINT, _interrupt)
+    leave_on_interrupt()
     # No matrix here is large, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
