@@ -19,7 +19,7 @@ from simtiles.api.running import (
 )
 from simtiles.balance.baseline import read_baseline
 from simtiles.balance.baseline import save_baseline as write_baseline
-from simtiles.balance.checks import Result, judge, refuse_idle_checks
+from simtiles.balance.checks import Result, judge
 from simtiles.balance.compare import (
     TOLERANCE,
     Comparison,
@@ -28,6 +28,7 @@ from simtiles.balance.compare import (
     shared_setups,
     variant_pairs,
 )
+from simtiles.balance.coverage import refuse_idle_checks
 from simtiles.balance.grid import Grid, Vary, show_value
 from simtiles.balance.sweep import sweep_scenario, sweep_table
 from simtiles.core.batch import Json

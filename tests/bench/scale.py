@@ -1,6 +1,8 @@
 """Wall time and memory of whole commands: `python -m tests.bench.scale`. Exits 1 on a miss."""
 
 import os
+import signal
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -10,18 +12,33 @@ from pathlib import Path
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
 
 
-def measure(folder, *arguments):
-    """Seconds, and the peak megabytes of the largest process (as Linux counts them)."""
-    start = time.monotonic()
-    process = subprocess.Popen(
+def launch(folder, *arguments, **options):
+    return subprocess.Popen(
         [sys.executable, "-m", "simtiles", *map(str, arguments)],
         cwd=folder,
         stdout=subprocess.DEVNULL,
         env=os.environ | {"SIMTILES_CACHE": f"{folder}/cache"},
+        **options,
     )
-    _, status, usage = os.wait4(process.pid, 0)
+
+
+def measure(folder, *arguments):
+    """Seconds, and the peak megabytes of the largest process (as Linux counts them)."""
+    start = time.monotonic()
+    _, status, usage = os.wait4(launch(folder, *arguments).pid, 0)
     assert status == 0, arguments
     return time.monotonic() - start, usage.ru_maxrss / 1024
+
+
+def interrupt(folder, after, *arguments):
+    """Seconds from Ctrl-C until the command and all its workers have let go of stderr."""
+    process = launch(folder, *arguments, stderr=subprocess.PIPE, start_new_session=True)
+    time.sleep(after)
+    start = time.monotonic()
+    os.killpg(process.pid, signal.SIGINT)
+    process.communicate()
+    assert process.returncode == 130, arguments
+    return time.monotonic() - start
 
 
 def main():
@@ -46,12 +63,20 @@ def main():
         show(
             "report.html", Path(folder, "reports/match3/report.html").stat().st_size / 1e6, "MB", 3
         )
-        two, memory = measure(folder, *run, "--games", 2_500_000, "--workers", 2)
+        large = (*run, "--games", 2_500_000, "--workers")
+        # A shared machine's speed drifts by a tenth from one minute to the next, so take turns.
+        turns = [measure(folder, *large, workers) for _ in range(3) for workers in (2, 1)]
+        seconds, memory = zip(*turns, strict=True)
+        two = statistics.median(seconds[::2])
         show("10 million games and report", two, "s")
         show("  against 1 million", two / million, "x", 11)
-        one, alone = measure(folder, *run, "--games", 2_500_000, "--workers", 1)
-        show("  largest process", max(memory, alone), "MB", 1000)
-        show("  two workers against one", one / two, "x", least=1.7)
+        show("  largest process", max(memory), "MB", 1000)
+        ratios = sorted(a / b for a, b in zip(seconds[1::2], seconds[::2], strict=True))
+        show("  two workers against one", ratios[1], "x", least=1.7)
+        print(f"    the other two turns: {ratios[0]:.2f} and {ratios[2]:.2f}")
+        bubble = ("run", SCENARIOS / "bubble.toml")  # not compiled yet
+        moments = [(3, *bubble), (2, *large, 2), (5, *large, 2), (5, *large, 1)]
+        show("Ctrl-C, the slowest of four", max(interrupt(folder, *m) for m in moments), "s", 2)
         tune = (
             "tune",
             SCENARIOS / "tapmerge.toml",

@@ -1,0 +1,60 @@
+"""Which setups a check covers, and refusing a check that covers none."""
+
+from fnmatch import fnmatchcase
+
+from simtiles.balance.baseline import Baseline
+from simtiles.core.errors import InputError
+from simtiles.scenario.metrics import Metric, applies, parse_metric
+from simtiles.scenario.model import BASE, KEYS, Scenario, Setup
+from simtiles.scenario.schema import Check
+
+
+def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
+    def matches(key: str, setup: Setup) -> bool:
+        name, pattern = getattr(setup, key).lower(), getattr(check, key).strip().lower()
+        return name == pattern or fnmatchcase(name, pattern)
+
+    return [
+        setup
+        for setup in scenario.setups
+        if all(matches(key, setup) for key in KEYS)
+        and applies(metric, setup)
+        and not (check.against == BASE and setup.variant == BASE and not has_range(check))
+    ]
+
+
+def has_range(check: Check) -> bool:
+    return check.min is not None or check.max is not None
+
+
+def refuse_idle_checks(
+    whole: Scenario, narrowed: Scenario, baseline: Baseline | None, saving: bool
+) -> None:
+    """A check that could never fail is a mistake, and is refused before any game is played."""
+    if not (whole.checks or baseline or saving):
+        raise InputError(f"{whole.where}: checks: there are none; add a [[checks]] table")
+    entries = baseline.by_key() if baseline else {}
+    if baseline and not entries.keys() & whole.by_key.keys():
+        raise InputError("--baseline: it shares no level, variant and bot with this scenario")
+    for number, check in enumerate(whole.checks, 1):
+        where, metric = f"{whole.where}: checks[{number}]", parse_metric(check.metric, whole.game)
+        if check.against == BASE and len(whole.names("variant")) == 1:
+            raise InputError(f"{where}.against: there is no variant to compare with base; add one")
+        if not (setups := covered(check, metric, whole)):
+            offered = "; ".join(f"{key}s: {', '.join(whole.names(key)[:10])}" for key in KEYS)
+            raise InputError(
+                f"{where}: it matches nothing that has {metric.name}; "
+                f"check its level, variant and bot ({offered})"
+            )
+        if check.against != "baseline" or (saving and not baseline):
+            continue
+        if not baseline:
+            raise InputError(f"{where}.against: there is no baseline; give --baseline FILE")
+        if not any(metric.name in entries[s.key].metrics for s in setups if s.key in entries):
+            raise InputError(
+                f"{where}: the baseline has no {metric.name} for what it matches; "
+                "save it again with --save-baseline"
+            )
+    left = any(covered(c, parse_metric(c.metric, whole.game), narrowed) for c in whole.checks)
+    if not (left or baseline or saving):
+        raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")
