@@ -1,0 +1,54 @@
+"""Giving tiles their colors: deals, refills, and new arrangements of a dead board."""
+
+from tests.reference.match3 import TRIES, find_runs, runs_through
+
+
+class Dealer:
+    def __init__(self, rules, board, chance):
+        self.board = board
+        self.chance = chance
+        weights = rules["color_weights"] or [1] * rules["colors"]
+        self.colors = ["abcdefgh"[i] for i, weight in enumerate(weights) if weight > 0]
+        self.queue = list(rules["refill_queue"])
+
+    def deal(self):
+        for cell in self.board.uncolored():
+            self.board.set_color(cell, self.chance.tile(list(self.colors)))
+
+    def refill(self):
+        for cell in self.board.uncolored():
+            letter = self.queue.pop(0) if self.queue else self.chance.tile(list(self.colors))
+            self.board.set_color(cell, letter)
+
+    def deal_without_runs(self):
+        before = dict(self.board.tiles)
+        for _ in range(TRIES):
+            self.board.tiles.update(before)
+            self._deal_cleanly()
+            if not find_runs(self.board.shown_colors()):
+                return
+
+    def shuffle(self):
+        cells = sorted(self._loose(), key=lambda cell: cell[::-1])  # by column, top down
+        for i in range(len(cells) - 1, 0, -1):
+            self.board.swap(cells[i], cells[self.chance.below(i + 1)])
+
+    def redeal(self):
+        self.board.tiles.update(dict.fromkeys(self._loose(), "."))
+        self._deal_cleanly()
+
+    def loose_tile_in_run(self):
+        shown = self.board.shown_colors()
+        return any(runs_through(shown, cell) for cell in self._loose())
+
+    def _loose(self):
+        return [cell for cell in self.board.tiles if self.board.can("swaps", cell)]
+
+    def _deal_cleanly(self):
+        shown = self.board.shown_colors()
+        for cell in self.board.uncolored():
+            safe = self.colors
+            if not self.board.hidden(cell):
+                safe = [x for x in self.colors if not runs_through({**shown, cell: x}, cell)]
+            self.board.set_color(cell, self.chance.tile(list(safe or self.colors)))
+            shown[cell] = self.board.shown_color(cell)

@@ -1,0 +1,161 @@
+"""What a level declares: its rules with their defaults, its elements, and its tokens."""
+
+import re
+
+from tests.reference.match3 import parse
+
+RULES = {
+    "rows": 8,
+    "columns": 8,
+    "colors": 6,
+    "color_weights": [],
+    "time_limit": 60,
+    "move_limit": 0,
+    "special_seconds": 3,
+    "think_seconds": 2,
+    "swap_seconds": 0.1,
+    "round_seconds": 1,
+    "tile_score": 30,
+    "combo_bonus": 0,
+    "leftover_score": 0,
+    "specials": ["line", "bomb", "rainbow"],
+    "line_direction": "along",
+    "bomb_shape": "diamond",
+    "bomb_radius": 2,
+    "pairs": "classic",
+    "opening": "cascade",
+    "dead_board": "shuffle",
+    "refill_queue": [],
+    "board": "",
+    "cover": "",
+    "floor": "",
+    "jelly": "",
+    "goals": {},
+    "elements": {},
+    "spawn": {},
+    "swap_into_empty": False,
+    "gravity": "past",
+    "directions": "",
+    "portals": [],
+    "walls": [],
+    "spawners": "top",
+    "exits": "bottom",
+    "slide": "left",
+}
+
+SPAWN_RULE = {
+    "from": None,
+    "most": None,
+    "total": None,
+    "least": 0,
+    "every": 1,
+    "count": 1,
+    "chance": 1,
+}
+
+ELEMENT = {
+    "layers": 1,
+    "hit_by": ["match", "blast"],
+    "color": "any",
+    "shields": False,
+    "falls": False,
+    "swaps": False,
+    "hides": False,
+    "stops_lines": False,
+    "exits": False,
+    "score": 0,
+}
+
+# From the top of a cell down, each with the defaults in which it differs.
+SLOTS = {
+    "cover": {"shields": True},
+    "rider": {"falls": True, "swaps": True},
+    "piece": {"hit_by": ["neighbor", "blast"], "shields": True},
+    "floor": {},
+}
+
+BUILT_IN = {
+    "jelly": {"slot": "floor"},
+    "crate": {"slot": "piece"},
+    "rock": {"slot": "piece", "hit_by": ["blast"]},
+    "steel": {"slot": "piece", "hit_by": []},
+    "barrel": {"slot": "piece", "falls": True, "swaps": True, "stops_lines": True},
+    "fruit": {
+        "slot": "piece",
+        "hit_by": [],
+        "falls": True,
+        "swaps": True,
+        "exits": True,
+        "shields": False,
+    },
+    "lock": {"slot": "cover"},
+    "honey": {"slot": "cover", "hides": True, "hit_by": ["neighbor", "blast"]},
+    "ice": {"slot": "rider", "shields": True, "swaps": False},
+}
+
+
+def with_defaults(given):
+    given = _stated(given)
+    goals = _goals_that_are_on(given.get("goals", {}))
+    rules = dict(RULES)
+    if goals or given.get("move_limit"):
+        rules["time_limit"] = 0
+    if goals:
+        rules["opening"] = "clean"
+    rules.update(given, goals=goals)
+    if rules["board"]:
+        last_row, last_column = max(parse(rules["board"]))
+        rules.update(rows=last_row + 1, columns=last_column + 1)
+    declared = rules["elements"]
+    rules["elements"] = {name: _element(name, declared) for name in [*BUILT_IN, *declared]}
+    rules["spawn"] = {name: SPAWN_RULE | _stated(rule) for name, rule in rules["spawn"].items()}
+    return rules
+
+
+def read_cell(text):
+    r, c = text.split(",")
+    return int(r), int(c)
+
+
+def read_cells(text):
+    """The cells of a move, a portal or a wall."""
+    return tuple(read_cell(part) for part in text.split("-"))
+
+
+def read_token(token, elements):
+    """A token's tile and its (element's name, layers). Either may be None."""
+    if match := re.fullmatch(r"([a-h.][-|*]?|@)(?:\+(.+))?", token):
+        tile, rider = match.groups()
+        return tile, _read_element(rider, elements) if rider else None
+    return None, _read_element(token, elements)
+
+
+def _read_element(token, elements):
+    name, layers = re.fullmatch(r"(X|[a-z_]+)(\d*)", token).groups()
+    name = "crate" if name == "X" else name
+    return name, int(layers or elements[name]["layers"])
+
+
+def _stated(table):
+    return {key: value for key, value in table.items() if value is not None}
+
+
+def _goals_that_are_on(goals):
+    on = {}
+    for name, goal in goals.items():
+        if isinstance(goal, dict):
+            goal = {key: wanted for key, wanted in goal.items() if wanted}
+        if goal:
+            on[name] = goal
+    return on
+
+
+def _element(name, declared):
+    keys = _keys_of(name, declared)
+    return ELEMENT | SLOTS[keys["slot"]] | keys | {"name": name}
+
+
+def _keys_of(name, declared):
+    own = _stated(declared.get(name, {}))
+    start = _keys_of(own["like"], declared) if "like" in own else BUILT_IN.get(name, {})
+    return start | own
