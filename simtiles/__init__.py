@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from simtiles.api.balancing import check, compare, sweep
     from simtiles.api.replaying import replay
     from simtiles.api.running import run
+    from simtiles.api.showing import show
     from simtiles.api.tuning import tune
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
@@ -27,6 +28,7 @@ __all__ = [
     "open_run",
     "replay",
     "run",
+    "show",
     "sweep",
     "tune",
 ]
@@ -41,6 +43,7 @@ _HOMES = {
     "open_run": "store.run",
     "replay": "api.replaying",
     "run": "api.running",
+    "show": "api.showing",
     "sweep": "api.balancing",
     "tune": "api.tuning",
 }

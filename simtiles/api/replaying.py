@@ -53,7 +53,9 @@ def replay_with_setup(
     scenario = run.scenario if run else source
     if not isinstance(scenario, Scenario) or scenario.source or seed is not None or overrides:
         assert not isinstance(scenario, Run)
-        scenario = load(scenario, seed=seed, overrides=overrides, plugins=plugins)
+        level = choices.get("level")
+        named = [level] if level else []  # so that another level's faults are not in the way
+        scenario = load(scenario, seed=seed, overrides=overrides, plugins=plugins, levels=named)
     setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
     if moves is not None:
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup

@@ -42,6 +42,7 @@ class Options(TypedDict, total=False):
     variants: Sequence[str]
     bots: Sequence[str]
     plugins: Plugins
+    skip_bad_levels: bool
     metrics: Sequence[str]  # expressions to add to the tables
     precision: Sequence[str] | Mapping[str, float]  # ["win_rate=0.005"], or as a dict
     workers: int | None
@@ -53,7 +54,7 @@ class Options(TypedDict, total=False):
     command: str | None  # recorded in the run, so that its report can say how to repeat it
 
 
-LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins")
+LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins", "skip_bad_levels")
 
 
 def run(scenario: ScenarioLike, **options: Unpack[Options]) -> Run:
@@ -75,11 +76,12 @@ def prepare(scenario: ScenarioLike, options: Options) -> Scenario:
 
 
 def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
+    given.pop("skip_bad_levels", None)
     if any(value not in (None, (), [], {}) for value in given.values()):
         raise InputError("a stored run's scenario takes no options; load the scenario file")
     if any(setup.kind not in scenario.game.bots for setup in scenario.setups):
         raise InputError("a stored run does not hold its plugins; load the scenario file with them")
-    return scenario
+    return replace(scenario, setups=tuple(replace(s, columns=None) for s in scenario.setups))
 
 
 def open_pool(options: Options) -> Pool:

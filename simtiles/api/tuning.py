@@ -59,7 +59,7 @@ def tune(
     common = [read_target(text, loaded) for text in listed(target)]
     if not (common or targets):
         raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
-    if write and (not targets or grid.start.rules or options.get("overrides")):
+    if write and (not targets or grid.start.changes_rules or options.get("overrides")):
         raise InputError(
             "--write needs --targets, and the levels' own rules: no --variant or --set"
         )
@@ -91,5 +91,5 @@ def tune(
     changed = tuning.changed_levels(run.scenario) - missed
     files = {level: path for level, path in files.items() if level in changed}
     for level, path in files.items():
-        tuning.write_level(path, values[level])
+        tuning.write_level(path, tuning.outright(values[level], run.scenario, level))
     return Tuning(run, values, outcomes, block, list(files.values()))

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import ceil, inf, isfinite, isnan, log10, nan
+from math import ceil, inf, isclose, isfinite, isnan, log10, nan
 from typing import Literal
 
 from simtiles.balance.baseline import Baseline, Entry
 from simtiles.balance.compare import TOLERANCE, corrected, verdict
 from simtiles.balance.coverage import covered, has_range
-from simtiles.scenario.metrics import Metric, parse_metric
+from simtiles.scenario.metrics import Metric, applies, parse_metric
 from simtiles.scenario.model import BASE, Setup
 from simtiles.scenario.schema import Check
 from simtiles.stats.difference import Difference, difference
@@ -113,9 +113,11 @@ def _judge_change(
     if check.against == BASE:
         if not (base := run.scenario.base_of(setup)):
             return replace(result, reason="base was not played")
+        if not applies(metric, base):
+            return replace(result, reason="base has no such figure")
         change = difference(metric, run.sample(base), run.sample(setup), paired=True)
         base_wide = with_capped(metric, run.sample(base), setup.game)
-        unchanged = run.digest_of(base) == run.digest_of(setup)
+        unchanged = change.identical and run.digest_of(base) == run.digest_of(setup)
     else:
         if entries is None:
             return replace(result, reason="no baseline was given")
@@ -123,6 +125,8 @@ def _judge_change(
             return replace(result, reason="the baseline lacks it")
         stored, base_wide = entries[setup.key].metrics[metric.name].estimates()
         unchanged = entries[setup.key].digest == run.digest_of(setup)
+        # A digest leaves out a few counters.
+        unchanged &= isnan(found.mean) or isclose(found.mean, stored.mean, rel_tol=1e-7)
         change = (
             Difference(found, found, identical=True) if unchanged else Difference(stored, found)
         )

@@ -53,7 +53,7 @@ def compare_variants(
     run: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
 ) -> Comparison:
     table = _compare(run, run, variant_pairs(run.scenario), None, True, extra, only, tolerance)
-    return Comparison(run.scenario.game, table, True, tolerance, _capped_note(run))
+    return Comparison(run.scenario.game, table, True, tolerance, _caveats(run))
 
 
 def shared_setups(one: Scenario, other: Scenario) -> list[tuple[Setup, Setup]]:
@@ -83,13 +83,14 @@ def compare_runs(
     if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
         notes.append("The runs were played under different versions of the game's rules.")
     table = _compare(a, b, pairs, games, paired, extra, only, tolerance)
-    return Comparison(a.scenario.game, table, paired, tolerance, (*notes, *_capped_note(a, b)))
+    return Comparison(a.scenario.game, table, paired, tolerance, (*notes, *_caveats(a, b)))
 
 
-def _capped_note(*runs: Run) -> tuple[str, ...]:
+def _caveats(*runs: Run) -> tuple[str, ...]:
+    notes = [f"Skipped: {why}" for run in runs for why in run.scenario.skipped.values()]
     if any(run.summary["bound"].is_not_null().any() for run in runs):
-        return ("Some games were capped: their moves and totals count only as far as the cap.",)
-    return ()
+        notes.append("Some games were capped: their moves and totals count only as far as the cap.")
+    return tuple(dict.fromkeys(notes))
 
 
 def _compare(

@@ -55,6 +55,6 @@ def refuse_idle_checks(
                 f"{where}: the baseline has no {metric.name} for what it matches; "
                 "save it again with --save-baseline"
             )
-    left = any(covered(c, parse_metric(c.metric, whole.game), narrowed) for c in whole.checks)
+    left = any(covered(c, parse_metric(c.metric, whole.game), narrowed) for c in narrowed.checks)
     if not (left or baseline or saving):
         raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")

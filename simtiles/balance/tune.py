@@ -15,7 +15,7 @@ from simtiles.balance.targets import Target
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool
-from simtiles.scenario.layers import Layer
+from simtiles.scenario.layers import Layer, rule_of
 from simtiles.scenario.load import with_variants
 from simtiles.scenario.model import BASE, KEYS, Scenario
 from simtiles.scenario.values import write_value
@@ -106,6 +106,7 @@ def candidates_table(grid: Grid, winners: Sequence[Winner]) -> pl.DataFrame:
 
 def variant_block(layer: Layer) -> str:
     lines = [f"{key} = {write_value(value)}" for key, value in layer.rules.items()]
+    lines += [f"add.{key} = {write_value(amount)}" for key, amount in layer.add.items()]
     for bot, settings in layer.bots.items():
         name = tomlkit.key(bot).as_string()
         lines += [f"bots.{name}.{key} = {write_value(value)}" for key, value in settings.items()]
@@ -118,6 +119,17 @@ def changed_levels(confirmed: Scenario) -> set[str]:
         for base, setup in variant_pairs(confirmed)
         if (base.rules.model_dump(), base.settings.model_dump())
         != (setup.rules.model_dump(), setup.settings.model_dump())
+    }
+
+
+def outright(values: Mapping[str, Any], confirmed: Scenario, level: str) -> dict[str, Any]:
+    """The values, with any that was added to the level's own as the sum that it came to."""
+    tuned = next(s for s in confirmed.setups if (s.level, s.variant) == (level, TUNED))
+    return {
+        rule_of(key): value
+        if rule_of(key) == key
+        else tuned.rules.value_of(rule_of(key).split("."))
+        for key, value in values.items()
     }
 
 

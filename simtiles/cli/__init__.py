@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from simtiles.cli import check, compare, manual, replay, report, run, sweep, tune
+from simtiles.cli import check, compare, manual, replay, report, run, show, sweep, tune
 from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
@@ -23,6 +23,7 @@ app = typer.Typer(
 for _command in (
     run.run,
     replay.replay,
+    show.show,
     compare.compare,
     check.check,
     sweep.sweep,

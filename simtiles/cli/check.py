@@ -45,7 +45,16 @@ def check(
     if markdown:
         write_file(markdown, verdicts.job_summary(results, loaded, notes))
     if as_json:
-        print(to_json({"status": found.status, "checks": results, "notes": notes}))
+        print(
+            to_json(
+                {
+                    "status": found.status,
+                    "checks": results,
+                    "notes": notes,
+                    "skipped": loaded.skipped,
+                }
+            )
+        )
     else:
         terminal.show_heading(found.run)
         terminal.show_checks(results, loaded.game, notes)

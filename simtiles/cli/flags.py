@@ -25,9 +25,13 @@ ScenarioFile = Annotated[str, argument("SCENARIO", "A scenario's TOML file.")]
 AsJson = Annotated[bool, option("--json", None, "Print the results as JSON.")]
 Seed = Annotated[int | None, option("--seed", "N", "Overrides the scenario's seed.")]
 Sets = Annotated[
-    list[str] | None, option("--set", "KEY=VALUE", "Overrides a rule, or bots.NAME.SETTING.")
+    list[str] | None,
+    option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),
 ]
 PluginFiles = Annotated[list[str] | None, option("--plugin", "FILE.py", "Loads your own bots.")]
+SkipBadLevels = Annotated[
+    bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
+]
 Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
 _Names = list[str] | None
 
@@ -42,6 +46,7 @@ def _options(
     ] = None,
     bot: Annotated[_Names, option("--bot", "NAME", "Only this bot; repeatable.")] = None,
     plugin: PluginFiles = None,
+    skip_bad_levels: SkipBadLevels = False,
     metric: Annotated[
         _Names, option("--metric", "METRIC", "Leads with this one, such as 'p90(moves)'.")
     ] = None,
@@ -66,6 +71,7 @@ def _options(
         "variants": variant or (),
         "bots": bot or (),
         "plugins": plugin or (),
+        "skip_bad_levels": skip_bad_levels,
         "metrics": metric or (),
         "precision": precision or (),
         "workers": workers,

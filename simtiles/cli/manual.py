@@ -1,10 +1,15 @@
 import json
+import os
 import textwrap
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simtiles.cli.flags import AsJson, argument
+from simtiles.cli.flags import AsJson, PluginFiles, argument
+
+if TYPE_CHECKING:
+    from simtiles.core.game import Game
+    from simtiles.core.settings import Rules
 
 
 def _names() -> list[str]:
@@ -26,17 +31,38 @@ def init(game: GameName) -> None:
     print(starter(find_game(game)), end="")
 
 
-def describe(game: GameName, as_json: AsJson = False) -> None:
-    """List a game's rules, bots and metrics."""
+def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":
+    """A game by its name; or a scenario's, with all the rules that it plays."""
     from simtiles.games import find_game
-    from simtiles.report import manual
+    from simtiles.scenario.load import load
 
-    about = manual.describe(find_game(game))
+    if name.strip().lower() in _names() or not (os.path.isfile(name) or "." in name):
+        return find_game(name), []
+    scenario = load(name, plugins=plugins or (), skip_bad_levels=True)
+    return scenario.game, [setup.rules for setup in scenario.setups]
+
+
+def describe(
+    game: Annotated[str, typer.Argument(metavar="GAME_OR_SCENARIO", autocompletion=_names)],
+    plugin: PluginFiles = None,
+    as_json: AsJson = False,
+) -> None:
+    """List a game's rules, bots and metrics; for a scenario, with those of its own elements."""
+    from simtiles.report import manual
+    from simtiles.scenario.values import write_value
+
+    about = manual.describe(*_declared(game, plugin))
     if as_json:
         print(json.dumps(about, indent=2))
         return
     print(f"{about['game']}: {about['summary']} A move is written {about['move']}.\n\nRules")
     _print_settings(about["rules"], 2)
+    for kind, entries in about["catalog"].items():
+        print(f"\n{kind.capitalize()}")
+        for name, entry in entries.items():
+            _print_entry(2, name, ", ".join(f"{k} = {write_value(v)}" for k, v in entry.items()))
+    if about["level_formats"]:
+        print(f"\nLevel formats: {', '.join(about['level_formats'])}")
     print("\nBots")
     for bot in about["bots"]:
         _print_entry(2, bot["name"], bot["meaning"])
@@ -47,16 +73,17 @@ def describe(game: GameName, as_json: AsJson = False) -> None:
     print("\nExpressions of any per-game column: median(x), p90(x), share(x > 5), share(x in 1..9)")
 
 
-def schema(game: Annotated[str | None, argument("[GAME]", "Only this game.")] = None) -> None:
+def schema(
+    game: Annotated[
+        str | None, argument("[GAME_OR_SCENARIO]", "Only this game, or this scenario's.")
+    ] = None,
+    plugin: PluginFiles = None,
+) -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    from simtiles.games import find_game
     from simtiles.report.manual import json_schema
 
-    print(
-        json.dumps(
-            json_schema([find_game(name) for name in ([game] if game else _names())]), indent=2
-        )
-    )
+    found = [_declared(name, plugin) for name in ([game] if game else _names())]
+    print(json.dumps(json_schema([each for each, _ in found], found[0][1]), indent=2))
 
 
 def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:
@@ -68,6 +95,7 @@ def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:
         _print_entry(
             indent, setting["name"] + default, setting["meaning"] + f" ({facts})" * bool(facts)
         )
+        _print_settings(setting["keys"], indent + 2)
 
 
 def _print_entry(indent: int, name: str, text: str) -> None:

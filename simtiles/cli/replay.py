@@ -36,7 +36,7 @@ def replay(
     choices |= {"overrides": read_overrides(sets or ()), "plugins": plugin or ()}
     trace, setup = replay_with_setup(source, game, moves, choices)
     if gif:
-        content, whole = animation.animate(trace, setup.game)
+        content, whole = animation.animate(trace, setup)
         write_file(gif, content)
         part = "" if whole else f" (the first {animation.MAX_FRAMES:,} frames)"
         print(f"Wrote {gif}{part}", file=sys.stderr)
@@ -45,7 +45,7 @@ def replay(
         return
     if not gif:
         screen = console()
-        for block in frames.as_text(trace, setup.game):
+        for block in frames.as_text(trace, setup):
             screen.print(block, soft_wrap=True)
     score = f", score {trace['moves'][-1]['score']:,}" if trace["moves"] else ""
     end = trace["end"] or "not yet"

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from simtiles.cli.flags import AsJson, ScenarioFile, plays
@@ -19,7 +20,9 @@ def run(options: "Options", scenario: ScenarioFile, as_json: AsJson = False) -> 
 
 
 def print_run(finished: "Run", as_json: bool, **more: object) -> None:
+    from simtiles.report.findings import findings
     from simtiles.report.terminal import show_run
+    from simtiles.report.view import View
     from simtiles.store.files import to_json
 
     if not as_json:
@@ -29,4 +32,8 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
     about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
     names = filter(finished.has, ("summary", "compare", "difficulty", "skill", "sweep"))
     tables = {name: finished.table(name).to_dicts() for name in names}
-    print(to_json(about | {"seed": scenario.seed, **more} | tables))
+    found = {
+        "skipped": scenario.skipped,
+        "findings": [asdict(finding) for finding in findings(View(finished))],
+    }
+    print(to_json(about | {"seed": scenario.seed, **more} | found | tables))

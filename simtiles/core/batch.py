@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,10 +31,14 @@ def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dty
 
 def record_of(fields: np.dtype[np.void], **values: Any) -> Record:
     """One record, for rules and bot settings."""
-    record = np.zeros(1, fields)
+    record = np.zeros(1, fields)[0]
+    fill(record, **values)
+    return record
+
+
+def fill(record: Record, **values: Any) -> None:
     for name, value in values.items():
         record[name] = value
-    return record[0]
 
 
 def boxed(record: Record) -> Array:
@@ -53,10 +57,15 @@ class Batch(ABC):
     `live` holds indexes into `games`. `actions` has a place for every game, live or not.
     """
 
-    RECORD: ClassVar[np.dtype[np.void]]
+    RECORD: np.dtype[np.void]
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         self.games = np.zeros(size, self.RECORD)
+
+    def word_of(self, column: str) -> int:
+        """Which word of a record holds a per-game column; -1 if it is always 0 here."""
+        assert self.RECORD.fields
+        return int(self.RECORD.fields[column][1]) // 8
 
     @abstractmethod
     def deal(self, live: Array) -> None:
@@ -90,6 +99,10 @@ class Batch(ABC):
     @abstractmethod
     def board(self) -> list[str]:
         """The board as spaced rows."""
+
+    def position(self) -> Json:
+        """The grids of a trace: `board`, and any layers that lie over or under it."""
+        return {"board": self.board()}
 
     @abstractmethod
     def last_round(self) -> Json:

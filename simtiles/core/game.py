@@ -1,11 +1,13 @@
 """The declared half of the game contract. Tables, charts, help and starter files follow from it."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
+from simtiles.core.scene import Painter
 from simtiles.core.settings import Bot, Rules
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ class Counter(Measure):
     # Which way it could still have gone in a game that was capped.
     trend: Literal["rises", "fixed", "varies"] = "rises"
     applies: Callable[[Any], bool] = always  # given the rules
+    # How it enters a digest. One that is added to a released game must leave released digests be.
+    hashed: Literal["by_position", "by_name", "never"] = "by_position"
 
 
 @dataclass(frozen=True)
@@ -76,23 +80,23 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Look:
-    """How to draw one token of a board."""
-
-    color: int | None = None  # picks a color and a shape; None is gray
-    mark: str = ""  # written on top
-    solid: bool = True  # False leaves the background showing
+class LevelFile:
+    name: str  # without its folder or suffix
+    text: str
+    read_beside: Callable[[str], str | None]  # another file, by its path from this one's folder
 
 
 @dataclass(frozen=True)
 class LevelFormat:
-    """How to read level files that are not TOML."""
+    """How to read level files that do not hold our own keys."""
 
-    read: Callable[[str], list[tuple[int, dict[str, Any]]]]  # to (first line, rules) for each level
+    # To one level's rules; or, for a file of several, to (first line, rules) for each.
+    read: Callable[[LevelFile], dict[str, Any] | list[tuple[int, dict[str, Any]]]]
     defaults: Mapping[str, Any]  # what the format's own game plays with; [rules] overrides them
+    assumed: bool = False  # it reads files that are not .toml or .json, if no format is named
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Game:
     name: str
     summary: str
@@ -106,7 +110,7 @@ class Game:
     headline: tuple[str, ...]  # the metrics of the one-screen summary
     charts: tuple[Bars | Spread, ...]
     move_example: str
-    look: Callable[[str], Look]
+    painter: Callable[[Any], Painter]  # given the rules
     # The board that a move's first round acts on, given the one before and the trace's move.
     first_round_board: Callable[[list[list[str]], Mapping[str, Any]], list[list[str]]]
     batch: str  # "module:class", named so that reading a scenario does not import numba
@@ -115,7 +119,36 @@ class Game:
     derived: tuple[Derived, ...] = ()
     # Warnings for the report. Given the rules: {metric: (least, most, what beyond them means)}.
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
-    level_format: LevelFormat | None = None
+    # What is legal in some rules, but probably a mistake.
+    concerns: Callable[[Any], list[str]] = lambda _: []
+    level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
+    grids: tuple[str, ...] = ("board",)  # the keys of a trace that hold a position
+    removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
+    # The position that some rules declare, before any deal. Without it, one is dealt to show.
+    sketch: Callable[[Any], Mapping[str, Any]] | None = None
+    # Named things that these rules can use, by kind, for `describe` and the schema.
+    catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
+    # This declaration with the counters, metrics and charts that follow from these rules.
+    specialize: Callable[[Sequence[Any]], "Game"] | None = None
+
+    def under(self, rules: Sequence[Any]) -> "Game":
+        return self.specialize(rules) if self.specialize else self
+
+    def keeping(self, columns: Collection[str]) -> "Game":
+        """For a stored run, which lacks any counter that is newer than it."""
+        lost = {counter.name for counter in self.counters if counter.name not in columns}
+        if not lost:
+            return self
+        return replace(
+            self,
+            counters=tuple(counter for counter in self.counters if counter.name not in lost),
+            derived=tuple(
+                d for d in self.derived if lost.isdisjoint(re.findall(r"\w+", d.expression))
+            ),
+            charts=tuple(
+                c for c in self.charts if not (isinstance(c, Spread) and c.column in lost)
+            ),
+        )
 
     @cached_property
     def end_names(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """The one place that calls numba's compiler, and where its cache lives.
 
 numba does not notice an edit to a callee in another file, so the cache folder is named after a
-hash of every source that a kernel can reach: its own package and this one.
+hash of every source that a kernel can reach: all of its game's package, and this one.
 """
 
 import hashlib
@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
+from numba.extending import overload
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,7 +25,7 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    folder = _cache_folder(Path(function.__code__.co_filename).parent)
+    folder = _cache_folder(_owner(Path(function.__code__.co_filename)))
     users_own = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
@@ -43,6 +44,28 @@ def inline(function: F) -> F:
     return _callee(function, forceinline=True)
 
 
+def unboxed(box: Any) -> Any:
+    """A boxed record, or None for None.
+
+    numba compiles a function apart for an argument that is None, and leaves out all that stands
+    under `if argument is not None`. So a feature can cost nothing to those who do not use it.
+    """
+    return None if box is None else box[0]
+
+
+@overload(unboxed, jit_options=_OPTIONS | {"forceinline": True})  # type: ignore[untyped-decorator]
+def _unboxed(box: Any) -> Any:
+    return _nothing if box == numba.types.none else _first
+
+
+def _nothing(box: Any) -> None:
+    return None
+
+
+def _first(box: Any) -> Any:
+    return box[0]
+
+
 def compile_lock(package: str) -> AbstractContextManager[object]:
     """Hold this while compiling a package's kernels: numba's cache index has no lock of its own."""
     root = _cache_root()
@@ -57,6 +80,12 @@ def _callee(function: F, forceinline: bool) -> F:
         tuple(numba.types.unliteral(arg) for arg in args), kws
     )
     return cast(F, dispatcher)
+
+
+def _owner(source: Path) -> Path:
+    """The game's package that a source lies in, however deep; or else its own folder."""
+    games = Path(__file__).parents[1] / "games"
+    return next((folder for folder in source.parents if folder.parent == games), source.parent)
 
 
 @cache
@@ -76,6 +105,6 @@ def _cache_folder(package: Path) -> Path | None:
     if root is None:
         return None
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted({*package.glob("*.py"), *Path(__file__).parent.glob("*.py")}):
+    for source in sorted({*package.rglob("*.py"), *Path(__file__).parent.rglob("*.py")}):
         digest.update(source.read_bytes())
     return root / f"{package.name}-{digest.hexdigest()[:16]}"

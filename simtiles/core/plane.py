@@ -11,15 +11,16 @@ true if it holds a cell. Planes exist only inside kernels; records store them as
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import models, register_model
+from numba.core import cgutils
+from numba.extending import intrinsic, models, register_model
 
-from simtiles.core.batch import Array
+from simtiles.core.batch import Array, Record
 from simtiles.core.jit import inline
 from simtiles.core.native import I16, I32, I64, call, highest_bit, lowest_bit, native, popcount
 
@@ -74,13 +75,21 @@ def _cell(b: Any, spot: Any) -> Any:
 
 
 def _shift(b: Any, plane: Any, down: Any, right: Any) -> Any:
-    # Callers pass constants, so all but one of these choices fold away.
-    moved = plane
-    for by in (-3, -2, -1, 1, 2, 3):
-        order = [to - by if 0 <= to - by < SIDE else SIDE for to in range(SIDE)]
-        moved = b.select(b.icmp_signed("==", right, I64(by)), _lanes(b, plane, order), moved)
-    up = b.icmp_signed("<", down, I64(0))
-    return b.select(up, b.lshr(moved, _splat(b, b.neg(down))), b.shl(moved, _splat(b, down)))
+    # Where the distances are constants, all the choices fold away.
+    leftward, upward = (b.icmp_signed("<", by, I64(0)) for by in (right, down))
+    columns, rows = b.select(leftward, b.neg(right), right), b.select(upward, b.neg(down), down)
+    ways = []
+    for sign in (-1, 1):
+        moved = plane
+        for step in (1, 2, 4, 8):
+            sources = (to - sign * step for to in range(SIDE))
+            order = [source if 0 <= source < SIDE else SIDE for source in sources]
+            taken = b.icmp_unsigned("!=", b.and_(columns, I64(step)), I64(0))
+            moved = b.select(taken, _lanes(b, moved, order), moved)
+        ways.append(moved)
+    moved, by = b.select(leftward, *ways), _splat(b, b.and_(rows, I64(SIDE - 1)))
+    moved = b.select(upward, b.lshr(moved, by), b.shl(moved, by))
+    return b.select(b.icmp_unsigned("<", b.or_(columns, rows), I64(SIDE)), moved, _NONE)
 
 
 def _filled(b: Any, plane: Any) -> Any:
@@ -109,7 +118,7 @@ cell: Callable[[int], Plane] = native(_PLANE(_INT), _cell)
 everywhere_if: Callable[[int], Plane] = native(
     _PLANE(_INT), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
 )
-# shift(plane, down, right) moves every cell, by at most three columns.
+# shift(plane, down, right) moves every cell. Those that leave the 16x16 are lost.
 shift: Callable[[Plane, int, int], Plane] = native(_PLANE(_PLANE, _INT, _INT), _shift)
 whole_rows: Callable[[Plane], Plane] = native(
     _PLANE(_PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
@@ -145,6 +154,38 @@ from_word: Callable[[int, int], Plane] = native(_PLANE(_INT, _INT), _from_word)
 upside_down: Callable[[Plane], Plane] = native(
     _PLANE(_PLANE), lambda b, plane: call(b, "llvm.bitreverse.v16i16", _LANES, plane)
 )
+
+
+def _stacked(context: Any, b: Any, kind: Any, record: Any, index: Any) -> Any:
+    """The address of one of a record's `planes`."""
+    if context.enable_boundscheck:
+        cgutils.do_boundscheck(context, b, index, I64(kind.typeof("planes").shape[0]))
+    start = b.gep(b.bitcast(record, ir.IntType(8).as_pointer()), [I64(kind.offset("planes"))])
+    return b.gep(b.bitcast(start, _LANES.as_pointer()), [index])
+
+
+def _get_plane(_: Any, record: Any, index: Any) -> Any:
+    def emit(context: Any, b: Any, __: Any, args: Any) -> Any:
+        return b.load(_stacked(context, b, record, *args), align=2, typ=_LANES)
+
+    return _PLANE(record, _INT), emit
+
+
+def _set_plane(_: Any, record: Any, index: Any, plane: Any) -> Any:
+    def emit(context: Any, b: Any, __: Any, args: Any) -> Any:
+        b.store(args[2], _stacked(context, b, record, *args[:2]), align=2)
+        return args[2]
+
+    return _PLANE(record, _INT, _PLANE), emit
+
+
+def stack(planes: int) -> tuple[str, type, tuple[int, int]]:
+    """A record's field of numbered planes, for `get_plane` and `set_plane`."""
+    return "planes", np.uint16, (planes, SIDE)
+
+
+get_plane: Callable[[Record, int], Plane] = intrinsic(_get_plane)
+set_plane: Callable[[Record, int, Plane], Plane] = intrinsic(_set_plane)
 
 
 def _equal_lanes(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
@@ -215,6 +256,16 @@ def beside(plane: Plane) -> Plane:
 
 
 @inline
+def extend(cells: Plane, through: Plane, down: int, right: int) -> Plane:
+    """The cells, and all that they reach by steps in one direction that land on `through`."""
+    for _ in range(4):  # each turn doubles the reach (Kogge and Stone's fill)
+        cells |= through & shift(cells, down, right)
+        through &= shift(through, down, right)
+        down, right = 2 * down, 2 * right
+    return cells
+
+
+@inline
 def _spread(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
     cells |= shift(cells & joins_right, 0, 1) | shift(cells, 0, -1) & joins_right
     return cells | shift(cells & joins_below, 1, 0) | shift(cells, -1, 0) & joins_below
@@ -236,6 +287,14 @@ def pack(grid: Array) -> Array:
     field = np.zeros(SIDE, np.uint16)
     field[: grid.shape[1]] = (1 << np.arange(len(grid))) @ grid.astype(np.int64)
     return field
+
+
+def pack_cells(cells: Iterable[tuple[int, int]]) -> list[int]:
+    """(row, column) pairs as a stored plane."""
+    lanes = [0] * SIDE
+    for row, column in cells:
+        lanes[column] |= 1 << row
+    return lanes
 
 
 def unpack(fields: Array, rows: int, columns: int) -> Array:

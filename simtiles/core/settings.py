@@ -2,14 +2,32 @@
 
 from typing import Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer
 
 from simtiles.core.errors import RuleError
 
 
-def setting(default: Any, meaning: str, least: Any = None, most: Any = None, **extra: Any) -> Any:
-    """A rule or a bot's setting. `extra` takes `player=True` and `example=...`."""
-    return Field(default, description=meaning, ge=least, le=most, json_schema_extra=extra or None)
+def setting(
+    default: Any,
+    meaning: str,
+    least: Any = None,
+    most: Any = None,
+    alias: str | None = None,
+    **extra: Any,
+) -> Any:
+    """A rule or a bot's setting.
+
+    `extra` takes `player=True`, `example=...`, `off=0` for a value that `add` leaves alone, and
+    `names=` the game's catalog that its keys or its value come from.
+    """
+    return Field(
+        default,
+        alias=alias,
+        description=meaning,
+        ge=least,
+        le=most,
+        json_schema_extra=extra or None,
+    )
 
 
 def note(model: type[BaseModel], key: str, name: str) -> Any:
@@ -19,17 +37,44 @@ def note(model: type[BaseModel], key: str, name: str) -> Any:
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid", strict=True, allow_inf_nan=False, defer_build=True, serialize_by_alias=True
+    )
 
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any) -> Any:
         return _fold(plain(value))
 
+    def value_of(self, path: list[str]) -> Any:
+        """What a dotted key comes to, defaults included. None if it has no value."""
+        value: Any = self.model_dump()
+        for key in path:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """Without what cached properties hold: a worker works that out faster than it reads it."""
+        fields = {key: self.__dict__[key] for key in type(self).model_fields}
+        return super().__getstate__() | {"__dict__": fields}
+
+
+class Partial(Settings):
+    """A table within the rules. It is stored and shown without the keys that are unset."""
+
+    @model_serializer(mode="wrap")
+    def _without_unset(self, dump: Any) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if value is not None}
+
 
 class Rules(Settings):
     # Rules that a `board` sets. One given in an earlier layer than the board gives way to it.
     SET_BY_BOARD: ClassVar[tuple[str, ...]] = ("rows", "columns")
+
+    @property
+    def kernels(self) -> str:
+        """Rules that give the same name here are played by the same compiled code."""
+        return ""
 
     def set_from_board(self, **found: int) -> None:
         for key, value in found.items():

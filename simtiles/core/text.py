@@ -5,6 +5,7 @@ import re
 from simtiles.core.errors import InputError, RuleError
 
 Grid = list[list[str]]
+Cell = tuple[int, int]  # row, column
 
 
 def split_rows(text: str) -> Grid:
@@ -44,7 +45,11 @@ def write_grid(grid: Grid) -> list[str]:
     return [" ".join(row) for row in grid]
 
 
-def read_cell(text: str, rows: int, columns: int) -> tuple[int, int]:
+def write_cell(cell: Cell) -> str:
+    return f"{cell[0]},{cell[1]}"
+
+
+def read_cell(text: str, rows: int, columns: int) -> Cell:
     found = re.fullmatch(r"([0-9]{1,6}),([0-9]{1,6})", text)
     if not found:
         raise InputError("write a cell as row,column, counted from 0 at the top left")

@@ -8,7 +8,6 @@ import numpy as np
 
 from simtiles.core.batch import MOVES, Array
 from simtiles.core.bins import bin_starts
-from simtiles.core.game import Game
 from simtiles.scenario.model import Setup
 
 _FIRST_BATCH, _FULL_BATCH = 8, 512
@@ -47,11 +46,6 @@ class Played:
         return len(self.columns["game"])
 
 
-def column_names(game: Game) -> tuple[str, ...]:
-    """The words of a record that make a game's row."""
-    return ("game", "end", "moves", "score", "max_combo", *(c.name for c in game.counters))
-
-
 def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
     """Play until the chunk is done or the time is up.
 
@@ -59,10 +53,9 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
     what is left of a slow chunk goes back to be shared out. Neither changes any result.
     """
     from simtiles.play.table import Table  # brings in numba
-    from simtiles.play.tally import collect_rows
 
-    names = column_names(chunk.setup.game)
     table = Table(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
+    names = table.columns
     rows, hashes = np.empty((len(names), len(chunk) + _STAGGER), np.int64), np.zeros(2, np.int64)
     done, size, longest = 0, _FIRST_BATCH, 0
     began = now = time.monotonic()
@@ -71,7 +64,7 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
         table.deal(chunk.start + done, count)
         while len(table.live):
             table.move()
-        collect_rows(table.words, count, rows, done, hashes)
+        table.collect(count, rows, done, hashes)
         longest = max(longest, int(table.words[:count, MOVES].max()))
         done += count
         before, now = now, time.monotonic()
@@ -96,8 +89,8 @@ def compile_kernels(setups: Iterable[Setup]) -> None:
         tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
         tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
         tally.draw_for_bot(words, nobody, np.empty((0, 1)))
-        tally.collect_rows(words, 0, words, 0, nobody)
-    for setup in {(setup.game_name, setup.kind): setup for setup in setups}.values():
+        tally.collect_rows(words, 0, words, words, 0, nobody)
+    for setup in {setup.kernels: setup for setup in setups}.values():
         batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
         with compile_lock(setup.game_name):
             batch.deal(nobody)

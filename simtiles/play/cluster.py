@@ -15,7 +15,7 @@ from simtiles.play.workers import Outcome, attempt
 
 _CONNECT_SECONDS = 10
 _EMPTY_SECONDS = 60
-_compiled: set[tuple[str, str]] = set()  # on a worker
+_compiled: set[tuple[str, ...]] = set()  # on a worker
 
 
 @cache
@@ -31,9 +31,9 @@ def _play(chunk: Chunk, expected: str) -> Played | Exception:
     # Checked for each chunk too, because workers can join at any time.
     if build_name() != expected:
         return InputError(_mismatch("a worker", build_name(), expected))
-    if (chunk.setup.game_name, chunk.setup.kind) not in _compiled:
+    if chunk.setup.kernels not in _compiled:
         compile_kernels([chunk.setup])
-        _compiled.add((chunk.setup.game_name, chunk.setup.kind))
+        _compiled.add(chunk.setup.kernels)
     return attempt(chunk)
 
 

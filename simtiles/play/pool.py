@@ -82,7 +82,7 @@ class Pool:
         self._asked, self._scheduler, self._chunk = workers, scheduler, chunk or CHUNK_GAMES
         self._backend: Backend | None = None
         self._alone: float | None = None  # seconds played here, while workers may yet be started
-        self._compiled: set[tuple[str, str]] = set()
+        self._compiled: set[tuple[str, ...]] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +139,7 @@ class Pool:
                 yield replace(chunk, stop=chunk.start + len(played)), played
 
     def _prepare(self, chunks: Sequence[Chunk]) -> Backend:
-        setups = {(chunk.setup.game_name, chunk.setup.kind): chunk.setup for chunk in chunks}
+        setups = {chunk.setup.kernels: chunk.setup for chunk in chunks}
         self.connect()
         if self._backend is None:
             size = self._asked or usable_cores()

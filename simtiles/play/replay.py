@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simtiles.core.batch import END, GAME, RESOLVING, SCORE, Json
+from simtiles.core.batch import END, RESOLVING, SCORE, Json
 from simtiles.core.errors import InputError
-from simtiles.play.chunk import column_names, compile_kernels
+from simtiles.play.chunk import compile_kernels
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
 
@@ -29,7 +29,7 @@ def trace_game(
     table = Table(setup, scenario.seed, scenario.max_moves, 1)
     table.deal(int(index), 1)
     batch, game = table.batch, table.words[0]
-    trace: Json = {"game": int(index), **setup.names, "board": batch.board()}
+    trace: Json = {"game": int(index), **setup.names, **batch.position()}
     played: list[Json] = []
     while len(table.live) if moves is None else len(played) < len(moves):
         if moves is None:
@@ -40,13 +40,13 @@ def trace_game(
         rounds = []
         batch.step(table.live, table.actions, True)
         while game[RESOLVING]:
-            rounds.append(batch.last_round() | {"board": batch.board()})
+            rounds.append(batch.last_round() | batch.position())
             batch.step(table.live, table.actions, True)
         table.tally()
         move |= {"score": int(game[SCORE]), "mistake": bool(table.slipped[0]), **batch.notes()}
-        played.append(move | {"board": batch.board(), "rounds": rounds})
+        played.append(move | batch.position() | {"rounds": rounds})
     trace |= {"end": setup.game.end_names[game[END]] or None, "moves": played}
-    return trace, dict(zip(column_names(setup.game), game[GAME:].tolist(), strict=False))
+    return trace, table.row()
 
 
 def _take_move(table: Table, scenario: Scenario, number: int, move: str) -> None:

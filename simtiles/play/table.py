@@ -1,9 +1,12 @@
 """The lockstep loop over one batch. Runs and replays both play through it."""
 
+import hashlib
+
 import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.core.bins import bin_starts
+from simtiles.core.game import Game
 from simtiles.play import tally
 from simtiles.play.plugin_bot import PluginBot
 from simtiles.scenario.model import Setup
@@ -11,10 +14,25 @@ from simtiles.scenario.model import Setup
 MAX_COMBO = 10_000
 
 
+def _salts(game: Game) -> dict[str, int]:
+    """The columns of a game's row, each with what sets it apart in a digest."""
+    salts = {
+        name: place for place, name in enumerate(("game", "end", "moves", "score", "max_combo"))
+    }
+    for counter in game.counters:
+        name = int.from_bytes(hashlib.sha256(counter.name.encode()).digest()[:7])
+        ways = {"by_position": len(salts), "by_name": name, "never": -1}
+        salts[counter.name] = ways[counter.hashed]
+    return salts
+
+
 class Table:
     def __init__(self, setup: Setup, seed: int, max_moves: int, size: int) -> None:
         self.batch = setup.game.batch_type()(setup.rules, setup.settings, size)
         self.words = self.batch.games.view(np.int64).reshape(size, -1)
+        salts = _salts(setup.game)
+        self.columns = list(salts)
+        self._places = np.array([(self.batch.word_of(name), salts[name]) for name in salts])
         self.actions = np.zeros(size, np.int64)
         self.live = np.arange(0, dtype=np.int64)
         self.slipped = np.zeros(size, bool)  # over `live`, as it was at the last choice
@@ -51,3 +69,13 @@ class Table:
     def move(self) -> None:
         self.batch.step(self.live, self.choose(), False)
         self.tally()
+
+    def collect(self, count: int, rows: Array, at: int, hashes: Array) -> None:
+        """Write the first games into `rows`, which has a line for each of `columns`."""
+        tally.collect_rows(self.words, count, self._places, rows, at, hashes)
+
+    def row(self) -> dict[str, int]:
+        """Game 0 as it stands."""
+        rows = np.zeros((len(self.columns), 1), np.int64)
+        self.collect(1, rows, 0, np.zeros(2, np.int64))
+        return dict(zip(self.columns, rows[:, 0].tolist(), strict=True))

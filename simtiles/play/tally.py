@@ -26,11 +26,13 @@ def tally_moves(words: Array, live: Array, max_moves: int, combos: Array, gauges
 
     `gauges[a, b]` counts games with a gauge in bin b, after the first move of bin a.
     """
-    move, going = words[live[0], MOVES], 0
-    row = _bin(move)
-    sampled = move == 0 or row != _bin(move - 1)
+    going, move, row, sampled = 0, -1, 0, False
     for index in live:
         game = words[index]
+        if game[MOVES] != move:
+            move = game[MOVES]
+            row = _bin(move)
+            sampled = move == 0 or row != _bin(move - 1)
         if move:
             combos[game[COMBO]] += 1
             game[MAX_COMBO] = max(game[MAX_COMBO], game[COMBO])
@@ -57,14 +59,20 @@ def draw_for_bot(words: Array, live: Array, numbers: Array) -> None:
 
 
 @kernel
-def collect_rows(words: Array, count: int, columns: Array, at: int, hashes: Array) -> None:
-    """Copy finished games into columns, and add their hashes to two sums, which ignore order."""
+def collect_rows(
+    words: Array, count: int, places: Array, columns: Array, at: int, hashes: Array
+) -> None:
+    """Copy finished games into columns, and add their hashes to two sums, which ignore order.
+
+    `places` gives each column's word and the salt of its hash, with -1 for none.
+    """
     for index in range(count):
         row = 0
         for column in range(len(columns)):
-            value = words[index, GAME + column]
+            word, salt = places[column, 0], places[column, 1]
+            value = words[index, word] if word >= 0 else 0
             columns[column, at + index] = value
             # Zeros add nothing, so a new counter leaves the digest of games without it alone.
-            row = wrapping_add(row, absorb(mix(column), value) & -(value != 0))
+            row = wrapping_add(row, absorb(mix(salt), value) & -((value != 0) & (salt >= 0)))
         hashes[0] = wrapping_add(hashes[0], absorb(1, row))
         hashes[1] = wrapping_add(hashes[1], absorb(2, row))

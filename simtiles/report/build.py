@@ -15,6 +15,7 @@ from simtiles.report.pages import render
 from simtiles.report.view import Table, View
 from simtiles.report.words import command, differences
 from simtiles.scenario.model import KEYS, Setup
+from simtiles.scenario.schema import MAX_SETUPS
 from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file, writing
 from simtiles.store.run import Run
@@ -99,6 +100,12 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
         yield Section("What the variants change", [*balance.forest(view, canvas)], table, intro)
     if results := view.run.manifest["checks"]:
         yield Section("Checks", table=tables.checks(results, view.game, _ROWS))
+
+    if view.concerns:
+        rows_of_concerns = [list(concern) for concern in view.concerns]
+        yield Section("Likely mistakes", table=Table(["where", "what"], rows_of_concerns, 2))
+    if view.scenario.skipped:
+        yield Section("Levels that did not load", table=tables.skipped(view.scenario, MAX_SETUPS))
 
     only = ""
     if len(view.levels) > 1:

@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from simtiles.report.palette import COLORS, GRAY
+from simtiles.report.pictures import png_of
 from simtiles.report.view import View
 from simtiles.scenario.model import Setup
 
@@ -156,14 +157,10 @@ class Canvas:
             figure.supylabel(y, fontsize=10)
         if len(self.bots) < len(self.view.bots):
             caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
-        pixels, png = io.BytesIO(), io.BytesIO()
+        pixels = io.BytesIO()
         figure.savefig(pixels, format="rgba")
         image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
-        # A palette makes the file a third of the size, and a chart has few colors.
-        image.convert("RGB").quantize(
-            255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-        ).save(png, "png")
-        return Chart(name, title, caption, png.getvalue(), figure.get_figwidth() > 6)
+        return Chart(name, title, caption, png_of(image.convert("RGB")), figure.get_figwidth() > 6)
 
 
 def _width(label: str) -> int:

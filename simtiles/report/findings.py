@@ -29,7 +29,19 @@ class Finding:
 
 
 def findings(view: View) -> list[Finding]:
-    finders = (_tuning, _sweep, _changes, _checks, _capped, _levels, _unusual, _skill, _precision)
+    finders = (
+        _tuning,
+        _sweep,
+        _changes,
+        _checks,
+        _skipped,
+        _concerns,
+        _capped,
+        _levels,
+        _unusual,
+        _skill,
+        _precision,
+    )
     found = [finding for finder in finders for finding in finder(view)]
     return (
         found
@@ -147,6 +159,21 @@ def _checks(view: View) -> Iterator[Finding]:
     judged = [result["status"] for result in results if result["status"] != "skipped"]
     if set(judged) == {"pass"}:
         yield Finding("passed", f"Every check that was judged passes ({len(judged)}).")
+
+
+def _skipped(view: View) -> Iterator[Finding]:
+    if skipped := view.scenario.skipped:
+        total = len(skipped) + len(view.levels)
+        yield Finding("skipped", f"{len(skipped)} of {total} levels did not load: {some(skipped)}.")
+
+
+def _concerns(view: View) -> Iterator[Finding]:
+    for place, concern in view.concerns[:_MOST_OF_A_KIND]:
+        where = f"In {place}" if place else "In these rules"
+        yield Finding("concern", f"{where}, {concern}.")
+    if rest := view.concerns[_MOST_OF_A_KIND:]:
+        places = some(dict.fromkeys(place for place, _ in rest if place))
+        yield Finding("concern", f"{len(rest)} more likely mistakes are in the report: {places}.")
 
 
 def _capped(view: View) -> Iterator[Finding]:

@@ -1,34 +1,34 @@
-"""A trace as a sequence of pictures, and those as colored text."""
+"""A trace as a sequence of scenes, and those as colored text."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from rich.text import Text
 
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
+from simtiles.core.scene import Scene, Side, Stack
+from simtiles.core.text import Cell, write_cell, write_grid
 from simtiles.report.palette import COLORS
+from simtiles.scenario.model import Setup
 
-Cell = tuple[int, int]
-_PARTS_OF_A_MOVE = ("move", "score", "board", "rounds")
+_PARTS_OF_A_MOVE = ("move", "score", "rounds")
 
 
 @dataclass(frozen=True)
 class Frame:
     caption: str
-    board: list[list[str]]
-    marked: frozenset[Cell] = frozenset()  # about to go, or just changed
+    scene: Scene
+    marked: frozenset[Cell] = frozenset()  # about to go, or to lose a layer
     settled: bool = False  # the position after a move
 
 
-def _grid(rows: list[str]) -> list[list[str]]:
-    return [row.split() for row in rows]
-
-
-def _notes(move: Json) -> str:
+def _notes(move: Json, game: Game) -> str:
     notes = []
     for key, value in move.items():
-        if key in _PARTS_OF_A_MOVE or value is None or value is False or key == "jelly":
+        if key in (*_PARTS_OF_A_MOVE, *game.grids) or value is None or value is False:
             continue
         if isinstance(value, dict):
             value = " ".join(f"{name} {amount}" for name, amount in value.items())
@@ -41,49 +41,81 @@ def _notes(move: Json) -> str:
     return ", ".join(notes)
 
 
-def frames(trace: Json, game: Game) -> Iterator[Frame]:
-    """Each round is shown on the board that it acts on, with the cells that it clears marked."""
-    board = _grid(trace["board"])
-    yield Frame("start", board, settled=True)
+def _events(played: Json, gone: int) -> Iterator[str]:
+    yield f"{gone} cleared"
+    if played["fired"]:
+        yield f"{len(played['fired'])} fired"
+    for made in played["made"]:
+        yield f"made {made['tile']} at {write_cell(made['cell'])}"
+    for key in ("hit", "broken"):
+        for name, count in Counter(event["element"] for event in played.get(key, ())).items():
+            yield f"{count} {name} {key}"
+
+
+def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
+    """Each round is shown on the board that it acts on, with the cells that it hits marked."""
+    game, position = setup.game, trace
+    paint = game.painter(setup.rules)
+    yield Frame("start", paint(position), settled=True)
     for number, move in enumerate(trace["moves"], 1):
         heading = f"move {number}: {move['move']}"
         for count, played in enumerate(move["rounds"], 1):
             if count == 1:
-                board = game.first_round_board(board, move)
-            gone = [*played["cleared"], *played.get("dropped", ())]
-            events = [f"{len(gone)} cleared"]
-            events += [f"{len(played['fired'])} fired"] * bool(played["fired"])
-            events += [
-                f"made {made['tile']} at {made['cell'][0]},{made['cell'][1]}"
-                for made in played["made"]
-            ]
-            caption = f"{heading}, round {count}: {', '.join(events)}"
-            yield Frame(caption, board, frozenset(map(tuple, gone)))
-            board = _grid(played["board"])
-        board = _grid(move["board"])
-        caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move))))
-        yield Frame(caption, board, settled=True)
+                board = game.first_round_board([row.split() for row in position["board"]], move)
+                position = position | {"board": write_grid(board)}
+            gone = [cell for key in game.removals for cell in played[key]]
+            marked = gone + [event["cell"] for event in played.get("hit", ())]
+            caption = f"{heading}, round {count}: {', '.join(_events(played, len(gone)))}"
+            yield Frame(caption, paint(position), frozenset(map(tuple, marked)))
+            position = played
+        position = move
+        caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move, game))))
+        yield Frame(caption, paint(position), settled=True)
 
 
-def as_text(trace: Json, game: Game) -> Iterator[Text]:
-    """A block for each frame. Brackets mark cells, so that nothing depends on color."""
-    for frame in frames(trace, game):
-        width = max((len(token) for row in frame.board for token in row), default=1)
-        width += width % 2 * game.staggered  # so that half a cell is a whole number of spaces
-        longest = max(map(len, frame.board), default=0)
+def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
+    """A block for each frame, after the legend if there is one."""
+    for number, frame in enumerate(frames(trace, setup)):
+        if not number and frame.scene.legend:
+            legend = ", ".join(f"{stack.text} {meaning}" for stack, meaning in frame.scene.legend)
+            yield Text(f"A cell reads cover/piece+rider/floor, each with its layers: {legend}\n")
         block = Text()
         block.append(f"{frame.caption}\n", "bold" if frame.settled else "")
-        for row, tokens in enumerate(frame.board):
-            block.append(" " * ((longest - len(tokens)) * (width + 2) // 2))
-            for column, token in enumerate(tokens):
-                look, marked = game.look(token), (row, column) in frame.marked
-                style = "dim" if look.color is None else _ink(look.color)
-                cell = (f"[{token}]" if marked else f" {token} ").ljust(width + 2)
-                block.append(cell, f"{style} reverse" if marked else style)
-            block.append("\n")
+        for line in text_lines(frame.scene, setup.game.staggered, frame.marked):
+            block.append(line + "\n")
         yield block
 
 
-def _ink(color: int) -> str:
+def text_lines(scene: Scene, staggered: bool, marked: Collection[Cell] = ()) -> Iterator[Text]:
+    """Brackets mark cells, so that nothing depends on color."""
+    columns = zip_longest(*scene.rows, fillvalue=Stack("", ()))
+    widths = [max(len(stack.text) for stack in column) + 2 for column in columns]
+    if staggered or not scene.legend:
+        widest = max(widths, default=0)
+        # Half a cell must be a whole number of spaces.
+        widths = [widest + (widest % 2 if staggered else 0)] * len(widths)
+    walled = any(_has_wall(stack, "right") for row in scene.rows for stack in row)
+    for row, stacks in enumerate(scene.rows):
+        line, beneath = Text(" " * (sum(widths[len(stacks) :]) // 2)), ""
+        for column, (stack, width) in enumerate(zip(stacks, widths, strict=False)):
+            if (row, column) in marked:
+                line.append(f"[{stack.text}]".ljust(width), f"{_ink(stack)} reverse")
+            else:
+                line.append(f" {stack.text} ".ljust(width), _ink(stack))
+            beneath += ("━" if _has_wall(stack, "bottom") else " ") * width
+            if walled:
+                line.append("┃" if _has_wall(stack, "right") else " ")
+                beneath += " "
+        yield line
+        if beneath.strip():
+            yield Text(beneath)
+
+
+def _has_wall(stack: Stack, side: Side) -> bool:
+    return any(look.shape == "wall" and look.side == side for look in stack.looks)
+
+
+def _ink(stack: Stack) -> str:
+    color = next((look.color for look in stack.looks if look.color is not None), None)
     # The palette's darkest would vanish on a dark terminal.
-    return COLORS[color % len(COLORS)].replace("#332288", "#8877ee")
+    return "dim" if color is None else COLORS[color % len(COLORS)].replace("#332288", "#8877ee")

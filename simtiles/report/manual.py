@@ -1,22 +1,25 @@
 """What `init`, `describe` and `schema` print, all from a game's declaration."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
-from simtiles.core.settings import Bot, note
+from simtiles.core.settings import Bot, Rules, note
 from simtiles.scenario.metrics import metrics_of
-from simtiles.scenario.schema import Check, ScenarioFile
+from simtiles.scenario.schema import Check, ScenarioFile, inner_model
 from simtiles.scenario.values import write_value
 
 
 def _allowed(model: type[BaseModel], key: str) -> str:
     field = model.model_fields[key]
     kind: Any = field.annotation
+    if NoneType in get_args(kind):
+        kind = get_args(kind)[0]
     if get_origin(kind) is list:
         kind = get_args(kind)[0]
     if get_origin(kind) is Literal:
@@ -30,23 +33,27 @@ def _allowed(model: type[BaseModel], key: str) -> str:
 def _settings(model: type[BaseModel]) -> list[Json]:
     return [
         {
-            "name": key,
-            "default": field.default,
+            "name": field.alias or key,
+            "default": None if field.is_required() else field.default,
             "allowed": _allowed(model, key),
             "meaning": field.description,
             "player": bool(note(model, key, "player")),
+            "keys": _settings(inner) if (inner := inner_model(field.annotation)) else [],
         }
         for key, field in model.model_fields.items()
     ]
 
 
-def describe(game: Game) -> Json:
+def describe(game: Game, rules: Sequence[Rules] = ()) -> Json:
+    """With a scenario's `rules`, it also has what those declare."""
     return {
         "game": game.name,
         "summary": game.summary,
         "rules_version": game.rules_version,
         "move": game.move_example,
         "rules": _settings(game.rules),
+        "catalog": game.catalog(rules),
+        "level_formats": list(game.level_formats),
         "bots": [
             {"name": kind, "meaning": inspect.getdoc(model), "settings": _settings(model)}
             for kind, model in game.bots.items()
@@ -86,7 +93,17 @@ def starter(game: Game) -> str:
         "games = 10_000                 # for each level, variant and bot",
         *_commented(
             ScenarioFile,
-            ("game", "title", "games", "levels", "rules", "bots", "variants", "checks"),
+            (
+                "game",
+                "title",
+                "games",
+                "levels",
+                "level_format",
+                "rules",
+                "bots",
+                "variants",
+                "checks",
+            ),
         ),
         '# levels = "levels/*.toml"     # each file holds rules, as a variant does',
         "",
@@ -111,15 +128,34 @@ def starter(game: Game) -> str:
     return "\n".join(lines) + "\n"
 
 
-def json_schema(games: list[Game]) -> Json:
+def _offer_names(schema: Any, catalog: Json) -> None:
+    """Let an editor complete names from a game's catalog, wherever a field takes them."""
+    if not isinstance(schema, dict):
+        return
+    if isinstance(kind := schema.get("names"), str):
+        names = list(catalog.get(kind, ()))
+        if "additionalProperties" in schema:
+            schema["properties"] = dict.fromkeys(names, schema["additionalProperties"])
+        else:
+            schema["examples"] = names
+        del schema["names"]
+    for inner in schema.values():
+        _offer_names(inner, catalog)
+
+
+def json_schema(games: list[Game], declared: Sequence[Rules] = ()) -> Json:
     """For editors. It knows each key's type and range, but not which rules fit together."""
     schema = ScenarioFile.model_json_schema()
     definitions: Json = {}
     schema["properties"]["game"]["enum"] = [game.name for game in games]
     schema["properties"]["checks"]["items"] = Check.model_json_schema()
+    metrics = dict.fromkeys(name for game in games for name in metrics_of(game))
+    schema["properties"]["checks"]["items"]["properties"]["metric"]["examples"] = list(metrics)
+    schema["properties"]["level_format"]["examples"] = [f for g in games for f in g.level_formats]
     schema["allOf"] = []
     for game in games:
         rules = game.rules.model_json_schema()
+        _offer_names(rules, dict(game.catalog(declared)))
         definitions |= rules.pop("$defs", {})
         bot = {
             key: rules["properties"][key]
@@ -137,6 +173,7 @@ def json_schema(games: list[Game]) -> Json:
             }
         }
         rules["properties"]["bots"] = bots
+        rules["properties"]["add"] = {"type": "object", "description": "numbers to add to rules"}
         definitions[game.name] = rules
         layer = {"$ref": f"#/$defs/{game.name}"}
         tables = {"rules": layer, "variants": {"additionalProperties": layer}, "bots": bots}

@@ -6,7 +6,7 @@ from simtiles.core.game import Game
 from simtiles.report.view import Table, View
 from simtiles.report.words import Row, change, interval, number, percent, summary_cell
 from simtiles.scenario.metrics import Metric, parse_metric
-from simtiles.scenario.model import KEYS, MAIN, Setup
+from simtiles.scenario.model import KEYS, MAIN, Scenario, Setup
 from simtiles.scenario.values import write_value
 
 
@@ -141,3 +141,8 @@ def skill(view: View, most: int) -> Table:
         )
     header = [*keys, "strongest", "weakest", "metric", "lead", "lead / luck"]
     return Table(header, rows, len(keys) + 3, _omitted(most, len(found), "skill.csv"))
+
+
+def skipped(scenario: Scenario, most: int) -> Table:
+    rows = [list(row) for row in scenario.skipped.items()]
+    return Table(["skipped", "why"], rows[:most], 2, _omitted(most, len(rows), "run.json"))

@@ -18,7 +18,7 @@ from simtiles.report.words import NOT_PEOPLE, Row
 from simtiles.store.run import Run
 
 _STYLES = {"fail": "bold red", "UNREACHABLE": "bold red", "undecided": "yellow", "pass": "green"}
-_ROWS, _CHANGES, _COLUMNS = 16, 6, 4
+_ROWS, _CHANGES, _COLUMNS, _SKIPPED = 16, 6, 4, 100
 
 
 def console() -> Console:
@@ -55,6 +55,8 @@ def show_heading(run: Run) -> None:
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
     )
+    if scenario.skipped:
+        show(tables.skipped(scenario, _SKIPPED))
 
 
 def show_run(run: Run) -> None:

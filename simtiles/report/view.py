@@ -1,15 +1,16 @@
 """What every output asks of a run, worked out once."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import polars as pl
 
-from simtiles.report.words import Row, differences
+from simtiles.report.words import Row, differences, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
-from simtiles.scenario.model import BASE, KEYS, Scenario, Setup
+from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
 from simtiles.store.run import Run
 
 MAX_COLORED = 7
@@ -126,3 +127,17 @@ class View:
             for s in self.scenario.setups
         )
         return {setup: count for setup, count in counts if count}
+
+    @cached_property
+    def concerns(self) -> list[tuple[str, str]]:
+        """Each likely mistake in a level, and where. A variant is named if others lack it."""
+        variants: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for setup in {(s.level, s.variant): s for s in self.scenario.setups}.values():
+            for concern in self.game.concerns(setup.rules):
+                variants[setup.level, concern].append(setup.variant)
+        found = []
+        for (level, concern), names in variants.items():
+            place = [] if level == MAIN else [f"level {level}"]
+            place += [f"variant {some(names, 3)}"] if len(names) < len(self.variants) else []
+            found.append((", ".join(place), concern))
+        return found

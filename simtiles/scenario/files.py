@@ -1,7 +1,9 @@
 """Reading users' files."""
 
+import json
 import re
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,25 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1] if place else ""
         raise InputError(f"{file}: not valid TOML: {error}{_hint(line)}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{file}: a value is too long or too deeply nested; shorten it") from None
+
+
+def parse_json(text: str, file: str) -> Any:
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        for key, count in Counter(key for key, _ in pairs).items():
+            if count > 1:
+                raise InputError(f"{file}: {key[:40]!r} is given twice; remove one")
+        return dict(pairs)
+
+    try:
+        return json.loads(text, object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{file}: line {error.lineno}: not valid JSON at column {error.colno}: {error.msg}"
+        ) from None
+    except InputError:
+        raise
     except (RecursionError, ValueError):
         raise InputError(f"{file}: a value is too long or too deeply nested; shorten it") from None
 

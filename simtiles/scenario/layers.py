@@ -6,7 +6,7 @@ from typing import Any
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
-from simtiles.core.settings import Bot, Rules, note
+from simtiles.core.settings import Bot, Rules, note, plain
 from simtiles.scenario.files import fold_keys
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import validate
@@ -17,30 +17,59 @@ class Layer:
     prefix: str  # goes before a key, to name its place in a message
     rules: Mapping[str, Any] = field(default_factory=dict)
     bots: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by lower-case name
+    add: Mapping[str, float] = field(default_factory=dict)  # by dotted key; done after `rules`
 
     @classmethod
     def of(cls, table: Any, prefix: str) -> "Layer":
-        """From a table of rules, which may also hold `bots.NAME.SETTING`."""
+        """From a table of rules, which may also hold `bots.NAME.SETTING` and `add`."""
         rules = fold_keys(table, prefix.rstrip(". :"))
         bots = fold_keys(rules.pop("bots", {}), f"{prefix}bots")
-        return cls(
-            prefix, rules, {name: fold_keys(bots[name], f"{prefix}bots.{name}") for name in bots}
-        )
+        add = dotted(fold_keys(rules.pop("add", {}), f"{prefix}add"))
+        for key, amount in add.items():
+            if type(amount) not in (int, float):
+                raise InputError(f"{prefix}add.{key}: only a number can be added, like 5 or -2")
+        settings = {name: fold_keys(bots[name], f"{prefix}bots.{name}") for name in bots}
+        return cls(prefix, rules, settings, add)
 
     def under(self, over: "Layer") -> "Layer":
         """Both as one layer."""
         rules, bots = _overlay(self.rules, over.rules), _overlay(self.bots, over.bots)
-        return Layer(over.prefix, rules, bots)
+        add = {key: amount for key, amount in self.add.items() if key not in dotted(over.rules)}
+        add |= {key: add.get(key, 0) + amount for key, amount in over.add.items()}
+        return Layer(over.prefix, rules, bots, add)
+
+    @property
+    def changes_rules(self) -> bool:
+        return bool(self.rules or self.add)
 
     def for_bot(self, name: str) -> "Layer":
         return Layer(f"{self.prefix}bots.{name}.", self.bots.get(name.lower(), {}))
 
 
+def dotted(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": item for inner, item in dotted(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def rule_of(key: str) -> str:
+    """The rule that a key of --set or --vary changes, be it `x`, `x+`, `x-` or `add.x`."""
+    return key.rstrip("+- ").removeprefix("add.")
+
+
 def nest(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys, as --set takes them, as nested tables."""
+    """Dotted keys, as --set takes them, as nested tables. `x+` and `x-` are those of `+=`, `-=`."""
     table: dict[str, Any] = {}
-    for key, value in values.items():
-        *path, last = key.split(".")
+    for key, given in values.items():
+        value = plain(given)
+        if key.endswith("-") and type(value) in (int, float):
+            value = -value
+        *path, last = (f"add.{rule_of(key)}" if key.endswith(("+", "-")) else key).split(".")
         inner = table
         for part in path:
             inner = inner.setdefault(part, {})
@@ -65,8 +94,7 @@ def resolve(
         Layer(layer.prefix, {key: layer.rules[key] for key in player if key in layer.rules})
         for layer in bot_layers
     ]
-    values, places = _merge([*layers, *rule_layers[:-1], last, rule_layers[-1]], game)
-    rules = validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
+    rules = resolve_rules(game, [*layers, *rule_layers[:-1], last, rule_layers[-1]])
 
     settings, origins = _merge(bot_layers, game)
     kind = settings.pop("kind", name)
@@ -85,6 +113,11 @@ def resolve(
     return kind, rules, validate(model, settings, lambda key: origins[key] + key, ("kind", *player))
 
 
+def resolve_rules(game: Game, layers: Sequence[Layer]) -> Rules:
+    values, places = _merge(layers, game)
+    return validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
+
+
 def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[str, str]]:
     values: dict[str, Any] = {}
     places: dict[str, str] = {}
@@ -94,7 +127,29 @@ def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[st
                 values.pop(key, None)
         for key, value in layer.rules.items():
             values[key], places[key] = _overlay(values.get(key), value), layer.prefix
+        for key, amount in layer.add.items():
+            top, where = key.split(".")[0], f"{layer.prefix}add.{key}"
+            if top not in game.rules.model_fields:
+                raise InputError(f"{where}: it is no rule; {suggest(top, game.rules.model_fields)}")
+            before = dotted(values).get(key)
+            if before is None:
+                so_far = validate(game.rules, values, lambda k: places.get(k, layers[0].prefix) + k)
+                before = so_far.value_of(key.split("."))
+            after = _added(before, amount, note(game.rules, top, "off"), where)
+            if after != before:
+                values, places[top] = _overlay(values, nest({key: after})), layer.prefix
     return values, places
+
+
+def _added(before: Any, amount: float, off: float | None, where: str) -> Any:
+    """What is off stays off: five more moves must not give a timed level a limit of five."""
+    if type(before) not in (int, float):
+        raise InputError(f"{where}: there is no number here to add to; set it outright")
+    if before == off:
+        return before
+    if before + amount == off:
+        raise InputError(f"{where}: this takes {before} to {off}, which turns it off; add more")
+    return round(before + amount, 12)
 
 
 def _overlay(under: Any, over: Any) -> Any:

@@ -1,13 +1,14 @@
-"""Level packs: a file or glob of TOML files, or of a format that the game declares."""
+"""Level packs: a file or glob of our own keys, or of a format that the game declares."""
 
 import glob
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from simtiles.core.errors import InputError
-from simtiles.core.game import Game
-from simtiles.scenario.files import parse_toml, read_text
+from simtiles.core.errors import InputError, suggest
+from simtiles.core.game import Game, LevelFile, LevelFormat
+from simtiles.scenario.files import parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.schema import MAX_SETUPS
 
@@ -17,14 +18,27 @@ class Level:
     layer: Layer
     toml: Path | None = None  # the file that holds this level alone, if one does
     defaults: Layer | None = None  # the rules that a format's own game plays with
+    problem: str = ""  # why it cannot be read
 
 
-def read_levels(pattern: str, folder: Path, game: Game, where: str) -> dict[str, Level]:
+def find_format(name: str | None, game: Game, where: str) -> LevelFormat | None:
+    if name is None:
+        return None
+    if name.strip().lower() not in game.level_formats:
+        remedy = suggest(name.lower(), game.level_formats) if game.level_formats else "remove it"
+        raise InputError(f"{where}: level_format: {game.name} has no format {name!r}; {remedy}")
+    return game.level_formats[name.strip().lower()]
+
+
+def read_levels(
+    pattern: str, folder: Path, game: Game, named: LevelFormat | None, where: str
+) -> dict[str, Level]:
     pattern = pattern.strip().replace("\\", "/")
     if "\0" in pattern:
         raise InputError(f"{where}: levels: it holds a NUL character; remove that")
     exact = folder / pattern
     names = glob.glob(pattern, root_dir=folder, recursive=True)
+    names = [name for name in names if not name.endswith(".meta")]  # Unity adds one to each file
     paths = [exact] if pattern and _is_file(exact) else [folder / name for name in names]
     paths = sorted(filter(_is_file, paths), key=_natural)
     if not paths:
@@ -37,7 +51,11 @@ def read_levels(pattern: str, folder: Path, game: Game, where: str) -> dict[str,
     levels: dict[str, Level] = {}
     taken: set[str] = set()
     for path in paths:
-        for name, level in _read_file(path, game).items():
+        try:
+            found = _read_file(path, game, named)
+        except InputError as error:
+            found = {path.stem: Level(Layer(f"{path}: "), problem=str(error))}
+        for name, level in found.items():
             if name.lower() in taken:
                 raise InputError(f"{path}: another level is also named {name!r}; rename one")
             taken.add(name.lower())
@@ -52,21 +70,46 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _read_file(path: Path, game: Game) -> dict[str, Level]:
-    text = read_text(path)
-    if path.suffix.lower() == ".toml" or game.level_format is None:
-        return {path.stem: Level(Layer.of(parse_toml(text, str(path)), f"{path}: "), path)}
+def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, Level]:
+    text, suffix, prefix = read_text(path), path.suffix.lower(), f"{path}: "
+    if named is None and suffix == ".json":
+        return {path.stem: Level(Layer.of(_joined(parse_json(text, str(path)), game), prefix))}
+    chosen = named or next((each for each in game.level_formats.values() if each.assumed), None)
+    if chosen is None or suffix == ".toml":
+        try:
+            return {path.stem: Level(Layer.of(parse_toml(text, str(path)), prefix), path)}
+        except InputError as error:
+            if suffix == ".toml" or not game.level_formats:
+                raise
+            formats = ", ".join(game.level_formats)
+            raise InputError(f"{error}. For a kit's files, set level_format: {formats}") from None
+
+    def read_beside(name: str) -> str | None:
+        return read_text(path.parent / name) if _is_file(path.parent / name) else None
+
     try:
-        found = game.level_format.read(text)
+        found = chosen.read(LevelFile(path.stem, text, read_beside))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    defaults = Layer(f"{path}: ", game.level_format.defaults)
+        raise InputError(f"{prefix}{error}") from None
+    defaults = Layer(prefix, chosen.defaults)
+    if isinstance(found, dict):
+        return {path.stem: Level(Layer.of(found, prefix), defaults=defaults)}
     return {
         f"{path.stem}-{number}": Level(
-            Layer(f"{path}: level {number}, line {line}: ", rules), defaults=defaults
+            Layer(f"{prefix}level {number}, line {line}: ", rules), defaults=defaults
         )
         for number, (line, rules) in enumerate(found, 1)
     }
+
+
+def _joined(table: Any, game: Game) -> Any:
+    """JSON has no multi-line text, so a grid may be a list of rows, as in a trace."""
+    for key, value in table.items() if isinstance(table, dict) else ():
+        field = game.rules.model_fields.get(key.strip().lower())
+        if field and field.annotation == str | None and isinstance(value, list):
+            rows = (" ".join(map(str, row)) if isinstance(row, list) else str(row) for row in value)
+            table[key] = "\n".join(rows)
+    return table
 
 
 def _natural(path: Path) -> list[str | int]:

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 from simtiles.core.errors import InputError, suggest
+from simtiles.core.game import Game
 from simtiles.core.settings import plain
 from simtiles.games import find_game
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.layers import Layer, nest, resolve
-from simtiles.scenario.levels import Level, read_levels
-from simtiles.scenario.metrics import check_metrics
-from simtiles.scenario.model import BASE, MAIN, Scenario, Setup
+from simtiles.scenario.levels import Level, find_format, read_levels
+from simtiles.scenario.metrics import check_metrics, is_known
+from simtiles.scenario.model import BASE, MAIN, Scenario, Setup, game_of
 from simtiles.scenario.plugins import Plugin, Plugins, gather
 from simtiles.scenario.schema import (
     MAX_NAME,
@@ -43,10 +44,17 @@ class Source:
     overrides: Mapping[str, Any] = field(default_factory=dict)
     plugins: Mapping[str, Plugin] = field(default_factory=dict)
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    skip_bad_levels: bool = False
+    skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
 
     @property
     def where(self) -> str:
         return self.file or "scenario"
+
+    def layers_of(self, name: str) -> list[Layer]:
+        """What makes one level's rules, before any variant."""
+        level = self.levels[name]
+        return [*([level.defaults] if level.defaults else []), self.rules, level.layer]
 
 
 def load(
@@ -59,11 +67,13 @@ def load(
     variants: Sequence[str] = (),
     bots: Sequence[str] = (),
     plugins: Plugins = (),
+    skip_bad_levels: bool = False,
 ) -> Scenario:
     """Read a scenario from a TOML file, or from a dict of the same shape.
 
     `overrides` is `--set`, as {"colors": 5, "bots.casual.mistakes": 0.1}. `levels`, `variants` and
     `bots` keep only those named. `plugins` holds your own bots: functions, or files of them.
+    With `skip_bad_levels`, levels that do not load are left out, and listed in `skipped`.
     """
     source = _source(scenario)
     if not isinstance(overrides or {}, Mapping):
@@ -72,15 +82,20 @@ def load(
     validate(ScenarioFile, {"game": source.top.game, **given}, lambda key: f"--{key}")
     only = {"level": levels, "variant": variants, "bot": bots}
     only = {key: [names] if isinstance(names, str) else names for key, names in only.items()}
-    return build(
+    built = build(
         replace(
             source,
             top=source.top.model_copy(update=given),
             overrides={**source.overrides, **(overrides or {})},
             plugins={**source.plugins, **gather(plugins)},
             only={**source.only, **{key: names for key, names in only.items() if names}},
+            skip_bad_levels=source.skip_bad_levels or skip_bad_levels,
         )
     )
+    # A check may name an element that only the levels or variants which were left out have.
+    whole = built if len(built.checks) == len(source.checks) else unfiltered(built)
+    check_metrics(replace(whole, checks=source.checks))
+    return built
 
 
 def build(source: Source) -> Scenario:
@@ -104,35 +119,58 @@ def build(source: Source) -> Scenario:
     for key in last.rules.keys() & ScenarioFile.model_fields.keys():
         flag = f"use --{key}" if key in ("games", "seed") else "set it in the scenario file"
         raise InputError(f"--set {key}: this is not a rule; {flag}")
-    known = [name.lower() for name in source.bots]
-    for layer in (
-        source.rules,
-        *(level.layer for level in levels.values()),
-        *variants.values(),
-        last,
-    ):
-        for name in layer.bots.keys() - known:
-            raise InputError(
-                f"{layer.prefix}bots.{name}: no such bot; {suggest(name, source.bots)}"
-            )
+    for layer in (source.rules, *variants.values(), last):
+        _refuse_unknown_bots(layer, source)
 
-    setups = []
-    for level_name, level in levels.items():
-        under = [level.defaults] if level.defaults else []
-        for variant_name, variant in variants.items():
-            layers = [*under, source.rules, level.layer, variant]
-            for bot, own in bots.items():
-                try:
-                    kind, rules, settings = resolve(game, bot, layers, own, last, source.plugins)
-                except InputError as error:
-                    raise _in_context(error, level_name, level, variant_name, variant) from None
-                names = (level_name, variant_name, bot, kind)
-                setups.append(Setup(game.name, *names, rules, settings, source.plugins.get(kind)))
+    setups: list[Setup] = []
+    skipped = {name: why for name, why in source.skipped.items() if name in levels}
+    for name in (name for name in levels if name not in source.skipped):
+        try:
+            setups += _setups_of(name, game, source, variants, bots, last)
+        except InputError as error:
+            if not source.skip_bad_levels:
+                raise
+            skipped[name] = str(error)
+    if not setups:
+        others = (
+            f" (and none of the other {len(skipped) - 1} levels loads)" if len(skipped) > 1 else ""
+        )
+        raise InputError(next(iter(skipped.values())) + others)
     title = " ".join(top.title.split()) or (Path(source.file).stem if source.file else game.name)
+    source = replace(source, skipped={**source.skipped, **skipped})
+    checks = tuple(check for check in source.checks if is_known(check.metric, game_of(setups)))
     shape = (top.games, top.seed, top.max_moves, tuple(setups))
-    scenario = Scenario(game.name, title, *shape, source.checks, source.file, source)
-    check_metrics(scenario)
-    return scenario
+    return Scenario(game.name, title, *shape, checks, source.file, source, skipped)
+
+
+def _refuse_unknown_bots(layer: Layer, source: Source) -> None:
+    if unknown := sorted(layer.bots.keys() - map(str.lower, source.bots)):
+        remedy = suggest(unknown[0], source.bots)
+        raise InputError(f"{layer.prefix}bots.{unknown[0]}: no such bot; {remedy}")
+
+
+def _setups_of(
+    name: str,
+    game: Game,
+    source: Source,
+    variants: Mapping[str, Layer],
+    bots: Mapping[str, Layer],
+    last: Layer,
+) -> list[Setup]:
+    level, setups = source.levels[name], []
+    if level.problem:
+        raise InputError(level.problem)
+    _refuse_unknown_bots(level.layer, source)
+    for variant_name, variant in variants.items():
+        layers = [*source.layers_of(name), variant]
+        for bot, own in bots.items():
+            try:
+                kind, rules, settings = resolve(game, bot, layers, own, last, source.plugins)
+            except InputError as error:
+                raise _in_context(error, name, level, variant_name, variant) from None
+            names = (name, variant_name, bot, kind)
+            setups.append(Setup(game.name, *names, rules, settings, source.plugins.get(kind)))
+    return setups
 
 
 def _in_context(
@@ -141,7 +179,7 @@ def _in_context(
     """A rule may be wrong only together with a level or variant other than the one that set it."""
     text = str(error)
     context = [f"level {name}"] if level.layer.rules and level.layer.prefix not in text else []
-    context += [f"variant {variant}"] if layer.rules and layer.prefix not in text else []
+    context += [f"variant {variant}"] if layer.changes_rules and layer.prefix not in text else []
     return InputError(f"{text} (in {', '.join(context)})") if context else error
 
 
@@ -178,8 +216,11 @@ def _parse(table: dict[str, Any], file: str | None) -> Source:
         raise InputError(f"{where}: title: it holds a control character; remove that")
 
     levels = {MAIN: Level(Layer(""))}
+    named = find_format(top.level_format, game, where)
+    if named and top.levels is None:
+        raise InputError(f'{where}: level_format: there are no levels; add levels = "levels/*"')
     if top.levels is not None:
-        levels = read_levels(top.levels, Path(file).parent if file else Path(), game, where)
+        levels = read_levels(top.levels, Path(file).parent if file else Path(), game, named, where)
         _check_names(levels, f"{where}: levels")
     if BASE in (str(name).strip().lower() for name in top.variants):
         raise InputError(f"{where}: variants.base: [rules] is the variant named base; rename this")
@@ -249,7 +290,8 @@ def with_variants(
 ) -> Scenario:
     """The scenario with these variants in place of its own, and only the levels or bots named."""
     source = _source(scenario)
-    return build(replace(source, variants=variants, only={**source.only, "variant": (), **only}))
+    kept = {**source.only, "variant": (), **only}
+    return build(replace(source, variants=variants, only=kept, skip_bad_levels=False))
 
 
 def unfiltered(scenario: Scenario) -> Scenario:

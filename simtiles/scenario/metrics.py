@@ -8,7 +8,7 @@ from typing import Literal
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Counter, Derived, Game, Measure
-from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.model import Scenario, Setup, game_of
 from simtiles.scenario.values import NUMBER, read_number
 
 Kind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
@@ -100,9 +100,8 @@ def _derive(derived: Derived, game: Game) -> Metric:
 
 def headline(setups: Sequence[Setup]) -> list[Metric]:
     """The few metrics that a summary leads with."""
-    game = setups[0].game
-    offered = {name: m for setup in setups for name, m in metrics_of(game, setup.rules).items()}
-    names = dict.fromkeys(("win_rate", "moves", "score", *game.headline))
+    offered = {name: m for s in setups for name, m in metrics_of(s.game, s.rules).items()}
+    names = dict.fromkeys(("win_rate", "moves", "score", *setups[0].game.headline))
     return [offered[name] for name in names if name in offered]
 
 
@@ -119,18 +118,27 @@ def parse_metric(text: str, game: Game) -> Metric:
 def applies(metric: Metric, setup: Setup) -> bool:
     if "(" not in metric.name:
         return metric.name in metrics_of(setup.game, setup.rules)
-    return game_columns(setup.game)[metric.column].applies(setup.rules)
+    column = game_columns(setup.game).get(metric.column)
+    return column is not None and column.applies(setup.rules)
 
 
 def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
     """Parse a metric that at least one of these setups must have."""
     try:
-        metric = parse_metric(text, setups[0].game)
+        metric = parse_metric(text, game_of(setups))
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     if not any(applies(metric, setup) for setup in setups):
         raise InputError(f"{where}: these rules have no {metric.name}; see `simtiles describe`")
     return metric
+
+
+def is_known(text: str, game: Game) -> bool:
+    try:
+        parse_metric(text, game)
+    except InputError:
+        return False
+    return True
 
 
 def check_metrics(scenario: Scenario) -> None:

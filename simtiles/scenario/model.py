@@ -1,7 +1,7 @@
 """A validated scenario."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -27,10 +27,20 @@ class Setup:
     rules: Rules
     settings: Bot
     plugin: Plugin | None = None
+    columns: frozenset[str] | None = None  # the counters that a stored run has
+
+    @cached_property
+    def game(self) -> Game:
+        return game_of([self])
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without `game`, which is mostly functions."""
+        return {key: value for key, value in vars(self).items() if key != "game"}
 
     @property
-    def game(self) -> Game:
-        return find_game(self.game_name)
+    def kernels(self) -> tuple[str, ...]:
+        """Setups that are equal in this need the same compiled code."""
+        return self.game_name, self.rules.kernels, self.kind
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -45,6 +55,12 @@ class Setup:
         return f"{level}variant {self.variant}, bot {self.bot}"
 
 
+def game_of(setups: Sequence[Setup]) -> Game:
+    """The game's declaration, with all that follows from the rules of any of these setups."""
+    game = find_game(setups[0].game_name).under([setup.rules for setup in setups])
+    return game if setups[0].columns is None else game.keeping(setups[0].columns)
+
+
 @dataclass(frozen=True, eq=False)
 class Scenario:
     game_name: str
@@ -57,10 +73,11 @@ class Scenario:
     file: str | None = None
     # What it was made from, so that options can be applied to it later. Runs do not store this.
     source: Any = None
+    skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
 
-    @property
+    @cached_property
     def game(self) -> Game:
-        return find_game(self.game_name)
+        return game_of(self.setups)
 
     @property
     def where(self) -> str:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal, Self, TypeVar, get_args
+from typing import Any, Literal, Self, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic.fields import FieldInfo
 
 from simtiles.core.errors import InputError, RuleError, suggest
 from simtiles.core.settings import setting
@@ -72,6 +73,9 @@ class ScenarioFile(BaseModel):
     seed: int = setting(1, "the same seed gives the same games", 0, 2**63 - 1)
     max_moves: int = setting(10_000, "a game cut off here is capped: censored, not lost", 1, 10**6)
     levels: str | None = setting(None, "a level file or glob, relative to this file")
+    level_format: str | None = setting(
+        None, "whose level files they are; without it, .toml and .json files hold our own keys"
+    )
     rules: dict[str, Any] = setting({}, "the variant named base")
     bots: dict[str, Any] = setting({}, "who plays; `kind` defaults to the name")
     variants: dict[str, Any] = setting({}, "overrides of [rules]")
@@ -90,12 +94,13 @@ def validate(
     error = min(errors, key=lambda error: error["type"] != "extra_forbidden")
     cause = error.get("ctx", {}).get("error")
     path = [str(part) for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    path, fields = _follow(model, path)
     if isinstance(cause, RuleError):
-        path, problem = [cause.key], str(cause)
+        path, problem = [*path, *cause.key.split(".")], str(cause)
     elif error["type"] == "extra_forbidden":
-        problem = f"unknown key; {suggest(path[-1], [*_model_at(model, path).model_fields, *also])}"
+        problem = f"unknown key; {suggest(path[-1], [*fields, *(also if len(path) == 1 else ())])}"
     elif error["type"] == "missing":
-        problem = f"this key is required; add it, to say {model.model_fields[path[0]].description}"
+        problem = f"this key is required; add it, to say {fields[path[-1]].description}"
     else:
         wanted = re.sub(r"^(Input|String) should", "it must", error["msg"])
         wanted = re.sub(r"dictionary( or instance of \w+)?", "table", wanted)
@@ -111,7 +116,23 @@ def _shown(value: Any) -> str:
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 
-def _model_at(model: type[BaseModel], path: list[str]) -> type[BaseModel]:
-    for key in path[:-1]:
-        model = get_args(model.model_fields[key].annotation)[0]
-    return model
+def inner_model(annotation: Any) -> type[BaseModel] | None:
+    """The model of a field that is a table, or a table of named tables."""
+    for kind in (annotation, *get_args(annotation)):
+        if isinstance(kind, type) and not get_args(kind) and issubclass(kind, BaseModel):
+            return kind
+    return None
+
+
+def _follow(model: type[BaseModel], path: list[str]) -> tuple[list[str], dict[str, FieldInfo]]:
+    """The keys of pydantic's path, without its names for types; and the fields beside the last."""
+    fields = {field.alias or key: field for key, field in model.model_fields.items()}
+    if not path or path[0] not in fields:
+        return path[:1], fields
+    annotation = fields[path[0]].annotation
+    depth = 2 if get_origin(annotation) is dict else 1
+    inner = inner_model(annotation)
+    if inner is None or len(path) <= depth:
+        return path[:depth], fields
+    rest, fields = _follow(inner, path[depth:])
+    return path[:depth] + rest, fields

@@ -2,8 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from simtiles.core.errors import InputError
@@ -47,5 +48,28 @@ def write_value(value: Any) -> str:
 
     if isinstance(value, dict):
         pairs = (f"{tomlkit.key(key).as_string()} = {write_value(v)}" for key, v in value.items())
-        return f"{{ {', '.join(pairs)} }}"
+        return f"{{ {', '.join(pairs)} }}" if value else "{}"
     return str(tomlkit.item(value).as_string())
+
+
+def write_level(rules: Mapping[str, Any]) -> str:
+    """Rules as a TOML file: plain values, then grids in neat columns, then tables of tables."""
+    import tomlkit
+
+    values, grids, tables = [], [], []
+    for key, value in rules.items():
+        if isinstance(value, str) and "\n" in value:
+            grids.append(f'{key} = """\n{_aligned(value)}\n"""')
+        elif isinstance(value, dict) and all(isinstance(item, dict) for item in value.values()):
+            for name, table in value.items():
+                tables += ["", f"[{key}.{tomlkit.key(name).as_string()}]"]
+                tables += [f"{inner} = {write_value(item)}" for inner, item in table.items()]
+        elif value is not None:
+            values.append(f"{key} = {write_value(value)}")
+    return "\n".join(values + grids + tables).lstrip() + "\n"
+
+
+def _aligned(text: str) -> str:
+    grid = [line.split() for line in text.splitlines()]
+    widths = [max(map(len, column)) for column in zip_longest(*grid, fillvalue="")]
+    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in grid)

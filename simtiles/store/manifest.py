@@ -8,13 +8,14 @@ from pathlib import Path
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
+from simtiles.core.game import Game
 from simtiles.core.settings import Bot
 from simtiles.core.version import __version__
 from simtiles.games import find_game
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.schema import Check
 
-FORMAT = 1
+FORMAT = 2
 NAME = "run.json"
 
 
@@ -38,6 +39,8 @@ def new_manifest(scenario: Scenario) -> Json:
             "seed": scenario.seed,
             "max_moves": scenario.max_moves,
             "checks": [check.model_dump(exclude_defaults=True) for check in scenario.checks],
+            "skipped": dict(scenario.skipped),
+            "columns": [counter.name for counter in scenario.game.counters],
             "setups": [_describe(setup) for setup in scenario.setups],
         },
     }
@@ -57,7 +60,7 @@ def same_games(one: Json, other: Json) -> bool:
 
     def played(manifest: Json) -> object:
         scenario, versions = manifest.get("scenario", {}), manifest["versions"]
-        keys = ("game", "games", "seed", "max_moves", "setups")
+        keys = ("game", "games", "seed", "max_moves", "columns", "setups")
         return [*map(scenario.get, keys), versions["simtiles"], versions.get("rules")]
 
     return played(one) == played(other) and one.get("precision") == other.get("precision")
@@ -82,18 +85,26 @@ def stored_scenario(manifest: Json, folder: Path) -> Scenario:
     try:
         stored = manifest["scenario"]
         game, setups = find_game(stored["game"]), []
+        columns = frozenset(stored["columns"] if manifest["format"] > 1 else _first_columns(game))
         for entry in stored["setups"]:
             settings = dict(entry["settings"])
             kind = settings.pop("kind")
             model = Bot if settings.pop("plugin", None) else game.bots[kind]
             names = (entry["level"], entry["variant"], entry["bot"], kind)
             rules = game.rules.model_validate(entry["rules"])
-            setups.append(Setup(game.name, *names, rules, model.model_validate(settings)))
+            bot = model.model_validate(settings)
+            setups.append(Setup(game.name, *names, rules, bot, None, columns))
         checks = tuple(map(Check.model_validate, stored["checks"]))
         shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
-        return Scenario(game.name, stored["title"], *shape, checks, stored["file"])
+        skipped = stored.get("skipped", {})
+        return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, skipped)
     except (KeyError, TypeError, ValueError):
         raise RunError(f"{folder / NAME} is damaged; run its scenario again") from None
+
+
+def _first_columns(game: Game) -> list[str]:
+    """Format 1 lists no columns. It has those that the first release's digests were made of."""
+    return [counter.name for counter in game.counters if counter.hashed == "by_position"]
 
 
 def run_digest(digests: dict[tuple[str, str, str], str]) -> str:

@@ -5,6 +5,7 @@ import os
 from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TypeGuard
 
@@ -76,8 +77,17 @@ class Run:
 
     @property
     def games(self) -> pl.LazyFrame:
-        """A row for each game, in the order of setups and games."""
-        return _scan([part for setup in self.scenario.setups for part in self._parts(setup)])
+        """A row for each game, in the order of setups and games.
+
+        A part has only its own setup's columns. Here the others' are 0.
+        """
+        stretches = groupby(self.scenario.setups, lambda s: [c.name for c in s.game.counters])
+        names, scans = [counter.name for counter in self.scenario.game.counters], []
+        for own, setups in stretches:
+            zeros = (pl.lit(0, pl.Int64).alias(name) for name in names if name not in own)
+            scan = _scan([part for setup in setups for part in self._parts(setup)])
+            scans.append(scan.with_columns(zeros).select(pl.exclude(names), *names))
+        return pl.concat(scans)
 
     @cached_property
     def summary(self) -> pl.DataFrame:

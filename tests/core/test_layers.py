@@ -13,4 +13,4 @@ def test_imports_point_one_way_and_only_a_game_names_itself():
             assert set(re.findall(r"from simtiles\.(\w+)", text)) <= set(LAYERS[: rank + 1]), source
             if source != ROOT / "simtiles/games/__init__.py":
                 named = {name for name in NAMES if re.search(rf"[.\"]{name}\b", text)}
-                assert named <= {source.parent.name}, source
+                assert named <= set(source.parts), source

@@ -127,7 +127,7 @@ def test_bots_play_legal_moves_under_any_rules(name, kind, data):
             assert table.batch.action(table.batch.move(int(actions[0]))) == actions[0]
         table.batch.step(live, actions, False)
         table.tally()
-    assert all((table.batch.games[c.name] >= 0).all() for c in find_game(name).counters)
+    assert min(table.row().values()) >= 0
 
 
 @pytest.mark.parametrize("name", NAMES)

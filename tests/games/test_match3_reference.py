@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from simtiles.games import find_game
 from simtiles.play.replay import trace_game
 from tests.games.strategies import RULES
 from tests.reference.chance import Chance
@@ -21,14 +22,15 @@ def test_move_by_move(rules, index, bot):
     assert trace["board"] == slow.board()
     for move in trace["moves"]:
         cells = (tuple(map(int, cell.split(","))) for cell in move["move"].split("-"))
-        assert move["rounds"] == slow.play(*cells)
+        for ours, theirs in zip(move["rounds"], slow.play(*cells), strict=True):
+            assert theirs.items() <= ours.items()
         assert (move["board"], move["score"]) == (slow.board(), slow.score)
         assert move["shuffled"] == slow.shuffled
         assert move["seconds_left"] == (slow.clock / 1000 if rules.time_limit else None)
         assert move.get("goals_left", {}) == slow.goals_left()
         assert not rules.jelly or move["jelly"] == slow.jelly_rows()
     assert trace["end"] == (slow.end or "capped")
-    counted = [c.name for c in scenario.game.counters if c.trend != "varies"]
+    counted = [c.name for c in find_game("match3").counters if c.trend != "varies"]
     assert {name: row[name] for name in counted} == {name: slow.counters[name] for name in counted}
 
 

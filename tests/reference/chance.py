@@ -42,6 +42,9 @@ class Chance:
     def below(self, limit):
         return self.effects.below(limit)
 
+    def uniform(self):
+        return (self.effects.draw() >> 11) / 2**53
+
     def tile(self, allowed):
         if self.equal and len(allowed) == len(self.weights):
             return self.color(allowed)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simtiles.core.game import Bars, Counter, Game, Gauge, Look, Measure, Spread
+from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
+from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
 from simtiles.games.bubble import frozen_bubble, rules
 
@@ -16,6 +17,10 @@ COUNTERS = (
     Counter("bubbles_left", "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"),
 )
 _GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line")
+
+
+def _look(token: str) -> Look:
+    return Look(mark=".", solid=False) if token == "-" else Look(rules.LETTERS.index(token))
 
 
 def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
@@ -58,11 +63,10 @@ GAME = Game(
         Spread("bubbles_left", "Bubbles left on losses", "bubbles_left", "lost"),
     ),
     move_example="72, an angle",
-    look=lambda token: (
-        Look(mark=".", solid=False) if token == "-" else Look(rules.LETTERS.index(token))
-    ),
+    painter=token_painter(_look),
     first_round_board=_after_landing,
     batch="simtiles.games.bubble.batch:BubbleBatch",
     staggered=True,
-    level_format=frozen_bubble.FORMAT,
+    level_formats={"frozen-bubble": frozen_bubble.FORMAT},
+    removals=("cleared", "dropped"),
 )

@@ -4,15 +4,15 @@ from itertools import groupby
 from typing import Any
 
 from simtiles.core.errors import InputError
-from simtiles.core.game import LevelFormat
+from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.games.bubble.rules import LETTERS, floating
 
 _ROWS, _COLUMNS = 10, 8
 _TOKENS = dict(zip("01234567-", f"{LETTERS}-", strict=True))
 
 
-def _read(text: str) -> list[tuple[int, dict[str, Any]]]:
-    lines = enumerate(("".join(line.split()) for line in text.split("\n")), 1)
+def _read(file: LevelFile) -> list[tuple[int, dict[str, Any]]]:
+    lines = enumerate(("".join(line.split()) for line in file.text.split("\n")), 1)
     blocks = [list(block) for filled, block in groupby(lines, lambda line: bool(line[1])) if filled]
     if not blocks:
         raise InputError("it holds no level; each is ten rows of colors 0 to 7 and -")
@@ -53,4 +53,5 @@ FORMAT = LevelFormat(
         "pressure": "ceiling",
         "pressure_every": 9,
     },
+    assumed=True,
 )

@@ -1,17 +1,17 @@
 """Match-3: a timed swap game with line, bomb and rainbow specials, and levels with goals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from simtiles.core.game import Bars, Game, Look, Measure, Spread
+from simtiles.core.game import Bars, Game, Measure, Spread
 from simtiles.core.text import Grid
-from simtiles.games.match3 import measures, rules
-
-
-def _look(token: str) -> Look:
-    if token[0] in rules.LETTERS:
-        return Look(rules.LETTERS.index(token[0]), token[1:])
-    return Look(solid=False) if token == "#" else Look(mark=token)
+from simtiles.games.match3 import bot_settings, measures, painting
+from simtiles.games.match3.formats import jelly_garden
+from simtiles.games.match3.level.concerns import concerns
+from simtiles.games.match3.level.vocabulary import PAIRS, SPECIALS
+from simtiles.games.match3.rules import Match3Rules
 
 
 def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
@@ -21,16 +21,69 @@ def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
     return board
 
 
+def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
+    catalogs = (rules.layout.catalog for rules in all_rules or [Match3Rules()])
+    return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
+
+
+def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Spread, ...]:
+    return (
+        Bars(
+            "spawn_rates",
+            "Spawn rates",
+            "How often a move makes each special.",
+            tuple(f"made_{kind}_per_move" for kind in SPECIALS),
+        ),
+        Bars(
+            "pairs",
+            "Pairs swapped",
+            "How often a game swaps each pair of specials.",
+            tuple(f"pair_{pair}" for pair in PAIRS),
+        ),
+        Bars(
+            "bottleneck",
+            "Goals unmet",
+            "The goals that lost games missed; the longest bar is the bottleneck.",
+            tuple(f"bottleneck_{goal}" for goal in (*measures.GOALS, *goals)),
+        ),
+        Bars(
+            "elements",
+            "Elements",
+            "The layers that a game takes of each element, and how many of them it breaks.",
+            tuple(f"{name}_{counted}" for name in elements for counted in ("hits", "broken")),
+        ),
+        Spread("seconds", "How long the clock lasts", "seconds"),
+        Spread("moves_left", "Moves left on wins", "moves_left", "won"),
+        Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
+    )
+
+
+def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
+    elements = {name for rules in all_rules for name in rules.layout.elements}
+    goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.GOALS)
+    return _with(tuple(sorted(elements)), tuple(sorted(goals)))
+
+
+@lru_cache(maxsize=4096)
+def _with(elements: tuple[str, ...], goals: tuple[str, ...]) -> Game:
+    return replace(
+        GAME,
+        counters=(*GAME.counters, *measures.own_counters(elements, goals)),
+        derived=(*GAME.derived, *map(measures.bottleneck, goals)),
+        charts=_charts(elements, goals),
+    )
+
+
 GAME = Game(
     name="match3",
     summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
     rules_version=1,
-    rules=rules.Match3Rules,
+    rules=Match3Rules,
     bots={
-        "random": rules.Random,
-        "scripted": rules.Scripted,
-        "greedy": rules.Greedy,
-        "lookahead": rules.Lookahead,
+        "random": bot_settings.Random,
+        "scripted": bot_settings.Scripted,
+        "greedy": bot_settings.Greedy,
+        "lookahead": bot_settings.Lookahead,
     },
     ends={
         "won": "all goals were met",
@@ -47,35 +100,19 @@ GAME = Game(
     headline=(
         "seconds",
         "rounds_per_move",
-        *(f"made_{kind}_per_move" for kind in measures.SPECIALS),
+        *(f"made_{kind}_per_move" for kind in SPECIALS),
         "moves_left_on_wins",
         "near_miss_share",
     ),
-    charts=(
-        Bars(
-            "spawn_rates",
-            "Spawn rates",
-            "How often a move makes each special.",
-            tuple(f"made_{k}_per_move" for k in measures.SPECIALS),
-        ),
-        Bars(
-            "pairs",
-            "Pairs swapped",
-            "How often a game swaps each pair of specials.",
-            tuple(f"pair_{pair}" for pair in measures.PAIRS),
-        ),
-        Bars(
-            "bottleneck",
-            "Goals unmet",
-            "The goals that lost games missed; the longest bar is the bottleneck.",
-            tuple(f"bottleneck_{goal}" for goal in measures.GOALS),
-        ),
-        Spread("seconds", "How long the clock lasts", "seconds"),
-        Spread("moves_left", "Moves left on wins", "moves_left", "won"),
-        Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
-    ),
+    charts=_charts((), ()),
     move_example="5,5-6,5",
-    look=_look,
+    painter=painting.LevelPainter,
     first_round_board=_after_swap,
     batch="simtiles.games.match3.batch:Match3Batch",
+    concerns=concerns,
+    level_formats={"jelly-garden": jelly_garden.FORMAT},
+    grids=("board", "cover", "floor", "jelly"),
+    sketch=painting.sketch,
+    catalog=_catalog,
+    specialize=_specialize,
 )

@@ -2,40 +2,66 @@
 
 import numpy as np
 
-from simtiles.core.batch import Array, Batch, Json, Record, boxed, cells_of
+from simtiles.core.batch import Array, Batch, Json, boxed
 from simtiles.core.errors import InputError
 from simtiles.core.plane import unpack
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, write_grid
-from simtiles.games.match3 import bots, moves, records
-from simtiles.games.match3.measures import GOALS
-from simtiles.games.match3.rules import LETTERS, Greedy, Lookahead, Match3Rules, Scripted
+from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted
+from simtiles.games.match3.kernels import bots, moves, records
+from simtiles.games.match3.kernels.packing import Numbering, pack_level, pack_rules
+from simtiles.games.match3.level.vocabulary import JELLY, PAIRS
+from simtiles.games.match3.reading import Reader
+from simtiles.games.match3.rules import Match3Rules
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
-_MARKS = ("", *records.MARKS.values())
 
 
 class Match3Batch(Batch):
-    RECORD = records.GAME
-
     def __init__(self, rules: Match3Rules, bot: Bot, size: int) -> None:
+        self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
         super().__init__(rules, bot, size)
         self.rules, self.bot = rules, bot
-        self._rules = boxed(records.rules_record(rules))
-        self._taste = boxed(bots.taste_record(bot))
+        self._numbering = Numbering(rules.layout)
+        self._reader = Reader(rules, self._numbering)
+        self._rules = pack_rules(rules, self._numbering)
+        self._level = None if rules.is_plain else pack_level(rules, self._numbering)
+        self._weights = boxed(bots.weights_record(bot))
         self._rated, self._sequels = np.zeros((2, bots.MAX_SWAPS), bots.SWAP)
-        self._dreams = np.zeros(1, self.RECORD)
+        self._rollouts = np.zeros(1, self.RECORD)
+        self._before = np.zeros(1, self.RECORD)  # game 0, before the last step of a replay
+
+    def word_of(self, column: str) -> int:
+        if column in (self.RECORD.names or ()):
+            return super().word_of(column)
+        places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
+        for name, goal in self.rules.named_goals.items():
+            places[f"unmet_{name}"] = "unmet", self._numbering.goal(goal)
+        for name, index in self._numbering.index.items():
+            places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
+        if column not in places:
+            return -1
+        field, place = places[column]
+        return super().word_of(field) + place
 
     def deal(self, live: Array) -> None:
-        moves.deal(self.games, self._rules, live)
+        moves.play(self.games, self._rules, self._level, live, live, False)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
-        moves.step(self.games, self._rules, live, actions, pause)
+        if not pause:
+            moves.play(self.games, self._rules, self._level, live, actions, False)
+            return
+        rounds = self.games["rounds"][0]
+        while self.games["rounds"][0] == rounds:
+            self._before[0], self._rules["journal_length"] = self.games[0], 0
+            moves.play(self.games, self._rules, self._level, live, actions, True)
+            if not self.games["resolving"][0]:
+                return
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (self.games, self._rules, self._taste, self._rated)
+        shared = (self.games, self._rules, self._level, self._weights, self._rated)
         if isinstance(self.bot, Lookahead):
-            bots.choose_by_sampling(*shared, self._sequels, self._dreams, live, actions)
+            bots.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
         elif isinstance(self.bot, Scripted | Greedy):
             bots.choose_by_first_round(*shared, live, actions)
         else:
@@ -45,51 +71,40 @@ class Match3Batch(Batch):
         bots.choose_at_random(self.games, self._rules, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
-        games = self.games[live]
-        ground = self._grids(games["ground"])
-        crates = ground["crate1"] + ground["crate2"] + ground["crate3"]
-        colors, specials = self._tiles(games["tiles"])
-        return {
-            "colors": colors,
-            "specials": specials,
-            "holes": (ground["free"] == 0) & (crates == 0),
-            "crates": crates,
-            "jelly": ground["jelly1"] + ground["jelly2"],
-            "goals_left": games["left"],
-            "to_collect": games["to_collect"],
-            "seconds_left": games["clock"] / 1000 if self.rules.time_limit else np.zeros(len(live)),
-        }
+        return self._reader.observe(self.games[live])
 
     def legal(self, live: Array) -> Array:
-        across, down = self._grids(self.games["swaps"][live]).values()
+        across, down = (
+            unpack(self.games[name][live], self.rules.rows, self.rules.columns)
+            for name in ("swaps_across", "swaps_down")
+        )
         directions = (across, down, np.roll(across, 1, axis=2), np.roll(down, 1, axis=1))
         return np.stack(directions, axis=-1).reshape(len(live), -1).astype(bool)
 
     def board(self) -> list[str]:
-        seen = {name: values[0] for name, values in self.observe(np.arange(1)).items()}
-        tokens = self._tokens(self.games["tiles"][0])
-        tokens[seen["holes"]] = "#"
-        for layers in (1, 2, 3):
-            tokens[seen["crates"] == layers] = f"X{layers}"
-        return write_grid(tokens.tolist())
+        return list(self.position()["board"])
+
+    def position(self) -> Json:
+        return self._reader.position(self.games[0])
 
     def last_round(self) -> Json:
-        last = {name: cells_of(grid) for name, grid in self._grids(self.games["last"][0]).items()}
-        tokens = self._tokens(self.games["last_tiles"][0])
-        made = [{"cell": cell, "tile": str(tokens[tuple(cell)])} for cell in last["made"]]
-        return {"cleared": last["cleared"], "made": made, "fired": last["fired"]}
+        rules = self._rules[0]
+        return self._reader.round(rules["journal"][: rules["journal_length"]], self._before[0])
 
     def notes(self) -> Json:
-        game = self.games[0]
+        game, rules = self.games[0], self.rules
         notes: Json = {
-            "seconds_left": int(game["clock"]) / 1000 if self.rules.time_limit else None,
+            "seconds_left": int(game["clock"]) / 1000 if rules.time_limit else None,
             "shuffled": bool(game["shuffled"]),
         }
-        if self.rules.goals:
-            left = zip(GOALS, game["left"].tolist(), self._rules["goals"][0], strict=True)
-            notes["goals_left"] = {goal: amount for goal, amount, total in left if total}
-        if self.rules.jelly:
-            notes["jelly"] = write_grid(self.observe(np.arange(1))["jelly"][0].astype(str).tolist())
+        if rules.goals:
+            notes["goals_left"] = {
+                name: int(game["left"][self._numbering.goal(goal)])
+                for name, goal in rules.named_goals.items()
+            }
+        if rules.jelly:
+            layers = self._reader.layers(self._reader.planes(game), JELLY)
+            notes["jelly"] = write_grid(layers.astype(str).tolist())
         return notes
 
     def action(self, move: str) -> int:
@@ -103,26 +118,13 @@ class Match3Batch(Batch):
         action = 4 * (row * columns + column) + _DIRECTIONS.index(direction)
         legal = self.legal(np.arange(1))[0]
         if not legal[action]:
-            raise InputError(
-                f"it makes no run and is no pair; {self.move(int(legal.argmax()))} is legal"
-            )
+            reason = "it makes no run and is no pair"
+            if not self.rules.is_plain:
+                reason += ", or something there does not swap"
+            raise InputError(f"{reason}; {self.move(int(legal.argmax()))} is legal")
         return action
 
     def move(self, action: int) -> str:
         row, column = divmod(action // 4, self.rules.columns)
         down, right = _DIRECTIONS[action % 4]
         return f"{row},{column}-{row + down},{column + right}"
-
-    def _grids(self, planes: Record) -> dict[str, Array]:
-        rows, columns = self.rules.rows, self.rules.columns
-        return {name: unpack(planes[name], rows, columns) for name in planes.dtype.names}
-
-    def _tiles(self, stored: Record) -> tuple[Array, Array]:
-        """Colors (-1 for none) and specials (0 for none, then as in `records.MARKS`)."""
-        grids = self._grids(stored)
-        colors = np.where(grids["colored"], grids["low"] + 2 * grids["mid"] + 4 * grids["high"], -1)
-        return colors, grids["row"] + 2 * grids["column"] + 3 * grids["bomb"] + 4 * grids["rainbow"]
-
-    def _tokens(self, stored: Record) -> Array:
-        colors, specials = self._tiles(stored)
-        return np.char.add(np.array([*LETTERS, ""])[colors], np.array(_MARKS)[specials])

@@ -1,22 +1,14 @@
 """What is measured in a game of match-3."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from math import inf
 
 from simtiles.core.game import Counter, Derived, Gauge
+from simtiles.games.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
 from simtiles.games.match3.rules import Match3Rules
 
-SPECIALS = ("line", "bomb", "rainbow")
-PAIRS = (
-    "line_line",
-    "line_bomb",
-    "bomb_bomb",
-    "rainbow_plain",
-    "rainbow_line",
-    "rainbow_bomb",
-    "rainbow_rainbow",
-)
-GOALS = ("score", "collect", "jelly", "crates")
+GOALS = ("score", "collect", "jelly", "crates")  # every game has columns for these
 GOAL_SCALE = 10_000
 
 
@@ -25,7 +17,54 @@ def has_goals(rules: Match3Rules) -> bool:
 
 
 def _has_goal(goal: str) -> Callable[[Match3Rules], bool]:
-    return lambda rules: bool(getattr(rules.goals, goal, False))
+    return lambda rules: goal in rules.named_goals
+
+
+def _unmet(goal: str) -> Counter:
+    words = goal.replace("_", " ")
+    return Counter(
+        f"unmet_{goal}",
+        f"{words.capitalize()} goal unmet",
+        "share",
+        f"games that ended short of the {words} goal",
+        flag=True,
+        trend="varies",
+        applies=_has_goal(goal),
+    )
+
+
+def bottleneck(goal: str) -> Derived:
+    words = goal.replace("_", " ")
+    return Derived(
+        f"bottleneck_{goal}",
+        f"Losses short of {words}",
+        "share",
+        f"lost games with the {words} goal unmet; the highest of these is the bottleneck",
+        f"unmet_{goal}",
+        "lost",
+        _has_goal(goal),
+    )
+
+
+def _of_element(name: str) -> list[Counter]:
+    words = name.replace("_", " ")
+    hits = Counter(
+        f"{name}_hits",
+        f"{words.capitalize()} hits",
+        "layers",
+        f"layers of {words} taken",
+        applies=lambda rules: name in rules.layout.elements,
+        # Digests of levels with these two were fixed before elements had counters.
+        hashed="never" if name in (JELLY, CRATE) else "by_name",
+    )
+    label, meaning = f"{words.capitalize()} broken", f"{words} that was broken, or left at an exit"
+    return [hits, replace(hits, name=f"{name}_broken", label=label, unit="pieces", meaning=meaning)]
+
+
+def own_counters(elements: Iterable[str], goals: Iterable[str]) -> list[Counter]:
+    """Those that follow from a level's elements, and from goals beyond `GOALS`."""
+    counters = [counter for name in elements for counter in _of_element(name)]
+    return counters + [replace(_unmet(goal), hashed="by_name") for goal in goals]
 
 
 def _rate(name: str, label: str, unit: str, meaning: str) -> Counter:
@@ -61,19 +100,10 @@ COUNTERS = (
     Counter("opening_rounds", "Opening rounds", "rounds", "rounds before move 1", trend="fixed"),
     _at_end("moves_left", "Moves left", "moves", "unused moves at the end; 0 without a limit"),
     _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_SCALE),
-    *(
-        Counter(
-            f"unmet_{goal}",
-            f"{goal.title()} goal unmet",
-            "share",
-            f"games that ended short of the {goal} goal",
-            flag=True,
-            trend="varies",
-            applies=_has_goal(goal),
-        )
-        for goal in GOALS
-    ),
+    *map(_unmet, GOALS),
 )
+# The counters that have a field of their own in a game's record.
+TALLIES = [counter for counter in COUNTERS if not counter.name.startswith(("pair_", "unmet_"))]
 
 DERIVED = (
     Derived(
@@ -116,18 +146,7 @@ DERIVED = (
         "lost",
         has_goals,
     ),
-    *(
-        Derived(
-            f"bottleneck_{goal}",
-            f"Losses short of {goal}",
-            "share",
-            f"lost games with the {goal} goal unmet; the highest of these is the bottleneck",
-            f"unmet_{goal}",
-            "lost",
-            _has_goal(goal),
-        )
-        for goal in GOALS
-    ),
+    *map(bottleneck, GOALS),
 )
 
 _CLOCK = Gauge("seconds_left", "Clock", "seconds", "time left after each move", scale=10)

@@ -1,6 +1,7 @@
 """Minesweeper, with solver bots that show how often perfect play still loses to a guess."""
 
-from simtiles.core.game import Counter, Game, Gauge, Look, Measure, Spread
+from simtiles.core.game import Counter, Game, Gauge, Measure, Spread
+from simtiles.core.scene import Look, token_painter
 from simtiles.games.minesweeper import rules
 
 PROGRESS_SCALE, GAUGE_SCALE = 10_000, 200
@@ -53,7 +54,7 @@ GAME = Game(
         Spread("bbbv", "3BV of the boards", "bbbv"),
     ),
     move_example="2,3 to dig, or f2,3 to flag",
-    look=_look,
+    painter=token_painter(_look),
     first_round_board=lambda board, _: board,
     batch="simtiles.games.minesweeper.batch:MinesweeperBatch",
 )

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from simtiles.core.game import Bars, Counter, Game, Gauge, Look, Measure, Spread
+from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
+from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
 from simtiles.games.tapmerge import rules
 
@@ -57,7 +58,7 @@ GAME = Game(
         Spread("highest", "Highest tile", "highest"),
     ),
     move_example="2,3",
-    look=lambda token: Look(int(token) - 1, token),
+    painter=token_painter(lambda token: Look(int(token) - 1, token)),
     first_round_board=_after_tap,
     batch="simtiles.games.tapmerge.batch:TapMergeBatch",
 )

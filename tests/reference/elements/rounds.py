@@ -55,7 +55,9 @@ class Round:
         self.matched = {cell: shown[cell] for run in runs for cell in run}
         for group in find_groups(runs):
             tile, cell = self._special_for(group), self._place_for(group, swap)
-            if tile and cell:
+            # Nothing breaks in the opening, so a shielded run there would make specials for ever.
+            barred = self.opening and any(map(self._shielded, set().union(*group)))
+            if tile and cell and not barred:
                 self.made[cell] = tile
 
     def _special_for(self, group):

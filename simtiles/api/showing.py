@@ -1,0 +1,49 @@
+"""Showing one level as our own file would hold it, whatever format it came from."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from simtiles.api.running import PathLike
+from simtiles.core.errors import InputError
+from simtiles.report.pictures import level_picture, png_of
+from simtiles.scenario.layers import Layer, nest, resolve_rules
+from simtiles.scenario.load import ScenarioLike, load
+from simtiles.scenario.model import BASE
+from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.values import write_level
+from simtiles.store.files import check_destination, write_file
+
+
+def show(
+    scenario: ScenarioLike,
+    level: str | None = None,
+    *,
+    png: PathLike | None = None,
+    variant: str = BASE,
+    overrides: Mapping[str, Any] | None = None,
+    plugins: Plugins = (),
+) -> str:
+    """A level as TOML, with all the rules that it is played under. `png` also draws it."""
+    loaded = load(
+        scenario,
+        levels=[level] if level else [],
+        variants=[variant],
+        overrides=overrides,
+        plugins=plugins,
+        skip_bad_levels=level is None,
+    )
+    check_destination(Path(png) if png else None, "--png", loaded.file)
+    setup, source = loaded.setups[0], loaded.source
+    if len(source.levels) > 1 and level is None:
+        raise InputError(
+            f"{loaded.where}: it has several levels; choose one: --level {setup.level}"
+        )
+    last = Layer.of(nest(source.overrides), "--set ")
+    layers = [*source.layers_of(setup.level), source.variants[setup.variant], last]
+    rules = resolve_rules(loaded.game, layers).model_dump(exclude_unset=True)
+    for key in loaded.game.rules.SET_BY_BOARD if rules.get("board") else ():
+        rules.pop(key, None)
+    if png:
+        write_file(Path(png), png_of(level_picture(loaded, setup)))
+    return write_level({**rules, "bots": source.levels[setup.level].layer.bots})

@@ -1,0 +1,62 @@
+"""A position as something to draw. A game says what lies in each cell; the report draws it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal, TypeAlias
+
+Shape = Literal[
+    "ground",  # the cell itself
+    "gap",  # a cell that pieces fall across
+    "floor",
+    "tile",
+    "block",  # a piece that stays put
+    "ball",  # a piece that falls
+    "ring",  # around a tile
+    "bars",  # over a tile that shows
+    "lid",  # over a tile that does not
+    "wall",  # this and the rest stand at the cell's `side`
+    "gate",
+    "arrow",
+]
+Side = Literal["top", "right", "bottom", "left"]
+
+
+@dataclass(frozen=True)
+class Look:
+    """One layer of a cell."""
+
+    color: int | None = None  # picks a tile's color and outline; None is gray
+    mark: str = ""  # written on top
+    solid: bool = True  # False leaves the background showing
+    shape: Shape = "tile"
+    tint: str = ""  # the color of any other shape, as in CSS
+    side: Side = "bottom"
+
+
+@dataclass(frozen=True)
+class Stack:
+    """One cell: as text, and as its layers from the bottom up."""
+
+    text: str
+    looks: tuple[Look, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    rows: list[list[Stack]]
+    legend: tuple[tuple[Stack, str], ...] = ()
+
+
+# From the grids of a trace, such as {"board": ["a b c", ...]}.
+Painter: TypeAlias = Callable[[Mapping[str, Any]], Scene]
+
+
+def token_painter(look: Callable[[str], Look]) -> Callable[[Any], Painter]:
+    """For a game whose cells are one token each, whatever its rules."""
+    stack = cache(lambda token: Stack(token, (look(token),)))
+
+    def paint(position: Mapping[str, Any]) -> Scene:
+        return Scene([[stack(token) for token in row.split()] for row in position["board"]])
+
+    return lambda _: paint

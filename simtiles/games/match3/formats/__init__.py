@@ -1,0 +1,1 @@
+"""Readers for the level files of common Unity kits."""

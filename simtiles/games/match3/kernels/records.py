@@ -1,0 +1,131 @@
+"""The records that match-3's kernels work on."""
+
+import numpy as np
+
+from simtiles.core.batch import FIRST_LOSS, game_record
+from simtiles.core.plane import STORED, stack
+from simtiles.games.match3.level.elements import MAX_ELEMENTS, MAX_LAYERS
+from simtiles.games.match3.level.layout import MAX_SPAWN_RULES
+from simtiles.games.match3.level.paths import MAX_PORTALS
+from simtiles.games.match3.level.vocabulary import PAIRS, SPECIALS
+from simtiles.games.match3.measures import TALLIES
+from simtiles.games.match3.rules import MAX_QUEUE
+
+OUT_OF_TIME, STUCK = FIRST_LOSS, FIRST_LOSS + 1
+PAIRS_OFF, CLASSIC, MODERN = range(3)
+END_GAME, REDEAL, SHUFFLE = range(3)
+FROM_LEFT, FROM_RIGHT, FROM_EITHER = range(3)
+WEIGHT_TOTAL = 2**30
+
+# A game's planes. A tile's color is a three-bit number, with a plane for each bit.
+LOW, MID, HIGH, COLORED, ROW, COLUMN, BOMB, RAINBOW = range(8)
+TILE_PLANES = 8
+# A level has more: the cells that hold any piece, a plane for each element, and the elements'
+# layers. Those are binary numbers too, which the elements of one slot share. All that can travel
+# comes first, so that a swap or a fall is one loop.
+OCCUPIED = TILE_PLANES
+_LEVEL_PLANES = OCCUPIED + 1 + MAX_ELEMENTS + 4 * MAX_LAYERS.bit_length()
+
+# Each goal has its own place in a game's `left`.
+SCORE_GOAL, COLLECT_GOAL, FIRE_GOALS = range(3)
+PAIR_GOALS = FIRE_GOALS + len(SPECIALS)
+CLEAR_GOALS = PAIR_GOALS + len(PAIRS)
+_GOALS = CLEAR_GOALS + MAX_ELEMENTS
+
+# What the journal can note of some cells.
+CLEARED, FIRED, MADE, HIT, BROKEN = EVENTS = range(5)
+JOURNAL_LENGTH = 2048
+
+# Falls of up to 15 cells in four directions, portals, and slides from two sides.
+_MAX_ROUTES = 4 * 15 + MAX_PORTALS + 2 * 4
+
+
+def _planes(*names: str) -> list[tuple[str, type, tuple[int]]]:
+    return [(name, *STORED) for name in names]
+
+
+def _numbers(*names: str) -> list[tuple[str, type]]:
+    return [(name, np.int64) for name in names]
+
+
+def _game(planes: int, goals: int, *fields: tuple[object, ...]) -> np.dtype[np.void]:
+    return game_record(
+        TALLIES,
+        *_numbers("dealt", "tracing", "clock", "queued", "shuffled", "origin", "target"),
+        ("pairs_by_kind", np.int64, (len(PAIRS),)),
+        ("left", np.int64, (goals,)),
+        ("unmet", np.int64, (goals,)),
+        ("to_collect", np.int32, (8,)),
+        *_planes("swaps_across", "swaps_down"),  # the legal ones, marked on the left or upper cell
+        *fields,
+        stack(planes),
+    )
+
+
+PLAIN_GAME = _game(TILE_PLANES, FIRE_GOALS)
+LEVEL_GAME = _game(
+    _LEVEL_PLANES,
+    _GOALS,
+    ("hits", np.int64, (MAX_ELEMENTS,)),
+    ("broken", np.int64, (MAX_ELEMENTS,)),
+    ("spawning", np.dtype(_numbers("allowance", "made", "made_now")), (MAX_SPAWN_RULES,)),
+)
+
+_ENTRY = np.dtype([*_numbers("event", "subject"), *_planes("cells")])
+
+RULES = np.dtype(
+    [
+        *_numbers("columns", "time_limit", "move_limit", "special_time", "think_time"),
+        *_numbers("swap_time", "round_time", "tile_score", "combo_bonus", "bomb_radius"),
+        *_numbers("lines", "bombs", "rainbows", "along", "square", "pairs", "clean", "dead_board"),
+        *_numbers("colors", "weighted", "queue_length", "leftover_score", "plane_count"),
+        *_numbers("goals_in_use", "journal_length"),  # a bit for each goal that is on
+        ("weights", np.int64, (8,)),
+        ("goals", np.int64, (_GOALS,)),
+        ("to_collect", np.int32, (8,)),
+        *_planes("cells"),  # all but holes and gaps
+        stack(_LEVEL_PLANES),  # the board before the deal
+        ("queue", np.uint8, (MAX_QUEUE,)),
+        ("journal", _ENTRY, (JOURNAL_LENGTH,)),  # what the last step did, written only for a replay
+    ],
+    align=True,
+)
+
+# Sets of elements are words with a bit for each one's plane.
+_ELEMENT = np.dtype(
+    [
+        *_numbers("plane", "layers_plane", "layers_bits", "shielded_by", "color", "score"),
+        *_numbers("by_match", "by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
+        *_numbers("clear_all"),
+        *_planes("struck"),  # scratch: where it loses a layer in this round
+    ]
+)
+# `special` is a plane, or 0. `color` and `element` are -1 for none.
+_TOKEN = np.dtype(_numbers("occupies", "color", "special", "element", "layers"))
+_SPAWN_RULE = np.dtype(
+    [
+        *_numbers("counted", "least", "most", "total", "every", "count", "most_at_once"),
+        ("chance", np.float64),
+        ("token", _TOKEN),
+        *_planes("spawners"),
+    ]
+)
+# Falls or slides that all go the same distance, marked on the cells where they end.
+_ROUTE = np.dtype([*_numbers("down", "right"), *_planes("targets")])
+
+LEVEL = np.dtype(
+    [
+        *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
+        *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "all_routes"),
+        *_numbers("pieces", "riders", "covers", "hiding", "shielding", "pinned", "unswappable"),
+        *_numbers("stopping", "exiting"),
+        *_planes("spawners", "exits", "walls_across", "walls_down"),
+        # Cells whose next is the one below; and the same, unless some cells share a next.
+        *_planes("straight", "trains"),
+        *_planes("routed"),  # where the falls of `routes` end
+        ("elements", _ELEMENT, (MAX_ELEMENTS,)),
+        ("spawn_rules", _SPAWN_RULE, (MAX_SPAWN_RULES,)),
+        ("routes", _ROUTE, (_MAX_ROUTES,)),
+    ],
+    align=True,
+)

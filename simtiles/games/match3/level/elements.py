@@ -1,0 +1,166 @@
+"""Elements: as a scenario declares them, and with their defaults filled in."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import field_validator
+
+from simtiles.core.errors import RuleError, suggest
+from simtiles.core.settings import Partial, setting
+from simtiles.games.match3.level.vocabulary import LETTERS, Letter
+
+MAX_ELEMENTS, MAX_LAYERS, MAX_DECLARED = 16, 99, 200
+Slot = Literal["floor", "piece", "rider", "cover"]  # from the bottom
+Cause = Literal["match", "neighbor", "blast"]
+
+# A goal takes its element's name, so an element cannot have another goal's.
+_TAKEN = re.compile(f"[{LETTERS}x_]|score|collect|crates|(fire|pair|unmet|bottleneck)_.*")
+_SHARED = {"layers": 1, "hit_by": ["match", "blast"], "color": "any", "score": 0, "tint": ""}
+_MOVING = {"shields": True, "falls": False, "swaps": False}
+# A slot has only the properties that it has a default for.
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "floor": _SHARED,
+    "piece": _SHARED
+    | _MOVING
+    | {"hit_by": ["neighbor", "blast"], "stops_lines": False, "exits": False},
+    "rider": _SHARED | {"shields": False, "falls": True, "swaps": True, "hides": False},
+    "cover": _SHARED | _MOVING | {"hides": False},
+}
+
+
+class Declaration(Partial):
+    """An element. What is left out comes from `like`, or from the built-in one, or its slot."""
+
+    like: str | None = setting(None, "an element to start from", names="elements")
+    slot: Slot | None = setting(None, "where in a cell it lies")
+    layers: int | None = setting(None, "its layers, where a token gives none", 1, MAX_LAYERS)
+    hit_by: list[Cause] | None = setting(None, "what takes a layer; [] is unbreakable")
+    color: Literal[Letter, "any"] | None = setting(None, "only runs of this color count")
+    shields: bool | None = setting(None, "nothing beneath it is hit")
+    falls: bool | None = setting(None, "whether it, or the piece that it is on, falls")
+    swaps: bool | None = setting(None, "whether it, or the piece that it is on, swaps")
+    hides: bool | None = setting(None, "the tile beneath has no color")
+    stops_lines: bool | None = setting(None, "a line's blast goes no further")
+    exits: bool | None = setting(None, "it leaves the board at an exit")
+    score: int | None = setting(None, "points for each layer taken", 0, 10**6)
+    tint: str | None = setting(None, 'its color in pictures, like "#c08a4a"')
+
+    @field_validator("tint")
+    @classmethod
+    def _is_a_color(cls, tint: str | None) -> str | None:
+        if tint is not None and not re.fullmatch("#[0-9a-f]{6}", tint):
+            raise ValueError('write it as in CSS, like "#c08a4a"')
+        return tint
+
+
+@dataclass(frozen=True)
+class Element:
+    name: str
+    slot: Slot
+    layers: int
+    hit_by: tuple[Cause, ...]
+    color: str
+    score: int
+    tint: str
+    shields: bool = False
+    falls: bool = True
+    swaps: bool = True
+    hides: bool = False
+    stops_lines: bool = False
+    exits: bool = False
+
+
+@cache
+def built_in() -> dict[str, Declaration]:
+    tables = tomllib.loads(files(__package__).joinpath("elements.toml").read_text("utf-8"))
+    return {name: Declaration(**table) for name, table in tables["elements"].items()}
+
+
+class Catalog:
+    """The elements that one set of rules can use."""
+
+    def __init__(self, declared: Mapping[str, Declaration]) -> None:
+        if len(declared) > MAX_DECLARED:
+            raise RuleError("elements", f"declare at most {MAX_DECLARED} elements")
+        self._declared, self._resolved = declared, dict[str, Element]()
+        self.names = [*built_in(), *(name for name in declared if name not in built_in())]
+        for name in declared:
+            _check_name(name)
+            self.find(name, f"elements.{name}")
+
+    def find(self, name: str, key: str, where: str = "") -> Element:
+        """`key` and `where` say, for a message, what asked for it."""
+        if name not in self._resolved:
+            if name not in self.names:
+                raise RuleError(
+                    key,
+                    f"{where}there is no element {name[:40]!r}; {suggest(name, self.names)} "
+                    "(declare your own under `elements`)",
+                )
+            self._resolved[name] = self._resolve(name)
+        return self._resolved[name]
+
+    def properties(self, name: str) -> dict[str, Any]:
+        """All that an element's slot has, as a scenario would write it."""
+        element = self.find(name, "elements")
+        values = {key: getattr(element, key) for key in ("slot", *_DEFAULTS[element.slot])}
+        return {key: value for key, value in values.items() if value != ""}
+
+    def _given(self, name: str, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
+        own = self._declared[name].model_dump() if name in self._declared else {}
+        parent, key = own.pop("like", None), f"elements.{name}.like"
+        if parent is None:
+            return (built_in()[name].model_dump() if name in built_in() else {}) | own
+        if parent not in self.names:
+            raise RuleError(key, f"there is no element {parent!r}; {suggest(parent, self.names)}")
+        if parent in (*heirs, name):
+            chain = " -> ".join((*heirs, name, parent))
+            raise RuleError(key, f"this goes in a circle ({chain}); give one of them a `slot`")
+        # Without a tint of its own it gets a new one, so that the two can be told apart.
+        return self._given(parent, (*heirs, name)) | {"tint": ""} | own
+
+    def _resolve(self, name: str) -> Element:
+        given = self._given(name)
+        if (slot := given.pop("slot", None)) is None:
+            raise RuleError(
+                f"elements.{name}.slot",
+                "this key is required; give floor, piece, rider or cover, or name another "
+                "element with `like`",
+            )
+        defaults = _DEFAULTS[slot]
+        for key in self._declared[name].model_dump() if name in self._declared else ():
+            if key not in ("like", "slot", *defaults):
+                slots = " or ".join(other for other, keys in _DEFAULTS.items() if key in keys)
+                raise RuleError(
+                    f"elements.{name}.{key}", f"only a {slots} has this, not a {slot}; remove it"
+                )
+        values = {key: given.get(key, default) for key, default in defaults.items()}
+        values["hit_by"] = tuple(values["hit_by"])
+        element = Element(name, slot, **values)
+        _check_breaks_runs(element)
+        return element
+
+
+def _check_name(name: str) -> None:
+    if not re.fullmatch("[a-z_]{1,32}", name):
+        problem = "a name is up to 32 of the letters a to z and _, since digits give layers"
+    elif _TAKEN.fullmatch(name):
+        problem = "this name stands for a tile, a cell or a goal"
+    else:
+        return
+    raise RuleError("elements", f"{name[:40]!r} will not do: {problem}; rename it")
+
+
+def _check_breaks_runs(element: Element) -> None:
+    any_match = "match" in element.hit_by and element.color == "any"
+    if element.slot in ("rider", "cover") and element.shields and not (element.hides or any_match):
+        raise RuleError(
+            f"elements.{element.name}.shields",
+            'a run beneath it could stand for ever; add "match" to hit_by with no `color`, '
+            "or set hides = true or shields = false",
+        )

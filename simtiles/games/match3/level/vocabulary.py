@@ -1,0 +1,24 @@
+"""The names and marks that match-3's modules share."""
+
+from typing import Literal, get_args
+
+Letter = Literal["a", "b", "c", "d", "e", "f", "g", "h"]
+Special = Literal["line", "bomb", "rainbow"]
+Pair = Literal[
+    "line_line",
+    "line_bomb",
+    "bomb_bomb",
+    "rainbow_plain",
+    "rainbow_line",
+    "rainbow_bomb",
+    "rainbow_rainbow",
+]
+
+LETTERS = "".join(get_args(Letter))
+SPECIALS: tuple[str, ...] = get_args(Special)
+PAIRS: tuple[str, ...] = get_args(Pair)
+MARKS = {"-": "line", "|": "line", "*": "bomb", "@": "rainbow"}  # in the order of their planes
+HOLE, GAP, EMPTY = "#", "~", "_"
+
+# The two elements that have spellings of their own, and that `gravity = "past"` allows.
+JELLY, CRATE = "jelly", "crate"
