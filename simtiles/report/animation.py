@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 from PIL import Image, ImageDraw
 
 from simtiles.core.batch import Json
@@ -14,7 +15,7 @@ from simtiles.report.sprites import INK, PAPER, font, sprite
 from simtiles.scenario.model import Setup
 
 MAX_FRAMES = 1000
-_CAPTION = 52
+_CAPTION, _FLAT_COLORS = 52, 64
 
 
 def animate(trace: Json, setup: Setup) -> tuple[bytes, bool]:
@@ -56,7 +57,12 @@ def _palette(shown: list[Frame], side: int) -> Image.Image:
     for place, (looks, marked) in enumerate(cells, 2):
         picture = sprite(looks, side, marked)
         sheet.paste(picture, (place * side, 0), picture)
-    return sheet.quantize(255, Image.Quantize.MAXCOVERAGE)
+    # Flat areas keep their exact colors, since a tinged ground would pass for a floor.
+    flat = sorted(sheet.getcolors(sheet.width * side) or (), reverse=True)[:_FLAT_COLORS]
+    palette = sheet.quantize(255 - _FLAT_COLORS, Image.Quantize.MAXCOVERAGE)
+    exact = np.array([color for _, color in flat]).ravel().tolist()
+    palette.putpalette(exact + (palette.getpalette() or []))
+    return palette
 
 
 def _draw(page: Image.Image, frame: Frame, side: int, staggered: bool) -> Image.Image:

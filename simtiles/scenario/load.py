@@ -128,6 +128,8 @@ def build(source: Source) -> Scenario:
         try:
             setups += _setups_of(name, game, source, variants, bots, last)
         except InputError as error:
+            if not source.skip_bad_levels and source.levels[name].problem and len(levels) > 1:
+                raise InputError(f"{error} (--skip-bad-levels plays the others)") from None
             if not source.skip_bad_levels:
                 raise
             skipped[name] = str(error)

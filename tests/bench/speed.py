@@ -29,6 +29,7 @@ CASES = [
     ("match3", "9x9", {"rows": 9, "columns": 9}, "random", 300_000, "moves", None),
     ("match3", "8x8", {}, "greedy", 120_000, "moves", 5),
     ("match3", "9x9 level", LEVEL, "random", 250_000, "moves", 6),
+    ("match3", "9x9 level", LEVEL, "greedy", 60_000, "moves", None),
     ("tapmerge", "5x5", {}, "random", 1_000_000, "moves", 20),
     ("tapmerge", "5x5", {}, "scripted", 300_000, "moves", 12),
     ("minesweeper", "expert", EXPERT, "scripted", 60_000, "games", 0.15),

@@ -1,0 +1,122 @@
+"""This checkout beside the first release: `python -m tests.bench.release [PART...]`.
+
+The release is taken from git. Each side plays in a process of its own, the two take turns, and
+each figure is the median of their ratios. Exits 1 if a target is missed.
+"""
+
+import inspect
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from tests.bench.speed import CASES, rate
+
+RELEASE, ROOT, TURNS = "2b22597", Path(__file__).parents[2], 7
+SERVER = f"""
+import json, sys, tempfile, time
+import simtiles
+{inspect.getsource(rate)}
+for line in sys.stdin:
+    print(rate(*json.loads(line)), flush=True)
+"""
+# The least speed, as a multiple of the release's. Other cases are shown without a target.
+SPEEDS = {("match3", "8x8", "random"): 0.95, ("match3", "8x8", "greedy"): 0.95}
+
+
+class Side:
+    def __init__(self, source, scratch):
+        self.scratch = Path(tempfile.mkdtemp(dir=scratch))
+        self.environment = os.environ | {"PYTHONPATH": str(source), "OPENBLAS_NUM_THREADS": "1"}
+        self._server = None
+
+    def rate(self, *case):
+        self._server = self._server or subprocess.Popen(
+            [sys.executable, "-c", SERVER],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=self.scratch,
+            env=self.environment,
+        )
+        print(json.dumps(case), file=self._server.stdin, flush=True)
+        return float(self._server.stdout.readline())
+
+    def command(self, *arguments, **environment):
+        """Seconds by the clock."""
+        began = time.monotonic()
+        subprocess.run(
+            [sys.executable, "-m", "simtiles", *map(str, arguments)],
+            check=True,
+            capture_output=True,
+            cwd=self.scratch,
+            env=self.environment | environment,
+        )
+        return time.monotonic() - began
+
+    def first_run(self, scenario):
+        cache = tempfile.mkdtemp(dir=self.scratch)
+        return self.command("run", scenario, "--games", 100, "--no-report", SIMTILES_CACHE=cache)
+
+
+def in_turns(old, new, measure, turns=TURNS):
+    """The medians of the release, of this checkout, and of their ratio."""
+    pairs = []
+    for turn in range(turns):
+        order = 1 if turn % 2 else -1
+        pairs.append([measure(side) for side in (old, new)[::order]][::order])
+    columns = (*zip(*pairs, strict=True), [after / before for before, after in pairs])
+    return map(statistics.median, columns)
+
+
+def report(name, figures, target="", met=True):
+    print(
+        f"{name:<34}{figures}  {target and f'target {target}'}{'' if met else ' MISSED'}",
+        flush=True,
+    )
+    return met
+
+
+def speed(old, new):
+    for game, label, rules, bot, games, counted, _ in CASES:
+        if rules.get("gravity") == "flow":
+            continue
+        case, least = (game, rules, bot, games, counted), SPEEDS.get((game, label, bot), 0)
+        if game == "match3" or least:
+            for side in (old, new):
+                side.rate(game, rules, bot, 10, "games")
+            before, after, ratio = in_turns(old, new, lambda side, case=case: side.rate(*case))
+            figures = f"{before:>12,.0f} to {after:>12,.0f} {counted}/s {ratio:6.2f}x"
+            yield report(f"{game} {label} {bot}", figures, least or "", ratio >= least)
+
+
+def compiling(old, new):
+    plain = ROOT / "scenarios/match3.toml"
+    before, after, ratio = in_turns(old, new, lambda side: side.first_run(plain), 3)
+    yield report(
+        "first run, plain", f"{before:.1f} to {after:.1f} s, {ratio:.2f}x", 1.1, ratio <= 1.1
+    )
+    seconds = new.first_run(ROOT / "scenarios/match3-levels.toml")
+    yield report("first run, elements, three bots", f"{seconds:.1f} s", 60, seconds <= 60)
+
+
+PARTS = {"speed": speed, "compiling": compiling}
+
+
+def main(parts):
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = subprocess.run(
+            ["git", "archive", RELEASE, "simtiles"], check=True, capture_output=True, cwd=ROOT
+        )
+        subprocess.run(["tar", "x", "-C", scratch], check=True, input=archive.stdout)
+        old, new = Side(scratch, scratch), Side(ROOT, scratch)
+        results = [met for part in parts or PARTS for met in PARTS[part](old, new)]
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,42 @@
+"""The pieces that kernels are built from."""
+
+import numba
+import numpy as np
+
+from simtiles.core import jit
+from simtiles.core.batch import COMBO, MOVES
+from simtiles.core.plane import STORED, load, pack, shift, store, unpack
+from simtiles.play.tally import tally_moves
+
+
+def test_a_plane_shifts_any_distance():
+    @numba.njit
+    def shifted(records, down, right):
+        store(records[1].cells, shift(load(records[0].cells), down, right))
+
+    grid = np.random.default_rng(1).integers(0, 2, (16, 16))
+    records = np.zeros(2, [("cells", *STORED)])
+    records["cells"][0] = pack(grid)
+    for down in (-17, -16, -15, -4, 0, 1, 15, 16):
+        for right in range(-17, 18):
+            shifted(records, down, right)
+            expected = np.roll(np.pad(grid, 17), (down, right), (0, 1))[17:-17, 17:-17]
+            assert (unpack(records["cells"][1], 16, 16) == expected).all()
+
+
+def test_the_cache_follows_every_source_of_a_game(tmp_path):
+    source = tmp_path / "game" / "deep" / "deeper.py"
+    source.parent.mkdir(parents=True)
+    folders = set()
+    for text in ("x = 1", "x = 2"):
+        source.write_text(text)
+        folders.add(jit._cache_folder.__wrapped__(tmp_path / "game"))
+    assert len(folders) == 2
+
+
+def test_games_at_different_moves_are_tallied_each_at_its_own():
+    words, gauges = np.zeros((3, 16), np.int64), np.zeros((6, 4), np.int64)
+    words[:, MOVES], words[:, COMBO] = (0, 5, 2), 1
+    live, combos = np.arange(3), np.zeros(3, np.int64)
+    assert tally_moves(words, live, 5, combos, gauges) == 2
+    assert (live[:2].tolist(), gauges[:, 0].tolist(), combos[1]) == ([0, 2], [1, 0, 1, 0, 0, 1], 2)
