@@ -1,53 +1,14 @@
-"""The cells that specials hit, alone and in pairs."""
+"""The shapes of blasts. None holds a hole or a gap."""
+
+from collections import Counter
 
 from tests.reference.elements.paths import step
-from tests.reference.match3 import PAIR_ORDER, fill_order, kind
 
 
 class Blasts:
-    def __init__(self, rules, board, chance):
+    def __init__(self, rules, board):
         self.rules = rules
         self.board = board
-        self.chance = chance
-
-    def single(self, cell):
-        tile = self.board.tiles[cell]
-        if kind(tile) == "line":
-            return self.line(cell, tile[-1])
-        if kind(tile) == "bomb":
-            return self.bomb(cell, self.rules["bomb_radius"])
-        present = sorted(set(self.board.shown_colors().values()) - {None})
-        return self.of_color(present[self.chance.below(len(present))]) if present else set()
-
-    def pair_kinds(self, a, b):
-        """The kinds of the pair that these cells hold, in the counters' order, or None."""
-        if any(cell not in self.board.tiles or self.board.shielded(cell) for cell in (a, b)):
-            return None
-        kinds = tuple(sorted((kind(self.board.tiles[x]) for x in (a, b)), key=PAIR_ORDER.index))
-        if "rainbow" in kinds or ("plain" not in kinds and self.rules["pairs"] != "off"):
-            return kinds
-        return None
-
-    def pair(self, first, second):
-        """The cells a pair hits, and its specials that are spent without a blast of their own."""
-        tiles = self.board.tiles
-        both = {first, second}
-        kinds = self.pair_kinds(first, second)
-        a, b = (first, second) if kind(tiles[first]) == kinds[0] else (second, first)
-        if kinds == ("rainbow", "rainbow"):
-            return set(self.board.cells), both
-        if kinds[0] == "rainbow":
-            targets = self.of_color(self.board.shown_color(b))
-            self._convert(targets, kinds[1])
-            return both | targets, {a}
-        if self.rules["pairs"] == "classic":
-            if kinds == ("line", "bomb"):
-                return both | self.three_lines(a, tiles[a][-1]), both
-            return both, set()  # each fires as usual
-        if kinds == ("bomb", "bomb"):
-            return both | self.bomb(second, self.rules["bomb_radius"] + 1), both
-        lines = self.three_lines if kinds == ("line", "bomb") else self.line
-        return both | lines(second, "-") | lines(second, "|"), both
 
     def line(self, start, direction):
         cells = {start}
@@ -64,8 +25,9 @@ class Blasts:
         shifts = [(i, 0) if direction == "-" else (0, i) for i in (-1, 0, 1)]
         return {cell for shift in shifts for cell in self.line(step(center, shift), direction)}
 
-    def bomb(self, center, radius):
+    def bomb(self, center, wider=0):
         distance = sum if self.rules["bomb_shape"] == "diamond" else max
+        radius = self.rules["bomb_radius"] + wider
         r0, c0 = center
         cells = self.board.cells
         return {(r, c) for r, c in cells if distance([abs(r - r0), abs(c - c0)]) <= radius}
@@ -74,16 +36,17 @@ class Blasts:
         shown = self.board.shown_colors()
         return {cell for cell in shown if letter and shown[cell] == letter}
 
+    def random_color(self, chance):
+        present = sorted(self._color_counts())
+        return present[chance.below(len(present))] if present else None
+
+    def commonest_color(self):
+        counts = self._color_counts()
+        return max(sorted(counts), key=counts.get, default=None)
+
+    def _color_counts(self):
+        return Counter(letter for letter in self.board.shown_colors().values() if letter)
+
     def _stops_lines(self, cell):
         piece = self.board.element("piece", cell)
         return bool(piece) and piece["stops_lines"] and not self.board.shielded(cell)
-
-    def _convert(self, cells, into):
-        tiles = self.board.tiles
-        for cell in fill_order(cells):
-            if self.board.shielded(cell):
-                continue
-            if into == "line":
-                tiles[cell] = tiles[cell][0] + "-|"[self.chance.below(2)]
-            elif into == "bomb":
-                tiles[cell] = tiles[cell][0] + "*"

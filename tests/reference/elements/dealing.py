@@ -1,14 +1,17 @@
-"""Giving tiles their colors: deals, refills, and new arrangements of a dead board."""
+"""Giving tiles their colors: deals, refills, boosters, and new arrangements of a dead board."""
 
-from tests.reference.match3 import TRIES, find_runs, runs_through
+from tests.reference.elements.declarations import dealt_colors
+from tests.reference.elements.runs import find_runs, runs_through
+from tests.reference.elements.tiles import draw_cell, kind, sign_of, special_tile
+from tests.reference.match3 import TRIES
 
 
 class Dealer:
     def __init__(self, rules, board, chance):
+        self.rules = rules
         self.board = board
         self.chance = chance
-        weights = rules["color_weights"] or [1] * rules["colors"]
-        self.colors = ["abcdefgh"[i] for i, weight in enumerate(weights) if weight > 0]
+        self.colors = dealt_colors(rules)
         self.queue = list(rules["refill_queue"])
 
     def deal(self):
@@ -25,8 +28,16 @@ class Dealer:
         for _ in range(TRIES):
             self.board.tiles.update(before)
             self._deal_cleanly()
-            if not find_runs(self.board.shown_colors()):
+            if not find_runs(self.rules, self.board.shown_colors()):
                 return
+
+    def add_boosters(self):
+        tiles = self.board.tiles
+        for booster in self.rules["start_with"]:
+            plain = [cell for cell in self.board.free_tiles() if kind(tiles[cell]) == "plain"]
+            if cell := draw_cell(plain, self.chance.boost):
+                sign = sign_of(booster, self.chance.boost)
+                tiles[cell] = special_tile(tiles[cell], sign, self.rules["special_colors"])
 
     def shuffle(self):
         cells = sorted(self._loose(), key=lambda cell: cell[::-1])  # by column, top down
@@ -39,7 +50,7 @@ class Dealer:
 
     def loose_tile_in_run(self):
         shown = self.board.shown_colors()
-        return any(runs_through(shown, cell) for cell in self._loose())
+        return any(runs_through(self.rules, shown, cell) for cell in self._loose())
 
     def _loose(self):
         return [cell for cell in self.board.tiles if self.board.can("swaps", cell)]
@@ -49,6 +60,6 @@ class Dealer:
         for cell in self.board.uncolored():
             safe = self.colors
             if not self.board.hidden(cell):
-                safe = [x for x in self.colors if not runs_through({**shown, cell: x}, cell)]
+                safe = [x for x in safe if not runs_through(self.rules, {**shown, cell: x}, cell)]
             self.board.set_color(cell, self.chance.tile(list(safe or self.colors)))
             shown[cell] = self.board.shown_color(cell)

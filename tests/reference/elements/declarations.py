@@ -41,6 +41,14 @@ RULES = {
     "spawners": "top",
     "exits": "bottom",
     "slide": "left",
+    "belts": [],
+    "propeller_targets": 1,
+    "bomb_twice": False,
+    "special_colors": True,
+    "input": "swap",
+    "group_size": 2,
+    "tap_specials": {"line": 5, "bomb": 7, "rainbow": 9},
+    "start_with": [],
 }
 
 SPAWN_RULE = {
@@ -64,6 +72,23 @@ ELEMENT = {
     "stops_lines": False,
     "exits": False,
     "score": 0,
+    "fuse": False,
+    "endless": False,
+    "size": [1, 1],
+    "paints": False,
+}
+
+TRIGGERS = ["on_hit", "on_break", "on_move", "on_calm"]
+
+TRIGGER = {
+    "every": 1,
+    "damage": None,
+    "place": None,
+    "where": "here",
+    "count": 1,
+    "blast": None,
+    "recolor": False,
+    "add_seconds": 0,
 }
 
 # From the top of a cell down, each with the defaults in which it differs.
@@ -91,6 +116,20 @@ BUILT_IN = {
     "lock": {"slot": "cover"},
     "honey": {"slot": "cover", "hides": True, "hit_by": ["neighbor", "blast"]},
     "ice": {"slot": "rider", "shields": True, "swaps": False},
+    "chocolate": {"slot": "piece", "on_calm": {"place": "chocolate", "where": "beside"}},
+    "fountain": {
+        "slot": "piece",
+        "hit_by": [],
+        "on_move": {"every": 2, "place": "chocolate", "where": "beside"},
+    },
+    "fuse": {"slot": "rider", "fuse": True, "layers": 9},
+    "chameleon": {"slot": "rider", "on_move": {"recolor": True}},
+    "mystery": {"slot": "rider", "on_break": {"place": [".-", ".|", ".*", "@", "crate", "barrel"]}},
+    "key": {"slot": "rider", "on_break": {"damage": "chest"}},
+    "chest": {"slot": "cover", "hit_by": [], "hides": True},
+    "cake": {"slot": "piece", "size": [2, 2], "layers": 8, "on_break": {"blast": "board"}},
+    "mailbox": {"slot": "piece", "endless": True},
+    "carpet": {"slot": "floor", "paints": True},
 }
 
 
@@ -103,6 +142,8 @@ def with_defaults(given):
     if goals:
         rules["opening"] = "clean"
     rules.update(given, goals=goals)
+    if rules["input"] == "tap":
+        rules.update(special_colors=False, pairs="modern", opening="cascade")
     if rules["board"]:
         last_row, last_column = max(parse(rules["board"]))
         rules.update(rows=last_row + 1, columns=last_column + 1)
@@ -110,6 +151,11 @@ def with_defaults(given):
     rules["elements"] = {name: _element(name, declared) for name in [*BUILT_IN, *declared]}
     rules["spawn"] = {name: SPAWN_RULE | _stated(rule) for name, rule in rules["spawn"].items()}
     return rules
+
+
+def dealt_colors(rules):
+    weights = rules["color_weights"] or [1] * rules["colors"]
+    return ["abcdefgh"[i] for i, weight in enumerate(weights) if weight > 0]
 
 
 def read_cell(text):
@@ -124,7 +170,7 @@ def read_cells(text):
 
 def read_token(token, elements):
     """A token's tile and its (element's name, layers). Either may be None."""
-    if match := re.fullmatch(r"([a-h.][-|*]?|@)(?:\+(.+))?", token):
+    if match := re.fullmatch(r"([a-h.][-|*^]?|[-|*^@])(?:\+(.+))?", token):
         tile, rider = match.groups()
         return tile, _read_element(rider, elements) if rider else None
     return None, _read_element(token, elements)
@@ -152,7 +198,12 @@ def _goals_that_are_on(goals):
 
 def _element(name, declared):
     keys = _keys_of(name, declared)
-    return ELEMENT | SLOTS[keys["slot"]] | keys | {"name": name}
+    element = ELEMENT | SLOTS[keys["slot"]] | keys | {"name": name}
+    if element["fuse"] or element["paints"]:
+        element["hit_by"] = []
+    for when in TRIGGERS:
+        element[when] = TRIGGER | _stated(keys[when]) if keys.get(when) else None
+    return element
 
 
 def _keys_of(name, declared):

@@ -1,7 +1,7 @@
 """Settling, under each gravity. New tiles are left without a color.
 
 `settle(new_piece, opening)` asks `new_piece(cell)` for the token of each piece that enters, and
-returns the (cell, element's name) of each that left.
+returns the board's report for each that left.
 """
 
 from tests.reference.elements.paths import Paths
@@ -44,8 +44,7 @@ class Flow:
         for cell in fill_order(self.paths.exits):
             piece = self.board.element("piece", cell)
             if piece and piece["exits"] and not self.board.element("cover", cell):
-                del self.board.slots["piece"][cell]
-                leaving.append((cell, piece["name"]))
+                leaving.append(self.board.remove("piece", cell))
         return leaving
 
     def _fall(self):

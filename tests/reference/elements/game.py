@@ -1,19 +1,22 @@
 """Slow, obvious match-3 rules with declared elements, for tests to hold the fast engine against.
 
-Chance comes from outside: chance.tile(allowed) gives a color, chance.below(n) an integer, and
-chance.uniform() a fraction.
+Chance comes from outside: chance.tile(allowed) gives a color, chance.below(n) an integer,
+chance.uniform() a fraction, and chance.boost(n) an integer from the boosters' own stream.
 """
 
 from collections import Counter
 
-from tests.reference.elements.blasts import Blasts
+from tests.reference.elements import triggers
 from tests.reference.elements.board import Board
 from tests.reference.elements.dealing import Dealer
-from tests.reference.elements.declarations import read_cells, with_defaults
+from tests.reference.elements.declarations import read_cell, read_cells, with_defaults
 from tests.reference.elements.flow import Flow, Past
+from tests.reference.elements.goals import Goals
+from tests.reference.elements.moves import Moves
 from tests.reference.elements.rounds import Round
 from tests.reference.elements.spawning import Spawning
-from tests.reference.match3 import MAX_ROUNDS, TRIES, beside, color, kind, runs_through
+from tests.reference.elements.tiles import color, kind
+from tests.reference.match3 import MAX_ROUNDS, TRIES
 
 
 class Game:
@@ -22,14 +25,13 @@ class Game:
         self.chance = chance
         self.board = board = Board(rules)
         self.gravity = Flow(rules, board, chance) if rules["gravity"] == "flow" else Past(board)
-        self.blasts = Blasts(rules, board, chance)
         self.dealer = Dealer(rules, board, chance)
         self.spawning = Spawning(rules, board, chance)
         self.counters = Counter()
-        self.collected = Counter()
-        self.fired = Counter()
+        self.goals = Goals(rules, board, self.counters)
+        self.carried = set()  # the cells that join the next round's blast
+        self.disturbed = set()  # the elements that have lost a layer in this move
         self.score = 0
-        self.goal_score = 0  # without the opening's points, or those for unused moves
         self.moves = 0
         self.end = None
         self.shuffled = False
@@ -40,49 +42,37 @@ class Game:
         return self.board.grids()
 
     def legal(self):
-        cells = self.board.cells
-        swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b and self._allows(a, b)]
-        return sorted(f"{a[0]},{a[1]}-{b[0]},{b[1]}" for a, b in swaps)
+        moves = Moves(self.rules, self.board).legal()
+        return sorted("-".join(f"{r},{c}" for r, c in move) for move in moves)
 
     def play(self, move):
         if self.end:
             raise ValueError(f"the game has ended: {self.end}")
         legal = self.legal()
         if move not in legal and "-".join(reversed(move.split("-"))) not in legal:
-            raise ValueError(f"illegal swap {move}")
+            raise ValueError(f"illegal move {move}")
         self.counters["legal_moves"] += len(legal)
         self.moves += 1
         self.spawning.begin_move(self.moves)
         self._spend("think_seconds")
         self._spend("swap_seconds")
-        swap = read_cells(move)
-        self.board.swap(*swap)
+        self.disturbed = set()
+        cells = read_cells(move)
+        if len(cells) == 2:
+            self.board.swap(*cells)
         rounds = []
-        self._play_rounds(rounds, swap)
+        self._play_rounds(rounds, cells)
+        for phase in (self._turn_belts, self._let_elements_act):
+            if self.goals.met() or len(rounds) == MAX_ROUNDS:
+                break
+            phase()
+            self._count_damage([], self._settle())
+            self._play_rounds(rounds)
         self._judge(rounds)
         return rounds
 
     def goals_left(self):
-        goals = self.rules["goals"]
-        left = {}
-        if "score" in goals:
-            left["score"] = max(0, goals["score"] - self.goal_score)
-        if "collect" in goals:
-            left["collect"] = sum((Counter(goals["collect"]) - self.collected).values())
-        if "jelly" in goals:
-            left["jelly"] = sum(self.board.layers_of("jelly"))
-        if "crates" in goals:
-            left["crates"] = sum(self.board.layers_of("crate"))
-        for name, wanted in goals.get("clear", {}).items():
-            if wanted == "all":
-                left[name] = sum(self.board.layers_of(name))
-            else:
-                left[name] = max(0, wanted - self.counters[f"{name}_broken"])
-        for name, wanted in goals.get("fire", {}).items():
-            left[f"fire_{name}"] = max(0, wanted - self.fired[name])
-        for name, wanted in goals.get("pairs", {}).items():
-            left[f"pair_{name}"] = max(0, wanted - self.counters[f"pair_{name}"])
-        return left
+        return self.goals.left()
 
     @property
     def _opening(self):
@@ -104,37 +94,36 @@ class Game:
             self._settle()
         rounds = []
         self._play_rounds(rounds)
+        self.dealer.add_boosters()
         self._judge(rounds)
 
-    def _allows(self, a, b):
-        board = self.board
-        if board.parted(a, b) or not (self._takes_part(a) and self._takes_part(b)):
-            return False
-        if self.blasts.pair_kinds(a, b):
-            return True
-        if board.shown_color(a) and board.shown_color(a) == board.shown_color(b):
-            return False  # a run that stands already is not made by the swap
-        board.swap(a, b)
-        shown = board.shown_colors()
-        board.swap(a, b)
-        return bool(runs_through(shown, a) or runs_through(shown, b))
-
-    def _takes_part(self, cell):
-        if self.board.has_piece(cell):
-            return self.board.can("swaps", cell)
-        return self.rules["swap_into_empty"] and not self.board.element("cover", cell)
-
-    def _play_rounds(self, rounds, swap=()):
+    def _play_rounds(self, rounds, move=()):
         """Add rounds to those of this move until the board is at rest."""
+        level = self.rules, self.board, self.chance
         while len(rounds) < MAX_ROUNDS:
-            judged = Round(self.rules, self.board, self.chance, swap, self._opening)
+            judged = Round(*level, self.goals, move, self.carried, self._opening)
             if not judged.does_anything():
                 return
             hit, broken = judged.apply()
-            broken += self._settle()
-            self._count(judged, len(rounds) + 1, hit, broken)
-            rounds.append(_trace(judged, hit, broken) | self.grids())
-            swap = ()
+            effects = triggers.after_damage(*level, hit, broken)
+            exited = self._settle()
+            self.carried = set(judged.firing.again)
+            self._count_round(judged, len(rounds) + 1)
+            self._count_damage(hit, broken + exited)
+            self._count_effects(effects)
+            trace = _trace(judged, hit + effects.hit, broken + effects.broken + exited)
+            rounds.append(trace | self.grids())
+            move = ()
+
+    def _turn_belts(self):
+        for belt in self.rules["belts"]:
+            self.board.turn_belt([read_cell(text) for text in belt])
+
+    def _let_elements_act(self):
+        self.board.drop_fuses()
+        self._count_effects(
+            triggers.after_move(self.rules, self.board, self.chance, self.moves, self.disturbed)
+        )
 
     def _move_pieces(self):
         self.spawning.begin_settling()
@@ -146,41 +135,50 @@ class Game:
         self.dealer.refill()
         return exited
 
-    def _count(self, judged, number, hit, broken):
+    def _count_round(self, judged, number):
         each = self.rules["tile_score"] + self.rules["combo_bonus"] * (number - 1)
         points = each * len(judged.cleared)
-        points += sum(self.rules["elements"][name]["score"] for _, name in hit)
         self.score += points
         self._spend("round_seconds")
         self.clock += self._milliseconds("special_seconds") * len(judged.fired)
         if self._opening:
             self.counters["opening_rounds"] += 1
             return
-        self.goal_score += points
-        self.collected.update(color(judged.removed[cell]) for cell in judged.cleared)
-        self.fired.update(kind(judged.removed[cell]) for cell in judged.fired)
+        self.goals.score += points
+        self.goals.collected.update(color(judged.removed[cell]) for cell in judged.cleared)
+        self.goals.fired.update(kind(judged.removed[cell]) for cell in judged.fired)
         self.counters.update(rounds=1, cleared=len(judged.cleared), fired=len(judged.fired))
         self.counters.update(f"made_{kind(tile)}" for tile in judged.made.values())
         if number > 1:
             self.counters["made_in_cascade"] += len(judged.made)
         if judged.pair:
             self.counters.update(["pairs", "pair_" + "_".join(judged.pair)])
-        self.counters.update(f"{name}_hits" for _, name in hit)
-        self.counters.update(f"{name}_broken" for _, name in broken)
 
-    def _goals_met(self):
-        left = self.goals_left()
-        return bool(left) and not any(left.values())
+    def _count_damage(self, hit, broken):
+        points = sum(self.rules["elements"][name]["score"] for name, _ in hit)
+        self.score += points
+        self.goals.score += points
+        self.disturbed.update(name for name, _ in hit)
+        self.counters.update(f"{name}_hits" for name, _ in hit)
+        self.counters.update(f"{name}_broken" for name, _ in broken)
+
+    def _count_effects(self, effects):
+        self._count_damage(effects.hit, effects.broken)
+        self.carried |= effects.blast
+        self.clock += effects.milliseconds
 
     def _judge(self, rounds):
         """Decide whether the game goes on, reviving a dead board if need be."""
         self.shuffled = False
         capped = len(rounds) == MAX_ROUNDS
         limit = self.rules["move_limit"]
-        if not self._opening and self._goals_met():
+        if not self._opening and self.goals.met():
             self.end = "won"
             if limit:
                 self.score += self.rules["leftover_score"] * (limit - self.moves)
+            return
+        if self.board.fuse_ran_out():
+            self.end = "fuse"
             return
         if self.rules["time_limit"] and self.clock <= self._milliseconds("think_seconds"):
             self.end = "time"
@@ -208,11 +206,16 @@ class Game:
         return False
 
 
+def _listed(reports):
+    entries = sorted((cells[0], name) for name, cells in reports)
+    return [{"cell": list(cell), "element": name} for cell, name in entries]
+
+
 def _trace(judged, hit, broken):
     return {
         "cleared": [list(cell) for cell in sorted(judged.cleared)],
         "made": [{"cell": list(cell), "tile": tile} for cell, tile in sorted(judged.made.items())],
         "fired": [list(cell) for cell in sorted(judged.fired)],
-        "hit": [{"cell": list(cell), "element": name} for cell, name in sorted(hit)],
-        "broken": [{"cell": list(cell), "element": name} for cell, name in sorted(broken)],
+        "hit": _listed(hit),
+        "broken": _listed(broken),
     }

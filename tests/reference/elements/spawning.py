@@ -3,7 +3,7 @@
 from collections import Counter
 
 from tests.reference.elements.declarations import read_cell, read_token
-from tests.reference.match3 import kind
+from tests.reference.elements.tiles import kind
 
 
 class Spawning:

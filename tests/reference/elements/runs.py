@@ -1,0 +1,53 @@
+"""Runs: lines of one color, squares where they make propellers, and the group that a tap takes.
+
+`shown` maps each cell to the color that runs see there, or None.
+"""
+
+from tests.reference import match3
+
+
+def runs_through(rules, shown, cell):
+    """The runs through this cell that match by themselves."""
+    if rules["input"] == "tap":
+        return set()
+    squares = _squares_through(shown, cell) if "propeller" in rules["specials"] else set()
+    return match3.runs_through(shown, cell) | squares
+
+
+def find_runs(rules, shown):
+    return {run for cell in shown for run in runs_through(rules, shown, cell)}
+
+
+def connected(shown, start):
+    """The cells that one color joins to this one."""
+    group, waiting = set(), [start]
+    while waiting:
+        cell = waiting.pop()
+        if cell not in group and shown[start] and shown.get(cell) == shown[start]:
+            group.add(cell)
+            waiting += match3.beside(cell)
+    return frozenset(group)
+
+
+def is_horizontal(run):
+    return len({r for r, _ in run}) == 1
+
+
+def is_straight(run):
+    return is_horizontal(run) or len({c for _, c in run}) == 1
+
+
+def crossings(group):
+    lines = [run for run in group if is_straight(run)]
+    return {cell for run in lines for cell in run if sum(cell in other for other in lines) > 1}
+
+
+def _squares_through(shown, cell):
+    r, c = cell
+    squares = {
+        frozenset([cell, (r + dr, c), (r, c + dc), (r + dr, c + dc)])
+        for dr in (-1, 1)
+        for dc in (-1, 1)
+    }
+    letter = shown[cell]
+    return {square for square in squares if letter and all(shown.get(x) == letter for x in square)}
