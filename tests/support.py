@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import shlex
 import sys
 from collections import namedtuple
 from math import hypot
@@ -108,3 +109,8 @@ def cli(*arguments):
             main()
         except SystemExit as exit:
             return Exit(exit.code, out.getvalue(), err.getvalue())
+
+
+def command(line, *more):
+    """A command that plays, as typed, in this process and without its report."""
+    return cli(*shlex.split(line), *more, "--workers", 1, "--no-report")

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 from simtiles.api.running import (
     Options,
-    PathLike,
     add_table,
     conduct,
     extra_metrics,
@@ -17,9 +16,9 @@ from simtiles.api.running import (
     out_folder,
     prepare,
 )
-from simtiles.balance.baseline import read_baseline
+from simtiles.balance.baseline import entries_to_keep, read_baseline
 from simtiles.balance.baseline import save_baseline as write_baseline
-from simtiles.balance.checks import Result, judge
+from simtiles.balance.checks import Gate, Result, judge
 from simtiles.balance.compare import (
     TOLERANCE,
     Comparison,
@@ -35,7 +34,7 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.load import ScenarioLike, pick_name, unfiltered
 from simtiles.scenario.model import BASE, KEYS, Scenario
-from simtiles.store.files import check_destination
+from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.run import Run, is_run, open_run
 
 
@@ -136,25 +135,30 @@ def check(
     *,
     baseline: PathLike | None = None,
     save_baseline: PathLike | None = None,
+    missing: Literal["warn", "fail"] = "warn",
     **options: Unpack[Options],
 ) -> Verdicts:
-    """Play a scenario and judge its checks."""
+    """Play a scenario and judge its checks. `missing` is for setups that the baseline lacks."""
+    if missing not in ("warn", "fail"):
+        raise InputError(f'missing: {missing!r} will not do; give "warn" or "fail"')
     loaded = prepare(scenario, options)
     if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
         loaded = prepare(scenario, _with_base(options))
-    check_destination(
-        Path(save_baseline) if save_baseline else None, "--save-baseline", loaded.file
-    )
+    check_destinations({"--save-baseline": save_baseline}, loaded, out_folder(loaded, options))
     stored = read_baseline(Path(baseline), loaded) if baseline else None
     whole = unfiltered(loaded) if loaded.source else loaded
     refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
+    kept = entries_to_keep(Path(save_baseline), stored, loaded, whole) if save_baseline else []
     with open_pool(options) as pool:
-        run = conduct(loaded, pool, options, baseline=stored)
-    if save_baseline:
-        write_baseline(Path(save_baseline), run, extra_metrics(run))
-    return Verdicts(
-        loaded, run, judge(run, stored), stored.differences(loaded, whole) if stored else []
-    )
+        run = conduct(loaded, pool, options, gate=Gate(stored, missing == "fail"))
+        if save_baseline:
+            write_baseline(Path(save_baseline), run, extra_metrics(run), kept, whole)
+            if kept:
+                pool.watcher.say(
+                    f"{save_baseline} keeps {len(kept):,} entries that were not played."
+                )
+    notes = stored.differences(loaded, whole) if stored else []
+    return Verdicts(loaded, run, judge(run, Gate(stored, missing == "fail")), notes)
 
 
 def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run:

@@ -1,17 +1,15 @@
 """From a scenario to a finished run folder."""
 
-import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeAlias, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import polars as pl
 
-from simtiles.balance.baseline import Baseline
-from simtiles.balance.checks import judge
+from simtiles.balance.checks import Gate, judge
 from simtiles.balance.compare import TOLERANCE, compare_variants, variant_pairs
 from simtiles.balance.difficulty import difficulty_table, skill_table
 from simtiles.balance.precision import Precision, read_precisions, stops
@@ -23,13 +21,12 @@ from simtiles.scenario.metrics import Metric, metric_for, parse_metric
 from simtiles.scenario.model import Scenario
 from simtiles.scenario.plugins import Plugins
 from simtiles.stats.tables import summarize
+from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table
 from simtiles.store.folder import check_claimable, claim, locked
-from simtiles.store.manifest import new_manifest, run_digest
+from simtiles.store.manifest import new_manifest, run_digest, write_manifest
 from simtiles.store.record import Recorder
-from simtiles.store.run import SCHEMAS, Run, is_run, open_run
-
-PathLike: TypeAlias = str | os.PathLike[str]
+from simtiles.store.run import ALWAYS, SCHEMAS, Run, is_run, open_run
 
 
 class Options(TypedDict, total=False):
@@ -113,7 +110,7 @@ def conduct(
     pool: Pool,
     options: Options,
     *,
-    baseline: Baseline | None = None,
+    gate: Gate | None = None,
     tolerance: float = TOLERANCE,
     study: Callable[[Run], Json] | None = None,
 ) -> Run:
@@ -122,17 +119,14 @@ def conduct(
     precisions = read_precisions(listed(options.get("precision")), scenario)
     asked = named_metrics(scenario, options.get("metrics")) + [p.metric for p in precisions]
     checked = [parse_metric(check.metric, scenario.game) for check in scenario.checks]
-    manifest = new_manifest(scenario) | {
-        "command": options.get("command"),
-        "plugins": sorted({s.plugin.file for s in scenario.setups if s.plugin and s.plugin.file}),
-        "precision": listed(options.get("precision")),
-        "asked": list(dict.fromkeys(metric.name for metric in asked)),
-        "metrics": list(dict.fromkeys(metric.name for metric in asked + checked)),
-        "tolerance": tolerance,
-    }
+    manifest = new_manifest(scenario)
+    manifest["command"], manifest["tolerance"] = options.get("command"), tolerance
+    manifest["precision"] = listed(options.get("precision"))
+    manifest["asked"] = list(dict.fromkeys(metric.name for metric in asked))
+    manifest["metrics"] = list(dict.fromkeys(metric.name for metric in asked + checked))
     check_claimable(folder)
     pool.connect()
-    _warn_of_overrides(scenario, pool.watcher)
+    _warn_of_slips(scenario, pool.watcher)
     with claim(folder, manifest) as (place, dropped):
         if dropped:
             pool.watcher.say(f"{folder} held an unfinished run of other games; starting afresh.")
@@ -146,7 +140,7 @@ def conduct(
         }
         pool.watcher.stage("Summarizing")
         write_tables(run)
-        manifest["checks"] = [asdict(result) for result in judge(run, baseline)]
+        manifest["checks"] = [asdict(result) for result in judge(run, gate or Gate())]
         manifest["study"] = study(run) if study else None
         if options.get("report", True):
             from simtiles.report.build import write_report
@@ -156,8 +150,11 @@ def conduct(
     return open_run(folder)
 
 
-def _warn_of_overrides(scenario: Scenario, watcher: Watcher) -> None:
+def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
     if scenario.source:
+        for level in map(scenario.source.levels.get, scenario.names("level")):
+            if level.file and not (level.layer.changes_rules or level.layer.bots):
+                watcher.say(f"{level.file} is empty, so that level plays the scenario's own rules.")
         for variant in scenario.names("variant"):
             for key in scenario.source.variants[variant].rules.keys() & scenario.source.overrides:
                 watcher.say(f"--set {key} overrides the {key} of the variant {variant} too.")
@@ -197,7 +194,9 @@ def write_tables(run: Run) -> None:
 
 
 def add_table(run: Run, name: str, table: pl.DataFrame) -> None:
-    write_table(run.path / f"{name}.csv", table)
+    checksum = write_table(run.path / f"{name}.csv", table)
+    if "tables" in run.manifest:
+        run.manifest["tables"][name] = checksum
 
 
 def rebuild_report(path: PathLike, level: str | None = None) -> Run:
@@ -208,12 +207,14 @@ def rebuild_report(path: PathLike, level: str | None = None) -> Run:
         run = open_run(path)
         try:
             for name in SCHEMAS:
-                if run.has(name) or name in ("summary", "distributions", "curves"):
+                if run.has(name) or name in ALWAYS:
                     run.table(name)
             intact = run.has("compare") == bool(variant_pairs(run.scenario))
         except RunError:
             intact = False
         if not intact:
             write_tables(run)
+            if "checksum" in run.manifest:
+                write_manifest(run.path, run.manifest)
         write_report(run, run.path, level)
     return run

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from simtiles.api.running import PathLike
 from simtiles.core.errors import InputError
 from simtiles.report.pictures import level_picture, png_of
 from simtiles.scenario.layers import Layer, nest, resolve_rules
@@ -12,7 +11,8 @@ from simtiles.scenario.load import ScenarioLike, load
 from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.values import write_level
-from simtiles.store.files import check_destination, write_file
+from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.files import write_file
 
 
 def show(
@@ -33,7 +33,7 @@ def show(
         plugins=plugins,
         skip_bad_levels=level is None,
     )
-    check_destination(Path(png) if png else None, "--png", loaded.file)
+    check_destinations({"--png": png}, loaded)
     setup, source = loaded.setups[0], loaded.source
     if len(source.levels) > 1 and level is None:
         raise InputError(

@@ -7,7 +7,6 @@ from typing import Any, Unpack
 
 from simtiles.api.running import (
     Options,
-    PathLike,
     add_table,
     conduct,
     listed,
@@ -23,6 +22,7 @@ from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.load import ScenarioLike
+from simtiles.store.destinations import PathLike
 from simtiles.store.folder import check_claimable
 from simtiles.store.run import Run
 
@@ -37,7 +37,16 @@ class Tuning:
 
     @property
     def reached(self) -> bool:
+        """Whether every target is met, or for a single value as nearly as the grid allows."""
         return all(outcome["reached"] for outcome in self.outcomes)
+
+    @property
+    def status(self) -> str:
+        """The worst among the outcomes: "missed", "undecided", "nearest" or "reached"."""
+        found = {outcome["status"] for outcome in self.outcomes}
+        return next(
+            (word for word in ("missed", "undecided", "nearest") if word in found), "reached"
+        )
 
 
 def tune(
@@ -52,7 +61,7 @@ def tune(
     """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
 
     With `targets`, a CSV file, each level is tuned by itself; `write` then updates the files of the
-    levels that reach their targets.
+    levels that reach their targets, and come nearer to them than they were.
     """
     loaded = prepare(scenario, options)
     grid = Grid(vary, loaded)
@@ -79,16 +88,17 @@ def tune(
 
         def study(run: Run) -> Json:
             add_table(run, "tune", tuning.candidates_table(grid, winners))
-            return {"kind": "tune", "outcomes": tuning.outcomes(run, winners), "block": block}
+            outcomes = [row for winner in winners for row in tuning.outcomes(run, grid, winner)]
+            return {"kind": "tune", "outcomes": outcomes, "block": block}
 
         aimed = [aim.metric.name for _, own in aims for aim in own]
         options = {**options, "metrics": [*aimed, *listed(options.get("metrics"))]}
         run = conduct(tuning.confirmation(loaded, grid, winners), pool, options, study=study)
 
-    outcomes = run.manifest["study"]["outcomes"]
+    outcomes = (run.manifest["study"] or {})["outcomes"]
     values = {level: winner.values for winner in winners for level in winner.levels}
-    missed = {outcome["level"] for outcome in outcomes if not outcome["reached"]}
-    changed = tuning.changed_levels(run.scenario) - missed
+    kept = {row["level"] for row in outcomes if row["own_is_nearer"] or not row["reached"]}
+    changed = tuning.changed_levels(run.scenario) - kept
     files = {level: path for level, path in files.items() if level in changed}
     for level, path in files.items():
         tuning.write_level(path, tuning.outright(values[level], run.scenario, level))

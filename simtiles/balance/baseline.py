@@ -5,21 +5,22 @@ from collections.abc import Sequence
 from math import inf, isfinite, nan, sqrt
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
+from simtiles.core.text import tidy_name
 from simtiles.scenario.files import read_text
 from simtiles.scenario.metrics import Metric
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.stats.estimate import estimate, with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
 from simtiles.stats.tables import setup_metrics
-from simtiles.store.files import to_json, write_file
+from simtiles.store.files import checksum, to_json, write_file
 from simtiles.store.manifest import bot_settings
 from simtiles.store.run import Run
 
-FORMAT = 1
+FORMAT = 2
 _MAX_BYTES = 100_000_000
 
 
@@ -51,6 +52,10 @@ class Entry(BaseModel):
     settings: Json
     metrics: dict[str, Stored]
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return tidy_name(self.level), self.variant, self.bot
+
     def __str__(self) -> str:
         return f"level {self.level}, variant {self.variant}, bot {self.bot}"
 
@@ -66,7 +71,7 @@ class Baseline(BaseModel):
     entries: list[Entry]
 
     def by_key(self) -> dict[tuple[str, str, str], Entry]:
-        return {(entry.level, entry.variant, entry.bot): entry for entry in self.entries}
+        return {entry.key: entry for entry in self.entries}
 
     def differences(self, scenario: Scenario, whole: Scenario) -> list[str]:
         """What the baseline lacks or has extra. `whole` is the scenario before any narrowing."""
@@ -76,29 +81,74 @@ class Baseline(BaseModel):
                 notes.append(f"Not in the baseline: {setup}.")
             elif entries[setup.key].settings != bot_settings(setup):
                 notes.append(f"The bot's settings differ from the baseline's: {setup}.")
-        extra = (entry for key, entry in entries.items() if key not in whole.by_key)
+        extra = (entry for entry in self.entries if not _belongs(entry, whole))
         notes += [f"Only in the baseline: {entry}." for entry in extra]
         if self.rules_version != scenario.game.rules_version:
             notes.append("The baseline was saved under another version of the game's rules.")
         return notes
 
 
+def _belongs(entry: Entry, whole: Scenario) -> bool:
+    return entry.key in whole.by_key or entry.key[0] in whole.skipped
+
+
+def _checksum(entry: Json) -> str:
+    """Each entry has its own, so that git can merge changes to different levels."""
+    return checksum(
+        to_json({key: value for key, value in entry.items() if key != "checksum"}, None)
+    )
+
+
 def read_baseline(path: Path, scenario: Scenario) -> Baseline:
     text = read_text(path, _MAX_BYTES)
     try:
-        baseline = Baseline.model_validate_json(text)
-    except ValidationError:
+        stored = json.loads(text)
+        if stored["format"] > FORMAT:
+            raise InputError(
+                f"{path}: this baseline has format {stored['format']}; upgrade simtiles"
+            )
+        baseline = Baseline.model_validate(stored)
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(
             f"{path}: not a baseline that this simtiles can read; write one with --save-baseline"
         ) from None
-    if baseline.format > FORMAT:
-        raise InputError(f"{path}: this baseline has format {baseline.format}; upgrade simtiles")
+    for entry, written in zip(baseline.entries, stored["entries"], strict=True):
+        sealed = baseline.format != 1 or "checksum" in written
+        if sealed and written.get("checksum") != _checksum(written):
+            raise InputError(
+                f"{path}: the entry for {entry} is damaged or was edited; "
+                "restore the file, or save it again with --save-baseline"
+            )
     if baseline.game != scenario.game_name:
         raise InputError(f"{path}: this baseline is of {baseline.game}; give one of this game")
     return baseline
 
 
-def save_baseline(path: Path, run: Run, extra: Sequence[Metric]) -> None:
+def entries_to_keep(
+    path: Path, fallback: Baseline | None, narrowed: Scenario, whole: Scenario
+) -> list[Entry]:
+    """Saving only some setups must not disarm the gate for the others."""
+    if len(narrowed.setups) == len(whole.setups) and not whole.skipped:
+        return []
+    before = read_baseline(path, narrowed) if path.is_file() else fallback
+    kept = [
+        entry
+        for entry in (before.entries if before else ())
+        if entry.key not in narrowed.by_key and _belongs(entry, whole)
+    ]
+    if kept and before and before.rules_version != narrowed.game.rules_version:
+        raise InputError(
+            f"--save-baseline {path}: its other entries are of another version of the rules; "
+            "save it whole, without --level, --variant or --bot"
+        )
+    return kept
+
+
+def save_baseline(
+    path: Path, run: Run, extra: Sequence[Metric], kept: Sequence[Entry], whole: Scenario
+) -> None:
     """One line for each estimate and nothing that varies by machine, so that diffs are readable."""
     scenario = run.scenario
     head = {
@@ -108,13 +158,19 @@ def save_baseline(path: Path, run: Run, extra: Sequence[Metric]) -> None:
         "seed": scenario.seed,
         "games": scenario.games,
     }
-    entries = []
+    entries = {entry.key: entry.model_dump(exclude_unset=True) for entry in kept}
     for setup in scenario.setups:
         about = {**setup.names, "digest": run.digest_of(setup), "settings": bot_settings(setup)}
         metrics = {m.name: _stored(m, run, setup) for m in setup_metrics(setup, extra)}
-        inner = f'      "metrics": {{\n{_lines(metrics, 8)}\n      }}'
-        entries.append(f"    {{\n{_lines(about, 6)},\n{inner}\n    }}")
-    listed = ",\n".join(entries)
+        entries[setup.key] = about | {"metrics": metrics}
+    order = {key: place for place, key in enumerate(whole.by_key)}
+    blocks = []
+    for key in sorted(entries, key=lambda key: order.get(key, len(order))):
+        about = {name: value for name, value in entries[key].items() if name != "metrics"}
+        inner = f'      "metrics": {{\n{_lines(entries[key]["metrics"], 8)}\n      }}'
+        about["checksum"] = _checksum(entries[key])
+        blocks.append(f"    {{\n{_lines(about, 6)},\n{inner}\n    }}")
+    listed = ",\n".join(blocks)
     write_file(path, f'{{\n{_lines(head, 2)},\n  "entries": [\n{listed}\n  ]\n}}\n')
 
 

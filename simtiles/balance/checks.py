@@ -2,21 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import ceil, inf, isclose, isfinite, isnan, log10, nan
+from math import isclose, isfinite, isnan, nan, sqrt
 from typing import Literal
 
 from simtiles.balance.baseline import Baseline, Entry
-from simtiles.balance.compare import TOLERANCE, corrected, verdict
+from simtiles.balance.compare import TOLERANCE, corrected, slack
 from simtiles.balance.coverage import covered, has_range
 from simtiles.scenario.metrics import Metric, applies, parse_metric
 from simtiles.scenario.model import BASE, Setup
 from simtiles.scenario.schema import Check
+from simtiles.stats.bounds import CAPPED_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference, difference
 from simtiles.stats.estimate import estimate, with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
 from simtiles.stats.tables import setup_metrics
 from simtiles.store.run import Run
 
+EVERY_METRIC, LACKING = "every metric", "the baseline lacks it"
 Status = Literal["pass", "fail", "undecided", "skipped"]
 
 
@@ -40,27 +42,24 @@ class Result:
 
 
 @dataclass(frozen=True)
-class _Margin:
-    """How far an estimate is inside one bound: its interval, and that allowing for capped games."""
+class _Test:
+    """One bound, and what is held against it."""
 
-    center: float
-    low: float
-    high: float
-    least: float
-    most: float
-
-    def flipped(self) -> "_Margin":
-        return _Margin(-self.center, -self.high, -self.low, -self.most, -self.least)
-
-    def less(self, bound: float) -> "_Margin":
-        return _Margin(
-            *(x - bound for x in (self.center, self.low, self.high, self.least, self.most))
-        )
+    bounds: Bounds
+    found: Estimate
+    wide: Estimate  # allowing for capped games
+    stored: Estimate | None = None  # the part of it that comes from a baseline
 
 
-def judge(run: Run, baseline: Baseline | None = None) -> list[Result]:
+@dataclass(frozen=True)
+class Gate:
+    baseline: Baseline | None = None
+    strict: bool = False  # what escapes the baseline fails
+
+
+def judge(run: Run, gate: Gate) -> list[Result]:
     scenario, results = run.scenario, []
-    entries = baseline.by_key() if baseline else None
+    entries = gate.baseline.by_key() if gate.baseline else None
     for check in scenario.checks:
         metric = parse_metric(check.metric, scenario.game)
         for setup in covered(check, metric, scenario):
@@ -69,10 +68,15 @@ def judge(run: Run, baseline: Baseline | None = None) -> list[Result]:
             if check.against and not (check.against == BASE and setup.variant == BASE):
                 results.append(_judge_change(check, metric, run, setup, entries))
     if entries and not any(check.against == "baseline" for check in scenario.checks):
-        known = [setup for setup in scenario.setups if setup.key in entries]
-        for setup in known:
-            results += _judge_all(run, setup, entries[setup.key], len(known))
-    return results
+        known = sum(setup.key in entries for setup in scenario.setups)
+        for setup in scenario.setups:
+            results += _judge_all(run, setup, entries.get(setup.key), known)
+    if not gate.strict:
+        return results
+    for level in scenario.skipped:
+        names = (level, scenario.setups[0].variant, scenario.setups[0].bot)
+        results.append(Result(*names, EVERY_METRIC, "can be measured", "fail", "it did not load"))
+    return [replace(r, status="fail") if r.reason == LACKING else r for r in results]
 
 
 def _measured(
@@ -90,10 +94,9 @@ def _judge_range(check: Check, metric: Metric, run: Run, setup: Setup) -> Result
     limits = (("at least", check.min), ("at most", check.max))
     bounds = " and ".join(f"{words} {limit:.10g}" for words, limit in limits if limit is not None)
     result, found, wide = _measured(metric, run, setup, bounds)
-    margin = _Margin(found.mean, found.low, found.high, wide.low, wide.high)
-    margins = [] if check.min is None else [margin.less(check.min)]
-    margins += [] if check.max is None else [margin.less(check.max).flipped()]
-    return _decide(result, margins, run.scenario.games)
+    return _decide(
+        result, [_Test(Bounds.of(check.min, check.max), found, wide)], run.scenario.games
+    )
 
 
 def _judge_change(
@@ -117,101 +120,112 @@ def _judge_change(
             return replace(result, reason="base has no such figure")
         change = difference(metric, run.sample(base), run.sample(setup), paired=True)
         base_wide = with_capped(metric, run.sample(base), setup.game)
-        unchanged = change.identical and run.digest_of(base) == run.digest_of(setup)
+        unchanged = change.identical
     else:
         if entries is None:
             return replace(result, reason="no baseline was given")
         if setup.key not in entries or metric.name not in entries[setup.key].metrics:
-            return replace(result, reason="the baseline lacks it")
+            return replace(result, reason=LACKING)
         stored, base_wide = entries[setup.key].metrics[metric.name].estimates()
-        unchanged = entries[setup.key].digest == run.digest_of(setup)
-        # A digest leaves out a few counters.
-        unchanged &= isnan(found.mean) or isclose(found.mean, stored.mean, rel_tol=1e-7)
+        unchanged = entries[setup.key].digest == run.digest_of(setup) and _agree(found, stored)
         change = (
             Difference(found, found, identical=True) if unchanged else Difference(stored, found)
         )
     if unchanged:
         wide, base_wide = change.value, change.base
 
-    margins = []
+    tests = []
     for sign, _, limit in limits:
         if limit is not None:
             factor = 1 + sign * float(limit[:-1]) / 100 if isinstance(limit, str) else 1.0
-            margin = _change_margin(change, factor, base_wide, wide)
-            margin = margin.less(0 if isinstance(limit, str) else sign * limit)
-            margins.append(margin.flipped() if sign > 0 else margin)
+            edge = 0 if isinstance(limit, str) else sign * limit
+            allowed = Bounds(most=edge) if sign > 0 else Bounds(least=edge)
+            fixed = change.base if check.against != BASE and not unchanged else None
+            tests.append(_Test(allowed, *_changes(change, factor, base_wide, wide), fixed))
     low, high = change.interval()
     result = replace(
         result, against=check.against, base=change.base.mean, diff_low=low, diff_high=high
     )
-    result = _decide(result, margins, run.scenario.games)
+    result = _decide(result, tests, run.scenario.games)
     return (
         replace(result, reason=result.reason or "the games are identical") if unchanged else result
     )
 
 
-def _change_margin(
+def _agree(found: Estimate, stored: Estimate) -> bool:
+    """A digest leaves out a few counters, so equal digests are not quite enough."""
+    return isnan(found.mean) or isclose(found.mean, stored.mean, rel_tol=1e-7)
+
+
+def _changes(
     change: Difference, factor: float, base_wide: Estimate, wide: Estimate
-) -> _Margin:
+) -> tuple[Estimate, Estimate]:
+    """value - factor * base, as measured and allowing for capped games."""
+
     def beyond(far: float, near: float) -> float:
         return far - near if far > near else 0
 
     base, value, weight = change.base, change.value, max(factor, 1e-9)
-    low, high = change.interval(factor)
+    center, (low, high) = value.mean - factor * base.mean, change.interval(factor)
     least = low - beyond(value.low, wide.low) - weight * beyond(base_wide.high, base.high)
     most = high + beyond(wide.high, value.high) + weight * beyond(base.low, base_wide.low)
-    return _Margin(value.mean - factor * base.mean, low, high, least, most)
+    return Estimate(center, low, high), Estimate(center, least, most)
 
 
-def _decide(result: Result, margins: list[_Margin], games: int) -> Result:
-    if any(margin.most < 0 for margin in margins):
+def _decide(result: Result, tests: list[_Test], games: int) -> Result:
+    if any(test.bounds.excludes(test.wide) for test in tests):
         return replace(result, status="fail")
-    if all(margin.least >= 0 for margin in margins):
+    if all(test.bounds.holds(test.wide) for test in tests):
         return replace(result, status="pass")
     result = replace(result, status="undecided")
-    if any(margin.high < 0 for margin in margins) or all(margin.low >= 0 for margin in margins):
-        return replace(result, reason="capped games could overturn it; raise max_moves")
-    if any(isnan(margin.center) for margin in margins):
+    tests = [test for test in tests if not test.bounds.holds(test.found)]
+    if not tests or any(test.bounds.excludes(test.found) for test in tests):
+        return replace(result, reason=CAPPED_ADVICE)
+    if any(isnan(test.found.mean) for test in tests):
         return replace(result, reason="no game gave it a value")
-    needs = [_games_needed(margin, games) for margin in margins]
-    failing = [need for need, margin in zip(needs, margins, strict=True) if margin.center < 0]
-    need = min(failing) if failing else max(needs)
-    if not isfinite(need):
-        return replace(result, reason="no count of games is sure to decide it; allow a margin")
-    step = 10 ** max(int(log10(need)) - 1, 0)
-    rounded = ceil(need / step) * step
-    return replace(result, games_needed=rounded, reason=f"about {rounded:,} games should decide it")
+    # One bound that looks missed would settle it. Otherwise all must be shown to hold.
+    missed = [t for t in tests if t.bounds.standing(t.found.mean, t.found.mean) == "outside"]
+    needs = [(_games_needed(test, games), test) for test in missed or tests]
+    need, test = (min if missed else max)(needs, key=lambda pair: pair[0] or 2**63)
+    if need is None and test.stored:
+        return replace(result, reason=_baseline_advice(test, test.stored))
+    return replace(result, games_needed=need, reason=advice(need))
 
 
-def _games_needed(margin: _Margin, games: int) -> float:
-    """Twice what would just clear the bound, which decides four times in five."""
-    arm = margin.center - margin.low if margin.center >= 0 else margin.high - margin.center
-    if margin.low >= 0:
-        return games
-    return 2 * games * max((arm / margin.center) ** 2, 1) if margin.center else inf
+def _games_needed(test: _Test, games: int) -> int | None:
+    return test.bounds.games_needed(test.found, games, test.stored.half_width if test.stored else 0)
 
 
-def _judge_all(run: Run, setup: Setup, entry: Entry, setups: int) -> Iterator[Result]:
+def _baseline_advice(test: _Test, stored: Estimate) -> str:
+    mean, reach = test.found.mean, sqrt(2) * stored.half_width
+    both = test.bounds.games_needed(Estimate(mean, mean - reach, mean + reach), stored.n)
+    remedy = f"save it again with about {both:,}, and play as many" if both else "allow a margin"
+    return f"the baseline's own {stored.n:,} games are the limit; {remedy}"
+
+
+def _judge_all(run: Run, setup: Setup, entry: Entry | None, setups: int) -> Iterator[Result]:
     """Where no check names the baseline, any metric that has clearly moved from it fails."""
-    overall = Result(*setup.key, "every metric", f"within {TOLERANCE:.0%} of baseline", "pass")
+    overall = Result(*setup.key, EVERY_METRIC, f"within {TOLERANCE:.0%} of baseline", "pass")
+    if entry is None:
+        yield replace(overall, status="skipped", reason=LACKING)
+        return
     if entry.digest == run.digest_of(setup):
         yield replace(overall, reason="the games are identical")
         return
     metrics = [metric for metric in setup_metrics(setup) if metric.name in entry.metrics]
     stretch = z_value(corrected(len(metrics) * setups)) / z_value(CONFIDENCE)
-    verdicts = []
+    standings = set()
     for metric in metrics:
         result, found, _ = _measured(metric, run, setup, overall.bounds)
         stored = entry.metrics[metric.name].estimates()[0]
-        change = Difference(_stretched(stored, stretch), _stretched(found, stretch))
-        verdicts.append("same" if found.mean == stored.mean else verdict(change, TOLERANCE))
-        if verdicts[-1] in ("higher", "lower"):
-            low, high = change.interval()
+        low, high = Difference(_stretched(stored, stretch), _stretched(found, stretch)).interval()
+        standings.add(standing := slack(stored, TOLERANCE).standing(low, high))
+        if standing == "outside":
             result = replace(result, status="fail", against="baseline", base=stored.mean)
             yield replace(result, diff_low=low, diff_high=high)
-    if set(verdicts) == {"same"}:
+    if standings == {"inside"}:
         yield overall
-    elif not {"higher", "lower"} & set(verdicts):
+    elif "outside" not in standings:
         reason = "the games differ, but no metric clearly does; write checks against the baseline"
         yield replace(overall, status="undecided", reason=reason)
 

@@ -8,10 +8,11 @@ import polars as pl
 
 from simtiles.core.errors import InputError
 from simtiles.core.game import Game
-from simtiles.scenario.metrics import Metric, applies
+from simtiles.scenario.metrics import Metric, applies, headline
 from simtiles.scenario.model import BASE, Scenario, Setup
+from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import Difference, difference
-from simtiles.stats.intervals import CONFIDENCE
+from simtiles.stats.intervals import CONFIDENCE, Estimate
 from simtiles.stats.tables import setup_metrics, table_of
 from simtiles.store.run import Run
 
@@ -26,17 +27,23 @@ class Comparison:
     paired: bool
     tolerance: float
     notes: tuple[str, ...] = ()
+    leading: frozenset[str] = frozenset()  # the headline metrics, and those that were asked for
+
+
+def slack(base: Estimate, tolerance: float) -> Bounds:
+    """The changes that are too small to matter."""
+    most = tolerance * abs(base.mean) if isfinite(base.mean) else 0
+    return Bounds(-most, most)
 
 
 def verdict(found: Difference, tolerance: float) -> str:
     """Size decides: a sure change that is smaller than the tolerance is not `higher`."""
-    low, high = found.interval()
-    slack = tolerance * abs(found.base.mean) if isfinite(found.base.mean) else 0
-    if -slack <= low and high <= slack:
+    small, interval = slack(found.base, tolerance), found.interval()
+    if small.standing(*interval) == "inside":
         return "same"
-    if low > 0 and found.diff > slack:
-        return "higher"
-    return "lower" if high < 0 and found.diff < -slack else "unclear"
+    if Bounds(0, 0).standing(*interval) == "outside" and abs(found.diff) > small.most:
+        return "higher" if found.diff > 0 else "lower"
+    return "unclear"
 
 
 def corrected(comparisons: int) -> float:
@@ -53,7 +60,9 @@ def compare_variants(
     run: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
 ) -> Comparison:
     table = _compare(run, run, variant_pairs(run.scenario), None, True, extra, only, tolerance)
-    return Comparison(run.scenario.game, table, True, tolerance, _caveats(run))
+    return Comparison(
+        run.scenario.game, table, True, tolerance, _caveats(run), _leading(run, extra)
+    )
 
 
 def shared_setups(one: Scenario, other: Scenario) -> list[tuple[Setup, Setup]]:
@@ -83,7 +92,13 @@ def compare_runs(
     if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
         notes.append("The runs were played under different versions of the game's rules.")
     table = _compare(a, b, pairs, games, paired, extra, only, tolerance)
-    return Comparison(a.scenario.game, table, paired, tolerance, (*notes, *_caveats(a, b)))
+    return Comparison(
+        b.scenario.game, table, paired, tolerance, (*notes, *_caveats(a, b)), _leading(b, extra)
+    )
+
+
+def _leading(run: Run, extra: Sequence[Metric]) -> frozenset[str]:
+    return frozenset(metric.name for metric in (*headline(run.scenario.setups), *extra))
 
 
 def _caveats(*runs: Run) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ from fnmatch import fnmatchcase
 
 from simtiles.balance.baseline import Baseline
 from simtiles.core.errors import InputError
+from simtiles.core.text import fold_name
 from simtiles.scenario.metrics import Metric, applies, parse_metric
 from simtiles.scenario.model import BASE, KEYS, Scenario, Setup
 from simtiles.scenario.schema import Check
@@ -11,7 +12,7 @@ from simtiles.scenario.schema import Check
 
 def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
     def matches(key: str, setup: Setup) -> bool:
-        name, pattern = getattr(setup, key).lower(), getattr(check, key).strip().lower()
+        name, pattern = fold_name(getattr(setup, key)), fold_name(getattr(check, key))
         return name == pattern or fnmatchcase(name, pattern)
 
     return [
@@ -50,7 +51,8 @@ def refuse_idle_checks(
             continue
         if not baseline:
             raise InputError(f"{where}.against: there is no baseline; give --baseline FILE")
-        if not any(metric.name in entries[s.key].metrics for s in setups if s.key in entries):
+        known = [entries[setup.key] for setup in setups if setup.key in entries]
+        if known and not any(metric.name in entry.metrics for entry in known):
             raise InputError(
                 f"{where}: the baseline has no {metric.name} for what it matches; "
                 "save it again with --save-baseline"

@@ -1,13 +1,15 @@
 """How hard each level of a pack is, and how much of the outcome is skill."""
 
 from collections import defaultdict
-from math import hypot, nan, sqrt
+from math import comb, hypot, nan, sqrt
 from statistics import median
 
 import polars as pl
 
+from simtiles.balance.compare import corrected
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.model import Setup
+from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import difference
 from simtiles.stats.estimate import estimate
 from simtiles.stats.tables import table_of
@@ -28,9 +30,9 @@ def difficulty_table(run: Run) -> pl.DataFrame:
         wins = [estimate(metrics["win_rate"], run.sample(setup)) for setup in pack]
         tries = [estimate(metrics["attempts_per_win"], run.sample(setup)) for setup in pack]
         for place, (setup, won, own) in enumerate(zip(pack, wins, tries, strict=True)):
-            near = [t.mean for t in tries[max(place - 2, 0) : place] + tries[place + 1 : place + 3]]
+            near = [t.high for t in tries[max(place - 2, 0) : place] + tries[place + 1 : place + 3]]
             peak = all(own.mean >= other.mean for other in tries[max(place - 1, 0) : place + 2])
-            spike = 0 < place < len(pack) - 1 and peak and own.low >= 2 * median(near)
+            spike = 0 < place < len(pack) - 1 and peak and Bounds(2 * median(near)).holds(own)
             flag = NEVER_WON if won.mean == 0 else SPIKE if spike else None
             rows[setup] = (
                 *setup.key,
@@ -55,7 +57,9 @@ def skill_table(run: Run) -> pl.DataFrame:
         metrics = metrics_of(run.scenario.game, group[0].rules)
         metric = metrics.get("win_rate", metrics["score"])
         weakest, *_, strongest = sorted(group, key=lambda s: estimate(metric, run.sample(s)).mean)
-        lead = difference(metric, run.sample(weakest), run.sample(strongest), paired=True)
+        # These two were picked for being furthest apart, so every pair counts as compared.
+        confidence = corrected(comb(len(group), 2))
+        lead = difference(metric, run.sample(weakest), run.sample(strongest), True, confidence)
         luck = hypot(lead.base.sd, lead.value.sd) / sqrt(2)
         numbers = (lead.base.mean, lead.value.mean, lead.diff, *lead.interval())
         rows.append(

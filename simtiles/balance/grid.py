@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError
 from simtiles.core.settings import plain
 from simtiles.scenario.layers import Layer, nest
+from simtiles.scenario.load import source_of
 from simtiles.scenario.model import BASE, Scenario
-from simtiles.scenario.values import NUMBER, read_value, split_assignment, write_value
+from simtiles.scenario.values import NUMBER, read_value, split_assignment, split_list, write_value
 
-_MAX_VALUES = 100_000
+_MAX_VALUES, _MAX_AXES = 100_000, 20
 Vary: TypeAlias = Sequence[str] | Mapping[str, Iterable[Any]]
 Point = tuple[int, ...]  # a place on each axis
 
@@ -33,17 +35,20 @@ class Grid:
     def __init__(self, vary: Vary, scenario: Scenario) -> None:
         if not vary:
             raise InputError("--vary: give at least one, like --vary colors=4..7")
+        if not isinstance(vary, str) and len(vary) > _MAX_AXES:
+            raise InputError(f"--vary: {len(vary)} keys are over the limit of {_MAX_AXES}")
+        source = source_of(scenario)
         if isinstance(vary, Mapping):
             vary = [f"{key}={_as_typed(values)}" for key, values in vary.items()]
         self.axes = [_axis(text) for text in ([vary] if isinstance(vary, str) else vary)]
         keys = [axis.key for axis in self.axes]
         for key in keys:
-            if keys.count(key) > 1 or key in map(str.lower, scenario.source.overrides):
+            if keys.count(key) > 1 or key in map(str.lower, source.overrides):
                 raise InputError(f"--vary {key}: it is varied twice, or also --set; give it once")
-        named = scenario.names("variant") if scenario.source.only.get("variant") else [BASE]
+        named = scenario.names("variant") if source.only.get("variant") else [BASE]
         if len(named) > 1:
             raise InputError("--variant: give at most one, as the rules to start from")
-        self.start: Layer = scenario.source.variants[named[0]]
+        self.start: Layer = source.variants[named[0]]
 
     def warn(self, scenario: Scenario, say: Callable[[str], None]) -> None:
         for bot in scenario.names("bot"):
@@ -61,21 +66,24 @@ class Grid:
 
 
 def _as_typed(values: Iterable[Any]) -> str:
-    return values if isinstance(values, str) else ",".join(write_value(plain(v)) for v in values)
+    if isinstance(values, str):
+        return values
+    return ",".join(write_value(plain(value)) for value in islice(values, _MAX_VALUES + 1))
 
 
 def _axis(text: str) -> Axis:
     key, listed = split_assignment(text, "--vary", "colors=4..7")
     values: list[Any] = []
-    # Commas inside brackets or braces belong to a value.
-    for item in re.findall(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+", listed):
+    for item in split_list(listed):
         span = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*(?::\s*({NUMBER})\s*)?", item)
         if re.fullmatch(r"\s*[0-9]+\s*-\s*[0-9]+\s*", item):
             raise InputError(f"--vary {text[:60]}: write a range with two dots, like 4..7")
-        values += _range(span, text) if span else [read_value(item)] if item.strip() else []
+        values += _range(span, text[:60]) if span else [read_value(item)]
+        if len(values) > _MAX_VALUES:
+            raise InputError(f"--vary {text[:60]}: it is over the limit of {_MAX_VALUES:,} values")
     if not values:
         raise InputError(f"--vary {text[:60]}: it has no values; write 4..7, 0..0.5:0.1 or 1,2")
-    return Axis(key.lower(), list({show_value(value): value for value in values}.values()))
+    return Axis(key.lower(), list({repr(value): value for value in values}.values()))
 
 
 def _range(span: re.Match[str], text: str) -> list[Any]:
@@ -87,5 +95,7 @@ def _range(span: re.Match[str], text: str) -> list[Any]:
         raise InputError(f"--vary {text}: a range runs upward, by a step above 0")
     count = int((last - first) / step) + 1
     if count > _MAX_VALUES:
-        raise InputError(f"--vary {text}: that is {count:,} values; use a wider step")
+        raise InputError(
+            f"--vary {text}: {count:,} values are over the limit of {_MAX_VALUES:,}; widen the step"
+        )
     return [(int if whole else float)(first + place * step) for place in range(count)]

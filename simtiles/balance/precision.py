@@ -8,6 +8,7 @@ from simtiles.core.errors import InputError
 from simtiles.scenario.metrics import Metric, applies, metric_for
 from simtiles.scenario.model import Scenario
 from simtiles.scenario.values import NUMBER, read_number
+from simtiles.stats.bounds import is_precise
 from simtiles.stats.estimate import estimate
 from simtiles.store.run import Run
 
@@ -22,7 +23,7 @@ class Precision:
         for setup in run.scenario.setups:
             if applies(self.metric, setup):
                 found = estimate(self.metric, run.sample(setup))
-                if not found.half_width <= self.half_width * (found.mean if self.relative else 1):
+                if not is_precise(found, self.half_width * (found.mean if self.relative else 1)):
                     return False
         return True
 

@@ -13,15 +13,16 @@ from math import prod
 import numpy as np
 
 from simtiles.balance.grid import Grid, Point
-from simtiles.balance.targets import Target
-from simtiles.core.batch import WON, Array
+from simtiles.balance.targets import Target, loss
+from simtiles.core.batch import CAPPED, OUT_OF_MOVES, WON, Array
 from simtiles.play.chunk import Chunk
 from simtiles.play.pool import Pool
 from simtiles.scenario.load import with_variants
 from simtiles.scenario.model import Scenario, Setup
-from simtiles.stats.estimate import Sample, estimate
+from simtiles.stats.estimate import Sample, estimate, with_capped
 from simtiles.stats.intervals import Estimate
 from simtiles.store.parts import numbers_of
+from simtiles.store.sample import SetupSample
 
 _FIRST_GAMES, _REFINING_GAMES, _MOST_GAMES = 128, 512, 1_000_000
 _FIELD, _FINALISTS = 128, 24
@@ -32,6 +33,16 @@ class Reading:
     target: Target
     setup: Setup
     found: Estimate
+    wide: Estimate  # allowing for capped games
+
+    @classmethod
+    def of(cls, target: Target, setup: Setup, sample: Sample) -> "Reading":
+        found = estimate(target.metric, sample)
+        return cls(target, setup, found, with_capped(target.metric, sample, setup.game))
+
+    @property
+    def rules_out(self) -> bool:
+        return not self.target.nearest and self.target.bounds.excludes(self.wide)
 
 
 class Search:
@@ -48,6 +59,7 @@ class Search:
         self._columns = {"end", "moves", "won", *(target.metric.column for target in targets)}
         self._setups: dict[Point, tuple[Setup, ...]] = {}
         self._samples: dict[Setup, dict[str, Array]] = {}
+        self._played: dict[Point, int] = {}
         self._games = min(scenario.games, _MOST_GAMES)
         self.readings: dict[Point, list[Reading]] = {}  # the latest for each point tried
 
@@ -56,8 +68,26 @@ class Search:
         if self._is_move_limit():
             return self._read_off_limits()
         if prod(sizes) <= _FIELD:
-            return self._race(list(product(*map(range, sizes))), _FIRST_GAMES)
-        return self._race(self._refine(sizes), _REFINING_GAMES)
+            leader = self._race(list(product(*map(range, sizes))), _FIRST_GAMES)
+        else:
+            leader = self._race(self._refine(sizes), _REFINING_GAMES)
+        ranges = (reading for reading in self.readings[leader] if not reading.target.nearest)
+        if any(reading.target.miss(reading.found.mean) > 0 for reading in ranges):
+            return self._look_again(leader)
+        return leader
+
+    def possible(self) -> list[Point]:
+        """The points tried that no range has ruled out."""
+        tried = self.readings.items()
+        return [point for point, all_of in tried if all_of and not any(r.rules_out for r in all_of)]
+
+    def _look_again(self, leader: Point) -> Point:
+        """The race drops points on a hint. Before giving up, play each until it is ruled out."""
+        games = _FIRST_GAMES
+        while games < self._games and self.possible():
+            games *= 2
+            self._play([p for p in self.possible() if self._played[p] < games], games)
+        return min([*self.possible(), leader], key=self._loss)
 
     def _race(self, field: list[Point], games: int) -> Point:
         while True:
@@ -108,9 +138,10 @@ class Search:
             for target, setup in self._aims(highest):
                 sample = self._samples[setup]
                 won = (sample["end"] == WON) & (sample["moves"] <= limit)
-                self.readings[place,].append(
-                    Reading(target, setup, estimate(target.metric, {"won": won}))
-                )
+                # A game that was capped at or beyond this limit has lost under it.
+                cut_off = (sample["end"] == CAPPED) & (sample["moves"] < limit)
+                ends = np.where(cut_off, CAPPED, np.where(won, WON, OUT_OF_MOVES))
+                self.readings[place,].append(Reading.of(target, setup, {"won": won, "end": ends}))
         return min(self.readings, key=self._loss)
 
     def _aims(self, point: Point) -> list[tuple[Target, Setup]]:
@@ -141,17 +172,15 @@ class Search:
                 name: np.concatenate([piece[name] for piece in ordered]) for name in self._columns
             }
         for point in points:
+            self._played[point] = games
             self.readings[point] = [
-                Reading(target, setup, estimate(target.metric, self._samples[setup]))
+                Reading.of(target, setup, SetupSample(setup, self._samples[setup].__getitem__))
                 for target, setup in self._aims(point)
             ]
 
     def _loss(self, point: Point, lean: int = 0) -> float:
-        """Missed bounds count most, then distance from a value, then want of room inside bounds.
-
-        `lean` takes the best (-1) or the worst (1) that the intervals allow.
-        """
-        loss = 0.0 if self.readings[point] else np.inf
+        """`lean` takes the best (-1) or the worst (1) that the intervals allow."""
+        misses = []
         for reading in self.readings[point]:
             target, found = reading.target, reading.found
             middle = (max(target.least, -1e300) + min(target.most, 1e300)) / 2
@@ -160,9 +189,8 @@ class Search:
                 0: [found.mean],
                 1: [found.low, found.high],
             }
-            miss = max(map(target.miss, values[lean]))
-            loss += miss if target.nearest else 10 * miss if miss > 0 else max(miss, -1) / 1000
-        return loss
+            misses.append((target, max(map(target.miss, values[lean]))))
+        return loss(misses) if misses else np.inf
 
 
 def _neighbors(point: Point, steps: list[int], sizes: list[int]) -> Iterable[Point]:

@@ -1,20 +1,21 @@
 """What `tune` aims for: from --target, or from a table with a row for each level."""
 
-import csv
-import io
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from math import inf, isnan
 from pathlib import Path
 
+from simtiles.balance.sheets import LevelFinder, read_sheet, refuse_repeats
 from simtiles.core.errors import InputError
-from simtiles.scenario.files import read_text
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, applies, metric_for, metrics_of
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.values import NUMBER, read_number
+from simtiles.stats.bounds import Bounds
 
+NEAR = 0.05  # a single value is as good as met within this share of it
 _FAR = 1e6
 _AMOUNT = rf"({NUMBER})\s*(%?)"
 
@@ -30,6 +31,11 @@ class Target:
     def nearest(self) -> bool:
         """It asks for the nearest to one value, which few candidates will hit exactly."""
         return self.least == self.most
+
+    @property
+    def bounds(self) -> Bounds:
+        margin = NEAR * abs(self.least) if self.nearest else 0
+        return Bounds(self.least - margin, self.most + margin)
 
     @property
     def wanted(self) -> str:
@@ -54,21 +60,26 @@ class Target:
         return max(self.least - value, value - self.most) / size
 
 
+def loss(misses: Iterable[tuple[Target, float]]) -> float:
+    """Missed bounds count most, then distance from a value, then want of room inside bounds."""
+    return sum(
+        miss if target.nearest else 10 * miss if miss > 0 else max(miss, -1) / 1000
+        for target, miss in misses
+    )
+
+
 def read_target(text: str, scenario: Scenario) -> Target:
     where = f"--target {text[:60]}"
     found = re.fullmatch(r"([^()<>=]*(?:\([^()]*\))?)\s*([<>=].*)", text.strip())
     if not found:
         raise InputError(f"{where}: write [BOT:]METRIC=55..65, =0.35, <=0.001 or >=40")
-    return _target(found[1], found[2], scenario, scenario.setups, where)
+    return _target(found[1], found[2], scenario.names("bot"), scenario.setups, where)
 
 
-def _target(
-    name: str, wanted: str, scenario: Scenario, setups: tuple[Setup, ...], where: str
-) -> Target:
+def _target(name: str, wanted: str, bots: list[str], setups: Sequence[Setup], where: str) -> Target:
     bot, _, name = name.rpartition(":")
     metric = metric_for(name, setups, where)
     least, most = _bounds(wanted.strip(), metric, where)
-    bots = scenario.names("bot")
     if bot.strip():
         bots = [pick_name(bot, bots, "bot", where)]
     # Bots of different skill cannot all be nearest to one value.
@@ -99,64 +110,37 @@ def read_targets(
     path: Path, scenario: Scenario, say: Callable[[str], None]
 ) -> dict[str, list[Target]]:
     """Columns: `level`, one or more metrics, and optionally `bot`."""
-    header, rows, delimiter = _read_rows(path)
-    known = metrics_of(scenario.game)
-    others = [name for name in header if name not in ("level", "bot", "")]
+    sheet, known, bots = read_sheet(path), metrics_of(scenario.game), scenario.names("bot")
+    others = [name for name in sheet.columns if name != "bot"]
     metrics = [name for name in others if name.rpartition(":")[2] in known or "(" in name]
-    if not metrics:
-        metric_for(others[0] if others else "", scenario.setups, f"{path}: header")
+    refuse_repeats(sheet, [*metrics, "bot"])
+    for name in metrics or others[:1] or [""]:
+        metric_for(name.rpartition(":")[2], scenario.setups, sheet.where)
     for name in others:
         if name not in metrics:
             say(f"{path}: the column {name!r} is not a metric, and is ignored.")
 
-    targets: dict[str, list[Target]] = {}
-    levels, seen = list(scenario.source.levels), set()
-    for line, cells in rows:
-        where = f"{path}: line {line}"
-        if any(cells[len(header) :]):
-            raise InputError(f"{where}: it has more cells than the header; write 0.5, not 0,5")
-        row = dict(zip(header, cells + [""] * len(header), strict=False))
-        level = pick_name(re.sub(r"(?i)\.toml$", "", row["level"]), levels, "level", where)
-        if (level, row.get("bot", "").lower()) in seen:
-            raise InputError(f"{where}: {level} already has a row; remove one")
-        seen.add((level, row.get("bot", "").lower()))
-        setups = tuple(setup for setup in scenario.setups if setup.level == level)
+    setups: dict[str, list[Setup]] = defaultdict(list)
+    for setup in scenario.setups:
+        setups[setup.level].append(setup)
+    # A run that was narrowed to some levels still takes a sheet for all of them.
+    levels = scenario.source.levels if scenario.source else [*setups, *scenario.skipped]
+    finder, seen = LevelFinder(levels), set()
+    targets: dict[str, list[Target]] = defaultdict(list)
+    for row in sheet.rows:
+        level, bot = finder.find(row), row.cells.get("bot", "")
+        if (level, bot.lower()) in seen:
+            raise InputError(f"{row.where}: {level} already has a row; remove one")
+        seen.add((level, bot.lower()))
         for name in metrics:
-            if row[name] and setups:
-                full = name if ":" in name else f"{row.get('bot', '')}:{name}"
-                wanted = _decimal_points(row[name], delimiter, where)
-                targets.setdefault(level, []).append(_target(full, wanted, scenario, setups, where))
+            if row.cells[name] and level in setups:
+                full = name if ":" in name else f"{bot}:{name}"
+                targets[level].append(
+                    _target(full, row.figure(name), bots, setups[level], row.where)
+                )
     if not targets:
         raise InputError(f"{path}: it has no target for any level played; add a row")
-    if idle := [level for level in scenario.names("level") if level not in targets]:
-        say(f"{path} has no target for {', '.join(idle)}.")
-    return {level: targets[level] for level in levels if level in targets}
-
-
-def _read_rows(path: Path) -> tuple[list[str], list[tuple[int, list[str]]], str]:
-    """The header is the first row that has a `level` cell, whatever the delimiter."""
-    text = read_text(path)
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error as error:
-            raise InputError(f"{path}: not a CSV file ({error}); save it as CSV") from None
-        rows = [(line, cells) for line, cells in rows if any(cells)]
-        for place, (_, cells) in enumerate(rows):
-            header = [
-                name if "(" in name else "_".join(name.split()) for name in map(str.lower, cells)
-            ]
-            if "level" in header:
-                if twice := [name for name in header if name and header.count(name) > 1]:
-                    raise InputError(f"{path}: two columns are named {twice[0]!r}; remove one")
-                return header, rows[place + 1 :], delimiter
-    raise InputError(f"{path}: no column is named `level`; start with a header like level,win_rate")
-
-
-def _decimal_points(cell: str, delimiter: str, where: str) -> str:
-    if re.search(r"(?<![0-9])[1-9][0-9]{0,2},[0-9]{3}(?![0-9])", cell):
-        raise InputError(f"{where}: the comma in {cell!r} could mean two things; write it without")
-    if delimiter == ";" and re.search(r"(?<![0-9])[1-9][0-9]{0,2}\.[0-9]{3}(?![0-9])", cell):
-        raise InputError(f"{where}: the point in {cell!r} could mean two things; write it without")
-    return cell.replace(",", ".")
+    if idle := [level for level in setups if level not in targets]:
+        more = f" and {len(idle) - 20:,} more" if idle[20:] else ""
+        say(f"{path} has no target for {', '.join(idle[:20])}{more}.")
+    return {level: targets[level] for level in setups if level in targets}

@@ -1,7 +1,8 @@
 """Tuning: search, then confirm the winner on games that played no part in choosing it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,10 @@ import polars as pl
 import tomlkit
 
 from simtiles.balance.compare import variant_pairs
-from simtiles.balance.grid import Grid
-from simtiles.balance.search import Search
-from simtiles.balance.targets import Target
+from simtiles.balance.grid import Grid, Point
+from simtiles.balance.outcomes import Rival, judge_target
+from simtiles.balance.search import Reading, Search
+from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool
@@ -24,13 +26,13 @@ from simtiles.store.files import write_file
 from simtiles.store.run import Run
 
 TUNED = "tuned"
-_NEAR = 0.05
 
 
 @dataclass(frozen=True)
 class Winner:
     levels: list[str]
     targets: Sequence[Target]
+    point: Point
     values: dict[str, Any]
     search: Search
 
@@ -39,7 +41,8 @@ def find_winner(
     scenario: Scenario, grid: Grid, targets: Sequence[Target], levels: list[str], pool: Pool
 ) -> Winner:
     search = Search(scenario, grid, targets, levels, pool)
-    return Winner(levels, targets, grid.values(search.best()), search)
+    point = search.best()
+    return Winner(levels, targets, point, grid.values(point), search)
 
 
 def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> Scenario:
@@ -58,38 +61,33 @@ def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> S
     return replace(scenario, setups=setups, seed=(scenario.seed + 1_000_003) % 2**63, source=None)
 
 
-def outcomes(run: Run, winners: Sequence[Winner]) -> list[Json]:
-    """What each target came to in the confirming run."""
-    rows = []
-    for winner in winners:
-        tuned = [s for s in run.scenario.setups if s.variant == TUNED and s.level in winner.levels]
-        for target in winner.targets:
-            for setup in filter(target.covers, tuned):
-                found = estimate(target.metric, run.sample(setup))
-                reached = target.miss(found.mean) <= 0
-                if target.nearest:
-                    tried = [
-                        reading.found.mean
-                        for readings in winner.search.readings.values()
-                        for reading in readings
-                        if reading.target == target and reading.setup.level == setup.level
-                    ]
-                    # The nearest will do, unless the target lies beyond all that the grid offers.
-                    reached = (
-                        (
-                            any(x <= target.least for x in tried)
-                            and any(x >= target.most for x in tried)
-                        )
-                        or found.low <= target.least <= found.high
-                        or target.miss(found.mean) <= _NEAR
-                    )
-                rows.append(
-                    {"level": setup.level, "bot": setup.bot, "values": winner.values}
-                    | {"metric": target.metric.name, "target": target.wanted}
-                    | {"least": target.least, "most": target.most, "reached": reached}
-                    | {"mean": found.mean, "low": found.low, "high": found.high}
-                )
-    return rows
+def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:
+    """What each of a winner's targets came to in the confirming run."""
+    search, by_key, rows = winner.search, run.scenario.by_key, []
+    others = [point for point in search.possible() if point != winner.point]
+    misses: dict[str, list[tuple[Target, float]]] = {BASE: [], TUNED: []}
+    for searched in search.readings[winner.point]:
+        target, level, bot = searched.target, searched.setup.level, searched.setup.bot
+        tuned, base = by_key[level, TUNED, bot], by_key[level, BASE, bot]
+        fresh = Reading.of(target, tuned, run.sample(tuned))
+        own = estimate(target.metric, run.sample(base)).mean if target.covers(base) else nan
+        rivals = [
+            Rival(grid.values(point), reading)
+            for point in others
+            for reading in search.readings[point]
+            if (reading.target, reading.setup.level, reading.setup.bot) == (target, level, bot)
+        ]
+        verdict, found = judge_target(fresh, searched, rivals, run.scenario.games), fresh.found
+        misses[BASE].append((target, target.miss(own)))
+        misses[TUNED].append((target, target.miss(found.mean)))
+        rows.append(
+            {"level": level, "bot": bot, "values": winner.values}
+            | {"metric": target.metric.name, "target": target.wanted}
+            | {"least": target.least, "most": target.most, **asdict(verdict)}
+            | {"reached": verdict.status in ("reached", "nearest")}
+            | {"mean": found.mean, "low": found.low, "high": found.high, "own": own}
+        )
+    return [row | {"own_is_nearer": loss(misses[BASE]) < loss(misses[TUNED])} for row in rows]
 
 
 def candidates_table(grid: Grid, winners: Sequence[Winner]) -> pl.DataFrame:
@@ -114,12 +112,7 @@ def variant_block(layer: Layer) -> str:
 
 
 def changed_levels(confirmed: Scenario) -> set[str]:
-    return {
-        setup.level
-        for base, setup in variant_pairs(confirmed)
-        if (base.rules.model_dump(), base.settings.model_dump())
-        != (setup.rules.model_dump(), setup.settings.model_dump())
-    }
+    return {setup.level for base, setup in variant_pairs(confirmed) if not base.plays_as(setup)}
 
 
 def outright(values: Mapping[str, Any], confirmed: Scenario, level: str) -> dict[str, Any]:

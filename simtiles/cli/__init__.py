@@ -3,14 +3,13 @@
 import io
 import os
 import sys
-import traceback
 from typing import Annotated
 
 import typer
 
 from simtiles.cli import check, compare, manual, replay, report, run, show, sweep, tune
+from simtiles.cli.exits import run_to_exit
 from simtiles.cli.interrupt import leave_on_interrupt
-from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
 
 app = typer.Typer(
@@ -50,8 +49,8 @@ def _root(
 ) -> None:
     """See what a rule change does to a puzzle game before any player does.
 
-    Exit status: 0 done, 1 a check failed or a target was missed, 2 bad input, 3 a check is
-    undecided, 4 the run broke, 130 interrupted.
+    Exit status: 0 done, 1 a check failed or a target was missed, 2 bad input, 3 a check or
+    a target is undecided, 4 the run broke, 130 interrupted.
     """
 
 
@@ -62,11 +61,4 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    try:
-        app(prog_name="simtiles")
-    except (InputError, RunError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 4)
-    except Exception:  # a bug; Python's own status of 1 would pass for a failed check
-        traceback.print_exc()
-        sys.exit(4)
+    run_to_exit(lambda: app(prog_name="simtiles"))

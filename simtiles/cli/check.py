@@ -2,8 +2,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-import typer
-
+from simtiles.cli.exits import FAILED, UNDECIDED, leave
 from simtiles.cli.flags import AsJson, ScenarioFile, option, plays
 
 if TYPE_CHECKING:
@@ -24,22 +23,34 @@ def check(
         Literal["pass", "fail"] | None,
         option("--undecided", "pass|fail", "Exits 0 or 1, not 3, if a check is undecided."),
     ] = None,
+    missing: Annotated[
+        Literal["warn", "fail"],
+        option("--missing", "warn|fail", "What to do about a setup that the baseline lacks."),
+    ] = "warn",
     as_json: AsJson = False,
 ) -> None:
     """Judge the scenario's checks."""
     from simtiles.api import balancing
+    from simtiles.api.running import out_folder, prepare
     from simtiles.cli.progress import watched
     from simtiles.report import terminal, verdicts
-    from simtiles.store.files import check_destination, to_json, write_file
+    from simtiles.store.destinations import check_destinations
+    from simtiles.store.files import to_json, write_file
 
-    check_destination(junit, "--junit", scenario, baseline)
-    check_destination(markdown, "--markdown", scenario, baseline)
     with watched(options) as options:
-        found = balancing.check(scenario, baseline=baseline, save_baseline=save_baseline, **options)
+        loaded = prepare(scenario, options)
+        wanted = {"--junit": junit, "--markdown": markdown, "--save-baseline": save_baseline}
+        check_destinations(wanted, loaded, out_folder(loaded, options))
+        check_destinations({"--junit": junit, "--markdown": markdown}, loaded, None, baseline)
+        found = balancing.check(
+            loaded, baseline=baseline, save_baseline=save_baseline, missing=missing, **options
+        )
     loaded, notes = found.scenario, found.notes
     results = [asdict(result) for result in found.results]
     for result in results:
-        result["command"] = verdicts.reproduce(result, loaded, found.run.scenario.games, baseline)
+        result["command"] = verdicts.reproduce(
+            result, loaded, found.run.scenario.games, baseline, missing
+        )
     if junit:
         write_file(junit, verdicts.junit(results, loaded, notes, undecided == "pass"))
     if markdown:
@@ -61,7 +72,9 @@ def check(
         for command in verdicts.commands(results):
             terminal.say(f"Reproduce: {command}")
         terminal.say(verdicts.tally(results), "bold")
+        if warning := verdicts.unguarded(results):
+            terminal.say(warning, "bold yellow")
         if save_baseline:
             terminal.say(f"Saved the baseline {save_baseline}")
     status = (undecided or "undecided") if found.status == "undecided" else found.status
-    raise typer.Exit({"pass": 0, "fail": 1, "undecided": 3}[status])
+    leave({"pass": 0, "fail": FAILED, "undecided": UNDECIDED}[status])

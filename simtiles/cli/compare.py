@@ -34,4 +34,4 @@ def compare(
         about = {"paired": comparison.paired, "tolerance": share, "notes": comparison.notes}
         print(to_json(about | {"compare": comparison.table.to_dicts()}))
     else:
-        show_comparison(comparison, len(comparison.table) if show_all else _ROWS)
+        show_comparison(comparison, None if show_all else _ROWS)

@@ -2,12 +2,16 @@
 
 import functools
 import inspect
+import re
 import shlex
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
     from simtiles.api.running import Options
@@ -29,11 +33,44 @@ Sets = Annotated[
     option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),
 ]
 PluginFiles = Annotated[list[str] | None, option("--plugin", "FILE.py", "Loads your own bots.")]
+NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new file.")]
 SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
 ]
 Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
 _Names = list[str] | None
+
+
+def note_plus_signs(flag: str, assignments: list[str]) -> None:
+    for text in assignments:
+        if found := re.fullmatch(r"\s*([^=]*[^=+\s-])\s*=\s*\+([0-9.]+)\s*", text):
+            key, amount = found.groups()
+            print(
+                f"{flag} {text} sets {key} to {amount}. To add {amount}, write {key}+={amount}.",
+                file=sys.stderr,
+            )
+
+
+def overrides_of(sets: list[str] | None) -> dict[str, Any]:
+    from simtiles.scenario.values import read_overrides
+
+    note_plus_signs("--set", sets or [])
+    return read_overrides(sets or ())
+
+
+def print_or_save(text: str, out: Path | None) -> None:
+    """PowerShell's > writes UTF-16, so commands whose output is a file can save it themselves."""
+    if out is None:
+        print(text, end="")
+        return
+    try:
+        with out.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(
+            f"--out {out}: cannot create it ({error.strerror}); choose another name"
+        ) from None
+    print(f"Wrote {out}", file=sys.stderr)
 
 
 def _options(
@@ -61,12 +98,10 @@ def _options(
     out: Annotated[str | None, option("--out", "DIR", "Default: reports/SCENARIO.")] = None,
     no_report: Annotated[bool, option("--no-report", None, "Writes the tables only.")] = False,
 ) -> "Options":
-    from simtiles.scenario.values import read_overrides
-
     return {
         "games": games,
         "seed": seed,
-        "overrides": read_overrides(sets or ()),
+        "overrides": overrides_of(sets),
         "levels": level or (),
         "variants": variant or (),
         "bots": bot or (),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simtiles.cli.flags import AsJson, PluginFiles, argument
+from simtiles.cli.flags import AsJson, NewFile, PluginFiles, argument, print_or_save
 
 if TYPE_CHECKING:
     from simtiles.core.game import Game
@@ -23,12 +23,12 @@ GameName = Annotated[
 ]
 
 
-def init(game: GameName) -> None:
+def init(game: GameName, out: NewFile = None) -> None:
     """Print a commented starter scenario."""
     from simtiles.games import find_game
     from simtiles.report.manual import starter
 
-    print(starter(find_game(game)), end="")
+    print_or_save(starter(find_game(game)), out)
 
 
 def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":
@@ -78,12 +78,14 @@ def schema(
         str | None, argument("[GAME_OR_SCENARIO]", "Only this game, or this scenario's.")
     ] = None,
     plugin: PluginFiles = None,
+    out: NewFile = None,
 ) -> None:
     """Print the JSON Schema of scenario files, for editors."""
     from simtiles.report.manual import json_schema
 
     found = [_declared(name, plugin) for name in ([game] if game else _names())]
-    print(json.dumps(json_schema([each for each, _ in found], found[0][1]), indent=2))
+    text = json.dumps(json_schema([each for each, _ in found], found[0][1]), indent=2)
+    print_or_save(text + "\n", out)
 
 
 def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:

@@ -2,7 +2,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from simtiles.cli.flags import AsJson, PluginFiles, Seed, Sets, argument, option
+from simtiles.cli.flags import AsJson, PluginFiles, Seed, Sets, argument, option, overrides_of
 
 if TYPE_CHECKING:
     from simtiles.api.replaying import Choices
@@ -27,13 +27,13 @@ def replay(
     from simtiles.api.replaying import replay_with_setup
     from simtiles.report import animation, frames
     from simtiles.report.terminal import console, say
-    from simtiles.scenario.values import read_overrides
-    from simtiles.store.files import check_destination, to_json, write_file
+    from simtiles.store.destinations import check_destinations
+    from simtiles.store.files import to_json, write_file
     from simtiles.store.run import is_run
 
-    check_destination(gif, "--gif", source)
+    check_destinations({"--gif": gif}, None, None, source)
     choices: Choices = {"level": level, "variant": variant, "bot": bot, "seed": seed}
-    choices |= {"overrides": read_overrides(sets or ()), "plugins": plugin or ()}
+    choices |= {"overrides": overrides_of(sets), "plugins": plugin or ()}
     trace, setup = replay_with_setup(source, game, moves, choices)
     if gif:
         content, whole = animation.animate(trace, setup)

@@ -2,7 +2,15 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from simtiles.cli.flags import PluginFiles, ScenarioFile, Sets, option
+from simtiles.cli.flags import (
+    NewFile,
+    PluginFiles,
+    ScenarioFile,
+    Sets,
+    option,
+    overrides_of,
+    print_or_save,
+)
 
 
 def show(
@@ -12,15 +20,15 @@ def show(
     sets: Sets = None,
     plugin: PluginFiles = None,
     png: Annotated[Path | None, option("--png", "FILE", "Draws it too.")] = None,
+    out: NewFile = None,
 ) -> None:
     """Print a level as a TOML level file, whatever format it came from."""
     from simtiles.api import showing
-    from simtiles.scenario.values import read_overrides
 
-    overrides = read_overrides(sets or ())
+    overrides = overrides_of(sets)
     text = showing.show(
         scenario, level, png=png, variant=variant, overrides=overrides, plugins=plugin or ()
     )
-    print(text, end="")
+    print_or_save(text, out)
     if png:
         print(f"Wrote {png}", file=sys.stderr)

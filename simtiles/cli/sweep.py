@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING
 
-from simtiles.cli.flags import AsJson, ScenarioFile, Vary, plays
+from simtiles.cli.flags import AsJson, ScenarioFile, Vary, note_plus_signs, plays
 from simtiles.cli.run import print_run
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ def sweep(options: "Options", scenario: ScenarioFile, vary: Vary, as_json: AsJso
     from simtiles.api import balancing
     from simtiles.cli.progress import watched
 
+    note_plus_signs("--vary", vary)
     with watched(options) as options:
         finished = balancing.sweep(scenario, vary, **options)
     print_run(finished, as_json)

@@ -1,12 +1,18 @@
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from simtiles.cli.flags import AsJson, ScenarioFile, Vary, option, plays
+from simtiles.cli.exits import FAILED, UNDECIDED, leave
+from simtiles.cli.flags import AsJson, ScenarioFile, Vary, note_plus_signs, option, plays
 from simtiles.cli.run import print_run
 
 if TYPE_CHECKING:
     from simtiles.api.running import Options
+
+_HEADINGS = {
+    "reached": "",
+    "nearest": "\n# The nearest:",
+    "undecided": "\n# The best so far, which is not shown to meet the target:",
+    "missed": "\n# The nearest, which misses the target:",
+}
 
 
 @plays
@@ -27,15 +33,21 @@ def tune(
     from simtiles.api import tuning
     from simtiles.cli.progress import watched
 
+    note_plus_signs("--vary", vary)
     with watched(options) as options:
         found = tuning.tune(scenario, vary, target or (), targets=targets, write=write, **options)
     written = [str(path) for path in found.written]
-    more = {"reached": found.reached, "values": found.values, "targets": found.outcomes}
+    more = {
+        "status": found.status,
+        "reached": found.reached,
+        "values": found.values,
+        "targets": found.outcomes,
+    }
     print_run(found.run, as_json, **more, block=found.block, written=written)
     if not as_json:
         for path in written:
             print(f"Updated {path}")
         if found.block:
-            print("" if found.reached else "\n# The nearest, which misses the target:")
+            print(_HEADINGS[found.status])
             print(found.block)
-    raise typer.Exit(0 if found.reached else 1)
+    leave({"missed": FAILED, "undecided": UNDECIDED}.get(found.status, 0))

@@ -86,6 +86,9 @@ class Batch(ABC):
     def choose_at_random(self, live: Array, actions: Array) -> None:
         """Fill in the random bot's moves."""
 
+    def review(self, live: Array, actions: Array) -> None:  # noqa: B027 (most games need nothing)
+        """Look over moves that a plugin or a person chose, for counters that judge a choice."""
+
     @abstractmethod
     def observe(self, live: Array) -> dict[str, Array]:
         """Copies of what a player sees, with a first axis over `live`."""

@@ -119,6 +119,8 @@ class Game:
     derived: tuple[Derived, ...] = ()
     # Warnings for the report. Given the rules: {metric: (least, most, what beyond them means)}.
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
+    # The per-game columns that these rules make the same in every game.
+    fixed: Callable[[Any], Collection[str]] = lambda _: ()
     # What is legal in some rules, but probably a mistake.
     concerns: Callable[[Any], list[str]] = lambda _: []
     level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
@@ -130,6 +132,10 @@ class Game:
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
     # This declaration with the counters, metrics and charts that follow from these rules.
     specialize: Callable[[Sequence[Any]], "Game"] | None = None
+
+    def move_limit(self, rules: Rules) -> int:
+        """0 for none. A rule of this name ends a game after so many moves, unseen by its bots."""
+        return int(getattr(rules, "move_limit", 0))
 
     def under(self, rules: Sequence[Any]) -> "Game":
         return self.specialize(rules) if self.specialize else self

@@ -6,8 +6,9 @@ hash of every source that a kernel can reach: all of its game's package, and thi
 
 import hashlib
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -21,11 +22,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_folders: dict[str, Path | None] = {}  # each package's cache, once one of its kernels is defined
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    folder = _cache_folder(_owner(Path(function.__code__.co_filename)))
+    owner = _owner(Path(function.__code__.co_filename))
+    folder = _folders[owner.name] = _cache_folder(owner)
     users_own = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(folder)
     try:
@@ -66,10 +69,33 @@ def _first(box: Any) -> Any:
     return box[0]
 
 
-def compile_lock(package: str) -> AbstractContextManager[object]:
-    """Hold this while compiling a package's kernels: numba's cache index has no lock of its own."""
-    root = _cache_root()
-    return FileLock(root / f"{package}.lock") if root else nullcontext()
+@contextmanager
+def compiling(package: str) -> Iterator[None]:
+    """Enter this to compile a package's kernels, or to load them.
+
+    numba's cache has no lock, and would run a damaged file. So what is compiled here is listed with
+    its checksum, and any file that does not match the list is thrown away first.
+    """
+    if not (folder := _folders.get(package)):
+        yield
+        return
+    with FileLock(folder.with_name(f"{package}.lock")):
+        listing = folder / "checksums"
+        sound = listing.read_bytes().splitlines() if listing.is_file() else []
+        for line, path in _checksums(folder).items():
+            if line not in sound:
+                path.unlink()
+        yield
+        if (found := sorted(_checksums(folder))) != sound:
+            with suppress(OSError):  # the cache is only a convenience
+                listing.write_bytes(b"\n".join(found))
+
+
+def _checksums(folder: Path) -> dict[bytes, Path]:
+    return {
+        f"{zlib.crc32(path.read_bytes()):08x} {path.relative_to(folder)}".encode(): path
+        for path in folder.rglob("*.nb[ic]")
+    }
 
 
 def _callee(function: F, forceinline: bool) -> F:

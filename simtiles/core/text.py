@@ -1,11 +1,22 @@
-"""The text forms that games share: boards and cells."""
+"""The text forms that games share: names, boards and cells."""
 
 import re
+import unicodedata
 
 from simtiles.core.errors import InputError, RuleError
 
 Grid = list[list[str]]
 Cell = tuple[int, int]  # row, column
+
+
+def tidy_name(name: str) -> str:
+    """macOS spells an accent in a file's name as two characters, and a keyboard as one."""
+    return unicodedata.normalize("NFC", name.strip())
+
+
+def fold_name(name: str) -> str:
+    """Names that are equal in this form are the same name."""
+    return tidy_name(name).lower()
 
 
 def split_rows(text: str) -> Grid:

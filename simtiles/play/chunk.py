@@ -78,13 +78,13 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
     )
 
 
-def compile_kernels(setups: Iterable[Setup]) -> None:
+def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
     """Compile, or load, all that these setups need, so that workers only ever read the cache."""
-    from simtiles.core.jit import compile_lock
+    from simtiles.core.jit import compiling
     from simtiles.play import tally
 
     nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
-    with compile_lock("loop"):
+    with compiling("play"):
         tally.start_games(words, 0, 0, 0)
         tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
         tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
@@ -92,11 +92,13 @@ def compile_kernels(setups: Iterable[Setup]) -> None:
         tally.collect_rows(words, 0, words, words, 0, nobody)
     for setup in {setup.kernels: setup for setup in setups}.values():
         batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
-        with compile_lock(setup.game_name):
+        with compiling(setup.game_name):
             batch.deal(nobody)
             batch.choose(nobody, nobody)
             batch.choose_at_random(nobody, nobody)
             batch.step(nobody, nobody, False)
+            if setup.plugin or typed:
+                batch.review(nobody, nobody)
 
 
 def _next_size(size: int, seconds: float, moves: int) -> int:

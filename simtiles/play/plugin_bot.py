@@ -40,6 +40,7 @@ class PluginBot:
                 live[place], f'action {chosen[place]} is illegal; choose one that "legal" allows'
             )
         actions[live] = chosen
+        self._batch.review(live, actions)
 
     def _ask(self, live: Array, legal: Array, numbers: Array) -> Array:
         seen = self._batch.observe(live)

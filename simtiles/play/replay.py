@@ -25,7 +25,7 @@ def trace_game(
     """The trace and the row of game `index`, played by its bot unless `moves` are given."""
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
-    compile_kernels([setup])
+    compile_kernels([setup], typed=moves is not None)
     table = Table(setup, scenario.seed, scenario.max_moves, 1)
     table.deal(int(index), 1)
     batch, game = table.batch, table.words[0]
@@ -58,3 +58,4 @@ def _take_move(table: Table, scenario: Scenario, number: int, move: str) -> None
         table.actions[0] = table.batch.action(move)
     except InputError as error:
         raise InputError(f"{where} is illegal: {error}") from None
+    table.batch.review(table.live, table.actions)

@@ -165,6 +165,8 @@ def _departures(view: View) -> Iterator[tuple[str, str]]:
             usual = type(setup.settings)() if key == "bot" else first.settings
             changed += [f"kind = {write_value(setup.kind)}"] * (key == "bot")
             changed.append(differences(setup.settings, usual))
+            if key == "variant":
+                changed = [view.variant_rules(name)]
             yield (
                 f"{key.capitalize()} {name}",
                 ", ".join(filter(None, changed)) or "no difference here",

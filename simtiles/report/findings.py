@@ -1,10 +1,10 @@
 """The few plain sentences that a report opens with, computed from the run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from math import inf, isfinite
+from math import hypot, inf, isfinite, sqrt
 
 from simtiles.balance.difficulty import NEVER_WON, SPIKE
 from simtiles.report import tables
@@ -12,10 +12,18 @@ from simtiles.report.view import View
 from simtiles.report.words import Row, change, interval, number, some, summary_cell
 from simtiles.scenario.model import BASE, Setup
 from simtiles.scenario.values import write_value
+from simtiles.stats.bounds import Bounds
+from simtiles.stats.intervals import Estimate
 
 _MOST_OF_A_KIND = 5
-_ENOUGH_GAMES = 100  # with fewer, no visible lead says little
-_LITTLE_SKILL = 0.1  # of one game's standard deviation
+_LITTLE_SKILL = 0.2  # of one game's standard deviation: Cohen's "small"
+_LITTLE_LEAD = 0.02  # in win rate, where nearly every game is won or lost
+_STATUSES = {
+    "reached": "meet their targets",
+    "nearest": "are as near as the values allow",
+    "undecided": "are undecided",
+    "missed": "are out of reach",
+}
 
 
 @dataclass(frozen=True)
@@ -45,7 +53,7 @@ def findings(view: View) -> list[Finding]:
     found = [finding for finder in finders for finding in finder(view)]
     return (
         found
-        if any(f.kind in ("change", "sweep", "tuned", "unreachable") for f in found)
+        if any(f.kind in ("change", "sweep", "tuned", "unreachable") for f in found) or view.study
         else [_overview(view), *found]
     )
 
@@ -123,24 +131,45 @@ def _sweep(view: View) -> Iterator[Finding]:
 
 def _tuning(view: View) -> Iterator[Finding]:
     outcomes = view.study.get("outcomes", [])
-    missed = [row for row in outcomes if not row["reached"]]
     if len(view.levels) > 1 and outcomes:
-        good = len(view.levels) - len({row["level"] for row in missed})
-        yield Finding("tuned", f"{good} of {len(view.levels)} levels reach their targets.")
-    for row in (missed if len(view.levels) > 1 else outcomes)[:_MOST_OF_A_KIND]:
-        metric = view.metric(row["metric"])
-        values = ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items())
-        gives = (
-            f"gives {interval(row['mean'], row['low'], row['high'], metric.unit)} on fresh games"
-        )
-        aim = f"{metric.name} {row['target']} for the {row['bot']} bot"
-        aim += f" on {row['level']}" if len(view.levels) > 1 else ""
-        if row["reached"]:
-            yield Finding("tuned", f"For {aim}, set {values}, which {gives}.")
-        else:
-            yield Finding(
-                "unreachable", f"No candidate reaches {aim}. The nearest, {values}, {gives}."
+        worst = {
+            row["level"]: tables.status_of(row)
+            for row in sorted(
+                outcomes, key=lambda row: list(_STATUSES).index(tables.status_of(row))
             )
+        }
+        counts = Counter(worst.values())
+        parts = (
+            f"{counts[status]} {words}" for status, words in _STATUSES.items() if counts[status]
+        )
+        yield Finding("tuned", f"Of {len(view.levels)} levels, {', '.join(parts)}.")
+        outcomes = [row for row in outcomes if not row["reached"] or row.get("own_is_nearer")]
+    aims = Counter(row["level"] for row in view.study.get("outcomes", []))
+    for row in outcomes[:_MOST_OF_A_KIND]:
+        yield _outcome(view, row, aims[row["level"]] > 1)
+
+
+def _outcome(view: View, row: Row, among_others: bool) -> Finding:
+    metric, status = view.metric(row["metric"]), tables.status_of(row)
+    values = ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items())
+    gives = f"gives {interval(row['mean'], row['low'], row['high'], metric.unit)} on fresh games"
+    aim = f"{metric.name} {row['target']} for the {row['bot']} bot"
+    aim += f" on {row['level']}" if len(view.levels) > 1 else ""
+    if status == "missed":
+        aim += " together with the other targets" if among_others else ""
+        return Finding(
+            "unreachable", f"No candidate reaches {aim}. The nearest, {values}, {gives}."
+        )
+    if status == "undecided":
+        return Finding("undecided", f"Undecided: {aim}. {values} {gives}; {row['reason']}.")
+    if row.get("own_is_nearer"):
+        own = number(row["own"], metric.unit, (row["high"] or 0) - (row["mean"] or 0))
+        text = f"For {aim}, keep the rules as they are: they give {own}, and {values} {gives}."
+        return Finding("own_is_nearer", text)
+    if status == "nearest":
+        off = tables.miss_of(row, metric)
+        return Finding("tuned", f"The nearest to {aim} is {values}, which {gives}: off by {off}.")
+    return Finding("tuned", f"For {aim}, set {values}, which {gives}.")
 
 
 def _checks(view: View) -> Iterator[Finding]:
@@ -182,7 +211,7 @@ def _capped(view: View) -> Iterator[Finding]:
         yield Finding(
             "capped",
             f"{sum(view.capped.values()):,} games were capped: cut off unfinished ({where}). "
-            "There, moves and the other figures marked ≥ are only lower bounds.",
+            "There, figures marked ≥ or ≤ are only bounds, and others may be off either way.",
         )
 
 
@@ -225,11 +254,7 @@ def _unusual(view: View) -> Iterator[Finding]:
     for setup in view.scenario.setups:
         for name, (least, most, words) in view.game.usual(setup.rules).items():
             row = view.row(setup, name)
-            if (
-                row
-                and row["mean"] is not None
-                and ((row["high"] or inf) < least or row["low"] > most)
-            ):
+            if row and row["mean"] is not None and Bounds(least, most).excludes(_estimate(row)):
                 odd[name, words].append((setup, row))
     for (name, words), found in odd.items():
         metric = view.metric(name)
@@ -242,8 +267,7 @@ def _unusual(view: View) -> Iterator[Finding]:
 
 def _skill(view: View) -> Iterator[Finding]:
     keys = [key for key in view.keys if key != "bot"]
-    flat = [row for row in view.rows("skill") if row["high"] is not None and _is_flat(row)]
-    if flat and view.scenario.games >= _ENOUGH_GAMES:
+    if flat := [row for row in view.rows("skill") if _is_flat(view, row)]:
         where = f" in {some(' / '.join(row[key] for key in keys) for row in flat)}" if keys else ""
         yield Finding(
             "no_skill",
@@ -252,8 +276,20 @@ def _skill(view: View) -> Iterator[Finding]:
         )
 
 
-def _is_flat(row: Row) -> bool:
-    return bool(row["low"] <= 0 or (row["per_sd"] is not None and row["per_sd"] < _LITTLE_SKILL))
+def _estimate(row: Row) -> Estimate:
+    return Estimate(0, row["low"], inf if row["high"] is None else row["high"])
+
+
+def _is_flat(view: View, row: Row) -> bool:
+    """Only an interval that is wholly small says so; no visible lead may just be too few games."""
+    ends = (
+        view.scenario.by_key[row["level"], row["variant"], row[key]] for key in ("bot", "weakest")
+    )
+    luck = hypot(*((view.row(setup, row["metric"]) or {}).get("sd") or 0 for setup in ends)) / sqrt(
+        2
+    )
+    little = max(_LITTLE_SKILL * luck, _LITTLE_LEAD if row["metric"] == "win_rate" else 0)
+    return row["low"] is not None and Bounds(most=little).holds(_estimate(row))
 
 
 def _precision(view: View) -> Iterator[Finding]:

@@ -1,7 +1,9 @@
 """The tables that the terminal and the reports share."""
 
 from collections.abc import Sequence
+from math import inf, isfinite
 
+from simtiles.balance.checks import EVERY_METRIC
 from simtiles.core.game import Game
 from simtiles.report.view import Table, View
 from simtiles.report.words import Row, change, interval, number, percent, summary_cell
@@ -72,7 +74,7 @@ def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str)
                 metric.label if labels else metric.name,
                 *(number(row[side], metric.unit, error) for side in ("base", "value")),
                 change(row, metric),
-                percent(row["relative"]),
+                "" if row["verdict"] == "unclear" else percent(row["relative"]),
                 row["verdict"],
             ]
         )
@@ -87,16 +89,17 @@ def check_place(result: Row) -> str:
 def check_numbers(result: Row, game: Game) -> str:
     """What was measured, and why a verdict is missing."""
     parts = []
-    if result["metric"] != "every metric":
-        unit = parse_metric(result["metric"], game).unit
-        parts.append(interval(result["value"], result["low"], result["high"], unit))
+    if result["metric"] != EVERY_METRIC:
+        metric = parse_metric(result["metric"], game)
+        parts.append(interval(result["value"], result["low"], result["high"], metric.unit))
     if result["against"] and None not in (result["value"], result["base"]):
         diff = result["value"] - result["base"] if result["diff_low"] or result["diff_high"] else 0
-        moved = interval(diff, result["diff_low"], result["diff_high"], unit, signed=True)
-        relative = f", {percent(diff / result['base'])}" if result["base"] and diff else ""
-        parts.append(
-            f"{result['against']} {number(result['base'], unit)}, change {moved}{relative}"
+        moved = change(
+            {"diff": diff, "low": result["diff_low"], "high": result["diff_high"]}, metric
         )
+        if diff and result["base"] and isfinite(diff):
+            moved += f", which is {percent(diff / result['base'])} of it"
+        parts.append(f"{result['against']} {number(result['base'], metric.unit)}, change {moved}")
     return "; ".join(filter(None, (*parts, result["reason"])))
 
 
@@ -111,6 +114,26 @@ def checks(results: Sequence[Row], game: Game, most: int) -> Table:
     )
 
 
+def status_of(outcome: Row) -> str:
+    """Format 1 stored only whether a target counted as reached."""
+    met = "nearest" if outcome["least"] == outcome["most"] else "reached"
+    return str(outcome.get("status") or (met if outcome["reached"] else "missed"))
+
+
+def miss_of(outcome: Row, metric: Metric) -> str:
+    """How far a single value's nearest is from it."""
+    ends = (inf if outcome[key] is None else outcome[key] for key in ("mean", "low", "high"))
+    off = dict(zip(("diff", "low", "high"), (end - outcome["least"] for end in ends), strict=True))
+    return change(off, metric)
+
+
+def outcome_word(outcome: Row, metric: Metric) -> str:
+    status = status_of(outcome)
+    if status == "nearest":
+        return f"nearest, off by {miss_of(outcome, metric)}"
+    return "UNREACHABLE" if status == "missed" else status
+
+
 def tuned(view: View) -> Table:
     several = len(view.levels) > 1
     rows = [
@@ -120,7 +143,7 @@ def tuned(view: View) -> Table:
             f"{row['bot']}:{row['metric']}",
             row["target"],
             interval(row["mean"], row["low"], row["high"], view.metric(row["metric"]).unit),
-            "reached" if row["reached"] else "UNREACHABLE",
+            outcome_word(row, view.metric(row["metric"])),
         ]
         for row in view.study["outcomes"]
     ]

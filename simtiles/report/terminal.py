@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich import box
 from rich.console import Console
@@ -83,9 +84,17 @@ def show_run(run: Run) -> None:
     say(f"Report: {report}" if report.exists() else f"Tables: {run.path}")
 
 
-def show_comparison(comparison: Comparison, most: int) -> None:
-    rows = list(comparison.table.iter_rows(named=True))
-    show(tables.changes(rows, comparison.game, most, False, "--all"))
+def show_comparison(comparison: Comparison, most: int | None) -> None:
+    """Unless all are wanted, rows with no clear change are shown only for the main metrics."""
+    rows = shown = list(comparison.table.iter_rows(named=True))
+    if most is not None:
+        clear = [row for row in rows if row["verdict"] in ("higher", "lower")]
+        shown = (clear + [r for r in rows[len(clear) :] if r["metric"] in comparison.leading])[
+            :most
+        ]
+    table = tables.changes(shown, comparison.game, len(shown), False, "")
+    rest = f"{len(shown)} of {len(rows):,} rows; --all prints the rest."
+    show(replace(table, omitted=rest if len(shown) < len(rows) else ""))
     counts = Counter(row["verdict"] for row in rows)
     say()
     say(", ".join(f"{counts[word]} {word}" for word in ("higher", "lower", "same", "unclear")))

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from simtiles.balance.checks import LACKING
 from simtiles.report import tables
 from simtiles.report.pages import render
-from simtiles.report.words import Row, command
+from simtiles.report.words import Row, command, some
 from simtiles.scenario.model import MAIN, Scenario
 from simtiles.scenario.values import write_value
 
@@ -19,7 +20,20 @@ def tally(results: Sequence[Row]) -> str:
     )
 
 
-def reproduce(result: Row, scenario: Scenario, games: int, baseline: str | None) -> str:
+def unguarded(results: Sequence[Row]) -> str:
+    """A warning, if some setups pass only for want of a baseline."""
+    lacking = (r for r in results if (r["status"], r["reason"]) == ("skipped", LACKING))
+    if not (places := dict.fromkeys(map(tables.check_place, lacking))):
+        return ""
+    return (
+        f"WARNING: the baseline lacks {some(places)}, so nothing was checked against it there. "
+        "Save it again; --missing fail makes this a failure."
+    )
+
+
+def reproduce(
+    result: Row, scenario: Scenario, games: int, baseline: str | None, missing: str
+) -> str:
     """The command that plays only what this result rests on."""
     source = scenario.source
     flags: list[tuple[str, object]] = [("level", result["level"])] * (result["level"] != MAIN)
@@ -28,6 +42,8 @@ def reproduce(result: Row, scenario: Scenario, games: int, baseline: str | None)
     flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
     flags += [("plugin", file) for file in sorted({p.file for p in source.plugins.values()})]
     flags += [("baseline", baseline)] * bool(baseline)
+    if result["reason"] == LACKING:
+        flags.append(("missing", missing))
     return command("check", scenario.where, flags)
 
 
@@ -64,6 +80,7 @@ def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]
         "checks.md",
         title=scenario.title,
         tally=tally(results),
+        warning=unguarded(results),
         table=tables.checks(results, scenario.game, 500),
         notes=notes,
         commands="\n".join(commands(results)[:500]),

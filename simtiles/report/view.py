@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from simtiles.report.words import Row, differences, some
+from simtiles.report.words import Row, common_differences, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
@@ -57,13 +57,13 @@ class View:
         return " / ".join(names[key] for key in self.keys)
 
     def variant_rules(self, variant: str) -> str:
-        """What a variant changes in base, as the first level shows it."""
-        if self.study.get("kind") == "tune" and len(self.levels) > 1:
-            return ""
-        base, setup = (
-            self.scenario.by_key[self.levels[0], v, self.bots[0]] for v in (BASE, variant)
-        )
-        return differences(setup.rules, base.rules)
+        """What a variant changes in base, or else in the first variant."""
+        by_key, bot = self.scenario.by_key, self.bots[0]
+        first = BASE if BASE in self.variants else self.variants[0]
+        pairs = [(by_key[level, variant, bot], by_key[level, first, bot]) for level in self.levels]
+        rules = common_differences([(setup.rules, base.rules) for setup, base in pairs])
+        settings = common_differences([(setup.settings, base.settings) for setup, base in pairs])
+        return ", ".join(filter(None, (rules, settings)))
 
     def rows(self, table: str) -> list[Row]:
         return list(self.run.table(table).iter_rows(named=True)) if self.run.has(table) else []

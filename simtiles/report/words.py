@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
 
@@ -36,6 +36,8 @@ def interval(
     mean: float | None, low: float | None, high: float | None, unit: str = "", signed: bool = False
 ) -> str:
     """`17.50 ±0.02`, or both ends where the interval is lopsided."""
+    if mean in (None, inf) and low is not None and isfinite(low):  # JSON stores infinity as null
+        return f"inf (at least {number(low, unit, signed=signed)})"
     if mean is None or low is None or isnan(mean) or isnan(low):
         return number(mean, unit, signed=signed)
     high = inf if high is None else high
@@ -51,7 +53,8 @@ def interval(
 
 def summary_cell(row: Row, metric: Metric) -> str:
     mark = {"lower": "≥ ", "upper": "≤ "}.get(row.get("bound") or "", "")
-    mark = "" if metric.unit == "share" and row["mean"] == 1 else mark
+    if metric.unit == "share" and (row["mean"], mark) in ((1, "≥ "), (0, "≤ ")):
+        mark = ""
     return mark + interval(row["mean"], row["low"], row["high"], metric.unit)
 
 
@@ -71,14 +74,34 @@ def some(names: Iterable[str], most: int = 6) -> str:
     return ", ".join(listed[:most]) + more
 
 
-def differences(model: BaseModel, usual: BaseModel) -> str:
+def changed(model: BaseModel, usual: BaseModel) -> dict[str, Any]:
     """The settings in which one set of rules, or one bot, departs from another."""
     before = usual.model_dump()
-    return ", ".join(
-        f"no {key}" if value is None else f"{key} = {write_value(value)}"
-        for key, value in model.model_dump().items()
-        if value != before.get(key)
-    )
+    return {key: value for key, value in model.model_dump().items() if value != before.get(key)}
+
+
+def assignment(key: str, value: Any) -> str:
+    return f"no {key}" if value is None else f"{key} = {write_value(value)}"
+
+
+def differences(model: BaseModel, usual: BaseModel) -> str:
+    return ", ".join(assignment(*item) for item in changed(model, usual).items())
+
+
+def common_differences(pairs: Sequence[tuple[BaseModel, BaseModel]]) -> str:
+    """The same over several levels. What is not the same on all is not given as one value."""
+    all_changes, parts = [changed(*pair) for pair in pairs], []
+    for key in dict.fromkeys(key for changes in all_changes for key in changes):
+        after, before = ([getattr(pair[side], key) for pair in pairs] for side in (0, 1))
+        numbers = all(type(value) in (int, float) for value in after + before)
+        steps = {round(a - b, 9) for a, b in zip(after, before, strict=True)} if numbers else set()
+        if all(value == after[0] for value in after):
+            parts.append(assignment(key, next(each[key] for each in all_changes if key in each)))
+        elif len(steps) == 1:
+            parts.append(f"{key} += {steps.pop():g}")
+        else:
+            parts.append(f"{key} by level")
+    return ", ".join(parts)
 
 
 def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:

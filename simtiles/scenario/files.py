@@ -10,7 +10,16 @@ from typing import Any
 from simtiles.core.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
-_MAX_DEPTH = 10
+_MAX_DEPTH, _MAX_KEY_PARTS = 10, 20
+# tomllib takes time and memory by the square of a key's parts.
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
+
+
+def is_litter(name: str) -> bool:
+    """Whether it is a file that an operating system, git or Unity leaves in a folder."""
+    usual = (".ds_store", "thumbs.db", "desktop.ini", ".gitkeep", ".gitignore")
+    return name.lower() in usual or name.startswith("._") or name.endswith(".meta")
 
 
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
@@ -18,7 +27,10 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(limit + 1)
     except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
+        raise InputError(
+            f"{path}: this is not UTF-8 text; save it as UTF-8. PowerShell's > writes UTF-16, "
+            "so use `simtiles init GAME --out FILE`"
+        ) from None
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read it ({reason}); check the path") from None
@@ -28,6 +40,11 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def parse_toml(text: str, file: str) -> dict[str, Any]:
+    if found := LONG_KEY.search(text):
+        number = text.count("\n", 0, found.start()) + 1
+        raise InputError(
+            f"{file}: line {number}: a key is over the limit of {_MAX_KEY_PARTS} parts; shorten it"
+        )
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

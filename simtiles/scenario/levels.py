@@ -2,13 +2,15 @@
 
 import glob
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game, LevelFile, LevelFormat
-from simtiles.scenario.files import parse_json, parse_toml, read_text
+from simtiles.core.text import fold_name, tidy_name
+from simtiles.scenario.files import is_litter, parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.schema import MAX_SETUPS
 
@@ -19,6 +21,7 @@ class Level:
     toml: Path | None = None  # the file that holds this level alone, if one does
     defaults: Layer | None = None  # the rules that a format's own game plays with
     problem: str = ""  # why it cannot be read
+    file: Path | None = None
 
 
 def find_format(name: str | None, game: Game, where: str) -> LevelFormat | None:
@@ -37,8 +40,13 @@ def read_levels(
     if "\0" in pattern:
         raise InputError(f"{where}: levels: it holds a NUL character; remove that")
     exact = folder / pattern
-    names = glob.glob(pattern, root_dir=folder, recursive=True)
-    names = [name for name in names if not name.endswith(".meta")]  # Unity adds one to each file
+    spellings = {unicodedata.normalize(form, pattern) for form in ("NFC", "NFD")} | {pattern}
+    found_as = (
+        glob.glob(spelled, root_dir=folder, recursive=True) for spelled in sorted(spellings)
+    )
+    names = {
+        tidy_name(n): n for each in found_as for n in each if not is_litter(Path(n).name)
+    }.values()
     paths = [exact] if pattern and _is_file(exact) else [folder / name for name in names]
     paths = sorted(filter(_is_file, paths), key=_natural)
     if not paths:
@@ -56,10 +64,10 @@ def read_levels(
         except InputError as error:
             found = {path.stem: Level(Layer(f"{path}: "), problem=str(error))}
         for name, level in found.items():
-            if name.lower() in taken:
+            if fold_name(name) in taken:
                 raise InputError(f"{path}: another level is also named {name!r}; rename one")
-            taken.add(name.lower())
-            levels[name] = level
+            taken.add(fold_name(name))
+            levels[tidy_name(name) or name] = replace(level, file=path)
     return levels
 
 

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import plain
+from simtiles.core.text import fold_name
 from simtiles.games import find_game
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.layers import Layer, nest, resolve
@@ -185,11 +186,15 @@ def _in_context(
     return InputError(f"{text} (in {', '.join(context)})") if context else error
 
 
+def source_of(scenario: Scenario) -> Source:
+    if not isinstance(scenario.source, Source):
+        raise InputError("a stored run's scenario cannot be changed; load the scenario file")
+    return scenario.source
+
+
 def _source(scenario: ScenarioLike) -> Source:
     if isinstance(scenario, Scenario):
-        if not isinstance(scenario.source, Source):
-            raise InputError("a stored run's scenario takes no options; load the scenario file")
-        return scenario.source
+        return source_of(scenario)
     if isinstance(scenario, Mapping):
         return _parse(dict(scenario), None)
     if not isinstance(scenario, str | os.PathLike):
@@ -270,16 +275,16 @@ def _check_names(names: Iterable[str], where: str) -> None:
                 f"{where}: {name[:40]!r} will not do as a name; "
                 f"use 1 to {MAX_NAME} printable characters"
             )
-        if name.lower() in seen:
+        if fold_name(name) in seen:
             raise InputError(f"{where}: {name!r} is given twice, in different case; rename one")
-        seen.add(name.lower())
+        seen.add(fold_name(name))
 
 
 def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
-    by_folded = {name.lower(): name for name in names}
-    if wanted.strip().lower() not in by_folded:
+    by_folded = {fold_name(name): name for name in names}
+    if fold_name(wanted) not in by_folded:
         raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
-    return by_folded[wanted.strip().lower()]
+    return by_folded[fold_name(wanted)]
 
 
 def _keep(source: Source, key: str, offered: Mapping[str, T]) -> Mapping[str, T]:

@@ -42,6 +42,13 @@ class Setup:
         """Setups that are equal in this need the same compiled code."""
         return self.game_name, self.rules.kernels, self.kind
 
+    def plays_as(self, other: "Setup") -> bool:
+        """Whether all that decides their games is the same, but for the scenario's own keys."""
+        ours, theirs = (
+            (s.kind, s.plugin, s.rules.model_dump(), s.settings.model_dump()) for s in (self, other)
+        )
+        return ours == theirs
+
     @property
     def key(self) -> tuple[str, str, str]:
         return self.level, self.variant, self.bot

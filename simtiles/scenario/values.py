@@ -8,7 +8,9 @@ from itertools import zip_longest
 from typing import Any
 
 from simtiles.core.errors import InputError
+from simtiles.scenario.files import LONG_KEY
 
+_MAX_DEPTH = 5
 NUMBER = r"[-+]?(?:[0-9][0-9_]{0,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
 
 
@@ -18,15 +20,32 @@ def read_number(text: str) -> int | float:
     return float(digits) if set(digits) & set(".eE") else int(digits)
 
 
-def read_value(text: str) -> Any:
+def split_list(text: str) -> list[str]:
+    """The items between commas, apart from commas in brackets, braces or quotes."""
+    items, depth, start = [], 0, 0
+    for mark in re.finditer(r"""[][{},]|"[^"]*"|'[^']*'""", text):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if mark[0] == "," and depth <= 0:
+            items.append(text[start : mark.start()])
+            start = mark.end()
+    return [item for item in (*items, text[start:]) if item.strip()]
+
+
+def read_value(text: str, depth: int = 0) -> Any:
     """A TOML value, in which words need no quotes: the shell has usually taken them."""
     text = text.strip()
     if re.fullmatch(NUMBER, text):
         return read_number(text)
+    if depth > _MAX_DEPTH or LONG_KEY.search(text):
+        return text
     with suppress(ValueError, RecursionError):
         return tomllib.loads(f"value = {text.lower()}")["value"]
-    if listed := re.fullmatch(r"\[([^\[\]]*)\]", text):
-        return [read_value(item) for item in listed[1].split(",") if item.strip()]
+    if text[:1] + text[-1:] == "[]":
+        return [read_value(item, depth + 1) for item in split_list(text[1:-1])]
+    if text[:1] + text[-1:] == "{}":
+        pairs = [item.partition("=") for item in split_list(text[1:-1])]
+        if all(equals for _, equals, _ in pairs):
+            return {key.strip(): read_value(value, depth + 1) for key, _, value in pairs}
     return text
 
 
@@ -46,6 +65,8 @@ def write_value(value: Any) -> str:
     """A value as one line of TOML."""
     import tomlkit
 
+    if type(value) is int:  # far quicker, for a long range
+        return str(value)
     if isinstance(value, dict):
         pairs = (f"{tomlkit.key(key).as_string()} = {write_value(v)}" for key, v in value.items())
         return f"{{ {', '.join(pairs)} }}" if value else "{}"

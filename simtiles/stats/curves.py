@@ -27,7 +27,7 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     yield "hazard", x, survival.hazard[x], *wilson(survival.hazard[x], survival.at_risk[x])
 
     if "won" in setup.game.ends and setup.game.can_win(setup.rules):
-        limit = min(getattr(setup.rules, "move_limit", 0), max_moves) or max(int(x[-1]), 1)
+        limit = min(setup.game.move_limit(setup.rules), max_moves) or max(int(x[-1]), 1)
         x = _moves_up_to(limit)[1:]
         share = np.bincount(moves[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n
         yield "win_by_moves", x, share, *wilson(share, n)

@@ -2,18 +2,23 @@
 
 One formula serves every metric: MOVER (Zou and Donner, 2008), which joins the two intervals through
 the correlation of the estimates. For means and ratios that is exactly Student's interval on
-per-game differences; for shares it is Newcombe's; unpaired, the correlation is 0.
+per-game differences; for shares it is Newcombe's; unpaired, the correlation is 0. Where only a few
+pairs differ, that correlation is too hopeful, and the interval is widened.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from math import inf, isfinite, isnan, nan, sqrt
+from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.scenario.metrics import Metric
 from simtiles.stats.estimate import Sample, chosen_games, estimate, per_game
-from simtiles.stats.intervals import CONFIDENCE, Estimate, moments, ratio_slopes
+from simtiles.stats.intervals import CONFIDENCE, Estimate, arms, moments, ratio_slopes, unseen
+from simtiles.store.sample import SetupSample
+
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -21,11 +26,14 @@ class Difference:
     base: Estimate
     value: Estimate
     correlation: float = 0.0
-    identical: bool = False  # every game gave the same in both
+    identical: bool = False  # the two are known to play the same games
+    # The least that the interval reaches below and above, given the factor.
+    least_arms: Callable[[float], tuple[float, float]] = lambda _: (0, 0)
 
     @property
     def diff(self) -> float:
-        return 0.0 if self.identical else self.value.mean - self.base.mean
+        same = self.identical or self.value.mean == self.base.mean
+        return 0.0 if same else self.value.mean - self.base.mean
 
     @property
     def relative(self) -> float:
@@ -45,10 +53,10 @@ class Difference:
             return value.low - factor * base.low, value.high - (factor * base.high if factor else 0)
         if not (isfinite(value.mean) and isfinite(base.mean)):
             return value.low - factor * base.high, value.high - factor * base.low
-        center = value.mean - factor * base.mean
+        center, (below, above) = value.mean - factor * base.mean, self.least_arms(factor)
         return (
-            center - self._join(value.below, factor * base.above),
-            center + self._join(value.above, factor * base.below),
+            center - max(self._join(value.below, factor * base.above), below),
+            center + max(self._join(value.above, factor * base.below), above),
         )
 
     def _join(self, one: float, other: float) -> float:
@@ -63,21 +71,43 @@ def difference(
     found = Difference(estimate(metric, base, confidence), estimate(metric, value, confidence))
     if not paired:
         return found
-    one, other = _terms(metric, base, found.base), _terms(metric, value, found.value)
-    same = found.base.mean == found.value.mean or isnan(found.base.mean)
-    if same and not _is_smooth(metric):
-        same = np.array_equal(base[metric.column], value[metric.column])
-    if same and all(np.array_equal(*pair) for pair in zip(one, other, strict=True)):
-        return replace(found, identical=True)
+    if isinstance(base, SetupSample) and isinstance(value, SetupSample):
+        equal = np.array_equal(base[metric.column], value[metric.column])
+        if base.setup.plays_as(value.setup) and equal:
+            return replace(found, identical=True)
     if not (isfinite(found.base.mean) and isfinite(found.value.mean)):
         return found
+    if found.base.half_width == found.value.half_width == 0 or min(found.base.n, found.value.n) < 2:
+        return found
+
+    one, other = _terms(metric, base, found.base), _terms(metric, value, found.value)
     means, covariance = moments([*one, *other])
     slopes = np.zeros((2, len(means)))
     slopes[0, : len(one)] = ratio_slopes(means[: len(one)])
     slopes[1, len(one) :] = ratio_slopes(means[len(one) :])
     (first, both), (_, second) = slopes @ covariance @ slopes.T
-    correlation = both / sqrt(first * second) if min(first, second) > 0 else 0.0
-    return replace(found, correlation=float(min(correlation, 1)))
+    correlation = float(min(both / sqrt(first * second), 1)) if min(first, second) > 0 else 0.0
+    odd = unseen(found.base.n, confidence)
+    if not _is_smooth(metric):
+        # As if that share of the games had been seen to cross the percentile.
+        crossing = odd / (2 * metric.rank * (1 - metric.rank))
+        return replace(found, correlation=max(correlation - crossing, min(correlation, 0)))
+
+    def least_arms(factor: float) -> tuple[float, float]:
+        variance = float(second - 2 * factor * both + factor**2 * first)
+        if variance <= _ROUNDING * (first + second):
+            reach = odd * _one_game(metric, found.base, means)
+            return reach, reach
+        return arms([*one, *other], slopes[1] - factor * slopes[0], means, variance, confidence)
+
+    return replace(found, correlation=correlation, least_arms=least_arms)
+
+
+def _one_game(metric: Metric, base: Estimate, means: Array) -> float:
+    """What a game might change by, where none was seen to."""
+    if metric.kind in ("share", "inverse"):
+        return 1 if metric.kind == "share" else base.mean**2
+    return max(base.mean, 1 / float(means[1]) if metric.per_move else 1)
 
 
 def _is_smooth(metric: Metric) -> bool:
@@ -87,6 +117,8 @@ def _is_smooth(metric: Metric) -> bool:
 def _terms(metric: Metric, sample: Sample, found: Estimate) -> list[Array]:
     """Per-game columns whose mean, or ratio of means, the estimate moves with."""
     values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)
+    if metric.kind == "inverse":
+        return [np.ones_like(values), values]
     if not _is_smooth(metric):
         values = values > found.mean
     if chosen is not None:

@@ -10,6 +10,7 @@ import numpy as np
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.game import Game
 from simtiles.scenario.metrics import Metric, game_columns
+from simtiles.scenario.model import Setup
 from simtiles.stats.intervals import (
     CONFIDENCE,
     UNDEFINED,
@@ -19,6 +20,7 @@ from simtiles.stats.intervals import (
     of_share,
 )
 from simtiles.stats.survival import Survival
+from simtiles.store.sample import SetupSample
 
 Sample: TypeAlias = Mapping[str, Array]
 
@@ -42,10 +44,39 @@ def per_game(metric: Metric, sample: Sample) -> Array:
 
 
 def estimate(metric: Metric, sample: Sample, confidence: float = CONFIDENCE) -> Estimate:
+    found = _from_games(metric, sample, confidence)
+    return _within_rules(metric, found, sample.setup) if isinstance(sample, SetupSample) else found
+
+
+def is_fixed(metric: Metric, setup: Setup) -> bool:
+    """Whether the rules give every game the same value."""
+    columns = {metric.column, "moves"} if metric.per_move else {metric.column}
+    return columns <= set(setup.game.fixed(setup.rules))
+
+
+def _within_rules(metric: Metric, found: Estimate, setup: Setup) -> Estimate:
+    if found.n and is_fixed(metric, setup):
+        return replace(found, low=found.mean, high=found.mean, reach=None)
+    limit = setup.game.move_limit(setup.rules)
+    if (
+        limit
+        and metric.column == "moves"
+        and metric.kind != "share"
+        and found.high > limit >= found.mean
+    ):
+        return replace(found, high=limit)
+    return found
+
+
+def _from_games(metric: Metric, sample: Sample, confidence: float) -> Estimate:
     if metric.kind in ("median_survival", "mean_survival"):
         survival = Survival.of(sample["moves"], sample["end"] == CAPPED)
-        median = metric.kind == "median_survival"
-        return survival.median(confidence) if median else survival.restricted_mean(confidence)
+        if metric.kind == "median_survival":
+            return survival.median(confidence)
+        # Greenwood's variance is as rough as Student's where a few games make it.
+        area, moves = survival.restricted_mean(confidence), of_mean([sample["moves"]], confidence)
+        below, above = max(area.below, moves.below), max(area.above, moves.above)
+        return replace(area, low=max(area.mean - below, 0), high=area.mean + above, reach=below)
     values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)
     if metric.per_move:
         return of_mean([values, sample["moves"]], confidence)
@@ -82,7 +113,14 @@ def bound(metric: Metric, game: Game) -> str | None:
     """What the estimate is when some games were capped: a "lower" or "upper" bound, or None."""
     if _trend(metric, game) != "rises" or metric.among != "all":
         return None
-    return "upper" if metric.kind == "inverse" else "lower"
+    if (
+        metric.kind != "share"
+        or metric.name in (metric.column, "win_rate")
+        or metric.column == "end"
+    ):
+        return "upper" if metric.kind == "inverse" else "lower"
+    # A rising value can only leave a range that is open below, and only enter one open above.
+    return "upper" if metric.within[0] == -inf else "lower" if metric.within[1] == inf else None
 
 
 def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
@@ -97,7 +135,7 @@ def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
         low = _of_values(
             metric, least if chosen is None else least[chosen | capped], CONFIDENCE
         ).low
-        return replace(plain, low=min(low, plain.low), high=inf, symmetric=False)
+        return replace(plain, low=min(low, plain.low), high=inf, reach=None)
     extremes: tuple[Array | float, Array | float]
     if metric.kind == "percentile":
         extremes = (floor, inf)
@@ -115,4 +153,4 @@ def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
         kept = leaning if chosen is None else leaning[chosen | capped]
         ends.append(_of_values(metric, kept, CONFIDENCE))
     low, high = min(end.low for end in ends), max(end.high for end in ends)
-    return replace(plain, low=low, high=high, symmetric=False)
+    return replace(plain, low=low, high=high, reach=None)

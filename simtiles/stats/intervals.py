@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import inf, nan, sqrt
+from functools import cache, lru_cache
+from math import hypot, inf, nan, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -14,6 +14,9 @@ from simtiles.core.batch import Array
 
 CONFIDENCE = 0.95
 _BLOCK = 32_768
+_ROUNDING = 1e-12
+_FEW_HITS = 10  # up to here, Wilson's bound on the rare side is too bold
+_FEW_GAMES = 40  # a variance that rests on fewer games than this is too rough for Student alone
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,11 @@ class Estimate:
     high: float
     sd: float = nan
     n: int = 0
-    symmetric: bool = False  # if so, `low` may have been raised to 0, below which no metric goes
+    reach: float | None = None  # below the mean, before `low` was raised to 0, the least possible
 
     @property
     def below(self) -> float:
-        return self.above if self.symmetric else self.mean - self.low
+        return self.mean - self.low if self.reach is None else self.reach
 
     @property
     def above(self) -> float:
@@ -41,16 +44,47 @@ class Estimate:
 UNDEFINED = Estimate(nan, nan, nan)
 
 
+@cache
 def z_value(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
+@lru_cache(maxsize=4096)
+def t_value(n: int, confidence: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(n - 1, (1 + confidence) / 2))
+
+
+@cache
+def _poisson_floors(confidence: float) -> Array:
+    """The exact lower bound on an expected count, by the count that was seen."""
+    from scipy.special import gammaincinv
+
+    return np.array([0, *gammaincinv(np.arange(1, _FEW_HITS + 1), (1 - confidence) / 2), inf])
+
+
 def wilson(share: Any, n: Any, confidence: float = CONFIDENCE) -> tuple[Any, Any]:
-    """Wilson's score interval, for numbers or arrays."""
+    """Wilson's score interval, for numbers or arrays.
+
+    With few hits, or few misses, that side takes Poisson's exact bound instead, much as Brown, Cai
+    and DasGupta (2001) advise. Otherwise some rare shares are missed 16% of the time.
+    """
     pull = z_value(confidence) ** 2 / n
     center = (share + pull / 2) / (1 + pull)
     half = np.sqrt(share * (1 - share) * pull + pull * pull / 4) / (1 + pull)
-    return np.where(share <= 0, 0.0, center - half), np.where(share >= 1, 1.0, center + half)
+    hits, misses = (
+        _poisson_floors(confidence)[np.minimum(part * n + 0.5, _FEW_HITS + 1).astype(np.int64)]
+        for part in (share, 1 - share)
+    )
+    return np.minimum(np.maximum(center - half, 0), hits / n), np.maximum(
+        np.minimum(center + half, 1), 1 - misses / n
+    )
+
+
+def unseen(n: int, confidence: float) -> float:
+    """The largest share of games that could be of a kind that `n` games never showed."""
+    return float(z_value(confidence) ** 2 / (n + z_value(confidence) ** 2))
 
 
 def of_share(hits: int, n: int, confidence: float = CONFIDENCE) -> Estimate:
@@ -86,25 +120,61 @@ def ratio_slopes(means: Array) -> Array:
     return np.array([1 / means[1], -means[0] / means[1] ** 2])
 
 
+def arms(
+    columns: Sequence[Array], slopes: Array, means: Array, variance: float, confidence: float
+) -> tuple[float, float]:
+    """How far an interval reaches below and above the mean of `slopes @ columns`.
+
+    It is Student's, unless the variance on one side comes from a few games. Then a higher mean
+    would bring a higher variance too, so that side is a score interval, as Wilson's is.
+    """
+    n, t = len(columns[0]), t_value(len(columns[0]), confidence)
+    half = t * sqrt(variance / n)
+    ranges = [float(column.max()) - float(column.min()) for column in columns]
+    if not variance or n * variance >= _FEW_GAMES * (np.abs(slopes) @ ranges) ** 2:
+        return half, half
+    gaps = sum(
+        slope * (column - mean) for slope, column, mean in zip(slopes, columns, means, strict=True)
+    )
+    cubes = np.asarray(gaps) ** 3
+    reaches = []
+    for side in (-np.minimum(cubes, 0), np.maximum(cubes, 0)):
+        pull = float(side.sum()) / (n * variance)
+        games = n * variance / pull**2 if pull else inf
+        # The size of a typical game that lies far out on this side.
+        size = float(side.sum() / (side ** (2 / 3)).sum()) if games < _FEW_GAMES else 0
+        # So few games give only a rough idea of that size.
+        lean = t * t * size * (1 + 2 / games) / (2 * n)
+        reaches.append(lean + hypot(lean, half))
+    return reaches[0], reaches[1]
+
+
+def _is_constant(columns: Sequence[Array]) -> bool:
+    """Fractions can leave a variance of rounding errors alone."""
+    return all(c[0] == c[-1] and c.min() == c.max() for c in columns)
+
+
 def of_mean(columns: Sequence[Array], confidence: float = CONFIDENCE) -> Estimate:
-    """Student's interval for the mean of one column, or for the ratio of the means of two.
+    """The mean of one column, or the ratio of the means of two.
 
     A rate per move is such a ratio over games, since the moves of one game are not independent.
     """
-    from scipy.special import stdtrit
-
     n, (means, covariance) = len(columns[0]), moments(columns)
-    divisor = means[1] if len(means) == 2 else 1
+    divisor = float(means[1]) if len(means) == 2 else 1
     if divisor == 0:
         return UNDEFINED
     mean, slopes = float(means[0] / divisor), ratio_slopes(means)
     if n < 2:
         return Estimate(mean, 0, inf, nan, n)
-    if mean == 0:  # never seen is not impossible: allow one event in as many games as Wilson does
-        return Estimate(0.0, 0.0, float(wilson(0, n, confidence)[1] / divisor), 0.0, n)
-    sd = sqrt(max(slopes @ covariance @ slopes, 0))
-    half = float(stdtrit(n - 1, (1 + confidence) / 2)) * sd / sqrt(n)
-    return Estimate(mean, max(mean - half, 0), mean + half, sd, n, symmetric=True)
+    variance = float(slopes @ covariance @ slopes)
+    if variance <= _ROUNDING * float(slopes**2 @ covariance.diagonal()) or _is_constant(columns):
+        # A constant sample proves no constant. A game of another kind could give 0, or far more.
+        odd = unseen(n, confidence)
+        return Estimate(
+            mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), 1 / divisor), 0.0, n
+        )
+    below, above = arms(columns, slopes, means, variance, confidence)
+    return Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
 
 
 @lru_cache(maxsize=4096)

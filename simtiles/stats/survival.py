@@ -64,4 +64,4 @@ class Survival:
             return Estimate(mean, 0, inf, nan, n)
         error = sqrt((area_after**2 * self._greenwood).sum())
         half = z_value(confidence) * error
-        return Estimate(mean, max(mean - half, 0), mean + half, error * sqrt(n), n, symmetric=True)
+        return Estimate(mean, max(mean - half, 0), mean + half, error * sqrt(n), n, half)

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from simtiles.core.errors import InputError, RunError
+from simtiles.core.errors import RunError
 
 TEMPORARY = ".tmp"
 # A spreadsheet takes a cell that starts with one of these as a formula. The apostrophe that
@@ -27,23 +28,6 @@ def writing(path: Path) -> Iterator[None]:
             f"cannot write {path}: {error.strerror or error}; "
             "make room or fix the permissions, then run the command again to resume"
         ) from None
-
-
-def check_destination(path: Path | None, flag: str, *inputs: object) -> None:
-    """Refuse a file that cannot or should not be written, before any time is spent on it."""
-    if path is not None and not os.path.exists(path):
-        folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"{flag} {path}: cannot write in {folder}; choose another path")
-    elif path is not None and path.is_dir():
-        raise InputError(f"{flag} {path}: this is a folder; give a file's name")
-    elif path is not None and _is_input(path, inputs):
-        raise InputError(f"{flag} {path}: that would overwrite an input file; choose another name")
-
-
-def _is_input(path: Path, inputs: tuple[object, ...]) -> bool:
-    named = {os.path.realpath(name) for name in inputs if isinstance(name, str | os.PathLike)}
-    return path.suffix.lower() in (".toml", ".py", ".csv") or os.path.realpath(path) in named
 
 
 def write_file(path: Path, content: str | bytes) -> None:
@@ -75,16 +59,33 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def write_table(path: Path, table: pl.DataFrame) -> None:
-    write_file(path, table.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1")).write_csv())
+def checksum(content: str | bytes) -> str:
+    """Enough to notice an accident; no proof against forgery."""
+    data = content.encode(errors="replace") if isinstance(content, str) else content
+    return f"{zlib.crc32(data):08x}"
 
 
-def read_table(path: Path, types: Mapping[str, Any]) -> pl.DataFrame:
+def write_table(path: Path, table: pl.DataFrame) -> str:
+    """Gives the file's checksum."""
+    text = table.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1")).write_csv()
+    write_file(path, text)
+    return checksum(text)
+
+
+def damaged_table(path: Path) -> RunError:
+    return RunError(
+        f"{path} is missing, damaged or edited; `simtiles report` on its folder rebuilds it"
+    )
+
+
+def read_table(path: Path, types: Mapping[str, Any], expected: str | None) -> pl.DataFrame:
     try:
-        table = pl.read_csv(path.read_bytes(), schema_overrides=dict(types))
+        content = path.read_bytes()
+        # git may have changed the line endings.
+        if expected not in (None, checksum(content), checksum(content.replace(b"\r\n", b"\n"))):
+            raise damaged_table(path)
+        table = pl.read_csv(content, schema_overrides=dict(types))
         table.select(*types)
     except (OSError, pl.exceptions.PolarsError):
-        raise RunError(
-            f"{path} is missing or damaged; `simtiles report` on its folder rebuilds it"
-        ) from None
+        raise damaged_table(path) from None
     return table.with_columns(pl.col(pl.String).str.strip_prefix("'"))

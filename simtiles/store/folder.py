@@ -4,6 +4,7 @@ A run is written in place, unless a finished one is there: then it grows in `.ne
 up once complete. Each step of the move can be done again, so a crash during it loses nothing.
 """
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,11 +12,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
+from simtiles.scenario.files import is_litter
 from simtiles.store import manifest as manifests
-from simtiles.store.files import TEMPORARY, to_json, write_file, writing
-from simtiles.store.parts import FOLDER
+from simtiles.store.files import TEMPORARY, writing
+from simtiles.store.parts import FOLDER, checksum_of_parts, find_parts
 
 _NEXT, _LOCK = ".next", ".lock"
 _TABLES = ("summary", "distributions", "curves", "compare", "difficulty", "skill", "sweep", "tune")
@@ -28,6 +29,19 @@ _OURS = (
     "report.md",
     manifests.NAME,  # last, so that it never vouches for files that are not there yet
 )
+
+
+def is_ours(path: Path, coming: Path | None) -> bool:
+    """Whether a run writes this path: one that is there already, or one `coming` to a folder."""
+    path = Path(os.path.realpath(path))
+    coming = coming and Path(os.path.realpath(coming))
+    if coming and coming.is_relative_to(path):
+        return True
+    for inner in (path, *path.parents):
+        is_run = inner.parent == coming or os.path.isfile(inner.parent / manifests.NAME)
+        if is_run and inner.name.lower() in (*_OURS, _NEXT, _LOCK):
+            return True
+    return False
 
 
 @contextmanager
@@ -53,7 +67,7 @@ def check_claimable(folder: Path) -> None:
     try:
         if not folder.exists():
             return
-        names = {entry.name for entry in folder.iterdir()}
+        names = {entry.name for entry in folder.iterdir() if not is_litter(entry.name)}
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise InputError(
@@ -61,13 +75,17 @@ def check_claimable(folder: Path) -> None:
         ) from None
     used = names - {_LOCK, manifests.NAME + TEMPORARY}
     if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
+        if {manifests.NAME, FOLDER} <= used:
+            raise InputError(
+                f"{folder}: its {manifests.NAME} is damaged; delete it all, or choose another --out"
+            )
         raise InputError(
             f"{folder}: this folder is not empty and is not a simtiles run; choose another --out"
         )
 
 
 @contextmanager
-def claim(folder: Path, manifest: Json) -> Iterator[tuple[Path, bool]]:
+def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[tuple[Path, bool]]:
     """Gives where to write, and whether an interrupted run of another scenario was dropped.
 
     Parts already there belong to this scenario. On a clean exit, `manifest` is published.
@@ -76,29 +94,34 @@ def claim(folder: Path, manifest: Json) -> Iterator[tuple[Path, bool]]:
     with locked(folder):
         with writing(folder):
             _move_up(folder)
-            finished = (manifests.read_manifest(folder) or {}).get("complete")
-            place = folder / _NEXT if finished else folder
+            place = folder / _NEXT if _is_finished(folder) else folder
             before = manifests.read_manifest(place)
             resumed = before is not None and manifests.same_games(before, manifest)
             # The old manifest goes last: until it is replaced, it says whose the parts are.
             _remove(place, _OURS[1:-1] if resumed else _OURS[:-1])
-        write_file(place / manifests.NAME, to_json(manifest))
+        manifests.write_manifest(place, manifest)
         yield place, before is not None and not resumed
-        write_file(place / manifests.NAME, to_json(manifest | {"complete": True}))
+        manifest["complete"], manifest["parts"] = True, checksum_of_parts(find_parts(place))
+        manifests.write_manifest(place, manifest)
         with writing(folder):
             _move_up(folder)
 
 
+def _is_finished(folder: Path) -> bool:
+    manifest = manifests.read_manifest(folder)
+    return manifest is not None and bool(manifest.get("complete"))
+
+
 def settle(folder: Path) -> None:
     """Finish a replacement that a crash cut short."""
-    if (manifests.read_manifest(folder / _NEXT) or {}).get("complete"):
+    if _is_finished(folder / _NEXT):
         with locked(folder), writing(folder):
             _move_up(folder)
 
 
 def _move_up(folder: Path) -> None:
     draft = folder / _NEXT
-    if not (manifests.read_manifest(draft) or {}).get("complete"):
+    if not _is_finished(draft):
         return
     if (folder / manifests.NAME).exists():
         _remove(folder, _OURS)

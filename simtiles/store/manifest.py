@@ -5,6 +5,10 @@ import json
 import platform
 from importlib.metadata import version
 from pathlib import Path
+from typing import NotRequired, cast
+
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
@@ -14,17 +18,81 @@ from simtiles.core.version import __version__
 from simtiles.games import find_game
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.schema import Check
+from simtiles.store.files import checksum, to_json, write_file
 
 FORMAT = 2
 NAME = "run.json"
 
 
-def new_manifest(scenario: Scenario) -> Json:
+class StoredSetup(TypedDict):
+    level: str
+    variant: str
+    bot: str
+    rules: Json
+    settings: Json
+
+
+class StoredScenario(TypedDict):
+    game: str
+    title: str
+    file: str | None
+    games: int
+    seed: int
+    max_moves: int
+    checks: list[Json]
+    skipped: NotRequired[dict[str, str]]
+    columns: NotRequired[list[str]]
+    setups: list[StoredSetup]
+
+
+class Timing(TypedDict):
+    finished: str
+    seconds: float
+    workers: int
+    resumed_games: int
+
+
+class Manifest(TypedDict):
+    """Format 1 lacks the keys that are not required."""
+
+    format: int
+    complete: bool
+    digest: str | None
+    digests: list[str]  # of each setup
+    versions: Json
+    scenario: StoredScenario
+    command: str | None
+    plugins: list[str]
+    precision: list[str]
+    precision_reached: NotRequired[bool]
+    asked: list[str]  # the metrics that the output leads with
+    metrics: list[str]  # those, and all others that the tables hold beyond the usual
+    tolerance: float
+    timing: Timing
+    checks: list[Json]
+    study: Json | None  # what a sweep or a tuning adds
+    tables: NotRequired[dict[str, str]]  # their checksums
+    parts: NotRequired[str]
+    checksum: NotRequired[str]  # of all the rest
+
+
+def new_manifest(scenario: Scenario) -> Manifest:
     libraries = {name: version(name) for name in ("numpy", "numba", "polars")}
     return {
         "format": FORMAT,
         "complete": False,
         "digest": None,
+        "digests": [],
+        "command": None,
+        "plugins": sorted({s.plugin.file for s in scenario.setups if s.plugin and s.plugin.file}),
+        "precision": [],
+        "asked": [],
+        "metrics": [],
+        "tolerance": 0,
+        "timing": {"finished": "", "seconds": 0, "workers": 0, "resumed_games": 0},
+        "checks": [],
+        "study": None,
+        "tables": {},
         "versions": {
             "simtiles": __version__,
             "rules": scenario.game.rules_version,
@@ -51,37 +119,72 @@ def bot_settings(setup: Setup) -> Json:
     return {"kind": setup.kind, **setup.settings.model_dump(), **plugin}
 
 
-def _describe(setup: Setup) -> Json:
-    return {**setup.names, "rules": setup.rules.model_dump(), "settings": bot_settings(setup)}
+def _describe(setup: Setup) -> StoredSetup:
+    level, variant, bot = setup.key
+    rules, settings = setup.rules.model_dump(), bot_settings(setup)
+    return {"level": level, "variant": variant, "bot": bot, "rules": rules, "settings": settings}
 
 
-def same_games(one: Json, other: Json) -> bool:
+def same_games(before: Manifest, coming: Manifest) -> bool:
     """Whether parts played for one manifest belong in the other."""
 
-    def played(manifest: Json) -> object:
-        scenario, versions = manifest.get("scenario", {}), manifest["versions"]
+    def played(manifest: Manifest) -> object:
+        scenario, versions = manifest["scenario"], manifest["versions"]
         keys = ("game", "games", "seed", "max_moves", "columns", "setups")
-        return [*map(scenario.get, keys), versions["simtiles"], versions.get("rules")]
+        return [
+            *map(scenario.get, keys),
+            versions["simtiles"],
+            versions["rules"],
+            manifest["precision"],
+        ]
 
-    return played(one) == played(other) and one.get("precision") == other.get("precision")
+    return before.get("checksum") == _checksum(before) and played(before) == played(coming)
 
 
-def read_manifest(folder: Path) -> Json | None:
-    """None unless the folder holds a manifest of ours."""
+def _checksum(manifest: Manifest) -> str:
+    return checksum(to_json({key: v for key, v in manifest.items() if key != "checksum"}, None))
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    manifest["checksum"] = _checksum(manifest)
+    write_file(folder / NAME, to_json(manifest))
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """None unless the folder holds a manifest of ours. It may yet be damaged."""
     try:
         manifest = json.loads((folder / NAME).read_bytes())
         newer, _ = manifest["format"] > FORMAT, manifest["versions"]["simtiles"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
     if newer:
         raise InputError(
             f"{folder}: this run has format {manifest['format']}, and this simtiles reads up to "
             f"{FORMAT}; upgrade it"
         )
-    return dict(manifest)
+    return cast(Manifest, manifest)
 
 
-def stored_scenario(manifest: Json, folder: Path) -> Scenario:
+def check_manifest(manifest: Manifest, folder: Path) -> None:
+    """Refuse that of a finished run if it is damaged, and say how."""
+    problem = ""
+    try:
+        TypeAdapter(Manifest).validate_python(manifest, strict=True)
+    except ValidationError as failure:
+        error = failure.errors()[0]
+        fault = "is missing" if error["type"] == "missing" else "is wrong"
+        problem = f"{'.'.join(map(str, error['loc']))} {fault}"
+    if not problem and (manifest["format"] > 1 or "checksum" in manifest):
+        problem = "" if manifest.get("checksum") == _checksum(manifest) else "its checksum is wrong"
+    if not problem and len(manifest["digests"]) != len(manifest["scenario"]["setups"]):
+        problem = "a setup or its digest is missing"
+    if not problem and "rules" not in manifest["versions"]:
+        problem = "versions.rules is missing"
+    if problem:
+        raise RunError(f"{folder / NAME} is damaged ({problem}); run its scenario again")
+
+
+def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
     try:
         stored = manifest["scenario"]
         game, setups = find_game(stored["game"]), []
@@ -99,7 +202,9 @@ def stored_scenario(manifest: Json, folder: Path) -> Scenario:
         skipped = stored.get("skipped", {})
         return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, skipped)
     except (KeyError, TypeError, ValueError):
-        raise RunError(f"{folder / NAME} is damaged; run its scenario again") from None
+        raise RunError(
+            f"{folder / NAME} is damaged (its rules do not load); run its scenario again"
+        ) from None
 
 
 def _first_columns(game: Game) -> list[str]:

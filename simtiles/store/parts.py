@@ -19,7 +19,7 @@ import polars.selectors as cs
 from simtiles.core.batch import WON, Array
 from simtiles.play.chunk import Played
 from simtiles.scenario.model import Setup
-from simtiles.store.files import write_file
+from simtiles.store.files import checksum, write_file
 
 FOLDER = "games"
 
@@ -52,6 +52,11 @@ def find_parts(folder: Path) -> list[Part]:
         if found := re.fullmatch(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})", path.stem):
             parts.append(Part(int(found[1]), int(found[2]), int(found[3]), int(found[4], 16), path))
     return sorted(parts)
+
+
+def checksum_of_parts(parts: Iterable[Part]) -> str:
+    """Their names hold their own checksums, so this notices one that came from another run."""
+    return checksum(" ".join(part.path.name for part in sorted(parts)))
 
 
 def gaps(parts: Iterable[Part], games: int) -> list[tuple[int, int]]:

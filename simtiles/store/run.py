@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -16,10 +16,11 @@ from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import KEYS, Scenario, Setup
-from simtiles.store.files import read_table
+from simtiles.store.files import damaged_table, read_table
 from simtiles.store.folder import settle
-from simtiles.store.manifest import NAME, read_manifest, stored_scenario
-from simtiles.store.parts import FOLDER, Part, find_parts, gaps
+from simtiles.store.manifest import NAME, Manifest, check_manifest, read_manifest, stored_scenario
+from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
+from simtiles.store.sample import SetupSample
 
 _CACHE_BYTES = 200_000_000
 _WHOLE_GAMES = 300_000  # up to this many, all of a setup's columns are read at once
@@ -30,6 +31,7 @@ def _schema(**columns: type) -> dict[str, type]:
 
 
 _ESTIMATE = {"low": float, "high": float}
+ALWAYS = ("summary", "distributions", "curves")
 SCHEMAS = {
     "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
     "distributions": _schema(name=str, value=int, count=int),
@@ -54,7 +56,7 @@ SCHEMAS = {
 class Run:
     """A run folder. Its tables are read when first asked for."""
 
-    def __init__(self, path: Path, manifest: Json, scenario: Scenario | None = None) -> None:
+    def __init__(self, path: Path, manifest: Manifest, scenario: Scenario | None = None) -> None:
         self.path, self.manifest = path, manifest
         self.scenario = scenario or stored_scenario(manifest, path)
         self._numbers = {setup.key: number for number, setup in enumerate(self.scenario.setups)}
@@ -103,15 +105,23 @@ class Run:
 
     def table(self, name: str) -> pl.DataFrame:
         """Any of the folder's tables, such as "compare" or "sweep"."""
-        types = SCHEMAS.get(name, dict.fromkeys(KEYS, str))
-        return read_table(self.path / f"{name}.csv", types)
+        path, types = self.path / f"{name}.csv", SCHEMAS.get(name, dict.fromkeys(KEYS, str))
+        table = read_table(path, types, self.manifest.get("tables", {}).get(name))
+        # Format 1 has no checksums, but every setup has rows in these tables.
+        unsure = "tables" not in self.manifest and name in ALWAYS
+        if unsure and self.scenario.by_key.keys() - set(table.select(KEYS).unique().rows()):
+            raise damaged_table(path)
+        return table
 
     def has(self, name: str) -> bool:
+        if "tables" in self.manifest:
+            return name in self.manifest["tables"]
         return (self.path / f"{name}.csv").exists()
 
     def sample(self, setup: Setup, games: int | None = None) -> Mapping[str, Array]:
         """The columns of one setup's first games as arrays, with `end` as its code."""
-        return _Sample(self, setup, games or self.scenario.games)
+        count = games or self.scenario.games
+        return SetupSample(setup, lambda name: self.column(setup, name)[:count])
 
     def row(self, setup: Setup, game: int) -> Json:
         parts = [part for part in self._parts(setup) if part.start <= game < part.stop]
@@ -140,15 +150,23 @@ class Run:
             parts[part.setup].append(part)
         return parts
 
+    @cached_property
+    def _holds_its_own_parts(self) -> bool:
+        found = checksum_of_parts(part for parts in self._all_parts.values() for part in parts)
+        return self.manifest.get("parts", found) == found
+
+    def _stray(self) -> str:
+        for number, setup in enumerate(stored_scenario(self.manifest, self.path).setups):
+            for start, stop in gaps(self._all_parts[number], self.manifest["scenario"]["games"]):
+                return f"games {start} to {stop - 1} of {setup} are missing"
+        return "it holds parts of another run"
+
     def _parts(self, setup: Setup) -> list[Part]:
         number, games = self._numbers[setup.key], self.scenario.games
         parts = [part for part in self._all_parts[number] if part.start < games]
         if number not in self._sound:
-            for start, stop in gaps(parts, games):
-                raise RunError(
-                    f"{self.path / FOLDER}: games {start} to {stop - 1} of {setup} are missing; "
-                    "run the scenario again"
-                )
+            if gaps(parts, games) or not self._holds_its_own_parts:
+                raise RunError(f"{self.path / FOLDER}: {self._stray()}; run the scenario again")
             for part in parts:
                 if not part.is_sound():
                     raise RunError(f"{part.path} is damaged; run the scenario again")
@@ -172,20 +190,6 @@ class Run:
         code = pl.col("end").cast(pl.Enum(setup.game.end_names)).to_physical()
         wanted = [code if name == "end" else pl.col(name) for name in names]
         return _scan(self._parts(setup)).select(wanted).collect().get_columns()
-
-
-class _Sample(Mapping[str, Array]):
-    def __init__(self, run: Run, setup: Setup, games: int) -> None:
-        self._run, self._setup, self._games = run, setup, games
-
-    def __getitem__(self, name: str) -> Array:
-        return self._run.column(self._setup, name)[: self._games]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(("end", *game_columns(self._setup.game)))
-
-    def __len__(self) -> int:
-        return len(game_columns(self._setup.game)) + 1
 
 
 def _scan(parts: list[Part]) -> pl.LazyFrame:
@@ -215,8 +219,11 @@ def open_run(path: str | os.PathLike[str] | Run) -> Run:
     folder = Path(path).parent if Path(path).name == NAME else Path(path)
     settle(folder)
     manifest = read_manifest(folder)
+    if manifest is None and (folder / NAME).exists() and (folder / FOLDER).exists():
+        raise RunError(f"{folder / NAME} is damaged (it cannot be read); run its scenario again")
     if manifest is None:
         raise InputError(f"{folder}: not a run folder (it has no readable {NAME}); check the path")
-    if not manifest.get("complete"):
+    if manifest.get("complete") is False:
         raise InputError(f"{folder}: this run is unfinished; run its command again to resume it")
+    check_manifest(manifest, folder)
     return Run(folder, manifest)

@@ -72,9 +72,12 @@ def test_intervals_cover_the_truth(text, paired, truth, most):
 
 
 def test_wilson_and_student_agree_with_scipy():
-    for hits in (0, 3, 20):
-        expected = stats.binomtest(hits, 20).proportion_ci(method="wilson")
-        assert (of_share(hits, 20).low, of_share(hits, 20).high) == pytest.approx(expected)
+    for hits in (0, 11, 50, 100):
+        expected = stats.binomtest(hits, 100).proportion_ci(method="wilson")
+        assert (of_share(hits, 100).low, of_share(hits, 100).high) == pytest.approx(tuple(expected))
+    # Garwood's tabled lower limit for a Poisson count of 3 is 0.6187.
+    assert of_share(3, 100).low == pytest.approx(0.006187, abs=1e-6)
+    assert of_share(97, 100).high == pytest.approx(1 - 0.006187, abs=1e-6)
     rng = np.random.default_rng(2)
     base = rng.integers(10**9, 10**9 + 100, 20_000)
     value = base + rng.integers(0, 3, 20_000)
@@ -126,7 +129,7 @@ def test_kaplan_meier_on_a_censored_example_worked_by_hand():
     assert mean.mean == pytest.approx(1 + 5 / 6 + 2 / 3 + 2 / 3 + 1 / 3)
     assert mean.sd**2 / 6 == pytest.approx(2.5**2 / 30 + (5 / 3) ** 2 / 20 + (1 / 3) ** 2 / 2)
     low, high = survival.band()
-    assert (low[2], high[2]) == pytest.approx(stats.binomtest(4, 6).proportion_ci(method="wilson"))
+    assert (low[2], high[2]) == pytest.approx((of_share(4, 6).low, of_share(4, 6).high))
     assert (low <= survival.curve).all() and (survival.curve <= high).all() and high[-1] > 0
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import simtiles
 from simtiles import InputError, RunError
+from simtiles.store.manifest import write_manifest
 from tests.support import ROOT, cli, quick_run, write
 
 SCENARIO = {"game": "tapmerge", "games": 100}
@@ -120,8 +121,9 @@ def test_a_damaged_or_missing_part_is_named():
 
 
 def test_replay_notices_a_row_that_it_cannot_reproduce():
-    quick_run(SCENARIO, out="out")
-    write("out/run.json", Path("out/run.json").read_text().replace('"energy": 5', '"energy": 6'))
+    manifest = quick_run(SCENARIO, out="out").manifest
+    manifest["scenario"]["setups"][0]["rules"]["energy"] = 6
+    write_manifest(Path("out"), manifest)
     code, _, err = cli("replay", "out")
     assert code == 4 and "is stored" in err
 

@@ -35,7 +35,7 @@ def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
 GAME = Game(
     name="bubble",
     summary="Shoot bubbles into groups of a color, and clear the board before it overflows.",
-    rules_version=1,
+    rules_version=2,
     rules=rules.BubbleRules,
     bots={
         "random": rules.Random,

@@ -47,6 +47,7 @@ FORMAT = LevelFormat(
     {
         "rows": 12,
         "colors": 8,
+        "queue": 1,
         "collision": 0.82,
         "shooter_depth": 11.3,
         "min_angle": 6,

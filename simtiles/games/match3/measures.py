@@ -101,6 +101,16 @@ COUNTERS = (
     _at_end("moves_left", "Moves left", "moves", "unused moves at the end; 0 without a limit"),
     _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_SCALE),
     *map(_unmet, GOALS),
+    Counter(
+        "nearly_met",
+        "Goals nearly met",
+        "share",
+        "games that left no goal more than one piece, or 10%, short",
+        flag=True,
+        trend="varies",
+        applies=has_goals,
+        hashed="never",
+    ),
 )
 # The counters that have a field of their own in a game's record.
 TALLIES = [counter for counter in COUNTERS if not counter.name.startswith(("pair_", "unmet_"))]
@@ -146,6 +156,15 @@ DERIVED = (
         "lost",
         has_goals,
     ),
+    Derived(
+        "close_loss_share",
+        "Close losses",
+        "share",
+        "lost games that left no goal more than one piece, or 10%, short",
+        "nearly_met",
+        "lost",
+        has_goals,
+    ),
     *map(bottleneck, GOALS),
 )
 
@@ -160,7 +179,24 @@ def gauge(rules: Match3Rules) -> Gauge | None:
 
 
 def usual(rules: Match3Rules) -> dict[str, tuple[float, float, str]]:
+    """By the move, since a long game meets everything, and a short one little."""
     rare = {
-        f"made_{kind}": (0.05, inf, f"the {kind} almost never appears") for kind in rules.specials
+        f"made_{kind}_per_move": (1 / 300, inf, f"the {kind} almost never appears")
+        for kind in rules.specials
     }
-    return {**rare, "dead_board_share": (0, 0.1, "dead boards are frequent")}
+    return {**rare, "dead_boards_per_move": (0, 1 / 100, "dead boards are frequent")}
+
+
+def fixed(rules: Match3Rules) -> set[str]:
+    columns = {f"made_{kind}" for kind in SPECIALS if kind not in rules.specials}
+    if not rules.move_limit:
+        columns.add("moves_left")
+    if rules.board is not None or not rules.is_plain:
+        return columns
+    if not rules.specials:
+        columns |= {"made_in_cascade", "fired", "pairs", *(f"pair_{pair}" for pair in PAIRS)}
+    # From this size on, a deal always turns up a swap, so nothing but the limit ends such a game.
+    revives = rules.dead_board != "end" and min(rules.rows, rules.columns) >= 5
+    if rules.move_limit and revives and not (rules.goals or rules.time_limit):
+        columns.add("moves")
+    return columns

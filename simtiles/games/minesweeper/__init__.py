@@ -34,7 +34,7 @@ def _look(token: str) -> Look:
 GAME = Game(
     name="minesweeper",
     summary="Open every clear cell, guided by the counts of neighboring mines.",
-    rules_version=1,
+    rules_version=2,
     rules=rules.MinesweeperRules,
     bots={
         "random": rules.Random,
@@ -47,6 +47,7 @@ GAME = Game(
     combo=Measure("combo", "Combo", "cells", "cells opened by one dig"),
     gauge=lambda _: _GAUGE,
     usual=lambda _: {"solver_capped": (0, 0.1, "the solver often hits its bound, and plays worse")},
+    fixed=lambda given: ("bbbv", "openings") if given.board else (),
     headline=("no_guess", "guesses", "first_click_loss", "bbbv"),
     charts=(
         Spread("losses", "Where games are lost", "progress", "lost"),

@@ -1,13 +1,14 @@
 """Minesweeper as the play loop sees it."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from simtiles.core.batch import Array, Batch, Json, boxed, record_of
 from simtiles.core.errors import InputError
-from simtiles.core.jit import compile_lock
+from simtiles.core.jit import compiling
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 from simtiles.games.minesweeper import bots, moves
@@ -35,6 +36,11 @@ def _rules_record(rules: MinesweeperRules) -> Array:
     record["blank"][: len(blank)], record["places"][: len(places)] = blank, places
     record["neighbors"][places] = (blank[places[:, None] + record["around"]] != BORDER).sum(axis=1)
     return boxed(record)
+
+
+def _first_use(kernel: Any) -> AbstractContextManager[None]:
+    """For a kernel that only a replay may need, and so compiles."""
+    return nullcontext() if kernel.signatures else compiling("minesweeper")
 
 
 class MinesweeperBatch(Batch):
@@ -84,12 +90,15 @@ class MinesweeperBatch(Batch):
     def choose_at_random(self, live: Array, actions: Array) -> None:
         bots.choose_at_random(self.games, self._rules, self._seen, live, actions)
 
+    def review(self, live: Array, actions: Array) -> None:
+        shown, notes = (self._seen, self._log), (self._memory, self._todo)
+        bots.prove_digs(self.games, self._rules, *shown, *notes, self._desk, live, actions)
+
     def mine_chances(self) -> Array:
         """Of game 0, after its first dig. It works on copies, so that the bot learns nothing."""
         chances, shown = np.zeros(self._cells), (self._seen[0], self._log[0])
         game, notes = self.games[:1].copy(), (self._memory[0].copy(), self._todo)
-        compiled = bots.mine_chances.signatures  # type: ignore[attr-defined]
-        with nullcontext() if compiled else compile_lock("minesweeper"):
+        with _first_use(bots.mine_chances):
             bots.mine_chances(game, self._rules, *shown, *notes, self._desk, chances)
         return chances.reshape(self.rules.rows, -1)
 

@@ -4,6 +4,7 @@ from simtiles.core.batch import Array, Record
 from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.streams import BOT, below
 from simtiles.games.minesweeper.deductions import (
+    CLEAR,
     KNOWN,
     MINED,
     UNKNOWN,
@@ -115,6 +116,30 @@ def rethink_guesses(
             set_out(game, rules, desk, memories[index])
             solve(desk, rules)
             actions[index] = action_at(rules, wisest(game, desk, rules))
+
+
+@kernel
+def prove_digs(
+    games: Array,
+    boxed_rules: Array,
+    seens: Array,
+    logs: Array,
+    memories: Array,
+    todo: Array,
+    desks: Array,
+    live: Array,
+    actions: Array,
+) -> None:
+    """For digs that come from outside: a dig is no guess if the solver can prove it safe."""
+    rules, desk = boxed_rules[0], desks[0]
+    for index in live:
+        game, memory = games[index], memories[index]
+        if game.digs and actions[index] < rules.cells:
+            place = rules.places[actions[index]]
+            catch_up(game, rules, memory, todo, seens[index], logs[index])
+            if memory[KNOWN, place] == UNKNOWN:
+                _take_certainties(game, rules, desk, memory, todo)
+            game.proved = memory[KNOWN, place] == CLEAR
 
 
 @kernel

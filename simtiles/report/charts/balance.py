@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from simtiles.balance.difficulty import NEVER_WON, SPIKE
 from simtiles.core.batch import Array
 from simtiles.report.canvas import MARKERS, Canvas, Chart, as_numbers, as_percent
+from simtiles.report.tables import status_of
 from simtiles.report.view import View
 from simtiles.report.words import Row, number, percent
 from simtiles.scenario.metrics import Metric
@@ -172,7 +173,7 @@ def tuning(view: View, canvas: Canvas) -> Iterator[Chart]:
             ("target", target),
             ("achieved", axes.plot(x, mean, "o", color=color, markersize=6)[0]),
         ]
-        missed = np.array([not row["reached"] for row in rows])
+        missed = np.array([status_of(row) == "missed" for row in rows])
         if missed.any():
             entries.append(
                 ("unreachable", axes.plot(x[missed], mean[missed], "kx", markersize=11)[0])

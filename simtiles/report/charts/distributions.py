@@ -49,7 +49,9 @@ def _bars(view: View, canvas: Canvas, chart: Bars, names: list[str]) -> Chart:
     if count > 1:
         canvas.legend(figure, [(canvas.label(v), Patch(color=c)) for v, c in canvas.colors.items()])
     if unit == "share":
-        unit = "share of games"
+        unit = {"all": "share of games", "won": "share of wins", "lost": "share of losses"}[
+            metrics[0].among
+        ]
     elif len({metric.unit for metric in metrics}) > 1:
         unit = "per move" if metrics[0].per_move else "per game"
     elif not metrics[0].per_move:

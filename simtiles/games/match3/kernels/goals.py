@@ -3,7 +3,7 @@
 from simtiles.core.batch import Record
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
-from simtiles.core.plane import Plane, count, everywhere_if
+from simtiles.core.plane import Plane, count, everywhere_if, get_plane
 from simtiles.games.match3.kernels.blasts import Round
 from simtiles.games.match3.kernels.planes import count_layers
 from simtiles.games.match3.kernels.records import CLEAR_GOALS, COLLECT_GOAL, FIRE_GOALS
@@ -72,14 +72,26 @@ def goals_met(game: Record, rules: Record) -> bool:
 
 
 @inline
-def measure_goals(game: Record, rules: Record) -> None:
+def _pieces_left(game: Record, level: Record, goal: int) -> int:
+    if level is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
+        if goal >= CLEAR_GOALS and level.elements[goal - CLEAR_GOALS].clear_all:
+            return count(get_plane(game, level.elements[goal - CLEAR_GOALS].plane))
+    return int(game.left[goal])
+
+
+@inline
+def measure_goals(game: Record, rules: Record, level: Record) -> None:
     behind, goals = 0, rules.goals_in_use
+    game.nearly_met = True
     while goals:
         goal = lowest_bit(goals)
         goals &= goals - 1
         game.unmet[goal] = game.left[goal] > 0
         if game.left[goal]:
             # Rounded up, so that only a met goal reads 0.
-            behind = max(behind, (game.left[goal] * GOAL_SCALE - 1) // rules.goals[goal] + 1)
+            share = (game.left[goal] * GOAL_SCALE - 1) // rules.goals[goal] + 1
+            behind = max(behind, share)
+            if share > GOAL_SCALE // 10 and _pieces_left(game, level, goal) > 1:
+                game.nearly_met = False
     game.goal_left = min(behind, GOAL_SCALE)  # more can spawn than there were
     game.moves_left = max(rules.move_limit - game.moves, 0)

@@ -169,7 +169,7 @@ def _judge(game: Record, rules: Record, level: Record) -> None:
     endless = game.combo >= MAX_ROUNDS
     if rules.goals_in_use:
         count_remaining(game, level)
-        measure_goals(game, rules)
+        measure_goals(game, rules, level)
     game.gauge = game.clock // 100 if rules.time_limit else (game.goal_left + 49) // 50
     if goals_met(game, rules):
         game.end = WON

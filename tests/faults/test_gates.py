@@ -1,0 +1,105 @@
+"""A gate must not fail open, give wrong advice, or exit 1 by accident."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import cli, command, write
+
+
+def entries(path="b.json"):
+    return {entry["level"]: entry for entry in json.loads(Path(path).read_text())["entries"]}
+
+
+@pytest.fixture
+def saved():
+    assert command("check pack.toml --save-baseline b.json").code == 0
+    return entries()
+
+
+def test_saving_one_level_keeps_the_others(saved):
+    write("levels/a.toml", "move_limit = 25\ngoals.score = 3000")
+    code, _, err = command("check pack.toml --save-baseline b.json --level a")
+    assert code == 0 and "keeps 1 entries" in err
+    assert entries()["b"] == saved["b"] and entries()["a"] != saved["a"]
+    partial = Path("b.json").read_text()
+    command("check pack.toml --save-baseline b.json")
+    assert Path("b.json").read_text() == partial
+
+    command("check pack.toml --baseline b.json --save-baseline new.json --level b")
+    assert entries("new.json") == entries()
+    write("levels/b.toml", "torn =")
+    command("check pack.toml --save-baseline b.json --skip-bad-levels")
+    assert entries()["b"] == saved["b"]
+
+
+@pytest.mark.parametrize("with_checks", [True, False])
+def test_a_level_that_the_baseline_lacks_warns_or_fails(saved, with_checks):
+    write("levels/c.toml", "move_limit = 5\ngoals.score = 900000")
+    if not with_checks:
+        write("pack.toml", Path("pack.toml").read_text().partition("[[checks]]")[0])
+    code, out, _ = command("check pack.toml --baseline b.json --markdown s.md")
+    assert code == 0 and "WARNING: the baseline lacks c / base / random" in out
+    assert "**WARNING" in Path("s.md").read_text()
+    code, out, _ = command("check pack.toml --baseline b.json --missing fail")
+    assert code == 1 and "--level c" in out and "--missing fail" in out
+
+
+def test_a_level_that_does_not_load_fails_a_strict_gate(saved):
+    write("levels/b.toml", "torn =")
+    assert command("check pack.toml --baseline b.json --skip-bad-levels").code == 0
+    assert command("check pack.toml --baseline b.json --skip-bad-levels --missing fail").code == 1
+
+
+def test_the_advice_names_the_baseline_when_that_is_the_limit(saved):
+    write("levels/b.toml", "move_limit = 20\ngoals = { collect = { b = 16 } }")
+    code, out, _ = command("check pack.toml --baseline b.json --games 20000")
+    assert code == 3 and "the baseline's own 1,000 games are the limit" in out
+    assert "should decide it" not in out
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--junit b.json --save-baseline b.json",
+        "--junit x --markdown ./X",
+        "--out o --junit o/run.json",
+        "--out o --save-baseline o/games/b.json",
+        "--out o/p --markdown o",
+        "--junit levels/c.json",
+    ],
+)
+def test_outputs_that_would_overwrite_each_other_are_refused_before_playing(flags):
+    write("levels/c.json", '{"move_limit": 3, "goals": {"score": 5}}')
+    write(
+        "pack.toml",
+        'game = "match3"\ngames = 9\nlevels = "levels/*"\n[[checks]]\nmetric = "moves"\nmin = 0',
+    )
+    code, _, err = command(f"check pack.toml {flags}")
+    assert code == 2 and "choose another name" in err
+    assert not Path("reports").exists() and not Path("o").exists()
+
+
+def test_a_replay_cannot_overwrite_its_run():
+    command("run capped.toml --out o")
+    assert cli("replay", "o", "--gif", "o/run.json").code == 2
+
+
+def test_a_closed_pipe_is_not_a_failed_check():
+    reader, writer = os.pipe()
+    os.close(reader)
+    line = [sys.executable, "-m", "simtiles", "describe", "match3"]
+    assert subprocess.run(line, stdout=writer, stderr=subprocess.DEVNULL).returncode not in (0, 1)
+
+
+@pytest.mark.parametrize("accident", [EOFError(), SystemExit(1), BaseException()])
+def test_no_accident_exits_1(accident, monkeypatch):
+    def fail(*_, **__):
+        raise accident
+
+    monkeypatch.setattr("simtiles.api.balancing.check", fail)
+    assert command("check constant.toml").code == 4

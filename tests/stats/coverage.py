@@ -1,0 +1,157 @@
+"""How often each kind of interval holds the truth in the hard corners, on synthetic games.
+
+`python -m tests.stats.coverage` prints the lowest figure for each kind. Truths are closed forms,
+or come from a population so large that its own error does not matter.
+"""
+
+from functools import cache
+
+import numpy as np
+from scipy import stats
+
+from simtiles.core.batch import FIRST_LOSS, WON
+from simtiles.core.game import Gauge
+from simtiles.games import find_game
+from simtiles.scenario.metrics import parse_metric
+from simtiles.stats.curves import _fan
+from simtiles.stats.difference import difference
+from simtiles.stats.estimate import estimate
+from simtiles.stats.intervals import wilson
+from simtiles.stats.survival import Survival
+
+GAMES, TRIALS, POPULATION = 100, 1500, 1_000_000
+EVENTS = (0.2, 1, 2, 3, 4, 5, 7, 12, 25)  # expected in a sample
+
+
+@cache
+def metric(text):
+    return parse_metric(text, find_game("match3"))
+
+
+def games(won, **columns):
+    return {"won": won, "end": np.where(won, WON, FIRST_LOSS)} | columns
+
+
+def rare(rng, n, share):
+    """Few games are won, and those end early. Pairs come singly, and specials fire in clumps."""
+    won, moves = rng.random(n) < share, 5 + rng.poisson(10, n)
+    return games(
+        won,
+        moves=moves,
+        pairs=rng.poisson(share * moves / 15),
+        fired=won * rng.geometric(1 / 3, n),
+        score=np.round(rng.lognormal(7, 0.6, n)).astype(int),
+        moves_left=won * rng.geometric(1 / 2, n),
+    )
+
+
+def nearly_constant(rng, n, share):
+    won = rng.random(n) < share
+    return games(won, moves=15 - won * np.minimum(rng.geometric(1 / 2, n), 14))
+
+
+def twins(rng, n, share, upward):
+    """Two samples in which only a share of the games differ."""
+    base = rare(rng, n, 0.5)
+    changed, up = rng.random(n) < share, rng.random(n) < upward
+    # Half of the games are won, so twice as many are set as are to change.
+    won = np.where(rng.random(n) < 2 * share, up, base["won"])
+    step = changed * np.where(up, 1, -1)
+    value = base | games(won, moves=base["moves"] + step * rng.integers(1, 5, n))
+    value |= {"pairs": base["pairs"] + (changed & up), "score": base["score"] * (2 + step) // 2}
+    return base, value
+
+
+def single(text, draw, events):
+    rng, share = np.random.default_rng(1), events / GAMES
+    truth = estimate(metric(text), draw(rng, POPULATION, share)).mean
+    found = (estimate(metric(text), draw(rng, GAMES, share)) for _ in range(TRIALS))
+    return np.mean([each.low <= truth <= each.high for each in found if each.n])
+
+
+def paired(text, events, upward):
+    rng, share = np.random.default_rng(1), events / GAMES
+    base, value = (estimate(metric(text), each) for each in twins(rng, POPULATION, share, upward))
+    covered = 0
+    for _ in range(TRIALS):
+        one, other = twins(rng, GAMES, share, upward)
+        low, high = difference(metric(text), one, other, True).interval()
+        covered += low <= value.mean - base.mean <= high
+    return covered / TRIALS
+
+
+def unpaired(text, events):
+    rng, shares = np.random.default_rng(1), (events / GAMES, events / GAMES / 3)
+    base, value = (estimate(metric(text), rare(rng, POPULATION, share)).mean for share in shares)
+    samples = ([rare(rng, GAMES, share) for share in shares] for _ in range(TRIALS))
+    found = (difference(metric(text), *pair, False).interval() for pair in samples)
+    return np.mean([low <= value - base <= high for low, high in found])
+
+
+def shares(n):
+    """Exactly, from the binomial, on a fine grid. Hazards and win curves are shares too."""
+    hits, truths = np.arange(n + 1), np.geomspace(0.01 / n, 0.5, 1500)[:, None]
+    low, high = wilson(hits / n, n)
+    return (stats.binom.pmf(hits, n, truths) * ((low <= truths) & (truths <= high))).sum(1).min()
+
+
+def survival_band(hazard):
+    """At each of the first 20 moves, with one game in ten cut off at random."""
+    rng, truth, covered = np.random.default_rng(1), (1 - hazard) ** np.arange(1, 21), 0
+    for _ in range(2 * TRIALS):
+        ends = rng.geometric(hazard, GAMES)
+        cuts = np.where(rng.random(GAMES) < 0.1, rng.integers(1, 20, GAMES), 20)
+        low, high = Survival.of(np.minimum(ends, cuts), ends > cuts).band()
+        covered = covered + ((low[1:] <= truth) & (truth <= high[1:]))
+    return covered.min() / (2 * TRIALS)
+
+
+def gauge_percentiles():
+    rng, covered = np.random.default_rng(1), 0
+    truths = np.array([20, 50, 100, 150, 180])
+    for _ in range(TRIALS):
+        counts = np.unique(rng.integers(1, 201, GAMES), return_counts=True)
+        curves = _fan(Gauge("g", "", "", ""), np.array(counts), GAMES)
+        low, high = np.array([(curve[3][0], curve[4][0]) for curve in curves]).T
+        covered = covered + ((low <= truths) & (truths <= high))
+    return covered.min() / TRIALS
+
+
+def _each(measure, *arguments):
+    return lambda: min(measure(*arguments, events) for events in EVENTS)
+
+
+def _pairs(text):
+    return lambda: min(paired(text, events, up) for events in (1, 2, 4, 7) for up in (1, 0.75))
+
+
+KINDS = {
+    "share, 100 games": lambda: shares(100),
+    "share, 1,000 games": lambda: shares(1000),
+    "attempts per win": _each(single, "attempts_per_win", rare),
+    "mean of a rare count": _each(single, "pairs", rare),
+    "rate of a rare count": _each(single, "pairs_per_move", rare),
+    "mean of a nearly constant column": _each(single, "moves", nearly_constant),
+    "restricted mean survival": _each(single, "restricted_mean_survival", nearly_constant),
+    "mean of a skewed column": lambda: single("score", rare, 1),
+    "mean over a few wins": _each(single, "moves_left_on_wins", rare),
+    "percentile": lambda: min(single(f"p{p}(score)", rare, 1) for p in (1, 50, 90, 99)),
+    "median survival": lambda: min(
+        single("median_survival", rare, 1), single("median_survival", nearly_constant, 50)
+    ),
+    "survival band": lambda: min(map(survival_band, (0.0005, 0.003, 0.03))),
+    "gauge percentiles": gauge_percentiles,
+    "paired shares": _pairs("win_rate"),
+    "paired attempts": _pairs("attempts_per_win"),
+    "paired means": _pairs("moves"),
+    "paired skewed means": _pairs("score"),
+    "paired rates": _pairs("pairs_per_move"),
+    "paired percentiles": _pairs("median(score)"),
+    "unpaired shares": _each(unpaired, "win_rate"),
+    "unpaired means": _each(unpaired, "pairs"),
+    "mean of rare clumps": _each(single, "fired", rare),
+}
+
+if __name__ == "__main__":
+    for kind, lowest in KINDS.items():
+        print(f"{kind:<36}{lowest():.1%}", flush=True)
