@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import simtiles
 from tests.support import cli, command, write
 
 PACK = """game = "match3"
@@ -51,12 +52,18 @@ def is_right_or_refused(found, expected):
     return found.code in (2, 4) and found.err.startswith("error: ") and found.err.count("\n") == 1
 
 
+def figures(folder):
+    run = simtiles.open_run(folder)
+    tables = ("summary", "distributions", "curves", "compare", "difficulty", "skill")
+    return run.manifest["scenario"], run.digest, [run.table(name).rows() for name in tables]
+
+
 def test_a_damaged_run_folder(monkeypatch):
     monkeypatch.setattr("simtiles.report.build._sections", lambda *_: ())  # drawing is slow
     command("run --out whole", write("p.toml", PACK))
     lines = [("compare", "o", "--json"), ("replay", "o", "--game", 7, "--json"), ("report", "o")]
     shutil.copytree("whole", "o")
-    expected, report = [cli(*line) for line in lines], Path("o/report.md").read_text()
+    expected = [cli(*line) for line in lines]
     chance, refused = random.Random(1), 0
     for trial in range(70):
         shutil.rmtree("o")
@@ -67,7 +74,7 @@ def test_a_damaged_run_folder(monkeypatch):
         for line, right in zip(lines, expected, strict=True):
             found = cli(*line)
             assert is_right_or_refused(found, right), (path, kind, found)
-        assert found.code or Path("o/report.md").read_text() == report, (path, kind)
+        assert found.code or figures("o") == figures("whole"), (path, kind)
         refused += found.code > 0
     assert 20 < refused < 60  # tables are rebuilt; the rest cannot be
 
@@ -81,8 +88,10 @@ def test_a_part_from_another_run_is_noticed():
 
 
 def test_a_damaged_baseline():
-    command("check --save-baseline whole.json", write("p.toml", PACK))
-    line = "check p.toml --baseline b.json --level a --bot random --json"
+    write("p.toml", 'game = "tapmerge"\ngames = 200')
+    command("check p.toml --save-baseline whole.json")
+    # Other games, so that every stored figure is compared.
+    line = "check p.toml --baseline b.json --seed 2 --undecided pass --json"
     shutil.copy("whole.json", "b.json")
     expected, chance = command(line), random.Random(1)
     assert expected.code == 0

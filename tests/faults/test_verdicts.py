@@ -143,10 +143,10 @@ def test_a_plugins_proved_digs_are_no_guesses():
 
 
 def test_few_games_claim_no_spike_and_no_want_of_skill():
-    write("s.toml", 'game = "tapmerge"\ngames = 100\n[bots.random]\n[bots.greedy]\nmistakes = 0.95')
+    write("s.toml", 'game = "match3"\ngames = 100\n[bots.random]\n[bots.greedy]\nmistakes = 0.9')
     assert "does not separate" not in command("run s.toml").out
-    for number, score in enumerate((1500, 2300, 1500)):
+    for number, score in enumerate((1500, 1850, 1500)):  # won 46%, 20% and 46% of the time
         write(f"three/{number}.toml", f"move_limit = 10\ngoals.score = {score}")
-    pack = {"game": "match3", "games": 30, "levels": "three/*"}
-    assert "spike" not in quick_run(pack).table("difficulty")["flag"]
-    assert "spike" in quick_run(pack, games=3000).table("difficulty")["flag"]
+    pack = {"game": "match3", "levels": "three/*"}
+    assert "spike" not in quick_run(pack, games=300).table("difficulty")["flag"]
+    assert "spike" in quick_run(pack, games=20_000).table("difficulty")["flag"]
