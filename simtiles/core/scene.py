@@ -18,6 +18,7 @@ Shape = Literal[
     "wall",  # this and the rest stand at the cell's `side`
     "gate",
     "arrow",
+    "belt",
 ]
 Side = Literal["top", "right", "bottom", "left"]
 

@@ -14,7 +14,7 @@ from simtiles.core.text import Cell, write_cell, write_grid
 from simtiles.report.palette import COLORS
 from simtiles.scenario.model import Setup
 
-_PARTS_OF_A_MOVE = ("move", "score", "rounds")
+_PARTS_OF_A_MOVE = ("move", "score", "rounds", "hit", "broken")
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
             if count == 1:
                 board = game.first_round_board([row.split() for row in position["board"]], move)
                 position = position | {"board": write_grid(board)}
+            position = played.get("before", position)  # if something moved since the last round
             gone = [cell for key in game.removals for cell in played[key]]
             marked = gone + [event["cell"] for event in played.get("hit", ())]
             caption = f"{heading}, round {count}: {', '.join(_events(played, len(gone)))}"

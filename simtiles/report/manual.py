@@ -6,6 +6,7 @@ from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
@@ -34,7 +35,7 @@ def _settings(model: type[BaseModel]) -> list[Json]:
     return [
         {
             "name": field.alias or key,
-            "default": None if field.is_required() else field.default,
+            "default": None if field.is_required() else to_jsonable_python(field.default),
             "allowed": _allowed(model, key),
             "meaning": field.description,
             "player": bool(note(model, key, "player")),

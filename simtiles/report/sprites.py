@@ -125,7 +125,11 @@ def _tile(pen: _Pen, look: Look, scale: float, marked: bool) -> None:
         for turn in _STROKES.get(look.mark, ()):
             x, y = 0.3 * scale * cos(pi * turn), 0.3 * scale * sin(pi * turn)
             pen.line(color, thickness, 0.5 - x, 0.5 - y, 0.5 + x, 0.5 + y)
-    if look.mark and look.mark not in _STROKES:
+        if look.mark == "^":
+            for turn in (1 / 6, 5 / 6, 3 / 2):  # three blades
+                x, y = 0.3 * scale * cos(pi * turn), 0.3 * scale * sin(pi * turn)
+                pen.line(color, thickness, 0.5, 0.5, 0.5 + x, 0.5 + y)
+    if look.mark and look.mark not in (*_STROKES, "^"):
         pen.text(look.mark, 0.5, 0.5, scale * min(0.6, 1.2 / len(look.mark)))
 
 
@@ -183,6 +187,12 @@ def _arrow(pen: _Pen, _: _Pen, look: Look) -> None:
     pen.polygon(look.tint, 0.36, 0.85, 0.64, 0.85, 0.5, 1)
 
 
+def _belt(pen: _Pen, labels: _Pen, look: Look) -> None:
+    for x in (0.02, 0.98):
+        pen.line(look.tint, 0.05, x, 0, x, 1)
+    _arrow(pen, labels, look)
+
+
 _SHAPES: dict[str, Callable[[_Pen, _Pen, Look], None]] = {
     "ground": _ground,
     "gap": _gap,
@@ -195,4 +205,5 @@ _SHAPES: dict[str, Callable[[_Pen, _Pen, Look], None]] = {
     "wall": _wall,
     "gate": _gate,
     "arrow": _arrow,
+    "belt": _belt,
 }

@@ -70,6 +70,8 @@ def write_value(value: Any) -> str:
     if isinstance(value, dict):
         pairs = (f"{tomlkit.key(key).as_string()} = {write_value(v)}" for key, v in value.items())
         return f"{{ {', '.join(pairs)} }}" if value else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(write_value, value))}]"
     return str(tomlkit.item(value).as_string())
 
 

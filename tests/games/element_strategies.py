@@ -2,19 +2,12 @@
 
 import random
 from contextlib import suppress
-
-from hypothesis import strategies as st
+from typing import ClassVar
 
 from simtiles import InputError
 from tests.games.strategies import text
 from tests.support import scenario_of
 
-BUILT_IN = {
-    "floor": ["jelly"],
-    "piece": ["crate", "rock", "steel", "barrel", "fruit"],
-    "rider": ["ice"],
-    "cover": ["lock", "honey"],
-}
 FLAGS = {
     "floor": [],
     "piece": ["shields", "falls", "swaps", "stops_lines", "exits"],
@@ -25,6 +18,13 @@ FLAGS = {
 
 class Inventor:
     """Draws from one seed. Hypothesis's own draws are too slow, and too timid, for whole boards."""
+
+    BUILT_IN: ClassVar = {
+        "floor": ["jelly"],
+        "piece": ["crate", "rock", "steel", "barrel", "fruit"],
+        "rider": ["ice"],
+        "cover": ["lock", "honey"],
+    }
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -107,7 +107,7 @@ class Inventor:
         return dict(self.some(offered, 2))
 
     def level(self):
-        for slot, built_in in BUILT_IN.items():
+        for slot, built_in in self.BUILT_IN.items():
             own = {f"{slot}_{letter}": self.element(slot) for letter in "pq"}
             self.declared |= own
             self.names[slot] = self.some([*built_in, *own], 3)
@@ -138,6 +138,97 @@ class Inventor:
         return rules | ({"goals": self.goals()} if self.sometimes(0.5) else {})
 
 
+class Mechanic(Inventor):
+    """Adds elements that act, belts, and modern specials."""
+
+    BUILT_IN: ClassVar = {
+        "floor": ["jelly", "carpet", "carpet"],
+        "piece": ["crate", "barrel", "fruit", "chocolate", "fountain", "mailbox", "moss"],
+        "rider": ["ice", "fuse", "chameleon", "mystery", "key"],
+        "cover": ["lock", "honey", "chest"],
+    }
+    ACTING = 0.25
+
+    def tile(self):
+        return self.pick([super().tile(), super().tile(), ".^"])
+
+    def piece(self):
+        piece = super().piece()
+        return piece if self.colored or piece[1:2] not in tuple("-|*^") else piece[:2]
+
+    def trigger(self, when):
+        slot = self.pick(list(self.names))
+        effects = {"damage": self.pick(self.names[slot]), "place": self.piece()}
+        if self.sometimes(0.5):
+            effects["place"] = [self.token(slot), self.piece()][: self.pick([1, 2])]
+        if when != "on_calm":
+            effects |= {"blast": self.pick(["row", "column", "bomb", "board"])}
+            effects |= {"recolor": True, "add_seconds": 1.5}
+        places = ["beside", "anywhere"] + ["here", "here"] * (when != "on_calm")
+        trigger = dict(self.some(list(effects.items()), 2))
+        trigger |= {"where": self.pick(places), "count": self.pick([1, 1, 3])}
+        return trigger | ({"every": self.pick([1, 2])} if when == "on_move" else {})
+
+    def goals(self):
+        goals = super().goals()
+        if "carpet" in self.names["floor"] and self.sometimes(0.6):
+            goals["paint"] = True
+        return goals | ({"fire": {"propeller": 3}} if self.sometimes(0.1) else {})
+
+    def level(self):
+        modern = {
+            "specials": self.some(["line", "bomb", "rainbow", "propeller", "propeller"], 5),
+            "propeller_targets": self.pick([1, 2]),
+            "bomb_twice": self.sometimes(),
+            "special_colors": self.sometimes(0.7),
+            "input": self.pick(["swap", "swap", "swap", "tap"]),
+            "group_size": self.pick([1, 2, 2, 3]),
+            "tap_specials": self.pick([{}, {"line": 3, "bomb": 4, "rainbow": 4, "propeller": 2}]),
+            "start_with": self.pick([[], [], ["line", "rainbow", "bomb", "propeller", "line"]]),
+        }
+        self.colored = modern["special_colors"] and modern["input"] == "swap"
+        if self.sometimes(0.1):
+            board = self.grid(0.3, lambda: self.pick([self.tile(), self.tile(), "@", "#", "X2"]))
+            return {"board": self.text(board), "colors": 5, "time_limit": 0} | modern
+        rules = super().level() | modern
+        for element in self.declared.values():
+            if element["slot"] in ("piece", "floor"):
+                element["endless"] = self.sometimes(0.15)
+            for when in ("on_hit", "on_break", "on_move", "on_calm"):
+                if self.sometimes(self.ACTING):
+                    element[when] = self.trigger(when)
+        self.declared["moss"] = {"like": "chocolate", "on_calm": {"count": 2}}
+        self.declared["slab"] = self.element("piece") | {
+            "size": [1, 2],
+            "on_move": self.trigger("on_move"),
+        }
+        self.declared["slab"] |= {"falls": False, "swaps": False, "exits": False, "layers": 3}
+        self.declared["slab"] |= {
+            when: self.trigger(when) for when in self.some(["on_hit", "on_calm"], 1)
+        }
+        board = [row.split() for row in rules["board"].splitlines()]
+        if self.sometimes():
+            row, name = self.random.randrange(self.rows - 1), self.pick(["cake", "cake3", "slab"])
+            board[row][1:3] = [name, name]
+            if name != "slab":
+                board[row + 1][1:3] = [name, name]
+        if self.sometimes():
+            free = [
+                f"{r},{c}"
+                for r, c in self.cells
+                if board[r][c][:4] not in ("#", "~", "cake", "slab")
+            ]
+            cells = self.some(free, 12)
+            rules["belts"] = [belt for belt in (cells[:7], cells[7:]) if belt]
+        return rules | {"board": text(board)}
+
+
+class Tangled(Mechanic):
+    """Nearly every element has every trigger, so that they feed each other."""
+
+    ACTING = 0.9
+
+
 def invented(seed, inventor=Inventor):
     """Some draws hold a loop of nexts, a preset run or a goal with nothing to clear."""
     for attempt in range(200):
@@ -146,6 +237,3 @@ def invented(seed, inventor=Inventor):
             scenario_of("match3", rules)
             return rules
     raise AssertionError("no valid level was drawn")
-
-
-LEVELS = st.integers(0, 2**32).map(invented)

@@ -133,6 +133,13 @@ def test_bots_play_legal_moves_under_any_rules(name, kind, data):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_declaration_is_whole(name):
     game = find_game(name)
+    if name == "match3":  # its charts have room for propellers
+        everything = {
+            "specials": ["propeller"],
+            "gravity": "flow",
+            "spawn": {"f": {"piece": ".+fuse"}},
+        }
+        game = scenario_of(name, everything).game
     metrics = metrics_of(game)
     assert all(metric.label and metric.unit and metric.meaning for metric in metrics.values())
     assert set(game.headline) | set(game.usual(game.rules())) <= metrics.keys()

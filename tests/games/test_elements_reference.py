@@ -4,17 +4,21 @@ import numpy as np
 import pytest
 
 from simtiles.play.replay import trace_game
-from tests.games.element_strategies import invented
+from tests.games.element_strategies import Mechanic, invented
 from tests.reference.chance import Chance
 from tests.reference.elements.game import Game
 from tests.support import Games, cases, play_moves, scenario_of, table_of
 
-CASES = [case for case in cases("match3-elements") if case["part"] == 1]
+CASES = cases("match3-elements")
 
 
 def legal_moves(table):
     actions = np.flatnonzero(table.batch.legal(np.arange(1))[0])
-    return sorted(table.batch.move(int(action)) for action in actions if action % 4 < 2)
+    moves = map(table.batch.move, actions.tolist())
+    # A swap is written once, smaller cell first.
+    return sorted(
+        m for m, action in zip(moves, actions, strict=True) if "-" not in m or action % 4 < 2
+    )
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
@@ -65,6 +69,12 @@ def agree(rules, index, bot):
 def test_invented_levels_move_by_move(block):
     for seed in range(40 * block, 40 * block + 40):
         agree(invented(seed), seed, ("random", "greedy")[seed % 2])
+
+
+@pytest.mark.parametrize("block", range(10))
+def test_levels_with_triggers_and_modern_specials_move_by_move(block):
+    for seed in range(40 * block, 40 * block + 40):
+        agree(invented(seed, Mechanic), seed, ("random", "greedy")[seed % 2])
 
 
 @pytest.mark.parametrize("bot", ["random", "scripted", "greedy", "lookahead"])

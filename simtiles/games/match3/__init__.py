@@ -15,9 +15,10 @@ from simtiles.games.match3.rules import Match3Rules
 
 
 def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
-    (r1, c1), (r2, c2) = (map(int, cell.split(",")) for cell in move["move"].split("-"))
     board = [list(row) for row in board]
-    board[r1][c1], board[r2][c2] = board[r2][c2], board[r1][c1]
+    if "-" in move["move"]:  # else it is a tap
+        (r1, c1), (r2, c2) = (map(int, cell.split(",")) for cell in move["move"].split("-"))
+        board[r1][c1], board[r2][c2] = board[r2][c2], board[r1][c1]
     return board
 
 
@@ -61,14 +62,18 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
 def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
     elements = {name for rules in all_rules for name in rules.layout.elements}
     goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.GOALS)
-    return _with(tuple(sorted(elements)), tuple(sorted(goals)))
+    propellers = any(rules.has_propellers for rules in all_rules)
+    fuses = any(e.fuse for rules in all_rules for e in rules.layout.elements.values())
+    return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses)
 
 
 @lru_cache(maxsize=4096)
-def _with(elements: tuple[str, ...], goals: tuple[str, ...]) -> Game:
+def _with(elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool) -> Game:
+    own = measures.own_counters(elements, goals)
     return replace(
         GAME,
-        counters=(*GAME.counters, *measures.own_counters(elements, goals)),
+        ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
+        counters=(*GAME.counters, *(measures.PROPELLER_COUNTERS if propellers else ()), *own),
         derived=(*GAME.derived, *map(measures.bottleneck, goals)),
         charts=_charts(elements, goals),
     )
@@ -89,6 +94,7 @@ GAME = Game(
         "won": "all goals were met",
         "time": "the clock ran out",
         "stuck": "the board was dead",
+        "fuse": "a fuse ran out",
         "moves": "the move limit was reached",
     },
     can_win=measures.has_goals,
@@ -103,9 +109,10 @@ GAME = Game(
         *(f"made_{kind}_per_move" for kind in SPECIALS),
         "moves_left_on_wins",
         "close_loss_share",
+        "end_fuse",
     ),
     charts=_charts((), ()),
-    move_example="5,5-6,5",
+    move_example="5,5-6,5, or 3,4 for a tap",
     painter=painting.LevelPainter,
     first_round_board=_after_swap,
     batch="simtiles.games.match3.batch:Match3Batch",

@@ -6,10 +6,11 @@ from simtiles.core.batch import Array, Batch, Json, boxed
 from simtiles.core.errors import InputError
 from simtiles.core.plane import unpack
 from simtiles.core.settings import Bot
-from simtiles.core.text import read_cell, write_grid
+from simtiles.core.text import read_cell, write_cell, write_grid
 from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted
-from simtiles.games.match3.kernels import bots, moves, records
-from simtiles.games.match3.kernels.packing import Numbering, pack_level, pack_rules
+from simtiles.games.match3.kernels import bots, lookahead, moves, records
+from simtiles.games.match3.kernels.numbering import Numbering
+from simtiles.games.match3.kernels.packing import pack_level, pack_rules
 from simtiles.games.match3.level.vocabulary import JELLY, PAIRS
 from simtiles.games.match3.reading import Reader
 from simtiles.games.match3.rules import Match3Rules
@@ -27,9 +28,11 @@ class Match3Batch(Batch):
         self._rules = pack_rules(rules, self._numbering)
         self._level = None if rules.is_plain else pack_level(rules, self._numbering)
         self._weights = boxed(bots.weights_record(bot))
-        self._rated, self._sequels = np.zeros((2, bots.MAX_SWAPS), bots.SWAP)
+        self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
         self._rollouts = np.zeros(1, self.RECORD)
         self._before = np.zeros(1, self.RECORD)  # game 0, before the last step of a replay
+        self._between_rounds: Json = {}
+        self._phase_began = False
 
     def word_of(self, column: str) -> int:
         if column in (self.RECORD.names or ()):
@@ -51,24 +54,32 @@ class Match3Batch(Batch):
         if not pause:
             moves.play(self.games, self._rules, self._level, live, actions, False)
             return
-        rounds = self.games["rounds"][0]
-        while self.games["rounds"][0] == rounds:
-            self._before[0], self._rules["journal_length"] = self.games[0], 0
+        game = self.games[0]
+        if not game["resolving"]:
+            self._between_rounds = {}
+        rounds, self._phase_began = game["rounds"], False
+        while game["rounds"] == rounds:
+            self._before[0], self._rules["journal_length"] = game, 0
             moves.play(self.games, self._rules, self._level, live, actions, True)
-            if not self.games["resolving"][0]:
+            if not game["resolving"]:
                 return
+            if game["rounds"] == rounds and game["combo"]:  # belts turned, or elements acted
+                self._phase_began = True
+                for key, events in self._journal().items():
+                    if events:
+                        self._between_rounds.setdefault(key, []).extend(events)
 
     def choose(self, live: Array, actions: Array) -> None:
         shared = (self.games, self._rules, self._level, self._weights, self._rated)
         if isinstance(self.bot, Lookahead):
-            bots.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
+            lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
         elif isinstance(self.bot, Scripted | Greedy):
             bots.choose_by_first_round(*shared, live, actions)
         else:
             self.choose_at_random(live, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self._rules, live, actions)
+        bots.choose_at_random(self.games, self._rules, self._level, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         return self._reader.observe(self.games[live])
@@ -79,7 +90,11 @@ class Match3Batch(Batch):
             for name in ("swaps_across", "swaps_down")
         )
         directions = (across, down, np.roll(across, 1, axis=2), np.roll(down, 1, axis=1))
-        return np.stack(directions, axis=-1).reshape(len(live), -1).astype(bool)
+        legal = np.stack(directions, axis=-1).reshape(len(live), -1).astype(bool)
+        if self.rules.colored_specials:
+            return legal
+        taps = unpack(self.games["taps"][live], self.rules.rows, self.rules.columns)
+        return np.hstack([legal, taps.reshape(len(live), -1).astype(bool)])
 
     def board(self) -> list[str]:
         return list(self.position()["board"])
@@ -88,6 +103,10 @@ class Match3Batch(Batch):
         return self._reader.position(self.games[0])
 
     def last_round(self) -> Json:
+        before = {"before": self._reader.position(self._before[0])} if self._phase_began else {}
+        return self._journal() | before
+
+    def _journal(self) -> Json:
         rules = self._rules[0]
         return self._reader.round(rules["journal"][: rules["journal_length"]], self._before[0])
 
@@ -105,9 +124,32 @@ class Match3Batch(Batch):
         if rules.jelly:
             layers = self._reader.layers(self._reader.planes(game), JELLY)
             notes["jelly"] = write_grid(layers.astype(str).tolist())
-        return notes
+        return notes | self._between_rounds
 
     def action(self, move: str) -> int:
+        rules = self.rules
+        if rules.input == "tap" or ("-" not in move and not rules.colored_specials):
+            row, column = read_cell(move, rules.rows, rules.columns)
+            action = (4 * rules.rows + row) * rules.columns + column
+            reason = "it is no special that can fire"
+            reason += ", and its group is too small" if rules.input == "tap" else ""
+        else:
+            action, reason = self._swap(move), "it makes no run and is no pair"
+            reason += "" if rules.is_plain else ", or something there does not swap"
+        legal = self.legal(np.arange(1))[0]
+        if not legal[action]:
+            raise InputError(f"{reason}; {self.move(int(legal.argmax()))} is legal")
+        return action
+
+    def move(self, action: int) -> str:
+        rows, columns = self.rules.rows, self.rules.columns
+        if action >= 4 * rows * columns:
+            return write_cell(divmod(action - 4 * rows * columns, columns))
+        row, column = divmod(action // 4, columns)
+        down, right = _DIRECTIONS[action % 4]
+        return f"{row},{column}-{row + down},{column + right}"
+
+    def _swap(self, move: str) -> int:
         if move.count("-") != 1:
             raise InputError("write a swap as two cells, like 5,5-6,5")
         rows, columns = self.rules.rows, self.rules.columns
@@ -115,16 +157,4 @@ class Match3Batch(Batch):
         direction = (target[0] - row, target[1] - column)
         if direction not in _DIRECTIONS:
             raise InputError("the cells are not neighbors; swap two that share a side")
-        action = 4 * (row * columns + column) + _DIRECTIONS.index(direction)
-        legal = self.legal(np.arange(1))[0]
-        if not legal[action]:
-            reason = "it makes no run and is no pair"
-            if not self.rules.is_plain:
-                reason += ", or something there does not swap"
-            raise InputError(f"{reason}; {self.move(int(legal.argmax()))} is legal")
-        return action
-
-    def move(self, action: int) -> str:
-        row, column = divmod(action // 4, self.rules.columns)
-        down, right = _DIRECTIONS[action % 4]
-        return f"{row},{column}-{row + down},{column + right}"
+        return 4 * (row * columns + column) + _DIRECTIONS.index(direction)

@@ -6,10 +6,10 @@ from simtiles.core.settings import Bot, setting
 
 
 class Random(Bot):
-    """Any legal swap."""
+    """Any legal move."""
 
 
-Wish = Literal["pair", "rainbow", "bomb", "line", "lowest"]
+Wish = Literal["pair", "rainbow", "bomb", "line", "lowest", "propeller"]
 
 
 class Scripted(Bot):
@@ -27,6 +27,7 @@ class Greedy(Bot):
     line_weight: float = setting(4, "the worth of making a line", -1000, 1000)
     bomb_weight: float = setting(6, "the worth of making a bomb", -1000, 1000)
     rainbow_weight: float = setting(10, "the worth of making a rainbow", -1000, 1000)
+    propeller_weight: float = setting(4, "the worth of making a propeller", -1000, 1000)
     goal_weight: float = setting(3, "the worth of a tile or layer that a goal needs", -1000, 1000)
 
 

@@ -8,7 +8,10 @@ from simtiles.core.game import Counter, Derived, Gauge
 from simtiles.games.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
 from simtiles.games.match3.rules import Match3Rules
 
-GOALS = ("score", "collect", "jelly", "crates")  # every game has columns for these
+# Every game has columns for these. Propellers add theirs where a level has them.
+USUAL_SPECIALS = tuple(kind for kind in SPECIALS if kind != "propeller")
+USUAL_PAIRS = tuple(pair for pair in PAIRS if "propeller" not in pair)
+GOALS = ("score", "collect", "jelly", "crates")
 GOAL_SCALE = 10_000
 
 
@@ -71,6 +74,15 @@ def _rate(name: str, label: str, unit: str, meaning: str) -> Counter:
     return Counter(name, label, unit, meaning, per_move=True)
 
 
+def _made(kind: str) -> Counter:
+    return _rate(f"made_{kind}", f"{kind.title()}s made", "specials", f"{kind} specials made")
+
+
+def _swapped(pair: str) -> Counter:
+    label, words = pair.replace("_", " + ").capitalize(), pair.replace("_", " tile with a ")
+    return _rate(f"pair_{pair}", label, "swaps", f"swaps of a {words} tile")
+
+
 def _at_end(name: str, label: str, unit: str, meaning: str, scale: int = 1) -> Counter:
     return Counter(name, label, unit, meaning, scale=scale, trend="varies", applies=has_goals)
 
@@ -79,22 +91,11 @@ COUNTERS = (
     _rate("cleared", "Cells emptied", "cells", "cells emptied by runs and blasts"),
     _rate("rounds", "Rounds", "rounds", "rounds of clearing, cascades included"),
     _rate("legal_moves", "Legal swaps", "swaps", "legal swaps, counted before each move"),
-    *(
-        _rate(f"made_{kind}", f"{kind.title()}s made", "specials", f"{kind} specials made")
-        for kind in SPECIALS
-    ),
+    *map(_made, USUAL_SPECIALS),
     _rate("made_in_cascade", "Made in cascades", "specials", "specials made after a first round"),
     _rate("fired", "Specials fired", "specials", "specials that were hit or swapped as a pair"),
     _rate("pairs", "Pairs", "swaps", "swaps of two specials, or of a rainbow"),
-    *(
-        _rate(
-            f"pair_{pair}",
-            pair.replace("_", " + ").capitalize(),
-            "swaps",
-            f"swaps of a {pair.replace('_', ' tile with a ')} tile",
-        )
-        for pair in PAIRS
-    ),
+    *map(_swapped, USUAL_PAIRS),
     _rate("dead_boards", "Dead boards", "boards", "times that a move left no legal swap"),
     Counter("seconds", "Time played", "seconds", "clock time spent", per_move=True, scale=1000),
     Counter("opening_rounds", "Opening rounds", "rounds", "rounds before move 1", trend="fixed"),
@@ -112,8 +113,14 @@ COUNTERS = (
         hashed="never",
     ),
 )
+PROPELLER_COUNTERS = [
+    replace(counter, hashed="by_name", applies=lambda rules: rules.has_propellers)
+    for counter in (_made("propeller"), *(_swapped(p) for p in PAIRS if p not in USUAL_PAIRS))
+]
 # The counters that have a field of their own in a game's record.
-TALLIES = [counter for counter in COUNTERS if not counter.name.startswith(("pair_", "unmet_"))]
+TALLIES = [
+    c for c in (*COUNTERS, *PROPELLER_COUNTERS) if not c.name.startswith(("pair_", "unmet_"))
+]
 
 DERIVED = (
     Derived(

@@ -1,5 +1,6 @@
 """What each cell of a level looks like. An element's look follows from its properties."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import cycle
@@ -17,6 +18,7 @@ from simtiles.games.match3.rules import Match3Rules
 _TINTS = ("#8e5bd0", "#1aa6a0", "#9bb531", "#b0326e", "#3f6fd8", "#e0703a", "#2f7d4a", "#a38a6d")
 _GROUNDS = ("#eef1f5", "#e3e8ee")
 _EXIT, _PORTAL, _FLOW, _WALL = "#1a9641", "#7b3294", "#6b7785", "#1c1c1c"
+_BELT, _BELT_ARROWS = "#e08a00", {"bottom": "⇓", "right": "⇒", "left": "⇐", "top": "⇑"}
 _SIDES: dict[str, Side] = {"v": "bottom", ">": "right", "<": "left", "^": "top"}
 _ACROSS: dict[Cell, Side] = {(1, 0): "bottom", (0, 1): "right", (0, -1): "left", (-1, 0): "top"}
 _OPPOSITE: dict[Side, Side] = {"bottom": "top", "top": "bottom", "left": "right", "right": "left"}
@@ -42,7 +44,9 @@ class LevelPainter:
         self._tints = {name: element.tint or next(spare) for name, element in elements.items()}
         self._fixtures: dict[Cell, list[Stack]] = {}
         legend = {
-            f"{name} ({element.slot})": self._element(element, 1)
+            f"{name} ({element.slot})": self._element(
+                element, element.layers if element.fuse else 1
+            )
             for name, element in elements.items()
         }
         for cell, meaning, stack in self._find_fixtures():
@@ -83,18 +87,22 @@ class LevelPainter:
     def _piece(self, text: str) -> Stack:
         if text == EMPTY:
             return Stack(text, ())
-        token = read_piece(text.lower(), self._layout.catalog, "board")
+        # No level can start with a fuse at 0, but a game can end with one.
+        burnt_out = re.search("[a-z_]0$", text)
+        token = read_piece(
+            text.lower()[:-1] if burnt_out else text.lower(), self._layout.catalog, "board"
+        )
         color = LETTERS.index(token.color) if token.color else None
         tile = Stack(text.partition("+")[0], (Look(color, token.special),))
         if not token.element:
             return tile
-        element = self._element(token.element, token.layers)
+        element = self._element(token.element, 0 if burnt_out else token.layers)
         if not token.tile:
             return element
         return Stack(f"{tile.text}+{element.text}", tile.looks + element.looks)
 
     def _element(self, element: Element, layers: int) -> Stack:
-        text = self._labels[element.name] + (str(layers) if layers != 1 else "")
+        text = self._labels[element.name] + (str(layers) if layers != 1 or element.fuse else "")
         look = Look(mark=text, shape=_shape(element), tint=self._tints[element.name])
         return Stack(text, (look,))
 
@@ -119,6 +127,13 @@ class LevelPainter:
         for number, (near, far) in enumerate(paths.portals.items(), 1):
             yield near, "into a portal", gate(near, f"→{number}", _PORTAL, False, str(number))
             yield far, "out of it", gate(far, f"←{number}", _PORTAL, True, str(number))
+        for (row, column), target in paths.belts.items():
+            # The end of a straight belt hands on to its start, and points as the cell before does.
+            source = next(cell for cell, onward in paths.belts.items() if onward == (row, column))
+            steps = [(target[0] - row, target[1] - column), (row - source[0], column - source[1])]
+            side = _ACROSS[next((step for step in steps if step in _ACROSS), (0, 1))]
+            looks = (Look(shape="belt", tint=_BELT, side=side),)
+            yield (row, column), "belt", Stack(_BELT_ARROWS[side], looks)
         for one, other in sorted(map(sorted, paths.walls)):
             wall = Look(
                 shape="wall", tint=_WALL, side=_ACROSS[other[0] - one[0], other[1] - one[1]]

@@ -6,7 +6,7 @@ from simtiles.core.batch import Array, Json, Record, cells_of
 from simtiles.core.plane import unpack
 from simtiles.core.text import Cell, write_grid
 from simtiles.games.match3.kernels import records
-from simtiles.games.match3.kernels.packing import Numbering
+from simtiles.games.match3.kernels.numbering import Numbering
 from simtiles.games.match3.level.tokens import write_element
 from simtiles.games.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS, MARKS
 from simtiles.games.match3.rules import Match3Rules
@@ -27,12 +27,13 @@ class Reader:
         return self._grids(games["planes"][..., : self._numbering.count, :])
 
     def layers(self, planes: Array, name: str) -> Array:
-        """An element's layers in each cell."""
+        """An element's layers in each cell, or a fuse's moves."""
         if name not in self._layout.elements:
             return np.zeros_like(planes[..., 0, :, :])
         bits = enumerate(self._numbering.layers[name])
         more = sum(planes[..., plane, :, :] << bit for bit, plane in bits)
-        return np.asarray(planes[..., self._numbering.plane[name], :, :] * (1 + more))
+        least = 0 if self._layout.elements[name].fuse else 1
+        return np.asarray(self._cells_of(planes, name) * (least + more))
 
     def observe(self, games: Array) -> dict[str, Array]:
         rules, layout, planes = self._rules, self._layout, self.planes(games)
@@ -40,7 +41,7 @@ class Reader:
         layers = {name: self.layers(planes, name) for name in (*rules.elements, *layout.elements)}
         for name, element in layout.elements.items():
             if element.hides:
-                colors[layers[name] > 0] = -1
+                colors[self._cells_of(planes, name) > 0] = -1
         left = {
             name: games["left"][:, self._numbering.goal(goal)]
             for name, goal in rules.named_goals.items()
@@ -71,7 +72,7 @@ class Reader:
         grids = {"board": board} | {slot: np.full(board.shape, ".", object) for slot in self._slots}
         for name, element in layout.elements.items():
             grid, layers = grids.get(element.slot, board), self.layers(planes, name)
-            for cell in zip(*layers.nonzero(), strict=True):
+            for cell in zip(*self._cells_of(planes, name).nonzero(), strict=True):
                 tile = f"{grid[cell]}+" if element.slot == "rider" else ""
                 grid[cell] = tile + write_element(name, layers[cell])
         board[board == ""] = EMPTY
@@ -87,7 +88,8 @@ class Reader:
             found[entry[0]] += [(cell, entry[1]) for cell in cells_of(grid)]
 
         def tile(cell: list[int], plane: int) -> str:
-            color = "" if plane == records.RAINBOW else _COLORS[colors[tuple(cell)]]
+            colored = self._rules.colored_specials and plane != records.RAINBOW
+            color = _COLORS[colors[tuple(cell)]] if colored else ""
             return str(color + _MARKS[1 + plane - records.ROW])
 
         played: Json = {
@@ -102,14 +104,21 @@ class Reader:
                 played[key] = [{"cell": c, "element": names[n]} for c, n in sorted(found[event])]
         return played
 
+    def _cells_of(self, planes: Array, name: str) -> Array:
+        return planes[..., self._numbering.plane[name], :, :]
+
     def _flow(self) -> dict[str, Array]:
         paths, columns = self._layout.paths, self._layout.columns
         nexts = np.full((self._layout.rows, columns), -1)
         for cell, (row, column) in paths.nexts.items():
             nexts[cell] = row * columns + column
+        belts = np.full_like(nexts, -1)
+        for cell, (row, column) in paths.belts.items():
+            belts[cell] = row * columns + column
         walls = [sorted(wall) for wall in paths.walls]
         return {
             "next": nexts,
+            "belts": belts,
             "spawners": self._flags(paths.spawners),
             "exits": self._flags(paths.exits),
             "wall_right": self._flags({one for one, other in walls if one[0] == other[0]}),
@@ -128,6 +137,6 @@ class Reader:
 
 def _tiles(planes: Array) -> tuple[Array, Array]:
     """Colors (-1 for none) and specials (0 for none, then in the order of `MARKS`)."""
-    low, mid, high, colored, *marked = np.moveaxis(planes, -3, 0)[: records.TILE_PLANES]
+    low, mid, high, colored, *marked = np.moveaxis(planes, -3, 0)[: records.PROPELLER + 1]
     specials = sum(number * grids for number, grids in enumerate(marked, 1))
     return np.where(colored, low + 2 * mid + 4 * high, -1), np.asarray(specials)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Rules, setting
+from simtiles.core.settings import Rules, Settings, setting
 from simtiles.core.text import Grid, read_grid, split_rows, write_cell, write_grid
 from simtiles.games.match3.level.elements import Declaration
 from simtiles.games.match3.level.goals import Goal, Goals, read_goals
@@ -15,11 +15,20 @@ from simtiles.games.match3.level.layout import NEEDS_FLOW, SIDES, Layout, Spawn
 from simtiles.games.match3.level.tokens import BOARD_TOKENS
 from simtiles.games.match3.level.vocabulary import LETTERS, Letter, Special
 
-MAX_QUEUE = 10_000
+MAX_QUEUE, MAX_BOOSTERS = 10_000, 32
 _DAY = 86_400
-_FLOW_RULES = ("directions", "portals", "walls", "spawners", "exits", "slide", "spawn")
+_FLOW_RULES = ("directions", "portals", "walls", "spawners", "exits", "slide", "spawn", "belts")
 
 Weight = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class TapSpecials(Settings):
+    """0 is never. A group makes the one with the highest number that it reaches."""
+
+    line: int = setting(5, "tiles for a line", 0, 256)
+    bomb: int = setting(7, "tiles for a bomb", 0, 256)
+    rainbow: int = setting(9, "tiles for a rainbow", 0, 256)
+    propeller: int = setting(0, "tiles for a propeller", 0, 256)
 
 
 class Match3Rules(Rules):
@@ -65,7 +74,7 @@ class Match3Rules(Rules):
     )
     goals: Goals | None = setting(
         None,
-        "what wins: any of score, collect, clear, fire, pairs, jelly = true and crates = true",
+        "what wins: any of score, collect, clear, fire, pairs, paint, jelly and crates",
         example={"score": 9000, "collect": {"a": 20}},
         off=0,
     )
@@ -100,6 +109,31 @@ class Match3Rules(Rules):
         "left", "the side that pieces slide in from first"
     )
     swap_into_empty: bool = setting(False, "whether a piece may swap with an empty cell")
+    belts: list[list[str]] = setting([], "lists of cells; after a move, each hands on to the next")
+    propeller_targets: int = setting(1, "cells that a propeller hits", 1, 16)
+    bomb_twice: bool = setting(False, "whether a bomb's cells are hit again in the next round")
+    special_colors: bool = setting(
+        True, "if false, specials have no color, and fire when swapped or tapped"
+    )
+    input: Literal["swap", "tap"] = setting("swap", "swap neighbors, or tap a group of one color")
+    group_size: int = setting(2, "with taps: the smallest group", 1, 256)
+    tap_specials: TapSpecials = setting(TapSpecials(), "with taps: the least group that makes each")
+    start_with: list[Special] = setting([], "boosters, which replace tiles after the opening")
+
+    @property
+    def colored_specials(self) -> bool:
+        return self.special_colors and self.input == "swap"
+
+    @property
+    def has_propellers(self) -> bool:
+        tokens = (*self.layout.board.values(), *self.layout.arrivals())
+        made = "propeller" in (*self.specials, *self.start_with)
+        return made or any(token.special == "^" for token in tokens)
+
+    @property
+    def is_modern(self) -> bool:
+        changed = self.bomb_twice or self.start_with or not self.colored_specials
+        return bool(changed or self.has_propellers)
 
     @property
     def weights(self) -> list[float]:
@@ -121,11 +155,11 @@ class Match3Rules(Rules):
     def named_goals(self) -> dict[str, Goal]:
         return read_goals(self)
 
-    @property
+    @cached_property
     def is_plain(self) -> bool:
         """Whether the kernels for a board of nothing but tiles and holes can play it."""
         simple_goals = self.named_goals.keys() <= {"score", "collect"}
-        return simple_goals and self.gravity == "past" and not self.layout.elements
+        return simple_goals and not (self.layout.flows or self.layout.elements or self.is_modern)
 
     @property
     def kernels(self) -> str:
@@ -166,7 +200,9 @@ class Match3Rules(Rules):
             grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDES)
             self.set_from_board(rows=len(grid), columns=len(grid[0]))
             self.board = re.sub(r"\bx(?=[0-9]*\b)", "X", "\n".join(write_grid(grid)))
-        if self.opening == "clean" and (run := _first_run(self.layout)):
+        if len(self.start_with) > MAX_BOOSTERS:
+            raise RuleError("start_with", f"give at most {MAX_BOOSTERS} boosters")
+        if self.opening == "clean" and self.input == "swap" and (run := _first_run(self)):
             raise RuleError("board", f'a run starts at {run}; break it, or set opening = "cascade"')
         _ = self.layout, self.named_goals  # reading them checks them
         for key in ("jelly", "cover", "floor", "directions"):
@@ -185,14 +221,17 @@ class Match3Rules(Rules):
             raise RuleError("refill_queue", f"shorten it to at most {MAX_QUEUE:,} colors")
 
 
-def _first_run(layout: Layout) -> str | None:
+def _first_run(rules: Match3Rules) -> str | None:
+    layout, shapes = rules.layout, [[(0, 1), (0, 2)], [(1, 0), (2, 0)]]
+    if "propeller" in rules.specials:
+        shapes.append([(0, 1), (1, 0), (1, 1)])
     layers = (*layout.board.items(), *layout.cover.items())
     hidden = {cell for cell, token in layers if token.element and token.element.hides}
     colors = {
         c: token.color for c, token in layout.board.items() if token.color and c not in hidden
     }
     for (row, column), color in colors.items():
-        for down, right in ((0, 1), (1, 0)):
-            if all(colors.get((row + down * n, column + right * n)) == color for n in (1, 2)):
+        for shape in shapes:
+            if all(colors.get((row + down, column + right)) == color for down, right in shape):
                 return write_cell((row, column))
     return None

@@ -142,6 +142,7 @@ def with_defaults(given):
     if goals:
         rules["opening"] = "clean"
     rules.update(given, goals=goals)
+    rules["tap_specials"] = RULES["tap_specials"] | rules["tap_specials"]
     if rules["input"] == "tap":
         rules.update(special_colors=False, pairs="modern", opening="cascade")
     if rules["board"]:
@@ -209,4 +210,10 @@ def _element(name, declared):
 def _keys_of(name, declared):
     own = _stated(declared.get(name, {}))
     start = _keys_of(own["like"], declared) if "like" in own else BUILT_IN.get(name, {})
-    return start | own
+    merged = start | own
+    for when in set(TRIGGERS) & start.keys():
+        inherited = dict(start[when])
+        if "like" in own and inherited.get("place") == own["like"]:
+            inherited["place"] = name  # what places itself has an heir that places itself
+        merged[when] = inherited | own.get(when, {})
+    return merged

@@ -118,7 +118,7 @@ class Round:
             for _, cell, element in self._exposed()
             if cell in free and "blast" in element["hit_by"]
         }
-        tiles = {cell for cell in free if cell in board.tiles and not board.shielded(cell)}
+        tiles = {cell for cell in free if cell in board.tiles and not self._shielded(cell)}
         elements, colors = self.goals.elements_needed(), self.goals.colors_needed()
         return (
             {cell for cell, name in layers if name in elements}

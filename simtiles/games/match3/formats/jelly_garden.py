@@ -23,8 +23,8 @@ _HEADERS = {
     "COLLECT ITEMS": 2,
 }
 _FLOORS = {"0": ".", "1": ".", "2": "jelly", "5": "jelly2"}
-_PIECES = {"0": ".", "1": ".", "3": ".", "4": "crate", "6": "steel"}
-_LOCK, _SPREADER = "3", "7"
+_PIECES = {"0": ".", "1": ".", "3": ".", "4": "crate", "6": "steel", "7": "chocolate"}
+_LOCK = "3"
 _FRUITS = ("fruit", "nut")
 _SECONDS_A_MOVE = 4  # to guess the moves of a timed level
 
@@ -82,8 +82,6 @@ def _grids(lines: Lines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
             raise InputError(f"line {number}: SIZE gives {columns} cells, and it has {len(cells)}")
         for column, cell in enumerate(cells):
             where = f"line {number}: cell {row},{column}"
-            if cell[1:] == _SPREADER:
-                raise InputError(f"{where} is a spreader, which cannot be played; take it out")
             if cell[:1] not in _FLOORS or cell[1:] not in _PIECES:
                 raise InputError(
                     f"{where} is {cell[:20]!r}; write a floor (0, 1, 2 or 5), then an obstacle "
@@ -175,6 +173,7 @@ FORMAT = LevelFormat(
         "elements": {
             "jelly": {"score": 100},
             "crate": {"score": 100},
+            "chocolate": {"score": 100},
             "lock": {"score": 100, "shields": False},
             "nut": {"like": "fruit"},
         },

@@ -8,29 +8,34 @@ from simtiles.core.batch import Array, Record, record_of
 from simtiles.core.jit import inline, kernel, routine, unboxed
 from simtiles.core.plane import SIDE, cell, count, everywhere_if, first, load, nowhere, nth
 from simtiles.core.settings import Bot
-from simtiles.core.streams import BOT, EFFECTS, TILES, below, draw
+from simtiles.core.streams import BOT, below
 from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted, Wish
-from simtiles.games.match3.kernels.blasts import Round, hit_tiles, is_pair, plan_round
-from simtiles.games.match3.kernels.damage import struck
-from simtiles.games.match3.kernels.goals import collected, count_remaining, goals_met, total_left
-from simtiles.games.match3.kernels.moves import action_of, begin_move, next_round
+from simtiles.games.match3.kernels.appraisal import appraise, progress
+from simtiles.games.match3.kernels.firing import is_pair
+from simtiles.games.match3.kernels.legal import legal_taps, partner_of
+from simtiles.games.match3.kernels.matching import Round, hit_tiles, plan_round
+from simtiles.games.match3.kernels.moves import action_of, tap_action
 from simtiles.games.match3.kernels.planes import exchange, traveling_planes, union
-from simtiles.games.match3.kernels.records import CLEAR_GOALS, COLLECT_GOAL, MODERN, SCORE_GOAL
-from simtiles.games.match3.kernels.tiles import Tiles, find_swaps, swapped, view
+from simtiles.games.match3.kernels.records import MODERN, SCORE_GOAL
+from simtiles.games.match3.kernels.tiles import Tiles, group_of, swapped, view
 
-MAX_SWAPS = 4 * SIDE * SIDE
-SWAP = np.dtype([("action", np.int64), ("worth", np.float64)])
-_PAIR, _RAINBOW, _BOMB, _LINE, _LOWEST = range(5)
-_WEIGHT_NAMES = ("cell_weight", "line_weight", "bomb_weight", "rainbow_weight", "goal_weight")
-_IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end
-_STIRRING = 0.25  # cells that no goal needs only stir the board
-_WINNING = 1000.0  # more than any move that does not win
-_DISCOUNT = 0.9  # later moves are less sure
+MAX_MOVES = 5 * SIDE * SIDE
+RATED_MOVE = np.dtype([("action", np.int64), ("worth", np.float64)])
+_PAIR, _RAINBOW, _BOMB, _LINE, _LOWEST, _PROPELLER = range(6)
+_WEIGHT_NAMES = (
+    "cell_weight",
+    "line_weight",
+    "bomb_weight",
+    "rainbow_weight",
+    "propeller_weight",
+    "goal_weight",
+)
+_ACROSS, _DOWN, _TAP = range(3)
 _WEIGHTS = np.dtype(
     [
         *((name, np.float64) for name in _WEIGHT_NAMES),
         *((name, np.int64) for name in ("scripted", "depth", "samples", "width")),
-        ("ranks", np.int64, (5,)),  # of each wish: higher is better, and 0 is not wished for
+        ("ranks", np.int64, (6,)),  # of each wish: higher is better, and 0 is not wished for
     ]
 )
 
@@ -51,32 +56,23 @@ def weights_record(bot: Bot) -> Record:
 
 
 @kernel
-def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
-    rules = boxed_rules[0]
+def choose_at_random(
+    games: Array, boxed_rules: Array, boxed_level: Array | None, live: Array, actions: Array
+) -> None:
+    rules, level = boxed_rules[0], unboxed(boxed_level)
     for index in live:
         game = games[index]
-        across, down = load(game.swaps_across), load(game.swaps_down)
-        sideways = count(across)
-        ticket = below(game.streams, BOT, 2 * (sideways + count(down)))
+        across, down, taps = load(game.swaps_across), load(game.swaps_down), legal_taps(game, level)
+        sideways, swaps = count(across), count(across) + count(down)
+        # The ticket's lowest bit says which end of a swap moves.
+        ticket = below(game.streams, BOT, 2 * (swaps + count(taps)))
+        if taps and (ticket >> 1) >= swaps:
+            actions[index] = tap_action(rules, nth(taps, (ticket >> 1) - swaps))
+            continue
         upright = int((ticket >> 1) >= sideways)
-        swaps = across ^ ((across ^ down) & everywhere_if(upright))
-        spot = nth(swaps, (ticket >> 1) - upright * sideways)
+        chosen = across ^ ((across ^ down) & everywhere_if(upright))
+        spot = nth(chosen, (ticket >> 1) - upright * sideways)
         actions[index] = action_of(rules, spot, upright, ticket & 1)
-
-
-@inline
-def _progress(game: Record, level: Record, tiles: Tiles, found: Round) -> int:
-    """How many tiles and layers that the goals still need this round would take."""
-    taken = 0
-    if game.left[COLLECT_GOAL]:
-        emptied = hit_tiles(tiles, found) & tiles.colored & ~found.kept
-        for color in range(8):
-            taken += collected(game, tiles, emptied, color)
-    if level is not None:
-        for index in range(level.element_count):
-            if game.left[CLEAR_GOALS + index]:
-                taken += count(struck(game, level.elements[index], tiles, found))
-    return taken
 
 
 @inline
@@ -86,6 +82,7 @@ def _greedy_worth(tiles: Tiles, found: Round, weights: Record) -> float:
         worth += weights.line_weight * count(found.made.row | found.made.column)
         worth += weights.bomb_weight * count(found.made.bomb)
         worth += weights.rainbow_weight * count(found.made.rainbow)
+        worth += weights.propeller_weight * count(found.made.propeller)
     return float(worth)
 
 
@@ -97,6 +94,7 @@ def _scripted_worth(found: Round, weights: Record, service: int, row: int) -> fl
         weights.ranks[_RAINBOW] * bool(found.made.rainbow),
         weights.ranks[_BOMB] * bool(found.made.bomb),
         weights.ranks[_LINE] * bool(found.made.row | found.made.column),
+        weights.ranks[_PROPELLER] * bool(found.made.propeller),
         weights.ranks[_LOWEST],
     )
     depth = row if rank and rank == weights.ranks[_LOWEST] else 0
@@ -104,35 +102,49 @@ def _scripted_worth(found: Round, weights: Record, service: int, row: int) -> fl
 
 
 @routine
-def _rate_swaps(game: Record, rules: Record, level: Record, weights: Record, rated: Array) -> int:
-    """List each legal swap with the worth of its first round. Gives their number."""
-    before, layered, listed = view(game, level), nowhere(), 0
+def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rated: Array) -> int:
+    """List each legal move with the worth of its first round. Gives their number."""
+    before, layered, listed, steps = view(game, level), nowhere(), 0, 0
+    kinds, caring = _TAP, bool(rules.goals_in_use)
     if level is not None:
         layered = ~before.exposed | union(game, level.riders | level.covers)
-    for upright in range(2):
-        swaps = load(game.swaps_down) if upright else load(game.swaps_across)
-        while swaps:
-            spot = first(swaps)
-            near, far = cell(spot), cell(spot + (1 if upright else SIDE))
-            swaps ^= near
+        kinds, caring, steps = _TAP + 1, True, appraise(game, rules, level)
+    for kind in range(kinds):
+        waiting = load(game.swaps_down) if kind == _DOWN else load(game.swaps_across)
+        tapping = level is not None and kind == _TAP
+        if tapping:
+            waiting = legal_taps(game, level)
+        while waiting:
+            spot = first(waiting)
+            near, far = cell(spot), cell(spot + (1 if kind == _DOWN else SIDE))
+            waiting ^= near
+            if tapping:
+                near, far = cell(partner_of(before, level, spot)), near
+                waiting &= ~group_of(before, far)  # one cell stands for its group
             # Bare tiles can be swapped in a copy. Others are swapped in the game, and back again.
-            in_place = bool(layered & (near | far))
+            tiles, in_place = before, not tapping and bool(layered & (near | far))
             if in_place:
                 exchange(game, traveling_planes(level), near, far)
-            tiles = view(game, level) if in_place else swapped(before, near, far)
+                tiles = view(game, level)
+            elif not tapping:
+                tiles = swapped(before, near, far)
             # Only a modern pair depends on which cell the move starts from.
-            ways = 1 + (rules.pairs == MODERN and is_pair(tiles, rules, near | far))
+            ways = 1 + (rules.pairs == MODERN and not tapping and is_pair(tiles, rules, near, far))
             for backward in range(ways):
                 found = plan_round(game, rules, level, tiles, near, far, BOT)
-                taken = _progress(game, level, tiles, found) if rules.goals_in_use else 0
+                taken = (
+                    progress(game, rules, level, tiles, found, near, far, steps) if caring else 0.0
+                )
                 if weights.scripted:
                     scoring = count(hit_tiles(tiles, found)) if game.left[SCORE_GOAL] else 0
-                    row = spot % SIDE + upright
-                    worth = _scripted_worth(found, weights, 4 * taken + scoring, row)
+                    row = spot % SIDE + (kind == _DOWN)
+                    worth = _scripted_worth(found, weights, int(4 * taken) + scoring, row)
                 else:
                     worth = _greedy_worth(tiles, found, weights) + weights.goal_weight * taken
-                rated[listed].action = action_of(rules, spot, upright, backward)
-                rated[listed].worth = worth
+                action = (
+                    tap_action(rules, spot) if tapping else action_of(rules, spot, kind, backward)
+                )
+                rated[listed].action, rated[listed].worth = action, worth
                 listed += 1
                 near, far = far, near
             if in_place:
@@ -141,8 +153,8 @@ def _rate_swaps(game: Record, rules: Record, level: Record, weights: Record, rat
 
 
 @inline
-def _best(game: Record, rated: Array, start: int, stop: int) -> int:
-    """Where the best swap stands, with ties broken at random."""
+def best_move(game: Record, rated: Array, start: int, stop: int) -> int:
+    """Where the best move stands, with ties broken at random."""
     best, ties = -np.inf, 0
     for place in range(start, stop):
         best = max(best, rated[place].worth)
@@ -168,76 +180,5 @@ def choose_by_first_round(
     rules, level, weights = boxed_rules[0], unboxed(boxed_level), boxed_weights[0]
     for index in live:
         game = games[index]
-        listed = _rate_swaps(game, rules, level, weights, rated)
-        actions[index] = rated[_best(game, rated, 0, listed)].action
-
-
-@inline
-def _earned(game: Record, rules: Record, weights: Record, cell_weight: float) -> float:
-    """Greedy's weights, applied to a whole game so far."""
-    cells = game.cleared * cell_weight
-    made = game.made_line * weights.line_weight + game.made_bomb * weights.bomb_weight
-    made += game.made_rainbow * weights.rainbow_weight
-    wanted = total_left(game, rules.goals_in_use & ~(1 << SCORE_GOAL))
-    return float(cells + made - weights.goal_weight * wanted)
-
-
-@routine
-def _play_out(
-    rollout: Record, rules: Record, level: Record, weights: Record, rated: Array, action: int
-) -> float:
-    """The worth of a move and its greedy sequels. The clock and the move limit play no part."""
-    scoring = not rules.goals_in_use or rollout.left[SCORE_GOAL] > 0
-    worth, cell_weight = 0.0, weights.cell_weight * (1.0 if scoring else _STIRRING)
-    for ply in range(weights.depth):
-        if ply:
-            if not find_swaps(rollout, rules, level):
-                break
-            listed = _rate_swaps(rollout, rules, level, weights, rated)
-            action = rated[_best(rollout, rated, 0, listed)].action
-        before = _earned(rollout, rules, weights, cell_weight)
-        begin_move(rollout, rules, level, action)
-        while rollout.combo < _IMAGINED_ROUNDS and next_round(rollout, rules, level):
-            pass
-        count_remaining(rollout, level)
-        if goals_met(rollout, rules):
-            return worth + _WINNING * int(weights.depth - ply)
-        worth += (_earned(rollout, rules, weights, cell_weight) - before) * _DISCOUNT**ply
-        if rollout.combo == _IMAGINED_ROUNDS:
-            break
-    return worth
-
-
-@kernel
-def choose_by_sampling(
-    games: Array,
-    boxed_rules: Array,
-    boxed_level: Array | None,
-    boxed_weights: Array,
-    rated: Array,
-    sequels: Array,
-    rollouts: Array,
-    live: Array,
-    actions: Array,
-) -> None:
-    rules, level, weights = boxed_rules[0], unboxed(boxed_level), boxed_weights[0]
-    for index in live:
-        game = games[index]
-        listed = _rate_swaps(game, rules, level, weights, rated)
-        tried = min(listed, weights.width)
-        # Every swap meets the same refills, so that luck cancels when they are compared.
-        luck = draw(game.streams, BOT)
-        for place in range(tried):
-            best = _best(game, rated, place, listed)
-            action = rated[best].action
-            rated[best] = rated[place]
-            rated[place].action, rated[place].worth = action, 0.0
-            for sample in range(weights.samples):
-                rollouts[0] = game
-                rollout = rollouts[0]
-                rollout.tracing, rollout.queued = False, rules.queue_length
-                rollout.streams[BOT] = luck ^ sample
-                rollout.streams[TILES] = draw(rollout.streams, BOT)
-                rollout.streams[EFFECTS] = draw(rollout.streams, BOT)
-                rated[place].worth += _play_out(rollout, rules, level, weights, sequels, action)
-        actions[index] = rated[_best(game, rated, 0, tried)].action
+        listed = rate_moves(game, rules, level, weights, rated)
+        actions[index] = rated[best_move(game, rated, 0, listed)].action

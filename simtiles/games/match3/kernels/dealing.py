@@ -19,22 +19,26 @@ from simtiles.core.plane import (
     upside_down,
     word_of,
 )
-from simtiles.core.streams import EFFECTS, TILES, below
+from simtiles.core.streams import EFFECTS, MISTAKES, TILES, absorb, below
+from simtiles.games.match3.kernels.legal import find_moves, swappable
 from simtiles.games.match3.kernels.planes import (
+    add,
     add_colors,
-    drop,
     exchange,
+    give_color,
+    tile_planes,
     traveling_planes,
     union,
-    vacate,
+    wipe,
 )
 from simtiles.games.match3.kernels.records import (
     COLORED,
     END_GAME,
     OCCUPIED,
     RAINBOW,
+    ROW,
     SHUFFLE,
-    TILE_PLANES,
+    SPECIAL_PLANES,
     WEIGHT_TOTAL,
 )
 from simtiles.games.match3.kernels.settling import fall_past, flow
@@ -42,13 +46,15 @@ from simtiles.games.match3.kernels.tiles import (
     Tiles,
     alike,
     color_at,
-    find_swaps,
     runs,
-    swappable,
+    square_corners,
+    squares,
     view,
 )
+from simtiles.games.match3.kernels.triggers import bare_tiles
 
 TRIES = 100
+_BOOSTERS = 4  # follows the four streams that every game has
 
 
 @inline
@@ -73,7 +79,11 @@ def _tile_cells(game: Record, rules: Record, level: Record) -> Plane:
 
 @inline
 def _uncolored(game: Record, rules: Record, level: Record) -> Plane:
-    return _tile_cells(game, rules, level) & ~(get_plane(game, COLORED) | get_plane(game, RAINBOW))
+    cells = _tile_cells(game, rules, level) & ~(get_plane(game, COLORED) | get_plane(game, RAINBOW))
+    if level is not None:
+        if level.colorless:
+            cells &= ~union(game, SPECIAL_PLANES)
+    return cells
 
 
 @inline
@@ -105,13 +115,13 @@ def _close_gaps(game: Record, rules: Record, level: Record, emptied: Plane) -> N
     free = load(rules.cells)
     if level is not None:
         if level.flows:
-            vacate(game, level, emptied)
+            wipe(game, level.traveling_planes, emptied)
             flow(game, rules, level)
             return
         emptied |= free & ~get_plane(game, OCCUPIED)  # where pieces broke
         set_plane(game, OCCUPIED, free)
         free &= ~union(game, level.pieces)
-    fall_past(game, emptied, free)
+    fall_past(game, tile_planes(level), emptied, free)
 
 
 @inline
@@ -150,8 +160,22 @@ def _draw_allowed(game: Record, rules: Record, banned: int) -> int:
 
 @inline
 def _in_runs(game: Record, level: Record) -> Plane:
-    across, down = runs(view(game, level))
-    return across | down
+    if level is not None:
+        if level.tapping:
+            return nowhere()
+    tiles = view(game, level)
+    across, down = runs(tiles)
+    return across | down | squares(square_corners(tiles, level))
+
+
+@routine
+def _completing_squares(tiles: Tiles, place: Plane) -> int:
+    colors = 0
+    for down in (-1, 1):
+        for right in (-1, 1):
+            if shift(place, down, right) & alike(tiles, -down, 0) & alike(tiles, 0, -right):
+                colors |= 1 << color_at(tiles, shift(place, down, right))
+    return colors
 
 
 @routine
@@ -159,7 +183,7 @@ def _deal_clean(game: Record, rules: Record, level: Record, cells: Plane) -> Non
     """Color these tiles, each from the colors that complete no run, if there are any."""
     hidden = nowhere()
     if level is not None:
-        hidden = union(game, level.hiding)
+        hidden = union(game, level.hiding) | everywhere_if(level.tapping)
     while cells:
         place = cell(first(cells))
         cells ^= place
@@ -167,15 +191,10 @@ def _deal_clean(game: Record, rules: Record, level: Record, cells: Plane) -> Non
         banned = 0
         if shown:
             banned = _completing(tiles, place, 0, 1) | _completing(tiles, place, 1, 0)
-        color = _draw_allowed(game, rules, banned)
-        low, mid = place & everywhere_if(color), place & everywhere_if(color >> 1)
-        add_colors(game, place, low, mid, place & everywhere_if(color >> 2))
-
-
-@inline
-def _wipe(game: Record, planes: int, cells: Plane) -> None:
-    for index in range(planes):
-        drop(game, index, cells)
+            if level is not None:
+                if level.propellers:
+                    banned |= _completing_squares(tiles, place)
+        give_color(game, place, _draw_allowed(game, rules, banned))
 
 
 @inline
@@ -192,10 +211,23 @@ def deal_opening(game: Record, rules: Record, level: Record) -> None:
             color_tiles(game, rules, cells, rules.queue_length)
         return
     for _ in range(TRIES):
-        _wipe(game, COLORED + 1, cells)
+        wipe(game, COLORED + 1, cells)
         _deal_clean(game, rules, level, cells)
         if not _in_runs(game, level):
             return
+
+
+@routine
+def add_boosters(game: Record, level: Record) -> None:
+    """From a stream of their own, so that a game with boosters is dealt as one without."""
+    game.booster_stream[0] = absorb(game.streams[MISTAKES], _BOOSTERS)
+    for special in level.boosters[: level.booster_count]:
+        cells = bare_tiles(game, level) & ~union(game, SPECIAL_PLANES)
+        if cells:
+            place = cell(nth(cells, below(game.booster_stream, 0, count(cells))))
+            add(game, special + (below(game.booster_stream, 0, 2) if special == ROW else 0), place)
+            if level.colorless or special == RAINBOW:
+                wipe(game, COLORED + 1, place)
 
 
 @inline
@@ -217,8 +249,8 @@ def revive(game: Record, rules: Record, level: Record) -> bool:
         if attempt < TRIES:
             _shuffle(game, level, cells)
         else:
-            _wipe(game, TILE_PLANES, cells)
+            wipe(game, tile_planes(level), cells)
             _deal_clean(game, rules, level, cells)
-        if not _in_runs(game, level) & cells and find_swaps(game, rules, level):
+        if not _in_runs(game, level) & cells and find_moves(game, rules, level):
             return True
     return False

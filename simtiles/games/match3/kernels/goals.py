@@ -3,10 +3,9 @@
 from simtiles.core.batch import Record
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
-from simtiles.core.plane import Plane, count, everywhere_if, get_plane
-from simtiles.games.match3.kernels.blasts import Round
-from simtiles.games.match3.kernels.planes import count_layers
-from simtiles.games.match3.kernels.records import CLEAR_GOALS, COLLECT_GOAL, FIRE_GOALS
+from simtiles.core.plane import Plane, count, load, nowhere
+from simtiles.games.match3.kernels.planes import count_layers, pieces_of, union
+from simtiles.games.match3.kernels.records import CLEAR_GOALS, COLLECT_GOAL, PAINT_GOAL, SCORE_GOAL
 from simtiles.games.match3.kernels.tiles import Tiles, with_color
 from simtiles.games.match3.measures import GOAL_SCALE
 
@@ -14,6 +13,12 @@ from simtiles.games.match3.measures import GOAL_SCALE
 @inline
 def advance_goal(game: Record, goal: int, by: int) -> None:
     game.left[goal] = max(game.left[goal] - by, 0)
+
+
+@inline
+def add_points(game: Record, points: int) -> None:
+    game.score += points
+    advance_goal(game, SCORE_GOAL, points)
 
 
 @inline
@@ -32,28 +37,16 @@ def collect(game: Record, tiles: Tiles, emptied: Plane) -> None:
 
 
 @inline
-def fired_kinds(tiles: Tiles, found: Round, swap: Plane) -> tuple[int, int, int]:
-    """Lines, bombs and rainbows. A converted tile counts as the rainbow's partner does."""
-    own, as_bombs = found.fired & ~found.converted, everywhere_if(bool(swap & tiles.bomb))
-    lines = (own & (tiles.row | tiles.column)) | (found.converted & ~as_bombs)
-    bombs = (own & tiles.bomb) | (found.converted & as_bombs)
-    return count(lines), count(bombs), count(own & tiles.rainbow)
-
-
-@inline
-def count_fired(game: Record, tiles: Tiles, found: Round, swap: Plane) -> None:
-    kinds = fired_kinds(tiles, found, swap)
-    for kind in range(len(kinds)):
-        advance_goal(game, FIRE_GOALS + kind, kinds[kind])
-
-
-@inline
-def count_remaining(game: Record, level: Record) -> None:
-    """What is left of a goal of "all" is what is on the board."""
+def count_remaining(game: Record, rules: Record, level: Record) -> None:
+    """What is left of a goal of "all", or of painting, is read off the board."""
     if level is not None:
-        for index in range(level.element_count):
-            if level.elements[index].clear_all:
-                game.left[CLEAR_GOALS + index] = count_layers(game, level.elements[index])
+        elements = level.cleared
+        while elements:
+            index = lowest_bit(elements)
+            elements &= elements - 1
+            game.left[CLEAR_GOALS + index] = count_layers(game, level.elements[index], ~nowhere())
+        if rules.goals[PAINT_GOAL]:
+            game.left[PAINT_GOAL] = count(load(rules.cells) & ~union(game, level.painting))
 
 
 @inline
@@ -73,9 +66,9 @@ def goals_met(game: Record, rules: Record) -> bool:
 
 @inline
 def _pieces_left(game: Record, level: Record, goal: int) -> int:
-    if level is not None:  # noqa: SIM102 (numba drops only a test that stands alone)
+    if level is not None:
         if goal >= CLEAR_GOALS and level.elements[goal - CLEAR_GOALS].clear_all:
-            return count(get_plane(game, level.elements[goal - CLEAR_GOALS].plane))
+            return count(pieces_of(game, level.elements[goal - CLEAR_GOALS]))
     return int(game.left[goal])
 
 

@@ -2,38 +2,52 @@
 
 An action is `4 * (row * columns + column) + direction`, where the move's first cell goes
 right (0), down (1), left (2) or up (3).
+Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, OUT_OF_MOVES, WON, Array, Record
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import SIDE, Plane, cell, count, get_plane, load, nowhere, set_plane
+from simtiles.core.plane import SIDE, Plane, cell, count, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
-from simtiles.games.match3.kernels.blasts import Round, hit_tiles, is_pair, plan_round
 from simtiles.games.match3.kernels.damage import damage
-from simtiles.games.match3.kernels.dealing import deal_opening, revive, settle
+from simtiles.games.match3.kernels.dealing import add_boosters, deal_opening, revive, settle
+from simtiles.games.match3.kernels.firing import is_pair, pair_kind
 from simtiles.games.match3.kernels.goals import (
+    add_points,
     advance_goal,
     collect,
-    count_fired,
     count_remaining,
     goals_met,
     measure_goals,
 )
-from simtiles.games.match3.kernels.planes import drop, exchange, note, traveling_planes
+from simtiles.games.match3.kernels.legal import find_moves, legal_taps, partner_of
+from simtiles.games.match3.kernels.matching import Round, hit_tiles, plan_round
+from simtiles.games.match3.kernels.planes import (
+    exchange,
+    note,
+    put_token,
+    tile_planes,
+    traveling_planes,
+    wipe,
+)
 from simtiles.games.match3.kernels.records import (
+    AFTER_ACTS,
+    AFTER_BELTS,
+    AFTER_MOVE,
     CLEARED,
     COLLECT_GOAL,
     COLORED,
+    FIRE_GOALS,
     FIRED,
-    LOW,
+    FUSE_RAN_OUT,
     MADE,
     OUT_OF_TIME,
     PAIR_GOALS,
     ROW,
-    SCORE_GOAL,
     STUCK,
 )
-from simtiles.games.match3.kernels.tiles import Tiles, find_swaps, specials, view
+from simtiles.games.match3.kernels.tiles import Tiles, specials, view
+from simtiles.games.match3.kernels.triggers import act_after_move, fuse_ran_out, react, turn_belts
 
 
 @inline
@@ -42,6 +56,11 @@ def action_of(rules: Record, spot: int, upright: int, backward: int) -> int:
     place = (spot & 15) * rules.columns + (spot >> 4)
     place += backward * (rules.columns if upright else 1)
     return int(4 * place + upright + 2 * backward)
+
+
+@inline
+def tap_action(rules: Record, spot: int) -> int:
+    return int(rules.first_tap + (spot & 15) * rules.columns + (spot >> 4))
 
 
 @inline
@@ -57,16 +76,6 @@ def _spend(game: Record, milliseconds: int) -> None:
     game.seconds += milliseconds
 
 
-@inline
-def pair_kind(tiles: Tiles, both: Plane) -> int:
-    """Its place in `PAIRS`."""
-    lines = count(both & (tiles.row | tiles.column))
-    bombs, rainbows = count(both & tiles.bomb), count(both & tiles.rainbow)
-    if rainbows:
-        return 3 + lines + 2 * bombs + 3 * (rainbows - 1)
-    return bombs
-
-
 @routine
 def _count_pair(game: Record, level: Record, both: Plane) -> None:
     kind = pair_kind(view(game, level), both)
@@ -78,14 +87,19 @@ def _count_pair(game: Record, level: Record, both: Plane) -> None:
 
 @inline
 def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
-    game.origin, game.target = spots_of(rules, action)
-    origin, target = cell(game.origin), cell(game.target)
     tiles = view(game, level)
-    if is_pair(tiles, rules, origin | target):
+    if level is not None and action >= rules.first_tap:
+        row, column = divmod(action - rules.first_tap, rules.columns)
+        game.target = SIDE * column + row
+        game.origin = partner_of(tiles, level, game.target)
+    else:
+        game.origin, game.target = spots_of(rules, action)
+    origin, target = cell(game.origin), cell(game.target)
+    if is_pair(tiles, rules, origin, target):
         _count_pair(game, level, origin | target)
     if level is None and not specials(tiles) & (origin | target):
         exchange(game, COLORED, origin, target)  # they differ in nothing but color
-    else:
+    elif action < rules.first_tap:
         exchange(game, traveling_planes(level), origin, target)
     game.legal_moves += count(load(game.swaps_across)) + count(load(game.swaps_down))
     game.moves += 1
@@ -93,23 +107,28 @@ def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
     game.resolving = True
     _spend(game, rules.think_time + rules.swap_time)
     if level is not None:
+        game.legal_moves += count(legal_taps(game, level))
+        game.phase, game.disturbed = AFTER_MOVE, 0
         for index in range(level.spawn_rule_count):
             if game.moves % level.spawn_rules[index].every == 0:
                 game.spawning[index].allowance = level.spawn_rules[index].count
 
 
 @inline
-def _place_specials(game: Record, rules: Record, found: Round) -> None:
-    made = found.made
-    for kind in range(len(made)):
-        set_plane(game, ROW + kind, (get_plane(game, ROW + kind) & ~found.kept) | made[kind])
-        note(game, rules, MADE, ROW + kind, made[kind])
-    for index in range(LOW, COLORED + 1):
-        drop(game, index, made.rainbow)
+def _place_specials(game: Record, rules: Record, level: Record, found: Round) -> None:
+    made, colorless = found.made, found.made.rainbow
+    for index in range(ROW, tile_planes(level)):
+        set_plane(game, index, (get_plane(game, index) & ~found.kept) | made[index - ROW])
+        note(game, rules, MADE, index, made[index - ROW])
+    if level is not None:
+        if level.colorless:
+            colorless = found.kept
+    wipe(game, COLORED + 1, colorless)
     if game.dealt:
         game.made_line += count(made.row | made.column)
         game.made_bomb += count(made.bomb)
         game.made_rainbow += count(made.rainbow)
+        game.made_propeller += count(made.propeller)
         game.made_in_cascade += count(found.kept) * (game.combo > 0)
 
 
@@ -137,26 +156,73 @@ def next_round(game: Record, rules: Record, level: Record) -> bool:
         game.cleared += cells
         game.fired += fired
         game.rounds += 1
-        if level is not None:
-            points += damage(game, rules, level, tiles, found)
-            if fired:
-                count_fired(game, tiles, found, origin | target)
-        advance_goal(game, SCORE_GOAL, points)
+        add_points(game, points)
         if game.left[COLLECT_GOAL]:
             collect(game, tiles, emptied & get_plane(game, COLORED))
     else:
         game.opening_rounds += 1
-    game.score += points
+        game.score += points
     if found.kept:
-        _place_specials(game, rules, found)
+        _place_specials(game, rules, level, found)
+    if level is not None:
+        emptied = _play_elements(game, rules, level, tiles, found, emptied)
     settle(game, rules, level, emptied)
     game.combo += 1
     return True
 
 
 @inline
-def _has_swap(game: Record, rules: Record, level: Record) -> bool:
-    if find_swaps(game, rules, level):
+def _play_elements(
+    game: Record, rules: Record, level: Record, tiles: Tiles, found: Round, emptied: Plane
+) -> Plane:
+    """What a round does beyond its tiles. Gives those that are still to be removed."""
+    store(game.carried, load(level.firing.again) if found.fired else nowhere())
+    if not game.dealt:
+        return emptied
+    for kind in range(len(level.firing.fired) if found.fired else 0):
+        advance_goal(game, FIRE_GOALS + kind, level.firing.fired[kind])
+    reacting = damage(game, rules, level, tiles, found) & level.reacting
+    if found.painted:
+        put_token(game, level, level.paint, found.painted)
+    if not reacting:
+        return emptied
+    wipe(game, level.traveling_planes, emptied)
+    react(game, rules, level, reacting)
+    return nowhere()
+
+
+@routine
+def _next_phase(game: Record, rules: Record, level: Record) -> bool:
+    """Turn the belts, or else let the elements act. False if the move has no more to it."""
+    turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes
+    acting = game.phase < AFTER_ACTS and bool(level.acting | level.fuses)
+    if not (turning or acting) or not game.dealt or game.combo >= MAX_ROUNDS:
+        return False
+    count_remaining(game, rules, level)
+    if goals_met(game, rules):
+        return False
+    game.phase = AFTER_BELTS if turning else AFTER_ACTS
+    if turning:
+        turn_belts(game, level)
+    else:
+        act_after_move(game, rules, level)
+    settle(game, rules, level, nowhere())
+    return True
+
+
+@inline
+def advance(game: Record, rules: Record, level: Record) -> bool:
+    """One step of a move or of the opening: a round, or else the start of the next phase."""
+    if next_round(game, rules, level):
+        return True
+    if level is not None:
+        return _next_phase(game, rules, level)
+    return False
+
+
+@inline
+def _has_move(game: Record, rules: Record, level: Record) -> bool:
+    if find_moves(game, rules, level):
         return True
     game.dead_boards += game.moves > 0
     game.shuffled = revive(game, rules, level)
@@ -165,18 +231,23 @@ def _has_swap(game: Record, rules: Record, level: Record) -> bool:
 
 @inline
 def _judge(game: Record, rules: Record, level: Record) -> None:
+    if level is not None:
+        if not game.dealt:
+            add_boosters(game, level)
     game.resolving, game.dealt = False, True
     endless = game.combo >= MAX_ROUNDS
     if rules.goals_in_use:
-        count_remaining(game, level)
+        count_remaining(game, rules, level)
         measure_goals(game, rules, level)
     game.gauge = game.clock // 100 if rules.time_limit else (game.goal_left + 49) // 50
     if goals_met(game, rules):
         game.end = WON
         game.score += rules.leftover_score * game.moves_left
+    elif fuse_ran_out(game, level):
+        game.end = FUSE_RAN_OUT
     elif rules.time_limit and game.clock <= rules.think_time:
         game.end = OUT_OF_TIME
-    elif not endless and not _has_swap(game, rules, level):
+    elif not endless and not _has_move(game, rules, level):
         game.end = STUCK
     elif rules.move_limit and game.moves >= rules.move_limit:
         game.end = OUT_OF_MOVES
@@ -217,7 +288,7 @@ def play(
             if pause:
                 continue
         while game.resolving:
-            if not next_round(game, rules, level):
+            if not advance(game, rules, level):
                 _judge(game, rules, level)
             if pause:
                 break

@@ -1,97 +1,44 @@
 """Rules as the fixed-size tables and planes that kernels read. No rule changes a compiled type."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from itertools import product
 from typing import get_args
 
 import numpy as np
 
 from simtiles.core.batch import Array, Record, fill
-from simtiles.core.plane import pack_cells
+from simtiles.core.plane import SIDE, pack_cells
 from simtiles.core.text import Cell
 from simtiles.games.match3.kernels import records
+from simtiles.games.match3.kernels.numbering import (
+    PLANE_OF_MARK,
+    Numbering,
+    occupies,
+    stored_number,
+)
 from simtiles.games.match3.level.elements import Element, Slot
-from simtiles.games.match3.level.goals import Goal
 from simtiles.games.match3.level.layout import Layout, SpawnRule
 from simtiles.games.match3.level.paths import SIDES, STEPS, Paths
+from simtiles.games.match3.level.reach import ways_out
 from simtiles.games.match3.level.tokens import Token
-from simtiles.games.match3.level.vocabulary import LETTERS, MARKS, PAIRS, SPECIALS
+from simtiles.games.match3.level.triggers import OCCASIONS, Shape, Trigger, Where
+from simtiles.games.match3.level.vocabulary import LETTERS, MARKS, SPECIALS
+from simtiles.games.match3.measures import GOALS
 from simtiles.games.match3.rules import Match3Rules
 
 _NO_LIMIT = 2**62
 _SLOTS = get_args(Slot)
-SPECIAL_PLANES = {mark: records.ROW + place for place, mark in enumerate(MARKS)}
-
-
-class Numbering:
-    """Which of a game's planes hold each element, and its layers."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.elements = layout.elements
-        self.index = {name: index for index, name in enumerate(layout.elements)}
-        self.plane: dict[str, int] = {}
-        self.layers: dict[str, range] = {}
-        most = dict.fromkeys(layout.elements, 1)
-        placed = (token for grid in layout.grids.values() for token in grid.values())
-        for token in (*placed, *layout.arrivals()):
-            if token.element:
-                most[token.element.name] = max(most[token.element.name], token.layers)
-
-        self.count = records.OCCUPIED + 1
-        for group in ("traveling", "piece", "cover", "floor"):
-            names = [name for name, element in self.elements.items() if _group(element) == group]
-            self.plane |= {name: self.count + place for place, name in enumerate(names)}
-            start = self.count + len(names)
-            self.count = start + max((most[name] - 1 for name in names), default=0).bit_length()
-            self.layers |= dict.fromkeys(names, range(start, self.count))
-            if group == "traveling":
-                self.traveling = self.count
-
-    def chosen(self, wanted: Callable[[Element], object]) -> int:
-        """A word with a bit for the plane of each such element."""
-        return sum(1 << self.plane[name] for name, e in self.elements.items() if wanted(e))
-
-    def planes_of(self, token: Token) -> list[int]:
-        planes = [records.OCCUPIED] if _occupies(token) else []
-        if token.color:
-            color = LETTERS.index(token.color)
-            planes += [records.COLORED, *(bit for bit in range(3) if (color >> bit) & 1)]
-        if token.special:
-            planes.append(SPECIAL_PLANES[token.special])
-        if token.element:
-            layers = enumerate(self.layers[token.element.name])
-            planes.append(self.plane[token.element.name])
-            planes += [plane for bit, plane in layers if ((token.layers - 1) >> bit) & 1]
-        return planes
-
-    def goal(self, goal: Goal) -> int:
-        """Its place in a game's `left`."""
-        if goal.kind == "fire":
-            return records.FIRE_GOALS + SPECIALS.index(goal.subject)
-        if goal.kind == "pair":
-            return records.PAIR_GOALS + PAIRS.index(goal.subject)
-        if goal.subject:
-            return records.CLEAR_GOALS + self.index[goal.subject]
-        return records.SCORE_GOAL if goal.kind == "score" else records.COLLECT_GOAL
-
-
-def _group(element: Element) -> str:
-    """Elements of one group never share a cell, so they can share the planes for their layers."""
-    moves = element.slot == "piece" and (element.falls or element.swaps)
-    return "traveling" if moves or element.slot == "rider" else element.slot
-
-
-def _occupies(token: Token) -> bool:
-    return token.tile or (token.element is not None and token.element.slot == "piece")
 
 
 def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
     """Times become whole milliseconds, so that no sum depends on its order."""
     box = np.zeros(1, records.RULES)
-    record = box[0]
+    record, swapping = box[0], rules.input == "swap"
     fill(
         record,
         columns=rules.columns,
+        first_tap=4 * rules.rows * rules.columns,
         time_limit=max(round(rules.time_limit * 1000), rules.time_limit > 0),
         move_limit=rules.move_limit,
         special_time=round(rules.special_seconds * 1000),
@@ -106,8 +53,8 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
         rainbows="rainbow" in rules.specials,
         along=rules.line_direction == "along",
         square=rules.bomb_shape == "square",
-        pairs=("off", "classic", "modern").index(rules.pairs),
-        clean=rules.opening == "clean",
+        pairs=("off", "classic", "modern").index(rules.pairs if swapping else "modern"),
+        clean=rules.opening == "clean" and swapping,
         dead_board=("end", "redeal", "shuffle").index(rules.dead_board),
         colors=rules.colors,
         weighted=len(set(rules.weights)) > 1,
@@ -159,15 +106,26 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
         unswappable=chosen(lambda element: not element.swaps),
         stopping=chosen(lambda element: element.stops_lines),
         exiting=chosen(lambda element: element.exits),
+        floors=chosen(lambda element: element.slot == "floor"),
+        fuses=chosen(lambda element: element.fuse),
+        painting=chosen(lambda element: element.paints),
+        belted_planes=numbering.belted,
         spawners=pack_cells(paths.spawners),
         exits=pack_cells(paths.exits),
         walls_across=pack_cells(one for one, other in walls if one[0] == other[0]),
         walls_down=pack_cells(one for one, other in walls if one[1] == other[1]),
     )
     cleared = {goal.subject for goal in rules.named_goals.values() if goal.kind == "clear_all"}
-    for place, element in zip(record["elements"], layout.elements.values(), strict=False):
-        _pack_element(place, element, numbering)
-        place["clear_all"] = element.name in cleared
+    for index, element in enumerate(layout.elements.values()):
+        _pack_element(record["elements"][index], element, layout, numbering)
+        record["elements"][index]["clear_all"] = element.name in cleared
+        record["cleared"] |= (element.name in cleared) << index
+        record["reacting"] |= bool(element.on_hit or element.on_break) << index
+        record["acting"] |= bool(element.on_move or element.on_calm) << index
+    paint = Token(element=layout.paint, layers=layout.paint.layers if layout.paint else 1)
+    _pack_token(record["paint"], paint, numbering)
+    _pack_specials(record, rules)
+    _pack_insight(record, rules)
     for place, rule in zip(record["spawn_rules"], layout.spawn_rules, strict=False):
         _pack_spawn_rule(place, rule, numbering)
     if layout.flows:
@@ -175,8 +133,44 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
     return box
 
 
-def _pack_element(record: Record, element: Element, numbering: Numbering) -> None:
+def _pack_specials(record: Record, rules: Match3Rules) -> None:
+    tapping, least = rules.input == "tap", rules.tap_specials.model_dump()
+    first_planes = {kind: PLANE_OF_MARK[mark] for mark, kind in reversed(MARKS.items())}
+    fill(
+        record,
+        propellers="propeller" in rules.specials and not tapping,
+        propeller_targets=rules.propeller_targets,
+        bomb_twice=rules.bomb_twice,
+        colorless=not rules.colored_specials,
+        tapping=tapping,
+        group_size=rules.group_size,
+        tap_specials=[least[kind] if kind in rules.specials else 0 for kind in SPECIALS],
+        booster_count=len(rules.start_with),
+    )
+    record["boosters"][: len(rules.start_with)] = [first_planes[kind] for kind in rules.start_with]
+    dealt = [LETTERS.index(letter) for letter in rules.dealt]
+    record["next_color"] = [min((n for n in dealt if n > c), default=dealt[0]) for c in range(8)]
+
+
+def _pack_insight(record: Record, rules: Match3Rules) -> None:
+    layout = rules.layout
+    # On the rules of the first release, bots play as they did then. So they do on a board that
+    # flows and has nothing to flow around.
+    usual_goals = rules.named_goals.keys() <= set(GOALS)
+    record["insight"] = (
+        not usual_goals or rules.is_modern or (layout.flows and bool(layout.elements))
+    )
+    if any(element.exits for element in layout.elements.values()):
+        ways = ways_out(layout)
+        record["longest_way"] = max(length for length, _ in ways.values()) + 1
+        for (row, column), (length, cells) in ways.items():
+            record["way_length"][SIDE * column + row] = length
+            record["ways"][SIDE * column + row]["cells"] = pack_cells(cells)
+
+
+def _pack_element(record: Record, element: Element, layout: Layout, numbering: Numbering) -> None:
     height, layers = _SLOTS.index(element.slot), numbering.layers[element.name]
+    takes_room = element.slot == "piece" or element.hides or not (element.falls and element.swaps)
     fill(
         record,
         plane=numbering.plane[element.name],
@@ -191,24 +185,60 @@ def _pack_element(record: Record, element: Element, numbering: Numbering) -> Non
         is_piece=element.slot == "piece",
         is_rider=element.slot == "rider",
         exits=element.exits,
+        fuse=element.fuse,
+        endless=element.endless,
+        large=element.is_large,
+        top_lefts=pack_cells(layout.top_lefts[element.name]) if element.is_large else 0xFFFF,
+        shape=pack_cells(product(range(element.size[0]), range(element.size[1]))),
+        shields=element.shields,
+        in_the_way=takes_room and not (element.exits or element.endless),
+        spreads=bool(element.on_calm and element.on_calm.place),
+        has_worth=element.worth is not None,
+        worth=element.worth or 0,
     )
+    record["triggers"]["damage"] = -1
+    for when, trigger in element.triggers.items():
+        tokens = layout.placements[element.name, when]
+        _pack_trigger(record["triggers"][OCCASIONS.index(when)], trigger, tokens, numbering)
+
+
+def _pack_trigger(
+    record: Record, trigger: Trigger, tokens: list[Token], numbering: Numbering
+) -> None:
+    victim = numbering.elements.get(trigger.damage)
+    fill(
+        record,
+        active=True,
+        every=trigger.every,
+        damage=numbering.index[victim.name] if victim and not victim.fuse else -1,
+        choices=len(tokens),
+        where=get_args(Where).index(trigger.where),
+        count=trigger.count,
+        blast=(None, *get_args(Shape)).index(trigger.blast),
+        recolor=trigger.recolor,
+        time_earned=round(trigger.add_seconds * 1000),
+    )
+    for place, token in zip(record["tokens"], tokens, strict=False):
+        _pack_token(place, token, numbering)
 
 
 def _pack_token(record: Record, token: Token, numbering: Numbering) -> None:
+    slot = token.element.slot if token.element else None
     fill(
         record,
-        occupies=_occupies(token),
+        occupies=occupies(token),
         color=LETTERS.index(token.color) if token.color else -1,
-        special=SPECIAL_PLANES.get(token.special, 0),
+        special=PLANE_OF_MARK.get(token.special, 0),
         element=numbering.index[token.element.name] if token.element else -1,
-        layers=token.layers,
+        number=stored_number(token),
+        rivals=0 if occupies(token) else numbering.chosen(lambda element: element.slot == slot),
     )
 
 
 def _pack_spawn_rule(record: Record, rule: SpawnRule, numbering: Numbering) -> None:
     given, element = rule.given, rule.token.element
     kind = MARKS.get(rule.token.special)
-    specials = sum(1 << SPECIAL_PLANES[mark] for mark in MARKS if MARKS[mark] == kind)
+    specials = sum(1 << PLANE_OF_MARK[mark] for mark in MARKS if MARKS[mark] == kind)
     fill(
         record,
         counted=1 << numbering.plane[element.name] if element else specials,
@@ -230,9 +260,9 @@ def _pack_routes(record: Record, paths: Paths) -> None:
     straight = {cell for cell, target in nexts.items() if target == (cell[0] + 1, cell[1])}
     trains = straight if len(set(nexts.values())) == len(nexts) else set()
     routed = {cell: target for cell, target in nexts.items() if cell not in trains}
-    falls, left, right = (
-        list(_routes(ways, paths)) for ways in (routed, *(paths.slides[side] for side in SIDES))
-    )
+    all_ways = (routed, *(paths.slides[side] for side in SIDES), paths.belts)
+    falls, left, right, belts = (list(_routes(ways, paths)) for ways in all_ways)
+    routes = falls + left + right + belts
     fill(
         record,
         straight=pack_cells(straight),
@@ -240,9 +270,10 @@ def _pack_routes(record: Record, paths: Paths) -> None:
         routed=pack_cells(routed.values()),
         fall_routes=len(falls),
         left_routes=len(falls + left),
-        all_routes=len(falls + left + right),
+        slide_routes=len(falls + left + right),
+        belt_routes=len(routes),
     )
-    for place, (offset, targets) in zip(record["routes"], falls + left + right, strict=False):
+    for place, (offset, targets) in zip(record["routes"], routes, strict=False):
         fill(place, down=offset[0], right=offset[1], targets=pack_cells(targets))
 
 

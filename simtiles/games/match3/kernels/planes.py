@@ -5,11 +5,14 @@ from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     Plane,
+    cell,
     count,
     everywhere_if,
     get_plane,
+    load,
     nowhere,
     set_plane,
+    shift,
     store,
 )
 from simtiles.games.match3.kernels.records import (
@@ -19,6 +22,7 @@ from simtiles.games.match3.kernels.records import (
     LOW,
     MID,
     OCCUPIED,
+    PROPELLER,
     TILE_PLANES,
 )
 
@@ -51,6 +55,20 @@ def traveling_planes(level: Record) -> int:
 
 
 @inline
+def tile_planes(level: Record) -> int:
+    if level is None:
+        return TILE_PLANES
+    return PROPELLER + 1
+
+
+@inline
+def wipe(game: Record, planes: int, cells: Plane) -> None:
+    """Empty these cells in the first so many planes."""
+    for index in range(planes):
+        drop(game, index, cells)
+
+
+@inline
 def exchanged(plane: Plane, one: Plane, other: Plane) -> Plane:
     differ = bool(plane & one) ^ bool(plane & other)
     return plane ^ ((one | other) & everywhere_if(differ))
@@ -64,13 +82,6 @@ def exchange(game: Record, planes: int, one: Plane, other: Plane) -> None:
 
 
 @inline
-def vacate(game: Record, level: Record, cells: Plane) -> None:
-    """Remove all that travels from these cells."""
-    for index in range(traveling_planes(level)):
-        drop(game, index, cells)
-
-
-@inline
 def add_colors(game: Record, cells: Plane, low: Plane, mid: Plane, high: Plane) -> None:
     add(game, LOW, low)
     add(game, MID, mid)
@@ -79,8 +90,17 @@ def add_colors(game: Record, cells: Plane, low: Plane, mid: Plane, high: Plane) 
 
 
 @inline
+def give_color(game: Record, cells: Plane, color: int) -> None:
+    low, mid = cells & everywhere_if(color), cells & everywhere_if(color >> 1)
+    add_colors(game, cells, low, mid, cells & everywhere_if(color >> 2))
+
+
+@inline
 def on_last_layer(game: Record, element: Record) -> Plane:
-    """A cell's number is its layers less one, so elements of one layer need no planes for it."""
+    """A cell's number is its layers less one, so elements of one layer need no planes for it.
+
+    A fuse's number is its moves, so for a fuse these are the cells where it has run out.
+    """
     more = union(game, ((1 << element.layers_bits) - 1) << element.layers_plane)
     return get_plane(game, element.plane) & ~more
 
@@ -93,10 +113,23 @@ def count_down(game: Record, element: Record, cells: Plane) -> None:
 
 
 @inline
-def count_layers(game: Record, element: Record) -> int:
-    cells = get_plane(game, element.plane)
+def pieces_of(game: Record, element: Record) -> Plane:
+    """Its cells; for a large piece, only the top left."""
+    return get_plane(game, element.plane) & load(element.top_lefts)
+
+
+@inline
+def shape_at(element: Record, spot: int) -> Plane:
+    """The cells of one of this element, given its top left."""
+    return shift(load(element.shape), spot & 15, spot >> 4) if element.large else cell(spot)
+
+
+@inline
+def count_layers(game: Record, element: Record, cells: Plane) -> int:
+    """Its layers in these cells. A fuse counts as one."""
+    cells &= pieces_of(game, element)
     layers = count(cells)
-    for bit in range(element.layers_bits):
+    for bit in range(0 if element.fuse else element.layers_bits):
         layers += count(cells & get_plane(game, element.layers_plane + bit)) << bit
     return layers
 
@@ -114,16 +147,14 @@ def put_token(game: Record, level: Record, token: Record, cells: Plane) -> None:
     """Into slots that are free. A tile of no given color gets one when the board is at rest."""
     add(game, OCCUPIED, cells & everywhere_if(token.occupies))
     if token.color >= 0:
-        for bit in range(3):
-            add(game, LOW + bit, cells & everywhere_if(token.color >> bit))
-        add(game, COLORED, cells)
+        give_color(game, cells, token.color)
     if token.special:
         add(game, token.special, cells)
     if token.element >= 0:
         element = level.elements[token.element]
         add(game, element.plane, cells)
         for bit in range(element.layers_bits):
-            add(game, element.layers_plane + bit, cells & everywhere_if((token.layers - 1) >> bit))
+            add(game, element.layers_plane + bit, cells & everywhere_if(token.number >> bit))
 
 
 @inline

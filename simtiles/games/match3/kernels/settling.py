@@ -18,18 +18,18 @@ from simtiles.core.plane import (
 from simtiles.core.streams import EFFECTS, below, uniform
 from simtiles.games.match3.kernels.damage import break_element
 from simtiles.games.match3.kernels.planes import add, put_token, union
-from simtiles.games.match3.kernels.records import FROM_EITHER, FROM_RIGHT, OCCUPIED, TILE_PLANES
+from simtiles.games.match3.kernels.records import FROM_EITHER, FROM_RIGHT, OCCUPIED
 
 _NOT_DUE, _TOO_FEW, _ALLOWED = range(3)
 
 
 @inline
-def fall_past(game: Record, emptied: Plane, free: Plane) -> None:
+def fall_past(game: Record, planes: int, emptied: Plane, free: Plane) -> None:
     """Remove tiles and close the gaps: in every column at once, the top gap first."""
     while emptied:
         gap = emptied & (nowhere() - emptied)
         above = (gap + ~nowhere()) & whole_columns(gap)
-        for index in range(TILE_PLANES):
+        for index in range(planes):
             plane = get_plane(game, index)
             # Adding the blocked cells carries a tile that lands on one to the next free cell.
             landed = (shift(plane & above, 1, 0) + ~free) & free
@@ -99,7 +99,7 @@ def _can_follow(level: Record, start: int, stop: int, loose: Plane, empty: Plane
 
 @inline
 def _slide(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
-    start, middle, stop = level.fall_routes, level.left_routes, level.all_routes
+    start, middle, stop = level.fall_routes, level.left_routes, level.slide_routes
     from_left = _can_follow(level, start, middle, loose, empty)
     from_right = _can_follow(level, middle, stop, loose, empty)
     if not (from_left or from_right):

@@ -7,6 +7,7 @@ from simtiles.core.text import Cell, write_cell
 from simtiles.games.match3.level.elements import Element
 from simtiles.games.match3.level.goals import Goal
 from simtiles.games.match3.level.layout import Layout
+from simtiles.games.match3.level.reach import blocked_cells, downstream, is_damaged, lasts
 from simtiles.games.match3.level.tokens import Token
 from simtiles.games.match3.level.vocabulary import MARKS
 from simtiles.games.match3.rules import Match3Rules
@@ -18,7 +19,7 @@ def concerns(rules: Match3Rules) -> list[str]:
     layout = rules.layout
     if rules.is_plain:
         return []
-    blocked = _blocked(layout)
+    blocked = blocked_cells(layout)
     found = [*_never_filled(layout, blocked), *_no_way_out(layout, blocked)] if layout.flows else []
     for name, goal in rules.named_goals.items():
         if problem := _unsupplied(rules, goal, blocked):
@@ -33,37 +34,8 @@ def _listed(cells: Iterable[Cell]) -> str:
     return f"cell{'s' if ordered[1:] else ''} {named}{more}"
 
 
-def _lasts(element: Element) -> bool:
-    return not (element.hit_by or element.exits)
-
-
-def _blocked(layout: Layout) -> set[Cell]:
-    """The cells that nothing will ever pass through."""
-    return {
-        cell
-        for name, element in layout.elements.items()
-        if _lasts(element) and not element.falls and element.slot != "rider"
-        if element.slot == "cover" or not element.swaps
-        for cell in layout.placed(name)
-    }
-
-
-def _reached(starts: Iterable[Cell], onward: Callable[[Cell], Iterable[Cell]]) -> set[Cell]:
-    reached = set(starts)
-    waiting = list(reached)
-    while waiting:
-        fresh = set(onward(waiting.pop())) - reached
-        reached |= fresh
-        waiting += fresh
-    return reached
-
-
-def _downstream(layout: Layout, starts: set[Cell], blocked: set[Cell]) -> set[Cell]:
-    return _reached(starts - blocked, lambda cell: set(layout.paths.onward(cell)) - blocked)
-
-
 def _never_filled(layout: Layout, blocked: set[Cell]) -> Iterator[str]:
-    if cells := layout.cells - blocked - _downstream(layout, layout.paths.spawners, blocked):
+    if cells := layout.cells - blocked - downstream(layout, layout.paths.spawners, blocked):
         yield (
             f"no new piece can reach {_listed(cells)}, so what empties there stays empty; "
             "add a spawner or a portal, or open a way"
@@ -81,7 +53,7 @@ def _no_way_out(layout: Layout, blocked: set[Cell]) -> Iterator[str]:
             cell
             for cell in starts
             if not layout.paths.exits
-            & (_downstream(layout, {cell}, blocked) if element.falls else {cell})
+            & (downstream(layout, {cell}, blocked) if element.falls else {cell})
         }
         if stuck:
             yield f"{name} cannot fall to an exit from {_listed(stuck)}; add an exit, or open a way"
@@ -91,6 +63,8 @@ def _supply(layout: Layout, is_wanted: Callable[[Token], bool]) -> float:
     """The most such tokens that a game can ever have."""
     placed = (token for grid in layout.grids.values() for token in grid.values())
     supply = float(sum(map(is_wanted, placed)))
+    if any(is_wanted(token) for tokens in layout.placements.values() for token in tokens):
+        return inf
     for rule in layout.spawn_rules:
         given = rule.given
         spawns = given.most != 0 and (given.least or (given.count and given.chance))
@@ -102,7 +76,8 @@ def _supply(layout: Layout, is_wanted: Callable[[Token], bool]) -> float:
 def _specials(rules: Match3Rules, kind: str) -> float:
     if kind in rules.specials or kind == "plain":
         return inf
-    return _supply(rules.layout, lambda token: MARKS.get(token.special) == kind)
+    given = _supply(rules.layout, lambda token: MARKS.get(token.special) == kind)
+    return given + sum(booster == kind for booster in rules.start_with)
 
 
 def _unsupplied(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | None:
@@ -120,24 +95,47 @@ def _unsupplied(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | Non
                 return f"too few of its specials appear; add {kind} to `specials`"
     if goal.kind in ("clear", "clear_all"):
         return _unbreakable(rules, goal, blocked)
+    if goal.kind == "paint" and (cells := _unpaintable(rules.layout, blocked)):
+        return f"what lies in {_listed(cells)} never goes, and keeps paint off; remove it"
     return None
+
+
+def _unpaintable(layout: Layout, blocked: set[Cell]) -> set[Cell]:
+    cells = {
+        cell
+        for name, element in layout.elements.items()
+        if lasts(layout, element)
+        for cell in layout.placed(name)
+        if element.slot == "floor" or (element.shields and cell in blocked)
+    }
+    return cells - (layout.placed(layout.paint.name).keys() if layout.paint else set())
 
 
 def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | None:
     layout = rules.layout
     element = layout.elements[goal.subject]
     supply = _supply(layout, lambda token: token.element == element)
+    if element.endless and goal.kind == "clear_all":
+        return f"{element.name} is endless; give a count"
+    if element.endless and supply:
+        supply = inf
     if goal.kind == "clear" and supply < goal.total:
         return (
             f"it wants {goal.total}, and at most {supply:g} can appear; add some, or a spawn rule"
         )
-    if element.exits or (element.slot == "rider" and not element.shields):
+    if (
+        element.exits
+        or (element.slot == "rider" and not element.shields)
+        or is_damaged(layout, element)
+    ):
         return None
     if not element.hit_by:
         return f"nothing breaks {element.name}; give it a `hit_by`"
     if element.slot in ("piece", "rider") and (element.falls or element.swaps):
         return None
     cut_off = layout.placed(element.name).keys() - _in_reach(rules, element, blocked)
+    if element.is_large or layout.paths.belts.keys() & cut_off:
+        return None
     if cut_off and (goal.kind == "clear_all" or supply - len(cut_off) < goal.total):
         return f"no run or blast can hit the {element.name} in {_listed(cut_off)}; open a way to it"
     return None
@@ -146,22 +144,32 @@ def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | No
 def _in_reach(rules: Match3Rules, element: Element, blocked: set[Cell]) -> set[Cell]:
     """Where this element could ever lose a layer."""
     layout = rules.layout
-    lasting = [other for other in layout.elements.values() if _lasts(other) and other != element]
+    lasting = [
+        other for other in layout.elements.values() if lasts(layout, other) and other != element
+    ]
     shielded = {
         cell
         for other in lasting
         if other.shields and element.slot != "cover"
         for cell in layout.placed(other.name).keys() & blocked
     }
-    if "blast" in element.hit_by and any(_specials(rules, kind) for kind in MARKS.values()):
+    blasts = any(t.blast for other in layout.elements.values() for t in other.triggers.values())
+    if "blast" in element.hit_by and (blasts or any(_specials(rules, k) for k in MARKS.values())):
         return layout.cells - shielded
     free = layout.cells - {cell for cell in blocked if cell not in layout.cover}
-    threes = (
-        {(row + step * down, column + step * (1 - down)) for step in range(3)}
+    length = (
+        min(rules.group_size, 2)
+        if rules.input == "tap"
+        else 2
+        if "propeller" in rules.specials
+        else 3
+    )
+    lines = (
+        {(row + step * down, column + step * (1 - down)) for step in range(length)}
         for row, column in free
         for down in (0, 1)
     )
-    in_runs = set().union(*(three for three in threes if three <= free))
+    in_runs = set().union(*(line for line in lines if line <= free))
     reach = set(in_runs) if "match" in element.hit_by else set()
     if "neighbor" in element.hit_by:
         steps = ((0, 1), (1, 0), (0, -1), (-1, 0))

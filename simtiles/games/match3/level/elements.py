@@ -6,12 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from simtiles.core.errors import RuleError, suggest
 from simtiles.core.settings import Partial, setting
+from simtiles.games.match3.level.triggers import (
+    OCCASIONS,
+    Effects,
+    Trigger,
+    read_trigger,
+    tokens_in,
+)
 from simtiles.games.match3.level.vocabulary import LETTERS, Letter
 
 MAX_ELEMENTS, MAX_LAYERS, MAX_DECLARED = 16, 99, 200
@@ -19,17 +26,18 @@ Slot = Literal["floor", "piece", "rider", "cover"]  # from the bottom
 Cause = Literal["match", "neighbor", "blast"]
 
 # A goal takes its element's name, so an element cannot have another goal's.
-_TAKEN = re.compile(f"[{LETTERS}x_]|score|collect|crates|(fire|pair|unmet|bottleneck)_.*")
+_TAKEN = re.compile(f"[{LETTERS}x_]|score|collect|crates|paint|(fire|pair|unmet|bottleneck)_.*")
 _SHARED = {"layers": 1, "hit_by": ["match", "blast"], "color": "any", "score": 0, "tint": ""}
-_MOVING = {"shields": True, "falls": False, "swaps": False}
+_SHARED |= dict.fromkeys(("worth", *OCCASIONS))
+_FIXED = _SHARED | {"shields": True, "falls": False, "swaps": False}
+_PIECE = {"stops_lines": False, "exits": False, "endless": False, "size": [1, 1]}
 # A slot has only the properties that it has a default for.
 _DEFAULTS: dict[str, dict[str, Any]] = {
-    "floor": _SHARED,
-    "piece": _SHARED
-    | _MOVING
-    | {"hit_by": ["neighbor", "blast"], "stops_lines": False, "exits": False},
-    "rider": _SHARED | {"shields": False, "falls": True, "swaps": True, "hides": False},
-    "cover": _SHARED | _MOVING | {"hides": False},
+    "floor": _SHARED | {"endless": False, "paints": False},
+    "piece": _FIXED | {"hit_by": ["neighbor", "blast"]} | _PIECE,
+    "rider": _SHARED
+    | {"shields": False, "falls": True, "swaps": True, "hides": False, "fuse": False},
+    "cover": _FIXED | {"hides": False},
 }
 
 
@@ -48,6 +56,15 @@ class Declaration(Partial):
     stops_lines: bool | None = setting(None, "a line's blast goes no further")
     exits: bool | None = setting(None, "it leaves the board at an exit")
     score: int | None = setting(None, "points for each layer taken", 0, 10**6)
+    fuse: bool | None = setting(None, "its number is moves, and the game is lost at 0")
+    endless: bool | None = setting(None, "it never runs out; each hit counts as one broken")
+    size: list[Annotated[int, Field(ge=1, le=16)]] | None = setting(None, "its [rows, columns]")
+    paints: bool | None = setting(None, "runs and specials on it spread it")
+    on_hit: Effects | None = setting(None, "when it loses a layer")
+    on_break: Effects | None = setting(None, "when it loses its last, or goes with its tile")
+    on_move: Effects | None = setting(None, "after a move, for each that is not shielded")
+    on_calm: Effects | None = setting(None, "once, after a move in which none lost a layer")
+    worth: float | None = setting(None, "a layer's worth to bots; 1 is a goal's", -1000, 1000)
     tint: str | None = setting(None, 'its color in pictures, like "#c08a4a"')
 
     @field_validator("tint")
@@ -73,6 +90,23 @@ class Element:
     hides: bool = False
     stops_lines: bool = False
     exits: bool = False
+    fuse: bool = False
+    endless: bool = False
+    size: tuple[int, ...] = (1, 1)
+    paints: bool = False
+    on_hit: Trigger | None = None
+    on_break: Trigger | None = None
+    on_move: Trigger | None = None
+    on_calm: Trigger | None = None
+    worth: float | None = None
+
+    @property
+    def is_large(self) -> bool:
+        return self.size != (1, 1)
+
+    @property
+    def triggers(self) -> dict[str, Trigger]:
+        return {when: trigger for when in OCCASIONS if (trigger := getattr(self, when))}
 
 
 @cache
@@ -82,9 +116,10 @@ def built_in() -> dict[str, Declaration]:
 
 
 class Catalog:
-    """The elements that one set of rules can use."""
+    """What the tokens of one set of rules can name."""
 
-    def __init__(self, declared: Mapping[str, Declaration]) -> None:
+    def __init__(self, declared: Mapping[str, Declaration], special_colors: bool) -> None:
+        self.special_colors = special_colors
         if len(declared) > MAX_DECLARED:
             raise RuleError("elements", f"declare at most {MAX_DECLARED} elements")
         self._declared, self._resolved = declared, dict[str, Element]()
@@ -107,22 +142,29 @@ class Catalog:
 
     def properties(self, name: str) -> dict[str, Any]:
         """All that an element's slot has, as a scenario would write it."""
-        element = self.find(name, "elements")
-        values = {key: getattr(element, key) for key in ("slot", *_DEFAULTS[element.slot])}
-        return {key: value for key, value in values.items() if value != ""}
+        given = self._given(name)
+        values = {key: given.get(key, value) for key, value in _DEFAULTS[given["slot"]].items()}
+        return {"slot": given["slot"]} | {k: v for k, v in values.items() if v not in (None, "")}
 
     def _given(self, name: str, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
         own = self._declared[name].model_dump() if name in self._declared else {}
         parent, key = own.pop("like", None), f"elements.{name}.like"
         if parent is None:
-            return (built_in()[name].model_dump() if name in built_in() else {}) | own
+            return _overlay(built_in()[name].model_dump() if name in built_in() else {}, own)
         if parent not in self.names:
             raise RuleError(key, f"there is no element {parent!r}; {suggest(parent, self.names)}")
         if parent in (*heirs, name):
             chain = " -> ".join((*heirs, name, parent))
             raise RuleError(key, f"this goes in a circle ({chain}); give one of them a `slot`")
         # Without a tint of its own it gets a new one, so that the two can be told apart.
-        return self._given(parent, (*heirs, name)) | {"tint": ""} | own
+        inherited: dict[str, Any] = self._given(parent, (*heirs, name)) | {"tint": ""}
+        for when in inherited.keys() & OCCASIONS:
+            # What spreads itself has an heir that spreads itself.
+            tokens = [
+                re.sub(rf"\b{parent}(?=[0-9]*$)", name, t) for t in tokens_in(inherited[when])
+            ]
+            inherited[when] = inherited[when] | ({"place": tokens} if tokens else {})
+        return _overlay(inherited, own)
 
     def _resolve(self, name: str) -> Element:
         given = self._given(name)
@@ -140,10 +182,34 @@ class Catalog:
                     f"elements.{name}.{key}", f"only a {slots} has this, not a {slot}; remove it"
                 )
         values = {key: given.get(key, default) for key, default in defaults.items()}
-        values["hit_by"] = tuple(values["hit_by"])
+        values |= {key: tuple(values[key]) for key in ("hit_by", "size") if key in values}
+        if values.get("fuse") or values.get("paints"):
+            values["hit_by"] = ()
+        for when in OCCASIONS:
+            values[when] = read_trigger(values[when] or {}, when, f"elements.{name}.{when}")
         element = Element(name, slot, **values)
         _check_breaks_runs(element)
+        _check_size(element)
+        for when, trigger in element.triggers.items():
+            if trigger.damage and trigger.damage not in self.names:
+                self.find(trigger.damage, f"elements.{name}.{when}.damage")
         return element
+
+
+def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """A trigger changes key by key too."""
+    triggers = {
+        when: under[when] | over[when] for when in under.keys() & over.keys() & set(OCCASIONS)
+    }
+    return under | over | triggers
+
+
+def _check_size(element: Element) -> None:
+    key = f"elements.{element.name}.size"
+    if len(element.size) != 2:
+        raise RuleError(key, "give its rows and columns, like [2, 2]")
+    if element.is_large and (element.falls or element.swaps or element.exits):
+        raise RuleError(key, "a piece of several cells cannot fall, swap or exit; turn those off")
 
 
 def _check_name(name: str) -> None:

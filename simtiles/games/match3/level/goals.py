@@ -28,6 +28,7 @@ class Goals(Settings):
     )
     fire: dict[Special, _Count] = setting({}, "specials to fire")
     pairs: dict[Pair, _Count] = setting({}, "pairs to swap")
+    paint: bool = setting(False, "paint every cell")
 
     @field_validator("clear", mode="before")
     @classmethod
@@ -43,7 +44,7 @@ class Goals(Settings):
 
 @dataclass(frozen=True)
 class Goal:
-    kind: Literal["score", "collect", "clear", "clear_all", "fire", "pair"]
+    kind: Literal["score", "collect", "clear", "clear_all", "fire", "pair", "paint"]
     subject: str  # the element, special or pair
     total: int  # what is wanted at the start; for `clear_all`, the layers on the board
 
@@ -70,9 +71,12 @@ def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
             goals[name] = Goal("clear", name, amount)
     goals |= {f"fire_{kind}": Goal("fire", kind, n) for kind, n in given.fire.items()}
     goals |= {f"pair_{kind}": Goal("pair", kind, n) for kind, n in given.pairs.items()}
+    if given.paint:
+        goals["paint"] = _paint(rules)
     if not (goals := {name: goal for name, goal in goals.items() if goal.total}):
         raise RuleError(
-            "goals", "set at least one of score, collect, jelly, crates, clear, fire and pairs"
+            "goals",
+            "set at least one of score, collect, jelly, crates, clear, fire, pairs and paint",
         )
     _refuse_unreachable(rules, given)
     return goals
@@ -80,9 +84,19 @@ def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
 
 def _clear_all(rules: "Match3Rules", element: str, key: str, remedy: str) -> Goal:
     layout = rules.layout
-    if element not in layout.elements or not (placed := layout.placed(element)):
+    if element not in layout.elements or not (pieces := layout.pieces(element)):
         raise RuleError(key, remedy)
-    return Goal("clear_all", element, sum(placed.values()))
+    counts_moves = layout.elements[element].fuse
+    return Goal("clear_all", element, len(pieces) if counts_moves else sum(pieces.values()))
+
+
+def _paint(rules: "Match3Rules") -> Goal:
+    layout = rules.layout
+    if layout.paint is None:
+        raise RuleError("goals.paint", "nothing paints; put carpet in the `floor` grid")
+    if not (bare := len(layout.cells) - len(layout.placed(layout.paint.name))):
+        raise RuleError("goals.paint", "every cell is painted already; leave some bare")
+    return Goal("paint", "", bare)
 
 
 def _refuse_unreachable(rules: "Match3Rules", given: Goals) -> None:

@@ -9,7 +9,7 @@ from simtiles.core.settings import Partial, setting
 from simtiles.core.text import Cell, read_grid, write_cell
 from simtiles.games.match3.level.elements import MAX_ELEMENTS, Catalog, Element
 from simtiles.games.match3.level.paths import Paths
-from simtiles.games.match3.level.tokens import Token, read_element, read_piece
+from simtiles.games.match3.level.tokens import Token, read_any, read_element, read_piece
 from simtiles.games.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ MAX_SPAWN_RULES = 16
 SIDES = range(3, 17)
 NEEDS_FLOW = 'set gravity = "flow"'
 # What a scenario may change of crates and jelly while tiles fall past them.
-_PAST_PROPERTIES = ("layers", "hit_by", "color", "score", "shields", "stops_lines", "tint")
+_PAST_PROPERTIES = ("layers", "hit_by", "color", "score", "shields", "stops_lines", "worth", "tint")
 
 
 class Spawn(Partial):
@@ -46,7 +46,7 @@ class Layout:
     def __init__(self, rules: "Match3Rules") -> None:
         self.rows, self.columns = rules.rows, rules.columns
         self.flows = rules.gravity == "flow"
-        self.catalog = Catalog(rules.elements)
+        self.catalog = Catalog(rules.elements, rules.colored_specials)
         typed = {
             (row, column): text
             for row, texts in enumerate(rules.grid)
@@ -63,7 +63,13 @@ class Layout:
         self.spawn_rules = [
             self._read_spawn(name, rules.spawn[name]) for name in sorted(rules.spawn)
         ]
+        # The tokens that each element can place, by its name and the trigger.
+        self.placements: dict[tuple[str, str], list[Token]] = {}
         self.elements = self._find_elements(rules)
+        self.paint = self._find_paint()
+        self.top_lefts = {
+            n: self._find_top_lefts(e) for n, e in self.elements.items() if e.is_large
+        }
         if not self.flows:
             self._refuse_flow(rules, typed)
 
@@ -79,7 +85,14 @@ class Layout:
 
     def arrivals(self) -> Iterator[Token]:
         """All that can come onto the board during a game, apart from plain tiles."""
-        return (rule.token for rule in self.spawn_rules)
+        yield from (rule.token for rule in self.spawn_rules)
+        for tokens in self.placements.values():
+            yield from tokens
+
+    def pieces(self, name: str) -> dict[Cell, int]:
+        """As `placed`, with a piece of several cells only at its top left."""
+        placed = self.placed(name)
+        return {cell: placed[cell] for cell in self.top_lefts.get(name, placed)}
 
     def read_layer(self, key: str, text: str, pattern: str, allowed: str) -> dict[Cell, str]:
         """A grid that lies over the board."""
@@ -128,6 +141,7 @@ class Layout:
     def _read_spawn(self, name: str, given: Spawn) -> SpawnRule:
         key = f"spawn.{name}"
         token = read_piece(given.piece, self.catalog, f"{key}.piece")
+        _refuse_large(token, f"{key}.piece")
         if (given.least or given.most is not None) and not (token.element or token.special):
             raise RuleError(key, "least and most count an element or a special; remove them")
         if given.from_ is None:
@@ -145,11 +159,57 @@ class Layout:
             element = self.catalog.find(name, f"goals.clear.{name}")
             if amount:
                 found[name] = element
+        for name in rules.elements:
+            self._read_placements(self.catalog.find(name, "elements"))  # to check them
+        waiting = list(found.values())
+        while waiting:
+            element = waiting.pop()
+            for when, tokens in self._read_placements(element).items():
+                self.placements[element.name, when] = tokens
+                for placed in (token.element for token in tokens if token.element):
+                    if placed.name not in found:
+                        found[placed.name] = placed
+                        waiting.append(placed)
         if len(found) > MAX_ELEMENTS:
             raise RuleError(
                 "elements", f"this level uses {len(found)} elements; use at most {MAX_ELEMENTS}"
             )
         return dict(sorted(found.items()))
+
+    def _read_placements(self, element: Element) -> dict[str, list[Token]]:
+        placements = {}
+        for when, trigger in element.triggers.items():
+            key = f"elements.{element.name}.{when}.place"
+            placements[when] = [read_any(text, self.catalog, key) for text in trigger.place]
+            for token in placements[when]:
+                _refuse_large(token, key)
+        return placements
+
+    def _find_paint(self) -> Element | None:
+        paints = [element for element in self.elements.values() if element.paints]
+        if paints[1:]:
+            both = f"{paints[0].name} and {paints[1].name}"
+            raise RuleError("floor", f"{both} both paint; a level may have only one that does")
+        return paints[0] if paints else None
+
+    def _find_top_lefts(self, element: Element) -> list[Cell]:
+        (rows, columns), left, found = element.size, self.placed(element.name), []
+        if belted := sorted(left.keys() & self.paths.belts.keys()):
+            problem = f"{element.name} at {write_cell(belted[0])} is too large for a belt; move it"
+            raise RuleError("belts", problem)
+        while left:
+            row, column = corner = min(left)
+            block = [
+                (row + down, column + right) for down in range(rows) for right in range(columns)
+            ]
+            if len({left.pop(cell, None) for cell in block}) > 1:
+                raise RuleError(
+                    "board",
+                    f"cell {write_cell(corner)}: {element.name} is {rows}x{columns}; write it in "
+                    "each of those cells, with the same layers",
+                )
+            found.append(corner)
+        return found
 
     def _refuse_flow(self, rules: "Match3Rules", typed: dict[Cell, str]) -> None:
         for cell, text in typed.items():
@@ -164,3 +224,8 @@ class Layout:
             for key in rules.elements[name].model_dump():
                 if key not in _PAST_PROPERTIES:
                     raise RuleError(f"elements.{name}.{key}", f"to change this, {NEEDS_FLOW}")
+
+
+def _refuse_large(token: Token, key: str) -> None:
+    if token.element and token.element.is_large:
+        raise RuleError(key, f"{token.element.name} has a `size`, so only `board` can hold it")

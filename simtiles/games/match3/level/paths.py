@@ -33,6 +33,7 @@ class Paths:
             self._refuse_loop()
         self.spawners = self._ends("spawners", rules.spawners)
         self.exits = self._ends("exits", rules.exits)
+        self.belts = self._belts(rules.belts)  # where each cell's belt takes it
 
     def cell(self, key: str, text: str) -> Cell:
         """A typed cell, which must be one that holds pieces."""
@@ -71,8 +72,9 @@ class Paths:
         }
 
     def onward(self, cell: Cell) -> list[Cell]:
-        """The cells that a piece can fall or slide to from here."""
-        return [ways[cell] for ways in (self.nexts, *self.slides.values()) if cell in ways]
+        """The cells that a piece can fall, slide or be carried to from here."""
+        all_ways = (self.nexts, *self.slides.values(), self.belts)
+        return [ways[cell] for ways in all_ways if cell in ways]
 
     @cached_property
     def _may_loop(self) -> bool:
@@ -121,6 +123,16 @@ class Paths:
                 raise RuleError("portals", f"two portals {shared}; remove one")
             portals[near] = far
         return portals
+
+    def _belts(self, belts: list[list[str]]) -> dict[Cell, Cell]:
+        ways: dict[Cell, Cell] = {}
+        for texts in belts:
+            cells = [self.cell("belts", text) for text in texts]
+            for cell, target in zip(cells, cells[1:] + cells[:1], strict=True):
+                if cell in ways:
+                    raise RuleError("belts", f"{write_cell(cell)} is given twice; remove one")
+                ways[cell] = target
+        return ways
 
     def _refuse_loop(self) -> None:
         ending: set[Cell] = set()

@@ -3,7 +3,7 @@
 from typing import Literal, get_args
 
 Letter = Literal["a", "b", "c", "d", "e", "f", "g", "h"]
-Special = Literal["line", "bomb", "rainbow"]
+Special = Literal["line", "bomb", "rainbow", "propeller"]
 Pair = Literal[
     "line_line",
     "line_bomb",
@@ -12,12 +12,17 @@ Pair = Literal[
     "rainbow_line",
     "rainbow_bomb",
     "rainbow_rainbow",
+    "propeller_line",
+    "propeller_bomb",
+    "propeller_propeller",
+    "rainbow_propeller",
 ]
 
 LETTERS = "".join(get_args(Letter))
 SPECIALS: tuple[str, ...] = get_args(Special)
 PAIRS: tuple[str, ...] = get_args(Pair)
-MARKS = {"-": "line", "|": "line", "*": "bomb", "@": "rainbow"}  # in the order of their planes
+# In the order of their planes.
+MARKS = {"-": "line", "|": "line", "*": "bomb", "@": "rainbow", "^": "propeller"}
 HOLE, GAP, EMPTY = "#", "~", "_"
 
 # The two elements that have spellings of their own, and that `gravity = "past"` allows.
