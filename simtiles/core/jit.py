@@ -11,10 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 from filelock import FileLock
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.extending import overload
 from platformdirs import user_cache_path
 
@@ -98,8 +101,37 @@ def _checksums(folder: Path) -> dict[bytes, Path]:
     }
 
 
+class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a function that only kernels call.
+
+    numba would optimize it and turn it into machine code, and then do both again in each caller, at
+    every level. This leaves both to the kernel.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda *_: None)
+
+
+class _CalleeCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _LinkOnly(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def _callee(function: F, forceinline: bool) -> F:
-    dispatcher = numba.njit(no_cpython_wrapper=True, forceinline=forceinline, **_OPTIONS)(function)
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    dispatcher = numba.njit(pipeline_class=_CalleeCompiler, **options)(function)
     # numba would otherwise compile the function again for each constant that it is called with.
     resolve = dispatcher.get_call_template
     dispatcher.get_call_template = lambda args, kws: resolve(

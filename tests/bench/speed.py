@@ -22,6 +22,7 @@ from tests.bench import baseline, peers
 LEVEL = tomllib.loads(
     (Path(__file__).parents[2] / "scenarios/match3-levels/10-vault.toml").read_text()
 )
+RICH = tomllib.loads(Path(__file__).with_name("rich-level.toml").read_text())["rules"]
 EXPERT = {"rows": 16, "columns": 30, "mines": 99, "first_click": "safe"}
 # game, label, rules, bot, games, what is counted, target in multiples of the baseline
 CASES = [
@@ -30,6 +31,8 @@ CASES = [
     ("match3", "8x8", {}, "greedy", 120_000, "moves", 5),
     ("match3", "9x9 level", LEVEL, "random", 250_000, "moves", 6),
     ("match3", "9x9 level", LEVEL, "greedy", 60_000, "moves", None),
+    ("match3", "rich level", RICH, "random", 100_000, "moves", 5),
+    ("match3", "rich level", RICH, "greedy", 30_000, "moves", 1.5),
     ("tapmerge", "5x5", {}, "random", 1_000_000, "moves", 20),
     ("tapmerge", "5x5", {}, "scripted", 300_000, "moves", 12),
     ("minesweeper", "expert", EXPERT, "scripted", 60_000, "games", 0.15),
