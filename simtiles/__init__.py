@@ -8,10 +8,12 @@ from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
     from simtiles.api.balancing import check, compare, sweep
+    from simtiles.api.finding import games
     from simtiles.api.replaying import replay
     from simtiles.api.running import run
     from simtiles.api.showing import show
     from simtiles.api.tuning import tune
+    from simtiles.api.verifying import verify
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
     from simtiles.store.run import Run, open_run
@@ -24,6 +26,7 @@ __all__ = [
     "__version__",
     "check",
     "compare",
+    "games",
     "load",
     "open_run",
     "replay",
@@ -31,6 +34,7 @@ __all__ = [
     "show",
     "sweep",
     "tune",
+    "verify",
 ]
 
 # Imported on first use, so that `--help` is quick and workers never load polars.
@@ -46,10 +50,13 @@ _HOMES = {
     "show": "api.showing",
     "sweep": "api.balancing",
     "tune": "api.tuning",
+    "verify": "api.verifying",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "games":  # a package that can be called
+        return import_module("simtiles.games")
     if name not in _HOMES:
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
     return getattr(import_module(f"simtiles.{_HOMES[name]}"), name)

@@ -8,7 +8,8 @@ import numpy as np
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
-from simtiles.play.replay import split_moves, trace_game
+from simtiles.core.text import split_moves
+from simtiles.play.replay import trace_game
 from simtiles.scenario.load import ScenarioLike, load, pick_name
 from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.plugins import Plugins, gather
@@ -60,16 +61,22 @@ def replay_with_setup(
     if moves is not None:
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup
 
-    if setup.kind not in scenario.game.bots and not setup.plugin:
-        if not (plugin := gather(plugins).get(setup.kind)):
-            raise InputError(f"the bot {setup.bot} is a plugin; give its file with --plugin")
-        setup = replace(setup, plugin=plugin)
+    setup = with_plugin(setup, plugins)
     if run and isinstance(game, int | np.integer) and game >= scenario.games:
         raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
     trace, row = trace_game(scenario, setup, game)
     if run:
-        _verify(run, setup, row)
+        check_row(run, setup, row, run.row(setup, row["game"]))
     return trace, setup
+
+
+def with_plugin(setup: Setup, plugins: Plugins) -> Setup:
+    """A stored run names its plugin bots, but does not hold their code."""
+    if setup.kind in setup.game.bots or setup.plugin:
+        return setup
+    if not (plugin := gather(plugins).get(setup.kind)):
+        raise InputError(f"the bot {setup.bot} is a plugin; give its file with --plugin")
+    return replace(setup, plugin=plugin)
 
 
 def _pick(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
@@ -82,8 +89,7 @@ def _pick(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
     return scenario.by_key[level, variant, bot]
 
 
-def _verify(run: Run, setup: Setup, row: dict[str, int]) -> None:
-    stored = run.row(setup, row["game"])
+def check_row(run: Run, setup: Setup, row: dict[str, int], stored: Json) -> None:
     played = rows_of(setup, {name: np.array([value]) for name, value in row.items()})
     for name, value in played.row(0, named=True).items():
         if stored.get(name, value) != value:

@@ -23,7 +23,8 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.load import ScenarioLike
 from simtiles.store.destinations import PathLike
-from simtiles.store.folder import check_claimable
+from simtiles.store.files import write_table
+from simtiles.store.folder import CHANGES, check_claimable
 from simtiles.store.run import Run
 
 
@@ -34,6 +35,7 @@ class Tuning:
     outcomes: list[Json]  # for each target, level and bot
     block: str | None  # TOML to paste, unless each level has its own values
     written: list[Path]
+    sheet: Path | None = None  # the changes for level files that cannot be rewritten
 
     @property
     def reached(self) -> bool:
@@ -61,7 +63,8 @@ def tune(
     """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
 
     With `targets`, a CSV file, each level is tuned by itself; `write` then updates the files of the
-    levels that reach their targets, and come nearer to them than they were.
+    levels that reach their targets, and come nearer to them than they were. Changes to
+    files that are not TOML are listed in a sheet.
     """
     loaded = prepare(scenario, options)
     grid = Grid(vary, loaded)
@@ -82,7 +85,6 @@ def tune(
         if targets:
             by_level = read_targets(Path(targets), loaded, pool.watcher.say)
             aims = [([level], own + common) for level, own in by_level.items()]
-        files = tuning.level_files(loaded, [levels[0] for levels, _ in aims]) if write else {}
         winners = [tuning.find_winner(loaded, grid, own, levels, pool) for levels, own in aims]
         block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
 
@@ -98,8 +100,16 @@ def tune(
     outcomes = (run.manifest["study"] or {})["outcomes"]
     values = {level: winner.values for winner in winners for level in winner.levels}
     kept = {row["level"] for row in outcomes if row["own_is_nearer"] or not row["reached"]}
-    changed = tuning.changed_levels(run.scenario) - kept
-    files = {level: path for level, path in files.items() if level in changed}
+    changed = tuning.changed_levels(run.scenario) - kept if write else set()
+    new = {
+        name: tuning.outright(values[name], run.scenario, name)
+        for name in values
+        if name in changed
+    }
+    files = {level: path for level, path in tuning.level_files(loaded).items() if level in new}
     for level, path in files.items():
-        tuning.write_level(path, tuning.outright(values[level], run.scenario, level))
-    return Tuning(run, values, outcomes, block, list(files.values()))
+        tuning.write_level(path, new.pop(level))
+    if new:
+        write_table(run.path / CHANGES, tuning.changes_table(new, run.scenario))
+    sheet = run.path / CHANGES if new else None
+    return Tuning(run, values, outcomes, block, list(files.values()), sheet)

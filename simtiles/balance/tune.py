@@ -15,10 +15,9 @@ from simtiles.balance.outcomes import Rival, judge_target
 from simtiles.balance.search import Reading, Search
 from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
-from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, rule_of
-from simtiles.scenario.load import with_variants
+from simtiles.scenario.load import source_of, with_variants
 from simtiles.scenario.model import BASE, KEYS, Scenario
 from simtiles.scenario.values import write_value
 from simtiles.stats.estimate import estimate
@@ -126,11 +125,25 @@ def outright(values: Mapping[str, Any], confirmed: Scenario, level: str) -> dict
     }
 
 
-def level_files(scenario: Scenario, levels: Sequence[str]) -> dict[str, Path]:
-    files = {level: scenario.source.levels[level].toml for level in levels}
-    if None in files.values():
-        raise InputError("--write: it updates TOML level files, and these levels have none")
-    return files
+def level_files(scenario: Scenario) -> dict[str, Path]:
+    """Those that can be rewritten."""
+    levels = source_of(scenario).levels
+    return {name: level.toml for name, level in levels.items() if level.toml}
+
+
+def changes_table(values: Mapping[str, Mapping[str, Any]], confirmed: Scenario) -> pl.DataFrame:
+    """What to change by hand, given each level's new values."""
+    own = {setup.level: setup.rules for setup in confirmed.setups if setup.variant != TUNED}
+    rows = [
+        (level, key, *(_as_text(each) for each in (own[level].value_of(key.split(".")), new)))
+        for level, changed in values.items()
+        for key, new in changed.items()
+    ]
+    return pl.DataFrame(rows, dict.fromkeys(("level", "rule", "old", "new"), str), orient="row")
+
+
+def _as_text(value: Any) -> str:
+    return "" if value is None else write_value(value)
 
 
 def write_level(path: Path, values: Mapping[str, Any]) -> None:

@@ -7,7 +7,19 @@ from typing import Annotated
 
 import typer
 
-from simtiles.cli import check, compare, manual, replay, report, run, show, sweep, tune
+from simtiles.cli import (
+    check,
+    compare,
+    games,
+    manual,
+    replay,
+    report,
+    run,
+    show,
+    sweep,
+    tune,
+    verify,
+)
 from simtiles.cli.exits import run_to_exit
 from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.version import __version__
@@ -23,6 +35,8 @@ for _command in (
     run.run,
     replay.replay,
     show.show,
+    games.games,
+    verify.verify,
     compare.compare,
     check.check,
     sweep.sweep,
@@ -49,8 +63,8 @@ def _root(
 ) -> None:
     """See what a rule change does to a puzzle game before any player does.
 
-    Exit status: 0 done, 1 a check failed or a target was missed, 2 bad input, 3 a check or
-    a target is undecided, 4 the run broke, 130 interrupted.
+    Exit status: 0 done, 1 a check failed, a target was missed or a log differs, 2 bad input,
+    3 a check or a target is undecided, 4 the run broke, 130 interrupted.
     """
 
 

@@ -32,7 +32,9 @@ Sets = Annotated[
     list[str] | None,
     option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),
 ]
-PluginFiles = Annotated[list[str] | None, option("--plugin", "FILE.py", "Loads your own bots.")]
+PluginFiles = Annotated[
+    list[str] | None, option("--plugin", "FILE.py", "Loads your own bots or level reader.")
+]
 NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new file.")]
 SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")

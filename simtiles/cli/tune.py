@@ -37,16 +37,19 @@ def tune(
     with watched(options) as options:
         found = tuning.tune(scenario, vary, target or (), targets=targets, write=write, **options)
     written = [str(path) for path in found.written]
+    sheet = str(found.sheet) if found.sheet else None
     more = {
         "status": found.status,
         "reached": found.reached,
         "values": found.values,
         "targets": found.outcomes,
     }
-    print_run(found.run, as_json, **more, block=found.block, written=written)
+    print_run(found.run, as_json, **more, block=found.block, written=written, sheet=sheet)
     if not as_json:
         for path in written:
             print(f"Updated {path}")
+        if sheet:
+            print(f"Only TOML level files are rewritten. The other changes are listed in {sheet}")
         if found.block:
             print(_HEADINGS[found.status])
             print(found.block)

@@ -111,6 +111,10 @@ class Batch(ABC):
     def last_round(self) -> Json:
         """What the round before this pause did: `cleared`, `made`, `fired` and the game's own."""
 
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        """The cell and the color or number of each tile that the last paused step brought."""
+        return []
+
     def notes(self) -> Json:
         """What a trace says of the move just played, beyond its score and board."""
         return {}

@@ -7,11 +7,13 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
+from simtiles.core.errors import InputError
 from simtiles.core.scene import Painter
 from simtiles.core.settings import Bot, Rules
 
 if TYPE_CHECKING:
     from simtiles.core.batch import Batch
+    from simtiles.core.follower import Follower
 
 
 def always(_: Any) -> bool:
@@ -114,6 +116,7 @@ class Game:
     # The board that a move's first round acts on, given the one before and the trace's move.
     first_round_board: Callable[[list[list[str]], Mapping[str, Any]], list[list[str]]]
     batch: str  # "module:class", named so that reading a scenario does not import numba
+    follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
     can_win: Callable[[Any], bool] = always
     derived: tuple[Derived, ...] = ()
@@ -165,4 +168,11 @@ class Game:
     def batch_type(self) -> "type[Batch]":
         module, name = self.batch.split(":")
         found: type[Batch] = getattr(import_module(module), name)
+        return found
+
+    def follower_type(self) -> "type[Follower[Any]]":
+        if not self.follower:
+            raise InputError(f"{self.name} has no logs to verify or export; choose another game")
+        module, name = self.follower.split(":")
+        found: type[Follower[Any]] = getattr(import_module(module), name)
         return found

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from simtiles.core.errors import InputError, RuleError
 
@@ -68,3 +70,20 @@ def read_cell(text: str, rows: int, columns: int) -> Cell:
     if row >= rows or column >= columns:
         raise InputError(f"{text} is off the board, whose last cell is {rows - 1},{columns - 1}")
     return row, column
+
+
+class Memo(dict[Any, Any]):
+    """A function's results by argument. Indexing it is several times quicker than a cached call."""
+
+    def __init__(self, function: Callable[[Any], Any]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._function(key))
+
+
+def split_moves(moves: str | Sequence[str]) -> list[str]:
+    """Moves as typed. Spaces round a comma or a dash, or after a letter, do not part them."""
+    text = moves if isinstance(moves, str) else " ".join(map(str, moves))
+    text = " ".join(text.lower().split())
+    return re.sub(r" ?([,-]) ?|(?<=\b[a-z]) ", r"\1", text).split()

@@ -1,22 +1,17 @@
 """One game, round by round, through the same loop and kernels as a run."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from simtiles.core.batch import END, RESOLVING, SCORE, Json
 from simtiles.core.errors import InputError
+from simtiles.core.follower import Follower
 from simtiles.play.chunk import compile_kernels
+from simtiles.play.referee import follow
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
-
-
-def split_moves(moves: str | Sequence[str]) -> list[str]:
-    """Moves as typed, where spaces round a comma or a dash do not part them."""
-    text = moves if isinstance(moves, str) else " ".join(map(str, moves))
-    text = " ".join(text.lower().split())
-    return re.sub(r" ?([,-]) ?|(?<=f) ", r"\1", text).split()
 
 
 def trace_game(
@@ -26,10 +21,39 @@ def trace_game(
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
     compile_kernels([setup], typed=moves is not None)
-    table = Table(setup, scenario.seed, scenario.max_moves, 1)
+    return _trace(Table(setup, scenario.seed, scenario.max_moves, 1), scenario, setup, index, moves)
+
+
+def log_games(
+    scenario: Scenario, setup: Setup, indexes: Iterable[int]
+) -> Iterator[tuple[Json, dict[str, int]]]:
+    """Each game's trace as a log, which carries its own tiles, and its row."""
+    compile_kernels([setup])
+    table, game = Table(setup, scenario.seed, scenario.max_moves, 1), setup.game
+    reading = game.follower_type()(table.batch)
+    following = game.follower_type()(game.batch_type()(setup.rules, setup.settings, 1))
+    for index in indexes:
+        log, row = _trace(table, scenario, setup, index, None, reading)
+        log |= reading.hidden()
+        as_read = log | {"refill_queue": list(map(str, log["refill_queue"]))}
+        log["free_of_chance"] = follow(following, game, as_read).moves["whole"] == len(log["moves"])
+        yield log | {"moves": log.pop("moves")}, row
+
+
+def _trace(
+    table: Table,
+    scenario: Scenario,
+    setup: Setup,
+    index: int,
+    moves: Sequence[str] | None,
+    logging: Follower[Any] | None = None,
+) -> tuple[Json, dict[str, int]]:
     table.deal(int(index), 1)
     batch, game = table.batch, table.words[0]
     trace: Json = {"game": int(index), **setup.names, **batch.position()}
+    tiles: list[Any] = []
+    if logging:
+        trace |= logging.opening_notes() | {"refill_queue": tiles}
     played: list[Json] = []
     while len(table.live) if moves is None else len(played) < len(moves):
         if moves is None:
@@ -37,13 +61,16 @@ def trace_game(
         else:
             _take_move(table, scenario, len(played) + 1, moves[len(played)])
         move: Json = {"move": batch.move(int(table.actions[0]))}
-        rounds = []
-        batch.step(table.live, table.actions, True)
-        while game[RESOLVING]:
-            rounds.append(batch.last_round() | batch.position())
+        rounds, tiles_before = [], len(tiles)
+        while True:
             batch.step(table.live, table.actions, True)
+            tiles += [tile for _, tile in batch.arrivals()] if logging else ()
+            if not game[RESOLVING]:
+                break
+            rounds.append(batch.last_round() | batch.position())
         table.tally()
         move |= {"score": int(game[SCORE]), "mistake": bool(table.slipped[0]), **batch.notes()}
+        move |= {"refills": len(tiles) - tiles_before} if logging else {}
         played.append(move | batch.position() | {"rounds": rounds})
     trace |= {"end": setup.game.end_names[game[END]] or None, "moves": played}
     return trace, table.row()

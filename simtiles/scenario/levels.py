@@ -2,8 +2,11 @@
 
 import glob
 import re
+import traceback
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +15,7 @@ from simtiles.core.game import Game, LevelFile, LevelFormat
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.scenario.files import is_litter, parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
+from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import MAX_SETUPS
 
 
@@ -24,13 +28,32 @@ class Level:
     file: Path | None = None
 
 
-def find_format(name: str | None, game: Game, where: str) -> LevelFormat | None:
+def find_format(
+    name: str | None, game: Game, plugins: Mapping[str, Plugin], where: str
+) -> LevelFormat | None:
     if name is None:
         return None
-    if name.strip().lower() not in game.level_formats:
-        remedy = suggest(name.lower(), game.level_formats) if game.level_formats else "remove it"
-        raise InputError(f"{where}: level_format: {game.name} has no format {name!r}; {remedy}")
-    return game.level_formats[name.strip().lower()]
+    if (folded := name.strip().lower()) in game.level_formats:
+        return game.level_formats[folded]
+    if plugin := plugins.get(folded) or plugins.get(folded.replace("-", "_")):
+        return LevelFormat(partial(_read_with, plugin), {})
+    known = [*game.level_formats, *plugins]
+    raise InputError(
+        f"{where}: level_format: {game.name} has no format {name!r}; "
+        f"{suggest(folded, known) if known else 'remove it'} (load your own with --plugin)"
+    )
+
+
+def _read_with(plugin: Plugin, file: LevelFile) -> dict[str, Any]:
+    try:
+        rules = plugin.load()(file.text)  # type: ignore[arg-type]
+    except (Exception, SystemExit) as error:
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == plugin.file]
+        place = f" at {plugin.file}, line {frames[-1].lineno}" if frames else ""
+        raise InputError(f"{error} ({plugin.name} raised {type(error).__name__}{place})") from error
+    if not isinstance(rules, dict):
+        raise InputError(f"{plugin.name} returned {type(rules).__name__}; return a dict of rules")
+    return rules
 
 
 def read_levels(
@@ -101,7 +124,7 @@ def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, L
         raise InputError(f"{prefix}{error}") from None
     defaults = Layer(prefix, chosen.defaults)
     if isinstance(found, dict):
-        return {path.stem: Level(Layer.of(found, prefix), defaults=defaults)}
+        return {path.stem: Level(Layer.of(_joined(found, game), prefix), defaults=defaults)}
     return {
         f"{path.stem}-{number}": Level(
             Layer(f"{prefix}level {number}, line {line}: ", rules), defaults=defaults
@@ -113,7 +136,7 @@ def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, L
 def _joined(table: Any, game: Game) -> Any:
     """JSON has no multi-line text, so a grid may be a list of rows, as in a trace."""
     for key, value in table.items() if isinstance(table, dict) else ():
-        field = game.rules.model_fields.get(key.strip().lower())
+        field = game.rules.model_fields.get(str(key).strip().lower())
         if field and field.annotation == str | None and isinstance(value, list):
             rows = (" ".join(map(str, row)) if isinstance(row, list) else str(row) for row in value)
             table[key] = "\n".join(rows)

@@ -76,9 +76,7 @@ def load(
     `bots` keep only those named. `plugins` holds your own bots: functions, or files of them.
     With `skip_bad_levels`, levels that do not load are left out, and listed in `skipped`.
     """
-    source = _source(scenario)
-    if not isinstance(overrides or {}, Mapping):
-        raise InputError('overrides: give a dict, like {"colors": 5}')
+    source = read_source(scenario, overrides, plugins)
     given = {key: plain(n) for key, n in (("games", games), ("seed", seed)) if n is not None}
     validate(ScenarioFile, {"game": source.top.game, **given}, lambda key: f"--{key}")
     only = {"level": levels, "variant": variants, "bot": bots}
@@ -87,8 +85,6 @@ def load(
         replace(
             source,
             top=source.top.model_copy(update=given),
-            overrides={**source.overrides, **(overrides or {})},
-            plugins={**source.plugins, **gather(plugins)},
             only={**source.only, **{key: names for key, names in only.items() if names}},
             skip_bad_levels=source.skip_bad_levels or skip_bad_levels,
         )
@@ -97,6 +93,17 @@ def load(
     whole = built if len(built.checks) == len(source.checks) else unfiltered(built)
     check_metrics(replace(whole, checks=source.checks))
     return built
+
+
+def read_source(
+    scenario: ScenarioLike, overrides: Mapping[str, Any] | None, plugins: Plugins
+) -> Source:
+    offered = gather(plugins)
+    source = _source(scenario, offered)
+    if not isinstance(overrides or {}, Mapping):
+        raise InputError('overrides: give a dict, like {"colors": 5}')
+    overrides = {**source.overrides, **(overrides or {})}
+    return replace(source, overrides=overrides, plugins={**source.plugins, **offered})
 
 
 def build(source: Source) -> Scenario:
@@ -192,18 +199,18 @@ def source_of(scenario: Scenario) -> Source:
     return scenario.source
 
 
-def _source(scenario: ScenarioLike) -> Source:
+def _source(scenario: ScenarioLike, plugins: Mapping[str, Plugin]) -> Source:
     if isinstance(scenario, Scenario):
         return source_of(scenario)
     if isinstance(scenario, Mapping):
-        return _parse(dict(scenario), None)
+        return _parse(dict(scenario), None, plugins)
     if not isinstance(scenario, str | os.PathLike):
         raise InputError(f"a scenario is a path or a dict, not {type(scenario).__name__}")
     file = os.fspath(scenario)
-    return _parse(parse_toml(read_text(Path(file)), file), file)
+    return _parse(parse_toml(read_text(Path(file)), file), file, plugins)
 
 
-def _parse(table: dict[str, Any], file: str | None) -> Source:
+def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin]) -> Source:
     where = file or "scenario"
     table = fold_keys(table, where, deep=False)
     if table and "game" not in table and not table.keys() & ScenarioFile.model_fields.keys():
@@ -223,7 +230,7 @@ def _parse(table: dict[str, Any], file: str | None) -> Source:
         raise InputError(f"{where}: title: it holds a control character; remove that")
 
     levels = {MAIN: Level(Layer(""))}
-    named = find_format(top.level_format, game, where)
+    named = find_format(top.level_format, game, plugins, where)
     if named and top.levels is None:
         raise InputError(f'{where}: level_format: there are no levels; add levels = "levels/*"')
     if top.levels is not None:
@@ -296,11 +303,11 @@ def with_variants(
     scenario: Scenario, variants: Mapping[str, Layer], **only: Sequence[str]
 ) -> Scenario:
     """The scenario with these variants in place of its own, and only the levels or bots named."""
-    source = _source(scenario)
+    source = source_of(scenario)
     kept = {**source.only, "variant": (), **only}
     return build(replace(source, variants=variants, only=kept, skip_bad_levels=False))
 
 
 def unfiltered(scenario: Scenario) -> Scenario:
-    source = _source(scenario)
+    source = source_of(scenario)
     return build(replace(source, only={})) if source.only else scenario

@@ -172,7 +172,9 @@ def _expression(text: str, game: Game) -> Metric:
         raise InputError(f"unknown per-game column {name!r}; {suggest(name, columns)}")
     column = columns[name]
     if function == "share":
-        test, within = _range(test, text)
+        if not (read := read_test(test, text)):
+            raise _not_understood(text)
+        test, within = read
         name = f"share({name} {test})"
         meaning = f"games with {column.name} {test}"
         outside = test.startswith("!=")
@@ -190,14 +192,15 @@ def _tidy(text: str) -> str:
     return " ".join(text.split()) if len(text) <= 200 else ""
 
 
-def _range(test: str, text: str) -> tuple[str, tuple[float, float]]:
+def read_test(test: str, text: str) -> tuple[str, tuple[float, float]] | None:
+    """A test such as "> 5" in its usual spelling, and the closed range that it names."""
     if found := re.fullmatch(rf"in ?({NUMBER}) ?\.\. ?({NUMBER})", test):
         low, high = map(read_number, found.groups())
         if low > high:
             raise InputError(f"{text[:60]!r}: the range is empty; put the smaller number first")
         return f"in {low:.15g}..{high:.15g}", (low, high)
     if not (found := re.fullmatch(rf"(<=|>=|==|!=|<|>|=) ?({NUMBER})", test)):
-        raise _not_understood(text)
+        return None
     sign, value = "==" if found[1] == "=" else found[1], read_number(found[2])
     ranges = {
         "<": (-inf, nextafter(value, -inf)),

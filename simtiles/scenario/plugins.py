@@ -1,4 +1,4 @@
-"""Users' own bots, in a form that can travel to a worker on another machine."""
+"""Users' own bots and level readers, in a form that can travel to a worker on another machine."""
 
 import hashlib
 import inspect
@@ -39,7 +39,7 @@ class Plugin:
 
 
 def gather(plugins: Plugins) -> dict[str, Plugin]:
-    """The bots on offer, by their names in lower case."""
+    """The functions on offer, by their names in lower case."""
     found: list[Plugin] = []
     if isinstance(plugins, Mapping):
         found = [_from_function(name, function) for name, function in plugins.items()]

@@ -4,7 +4,7 @@ import json
 import math
 import os
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -30,20 +30,28 @@ def writing(path: Path) -> Iterator[None]:
         ) from None
 
 
-def write_file(path: Path, content: str | bytes) -> None:
+def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     draft = path.with_name(path.name + TEMPORARY)
     with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         data = content.encode(errors="replace") if isinstance(content, str) else content
         if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-            path.write_bytes(data)
+            _write_pieces(path, data)
             return
         try:
-            draft.write_bytes(data)
+            _write_pieces(draft, data)
             os.replace(draft, path)
         finally:
             with suppress(OSError):
                 draft.unlink()
+
+
+def _write_pieces(path: Path, data: bytes | Iterable[bytes]) -> None:
+    if isinstance(data, bytes):
+        path.write_bytes(data)
+        return
+    with path.open("wb") as file:
+        file.writelines(data)
 
 
 def to_json(value: Any, indent: int | None = 2) -> str:

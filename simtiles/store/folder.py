@@ -20,11 +20,13 @@ from simtiles.store.parts import FOLDER, checksum_of_parts, find_parts
 
 _NEXT, _LOCK = ".next", ".lock"
 _TABLES = ("summary", "distributions", "curves", "compare", "difficulty", "skill", "sweep", "tune")
+CHANGES = "changes.csv"
 # All that a run may write. Anything else in its folder is the user's, and stays.
 _OURS = (
     FOLDER,
     "charts",
     *(f"{table}.csv" for table in _TABLES),
+    CHANGES,
     "report.html",
     "report.md",
     manifests.NAME,  # last, so that it never vouches for files that are not there yet

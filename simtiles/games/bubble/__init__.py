@@ -66,6 +66,7 @@ GAME = Game(
     painter=token_painter(_look),
     first_round_board=_after_landing,
     batch="simtiles.games.bubble.batch:BubbleBatch",
+    follower="simtiles.games.bubble.following:BubbleFollower",
     staggered=True,
     level_formats={"frozen-bubble": frozen_bubble.FORMAT},
     removals=("cleared", "dropped"),

@@ -1,17 +1,19 @@
 """The bubble shooter as the play loop sees it."""
 
 import re
+from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
+from simtiles.core.batch import Array, Batch, Json, boxed, record_of
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
-from simtiles.core.text import split_rows
+from simtiles.core.text import Memo, split_rows
 from simtiles.games.bubble import bots, flight, grid, moves
 from simtiles.games.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
 
 _EMPTY, _NO_CELL = -1, -2
+_ROWS_KEPT = 10_000
 
 
 def _rules_record(rules: BubbleRules) -> Array:
@@ -39,21 +41,22 @@ class BubbleBatch(Batch):
     def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self.rules, self.bot, self._angles = rules, bot, rules.angles
-        self._rules, self._paths = _rules_record(rules), flight.paths(rules)
+        self.packed, self._paths = _rules_record(rules), flight.paths(rules)
         self._options, self._sequels = np.zeros((2, bots.MAX_OPTIONS), bots.OPTION)
         self._dreams = np.zeros(1, self.RECORD)
         self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
+        self._row_text = Memo(self._write_row)
 
     def deal(self, live: Array) -> None:
-        moves.deal(self.games, self._rules, live)
+        moves.deal(self.games, self.packed, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if pause:
             self._before[:] = self.games[:1]
-        moves.step(self.games, self._rules, *self._paths, live, actions, pause)
+        moves.step(self.games, self.packed, *self._paths, live, actions, pause)
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (self.games, self._rules, *self._paths, self._options)
+        shared = (self.games, self.packed, *self._paths, self._options)
         if isinstance(self.bot, Lookahead):
             effort = (self._sequels, self._dreams, self.bot.depth, self.bot.width)
             bots.choose_by_queue(*shared, *effort, live, actions)
@@ -63,7 +66,7 @@ class BubbleBatch(Batch):
             self.choose_at_random(live, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self._rules, live, actions)
+        bots.choose_at_random(self.games, self.packed, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         games, every = self.games[live], self.rules.pressure_every
@@ -80,21 +83,49 @@ class BubbleBatch(Batch):
         return np.ones((len(live), len(self._angles)), bool)
 
     def board(self) -> list[str]:
-        game = self.games[0]
-        shown = self._colors(self.games[:1])[
-            0, : max(self.rules.rows - game["lowered"], game["height"])
-        ]
-        return [
-            " ".join(f"{LETTERS}-"[color] for color in row if color != _NO_CELL) for row in shown
-        ]
+        game, rows = self.games[0], []
+        shown = max(self.rules.rows - int(game["lowered"]), int(game["height"]))
+        lines = (game[name][1 : shown + 1].tolist() for name in ("filled", "low", "mid", "high"))
+        for row, (filled, low, mid, high) in enumerate(zip(*lines, strict=True)):
+            short = self.is_short(row)
+            rows.append(self._row_text[short, filled, low & filled, mid & filled, high & filled])
+        return rows
+
+    def is_short(self, row: int) -> int:
+        return (row + (int(self.games["state"][0]) if self.rules.pressure == "row" else 0)) % 2
+
+    def _write_row(self, bits: tuple[int, ...]) -> str:
+        if len(self._row_text) > _ROWS_KEPT:
+            self._row_text.clear()
+        short, filled, low, mid, high = bits
+        return " ".join(
+            LETTERS[((low >> at) & 1) + 2 * ((mid >> at) & 1) + 4 * ((high >> at) & 1)]
+            if (filled >> at) & 1
+            else "-"
+            for at in range(short, 2 * self.rules.columns - 1, 2)
+        )
 
     def last_round(self) -> Json:
-        game, now = self.games[0], self.games[:1]
-        popped = now["group"] * bool(game["combo"])
-        dropped = self._before["filled"] & ~now["filled"] & ~popped
-        cleared, fallen = (cells_of(self._cells(now, lines)[0]) for lines in (popped, dropped))
+        game = self.games[0]
+        popped = game["group"] * bool(game["combo"])
+        dropped = self._before["filled"][0] & ~game["filled"] & ~popped
+        cleared, fallen = (
+            [
+                [line - 1, half // 2]
+                for line, bits in enumerate(lines.tolist())
+                if line and bits
+                for half in range(bits.bit_length())
+                if (bits >> half) & 1
+            ]
+            for lines in (popped, dropped)
+        )
         landed = [int(game["line"]) - 1, int(game["half"]) // 2]
         return {"cleared": cleared, "made": [], "fired": [], "landed": landed, "dropped": fallen}
+
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        game = self.games[0]
+        shot = [int(game["line"]) - 1, int(game["half"]) // 2], LETTERS[game["color"]]
+        return [shot] if game["resolving"] else []
 
     def notes(self) -> Json:
         game = self.games[0]
@@ -108,7 +139,7 @@ class BubbleBatch(Batch):
 
     def action(self, move: str) -> int:
         angle = float(move) if re.fullmatch(r"[0-9]{1,3}(\.[0-9]*)?", move) else None
-        if angle not in self._angles:
+        if angle is None or angle not in self._angles:
             first, last, step = self._angles[0], self._angles[-1], self.rules.angle_step
             raise InputError(f"give an angle from {first:g} to {last:g}, in steps of {step:g}")
         return self._angles.index(angle)

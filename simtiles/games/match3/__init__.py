@@ -8,7 +8,7 @@ from typing import Any
 from simtiles.core.game import Bars, Game, Measure, Spread
 from simtiles.core.text import Grid
 from simtiles.games.match3 import bot_settings, measures, painting
-from simtiles.games.match3.formats import jelly_garden
+from simtiles.games.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.games.match3.level.concerns import concerns
 from simtiles.games.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.games.match3.rules import Match3Rules
@@ -116,9 +116,14 @@ GAME = Game(
     painter=painting.LevelPainter,
     first_round_board=_after_swap,
     batch="simtiles.games.match3.batch:Match3Batch",
+    follower="simtiles.games.match3.following:Match3Follower",
     fixed=measures.fixed,
     concerns=concerns,
-    level_formats={"jelly-garden": jelly_garden.FORMAT},
+    level_formats={
+        "jelly-garden": jelly_garden.FORMAT,
+        "candy-match3-kit": candy_kit.FORMAT,
+        "sweet-sugar": sweet_sugar.FORMAT,
+    },
     grids=("board", "cover", "floor", "jelly"),
     sketch=painting.sketch,
     catalog=_catalog,

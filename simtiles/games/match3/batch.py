@@ -1,5 +1,7 @@
 """Match-3 as the play loop sees it."""
 
+from typing import Any
+
 import numpy as np
 
 from simtiles.core.batch import Array, Batch, Json, boxed
@@ -23,24 +25,31 @@ class Match3Batch(Batch):
         self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
         super().__init__(rules, bot, size)
         self.rules, self.bot = rules, bot
-        self._numbering = Numbering(rules.layout)
-        self._reader = Reader(rules, self._numbering)
-        self._rules = pack_rules(rules, self._numbering)
-        self._level = None if rules.is_plain else pack_level(rules, self._numbering)
+        self.numbering = Numbering(rules.layout)
+        self._reader = Reader(rules, self.numbering)
+        self.packed = pack_rules(rules, self.numbering)
+        self.level = None if rules.is_plain else pack_level(rules, self.numbering)
         self._weights = boxed(bots.weights_record(bot))
         self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
         self._rollouts = np.zeros(1, self.RECORD)
-        self._before = np.zeros(1, self.RECORD)  # game 0, before the last step of a replay
+        # For a replay: game 0, and its planes now and before the last step.
+        self._game, self._planes = self.games[0], self.games["planes"][0]
+        self._before = self._planes.copy()
+        self._journal, self._journal_length = (
+            self.packed["journal"][0],
+            self.packed["journal_length"],
+        )
+        self._earlier_arrivals: list[tuple[list[int], Any]] = []
         self._between_rounds: Json = {}
-        self._phase_began = False
+        self.phase_began = False
 
     def word_of(self, column: str) -> int:
         if column in (self.RECORD.names or ()):
             return super().word_of(column)
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
         for name, goal in self.rules.named_goals.items():
-            places[f"unmet_{name}"] = "unmet", self._numbering.goal(goal)
-        for name, index in self._numbering.index.items():
+            places[f"unmet_{name}"] = "unmet", self.numbering.goal(goal)
+        for name, index in self.numbering.index.items():
             places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
         if column not in places:
             return -1
@@ -48,29 +57,29 @@ class Match3Batch(Batch):
         return super().word_of(field) + place
 
     def deal(self, live: Array) -> None:
-        moves.play(self.games, self._rules, self._level, live, live, False)
+        moves.play(self.games, self.packed, self.level, live, live, False)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if not pause:
-            moves.play(self.games, self._rules, self._level, live, actions, False)
+            moves.play(self.games, self.packed, self.level, live, actions, False)
             return
-        game = self.games[0]
+        game = self._game
         if not game["resolving"]:
             self._between_rounds = {}
-        rounds, self._phase_began = game["rounds"], False
+        rounds, self.phase_began, self._earlier_arrivals = game["rounds"], False, []
         while game["rounds"] == rounds:
-            self._before[0], self._rules["journal_length"] = game, 0
-            moves.play(self.games, self._rules, self._level, live, actions, True)
+            self._before[:] = self._planes
+            moves.play(self.games, self.packed, self.level, live, actions, True)
             if not game["resolving"]:
                 return
             if game["rounds"] == rounds and game["combo"]:  # belts turned, or elements acted
-                self._phase_began = True
-                for key, events in self._journal().items():
+                self.phase_began, self._earlier_arrivals = True, self.arrivals()
+                for key, events in self._reader.round(self.journal(), self._before).items():
                     if events:
                         self._between_rounds.setdefault(key, []).extend(events)
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (self.games, self._rules, self._level, self._weights, self._rated)
+        shared = (self.games, self.packed, self.level, self._weights, self._rated)
         if isinstance(self.bot, Lookahead):
             lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
         elif isinstance(self.bot, Scripted | Greedy):
@@ -79,7 +88,7 @@ class Match3Batch(Batch):
             self.choose_at_random(live, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self._rules, self._level, live, actions)
+        bots.choose_at_random(self.games, self.packed, self.level, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         return self._reader.observe(self.games[live])
@@ -100,25 +109,27 @@ class Match3Batch(Batch):
         return list(self.position()["board"])
 
     def position(self) -> Json:
-        return self._reader.position(self.games[0])
+        return self._reader.position(self._planes)
 
     def last_round(self) -> Json:
-        before = {"before": self._reader.position(self._before[0])} if self._phase_began else {}
-        return self._journal() | before
+        before = {"before": self._reader.position(self._before)} if self.phase_began else {}
+        return self._reader.round(self.journal(), self._before) | before
 
-    def _journal(self) -> Json:
-        rules = self._rules[0]
-        return self._reader.round(rules["journal"][: rules["journal_length"]], self._before[0])
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        return self._earlier_arrivals + self._reader.arrivals(self.journal(), self._planes)
+
+    def journal(self) -> Array:
+        return np.asarray(self._journal[: self._journal_length[0]])
 
     def notes(self) -> Json:
-        game, rules = self.games[0], self.rules
+        game, rules = self._game, self.rules
         notes: Json = {
             "seconds_left": int(game["clock"]) / 1000 if rules.time_limit else None,
             "shuffled": bool(game["shuffled"]),
         }
         if rules.goals:
             notes["goals_left"] = {
-                name: int(game["left"][self._numbering.goal(goal)])
+                name: int(game["left"][self.numbering.goal(goal)])
                 for name, goal in rules.named_goals.items()
             }
         if rules.jelly:
@@ -136,10 +147,21 @@ class Match3Batch(Batch):
         else:
             action, reason = self._swap(move), "it makes no run and is no pair"
             reason += "" if rules.is_plain else ", or something there does not swap"
-        legal = self.legal(np.arange(1))[0]
-        if not legal[action]:
-            raise InputError(f"{reason}; {self.move(int(legal.argmax()))} is legal")
+        if not self._is_legal(action):
+            legal = self.legal(np.arange(1))[0]
+            instead = f"{self.move(int(legal.argmax()))} is legal" if legal.any() else "nothing is"
+            raise InputError(f"{reason}; {instead}")
         return action
+
+    def _is_legal(self, action: int) -> bool:
+        rows, columns = self.rules.rows, self.rules.columns
+        if action >= 4 * rows * columns:
+            (row, column), marks = divmod(action - 4 * rows * columns, columns), "taps"
+        else:
+            (row, column), (down, right) = divmod(action // 4, columns), _DIRECTIONS[action % 4]
+            row, column = row + min(down, 0), column + min(right, 0)
+            marks = "swaps_down" if down else "swaps_across"
+        return bool((int(self._game[marks][column]) >> row) & 1)
 
     def move(self, action: int) -> str:
         rows, columns = self.rules.rows, self.rules.columns

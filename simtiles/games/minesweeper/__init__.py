@@ -58,4 +58,5 @@ GAME = Game(
     painter=token_painter(_look),
     first_round_board=lambda board, _: board,
     batch="simtiles.games.minesweeper.batch:MinesweeperBatch",
+    follower="simtiles.games.minesweeper.following:MinesweeperFollower",
 )

@@ -48,9 +48,9 @@ class MinesweeperBatch(Batch):
 
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
-        self.rules, self.bot, self._rules = rules, bot, _rules_record(rules)
+        self.rules, self.bot, self.packed = rules, bot, _rules_record(rules)
         self._cells, places = rules.rows * rules.columns, (rules.rows + 2) * (rules.columns + 2)
-        self.hidden, self._seen = np.zeros((2, size, places), np.int8)
+        self.hidden, self.seen = np.zeros((2, size, places), np.int8)
         self._log = np.zeros((size, places), np.int16)
         self._memory = np.zeros((size, 4, places), np.int16)
         self._trial, self._todo = np.zeros(places, np.int8), np.zeros(9 * places, np.int16)
@@ -61,7 +61,7 @@ class MinesweeperBatch(Batch):
         return new_desk(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
 
     def deal(self, live: Array) -> None:
-        moves.deal(self._rules, self._seen, live)
+        moves.deal(self.packed, self.seen, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         game = self.games[0] if pause else None
@@ -70,15 +70,15 @@ class MinesweeperBatch(Batch):
             self._guess = {"guess": guess}
             if guess:
                 self._guess["mine_probability"] = float(self.mine_chances().flat[actions[0]])
-        grids = (self.hidden, self._seen, self._log, self._trial)
-        moves.step(self.games, self._rules, *grids, live, actions, pause)
+        grids = (self.hidden, self.seen, self._log, self._trial)
+        moves.step(self.games, self.packed, *grids, live, actions, pause)
 
     def choose(self, live: Array, actions: Array) -> None:
         if not isinstance(self.bot, Scripted | Greedy):
             return self.choose_at_random(live, actions)
         solves, stuck = isinstance(self.bot, Greedy), live.copy()
-        game, notes = (self.games, self._rules), (self._memory, self._todo)
-        shown = (self._seen, self._log)
+        game, notes = (self.games, self.packed), (self._memory, self._todo)
+        shown = (self.seen, self._log)
         stuck = stuck[
             : bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
         ]
@@ -88,22 +88,22 @@ class MinesweeperBatch(Batch):
             bots.rethink_guesses(*game, self._memory, self._desk, stuck, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self._rules, self._seen, live, actions)
+        bots.choose_at_random(self.games, self.packed, self.seen, live, actions)
 
     def review(self, live: Array, actions: Array) -> None:
-        shown, notes = (self._seen, self._log), (self._memory, self._todo)
-        bots.prove_digs(self.games, self._rules, *shown, *notes, self._desk, live, actions)
+        shown, notes = (self.seen, self._log), (self._memory, self._todo)
+        bots.prove_digs(self.games, self.packed, *shown, *notes, self._desk, live, actions)
 
     def mine_chances(self) -> Array:
         """Of game 0, after its first dig. It works on copies, so that the bot learns nothing."""
-        chances, shown = np.zeros(self._cells), (self._seen[0], self._log[0])
+        chances, shown = np.zeros(self._cells), (self.seen[0], self._log[0])
         game, notes = self.games[:1].copy(), (self._memory[0].copy(), self._todo)
         with _first_use(bots.mine_chances):
-            bots.mine_chances(game, self._rules, *shown, *notes, self._desk, chances)
+            bots.mine_chances(game, self.packed, *shown, *notes, self._desk, chances)
         return chances.reshape(self.rules.rows, -1)
 
     def observe(self, live: Array) -> dict[str, Array]:
-        seen = self._inner(self._seen[live])
+        seen = self.inner(self.seen[live])
         return {
             "cells": np.select([seen == MINE, seen >= COVERED], [-2, -1], seen),
             "mines": np.full(len(live), self.rules.mines),
@@ -112,12 +112,12 @@ class MinesweeperBatch(Batch):
 
     def legal(self, live: Array) -> Array:
         """Digs only: flags are marks, which a bot has no use for."""
-        covered = np.isin(self._inner(self._seen[live]), (COVERED, FLAGGED)).reshape(len(live), -1)
-        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self._rules["start"]
+        covered = np.isin(self.inner(self.seen[live]), (COVERED, FLAGGED)).reshape(len(live), -1)
+        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed["start"]
         return covered
 
     def board(self) -> list[str]:
-        return write_grid(_TOKENS[self._inner(self._seen)[0]].tolist())
+        return write_grid(_TOKENS[self.inner(self.seen)[0]].tolist())
 
     def last_round(self) -> Json:
         game = self.games[0]
@@ -133,7 +133,7 @@ class MinesweeperBatch(Batch):
     def action(self, move: str) -> int:
         rules, flag = self.rules, move.startswith("f")
         row, column = read_cell(move.removeprefix("f"), rules.rows, rules.columns)
-        if self._inner(self._seen)[0, row, column] not in (COVERED, FLAGGED):
+        if self.inner(self.seen)[0, row, column] not in (COVERED, FLAGGED):
             raise InputError("that cell is already open; choose a covered one")
         crowded = rules.mines > self._cells - rules.protected(row, column)
         if crowded and not flag and not self.games["digs"][0]:
@@ -144,5 +144,5 @@ class MinesweeperBatch(Batch):
         row, column = divmod(action % self._cells, self.rules.columns)
         return f"{'f' * (action >= self._cells)}{row},{column}"
 
-    def _inner(self, grids: Array) -> Array:
+    def inner(self, grids: Array) -> Array:
         return grids.reshape(len(grids), self.rules.rows + 2, -1)[:, 1:-1, 1:-1]

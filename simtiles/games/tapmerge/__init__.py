@@ -61,4 +61,5 @@ GAME = Game(
     painter=token_painter(lambda token: Look(int(token) - 1, token)),
     first_round_board=_after_tap,
     batch="simtiles.games.tapmerge.batch:TapMergeBatch",
+    follower="simtiles.games.tapmerge.following:TapMergeFollower",
 )

@@ -1,5 +1,7 @@
 """Tap-merge as the play loop sees it."""
 
+from typing import Any
+
 import numpy as np
 
 from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
@@ -25,39 +27,39 @@ class TapMergeBatch(Batch):
         )
         record["queue"][: len(rules.refill_queue)] = rules.refill_queue
         if rules.board:
-            self._tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
-        self._rules = boxed(record)
+            self.tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
+        self.packed = boxed(record)
         self._plans, self._dreams = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
 
     def deal(self, live: Array) -> None:
-        moves.deal(self.games, self._rules, live)
+        moves.deal(self.games, self.packed, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
-        moves.step(self.games, self._rules, live, actions, pause)
+        moves.step(self.games, self.packed, live, actions, pause)
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self.bot, Lookahead):
             effort = (self.bot.width, self.bot.samples, self._plans, self._dreams)
-            bots.choose_by_planning(self.games, self._rules, *effort, live, actions)
+            bots.choose_by_planning(self.games, self.packed, *effort, live, actions)
         elif isinstance(self.bot, Greedy):
-            bots.choose_longest_cascade(self.games, self._rules, self._dreams, live, actions)
+            bots.choose_longest_cascade(self.games, self.packed, self._dreams, live, actions)
         elif isinstance(self.bot, Scripted):
-            bots.choose_first_merge(self.games, self._rules, live, actions)
+            bots.choose_first_merge(self.games, self.packed, live, actions)
         else:
             self.choose_at_random(live, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self._rules, live, actions)
+        bots.choose_at_random(self.games, self.packed, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         seen = {name: self.games[name][live] for name in ("energy", "highest")}
-        return {"tiles": self._tiles(self.games["values"])[live], **seen}
+        return {"tiles": self.tiles(self.games["values"])[live], **seen}
 
     def legal(self, live: Array) -> Array:
         return np.ones((len(live), self.rules.rows * self.rules.columns), bool)
 
     def board(self) -> list[str]:
-        return write_grid(self._tiles(self.games["values"][0]).astype(str).tolist())
+        return write_grid(self.tiles(self.games["values"][0]).astype(str).tolist())
 
     def last_round(self) -> Json:
         game = self.games[0]
@@ -67,6 +69,14 @@ class TapMergeBatch(Batch):
             "made": [{"cell": [row, column], "tile": str(game["made"])}],
             "fired": [],
         }
+
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        if not self.games["resolving"][0]:
+            return []
+        values = self.tiles(self.games["values"][0])
+        counts = [bits.bit_count() for bits in self.games["cleared"][0].tolist()]
+        cells = ([row, column] for column, n in enumerate(counts) for row in reversed(range(n)))
+        return [(cell, int(values[tuple(cell)])) for cell in cells]
 
     def notes(self) -> Json:
         return {"energy": int(self.games["energy"][0])}
@@ -78,6 +88,6 @@ class TapMergeBatch(Batch):
     def move(self, action: int) -> str:
         return "{},{}".format(*divmod(action, self.rules.columns))
 
-    def _tiles(self, values: Array) -> Array:
+    def tiles(self, values: Array) -> Array:
         grid = values.reshape(*values.shape[:-1], -1, SIDE)
         return grid[..., 1 : self.rules.rows + 1, : self.rules.columns]

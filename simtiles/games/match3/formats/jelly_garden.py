@@ -8,7 +8,7 @@ from typing import Any
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid
-from simtiles.games.match3.formats.unity import grid_rules, read_asset
+from simtiles.games.match3.formats.unity import grid_rules, inside, read_asset
 from simtiles.games.match3.level.vocabulary import GAP, LETTERS
 
 _SCORE, _COLLECT, _INGREDIENTS, _JELLY = range(4)
@@ -107,21 +107,16 @@ def _header_goals(headers: dict[str, list[int]]) -> list[Goal]:
 
 
 def _asset_goals(text: str, name: str) -> list[Goal]:
-    try:
-        goals: list[Goal] = []
-        for target in read_asset(text)["targets"]["array"]:
-            mode, count = int(target["type"]), int(target.get("targetCount") or target["count"])
-            # Only its picture tells one ingredient from the other.
-            subject = str(target["icon"]) if mode == _INGREDIENTS else int(target["color"])
-            if not 0 <= mode <= _JELLY:
-                raise InputError(f"the target type {mode} is unknown; use 0 to 3")
-            goals.append((mode, subject, count))
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise InputError(
-            f"{name}: each target needs a type, an icon, a color and a count"
-        ) from None
+    goals: list[Goal] = []
+    with inside(name):
+        for target in read_asset(text)["targets"]["array"].items():
+            mode = target["type"].number(0, _JELLY)
+            count = (target.get("targetCount") or target["count"]).number()
+            if mode == _INGREDIENTS:  # only its picture tells one from the other
+                icon = target["icon"]
+                goals.append((mode, (icon.get("guid") or icon["fileID"]).text(), count))
+            else:
+                goals.append((mode, target["color"].number(-1), count))
     return goals
 
 

@@ -26,12 +26,14 @@ from simtiles.games.match3.kernels.planes import (
     add_colors,
     exchange,
     give_color,
+    note,
     tile_planes,
     traveling_planes,
     union,
     wipe,
 )
 from simtiles.games.match3.kernels.records import (
+    ARRIVED,
     COLORED,
     END_GAME,
     OCCUPIED,
@@ -127,8 +129,11 @@ def _close_gaps(game: Record, rules: Record, level: Record, emptied: Plane) -> N
 @inline
 def settle(game: Record, rules: Record, level: Record, emptied: Plane) -> None:
     """Remove these tiles, bring the board to rest, and color the new ones."""
+    effects = game.streams[EFFECTS]  # tells chance in a round from chance in its settling
     _close_gaps(game, rules, level, emptied)
-    color_tiles(game, rules, _uncolored(game, rules, level), rules.queue_length)
+    arrived = _uncolored(game, rules, level)
+    note(game, rules, ARRIVED, effects, arrived)
+    color_tiles(game, rules, arrived, rules.queue_length)
 
 
 @inline

@@ -280,6 +280,8 @@ def play(
     for index in live:
         game = games[index]
         game.tracing = pause
+        if pause:
+            rules.journal_length = 0
         if not game.resolving:
             if game.dealt:
                 begin_move(game, rules, level, actions[index])
@@ -292,3 +294,10 @@ def play(
                 _judge(game, rules, level)
             if pause:
                 break
+
+
+@kernel
+def refresh_moves(games: Array, boxed_rules: Array, boxed_level: Array | None, live: Array) -> None:
+    """Find the legal moves of boards that were put in from outside."""
+    for index in live:
+        find_moves(games[index], boxed_rules[0], unboxed(boxed_level))

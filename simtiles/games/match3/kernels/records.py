@@ -40,7 +40,7 @@ CLEAR_GOALS = PAINT_GOAL + 1
 _GOALS = CLEAR_GOALS + MAX_ELEMENTS
 
 # What the journal can note of some cells.
-CLEARED, FIRED, MADE, HIT, BROKEN = EVENTS = range(5)
+CLEARED, FIRED, MADE, HIT, BROKEN, ARRIVED = EVENTS = range(6)
 JOURNAL_LENGTH = 2048
 
 # Falls of up to 15 cells in four directions, portals, slides from two sides, and belts.

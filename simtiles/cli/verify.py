@@ -1,0 +1,47 @@
+from dataclasses import asdict
+from typing import Annotated
+
+from simtiles.cli.exits import FAILED, leave
+from simtiles.cli.flags import (
+    AsJson,
+    PluginFiles,
+    ScenarioFile,
+    Sets,
+    argument,
+    option,
+    overrides_of,
+)
+
+
+def verify(
+    scenario: ScenarioFile,
+    log: Annotated[str, argument("LOG.jsonl", "A client's games, one to a line.")],
+    level: Annotated[str | None, option("--level", "NAME", "In place of each game's own.")] = None,
+    variant: Annotated[str | None, option("--variant", "NAME", "Likewise.")] = None,
+    sets: Sets = None,
+    plugin: PluginFiles = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a client's logged games under the scenario's rules, and say where they differ."""
+    from simtiles.api import verifying
+    from simtiles.report.differences import verification_lines
+    from simtiles.store.files import to_json
+
+    overrides = overrides_of(sets)
+    found = verifying.verify(
+        scenario, log, level=level, variant=variant, overrides=overrides, plugins=plugin or ()
+    )
+    if as_json:
+        first = {kind: asdict(difference) for kind, difference in found.first.items()}
+        explanations = list(map(asdict, found.explanations))
+        shown = {
+            "passed": found.passed,
+            **vars(found),
+            "first": first,
+            "explanations": explanations,
+        }
+        print(to_json(shown))
+    else:
+        print("\n".join(verification_lines(found)))
+    if not found.passed:
+        leave(FAILED)

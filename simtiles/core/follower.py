@@ -1,0 +1,115 @@
+"""The contract for following a log: one game, whose board and tiles come from outside."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from enum import IntEnum
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from simtiles.core.batch import END, RESOLVING, SCORE, Batch, Json
+from simtiles.core.errors import InputError
+from simtiles.core.streams import EFFECTS, TILES
+from simtiles.core.text import Grid, check_cells, split_rows
+
+B = TypeVar("B", bound=Batch)
+CELL = "[0-9]{1,3},[0-9]{1,3}"
+
+
+class Chance(IntEnum):
+    """How much of a step was drawn at random, and so cannot be held against a log."""
+
+    NONE = 0
+    NEW_TILES = 1  # only what the new tiles are
+    SETTLING = 2  # also where pieces came to rest
+    ALL = 3
+
+
+class Follower(ABC, Generic[B]):
+    MOVE: ClassVar[re.Pattern[str]]  # the form of a move, legal or not
+    TILE: ClassVar[re.Pattern[str]]  # of an item of `refill_queue`
+    TOKEN: ClassVar[str]  # of a cell of `board`
+    NOTES: ClassVar[tuple[str, ...]] = ()  # what is compared of a move, with its score and grids
+    FALLS: ClassVar[bool] = False  # pieces fall, so a client's may land elsewhere
+    ONE_TILE_A_MOVE: ClassVar[bool] = False  # then no move loses the place in `refill_queue`
+
+    def __init__(self, batch: B) -> None:
+        self.batch, self.game = batch, batch.games[0]
+        self.words = batch.games.view(np.int64)
+        self.live, self.actions = np.zeros((2, 1), np.int64)
+
+    @classmethod
+    def fit(cls, rules: Any, log: Json) -> Json:
+        """The changes, if any, that let these rules hold a log's opening."""
+        board = cls.read_rows("board", log["board"])
+        size = {"rows": len(board), "columns": len(board[0])}
+        return {key: value for key, value in size.items() if getattr(rules, key) != value}
+
+    @classmethod
+    def read_rows(cls, key: str, rows: Sequence[str]) -> Grid:
+        """A logged grid as tokens. Raises InputError if it is malformed."""
+        if not (grid := split_rows("\n".join(rows))):
+            raise InputError(f"{key}: it has no rows; give each as text, like the rows of a trace")
+        check_cells(key, grid, f"(?i){cls.TOKEN}", "the tokens of a trace")
+        return grid
+
+    def tidy(self, key: str, rows: Sequence[str]) -> Grid:
+        """A grid as a trace would write it."""
+        return [[token.lower() for token in row] for row in self.read_rows(key, rows)]
+
+    @abstractmethod
+    def begin(self, log: Json) -> set[str]:
+        """Take up a log's opening. Gives the running values, such as the score, left unknown."""
+
+    @abstractmethod
+    def place(self, position: Json) -> bool:
+        """Put a logged position in place of ours. False if it lacks a grid, or cannot be held."""
+
+    def resume(self, position: Json) -> bool:
+        """Drop the move in hand, and go on from this position."""
+        self.words[RESOLVING] = self.words[END] = 0
+        return self.place(position)
+
+    def adopt(self, values: Json) -> set[str]:
+        """Take the running values from a log. Gives those that it lacks."""
+        self.words[SCORE] = values.get("score") or 0
+        return {"score"} if values.get("score") is None else set()
+
+    def cuts_short(self, unknown: set[str]) -> bool:
+        """Whether, for want of these values, a last move may go on after the client's has won."""
+        return False
+
+    def supply(self, tiles: Sequence[Any]) -> None:
+        """Have the next new tiles be these, or as many of them as a queue holds."""
+
+    def used(self) -> int:
+        """How many of the tiles supplied have arrived."""
+        return 0
+
+    def action(self, move: Json) -> int:
+        """Raises InputError, with the reason, if the rules forbid the logged move."""
+        return self.batch.action(move["move"])
+
+    def step(self) -> Chance:
+        """Play `actions` to the next pause."""
+        before = self.words[:4].tolist()
+        self.batch.step(self.live, self.actions, True)
+        after = self.words[:4].tolist()
+        if before[EFFECTS] != after[EFFECTS]:
+            return Chance.ALL
+        if before[TILES] != after[TILES]:
+            return Chance.NEW_TILES if self.words[RESOLVING] else Chance.ALL
+        return Chance.NONE
+
+    def opening_notes(self) -> Json:
+        """What a log says of an opening, beyond its grids."""
+        return {}
+
+    def hidden(self) -> Json:
+        """What a log of the finished game needs, and no position shows."""
+        return {}
+
+    def properties(self) -> Mapping[str, tuple[Any, Any]]:
+        """Dotted keys to try beyond the rules' own fields, each with its type and its value."""
+        return {}

@@ -1,0 +1,102 @@
+"""What `verify` found, as text."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from simtiles.balance.explain import Verification
+from simtiles.core.text import Cell, write_cell
+from simtiles.play.logs import EVENTS
+from simtiles.play.referee import LANDING, Difference
+from simtiles.scenario.values import write_value
+
+_KINDS = {
+    "legal": "which moves are legal",
+    "rounds": "the number of rounds",
+    "cleared": "the cells cleared",
+    "made": "what is made",
+    "fired": "the specials fired",
+    "hit": "the elements hit",
+    "broken": "the elements broken",
+    "landed": "where the shot lands",
+    "dropped": "the bubbles dropped",
+    "end": "how the game ends",
+    LANDING: "where pieces land",
+}
+_MOVES = {
+    "whole": "followed to their end",
+    "first_round": "only through their first round, as their new tiles are not known",
+    "chance": "only until other chance stepped in",
+    "unreached": "not reached, after a difference or for want of a board to go on from",
+}
+_NO_CHANGE = "No single change of a rule or an element's property makes more games agree."
+_LINES_SHOWN = 5
+
+
+def verification_lines(found: Verification) -> Iterator[str]:
+    if kind := next((kind for kind in found.first if kind != LANDING), LANDING * bool(found.first)):
+        yield from _difference_lines(found.first[kind], found.kinds[kind][0])
+        yield ""
+    yield f"{found.agree:,} of {found.games:,} games agree."
+    for kind in sorted(found.kinds, key=lambda kind: (kind == LANDING, -len(found.kinds[kind]))):
+        lines = found.kinds[kind]
+        listed = ", ".join(map(str, lines[:_LINES_SHOWN])) + ", ..." * (len(lines) > _LINES_SHOWN)
+        yield f"  {len(lines):,} differ in {_KINDS.get(kind, kind)} (line {listed})"
+    if list(found.kinds) == [LANDING]:
+        yield "What is hit and made agrees. Engines order the steps of a fall in their own ways."
+    yield f"Of {found.moves.total():,} moves:"
+    yield from (
+        f"  {found.moves[key]:,} {text}" for key, text in _MOVES.items() if found.moves[key]
+    )
+    yield f"Compared: {', '.join(found.compared) or 'nothing'}."
+    if not found.passed:
+        yield ""
+        yield "One change would explain it:" if found.explanations else _NO_CHANGE
+    for each in found.explanations:
+        tried = " tried" if each.games < found.games else ""
+        counts = f"{each.agree} of {each.games} games{tried} agree"
+        yield f"  with {each.rule} = {write_value(each.value)}, {counts}"
+
+
+def _difference_lines(difference: Difference, line: int) -> Iterator[str]:
+    place = f"move {difference.move}" if difference.move else "the opening"
+    place += f", round {difference.round}" if difference.round else ""
+    yield f"First difference: line {line}, {place}: {_KINDS.get(difference.kind, difference.kind)}"
+    grids = [[row.split() for row in rows] for rows in (difference.our_grid, difference.their_grid)]
+    if difference.kind in EVENTS:
+        sides = [_events(difference.kind, each) for each in (difference.ours, difference.theirs)]
+        marked = [set(side) for side in sides]
+        for name, own, other in zip(("simtiles", "the log"), sides, sides[::-1], strict=True):
+            only = [f"{write_cell(c)} {own[c]}".strip() for c in own if other.get(c) != own[c]]
+            yield f"  only {name}: {'; '.join(only) or 'nothing'}"
+    else:
+        ours, theirs = (
+            {(r, c): token for r, row in enumerate(grid) for c, token in enumerate(row)}
+            for grid in grids
+        )
+        marked = [{c for c in ours | theirs if ours.get(c) not in (theirs.get(c), "?")}] * 2
+        if difference.theirs is not None:
+            yield from (f"  simtiles: {difference.ours}", f"  the log:  {difference.theirs}")
+    left = ["simtiles", *_drawn(grids[0], marked[0])]
+    right = ["the log", *_drawn(grids[1], marked[1])]
+    width = max(map(len, left))
+    yield ""
+    yield from (f"  {a:{width}}    {b}".rstrip() for a, b in zip_longest(left, right, fillvalue=""))
+
+
+def _events(kind: str, events: Any) -> dict[Cell, str]:
+    found: dict[Cell, str] = {}
+    for event in [events] if kind == "landed" and events else events:
+        cell, *what = event.values() if isinstance(event, dict) else [event]
+        found[cell[0], cell[1]] = " ".join([found.get((cell[0], cell[1]), ""), *what]).strip()
+    return {cell: text if text.isprintable() else ascii(text) for cell, text in found.items()}
+
+
+def _drawn(grid: list[list[str]], marked: set[Cell]) -> Iterator[str]:
+    """Marked cells are in brackets. A short row is centered, as on a hexagonal grid."""
+    width, columns = max(len(t) for row in grid for t in row) + 2, max(map(len, grid))
+    yield "   " + "".join(f" {column:<{width - 1}}" for column in range(columns))
+    for r, row in enumerate(grid):
+        cells = (f"[{t}]" if (r, c) in marked else f" {t}" for c, t in enumerate(row))
+        indent = " " * (width // 2) * (len(row) < columns)
+        yield f"{r:>2} {indent}" + "".join(cell.ljust(width) for cell in cells)

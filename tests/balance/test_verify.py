@@ -1,0 +1,205 @@
+"""A client is played here by our own engine under other rules, and by the recorded moves."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import simtiles
+from simtiles import InputError
+from tests.support import ROOT, cases, cli, quick_run, write
+
+BLOCKED = {
+    "gravity": "flow",
+    "colors": 5,
+    "move_limit": 15,
+    "goals": {"score": 10**6},
+    "board": ". . . . . . .\n" * 3 + ". barrel2 . crate3 . rock2 .\n" + ". . . . . . .\n" * 3,
+    "cover": ". . . . . . .\n" * 5 + ". lock2 . lock . lock2 .\n. . . . . . .",
+}
+MATCH3, TAPMERGE, BUBBLE = ({"game": name} for name in ("match3", "tapmerge", "bubble"))
+ELEMENTS = {"game": "match3", "rules": BLOCKED}
+MINES = {"game": "minesweeper", "rules": {"mines": 20}}
+
+
+def export(scenario, games=12, bot="greedy", **overrides):
+    played = {"max_moves": 60, "bots": {bot: {}}, **scenario, "games": games}
+    run = quick_run(played, overrides=overrides, out="run")
+    simtiles.games(run, export="log.jsonl", limit=1000)
+    return [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
+
+
+def verify(scenario, logs):
+    return simtiles.verify(scenario, write("log.jsonl", "\n".join(map(json.dumps, logs))))
+
+
+def without(logs, *keys):
+    def drop(value):
+        if isinstance(value, dict):
+            return {key: drop(item) for key, item in value.items() if key not in keys}
+        return list(map(drop, value)) if isinstance(value, list) else value
+
+    return drop(logs)
+
+
+def bare(logs):
+    keep = ("move", "board", "cover", "floor")
+    return [
+        {"board": log["board"], "moves": [{k: m[k] for k in keep if k in m} for m in log["moves"]]}
+        for log in logs
+    ]
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        MATCH3,
+        ELEMENTS,
+        TAPMERGE,
+        BUBBLE,
+        MINES,
+        {"game": "match3", "rules": {"rows": 4, "columns": 4, "dead_board": "redeal"}},
+        {"game": "bubble", "rules": {"pressure": "row", "pressure_every": 3, "aim_error": 2}},
+        {"game": "bubble", "rules": {"pressure": "ceiling", "pressure_every": 4}},
+        {"game": "minesweeper", "rules": {"lives": 3, "first_click": "opening", "mines": 25}},
+    ],
+)
+def test_exported_games_verify_whatever_is_left_out(scenario):
+    logs = export(scenario)
+    found = verify(scenario, logs)
+    assert found.passed and found.games == 12 and found.moves["whole"] > found.moves["chance"]
+    assert all(log["free_of_chance"] for log in logs) == (not found.moves["chance"])
+    for keys in (["refill_queue"], ["rounds"], ["refills"], ["score", "goals_left"], ["mines"]):
+        assert verify(scenario, without(logs, *keys)).passed, keys
+    assert verify(scenario, bare(logs)).passed
+
+
+@pytest.mark.parametrize("pack", ["saga", "blast"])
+def test_every_level_of_the_shipped_packs_verifies(pack):
+    file = ROOT / "scenarios" / f"{pack}.toml"
+    run = quick_run(file, games=4, bots=["greedy"], out="run")
+    listed = simtiles.games(run, export="log.jsonl", limit=1000)
+    found = simtiles.verify(file, "log.jsonl")
+    assert found.agree == len(listed) and found.moves["whole"] and found.moves["chance"]
+    logs = [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
+    for keys in (["refill_queue"], ["goals_left"]):
+        assert verify(file, without(logs, *keys)).passed, keys
+
+
+@pytest.mark.parametrize(
+    ("scenario", "rule", "value"),
+    [
+        (MATCH3, "line_direction", "across"),
+        (MATCH3, "bomb_shape", "square"),
+        (MATCH3, "bomb_radius", 1),
+        (MATCH3, "pairs", "modern"),
+        (MATCH3, "specials", ["line", "rainbow"]),
+        (MATCH3, "tile_score", 45),
+        (MATCH3, "combo_bonus", 10),
+        (MATCH3, "round_seconds", 0.75),
+        (MATCH3, "bomb_twice", True),
+        (ELEMENTS, "move_limit", 11),
+        (ELEMENTS, "slide", "right"),
+        (ELEMENTS, "elements.barrel.stops_lines", False),
+        (ELEMENTS, "elements.rock.hit_by", ["neighbor", "blast"]),
+        (ELEMENTS, "elements.crate.score", 70),
+        (TAPMERGE, "group_size", 4),
+        (TAPMERGE, "cascade_energy", 0),
+        (BUBBLE, "group_size", 2),
+        (BUBBLE, "drop_score", 55),
+        (MINES, "lives", 2),
+    ],
+)
+def test_one_changed_rule_fails_and_is_named(scenario, rule, value):
+    found = verify(scenario, export(scenario, **{rule: value}))
+    best = found.explanations[0]
+    assert not found.passed and (best.rule, best.value, best.agree) == (rule, value, 12)
+
+
+def test_first_rounds_alone_find_a_changed_rule():
+    found = verify(MATCH3, without(export(MATCH3, line_direction="across"), "refill_queue"))
+    assert found.explanations[0].rule == "line_direction" and not found.moves["whole"]
+
+
+def test_the_recorded_moves_pass_as_a_log():
+    logs = []
+    for case in cases("match3"):
+        move = {"move": case["move"], "legal": case["legal"]}
+        move["rounds"] = [{key: case[key] for key in ("cleared", "made") if key in case}]
+        logs.append({"board": case["board"], "moves": [move]})
+    found = verify(MATCH3, logs)
+    assert (found.games, found.agree) == (110, 110) and found.compared["cleared"] > 90
+    assert not verify({**MATCH3, "rules": {"bomb_radius": 1}}, logs).passed
+
+
+# Worked by hand: the swap makes a a a in the bottom row, and each column falls by one.
+WORKED = {
+    "board": ["b c d", "c d a", "a a b"],
+    "score": 0,
+    "refill_queue": ["e", "f", "e"],
+    "moves": [{"move": "1,2-2,2", "score": 90, "rounds": [{"cleared": [[2, 2], [2, 0], [2, 1]]}]}],
+}
+
+
+def worked(**changes):
+    log = json.loads(json.dumps(WORKED))
+    log["moves"][0]["rounds"][0] |= changes
+    write("s.toml", 'game = "match3"\nrules.dead_board = "end"')
+    return cli("verify", "s.toml", write("log.jsonl", "\ufeff\r\n" + json.dumps(log) + "\r\n\r\n"))
+
+
+def test_tiles_that_land_elsewhere_are_reported_apart():
+    assert worked(board=["E F E", "b  c d", "cdb"]).code == 0
+    code, out, _ = worked(board=["f e e", "b c d", "c d b"])
+    assert code == 1 and "1 differ in where pieces land" in out and "hit and made agrees" in out
+    assert " 0 [e][f] e      0 [f][e] e" in out
+    code, out, _ = worked(board=["a f e", "b c d", "c d b"])
+    assert code == 1 and "1 differ in board" in out and "pieces land" not in out
+    code, out, _ = worked(cleared=[[2, 0], [2, 1], [1, 1]])
+    assert "line 2, move 1, round 1" in out and "only simtiles: 2,2" in out
+    assert code == 1 and "only the log: 1,1" in out and "No single change" in out
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('{"board": ["a b"', "one JSON object"),
+        ("[]", "one JSON object"),
+        ('{"moves": []}', "board"),
+        (json.dumps(WORKED | {"moves": [{}]}), "moves[0].move"),
+        (json.dumps(WORKED | {"moves": [{"move": "up"}]}), "no move of this game"),
+        (json.dumps(WORKED | {"refill_queue": ["z"]}), "refill_queue"),
+        (json.dumps(WORKED | {"board": ["b c d", "c d", "a a b"]}), "board"),
+        (json.dumps(WORKED | {"board": ["b c d", "c d ?", "a a b"]}), "no token"),
+        (json.dumps(WORKED | {"board": ["b c d", "c d .", "a a b"]}), "its color"),
+    ],
+)
+def test_a_malformed_log_names_its_line(line, cause):
+    write("log.jsonl", f"{json.dumps(WORKED)}\n\n{line}")
+    code, _, err = cli("verify", write("s.toml", 'game = "match3"'), "log.jsonl")
+    assert code == 2 and "log.jsonl: line 3: " in err and cause in err
+
+
+def test_games_are_found_by_their_columns():
+    run = quick_run({**MATCH3, "games": 300, "bots": {"random": {}, "greedy": {}}}, out="run")
+    rows = run.games.collect().to_dicts()
+    wanted = [r for r in rows if r["max_combo"] >= 5 and r["bot"] == "greedy" and r["moves"] < 20]
+    flags = ["--where", "Max_Combo>=5", "--where", "bot = Greedy", "--where", "moves in 0..19"]
+    listed = json.loads(cli("games", "run", *flags, "--limit", 600, "--json").out)
+    assert wanted and [row["game"] for row in listed] == [row["game"] for row in wanted]
+    assert cli(*listed[0]["replay"].split()[1:]).code == 0
+    best = simtiles.games("run", sort="score", descending=True, limit=3)["score"].to_list()
+    assert best == sorted((row["score"] for row in rows), reverse=True)[:3]
+    assert "simtiles replay run --game 0 --bot random" in cli("games", "run").out
+    assert cli("games", "run", "--where", "end = won").out == "No game matches.\n"
+    for text, cause in (("combo > 3", "max_combo"), ("moves ~ 3", "write it"), ("end = x", "time")):
+        with pytest.raises(InputError, match=cause):
+            simtiles.games("run", text)
+    assert cli("games", "run", "--export", "run/summary.csv").code == 2
+
+
+def test_the_logs_in_the_docs_verify():
+    blocks = (ROOT / "docs" / "verify.md").read_text().split("```json")[1:]
+    logs = [json.loads(block.partition("```")[0]) for block in blocks]
+    found = verify({**MATCH3, "rules": {"dead_board": "end"}}, logs)
+    assert found.agree == 2 and found.compared["score"] == 1
