@@ -71,7 +71,8 @@ class _Referee:
                 if self._end_is_known:
                     self._differ("end", self._end(), "play goes on")
                 follower.resume(self._batch.position())
-            if self._is_played(move) and not self._play(move):
+            first_tile = self._first_tile()
+            if self._is_played(move) and not self._play(move, first_tile):
                 return
         if log.get("end") and self._end_is_known and log["end"] != "capped":
             self._compare("end", self._end() or "play goes on", log["end"])
@@ -92,10 +93,9 @@ class _Referee:
             self._differ("legal", "legal", f"{move['move']} was refused")
         return True
 
-    def _play(self, move: Json) -> bool:
+    def _play(self, move: Json, first_tile: int) -> bool:
         """False if there is no board to go on from."""
         follower, rounds = self._follower, move.get("rounds")
-        first_tile = self._first_tile()
         may_stop_early = self._move == len(self._log["moves"]) and follower.cuts_short(
             self._unknown
         )

@@ -100,7 +100,7 @@ def test_every_level_of_the_shipped_packs_verifies(pack):
         (MATCH3, "bomb_twice", True),
         (ELEMENTS, "move_limit", 11),
         (ELEMENTS, "slide", "right"),
-        (ELEMENTS, "elements.barrel.stops_lines", False),
+        (ELEMENTS, "elements.lock.shields", False),
         (ELEMENTS, "elements.rock.hit_by", ["neighbor", "blast"]),
         (ELEMENTS, "elements.crate.score", 70),
         (TAPMERGE, "group_size", 4),

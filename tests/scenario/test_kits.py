@@ -142,7 +142,11 @@ def test_the_reader_in_the_docs_works_and_a_scenario_alone_runs_no_code():
     write("reader.py", code)
     write("1.lvl", sample)
     rules = rules_of("1.lvl", "our_format", plugins=["reader.py"])
-    assert (rules.move_limit, rules.grid[2][1], rules.goals.clear) == (20, "crate1", {"crate": "all"})
+    assert (rules.move_limit, rules.grid[2][1], rules.goals.clear) == (
+        20,
+        "crate1",
+        {"crate": "all"},
+    )
     with pytest.raises(InputError, match="load your own with --plugin"):
         rules_of("1.lvl", "our_format")
     write("1.lvl", sample.replace("B", "Q", 1))
