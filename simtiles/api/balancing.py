@@ -32,8 +32,9 @@ from simtiles.balance.grid import Grid, Vary, show_value
 from simtiles.balance.sweep import sweep_scenario, sweep_table
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.scenario.load import ScenarioLike, pick_name, unfiltered
+from simtiles.scenario.load import pick_name, unfiltered
 from simtiles.scenario.model import BASE, KEYS, Scenario
+from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.run import Run, is_run, open_run
 

@@ -10,9 +10,10 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.text import split_moves
 from simtiles.play.replay import trace_game
-from simtiles.scenario.load import ScenarioLike, load, pick_name
+from simtiles.scenario.load import load, pick_name
 from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.plugins import Plugins, gather
+from simtiles.scenario.source import ScenarioLike
 from simtiles.store.parts import rows_of
 from simtiles.store.run import Run, is_run, open_run
 

@@ -16,10 +16,11 @@ from simtiles.balance.precision import Precision, read_precisions, stops
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.play.pool import Pool, Watcher
-from simtiles.scenario.load import ScenarioLike, load
+from simtiles.scenario.load import load
 from simtiles.scenario.metrics import Metric, metric_for, parse_metric
 from simtiles.scenario.model import Scenario
 from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.source import ScenarioLike
 from simtiles.stats.tables import summarize
 from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table

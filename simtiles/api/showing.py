@@ -7,9 +7,10 @@ from typing import Any
 from simtiles.core.errors import InputError
 from simtiles.report.pictures import level_picture, png_of
 from simtiles.scenario.layers import Layer, nest, resolve_rules
-from simtiles.scenario.load import ScenarioLike, load
+from simtiles.scenario.load import load
 from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.source import ScenarioLike
 from simtiles.scenario.values import write_level
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_file

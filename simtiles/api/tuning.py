@@ -21,7 +21,7 @@ from simtiles.balance.precision import read_precisions
 from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.scenario.load import ScenarioLike
+from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table
 from simtiles.store.folder import CHANGES, check_claimable

@@ -17,9 +17,11 @@ from simtiles.games import find_game
 from simtiles.play.chunk import compile_kernels
 from simtiles.play.logs import read_logs
 from simtiles.play.referee import Outcome, follow
-from simtiles.scenario.load import ScenarioLike, build, pick_name, read_source
+from simtiles.scenario.layers import Layer
+from simtiles.scenario.load import build, pick_name
 from simtiles.scenario.model import KEYS, Setup
 from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.source import ScenarioLike, read_source
 from simtiles.store.destinations import PathLike
 
 _TRIED = 100  # of the games that differ, and of those that agree, when seeking the rule
@@ -99,8 +101,8 @@ class _Judge:
         log = line[1]
         names = self._names(*(log.get(name) for name in KEYS))
         change = {key: value} if key else {}
-        rules = self._setup(names, json.dumps(change)).rules
-        return names, json.dumps(change | self.game.follower_type().fit(rules, log))
+        rules = self._setup(names, json.dumps([change, {}])).rules
+        return names, json.dumps([change, self.game.follower_type().fit(rules, log)])
 
     def _find_names(self, *logged: str | None) -> tuple[str, ...]:
         source, names = self._source, []
@@ -119,8 +121,13 @@ class _Judge:
 
     def _build_setup(self, names: tuple[str, ...], changes: str) -> Setup:
         only = {key: [name] for key, name in zip(KEYS, names, strict=True)}
-        overrides = {**self._source.overrides, **json.loads(changes)}
-        return build(replace(self._source, only=only, overrides=overrides, checks=())).setups[0]
+        source, (tried, opening) = self._source, json.loads(changes)
+        variant = source.variants[names[1]]
+        variants = {names[1]: variant.under(Layer("", opening)) if opening else variant}
+        source = replace(
+            source, only=only, variants=variants, overrides={**source.overrides, **tried}
+        )
+        return build(replace(source, checks=())).setups[0]
 
     def _build_follower(self, names: tuple[str, ...], changes: str) -> Follower[Any]:
         setup = replace(self._setup(names, changes), kind="random", settings=Bot(), plugin=None)

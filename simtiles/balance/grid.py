@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 from simtiles.core.errors import InputError
 from simtiles.core.settings import plain
 from simtiles.scenario.layers import Layer, nest
-from simtiles.scenario.load import source_of
 from simtiles.scenario.model import BASE, Scenario
+from simtiles.scenario.source import source_of
 from simtiles.scenario.values import NUMBER, read_value, split_assignment, split_list, write_value
 
 _MAX_VALUES, _MAX_AXES = 100_000, 20

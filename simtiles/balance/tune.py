@@ -17,8 +17,9 @@ from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, rule_of
-from simtiles.scenario.load import source_of, with_variants
+from simtiles.scenario.load import with_variants
 from simtiles.scenario.model import BASE, KEYS, Scenario
+from simtiles.scenario.source import source_of
 from simtiles.scenario.values import write_value
 from simtiles.stats.estimate import estimate
 from simtiles.store.files import write_file

@@ -72,9 +72,9 @@ class _Move(_Running, total=False):
 @_lenient
 class _Log(_Running, total=False):
     moves: Required[list[_Move]]
-    level: str
-    variant: str
-    bot: str
+    level: str | None
+    variant: str | None
+    bot: str | None
     refill_queue: list[_Word]
     mines: _Rows
     end: _Word | None

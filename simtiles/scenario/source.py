@@ -1,0 +1,157 @@
+"""A scenario as it is written, before it is made into setups."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from simtiles.core.errors import InputError
+from simtiles.core.text import fold_name
+from simtiles.games import find_game
+from simtiles.scenario.files import fold_keys, parse_toml, read_text
+from simtiles.scenario.layers import Layer
+from simtiles.scenario.levels import Level, find_format, read_levels
+from simtiles.scenario.model import BASE, MAIN, Scenario
+from simtiles.scenario.plugins import Plugin, Plugins, gather
+from simtiles.scenario.schema import (
+    MAX_NAME,
+    Check,
+    ScenarioFile,
+    validate,
+)
+
+ScenarioLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
+
+
+@dataclass(frozen=True)
+class Source:
+    """A scenario as written, with its options: what `build` turns into setups."""
+
+    file: str | None
+    top: ScenarioFile
+    rules: Layer
+    levels: Mapping[str, Level]
+    variants: Mapping[str, Layer]
+    bots: Mapping[str, Layer]
+    checks: tuple[Check, ...]
+    overrides: Mapping[str, Any] = field(default_factory=dict)
+    plugins: Mapping[str, Plugin] = field(default_factory=dict)
+    only: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    skip_bad_levels: bool = False
+    skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
+
+    @property
+    def where(self) -> str:
+        return self.file or "scenario"
+
+    def layers_of(self, name: str) -> list[Layer]:
+        """What makes one level's rules, before any variant."""
+        level = self.levels[name]
+        return [*([level.defaults] if level.defaults else []), self.rules, level.layer]
+
+
+def read_source(
+    scenario: ScenarioLike, overrides: Mapping[str, Any] | None, plugins: Plugins
+) -> Source:
+    offered = gather(plugins)
+    source = _source(scenario, offered)
+    if not isinstance(overrides or {}, Mapping):
+        raise InputError('overrides: give a dict, like {"colors": 5}')
+    overrides = {**source.overrides, **(overrides or {})}
+    return replace(source, overrides=overrides, plugins={**source.plugins, **offered})
+
+
+def source_of(scenario: Scenario) -> Source:
+    if not isinstance(scenario.source, Source):
+        raise InputError("a stored run's scenario cannot be changed; load the scenario file")
+    return scenario.source
+
+
+def _source(scenario: ScenarioLike, plugins: Mapping[str, Plugin]) -> Source:
+    if isinstance(scenario, Scenario):
+        return source_of(scenario)
+    if isinstance(scenario, Mapping):
+        return _parse(dict(scenario), None, plugins)
+    if not isinstance(scenario, str | os.PathLike):
+        raise InputError(f"a scenario is a path or a dict, not {type(scenario).__name__}")
+    file = os.fspath(scenario)
+    return _parse(parse_toml(read_text(Path(file)), file), file, plugins)
+
+
+def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin]) -> Source:
+    where = file or "scenario"
+    table = fold_keys(table, where, deep=False)
+    if table and "game" not in table and not table.keys() & ScenarioFile.model_fields.keys():
+        raise InputError(
+            f"{where}: game: this key is required; add it, or if this is a level file, "
+            "name it in a scenario's `levels`"
+        )
+    if isinstance(table.get("checks"), dict):
+        raise InputError(f"{where}: checks: write [[checks]], with two brackets, above each check")
+    _refuse_stray_rules(table, where)
+    top = validate(ScenarioFile, table, lambda key: f"{where}: {key}")
+    try:
+        game = find_game(top.game)
+    except InputError as error:
+        raise InputError(f"{where}: game: {error}") from None
+    if _unprintable("".join(top.title.split())):
+        raise InputError(f"{where}: title: it holds a control character; remove that")
+
+    levels = {MAIN: Level(Layer(""))}
+    named = find_format(top.level_format, game, plugins, where)
+    if named and top.levels is None:
+        raise InputError(f'{where}: level_format: there are no levels; add levels = "levels/*"')
+    if top.levels is not None:
+        levels = read_levels(top.levels, Path(file).parent if file else Path(), game, named, where)
+        _check_names(levels, f"{where}: levels")
+    if BASE in (str(name).strip().lower() for name in top.variants):
+        raise InputError(f"{where}: variants.base: [rules] is the variant named base; rename this")
+    _check_names(top.variants, f"{where}: variants")
+    _check_names(top.bots, f"{where}: bots")
+    variants = {BASE: Layer("")} | {
+        name.strip(): Layer.of(rules, f"{where}: variants.{name}.")
+        for name, rules in top.variants.items()
+    }
+    bots = {
+        name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(own, f"{where}: bots.{name}"))
+        for name, own in (top.bots or {"random": {}}).items()
+    }
+    checks = tuple(
+        _check(check, f"{where}: checks[{number}]") for number, check in enumerate(top.checks, 1)
+    )
+    return Source(
+        file, top, Layer.of(top.rules, f"{where}: rules."), levels, variants, bots, checks
+    )
+
+
+def _check(table: Any, where: str) -> Check:
+    return validate(Check, fold_keys(table, where), lambda key: f"{where}.{key}")
+
+
+def _refuse_stray_rules(table: dict[str, Any], where: str) -> None:
+    try:
+        rules = find_game(str(table.get("game"))).rules.model_fields
+    except InputError:
+        return  # reported with the rest of the top level
+    for key in table.keys() & rules.keys():
+        raise InputError(f"{where}: {key}: this is a rule; move it under [rules]")
+
+
+def _unprintable(text: str) -> bool:
+    """Such text could steer a terminal, and cannot stand in XML."""
+    return any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in text)
+
+
+def _check_names(names: Iterable[str], where: str) -> None:
+    seen = set()
+    for name in map(str.strip, names):
+        if not 0 < len(name) <= MAX_NAME or _unprintable(name):
+            raise InputError(
+                f"{where}: {name[:40]!r} will not do as a name; "
+                f"use 1 to {MAX_NAME} printable characters"
+            )
+        if fold_name(name) in seen:
+            raise InputError(f"{where}: {name!r} is given twice, in different case; rename one")
+        seen.add(fold_name(name))
