@@ -46,7 +46,7 @@ class Field:
         return self.value.strip()
 
     def number(self, least: int = 0, most: int = 10**9) -> int:
-        text = self.text()
+        text = re.sub(r"(?<=[0-9])\.0+$", "", self.text())  # Unity writes a float field so
         if not (re.fullmatch("-?[0-9]{1,10}", text) and least <= int(text) <= most):
             raise self.error(f"{text[:20]!r} will not do; write a whole number, {least} to {most}")
         return int(text)
