@@ -12,7 +12,9 @@ import polars as pl
 from simtiles.balance.checks import Gate, judge
 from simtiles.balance.compare import TOLERANCE, compare_variants, variant_pairs
 from simtiles.balance.difficulty import difficulty_table, skill_table
+from simtiles.balance.flags import flag_levels, to_store
 from simtiles.balance.precision import Precision, read_precisions, stops
+from simtiles.balance.targets import read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.play.pool import Pool, Watcher
@@ -25,7 +27,7 @@ from simtiles.stats.tables import summarize
 from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table
 from simtiles.store.folder import check_claimable, claim, locked
-from simtiles.store.manifest import new_manifest, run_digest, write_manifest
+from simtiles.store.manifest import Manifest, StoredTarget, new_manifest, run_digest, write_manifest
 from simtiles.store.record import Recorder
 from simtiles.store.run import ALWAYS, SCHEMAS, Run, is_run, open_run
 
@@ -55,11 +57,23 @@ class Options(TypedDict, total=False):
 LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins", "skip_bad_levels")
 
 
-def run(scenario: ScenarioLike, **options: Unpack[Options]) -> Run:
-    """Play every level, variant and bot of a scenario, and write its run folder."""
+def run(
+    scenario: ScenarioLike, *, targets: PathLike | None = None, **options: Unpack[Options]
+) -> Run:
+    """Play every level, variant and bot of a scenario, and write its run folder.
+
+    `targets` is a CSV file with a row for each level, to judge the levels against.
+    """
     loaded = prepare(scenario, options)
     with open_pool(options) as pool:
-        return conduct(loaded, pool, options)
+        aims = _level_targets(targets, loaded, pool.watcher) if targets else []
+        return conduct(loaded, pool, options, targets=aims)
+
+
+def _level_targets(path: PathLike, scenario: Scenario, watcher: Watcher) -> list[StoredTarget]:
+    if not scenario.has_pages:
+        raise InputError(f"--targets: {scenario.where} has no levels; use [[checks]] instead")
+    return to_store(read_targets(Path(path), scenario, watcher.say))
 
 
 def prepare(scenario: ScenarioLike, options: Options) -> Scenario:
@@ -114,6 +128,7 @@ def conduct(
     gate: Gate | None = None,
     tolerance: float = TOLERANCE,
     study: Callable[[Run], Json] | None = None,
+    targets: Sequence[StoredTarget] = (),
 ) -> Run:
     """`study` may add tables to the run before the report is made, and describes them."""
     began, folder = time.monotonic(), out_folder(scenario, options)
@@ -125,6 +140,7 @@ def conduct(
     manifest["precision"] = listed(options.get("precision"))
     manifest["asked"] = list(dict.fromkeys(metric.name for metric in asked))
     manifest["metrics"] = list(dict.fromkeys(metric.name for metric in asked + checked))
+    _aim_at(manifest, targets)
     check_claimable(folder)
     pool.connect()
     _warn_of_slips(scenario, pool.watcher)
@@ -149,6 +165,12 @@ def conduct(
             pool.watcher.stage("Drawing the report")
             write_report(run, folder)
     return open_run(folder)
+
+
+def _aim_at(manifest: Manifest, targets: Sequence[StoredTarget]) -> None:
+    expressions = (target["metric"] for target in targets if "(" in target["metric"])
+    manifest["targets"] = list(targets)
+    manifest["metrics"] = list(dict.fromkeys([*manifest["metrics"], *expressions]))
 
 
 def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
@@ -182,8 +204,9 @@ def write_tables(run: Run) -> None:
     digests, tables = summarize(run, extra)
     run.manifest["digests"] = digests
     run.manifest["digest"] = run_digest(dict(zip(scenario.by_key, digests, strict=True)))
+    run.summary = tables["summary"]
     for name, table in tables.items():
-        add_table(run, name, table)
+        add_table(run, name, flag_levels(run, table) if name == "levels" else table)
     if variant_pairs(scenario):
         add_table(
             run, "compare", compare_variants(run, extra, False, run.manifest["tolerance"]).table
@@ -200,22 +223,44 @@ def add_table(run: Run, name: str, table: pl.DataFrame) -> None:
         run.manifest["tables"][name] = checksum
 
 
-def rebuild_report(path: PathLike, level: str | None = None) -> Run:
-    """Draw the charts and reports again, and the tables too if one is missing or damaged."""
+def rebuild_report(
+    path: PathLike,
+    level: str | None = None,
+    *,
+    variant: str | None = None,
+    bot: str | None = None,
+    targets: PathLike | None = None,
+    watcher: Watcher | None = None,
+) -> Run:
+    """Draw the charts and reports again, and the tables too if one is missing or damaged.
+
+    `level` is the one that is charted in detail. Levels' pages show `variant` and `bot`.
+    """
     from simtiles.report.build import write_report
+    from simtiles.report.view import Focus
 
     with locked(open_run(path).path):
         run = open_run(path)
-        try:
-            for name in SCHEMAS:
-                if run.has(name) or name in ALWAYS:
-                    run.table(name)
-            intact = run.has("compare") == bool(variant_pairs(run.scenario))
-        except RunError:
-            intact = False
-        if not intact:
+        focus = Focus.of(run, level, variant, bot)
+        measured = run.manifest["metrics"]
+        if targets:
+            _aim_at(run.manifest, _level_targets(targets, run.scenario, watcher or Watcher()))
+        if run.manifest["metrics"] != measured or not _is_intact(run):
             write_tables(run)
-            if "checksum" in run.manifest:
-                write_manifest(run.path, run.manifest)
-        write_report(run, run.path, level)
+        elif run.scenario.has_pages and (targets or "levels" not in run.manifest.get("tables", ())):
+            levels = summarize(run, extra_metrics(run))[1]["levels"]
+            add_table(run, "levels", flag_levels(run, levels))
+        if "checksum" in run.manifest:
+            write_manifest(run.path, run.manifest)
+        write_report(run, run.path, focus)
     return run
+
+
+def _is_intact(run: Run) -> bool:
+    try:
+        for name in SCHEMAS:
+            if run.has(name) or name in ALWAYS:
+                run.table(name)
+    except RunError:
+        return False
+    return run.has("compare") == bool(variant_pairs(run.scenario))

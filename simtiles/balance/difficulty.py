@@ -1,6 +1,7 @@
 """How hard each level of a pack is, and how much of the outcome is skill."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from math import comb, hypot, nan, sqrt
 from statistics import median
 
@@ -8,43 +9,40 @@ import polars as pl
 
 from simtiles.balance.compare import corrected
 from simtiles.scenario.metrics import metrics_of
-from simtiles.scenario.model import Setup
+from simtiles.scenario.model import KEYS, Setup
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import difference
 from simtiles.stats.estimate import estimate
+from simtiles.stats.intervals import Estimate
 from simtiles.stats.tables import table_of
 from simtiles.store.run import Run
 
 NEVER_WON, SPIKE = "never won", "spike"
 
 
+def spikes(attempts: Sequence[Estimate]) -> Iterator[int]:
+    """The peaks that surely take twice the median attempts of the four levels around them."""
+    for place, own in enumerate(attempts[1:-1], 1):
+        around = [*attempts[max(place - 2, 0) : place], *attempts[place + 1 : place + 3]]
+        is_peak = own.mean >= max(attempts[place - 1].mean, attempts[place + 1].mean)
+        if is_peak and Bounds(2 * median(other.high for other in around)).holds(own):
+            yield place
+
+
 def difficulty_table(run: Run) -> pl.DataFrame:
-    """A spike is a peak that surely takes twice the median attempts of the four levels round it."""
-    game, rows = run.scenario.game, {}
-    metrics = metrics_of(game)
-    packs: dict[tuple[str, str], list[Setup]] = defaultdict(list)
-    for setup in run.scenario.setups:
-        if "win_rate" in metrics_of(game, setup.rules):
-            packs[setup.variant, setup.bot].append(setup)
-    for pack in packs.values():
-        wins = [estimate(metrics["win_rate"], run.sample(setup)) for setup in pack]
-        tries = [estimate(metrics["attempts_per_win"], run.sample(setup)) for setup in pack]
-        for place, (setup, won, own) in enumerate(zip(pack, wins, tries, strict=True)):
-            near = [t.high for t in tries[max(place - 2, 0) : place] + tries[place + 1 : place + 3]]
-            peak = all(own.mean >= other.mean for other in tries[max(place - 1, 0) : place + 2])
-            spike = 0 < place < len(pack) - 1 and peak and Bounds(2 * median(near)).holds(own)
-            flag = NEVER_WON if won.mean == 0 else SPIKE if spike else None
-            rows[setup] = (
-                *setup.key,
-                won.mean,
-                won.low,
-                won.high,
-                own.mean,
-                own.low,
-                own.high,
-                flag,
-            )
-    return table_of("difficulty", (rows[setup] for setup in run.scenario.setups if setup in rows))
+    def figures(metric: str, *names: str) -> pl.DataFrame:
+        columns = dict(zip(("mean", "low", "high"), names, strict=True))
+        return run.summary.filter(metric=metric).select(*KEYS, *columns).rename(columns)
+
+    attempts = figures("attempts_per_win", "attempts_per_win", "attempts_low", "attempts_high")
+    table = figures("win_rate", "win_rate", "low", "high").hstack(attempts.drop(KEYS))
+    peaks = [
+        pack["index"][place]
+        for pack in attempts.with_row_index().partition_by("variant", "bot")
+        for place in spikes([Estimate(*row[-3:]) for row in pack.rows()])
+    ]
+    flag = pl.when(pl.col("win_rate") == 0).then(pl.lit(NEVER_WON))
+    return table.with_columns(flag=flag.when(pl.row_index().is_in(peaks)).then(pl.lit(SPIKE)))
 
 
 def skill_table(run: Run) -> pl.DataFrame:

@@ -39,6 +39,9 @@ NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new f
 SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
 ]
+Targets = Annotated[
+    str | None, option("--targets", "FILE.csv", "Judges each level against its own row.")
+]
 Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
 _Names = list[str] | None
 

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from simtiles.cli.flags import AsJson, ScenarioFile, plays
+from simtiles.cli.flags import AsJson, ScenarioFile, Targets, plays
 
 if TYPE_CHECKING:
     from simtiles.api.running import Options
@@ -9,13 +9,15 @@ if TYPE_CHECKING:
 
 
 @plays
-def run(options: "Options", scenario: ScenarioFile, as_json: AsJson = False) -> None:
+def run(
+    options: "Options", scenario: ScenarioFile, targets: Targets = None, as_json: AsJson = False
+) -> None:
     """Play every level, variant and bot, and write the run folder."""
     from simtiles.api import running
     from simtiles.cli.progress import watched
 
     with watched(options) as options:
-        finished = running.run(scenario, **options)
+        finished = running.run(scenario, targets=targets, **options)
     print_run(finished, as_json)
 
 
@@ -30,7 +32,7 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
         return
     scenario = finished.scenario
     about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
-    names = filter(finished.has, ("summary", "compare", "difficulty", "skill", "sweep"))
+    names = filter(finished.has, ("summary", "compare", "difficulty", "levels", "skill", "sweep"))
     tables = {name: finished.table(name).to_dicts() for name in names}
     found = {
         "skipped": scenario.skipped,

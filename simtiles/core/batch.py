@@ -97,6 +97,19 @@ class Batch(ABC):
     def legal(self, live: Array) -> Array:
         """A (live, actions) mask."""
 
+    # Only for a game that declares heat maps, or has a move limit and can be won.
+
+    def start_heat(self) -> None:  # noqa: B027 (some heat is read off finished games alone)
+        """Count, from the next deal on, whatever the heat maps need during play."""
+
+    def heat(self, name: str, count: int) -> Array:
+        """A (count, rows, columns) array for the first games, which have ended."""
+        raise NotImplementedError
+
+    def extend(self, live: Array, extra: int) -> None:
+        """Allow so many moves beyond the limit, and let these games, which ran out, go on."""
+        raise NotImplementedError
+
     # Replay plays a batch of one game, so the rest concerns game 0.
 
     @abstractmethod

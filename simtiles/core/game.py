@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
+from simtiles.core.diagnosis import Diagnosis
 from simtiles.core.errors import InputError
 from simtiles.core.scene import Painter
 from simtiles.core.settings import Bot, Rules
@@ -120,6 +121,9 @@ class Game:
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
     can_win: Callable[[Any], bool] = always
     derived: tuple[Derived, ...] = ()
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
+    # What fills and drains the gauge, in words. Given the rules, and any rate in 100 moves as text.
+    gauge_story: Callable[[Any, Callable[[str], str]], str] | None = None
     # Warnings for the report. Given the rules: {metric: (least, most, what beyond them means)}.
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
     # The per-game columns that these rules make the same in every game.

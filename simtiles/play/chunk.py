@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simtiles.core.batch import MOVES, Array
-from simtiles.core.bins import bin_starts
 from simtiles.scenario.model import Setup
 
 _FIRST_BATCH, _FULL_BATCH = 8, 512
@@ -22,6 +21,7 @@ class Chunk:
     max_moves: int
     start: int
     stop: int
+    heat: bool = False  # whether to measure all that a level's page shows
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -52,9 +52,11 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
     Games differ in cost by a factor of a million, so batches grow only while they are quick, and
     what is left of a slow chunk goes back to be shared out. Neither changes any result.
     """
-    from simtiles.play.table import Table  # brings in numba
+    from simtiles.play.survey import SurveyTable  # brings in numba
+    from simtiles.play.table import Table
 
-    table = Table(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
+    kind = SurveyTable if chunk.heat else Table
+    table = kind(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
     names = table.columns
     rows, hashes = np.empty((len(names), len(chunk) + _STAGGER), np.int64), np.zeros(2, np.int64)
     done, size, longest = 0, _FIRST_BATCH, 0
@@ -64,16 +66,15 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
         table.deal(chunk.start + done, count)
         while len(table.live):
             table.move()
-        table.collect(count, rows, done, hashes)
         longest = max(longest, int(table.words[:count, MOVES].max()))
+        table.collect(count, rows, done, hashes)
         done += count
         before, now = now, time.monotonic()
         size = _next_size(size, now - before, longest)
 
-    gauges = table.gauges[: np.searchsorted(bin_starts(), longest, "right")]
     return Played(
         {name: _narrow(column[:done]) for name, column in zip(names, rows, strict=True)},
-        {"combo": _sparse(table.combos), "gauge": _sparse(gauges)},
+        {name: _sparse(counts) for name, counts in table.histograms(longest).items()},
         (int(hashes[0]), int(hashes[1])),
     )
 
@@ -87,6 +88,7 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
     with compiling("play"):
         tally.start_games(words, 0, 0, 0)
         tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
+        tally.tally_goals(words, nobody, 1, words, np.zeros((1, 1, 2, 2), np.int64))
         tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
         tally.draw_for_bot(words, nobody, np.empty((0, 1)))
         tally.collect_rows(words, 0, words, words, 0, nobody)
@@ -97,6 +99,8 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
             batch.choose(nobody, nobody)
             batch.choose_at_random(nobody, nobody)
             batch.step(nobody, nobody, False)
+            if setup.limit_to_win:
+                batch.extend(nobody, 0)
             if setup.plugin or typed:
                 batch.review(nobody, nobody)
 

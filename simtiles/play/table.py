@@ -74,6 +74,11 @@ class Table:
         """Write the first games into `rows`, which has a line for each of `columns`."""
         tally.collect_rows(self.words, count, self._places, rows, at, hashes)
 
+    def histograms(self, longest: int) -> dict[str, Array]:
+        """Counts over all games so far, of which none had more than `longest` moves."""
+        gauges = self.gauges[: np.searchsorted(bin_starts(), longest, "right")]
+        return {"combo": self.combos, "gauge": gauges}
+
     def row(self) -> dict[str, int]:
         """Game 0 as it stands."""
         rows = np.zeros((len(self.columns), 1), np.int64)

@@ -2,9 +2,12 @@
 
 from simtiles.core.batch import CAPPED, COMBO, END, GAME, GAUGE, MAX_COMBO, MOVES, Array
 from simtiles.core.bins import EXACT, LARGEST
+from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.jit import inline, kernel
 from simtiles.core.native import highest_bit, wrapping_add
 from simtiles.core.streams import BOT, MISTAKES, absorb, mix, start_streams, uniform
+
+_MOST_LEFT = 10.0  # times a goal, which keeps the sum of squares within a word
 
 
 @inline
@@ -43,6 +46,21 @@ def tally_moves(words: Array, live: Array, max_moves: int, combos: Array, gauges
         live[going] = index
         going += not game[END]
     return going
+
+
+@kernel
+def tally_goals(words: Array, live: Array, max_moves: int, goals: Array, sums: Array) -> None:
+    """Add what is left of each goal after the move just played. `goals` has words and totals."""
+    for index in live:
+        game = words[index]
+        if game[MOVES] < len(sums):
+            ended = int(game[END] != 0 or game[MOVES] >= max_moves)
+            for goal in range(len(goals)):
+                # More can spawn than there were.
+                share = min(game[goals[goal, 0]] / goals[goal, 1], _MOST_LEFT)
+                left = int(share * GOAL_PARTS + 0.5)
+                sums[game[MOVES], goal, ended, 0] += left
+                sums[game[MOVES], goal, ended, 1] += left * left
 
 
 @kernel

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from simtiles.report import tables
 from simtiles.report.canvas import Canvas, Chart
-from simtiles.report.charts import balance, distributions, survival
+from simtiles.report.charts import balance, difficulty, distributions, survival
 from simtiles.report.findings import findings
-from simtiles.report.pages import render
-from simtiles.report.view import Table, View
-from simtiles.report.words import command, differences
-from simtiles.scenario.model import KEYS, Setup
+from simtiles.report.levels.overview import levels_table
+from simtiles.report.levels.pages import Pages
+from simtiles.report.levels.watching import picks
+from simtiles.report.rendering import render
+from simtiles.report.view import Focus, Table, View
+from simtiles.report.words import assignment, command, differences, is_grid
+from simtiles.scenario.model import MAIN
 from simtiles.scenario.schema import MAX_SETUPS
 from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file, writing
@@ -31,15 +32,15 @@ class Section:
     intro: str = ""
 
 
-def write_report(run: Run, home: Path, level: str | None = None) -> None:
+def write_report(run: Run, home: Path, focus: Focus | None = None) -> None:
     """`home` is where the run will stand, which its replay commands must name."""
-    view = View(run, level)
+    view = View(run, focus)
     scenario, manifest = view.scenario, run.manifest
     with Canvas(view) as canvas:
-        sections = [
-            section for section in _sections(view, canvas) if section.charts or section.table
-        ]
-    charts = {run.path / "charts" / f"{c.name}.png": c.png for s in sections for c in s.charts}
+        curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
+        sections = [s for s in _sections(view, canvas) if s.charts or s.table]
+    drawn = curves + [chart for section in sections for chart in section.charts]
+    charts = {run.path / "charts" / f"{chart.name}.png": chart.png for chart in drawn}
     for path, png in charts.items():
         write_file(path, png)
     for stale in set((run.path / "charts").glob("*.png")) - charts.keys():
@@ -63,9 +64,13 @@ def write_report(run: Run, home: Path, level: str | None = None) -> None:
         "block": view.study.get("block"),
         "colors": canvas.colors,
         "sections": sections,
-        "notable": [
-            (view.label(setup.names), list(_notable(view, setup, home))) for setup in shown
-        ],
+        "curves": curves,
+        "pack": Pages(view, home) if view.level_rows else None,
+        "levels": levels_table(view, _ROWS),
+        "lead_setup": _lead_words(view),
+        "hint": not scenario.has_pages and any(setup.can_win for setup in scenario.setups),
+        "notable": [(view.label(s.names), picks(view, s, home, combo=True)) for s in shown],
+        "grids": {key: grid for key, grid in view.shared_rules.items() if is_grid(grid)},
         "everything": everything,
         "glossary": Table(
             ["metric", "name", "unit", "meaning"],
@@ -87,10 +92,6 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
         yield Section("Targets", [*balance.tuning(view, canvas)], tables.tuned(view))
     if view.study.get("kind") == "sweep":
         yield Section("The sweep", [*balance.sweep(view, canvas)])
-    if view.run.has("difficulty"):
-        intro = "The table gives each bot's win rate, then its attempts per win."
-        charts = [*balance.difficulty(view, canvas)]
-        yield Section("Difficulty by level", charts, tables.difficulty(view, _ROWS), intro)
     if view.comparison:
         rows = view.main_changes
         table = tables.changes(rows, view.game, 12, True, "compare.csv") if rows else None
@@ -107,19 +108,19 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
     if view.scenario.skipped:
         yield Section("Levels that did not load", table=tables.skipped(view.scenario, MAX_SETUPS))
 
-    only = ""
-    if len(view.levels) > 1:
-        only = f"For the level {view.level}; simtiles report --level NAME shows another."
+    of = "" if view.level == MAIN else f", level {view.level}"
+    other = "simtiles report --level NAME gives these for another level." if view.levels[1:] else ""
     setups = [setup for setup in view.scenario.setups if setup.level == view.level]
     if len(setups) <= 6:
         headline = tables.by_metric(view, view.headline, setups, labels=True)
     else:
         headline = tables.by_setup(view, view.headline[:6], setups, 36, labels=True)
-    yield Section("Headline figures", table=headline, intro=only)
+    yield Section(f"Headline figures{of}", table=headline, intro=other)
     charts = [*distributions.rates(view, canvas), *distributions.combos(view, canvas)]
-    yield Section("What happens in a game", charts, intro=only)
-    yield Section("How long games last", [*survival.charts(view, canvas)], intro=only)
-    yield Section("How games turn out", [*distributions.spreads(view, canvas)], intro=only)
+    yield Section(f"What happens in a game{of}", charts)
+    stories = "\n".join(survival.gauge_stories(view, canvas))
+    yield Section(f"How long games last{of}", [*survival.charts(view, canvas)], intro=stories)
+    yield Section(f"How games turn out{of}", [*distributions.spreads(view, canvas)])
     if view.run.has("skill"):
         intro = (
             "The strongest bot's lead over the weakest. Luck is the standard deviation of one "
@@ -128,48 +129,28 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
         yield Section("Skill against luck", table=tables.skill(view, 24), intro=intro)
 
 
-def _notable(view: View, setup: Setup, home: Path) -> Iterator[tuple[str, str]]:
-    sample = view.run.sample(setup)
-    scores, combos = sample["score"], sample["max_combo"]
-    middle = np.partition(scores, len(scores) // 2)[len(scores) // 2]
-    picks = {
-        "Worst": scores.argmin(),
-        "Median": (scores == middle).argmax(),
-        "Best": scores.argmax(),
-        "Longest combo": combos.argmax(),
-    }
-    flags = [(key, getattr(setup, key)) for key in view.keys]
-    if setup.kind not in view.game.bots:
-        flags += [("plugin", file) for file in view.run.manifest["plugins"]]
-    for name, game in picks.items():
-        text = (
-            f"{name}: {scores[game]:,} points in {sample['moves'][game]:,} moves, "
-            f"with a combo of {combos[game]:,}"
-        )
-        yield text, command("replay", str(home), [("game", game), *flags])
+def _lead_words(view: View) -> str:
+    lead = view.leads[view.level]
+    return f"the {lead.bot} bot" + (f" under {lead.variant}" if view.variants[1:] else "")
 
 
 def _departures(view: View) -> Iterator[tuple[str, str]]:
-    """What differs from the defaults, and then what each variant, level and bot changes in that."""
-    first = view.scenario.setups[0]
-    yield (
-        f"Rules of {view.label(first.names)}",
-        differences(first.rules, view.game.rules()) or "the defaults",
-    )
-    for key in KEYS:
-        names = view.scenario.names(key)
-        for name in names[key != "bot" : _ROWS]:
-            level, variant, bot = (first.names | {key: name}).values()
-            setup = view.scenario.by_key[level, variant, bot]
-            changed = [differences(setup.rules, first.rules)]
-            usual = type(setup.settings)() if key == "bot" else first.settings
-            changed += [f"kind = {write_value(setup.kind)}"] * (key == "bot")
-            changed.append(differences(setup.settings, usual))
-            if key == "variant":
-                changed = [view.variant_rules(name)]
-            yield (
-                f"{key.capitalize()} {name}",
-                ", ".join(filter(None, changed)) or "no difference here",
-            )
-        if len(names) > _ROWS:
-            yield f"Other {key}s", "see run.json"
+    """What differs from the defaults, and then what each variant and bot changes in that."""
+    lead = view.leads[view.levels[0]]
+    shared = ", ".join(assignment(*rule) for rule in view.shared_rules.items())
+    whose = "all levels" if view.levels[1:] else view.label(lead.names)
+    yield f"Rules of {whose}", shared or "the defaults"
+    for variant in view.variants[1:_ROWS]:
+        yield f"Variant {variant}", view.variant_rules(variant) or "no difference here"
+    for setup in [
+        view.scenario.by_key[lead.level, view.variants[0], bot] for bot in view.bots[:_ROWS]
+    ]:
+        rules = view.scenario.by_key[lead.level, view.variants[0], lead.bot].rules
+        parts = (
+            differences(setup.rules, rules),
+            f"kind = {write_value(setup.kind)}",
+            differences(setup.settings, type(setup.settings)()),
+        )
+        yield f"Bot {setup.bot}", ", ".join(filter(None, parts))
+    if max(len(view.variants), len(view.bots)) > _ROWS:
+        yield "The others", "see run.json"

@@ -1,6 +1,5 @@
 """The one chart style: panels, a color and a dash for each variant, and labels that always draw."""
 
-import base64
 import io
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
@@ -17,7 +16,7 @@ from PIL import Image
 from simtiles.report.palette import COLORS, GRAY
 from simtiles.report.pictures import png_of
 from simtiles.report.view import View
-from simtiles.scenario.model import Setup
+from simtiles.scenario.model import MAIN, Setup
 
 MARKERS = "osD^vPX"
 _DASHES = (
@@ -58,10 +57,6 @@ class Chart:
     caption: str
     png: bytes
     wide: bool
-
-    @property
-    def encoded(self) -> str:
-        return base64.b64encode(self.png).decode()
 
 
 class Canvas:
@@ -106,12 +101,11 @@ class Canvas:
         height: float = 1.9,
         wide: bool = False,
         columns: int = 1,
-        shared: bool = True,
     ) -> tuple[Figure, list[Axes]]:
         rows = -(-len(titles) // columns)
         size = (8.6 if wide else 5.2, 1.2 + height * max(rows, 1.35 if height < 2.5 else 1))
         figure = Figure(size, dpi=140, layout="constrained")
-        grid = figure.subplots(rows, columns, sharex=shared, sharey=True, squeeze=False).ravel()
+        grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
         for axes, title in zip(grid, titles, strict=False):
             axes.set_title(title)
         for spare in grid[len(titles) :]:
@@ -146,9 +140,19 @@ class Canvas:
             self.legend(figure, entries)
 
     def finish(
-        self, figure: Figure, name: str, title: str, caption: str, x: str = "", y: str = ""
+        self,
+        figure: Figure,
+        name: str,
+        title: str,
+        caption: str,
+        x: str = "",
+        y: str = "",
+        whole: bool = False,
     ) -> Chart:
-        figure.suptitle(title, x=0.01, ha="left")
+        """A chart names its level, unless it is of the `whole` pack."""
+        level = "" if whole or self.view.level == MAIN else self.view.level
+        figure.suptitle(title + (level and f"\nlevel {self.label(level, 40)}"), x=0.01, ha="left")
+        title += level and f", level {level}"
         for axes in figure.axes:
             spec = axes.get_subplotspec()
             if x and spec and spec.is_last_row() and axes.get_label() != "<colorbar>":

@@ -1,11 +1,13 @@
 """A position as a picture, with its legend."""
 
+import base64
 import io
 from collections.abc import Collection
+from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
-from simtiles.core.scene import Look, Scene
+from simtiles.core.scene import Look, Scene, Stack
 from simtiles.core.text import Cell
 from simtiles.play.replay import trace_game
 from simtiles.report.sprites import INK, PAPER, font, sprite
@@ -13,7 +15,7 @@ from simtiles.scenario.model import Scenario, Setup
 
 MARGIN = 8
 _LEGEND_SIDE, _LEGEND_LINE, _LEGEND_TEXT = 28, 32, 13
-_HEXAGON_PITCH = 0.88
+HEXAGON_PITCH = 0.88
 _LEGEND_GROUND = Look(shape="ground", tint="#eef1f5")
 
 
@@ -22,7 +24,7 @@ def cell_side(rows: int, columns: int, most: int = 44) -> int:
 
 
 def row_pitch(side: int, staggered: bool) -> int:
-    return round(side * _HEXAGON_PITCH) if staggered else side
+    return round(side * HEXAGON_PITCH) if staggered else side
 
 
 def draw_board(
@@ -71,8 +73,18 @@ def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
     return image
 
 
-def png_of(image: Image.Image) -> bytes:
+@lru_cache(maxsize=1024)
+def legend_png(stack: Stack) -> bytes:
+    return png_of(sprite((_LEGEND_GROUND, *stack.looks), 2 * _LEGEND_SIDE), quick=True)
+
+
+def png_of(image: Image.Image, quick: bool = False) -> bytes:
     """With a palette, which makes the file a third of the size; our pictures have few colors."""
+    method = Image.Quantize.FASTOCTREE if quick else Image.Quantize.MAXCOVERAGE
     png = io.BytesIO()
-    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "png")
+    image.quantize(255, method, dither=Image.Dither.NONE).save(png, "png")
     return png.getvalue()
+
+
+def data_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"

@@ -6,13 +6,13 @@ from math import inf, isfinite
 from simtiles.balance.checks import EVERY_METRIC
 from simtiles.core.game import Game
 from simtiles.report.view import Table, View
-from simtiles.report.words import Row, change, interval, number, percent, summary_cell
+from simtiles.report.words import Row, change, figure, interval, number, percent, summary_cell
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, MAIN, Scenario, Setup
 from simtiles.scenario.values import write_value
 
 
-def _omitted(shown: int, total: int, file: str) -> str:
+def omitted(shown: int, total: int, file: str) -> str:
     return f"{shown} of {total:,} rows; the rest are in {file}." if total > shown else ""
 
 
@@ -41,25 +41,25 @@ def by_setup(
         for setup in setups[:most]
     ]
     header = [*view.keys, *(metric.label if labels else metric.name for metric in metrics)]
-    return Table(header, rows, len(view.keys), _omitted(most, len(setups), "summary.csv"))
+    return Table(header, rows, len(view.keys), omitted(most, len(setups), "summary.csv"))
 
 
 def difficulty(view: View, most: int) -> Table:
     """A row for each level and variant, or for the hardest, with each bot's wins and attempts."""
     keys = [key for key in view.keys if key != "bot"]
     lines: dict[tuple[str, ...], list[Row]] = {}
-    for row in view.rows("difficulty"):
-        lines.setdefault(tuple(row[key] for key in keys), []).append(row)
+    for row in view.rows("levels") or view.rows("difficulty"):
+        if row["win_rate"] is not None:
+            lines.setdefault(tuple(row[key] for key in keys), []).append(row)
     hardest = set(sorted(lines, key=lambda names: sum(r["win_rate"] for r in lines[names]))[:most])
     rows = [[*names, *map(_hardness, line)] for names, line in lines.items() if names in hardest]
-    omitted = _omitted(most, len(lines), "difficulty.csv")
-    return Table([*keys, *view.bots], rows, len(keys), omitted and f"The hardest {omitted}")
+    rest = omitted(most, len(lines), "difficulty.csv")
+    return Table([*keys, *view.bots], rows, len(keys), rest and f"The hardest {rest}")
 
 
 def _hardness(row: Row) -> str:
-    rate = interval(row["win_rate"], row["low"], row["high"], "share")
-    attempts = f"{row['attempts_per_win']:,.1f}x" if row["win_rate"] else None
-    return ", ".join(filter(None, (rate, attempts, row["flag"])))
+    attempts = f"{1 / row['win_rate']:,.1f}x" if row["win_rate"] else None
+    return ", ".join(filter(None, (figure(row, "win_rate", "share"), attempts, row["flag"])))
 
 
 def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str) -> Table:
@@ -79,7 +79,7 @@ def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str)
             ]
         )
     header = [" / ".join(keys), "metric", "base", "value", "change", "relative", "verdict"]
-    return Table(header, lines, 2, _omitted(most, len(rows), rest))
+    return Table(header, lines, 2, omitted(most, len(rows), rest))
 
 
 def check_place(result: Row) -> str:
@@ -110,7 +110,7 @@ def checks(results: Sequence[Row], game: Game, most: int) -> Table:
         for r in sorted(results, key=lambda result: order.index(result["status"]))[:most]
     ]
     return Table(
-        ["verdict", "where", "check", "measured"], rows, 4, _omitted(most, len(results), "run.json")
+        ["verdict", "where", "check", "measured"], rows, 4, omitted(most, len(results), "run.json")
     )
 
 
@@ -163,9 +163,9 @@ def skill(view: View, most: int) -> Table:
             [*(row[key] for key in keys), row["bot"], row["weakest"], metric.label, lead, luck]
         )
     header = [*keys, "strongest", "weakest", "metric", "lead", "lead / luck"]
-    return Table(header, rows, len(keys) + 3, _omitted(most, len(found), "skill.csv"))
+    return Table(header, rows, len(keys) + 3, omitted(most, len(found), "skill.csv"))
 
 
 def skipped(scenario: Scenario, most: int) -> Table:
     rows = [list(row) for row in scenario.skipped.items()]
-    return Table(["skipped", "why"], rows[:most], 2, _omitted(most, len(rows), "run.json"))
+    return Table(["skipped", "why"], rows[:most], 2, omitted(most, len(rows), "run.json"))

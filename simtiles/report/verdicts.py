@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 from simtiles.balance.checks import LACKING
 from simtiles.report import tables
-from simtiles.report.pages import render
+from simtiles.report.rendering import render
 from simtiles.report.words import Row, command, some
 from simtiles.scenario.model import MAIN, Scenario
 from simtiles.scenario.values import write_value

@@ -4,10 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+from typing import Any
 
 import polars as pl
 
-from simtiles.report.words import Row, common_differences, some
+from simtiles.balance.flags import targets_of
+from simtiles.balance.sweep import tipping_point
+from simtiles.balance.targets import Target
+from simtiles.core.text import Memo
+from simtiles.report.words import Row, changed, common_differences, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
@@ -30,23 +36,43 @@ def varying_keys(scenario: Scenario) -> list[str]:
     return [key for key in KEYS if len(scenario.names(key)) > 1] or ["bot"]
 
 
+@dataclass(frozen=True)
+class Focus:
+    """The level that is charted in detail, and the variant and bot of levels' pages."""
+
+    level: str | None = None
+    variant: str | None = None
+    bot: str | None = None
+
+    @classmethod
+    def of(cls, run: Run, *typed: str | None) -> "Focus":
+        return cls(
+            *(
+                name and pick_name(name, run.scenario.names(key), key, str(run.path))
+                for key, name in zip(KEYS, typed, strict=True)
+            )
+        )
+
+
 class View:
-    def __init__(self, run: Run, level: str | None = None) -> None:
+    def __init__(self, run: Run, focus: Focus | None = None) -> None:
         self.run, self.scenario, self.game = run, run.scenario, run.scenario.game
         self.levels, self.variants, self.bots = map(self.scenario.names, KEYS)
         self.keys = varying_keys(self.scenario)
         self.study = run.manifest.get("study") or {}
-        self._level = level and pick_name(level, self.levels, "level", str(run.path))
-        self._named = metrics_of(self.game)
-        self._summary = {
-            (*map(row.get, KEYS), row["metric"]): row for row in run.summary.iter_rows(named=True)
-        }
+        self._focus, self._named = focus or Focus(), metrics_of(self.game)
+        self._summary = Memo(self._index_metric)
+
+    def _index_metric(self, metric: str) -> tuple[pl.DataFrame, dict[tuple[str, ...], int]]:
+        table = self.run.summary.filter(metric=metric)
+        return table, {key: place for place, key in enumerate(table.select(KEYS).rows())}
 
     def metric(self, name: str) -> Metric:
         return self._named.get(name) or parse_metric(name, self.game)
 
     def row(self, setup: Setup, metric: str) -> Row | None:
-        return self._summary.get((*setup.key, metric))
+        table, places = self._summary[metric]
+        return table.row(places[setup.key], named=True) if setup.key in places else None
 
     def mean(self, setup: Setup, metric: str) -> float | None:
         row = self.row(setup, metric)
@@ -82,9 +108,11 @@ class View:
         """Clear changes, largest first. Headline metrics lead, as rare counters swing widely."""
         leading = {metric.name for metric in self.headline}
         clear = [row for row in self.comparison if row["verdict"] in ("higher", "lower")]
-        changed = {row["variant"] for row in clear if row["metric"] in leading}
+        if self.levels[1:]:  # from level to level, a weak bot's rare wins swing most of all
+            clear.sort(key=lambda row: row["bot"] != self.lead_bot)
+        moved = {row["variant"] for row in clear if row["metric"] in leading}
         return [row for row in clear if row["metric"] in leading] + [
-            row for row in clear if row["variant"] not in changed
+            row for row in clear if row["variant"] not in moved
         ]
 
     @cached_property
@@ -93,20 +121,62 @@ class View:
         if len(self.variants) <= MAX_COLORED:
             return self.variants
         last = len(self.variants) - 1
-        spread = [self.variants[last * step // (MAX_COLORED - 1)] for step in range(MAX_COLORED)]
         wanted = [BASE] * (BASE in self.variants) + [row["variant"] for row in self.main_changes]
-        chosen = list(dict.fromkeys(wanted + spread))[:MAX_COLORED]
+        if self.study.get("kind") == "sweep":
+            wanted = [self.variants[0], self.variants[last]]
+            wanted += [row["variant"] for tip in self.tips for row in tip]
+        for steps in (2, 4, MAX_COLORED - 1):
+            wanted += [self.variants[last * step // steps] for step in range(steps + 1)]
+        chosen = list(dict.fromkeys(wanted))[:MAX_COLORED]
         return [variant for variant in self.variants if variant in chosen]
+
+    @cached_property
+    def tips(self) -> list[tuple[Row, Row]]:
+        """For each bot of a sweep, the neighboring values between which behavior tips, if any."""
+        metric, shape = self.headline[0], [len(v) for v in self.study.get("axes", {}).values()]
+        found = (
+            tipping_point(
+                [self.row(s, metric.name) for s in self.setups(self.variants, [bot])], shape, metric
+            )
+            for bot in (self.bots if shape else ())
+        )
+        return [tip for tip in found if tip]
+
+    @cached_property
+    def targets(self) -> dict[tuple[str, str], list[Target]]:
+        return targets_of(self.run)
+
+    @cached_property
+    def lead_bot(self) -> str:
+        """The bot that pages show: the one with targets, or else the first that tries to win."""
+        trying = (setup.bot for setup in self.scenario.setups if setup.kind != "random")
+        return self._focus.bot or next(chain((bot for _, bot in self.targets), trying, self.bots))
+
+    @cached_property
+    def leads(self) -> dict[str, Setup]:
+        """The setup that each level's page shows."""
+        variant = (
+            self._focus.variant or self.variants[-1 if self.study.get("kind") == "tune" else 0]
+        )
+        return {level: self.scenario.by_key[level, variant, self.lead_bot] for level in self.levels}
+
+    @cached_property
+    def level_rows(self) -> dict[str, list[Row]]:
+        """Those of `levels.csv`, by level, with the lead setup's first."""
+        rows: dict[str, list[Row]] = defaultdict(list)
+        for row in self.rows("levels"):
+            own = rows[row["level"]]
+            is_lead = tuple(map(row.get, KEYS)) == self.leads[row["level"]].key
+            own.insert(0 if is_lead else len(own), row)
+        return dict(rows)
 
     @cached_property
     def level(self) -> str:
         """The level that the detailed charts show: that of middle difficulty, unless chosen."""
-
-        def wins(level: str) -> float:
-            setups = (self.scenario.by_key[level, self.variants[0], bot] for bot in self.bots)
-            return sum(self.mean(setup, "win_rate") or 0 for setup in setups)
-
-        return self._level or sorted(self.levels, key=wins)[len(self.levels) // 2]
+        by_wins = sorted(
+            self.levels, key=lambda level: self.mean(self.leads[level], "win_rate") or 0
+        )
+        return self._focus.level or by_wins[len(by_wins) // 2]
 
     def setups(self, variants: Iterable[str], bots: Iterable[str]) -> list[Setup]:
         """Those of the detailed level."""
@@ -117,8 +187,7 @@ class View:
 
     @cached_property
     def _curves(self) -> dict[tuple[object, ...], pl.DataFrame]:
-        wanted = (pl.col("level") == self.level) | (pl.col("name") == "win_by_moves")
-        return self.run.curves.filter(wanted).partition_by(*KEYS, "name", as_dict=True)
+        return self.run.curves.filter(level=self.level).partition_by(*KEYS, "name", as_dict=True)
 
     @cached_property
     def capped(self) -> dict[Setup, int]:
@@ -129,15 +198,40 @@ class View:
         return {setup: count for setup, count in counts if count}
 
     @cached_property
-    def concerns(self) -> list[tuple[str, str]]:
-        """Each likely mistake in a level, and where. A variant is named if others lack it."""
+    def own_rules(self) -> dict[str, dict[str, Any]]:
+        """Where each level's lead setup departs from the game's defaults."""
+        defaults = self.game.rules()
+        return {level: changed(setup.rules, defaults) for level, setup in self.leads.items()}
+
+    @cached_property
+    def shared_rules(self) -> dict[str, Any]:
+        first, *rest = self.own_rules.values()
+        return {k: v for k, v in first.items() if all(own.get(k, ...) == v for own in rest)}
+
+    @cached_property
+    def _concerns(self) -> dict[tuple[str, str], list[str]]:
+        """The variants under which each level has each likely mistake."""
         variants: dict[tuple[str, str], list[str]] = defaultdict(list)
         for setup in {(s.level, s.variant): s for s in self.scenario.setups}.values():
             for concern in self.game.concerns(setup.rules):
                 variants[setup.level, concern].append(setup.variant)
+        return variants
+
+    @cached_property
+    def concerns(self) -> list[tuple[str, str]]:
+        """Each likely mistake in a level, and where. A variant is named if others lack it."""
         found = []
-        for (level, concern), names in variants.items():
+        for (level, concern), names in self._concerns.items():
             place = [] if level == MAIN else [f"level {level}"]
             place += [f"variant {some(names, 3)}"] if len(names) < len(self.variants) else []
             found.append((", ".join(place), concern))
         return found
+
+    @cached_property
+    def concerns_by_level(self) -> dict[str, list[str]]:
+        """Those of the lead setups."""
+        found = defaultdict(list)
+        for (level, concern), names in self._concerns.items():
+            if self.leads[level].variant in names:
+                found[level].append(concern)
+        return dict(found)

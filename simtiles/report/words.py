@@ -60,8 +60,19 @@ def summary_cell(row: Row, metric: Metric) -> str:
 
 def change(row: Row, metric: Metric) -> str:
     """A comparison's absolute change. That of a share is in percentage points."""
-    text = interval(row["diff"], row["low"], row["high"], metric.unit, signed=True)
-    return f"{text.replace('%', '')} pts" if "%" in text else text
+    return in_points(interval(row["diff"], row["low"], row["high"], metric.unit, signed=True))
+
+
+def figure(row: Row, name: str, unit: str = "", signed: bool = False) -> str:
+    """A figure of `levels.csv` with its interval; empty if it has none."""
+    ends = ("low", "high") if name == "win_rate" else (f"{name}_low", f"{name}_high")
+    return (
+        "" if row[name] is None else interval(row[name], row[ends[0]], row[ends[1]], unit, signed)
+    )
+
+
+def in_points(share: str) -> str:
+    return f"{share.replace('%', '')} pts" if "%" in share else share
 
 
 def percent(relative: float | None) -> str:
@@ -80,7 +91,13 @@ def changed(model: BaseModel, usual: BaseModel) -> dict[str, Any]:
     return {key: value for key, value in model.model_dump().items() if value != before.get(key)}
 
 
+def is_grid(value: Any) -> bool:
+    return isinstance(value, str) and "\n" in value
+
+
 def assignment(key: str, value: Any) -> str:
+    if is_grid(value):
+        return f"its own {key}"
     return f"no {key}" if value is None else f"{key} = {write_value(value)}"
 
 

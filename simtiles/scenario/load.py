@@ -107,7 +107,8 @@ def build(source: Source) -> Scenario:
     source = replace(source, skipped={**source.skipped, **skipped})
     checks = tuple(check for check in source.checks if is_known(check.metric, game_of(setups)))
     shape = (top.games, top.seed, top.max_moves, tuple(setups))
-    return Scenario(game.name, title, *shape, checks, source.file, source, skipped)
+    heat = top.levels is not None if top.heat is None else top.heat
+    return Scenario(game.name, title, *shape, checks, source.file, source, skipped, heat)
 
 
 def _refuse_unknown_bots(layer: Layer, source: Source) -> None:

@@ -40,7 +40,16 @@ class Setup:
     @property
     def kernels(self) -> tuple[str, ...]:
         """Setups that are equal in this need the same compiled code."""
-        return self.game_name, self.rules.kernels, self.kind
+        return self.game_name, self.rules.kernels, self.kind, str(self.limit_to_win > 0)
+
+    @property
+    def can_win(self) -> bool:
+        return "won" in self.game.ends and self.game.can_win(self.rules)
+
+    @property
+    def limit_to_win(self) -> int:
+        """The move limit of a game that can be won; otherwise 0."""
+        return self.game.move_limit(self.rules) if self.can_win else 0
 
     def plays_as(self, other: "Setup") -> bool:
         """Whether all that decides their games is the same, but for the scenario's own keys."""
@@ -81,6 +90,7 @@ class Scenario:
     # What it was made from, so that options can be applied to it later. Runs do not store this.
     source: Any = None
     skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
+    heat: bool = False  # it measures heat maps and extra moves
 
     @cached_property
     def game(self) -> Game:
@@ -89,6 +99,11 @@ class Scenario:
     @property
     def where(self) -> str:
         return self.file or "scenario"
+
+    @cached_property
+    def has_pages(self) -> bool:
+        """Whether each level has a row in `levels.csv`, and a page in the report."""
+        return self.heat or self.setups[0].level != MAIN or len(self.names("level")) > 1
 
     def names(self, key: str) -> list[str]:
         """The levels, variants or bots, in order."""

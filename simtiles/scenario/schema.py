@@ -76,6 +76,9 @@ class ScenarioFile(BaseModel):
     level_format: str | None = setting(
         None, "whose level files they are; without it, .toml and .json files hold our own keys"
     )
+    heat: bool | None = setting(
+        None, "measure heat maps and five extra moves; on if there are `levels`"
+    )
     rules: dict[str, Any] = setting({}, "the variant named base")
     bots: dict[str, Any] = setting({}, "who plays; `kind` defaults to the name")
     variants: dict[str, Any] = setting({}, "overrides of [rules]")

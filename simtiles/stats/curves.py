@@ -26,7 +26,7 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     yield "survival", x, survival.curve[x], low[x], high[x]
     yield "hazard", x, survival.hazard[x], *wilson(survival.hazard[x], survival.at_risk[x])
 
-    if "won" in setup.game.ends and setup.game.can_win(setup.rules):
+    if setup.can_win:
         limit = min(setup.game.move_limit(setup.rules), max_moves) or max(int(x[-1]), 1)
         x = _moves_up_to(limit)[1:]
         share = np.bincount(moves[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n

@@ -93,6 +93,23 @@ def of_share(hits: int, n: int, confidence: float = CONFIDENCE) -> Estimate:
     return Estimate(share, float(low), float(high), sqrt(share * (1 - share)), n)
 
 
+def of_sums(sums: Array, squares: Array, n: int) -> tuple[Array, Array, Array]:
+    """Means of values that are never negative, and their bounds, from sums over `n` games.
+
+    It is a score interval, as in `arms`: a mean that few games make may be much higher.
+    """
+    mean = sums / n
+    if n < 2:
+        return mean, np.zeros_like(mean), np.full_like(mean, inf)
+    t = t_value(n, CONFIDENCE)
+    variance = np.maximum(squares - sums * mean, 0) / (n - 1)
+    half = t * np.sqrt(variance / n)
+    # The size of a typical game that adds anything; one unit where none did.
+    size = np.divide(squares, sums, out=np.ones_like(mean), where=sums > 0)
+    lean = t * t * size / (2 * n)
+    return mean, np.maximum(mean - np.hypot(lean, half), 0), mean + lean + np.hypot(lean, half)
+
+
 def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
     """Means and covariances, in blocks that stay in the processor's cache."""
     n, width = len(columns[0]), len(columns)
@@ -191,6 +208,20 @@ def percentile_ranks(n: int, rank: float, confidence: float) -> tuple[int, int, 
     tail = (1 - confidence) / 2
     low, high = (bisect_left(range(n), share, key=at_most) for share in (tail, 1 - tail))
     return max(int(np.ceil(rank * n - 1e-9)), 1), low, high + 1
+
+
+def of_slope(x: Array, y: Array) -> Estimate:
+    """The least-squares slope, with MacKinnon and White's HC3 error, as spreads may be unequal."""
+    n = len(x)
+    if n < _FEW_HITS or x.min() == x.max():
+        return UNDEFINED
+    across, up = x - x.mean(), y - y.mean()
+    spread = across @ across
+    slope = float(across @ up / spread)
+    room = np.maximum(1 - 1 / n - across**2 / spread, _ROUNDING)
+    error = np.linalg.norm(across * (up - slope * across) / room) / spread
+    half = float(t_value(n - 1, CONFIDENCE) * error)
+    return Estimate(slope, slope - half, slope + half, nan, n)
 
 
 def of_percentile(ordered: Array, rank: float, confidence: float = CONFIDENCE) -> Estimate:

@@ -19,7 +19,10 @@ from simtiles.store.files import TEMPORARY, writing
 from simtiles.store.parts import FOLDER, checksum_of_parts, find_parts
 
 _NEXT, _LOCK = ".next", ".lock"
-_TABLES = ("summary", "distributions", "curves", "compare", "difficulty", "skill", "sweep", "tune")
+_TABLES = (
+    *("summary", "distributions", "curves", "heat", "levels", "players"),
+    *("compare", "difficulty", "skill", "sweep", "tune"),
+)
 CHANGES = "changes.csv"
 # All that a run may write. Anything else in its folder is the user's, and stays.
 _OURS = (

@@ -42,7 +42,16 @@ class StoredScenario(TypedDict):
     checks: list[Json]
     skipped: NotRequired[dict[str, str]]
     columns: NotRequired[list[str]]
+    heat: NotRequired[bool]
     setups: list[StoredSetup]
+
+
+class StoredTarget(TypedDict):
+    level: str
+    bot: str
+    metric: str
+    least: float | None  # JSON has no infinity
+    most: float | None
 
 
 class Timing(TypedDict):
@@ -71,6 +80,7 @@ class Manifest(TypedDict):
     timing: Timing
     checks: list[Json]
     study: Json | None  # what a sweep or a tuning adds
+    targets: NotRequired[list[StoredTarget]]
     tables: NotRequired[dict[str, str]]  # their checksums
     parts: NotRequired[str]
     checksum: NotRequired[str]  # of all the rest
@@ -109,6 +119,7 @@ def new_manifest(scenario: Scenario) -> Manifest:
             "checks": [check.model_dump(exclude_defaults=True) for check in scenario.checks],
             "skipped": dict(scenario.skipped),
             "columns": [counter.name for counter in scenario.game.counters],
+            "heat": scenario.heat,
             "setups": [_describe(setup) for setup in scenario.setups],
         },
     }
@@ -130,7 +141,7 @@ def same_games(before: Manifest, coming: Manifest) -> bool:
 
     def played(manifest: Manifest) -> object:
         scenario, versions = manifest["scenario"], manifest["versions"]
-        keys = ("game", "games", "seed", "max_moves", "columns", "setups")
+        keys = ("game", "games", "seed", "max_moves", "columns", "heat", "setups")
         return [
             *map(scenario.get, keys),
             versions["simtiles"],
@@ -199,8 +210,8 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
             setups.append(Setup(game.name, *names, rules, bot, None, columns))
         checks = tuple(map(Check.model_validate, stored["checks"]))
         shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
-        skipped = stored.get("skipped", {})
-        return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, skipped)
+        rest = (stored.get("skipped", {}), stored.get("heat", False))
+        return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, *rest)
     except (KeyError, TypeError, ValueError):
         raise RunError(
             f"{folder / NAME} is damaged (its rules do not load); run its scenario again"

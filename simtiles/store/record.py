@@ -32,7 +32,7 @@ class Recorder:
         scenario = self._scenario
         numbers = {setup.key: number for number, setup in enumerate(scenario.setups)}
         chunks = [
-            Chunk(setup, scenario.seed, scenario.max_moves, start, stop)
+            Chunk(setup, scenario.seed, scenario.max_moves, start, stop, scenario.heat)
             for setup in scenario.setups
             for start, stop in gaps(self._parts[numbers[setup.key]], games)
         ]

@@ -30,12 +30,28 @@ def _schema(**columns: type) -> dict[str, type]:
     return dict.fromkeys(KEYS, str) | columns
 
 
+def _estimates(*names: str) -> dict[str, type]:
+    return {name + end: float for name in names for end in ("", "_low", "_high")}
+
+
 _ESTIMATE = {"low": float, "high": float}
 ALWAYS = ("summary", "distributions", "curves")
 SCHEMAS = {
     "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
     "distributions": _schema(name=str, value=int, count=int),
     "curves": _schema(name=str, x=int, y=float, **_ESTIMATE),
+    "heat": _schema(name=str, row=int, column=int, value=float, **_ESTIMATE),
+    "levels": _schema(
+        move_limit=int,
+        win_rate=float,
+        **_ESTIMATE,
+        **_estimates("win_rate_plus_5", "gain_plus_5", "near_misses"),
+        **_estimates("stars_1", "stars_2", "stars_3", "score_per_move_left"),
+        bottleneck=str,
+        **_estimates("bottleneck_share"),
+        target=str,
+        flag=str,
+    ),
     "compare": _schema(
         metric=str, base=float, value=float, diff=float, **_ESTIMATE, verdict=str, relative=float
     ),
@@ -137,7 +153,8 @@ class Run:
             for name, histogram in histograms.items():
                 both = np.hstack([merged[name], histogram])
                 indexes, places = np.unique(both[0], return_inverse=True)
-                merged[name] = np.stack([indexes, np.bincount(places, both[1]).astype(np.int64)])
+                merged[name] = np.stack([indexes, np.zeros_like(indexes)])
+                np.add.at(merged[name][1], places, both[1])
         return hashlib.sha256(repr(sums).encode()).hexdigest()[:32], merged
 
     def digest_of(self, setup: Setup) -> str:

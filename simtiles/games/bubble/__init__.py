@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
@@ -21,6 +22,12 @@ _GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line
 
 def _look(token: str) -> Look:
     return Look(mark=".", solid=False) if token == "-" else Look(rules.LETTERS.index(token))
+
+
+def _heat(given: rules.BubbleRules) -> list[Heat]:
+    meaning = "lost games that end with a bubble there, counting rows from the ceiling"
+    size = given.rows + 2, given.columns  # a landing and a new row can lie beyond the loss line
+    return [Heat("left_on_losses", "Left on losses", meaning, *size, "lost", "Bubbles are left")]
 
 
 def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
@@ -49,6 +56,7 @@ GAME = Game(
         "moves": "the move limit was reached",
     },
     counters=COUNTERS,
+    diagnosis=Diagnosis(_heat, distance=lambda games: games["bubbles_left"]),
     combo=Measure("combo", "Combo", "bubbles", "bubbles removed by one shot"),
     gauge=lambda _: _GAUGE,
     headline=("misses_per_move", "dropped_per_move", "bubbles_left"),

@@ -82,6 +82,13 @@ class BubbleBatch(Batch):
     def legal(self, live: Array) -> Array:
         return np.ones((len(live), len(self._angles)), bool)
 
+    def heat(self, name: str, count: int) -> Array:
+        return self._cells(self.games[:count], self.games["filled"][:count])
+
+    def extend(self, live: Array, extra: int) -> None:
+        self.packed["move_limit"] = self.rules.move_limit + extra
+        moves.resume(self.games, self.packed, live)
+
     def board(self) -> list[str]:
         game, rows = self.games[0], []
         shown = max(self.rules.rows - int(game["lowered"]), int(game["height"]))

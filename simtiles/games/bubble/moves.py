@@ -2,7 +2,7 @@
 
 from math import cos, floor, log, pi, sqrt
 
-from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, WON, Array, Record
+from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, PLAYING, WON, Array, Record
 from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.streams import EFFECTS, TILES, below, uniform
@@ -130,6 +130,14 @@ def deal(games: Array, boxed_rules: Array, live: Array) -> None:
         for waiting in range(rules.queue + 1):
             game.queue[waiting] = _next_shot(game, rules)
         game.gauge = rules.rows - game.height
+
+
+@kernel
+def resume(games: Array, boxed_rules: Array, live: Array) -> None:
+    """Go on with games that ran out of moves."""
+    for index in live:
+        games[index].end = PLAYING
+        _reload(games[index], boxed_rules[0])
 
 
 @inline

@@ -8,6 +8,7 @@ from typing import Any
 from simtiles.core.game import Bars, Game, Measure, Spread
 from simtiles.core.text import Grid
 from simtiles.games.match3 import bot_settings, measures, painting
+from simtiles.games.match3.diagnosis import DIAGNOSIS
 from simtiles.games.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.games.match3.level.concerns import concerns
 from simtiles.games.match3.level.vocabulary import PAIRS, SPECIALS
@@ -100,6 +101,7 @@ GAME = Game(
     can_win=measures.has_goals,
     counters=measures.COUNTERS,
     derived=measures.DERIVED,
+    diagnosis=DIAGNOSIS,
     combo=Measure("combo", "Combo", "rounds", "rounds in one move"),
     gauge=measures.gauge,
     usual=measures.usual,

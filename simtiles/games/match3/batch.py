@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import Array, Batch, Json, boxed
+from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, boxed
 from simtiles.core.errors import InputError
 from simtiles.core.plane import unpack
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, write_cell, write_grid
+from simtiles.games.match3 import diagnosis
 from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted
 from simtiles.games.match3.kernels import bots, lookahead, moves, records
 from simtiles.games.match3.kernels.numbering import Numbering
@@ -18,6 +19,7 @@ from simtiles.games.match3.reading import Reader
 from simtiles.games.match3.rules import Match3Rules
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_OF_A_GOAL = ("unmet", "left")
 
 
 class Match3Batch(Batch):
@@ -32,6 +34,7 @@ class Match3Batch(Batch):
         self._weights = boxed(bots.weights_record(bot))
         self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
         self._rollouts = np.zeros(1, self.RECORD)
+        self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]
         self._before = self._planes.copy()
@@ -48,7 +51,7 @@ class Match3Batch(Batch):
             return super().word_of(column)
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
         for name, goal in self.rules.named_goals.items():
-            places[f"unmet_{name}"] = "unmet", self.numbering.goal(goal)
+            places |= {f"{kind}_{name}": (kind, self.numbering.goal(goal)) for kind in _OF_A_GOAL}
         for name, index in self.numbering.index.items():
             places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
         if column not in places:
@@ -57,11 +60,12 @@ class Match3Batch(Batch):
         return super().word_of(field) + place
 
     def deal(self, live: Array) -> None:
-        moves.play(self.games, self.packed, self.level, live, live, False)
+        self._heat[: len(live)] = 0
+        moves.play(self.games, self.packed, self.level, self._heat, live, live, False)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if not pause:
-            moves.play(self.games, self.packed, self.level, live, actions, False)
+            moves.play(self.games, self.packed, self.level, self._heat, live, actions, False)
             return
         game = self._game
         if not game["resolving"]:
@@ -69,7 +73,7 @@ class Match3Batch(Batch):
         rounds, self.phase_began, self._earlier_arrivals = game["rounds"], False, []
         while game["rounds"] == rounds:
             self._before[:] = self._planes
-            moves.play(self.games, self.packed, self.level, live, actions, True)
+            moves.play(self.games, self.packed, self.level, self._heat, live, actions, True)
             if not game["resolving"]:
                 return
             if game["rounds"] == rounds and game["combo"]:  # belts turned, or elements acted
@@ -104,6 +108,29 @@ class Match3Batch(Batch):
             return legal
         taps = unpack(self.games["taps"][live], self.rules.rows, self.rules.columns)
         return np.hstack([legal, taps.reshape(len(live), -1).astype(bool)])
+
+    def start_heat(self) -> None:
+        self._heat = np.zeros((len(self.games), *self._heat.shape[1:]), np.int32)
+
+    def heat(self, name: str, count: int) -> Array:
+        if name == diagnosis.CLEARED:
+            return self._heat[:count]
+        planes, numbering = self.games["planes"][:count], self.numbering
+        wanted = np.zeros_like(planes[:, 0])
+        if name == diagnosis.UNPAINTED:
+            assert self.rules.layout.paint
+            wanted = (
+                self.packed["cells"] & ~planes[:, numbering.plane[self.rules.layout.paint.name]]
+            )
+        for goal in diagnosis.clearing_goals(self.rules) if name == diagnosis.LEFT else ():
+            unmet = self.games["left"][:count, numbering.goal(goal), None] > 0
+            wanted |= planes[:, numbering.plane[goal.subject]] * unmet
+        return unpack(wanted, self.rules.rows, self.rules.columns)
+
+    def extend(self, live: Array, extra: int) -> None:
+        self.packed["move_limit"] = self.rules.move_limit + extra
+        # Running out of moves hid that the last one never came to rest.
+        self.games["end"][live] = np.where(self.games["combo"][live] < MAX_ROUNDS, PLAYING, CAPPED)
 
     def board(self) -> list[str]:
         return list(self.position()["board"])

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import Any
 
 from simtiles.core.scene import Look, Scene, Shape, Side, Stack
-from simtiles.core.text import Cell, split_rows, write_grid
+from simtiles.core.text import Cell, Memo, split_rows, write_grid
 from simtiles.games.match3.level.elements import Element
 from simtiles.games.match3.level.tokens import read_element, read_piece
 from simtiles.games.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
@@ -52,6 +52,7 @@ class LevelPainter:
         for cell, meaning, stack in self._find_fixtures():
             self._fixtures.setdefault(cell, []).append(stack)
             legend.setdefault(meaning, stack)
+        self._stacks = Memo(lambda contents: self._cell(*contents))
         self._legend = tuple((stack, meaning) for meaning, stack in legend.items())
 
     def __call__(self, position: Mapping[str, Any]) -> Scene:
@@ -59,9 +60,9 @@ class LevelPainter:
         cover, floor = (split_rows("\n".join(position.get(key, ()))) for key in ("cover", "floor"))
         rows = [
             [
-                self._cell(
+                self._stacks[
                     (r, c), text, cover[r][c] if cover else ".", floor[r][c] if floor else "."
-                )
+                ]
                 for c, text in enumerate(texts)
             ]
             for r, texts in enumerate(board)

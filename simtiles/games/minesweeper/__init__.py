@@ -1,5 +1,6 @@
 """Minesweeper, with solver bots that show how often perfect play still loses to a guess."""
 
+from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Counter, Game, Gauge, Measure, Spread
 from simtiles.core.scene import Look, token_painter
 from simtiles.games.minesweeper import rules
@@ -31,6 +32,11 @@ def _look(token: str) -> Look:
     return Look(mark="" if token == "#" else token)
 
 
+def _heat(given: rules.MinesweeperRules) -> list[Heat]:
+    meaning, size = "lost games whose last dig was there", (given.rows, given.columns)
+    return [Heat("fatal_dig", "Where it dies", meaning, *size, "lost", "The fatal mine is dug")]
+
+
 GAME = Game(
     name="minesweeper",
     summary="Open every clear cell, guided by the counts of neighboring mines.",
@@ -44,6 +50,7 @@ GAME = Game(
     },
     ends={"won": "every clear cell was opened", "mine": "the last life was lost"},
     counters=COUNTERS,
+    diagnosis=Diagnosis(_heat),
     combo=Measure("combo", "Combo", "cells", "cells opened by one dig"),
     gauge=lambda _: _GAUGE,
     usual=lambda _: {"solver_capped": (0, 0.1, "the solver often hits its bound, and plays worse")},

@@ -116,6 +116,11 @@ class MinesweeperBatch(Batch):
         covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed["start"]
         return covered
 
+    def heat(self, name: str, count: int) -> Array:
+        games, last = np.arange(count), np.zeros_like(self.seen[:count])
+        last[games, self._log[games, self.games["logged"][:count] - 1]] = 1
+        return self.inner(last)
+
     def board(self) -> list[str]:
         return write_grid(_TOKENS[self.inner(self.seen)[0]].tolist())
 

@@ -1,8 +1,9 @@
 """Tap-merge: tap a tile to add one, merge equal neighbors, and keep the energy bar up."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
@@ -23,6 +24,29 @@ COUNTERS = (
 def _gauge(set_to: rules.TapMergeRules) -> Gauge:
     levels = set_to.energy if set_to.energy <= _STACKED_LEVELS else 0
     return Gauge("energy", "Energy", "energy", "the bar after each tap", levels=levels)
+
+
+def _heat(given: rules.TapMergeRules) -> list[Heat]:
+    meaning = "merges that leave their new tile there"
+    return [Heat("merges", "Where merges happen", meaning, given.rows, given.columns)]
+
+
+def _energy_story(given: rules.TapMergeRules, figure: Callable[[str], str]) -> str:
+    changes = {
+        "a miss": given.miss_energy,
+        "a merge": given.merge_energy,
+        "each further merge of a cascade": given.cascade_energy,
+    }
+    prices = ", ".join(
+        f"{cause} {'earns' if change > 0 else 'costs'} {abs(change)}"
+        for cause, change in changes.items()
+        if change
+    )
+    return (
+        f"the bar holds {given.energy}, and {prices or 'nothing changes it'}. In 100 taps, "
+        f"{figure('misses_per_move')} miss and {figure('energy_gained_per_move')} energy comes "
+        f"back; {figure('energy_wasted_per_move')} more is earned on a full bar, and wasted"
+    )
 
 
 def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
@@ -47,6 +71,8 @@ GAME = Game(
     counters=COUNTERS,
     combo=Measure("combo", "Combo", "merges", "merges in one tap, 0 for a miss"),
     gauge=_gauge,
+    gauge_story=_energy_story,
+    diagnosis=Diagnosis(_heat),
     headline=("median_survival", "highest", "merges_per_move", "misses_per_move", "close_calls"),
     charts=(
         Bars(

@@ -30,12 +30,14 @@ class TapMergeBatch(Batch):
             self.tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
         self.packed = boxed(record)
         self._plans, self._dreams = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
+        self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:
+        self._heat[: len(live)] = 0
         moves.deal(self.games, self.packed, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
-        moves.step(self.games, self.packed, live, actions, pause)
+        moves.step(self.games, self.packed, self._heat, live, actions, pause)
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self.bot, Lookahead):
@@ -57,6 +59,12 @@ class TapMergeBatch(Batch):
 
     def legal(self, live: Array) -> Array:
         return np.ones((len(live), self.rules.rows * self.rules.columns), bool)
+
+    def start_heat(self) -> None:
+        self._heat = np.zeros((len(self.games), *self._heat.shape[1:]), np.int32)
+
+    def heat(self, name: str, count: int) -> Array:
+        return self._heat[:count]
 
     def board(self) -> list[str]:
         return write_grid(self.tiles(self.games["values"][0]).astype(str).tolist())

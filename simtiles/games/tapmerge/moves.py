@@ -242,7 +242,10 @@ def deal(games: Array, boxed_rules: Array, live: Array) -> None:
 
 
 @kernel
-def step(games: Array, boxed_rules: Array, live: Array, actions: Array, pause: bool) -> None:
+def step(
+    games: Array, boxed_rules: Array, heat: Array, live: Array, actions: Array, pause: bool
+) -> None:
+    """Unless `heat` is empty, it counts each game's merges by cell."""
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
@@ -250,4 +253,5 @@ def step(games: Array, boxed_rules: Array, live: Array, actions: Array, pause: b
             row, column = divmod(actions[index], rules.columns)
             begin_move(game, rules, SIDE * column + row)
         while next_round(game, rules) and not pause:
-            pass
+            if len(heat):
+                heat[index, game.at & 15, game.at >> 4] += 1

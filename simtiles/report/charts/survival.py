@@ -7,16 +7,17 @@ import polars as pl
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from simtiles.core.batch import Array
 from simtiles.core.game import Gauge
 from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
 from simtiles.report.view import View
+from simtiles.report.words import interval
 from simtiles.scenario.model import Setup
 
 _THIN, _ENOUGH = 0.002, 50  # with a smaller share or count of games left, a curve is mostly noise
-_MAX_STACKS, _MAX_LEVEL_LINES = 12, 12
+_MAX_STACKS, _PERCENTS = 12, (10, 25, 50, 75, 90)
 
 
 def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
@@ -26,13 +27,31 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
     caption = "The chance that a game which reaches a move ends on it, with its 95% band."
     figure = _bands(view, canvas, "hazard")
     yield canvas.finish(figure, "hazard", "Hazard", caption, "move", "chance of ending")
-    gauges = {s: view.game.gauge(s.rules) for s in view.setups(view.colored, canvas.bots)}
-    if stacked := {setup: gauge for setup, gauge in gauges.items() if gauge and gauge.levels}:
-        yield _stack(view, canvas, stacked)
-    for gauge in dict.fromkeys(gauge for gauge in gauges.values() if gauge and not gauge.levels):
-        yield _fan(view, canvas, gauge)
-    if any(view.curve(setup, "win_by_moves") is not None for setup in gauges):
-        yield _wins(view, canvas)
+    setups = view.setups(view.colored, canvas.bots)
+    gauges = {setup: gauge for setup in setups if (gauge := view.game.gauge(setup.rules))}
+    if 0 < len(gauges) <= _MAX_STACKS and all(gauge.levels for gauge in gauges.values()):
+        yield _stack(view, canvas, gauges)
+    else:
+        yield from (_fan(view, canvas, g) for g in {g.name: g for g in gauges.values()}.values())
+    if any(view.curve(setup, "win_by_moves") is not None for setup in setups):
+        caption = "What a bot's win rate would be under each move limit."
+        figure = _bands(view, canvas, "win_by_moves")
+        title = "Win rate by move limit"
+        yield canvas.finish(figure, "win_by_moves", title, caption, "move limit", "bot win rate")
+
+
+def gauge_stories(view: View, canvas: Canvas) -> Iterator[str]:
+    """What fills and drains the gauge, for each bot under the first variant."""
+    for setup in view.setups(view.variants[:1], canvas.bots) if view.game.gauge_story else ():
+
+        def in_100_moves(name: str, setup: Setup = setup) -> str:
+            row = view.row(setup, name) or {}
+            mean, low, high = (row.get(key) and 100 * row[key] for key in ("mean", "low", "high"))
+            return interval(mean, low, high)
+
+        assert view.game.gauge_story
+        under = f" under {setup.variant}" if len(view.variants) > 1 else ""
+        yield f"For the {setup.bot} bot{under}, {view.game.gauge_story(setup.rules, in_100_moves)}."
 
 
 def _reach(view: View, setup: Setup, games_left: int = 0) -> int:
@@ -47,7 +66,10 @@ def _bands(view: View, canvas: Canvas, name: str) -> Figure:
     def draw(axes: Axes, setup: Setup) -> None:
         if (curve := view.curve(setup, name)) is None:
             return
-        if name != "win_by_moves":
+        if name == "win_by_moves":
+            beyond = view.curve(setup, "win_beyond_limit")
+            curve = curve if beyond is None else pl.concat([curve, beyond])
+        else:
             curve = curve.filter(
                 pl.col("x") <= max(_reach(view, setup, _ENOUGH * (name == "hazard")), 1)
             )
@@ -76,13 +98,13 @@ def _over_moves(view: View, canvas: Canvas, axes: Axes) -> None:
 
 
 def _stack(view: View, canvas: Canvas, gauges: dict[Setup, Gauge]) -> Chart:
-    setups = list(gauges)[:_MAX_STACKS]
+    setups = list(gauges)
     columns = min(len(view.colored), 3) if len(view.colored) > 1 else 1
     titles = [
         "\n".join(canvas.label(getattr(s, key)) for key in view.keys if key != "level")
         for s in setups
     ]
-    figure, panels = canvas.panels(titles, 1.8, columns > 1, columns, shared=False)
+    figure, panels = canvas.panels(titles, 1.8, columns > 1, columns)
     top, gauge = max(gauge.levels for gauge in gauges.values()), gauges[setups[0]]
     colors = colormaps["cividis"](np.linspace(1, 0, top))
     for axes, setup in zip(panels, setups, strict=True):
@@ -96,36 +118,43 @@ def _stack(view: View, canvas: Canvas, gauges: dict[Setup, Gauge]) -> Chart:
         axes.margins(0)
         axes.set_ylim(0, 1)
         as_percent(axes.yaxis)
-        as_numbers(axes.xaxis, whole=True)
+    _over_moves(view, canvas, axes)
     marked = np.unique(np.linspace(1, top, min(top, 8)).round().astype(int))
-    canvas.legend(figure, [(str(level), Patch(color=colors[level - 1])) for level in marked])
+    canvas.legend(
+        figure, [(f"{level} {gauge.unit}", Patch(color=colors[level - 1])) for level in marked]
+    )
     caption = (
         f"{gauge.label}: {gauge.meaning}. Each color is the share of games at one level; "
-        "the white above them has ended. Each panel has its own scale of moves."
+        "the white above them has ended. All panels have one scale."
     )
     return canvas.finish(
         figure, "gauge", f"{gauge.label} over time", caption, "moves", "share of games"
     )
 
 
+def _percentiles(view: View, setup: Setup, name: str) -> dict[int, Array]:
+    """Of the games that played each move, by percent. The moves are under 0."""
+    gauge, reach = view.game.gauge(setup.rules), max(_reach(view, setup, _ENOUGH), 1)
+    if not gauge or gauge.name != name:
+        return {}
+    parts = range(gauge.levels + 1) if gauge.levels else [f"p{percent}" for percent in _PERCENTS]
+    curves = (view.curve(setup, f"{name}_{part}") for part in parts)
+    shown = [curve.filter(pl.col("x") <= reach) for curve in curves if curve is not None]
+    lines = np.array([curve["y"].to_numpy() for curve in shown])
+    if gauge.levels:
+        running = lines.cumsum(axis=0)
+        lines = np.array([(running < running[-1] * p / 100).sum(axis=0) for p in _PERCENTS])
+    return {0: shown[0]["x"].to_numpy(), **dict(zip(_PERCENTS, lines, strict=True))}
+
+
 def _fan(view: View, canvas: Canvas, gauge: Gauge) -> Chart:
     def draw(axes: Axes, setup: Setup) -> None:
-        curves = {
-            percent: view.curve(setup, f"{gauge.name}_p{percent}")
-            for percent in (10, 25, 50, 75, 90)
-        }
-        reach = max(_reach(view, setup, _ENOUGH), 1)
-        fan = {
-            p: curve.filter(pl.col("x") <= reach)
-            for p, curve in curves.items()
-            if curve is not None
-        }
-        if fan:
-            x, style = fan[50]["x"], canvas.style(setup.variant)
-            axes.plot(x, fan[50]["y"], **style)
+        if fan := _percentiles(view, setup, gauge.name):
+            style = canvas.style(setup.variant)
+            axes.plot(fan[0], fan[50], **style)
             for low, high in ((10, 90), (25, 75)) if len(view.colored) <= 3 else ():
                 axes.fill_between(
-                    x, fan[low]["y"], fan[high]["y"], color=style["color"], alpha=0.15, lw=0
+                    fan[0], fan[low], fan[high], color=style["color"], alpha=0.15, lw=0
                 )
 
     figure, axes = canvas.each_setup(draw, view.colored)
@@ -139,29 +168,4 @@ def _fan(view: View, canvas: Canvas, gauge: Gauge) -> Chart:
     caption += "; the bands hold the middle 50% and 80%." if len(view.colored) <= 3 else "."
     return canvas.finish(
         figure, f"gauge_{gauge.name}", f"{gauge.label} over time", caption, "moves", gauge.unit
-    )
-
-
-def _wins(view: View, canvas: Canvas) -> Chart:
-    caption = "What a bot's win rate would be under each move limit, up to the one played."
-    if not 1 < len(view.levels) <= _MAX_LEVEL_LINES:
-        figure = _bands(view, canvas, "win_by_moves")
-    else:
-        figure, panels = canvas.bot_panels()
-        colors = colormaps["viridis"](np.linspace(0, 0.9, len(view.levels)))
-        styles = [{"color": c, "linestyle": ("-", "--", ":")[n % 3]} for n, c in enumerate(colors)]
-        for axes, bot in zip(panels, canvas.bots, strict=True):
-            for level, style in zip(view.levels, styles, strict=True):
-                curve = view.curve(
-                    view.scenario.by_key[level, view.variants[0], bot], "win_by_moves"
-                )
-                if curve is not None:
-                    axes.plot(curve["x"], curve["y"], **style)
-        as_percent(axes.yaxis)
-        as_numbers(axes.xaxis, whole=True)
-        lines = (Line2D([], [], **style) for style in styles)
-        canvas.legend(figure, zip(map(canvas.label, view.levels), lines, strict=True))
-        caption += f" Every level is shown, under {view.variants[0]}; intervals are in curves.csv."
-    return canvas.finish(
-        figure, "win_by_moves", "Win rate by move limit", caption, "move limit", "bot win rate"
     )

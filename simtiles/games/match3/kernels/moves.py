@@ -7,7 +7,18 @@ Taps follow those: `4 * rows * columns + row * columns + column`.
 
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, OUT_OF_MOVES, WON, Array, Record
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import SIDE, Plane, cell, count, get_plane, load, nowhere, set_plane, store
+from simtiles.core.plane import (
+    SIDE,
+    Plane,
+    cell,
+    count,
+    first,
+    get_plane,
+    load,
+    nowhere,
+    set_plane,
+    store,
+)
 from simtiles.core.streams import EFFECTS
 from simtiles.games.match3.kernels.damage import damage
 from simtiles.games.match3.kernels.dealing import add_boosters, deal_opening, revive, settle
@@ -153,6 +164,7 @@ def next_round(game: Record, rules: Record, level: Record) -> bool:
     note(game, rules, CLEARED, 0, emptied)
     note(game, rules, FIRED, 0, found.fired)
     if game.dealt:
+        store(game.emptied, emptied)
         game.cleared += cells
         game.fired += fired
         game.rounds += 1
@@ -266,16 +278,29 @@ def _begin_game(game: Record, rules: Record, level: Record) -> None:
     deal_opening(game, rules, level)
 
 
+@routine
+def _count_emptied(game: Record, heat: Array, index: int) -> None:
+    cells = load(game.emptied)
+    while cells:
+        spot = first(cells)
+        cells ^= cell(spot)
+        heat[index, spot & 15, spot >> 4] += 1
+
+
 @kernel
 def play(
     games: Array,
     boxed_rules: Array,
     boxed_level: Array | None,
+    heat: Array,
     live: Array,
     actions: Array,
     pause: bool,
 ) -> None:
-    """Play each game's opening, or else its move. With `pause`, only the next step of that."""
+    """Play each game's opening, or else its move. With `pause`, only the next step of that.
+
+    Unless `heat` is empty, it counts each game's cleared tiles by cell.
+    """
     rules, level = boxed_rules[0], unboxed(boxed_level)
     for index in live:
         game = games[index]
@@ -290,8 +315,11 @@ def play(
             if pause:
                 continue
         while game.resolving:
+            rounds = game.rounds
             if not advance(game, rules, level):
                 _judge(game, rules, level)
+            elif len(heat) and game.rounds > rounds:
+                _count_emptied(game, heat, index)
             if pause:
                 break
 

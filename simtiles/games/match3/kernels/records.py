@@ -64,6 +64,7 @@ def _game(planes: int, goals: int, *fields: tuple[object, ...]) -> np.dtype[np.v
         ("unmet", np.int64, (goals,)),
         ("to_collect", np.int32, (8,)),
         *_planes("swaps_across", "swaps_down"),  # the legal ones, marked on the left or upper cell
+        *_planes("emptied"),  # by the last round
         *fields,
         stack(planes),
     )

@@ -1,9 +1,12 @@
 """Templates. Each escapes every value by default, so a name cannot become markup by oversight."""
 
+from base64 import b64encode
+from hashlib import sha256
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from simtiles.report.pictures import data_url
 from simtiles.report.view import Table
 from simtiles.report.words import NOT_PEOPLE, Markdown, fenced, markdown
 
@@ -28,5 +31,7 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"table": _markdown_table, "fenced": fenced}
+    environment.filters |= {"table": _markdown_table, "fenced": fenced, "data_url": data_url}
+    environment.filters["sha256"] = lambda text: b64encode(sha256(text.encode()).digest()).decode()
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(not_people=NOT_PEOPLE, **values)

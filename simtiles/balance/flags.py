@@ -1,0 +1,127 @@
+"""Which levels of a pack deserve a look, given their targets or else their neighbors."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import inf
+from statistics import median
+from typing import Any
+
+import polars as pl
+
+from simtiles.balance.difficulty import NEVER_WON, SPIKE, spikes
+from simtiles.balance.targets import Target
+from simtiles.scenario.metrics import Metric, parse_metric
+from simtiles.scenario.model import KEYS
+from simtiles.stats.bounds import Bounds
+from simtiles.stats.intervals import Estimate
+from simtiles.store.manifest import StoredTarget
+from simtiles.store.run import Run
+
+FINALE, TOO_HARD, TOO_EASY, OFF_TARGET = "extreme finale", "too hard", "too easy", "off target"
+FAR_OFF = (TOO_HARD, TOO_EASY, OFF_TARGET)
+_FINALE_ATTEMPTS = 3  # a finale should be hard, so it may take more than a spike may
+_FAR_POINTS, _FAR_FACTOR = 0.1, 1.5
+
+Key = tuple[str, str, str]
+Row = Mapping[str, Any]
+
+
+def to_store(targets: Mapping[str, Sequence[Target]]) -> list[StoredTarget]:
+    return [
+        {
+            "level": level,
+            "bot": bot,
+            "metric": target.metric.name,
+            "least": None if target.least == -inf else target.least,
+            "most": None if target.most == inf else target.most,
+        }
+        for level, own in targets.items()
+        for target in own
+        for bot in target.bots
+    ]
+
+
+def targets_of(run: Run) -> dict[tuple[str, str], list[Target]]:
+    """By level and bot."""
+    stored, targets = run.manifest.get("targets", []), defaultdict(list)
+    metrics = {
+        name: parse_metric(name, run.scenario.game) for name in {t["metric"] for t in stored}
+    }
+    for each in stored:
+        ends = Bounds.of(each["least"], each["most"])
+        target = Target(metrics[each["metric"]], (each["bot"],), ends.least, ends.most)
+        targets[each["level"], each["bot"]].append(target)
+    return dict(targets)
+
+
+def near_enough(target: Target) -> Bounds:
+    """Within a factor of the target; for a share, within some points of it too."""
+    least, most = target.least / _FAR_FACTOR, target.most * _FAR_FACTOR
+    if target.metric.unit != "share":
+        return Bounds(least, most)
+    return Bounds(max(least, target.least - _FAR_POINTS), min(most, target.most + _FAR_POINTS))
+
+
+def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:
+    """`levels.csv` with its last two columns. Targets judge the first variant."""
+    targets, first = targets_of(run), run.scenario.names("variant")[0]
+    wanted = {target.metric.name for own in targets.values() for target in own}
+    rows = run.summary.filter(pl.col("metric").is_in(wanted), pl.col("variant") == first)
+    summary = {(r["level"], r["bot"], r["metric"]): r for r in rows.iter_rows(named=True)}
+    misses: dict[Key, str] = {}
+    judged = set()
+    for (level, bot), own in targets.items():
+        for target in own:
+            if row := summary.get((level, bot, target.metric.name)):
+                judged.add(level)
+                if miss := _miss(target, row):
+                    misses[level, first, bot] = miss
+
+    # A level with a target is meant to be as hard as that says, for any bot.
+    flags = {key: flag for key, flag in _among_neighbors(run).items() if key[0] not in judged}
+    flags |= misses
+    keys: list[Key] = levels.select(KEYS).rows()
+    aims = [_written(targets.get((level, bot), ())) for level, _, bot in keys]
+    return levels.with_columns(
+        target=pl.Series(aims, dtype=pl.String),
+        flag=pl.Series([flags.get(key) for key in keys], dtype=pl.String),
+    )
+
+
+def _written(targets: Sequence[Target]) -> str | None:
+    return "; ".join(f"{target.metric.name} {target.wanted}" for target in targets) or None
+
+
+def _miss(target: Target, row: Row) -> str | None:
+    if row["mean"] is None:
+        return None
+    # Capped games leave a figure open on one side.
+    low = -inf if row["bound"] == "upper" else row["low"]
+    high = inf if row["bound"] == "lower" else row["high"]
+    if near_enough(target).standing(low, high) != "outside":
+        return None
+    return _way(target.metric, row["mean"] < target.least)
+
+
+def _way(metric: Metric, is_below: bool) -> str:
+    if metric.name not in ("win_rate", "attempts_per_win"):
+        return OFF_TARGET
+    return TOO_HARD if is_below == (metric.name == "win_rate") else TOO_EASY
+
+
+def _among_neighbors(run: Run) -> dict[Key, str]:
+    packs: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in run.summary.filter(metric="attempts_per_win").iter_rows(named=True):
+        packs[row["variant"], row["bot"]].append(row)
+    flags: dict[Key, str] = {}
+    for pack in packs.values():
+        keys = [(row["level"], row["variant"], row["bot"]) for row in pack]
+        attempts = [Estimate(row["mean"], row["low"], row["high"]) for row in pack]
+        flags |= {keys[place]: SPIKE for place in spikes(attempts)}
+        before = [each.high for each in attempts[-5:-1]]
+        if len(before) > 1 and Bounds(_FINALE_ATTEMPTS * median(before)).holds(attempts[-1]):
+            flags[keys[-1]] = FINALE
+        flags |= {
+            key: NEVER_WON for key, own in zip(keys, attempts, strict=True) if own.mean == inf
+        }
+    return flags

@@ -1,0 +1,46 @@
+"""What a game measures of a level, to say why it is hard."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+EXTRA_MOVES = 5  # what a game that ran out of moves is played on for
+GOAL_MOVES, GOAL_PARTS = 1000, 10_000  # goals are followed for so many moves, in so many parts
+
+# The sums that playing a level adds to its histograms, beside each heat map's.
+# By move, goal, whether the game ended there, and the value or its square.
+GOALS = "goals"
+# Wins by the number of extra moves. At 0: the times that a plugin could not play on.
+LATE_WINS = "late_wins"
+
+
+@dataclass(frozen=True)
+class Heat:
+    """A whole number for each cell of a finished game, averaged over games."""
+
+    name: str
+    title: str
+    meaning: str
+    rows: int
+    columns: int
+    # Among lost games it is 0 or 1, and its mean is a share. Among all it is a count.
+    among: Literal["all", "lost"] = "all"
+    phrase: str = ""  # goes before a place, as in "Bubbles are left" (in the top row)
+
+    @property
+    def key(self) -> str:
+        """Of its histogram, which holds each cell's sum and then its sum of squares."""
+        return f"heat_{self.name}"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The functions are given the rules, but for `distance`."""
+
+    heat: Callable[[Any], Sequence[Heat]] = lambda _: ()
+    # What each goal asks for. Each has a word `left_NAME` and a metric `bottleneck_NAME`.
+    goals: Callable[[Any], Mapping[str, int]] = lambda _: {}
+    # Given per-game columns: how far each game ended from a win.
+    distance: Callable[[Mapping[str, Any]], Any] = lambda games: -games["score"]
+    near_misses: tuple[str, ...] = ()  # metrics for the losses that nearly won, the best first
+    leftover_rule: str = ""  # the rule that pays for unused moves

@@ -1,0 +1,63 @@
+"""The loop for a level: it also sums heat maps and goals, and plays on beyond the move limit."""
+
+import numpy as np
+
+from simtiles.core.batch import CAPPED, END, OUT_OF_MOVES, PLAYING, WON, Array
+from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS, LATE_WINS
+from simtiles.core.errors import InputError
+from simtiles.play import tally
+from simtiles.play.table import Table
+from simtiles.scenario.model import Setup
+
+
+class SurveyTable(Table):
+    """Its rows are a plain table's, since each is collected before its game is played on."""
+
+    def __init__(self, setup: Setup, seed: int, max_moves: int, size: int) -> None:
+        super().__init__(setup, seed, max_moves, size)
+        diagnosis, self._limit = setup.game.diagnosis, setup.limit_to_win
+        self.batch.start_heat()
+        self._heat = {
+            heat: np.zeros((2, heat.rows, heat.columns), np.int64)
+            for heat in diagnosis.heat(setup.rules)
+        }
+        totals = diagnosis.goals(setup.rules)
+        self._goals = np.array([(self.batch.word_of(f"left_{g}"), totals[g]) for g in totals])
+        self._left = np.zeros((GOAL_MOVES + 1, len(totals), 2, 2), np.int64)
+        self._late_wins = np.zeros(EXTRA_MOVES + 1, np.int64)
+
+    def tally(self) -> None:
+        if len(self._goals):
+            tally.tally_goals(self.words, self.live, self._max_moves, self._goals, self._left)
+        super().tally()
+
+    def collect(self, count: int, rows: Array, at: int, hashes: Array) -> None:
+        super().collect(count, rows, at, hashes)
+        ends = self.words[:count, END]
+        lost = (ends != WON) & (ends != CAPPED)
+        for heat, sums in self._heat.items():
+            values = self.batch.heat(heat.name, count)
+            values = values[lost] if heat.among == "lost" else values
+            sums[0] += values.sum(axis=0)
+            if heat.among == "all":
+                sums[1] += np.einsum("grc,grc->rc", values, values, dtype=np.int64)
+        if self._limit:
+            self._play_on(np.flatnonzero(ends == OUT_OF_MOVES))
+
+    def _play_on(self, ran_out: Array) -> None:
+        words, self.live = self.words, ran_out
+        self.batch.extend(ran_out, EXTRA_MOVES)
+        try:
+            for extra in range(1, min(EXTRA_MOVES, self._max_moves - self._limit) + 1):
+                self.live = self.live[words[self.live, END] == PLAYING]
+                self.batch.step(self.live, self.choose(), False)
+                self._late_wins[extra] += np.count_nonzero(words[self.live, END] == WON)
+        except InputError:  # a plugin need not be able to play beyond the limit
+            self._late_wins[0] += 1
+        self.live = ran_out[:0]
+        self.batch.extend(self.live, 0)
+
+    def histograms(self, longest: int) -> dict[str, Array]:
+        heat = {heat.key: sums for heat, sums in self._heat.items()}
+        own = {GOALS: self._left[: longest + 1], LATE_WINS: self._late_wins}
+        return super().histograms(longest) | heat | own

@@ -1,0 +1,89 @@
+"""Findings about levels."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from simtiles.balance.difficulty import NEVER_WON, SPIKE
+from simtiles.balance.flags import FAR_OFF, FINALE
+from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
+from simtiles.report.levels.overview import target_words
+from simtiles.report.levels.why import rewards_slow_wins, star_warning
+from simtiles.report.view import View
+from simtiles.report.words import some, summary_cell
+
+
+def skipped(view: View) -> Iterator[Finding]:
+    if skipped := view.scenario.skipped:
+        total = len(skipped) + len(view.levels)
+        yield Finding("skipped", f"{len(skipped)} of {total} levels did not load: {some(skipped)}.")
+
+
+def concerns(view: View) -> Iterator[Finding]:
+    for place, concern in view.concerns[:MOST_OF_A_KIND]:
+        where = f"In {place}" if place else "In these rules"
+        yield Finding("concern", f"{where}, {concern}.")
+    if rest := view.concerns[MOST_OF_A_KIND:]:
+        places = some(dict.fromkeys(place for place, _ in rest if place))
+        yield Finding("concern", f"{len(rest)} more likely mistakes are in the report: {places}.")
+
+
+def hard(view: View) -> Iterator[Finding]:
+    if view.study.get("kind") == "tune":  # its targets say how hard a level should be
+        return
+    rows = view.rows("levels") or view.rows("difficulty")
+    if not rows:  # a single level can be unwinnable too
+        rows = [
+            s.names | {"flag": NEVER_WON}
+            for s in view.scenario.setups
+            if view.mean(s, "win_rate") == 0
+        ]
+    for flag, kind, words in (
+        (NEVER_WON, "never_won", "Never won"),
+        (SPIKE, "spike", "Difficulty spikes"),
+        (
+            FINALE,
+            "finale",
+            "The finale takes over three times the attempts of the levels before it",
+        ),
+    ):
+        variants: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for row in rows:
+            if row["flag"] == flag:
+                variants[row["bot"], row["level"]].append(row["variant"])
+        players: dict[str, list[str]] = defaultdict(list)
+        for (bot, level), names in variants.items():
+            under = f" under {some(names, 3)}" if len(names) < len(view.variants) else ""
+            players[f"the {bot} bot{under}"].append(level)
+        parts = [
+            f"{who} on {some(levels)}" if len(view.levels) > 1 else who
+            for who, levels in players.items()
+        ]
+        if parts:
+            more = f"; and {len(parts) - 4} more" if len(parts) > 4 else ""
+            yield Finding(
+                kind,
+                f"{words} {'by' if flag == NEVER_WON else 'for'} {'; '.join(parts[:4])}{more}.",
+            )
+
+
+def off_target(view: View) -> Iterator[Finding]:
+    missed = [row for own in view.level_rows.values() for row in own if row["flag"] in FAR_OFF]
+    for row in missed[:MOST_OF_A_KIND]:
+        setup, parts = view.scenario.by_key[row["level"], row["variant"], row["bot"]], []
+        for target in view.targets.get((setup.level, setup.bot), ()):
+            if found := view.row(setup, target.metric.name):
+                measured = f"{target.metric.label.lower()} {summary_cell(found, target.metric)}"
+                parts.append(f"{measured}, for a target of {target_words(target)}")
+        text = f"{setup.level} is {row['flag']} for the {setup.bot} bot: {'; '.join(parts)}."
+        yield Finding("off_target", text)
+    if rest := missed[MOST_OF_A_KIND:]:
+        names = some(row["level"] for row in rest)
+        yield Finding("off_target", f"{len(rest):,} more are far off their targets: {names}.")
+
+
+def stars(view: View) -> Iterator[Finding]:
+    slow = [own[0] for own in view.level_rows.values() if rewards_slow_wins(view, own[0])]
+    if slow:
+        worst = min(slow, key=lambda row: row["score_per_move_left"])
+        text = f"Score falls as moves left rise on {some(row['level'] for row in slow)}."
+        yield Finding("stars", f"{text} On {worst['level']}, {star_warning(view, worst)}")

@@ -1,0 +1,109 @@
+"""Findings about any run."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import hypot, inf, sqrt
+
+from simtiles.report import tables
+from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
+from simtiles.report.view import View
+from simtiles.report.words import Row, some, summary_cell
+from simtiles.scenario.model import MAIN, Setup
+from simtiles.stats.bounds import Bounds
+from simtiles.stats.intervals import Estimate
+
+_LITTLE_SKILL = 0.2  # of one game's standard deviation: Cohen's "small"
+_LITTLE_LEAD = 0.02  # in win rate, where nearly every game is won or lost
+
+
+def overview(view: View) -> Finding:
+    metric, parts = view.headline[0], []
+    rows = [row for setup in view.leads.values() if (row := view.row(setup, metric.name))]
+    if len(rows := sorted((r for r in rows if r["mean"] is not None), key=lambda r: r["mean"])) > 1:
+        least, most = (f"{summary_cell(r, metric)} on {r['level']}" for r in (rows[0], rows[-1]))
+        text = f"{metric.label} for the {view.lead_bot} bot: from {least} to {most}."
+        return Finding("overview", text)
+    for setup in view.setups(view.variants[:1], view.bots):
+        if row := view.row(setup, metric.name):
+            parts.append(f"{summary_cell(row, metric)} for the {setup.bot} bot")
+    where = "" if view.level == MAIN else f" on {view.level}"
+    return Finding("overview", f"{metric.label}{where}: {some(parts, 4) or 'not measured'}.")
+
+
+def checks(view: View) -> Iterator[Finding]:
+    results = view.run.manifest["checks"]
+    for status, words in (("fail", "failed"), ("undecided", "is undecided")):
+        matching = [result for result in results if result["status"] == status]
+        for result in matching[:MOST_OF_A_KIND]:
+            what = f"{result['metric']} {result['bounds']} ({tables.check_place(result)})"
+            yield Finding(
+                status, f"A check {words}: {what}. It is {tables.check_numbers(result, view.game)}."
+            )
+        if len(matching) > MOST_OF_A_KIND:
+            yield Finding(
+                status, f"{len(matching) - MOST_OF_A_KIND} more are listed as {status} below."
+            )
+    judged = [result["status"] for result in results if result["status"] != "skipped"]
+    if set(judged) == {"pass"}:
+        yield Finding("passed", f"Every check that was judged passes ({len(judged)}).")
+
+
+def capped(view: View) -> Iterator[Finding]:
+    if view.capped:
+        where = some(f"{count:,} of {view.label(s.names)}" for s, count in view.capped.items())
+        yield Finding(
+            "capped",
+            f"{sum(view.capped.values()):,} games were capped: cut off unfinished ({where}). "
+            "There, figures marked ≥ or ≤ are only bounds, and others may be off either way.",
+        )
+
+
+def unusual(view: View) -> Iterator[Finding]:
+    odd: dict[tuple[str, str], list[tuple[Setup, Row]]] = defaultdict(list)
+    for setup in view.scenario.setups:
+        for name, (least, most, words) in view.game.usual(setup.rules).items():
+            row = view.row(setup, name)
+            if row and row["mean"] is not None and Bounds(least, most).excludes(_estimate(row)):
+                odd[name, words].append((setup, row))
+    for (name, words), found in odd.items():
+        metric = view.metric(name)
+        cases = some(
+            (f"{summary_cell(row, metric)} for {view.label(s.names)}" for s, row in found), 3
+        )
+        per = "" if metric.unit == "share" or metric.per_move else " a game"
+        yield Finding("unusual", f"{words.capitalize()}. {metric.label}{per}: {cases}.")
+
+
+def skill(view: View) -> Iterator[Finding]:
+    keys = [key for key in view.keys if key != "bot"]
+    if flat := [row for row in view.rows("skill") if _is_flat(view, row)]:
+        where = f" in {some(' / '.join(row[key] for key in keys) for row in flat)}" if keys else ""
+        yield Finding(
+            "no_skill",
+            f"Skill does not separate the bots{where}: the strongest leads the weakest "
+            "by little or nothing, next to the luck of one game.",
+        )
+
+
+def _estimate(row: Row) -> Estimate:
+    return Estimate(0, row["low"], inf if row["high"] is None else row["high"])
+
+
+def _is_flat(view: View, row: Row) -> bool:
+    """Only an interval that is wholly small says so; no visible lead may just be too few games."""
+    ends = (
+        view.scenario.by_key[row["level"], row["variant"], row[key]] for key in ("bot", "weakest")
+    )
+    luck = hypot(*((view.row(setup, row["metric"]) or {}).get("sd") or 0 for setup in ends)) / sqrt(
+        2
+    )
+    little = max(_LITTLE_SKILL * luck, _LITTLE_LEAD if row["metric"] == "win_rate" else 0)
+    return row["low"] is not None and Bounds(most=little).holds(_estimate(row))
+
+
+def precision(view: View) -> Iterator[Finding]:
+    if view.run.manifest.get("precision_reached") is False:
+        asked = ", ".join(view.run.manifest["precision"])
+        yield Finding(
+            "imprecise", f"{view.scenario.games:,} games did not reach the precision {asked}."
+        )

@@ -1,0 +1,82 @@
+"""A level's board and heat maps, small enough for a report to hold thousands."""
+
+import io
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from simtiles.core.batch import Array
+from simtiles.core.diagnosis import Heat
+from simtiles.core.scene import Scene
+from simtiles.report.words import number
+
+_CELL_TEXT = 4  # a cell is this many letters wide
+_MOST_NUMBERED = 20  # columns; on a wider board, numbers would be too small to read
+_SHADES = 16
+# From a white veil to a red or a blue on which black still reads, as red, green, blue, opacity.
+_VEIL, _HOTTEST = (255, 255, 255, 185), {"lost": (240, 80, 50, 240), "all": (70, 150, 220, 240)}
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    heat: Heat
+    value: Array  # by row and column, like the next three
+    low: Array
+    high: Array
+    playable: Array
+    staggered: bool
+
+    @property
+    def unit(self) -> str:
+        return "share" if self.heat.among == "lost" else ""
+
+    @property
+    def reach(self) -> str:
+        """The furthest that any cell's interval reaches."""
+        most = float(np.maximum(self.high - self.value, self.value - self.low).max())
+        return number(most, self.unit, most)
+
+    @property
+    def png(self) -> bytes:
+        """Two pixels to a cell, so that a short row can stand half a cell in."""
+        shades = np.ceil(self.value / (self.value.max() or 1) * (_SHADES - 1)).repeat(2, axis=1)
+        if self.staggered:
+            shades[1::2] = np.roll(shades[1::2], 1, axis=1)
+        image, png = Image.fromarray(shades.astype(np.uint8)), io.BytesIO()
+        palette = np.linspace(_VEIL, _HOTTEST[self.heat.among], _SHADES)
+        image.putpalette(palette.astype(np.uint8).tobytes(), "RGBA")
+        image.save(png, "png")
+        return png.getvalue()
+
+    @property
+    def text(self) -> str:
+        """The numbers, laid out in a font of fixed width."""
+        if self.heat.columns > _MOST_NUMBERED:
+            return "\n".join(" " * self.heat.rows)
+        top, lines = float(self.value.max()), []
+        for row, cells in enumerate(zip(self.value.tolist(), self.playable.tolist(), strict=True)):
+            numbers = (
+                self._number(v, top) if shown else "" for v, shown in zip(*cells, strict=True)
+            )
+            indent = " " * (_CELL_TEXT // 2) if self.staggered and row % 2 else ""
+            lines.append((indent + "".join(n.center(_CELL_TEXT) for n in numbers)).rstrip() or " ")
+        return "\n".join(lines)
+
+    def _number(self, value: float, top: float) -> str:
+        if self.unit == "share":
+            if not value:
+                return ""
+            value, top = 100 * value, 100 * top
+        if value >= 999.5:
+            return f"{value / 1000:.0f}k"
+        return f"{value:.1f}" if value and (top < 9.95 or value < 0.95) else f"{value:.0f}"
+
+
+def playable_cells(scene: Scene, heat: Heat) -> Array:
+    """All but holes and gaps."""
+    playable = np.ones((heat.rows, heat.columns), bool)
+    for row, stacks in enumerate(scene.rows):
+        playable[row] = False
+        playable[row, : len(stacks)] = [bool(s.looks) and s.looks[0].shape != "gap" for s in stacks]
+    return playable

@@ -1,0 +1,83 @@
+"""The rows of `levels.csv` as text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import isfinite
+
+from simtiles.balance.targets import Target
+from simtiles.core.diagnosis import EXTRA_MOVES
+from simtiles.report.tables import omitted
+from simtiles.report.view import Table, View
+from simtiles.report.words import Row, figure, in_points
+
+_LEVEL_COLUMNS = {
+    "move_limit": "Moves",
+    "win_rate": "Win rate",
+    "target": "Target",
+    "gain_plus_5": f"Worth of {EXTRA_MOVES} more moves",
+    "near_misses": "Near misses",
+    "stars_1": "Stars at",
+    "bottleneck": "Bottleneck",
+}
+
+
+def level_columns(rows: Sequence[Row], names: Iterable[str] = _LEVEL_COLUMNS) -> dict[str, str]:
+    """The headings of those that any of these rows fills."""
+    return {n: _LEVEL_COLUMNS[n] for n in names if any(row[n] is not None for row in rows)}
+
+
+def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
+    def cell(name: str) -> str:
+        if name == "target":
+            return "; ".join(map(target_words, view.targets.get((row["level"], row["bot"]), ())))
+        if name == "gain_plus_5":
+            return in_points(figure(row, name, "share", signed=True))
+        if name == "stars_1":
+            return " / ".join(f"{row[f'stars_{count}']:,.0f}" for count in (1, 2, 3))
+        if name == "bottleneck":
+            setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
+            has_rival = len(view.game.diagnosis.goals(setup.rules)) > 1
+            share = f", {figure(row, 'bottleneck_share', 'share')}" if has_rival else ""
+            return f"{row[name].replace('_', ' ')}{share}"
+        return str(row[name]) if name == "move_limit" else figure(row, name, "share")
+
+    return ["" if row[name] is None else cell(name) for name in columns]
+
+
+def target_words(target: Target) -> str:
+    if target.metric.name != "win_rate":
+        return f"{target.metric.name} {target.wanted}"
+    percents = replace(target, least=100 * target.least, most=100 * target.most)
+    return f"{percents.wanted}%"
+
+
+def win_target(view: View, level: str, bot: str) -> float | None:
+    """The middle of the win rates that a level aims at."""
+    for target in view.targets.get((level, bot), ()):
+        ends = [end for end in (target.least, target.most) if isfinite(end) and end >= 0]
+        if ends and target.metric.name == "win_rate":
+            return sum(ends) / len(ends)
+        if ends and target.metric.name == "attempts_per_win":
+            return min(len(ends) / (sum(ends) or 1), 1)
+    return None
+
+
+def level_flag(rows: Sequence[Row]) -> str:
+    """The lead setup's flag; or another bot's under that variant, with its name."""
+    lead, *others = rows
+    flagged = [r for r in others if r["flag"] and r["variant"] == lead["variant"]]
+    return str(lead["flag"] or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged))
+
+
+def levels_table(view: View, most: int) -> Table:
+    """The lead setups. Of too many, the flagged come first."""
+    rows = view.level_rows
+    columns = level_columns([own[0] for own in rows.values()])
+    kept = set(sorted(rows, key=lambda level: not rows[level][0]["flag"])[:most])
+    lines = [
+        [level, level_flag(own), *level_cells(view, own[0], columns)]
+        for level, own in rows.items()
+        if level in kept
+    ]
+    header = ["Level", "Look", *columns.values()]
+    return Table(header, lines, 2, omitted(most, len(rows), "levels.csv"))

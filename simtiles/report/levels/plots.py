@@ -1,0 +1,59 @@
+"""Small line charts as the numbers of an SVG. Thousands of matplotlib's would not fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from simtiles.core.batch import Array
+from simtiles.report.words import number
+
+WIDTH, HEIGHT = 200, 99  # of the plotted area; the template leaves room around it
+_MOST_POINTS = 16
+
+Series = Mapping[str, Array]  # x, y, low and high
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    lines: dict[str, str]  # each one's points, by its name
+    band: str
+    top: str  # the label of the highest value, unless that is 100%
+    ticks: list[tuple[int, int]]  # along the bottom: the place, and the number of moves
+    limit: int | None  # the place of the move limit
+    target: int | None = None  # its height
+
+
+def plot(
+    title: str,
+    curves: Mapping[str, Series],
+    limit: int,
+    unit: str = "share",
+    target: float | None = None,
+) -> Plot:
+    """A lone curve is drawn with its 95% band."""
+    last = max(limit, 1, *(int(curve["x"][-1]) for curve in curves.values()))
+    top = max(float(curve["y"].max()) for curve in curves.values())
+    top = max(top, 1) if unit == "share" else top or 1
+
+    def points(curve: Series, key: str) -> list[str]:
+        x = curve["x"]
+        spread = np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int)
+        kept = np.union1d(spread, np.flatnonzero(x == limit))
+        down = HEIGHT * (1 - np.minimum(curve[key][kept] / top, 1))
+        return [f"{a:.0f},{b:.0f}" for a, b in zip(x[kept] * WIDTH / last, down, strict=True)]
+
+    only, *others = curves.values()
+    band = [] if others else points(only, "low") + points(only, "high")[::-1]
+    place = round(limit * WIDTH / last)
+    crowded = limit and WIDTH - place < 18
+    return Plot(
+        title,
+        {name: " ".join(points(curve, "y")) for name, curve in curves.items()},
+        " ".join(band),
+        "" if (unit, top) == ("share", 1) else number(top, unit, top / 10),
+        [(place, limit)] * bool(limit) + ([] if crowded else [(WIDTH, last)]),
+        place if limit else None,
+        None if target is None else round(HEIGHT * (1 - target / top)),
+    )

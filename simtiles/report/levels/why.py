@@ -1,0 +1,111 @@
+"""Where and how a level is lost, in sentences."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from simtiles.core.diagnosis import EXTRA_MOVES
+from simtiles.core.text import Cell, write_cell
+from simtiles.report.levels.boards import HeatMap
+from simtiles.report.view import View
+from simtiles.report.words import Row, figure, in_points, interval, summary_cell
+from simtiles.scenario.model import Setup
+
+_HOT = 0.7  # of the hottest cell
+_NAMED = 3
+_WORTH_NAMING = 0.1  # of losses
+_THIRDS = (("top", "middle", "bottom"), ("left", "middle", "right"))
+
+
+def where_lost(maps: Sequence[HeatMap]) -> str:
+    """The hottest cells among losses, and how often play reaches them."""
+    lost = max(
+        (m for m in maps if m.heat.among == "lost"), key=lambda m: m.value.max(), default=None
+    )
+    if lost is None or not lost.value.any():
+        return ""
+    hottest = np.argsort(-lost.value, axis=None, kind="stable").tolist()
+    count = np.count_nonzero(lost.value >= _HOT * lost.value.max())
+    hot: list[Cell] = [divmod(place, lost.heat.columns) for place in hottest[:count]]
+    if lost.low[hot[0]] <= np.median(lost.high[lost.playable]):
+        return f"{lost.heat.phrase} all over the board: no cell clearly stands out."
+    first, *others = ((_at(lost, cell), write_cell(cell)) for cell in hot[:_NAMED])
+    named = ["in {} of losses at cell {}".format(*first), *map(" at ".join, others)]
+    named += [f"nearly as often at {count - _NAMED} more"] if count > _NAMED else []
+    text = f"{lost.heat.phrase} most often {_region(hot, lost) or 'here'}: {'; '.join(named)}."
+    for other in (m for m in maps if m.heat.among == "all"):
+        usual = np.argwhere(other.playable)[np.argsort(other.value[other.playable])]
+        typical = tuple(usual[len(usual) // 2])
+        if other.high[hot[0]] < _HOT * other.low[typical]:
+            text += (
+                f" At {write_cell(hot[0])}, {other.heat.phrase} {_at(other, hot[0])} times a game, "
+                f"against {_at(other, typical)} in a typical cell."
+            )
+    return text
+
+
+def _at(found: HeatMap, cell: Cell) -> str:
+    return interval(found.value[cell], found.low[cell], found.high[cell], found.unit)
+
+
+def _region(cells: list[Cell], found: HeatMap) -> str:
+    """The least region with a name that holds all the cells, if there is one."""
+    spanned = np.argwhere(found.playable)
+    first, sizes = spanned.min(axis=0), np.ptp(spanned, axis=0) + 1
+    thirds = ((np.array(cells) - first + 0.5) * 3 // sizes).astype(int).tolist()
+    rows, columns = ({_THIRDS[axis][third[axis]] for third in thirds} for axis in (0, 1))
+    if "middle" not in rows | columns:
+        words = [min(names) for names in (rows, columns) if len(names) == 1]
+        return " ".join(["in the", *words, "corner" if len(words) == 2 else "corners"])
+    for axis, line in enumerate(("row", "column")):
+        if len(cells) > 1 and len({cell[axis] for cell in cells}) == 1:
+            return f"in {line} {cells[0][axis]}"
+    if rows == columns == {"middle"}:
+        return "in the middle"
+    for names in (rows, columns):
+        if len(names) == 1 and names != {"middle"}:
+            return f"toward the {min(names)}"
+    return "at the sides" if "middle" not in columns else ""
+
+
+def how_lost(view: View, setup: Setup, row: Row) -> str:
+    return " ".join(_how_lost(view, setup, row))
+
+
+def _how_lost(view: View, setup: Setup, row: Row) -> Iterator[str]:
+    def shares(names: dict[str, str], least: float) -> list[tuple[str, str]]:
+        rows = ((words, view.row(setup, name)) for name, words in names.items())
+        found = [(words, r) for words, r in rows if r and (r["mean"] or 0) > least]
+        found.sort(key=lambda pair: -pair[1]["mean"])
+        return [(words, summary_cell(r, view.metric(r["metric"]))) for words, r in found]
+
+    if row["win_rate"] is None:
+        return
+    yield f"The {setup.bot} bot wins {figure(row, 'win_rate', 'share')} of games."
+    ends = {f"end_{name}": words for name, words in setup.game.ends.items() if name != "won"}
+    found = shares(ends, _WORTH_NAMING * (1 - row["win_rate"]))
+    if [words for words, _ in found] not in ([], [ends.get("end_moves")]):
+        yield f"In {'; in '.join(f'{share}, {words}' for words, share in found)}."
+    goals = {f"bottleneck_{g}": g.replace("_", " ") for g in view.game.diagnosis.goals(setup.rules)}
+    if len(goals) > 1 and (found := shares(goals, 0)):
+        yield f"Losses are short of {', '.join(f'{words} in {share}' for words, share in found)}."
+    if near := figure(row, "near_misses", "share"):
+        yield f"{near} of losses are near misses."
+    if (gain := figure(row, "gain_plus_5", "share", signed=True)) and row["win_rate"] < 1:
+        yield f"{EXTRA_MOVES} more moves are worth {in_points(gain)}."
+
+
+def rewards_slow_wins(view: View, row: Row) -> bool:
+    """Whether score surely falls as moves left rise, in a game that has a rule against that."""
+    high = row["score_per_move_left_high"]
+    return bool(view.game.diagnosis.leftover_rule) and high is not None and high < 0
+
+
+def star_warning(view: View, row: Row) -> str:
+    if not rewards_slow_wins(view, row):
+        return ""
+    return (
+        f"each move left changes a win's score by "
+        f"{figure(row, 'score_per_move_left', signed=True)}, so stars reward slow wins. "
+        f"Raise {view.game.diagnosis.leftover_rule} by more than that."
+    )
