@@ -2,7 +2,6 @@ import html
 import re
 import shlex
 import shutil
-import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -21,25 +20,6 @@ TITLE = "<b>50% & $x_1$ | 万圣</b>"
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
-@pytest.fixture(autouse=True)
-def no_warnings():
-    """A missing glyph or a collapsed layout is only a warning to matplotlib."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("error", UserWarning)
-        warnings.simplefilter("error", RuntimeWarning)
-        yield
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.mark.parametrize("name", [*NAMES, "match3-levels"])
 def test_in_a_browser_every_chart_shows_and_nothing_is_fetched(name, browser):
     run = quick_run(ROOT / f"scenarios/{name}.toml", games=25, report=True)
@@ -51,6 +31,7 @@ def test_in_a_browser_every_chart_shows_and_nothing_is_fetched(name, browser):
         )
         page.on("request", lambda request, seen=requests: seen.append(request.url))
         page.goto(alone.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         widths = page.evaluate("[...document.images].map(i => i.naturalWidth && i.clientWidth)")
         assert len(widths) == len(list(run.path.glob("charts/*.png"))) >= 7
         assert min(widths) >= 320
