@@ -29,7 +29,7 @@ from simtiles.store.files import write_table
 from simtiles.store.folder import check_claimable, claim, locked
 from simtiles.store.manifest import Manifest, StoredTarget, new_manifest, run_digest, write_manifest
 from simtiles.store.record import Recorder
-from simtiles.store.run import ALWAYS, SCHEMAS, Run, is_run, open_run
+from simtiles.store.run import ALWAYS, SCHEMAS, Run, find_run, is_run, open_run
 
 
 class Options(TypedDict, total=False):
@@ -239,18 +239,18 @@ def rebuild_report(
     from simtiles.report.build import write_report
     from simtiles.report.view import Focus
 
-    with locked(open_run(path).path):
+    with locked(find_run(path)[0]):
         run = open_run(path)
         focus = Focus.of(run, level, variant, bot)
-        measured = run.manifest["metrics"]
+        measured, tables = run.manifest["metrics"], dict(run.manifest.get("tables", {}))
         if targets:
             _aim_at(run.manifest, _level_targets(targets, run.scenario, watcher or Watcher()))
         if run.manifest["metrics"] != measured or not _is_intact(run):
             write_tables(run)
-        elif run.scenario.has_pages and (targets or "levels" not in run.manifest.get("tables", ())):
+        elif run.scenario.has_pages and (targets or "levels" not in tables):
             levels = summarize(run, extra_metrics(run))[1]["levels"]
             add_table(run, "levels", flag_levels(run, levels))
-        if "checksum" in run.manifest:
+        if "checksum" in run.manifest and (targets or run.manifest["tables"] != tables):
             write_manifest(run.path, run.manifest)
         write_report(run, run.path, focus)
     return run

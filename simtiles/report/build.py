@@ -54,7 +54,7 @@ def write_report(run: Run, home: Path, focus: Focus | None = None) -> None:
     if len(shown) < len(scenario.setups):
         everything = replace(everything, omitted="The other columns are in summary.csv.")
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
-    split = " × ".join(f"{len(names)} {kind}" for kind, names in sizes.items() if len(names) > 1)
+    split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
     repeat = command("run", scenario.where, [("games", scenario.games), ("seed", scenario.seed)])
     values: dict[str, Any] = {
         "title": scenario.title,

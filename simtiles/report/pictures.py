@@ -74,17 +74,23 @@ def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
 
 
 @lru_cache(maxsize=1024)
-def legend_png(stack: Stack) -> bytes:
-    return png_of(sprite((_LEGEND_GROUND, *stack.looks), 2 * _LEGEND_SIDE), quick=True)
+def legend_key(stack: Stack) -> bytes:
+    return webp_of(sprite((_LEGEND_GROUND, *stack.looks), 2 * _LEGEND_SIDE))
 
 
-def png_of(image: Image.Image, quick: bool = False) -> bytes:
+def png_of(image: Image.Image) -> bytes:
     """With a palette, which makes the file a third of the size; our pictures have few colors."""
-    method = Image.Quantize.FASTOCTREE if quick else Image.Quantize.MAXCOVERAGE
     png = io.BytesIO()
-    image.quantize(255, method, dither=Image.Dither.NONE).save(png, "png")
+    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "png")
     return png.getvalue()
 
 
-def data_url(png: bytes) -> str:
-    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
+def webp_of(image: Image.Image) -> bytes:
+    """For boards in a page, whose repeated cells WebP packs far better than PNG does."""
+    webp = io.BytesIO()
+    image.save(webp, "webp", lossless=True, method=2)
+    return webp.getvalue()
+
+
+def data_url(image: bytes, kind: str = "png") -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

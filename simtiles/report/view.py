@@ -13,7 +13,7 @@ from simtiles.balance.flags import targets_of
 from simtiles.balance.sweep import tipping_point
 from simtiles.balance.targets import Target
 from simtiles.core.text import Memo
-from simtiles.report.words import Row, changed, common_differences, some
+from simtiles.report.words import Row, common_differences, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
@@ -200,8 +200,12 @@ class View:
     @cached_property
     def own_rules(self) -> dict[str, dict[str, Any]]:
         """Where each level's lead setup departs from the game's defaults."""
-        defaults = self.game.rules()
-        return {level: changed(setup.rules, defaults) for level, setup in self.leads.items()}
+        usual = self.game.rules().model_dump()
+        own = {level: s.rules.model_dump(exclude_defaults=True) for level, s in self.leads.items()}
+        return {
+            level: {key: value for key, value in rules.items() if value != usual[key]}
+            for level, rules in own.items()
+        }
 
     @cached_property
     def shared_rules(self) -> dict[str, Any]:

@@ -81,7 +81,7 @@ def percent(relative: float | None) -> str:
 
 def some(names: Iterable[str], most: int = 6) -> str:
     listed = list(names)
-    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
 
 

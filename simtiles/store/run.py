@@ -233,6 +233,13 @@ def open_run(path: str | os.PathLike[str] | Run) -> Run:
     """Open a finished run folder."""
     if isinstance(path, Run):
         return path
+    folder, manifest = find_run(path)
+    check_manifest(manifest, folder)
+    return Run(folder, manifest)
+
+
+def find_run(path: str | os.PathLike[str]) -> tuple[Path, Manifest]:
+    """The folder and the manifest of a finished run, which may yet be damaged."""
     folder = Path(path).parent if Path(path).name == NAME else Path(path)
     settle(folder)
     manifest = read_manifest(folder)
@@ -242,5 +249,4 @@ def open_run(path: str | os.PathLike[str] | Run) -> Run:
         raise InputError(f"{folder}: not a run folder (it has no readable {NAME}); check the path")
     if manifest.get("complete") is False:
         raise InputError(f"{folder}: this run is unfinished; run its command again to resume it")
-    check_manifest(manifest, folder)
-    return Run(folder, manifest)
+    return folder, manifest

@@ -44,7 +44,7 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
         ("difficulty", "Difficulty curve: bot win rate"),
         ("attempts", "Attempts per win"),
     ):
-        height = 2.6 if len(canvas.bots) == 1 else 1.5
+        height = 2.6 if len(canvas.bots) == 1 else 1.5 if window == 1 else 2
         figure, panels = canvas.bot_panels(height, wide=len(view.levels) > 6)
         for axes, bot in zip(panels, canvas.bots, strict=True):
             curve = _Curve(axes, window, inverse=name == "attempts")
@@ -97,7 +97,7 @@ class _Curve:
             self._axes.plot(x, y, ".", color=style["color"], markersize=2.5, alpha=0.35, mew=0)
         for own, mark in _FLAGS.values():
             flagged = np.array([row.get("flag") in own for row in rows])
-            size, edge = (9, 1) if self._window == 1 else (3, 0.5)
+            size, edge = (9, 1) if self._window == 1 else (2.5, 0.3)
             self._axes.plot(x[flagged], y[flagged], markersize=size, mew=edge, **mark)
 
     def aim(self, targets: Array) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from simtiles.balance.difficulty import NEVER_WON, SPIKE
 from simtiles.balance.flags import FAR_OFF, FINALE
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
-from simtiles.report.levels.overview import target_words
+from simtiles.report.levels.overview import target_words, win_target
 from simtiles.report.levels.why import rewards_slow_wins, star_warning
 from simtiles.report.view import View
-from simtiles.report.words import some, summary_cell
+from simtiles.report.words import Row, some, summary_cell
 
 
 def skipped(view: View) -> Iterator[Finding]:
@@ -66,8 +66,14 @@ def hard(view: View) -> Iterator[Finding]:
             )
 
 
+def _gap(view: View, row: Row) -> float:
+    target = win_target(view, row["level"], row["bot"])
+    return 0 if target is None else abs(row["win_rate"] - target)
+
+
 def off_target(view: View) -> Iterator[Finding]:
     missed = [row for own in view.level_rows.values() for row in own if row["flag"] in FAR_OFF]
+    missed.sort(key=lambda row: -_gap(view, row))
     for row in missed[:MOST_OF_A_KIND]:
         setup, parts = view.scenario.by_key[row["level"], row["variant"], row["bot"]], []
         for target in view.targets.get((setup.level, setup.bot), ()):

@@ -19,6 +19,8 @@ _LEVEL_COLUMNS = {
     "stars_1": "Stars at",
     "bottleneck": "Bottleneck",
 }
+# In proportion, so that a browser can lay out one row without the others.
+WIDTHS = dict(zip(_LEVEL_COLUMNS, (3.5, 7, 5, 7, 7, 11, 9), strict=True))
 
 
 def level_columns(rows: Sequence[Row], names: Iterable[str] = _LEVEL_COLUMNS) -> dict[str, str]:

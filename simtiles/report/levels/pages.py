@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +18,17 @@ from simtiles.report.pictures import (
     HEXAGON_PITCH,
     cell_side,
     draw_board,
-    legend_png,
+    legend_key,
     opening_scene,
-    png_of,
+    webp_of,
 )
 from simtiles.report.view import Table, View
 from simtiles.report.words import Row, assignment, is_grid
 from simtiles.scenario.model import KEYS, Setup
 
 _SMALL_PACK = 40  # beyond this many levels, only as many flagged ones have games to watch
-_SIDE, _SMALL_SIDE = 44, 24  # of a cell; in a big pack, the least at which labels show
+# A cell's pixels, for packs of up to so many levels. Under 24, elements lose their labels.
+_SIDES = {400: 44, 1500: 24, inf: 16}
 _MOST_RULES = 400  # letters
 
 
@@ -64,8 +66,11 @@ class Pages:
         flagged.sort(
             key=lambda level: (not rows[level][0]["flag"], rows[level][0]["win_rate"] or 0)
         )
+        self.widths = [overview.WIDTHS[name] for name in self.columns]
         self.is_small = len(rows) <= _SMALL_PACK
-        watched = dict.fromkeys([*flagged, *rows] if self.is_small else flagged[:_SMALL_PACK])
+        watched = dict.fromkeys(
+            [*flagged, *rows] if self.is_small else [view.level, *flagged[:_SMALL_PACK]]
+        )
         self._games = {level: self._watch(view.leads[level]) for level in watched}
         self.pages = [self._page(number, level) for number, level in enumerate(rows, 1)]
         self.noted = [
@@ -94,7 +99,8 @@ class Pages:
     def _page(self, number: int, level: str) -> Page:
         view, setup, rows = self._view, self._view.leads[level], self._view.level_rows[level]
         scene = opening_scene(view.scenario, setup)
-        most = _SIDE if self.is_small else _SMALL_SIDE
+        count = 1 if level in self._games else len(view.levels)
+        most = next(side for levels, side in _SIDES.items() if count <= levels)
         side = cell_side(len(scene.rows), max(map(len, scene.rows), default=1), most)
         picture = draw_board(scene, side, view.game.staggered)
         maps = list(self._heat_maps(setup, scene))
@@ -104,7 +110,7 @@ class Pages:
             level,
             overview.level_flag(rows),
             overview.level_cells(view, rows[0], self.columns),
-            self.boards.setdefault(png_of(picture, quick=not self.is_small), len(self.boards)),
+            self.boards.setdefault(webp_of(picture), len(self.boards)),
             picture.size,
             [(self._key(stack), meaning) for stack, meaning in scene.legend],
             why.where_lost(maps),
@@ -118,7 +124,7 @@ class Pages:
         )
 
     def _key(self, stack: Stack) -> int:
-        return self.keys.setdefault(legend_png(stack), len(self.keys))
+        return self.keys.setdefault(legend_key(stack), len(self.keys))
 
     def _heat_maps(self, setup: Setup, scene: Scene) -> Iterator[HeatMap]:
         for heat in setup.game.diagnosis.heat(setup.rules):

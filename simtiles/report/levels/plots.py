@@ -8,7 +8,7 @@ import numpy as np
 from simtiles.core.batch import Array
 from simtiles.report.words import number
 
-WIDTH, HEIGHT = 200, 99  # of the plotted area; the template leaves room around it
+WIDTH, HEIGHT = 200, 99  # of the plotted area
 _MOST_POINTS = 16
 
 Series = Mapping[str, Array]  # x, y, low and high
@@ -19,7 +19,7 @@ class Plot:
     title: str
     lines: dict[str, str]  # each one's points, by its name
     band: str
-    top: str  # the label of the highest value, unless that is 100%
+    top: str  # the label of the highest value
     ticks: list[tuple[int, int]]  # along the bottom: the place, and the number of moves
     limit: int | None  # the place of the move limit
     target: int | None = None  # its height
@@ -52,7 +52,7 @@ def plot(
         title,
         {name: " ".join(points(curve, "y")) for name, curve in curves.items()},
         " ".join(band),
-        "" if (unit, top) == ("share", 1) else number(top, unit, top / 10),
+        number(top, unit, top / 10),
         [(place, limit)] * bool(limit) + ([] if crowded else [(WIDTH, last)]),
         place if limit else None,
         None if target is None else round(HEIGHT * (1 - target / top)),

@@ -13,7 +13,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.scene import Look
 from simtiles.play.replay import trace_game
 from simtiles.report.frames import frames
-from simtiles.report.pictures import data_url, png_of, row_pitch
+from simtiles.report.pictures import data_url, row_pitch, webp_of
 from simtiles.report.sprites import sprite
 from simtiles.report.view import View
 from simtiles.report.words import command
@@ -119,7 +119,7 @@ class Reel:
             line, column = divmod(place, _SHEET_COLUMNS)
             sheet.paste(sprite(looks, _SIDE), (column * _SIDE, line * _SIDE))
         return {
-            "sheet": data_url(png_of(sheet, quick=True)),
+            "sheet": data_url(webp_of(sheet), "webp"),
             "side": _SIDE,
             "pitch": row_pitch(_SIDE, self._view.game.staggered),
             "games": self._games,
