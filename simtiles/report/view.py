@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
@@ -133,14 +133,14 @@ class View:
     @cached_property
     def tips(self) -> list[tuple[Row, Row]]:
         """For each bot of a sweep, the neighboring values between which behavior tips, if any."""
-        metric, shape = self.headline[0], [len(v) for v in self.study.get("axes", {}).values()]
-        found = (
-            tipping_point(
-                [self.row(s, metric.name) for s in self.setups(self.variants, [bot])], shape, metric
-            )
-            for bot in (self.bots if shape else ())
-        )
-        return [tip for tip in found if tip]
+        shape = [len(values) for values in self.study.get("axes", {}).values()]
+        # Games that no longer end are the plainest sign, and make all other figures too low.
+        metrics, tips = [self.metric("end_capped"), *self.headline[:4]], []
+        for bot in self.bots if shape else ():
+            setups = self.setups(self.variants, [bot])
+            found = (tipping_point([self.row(s, m.name) for s in setups], shape, m) for m in metrics)
+            tips += islice(filter(None, found), 1)
+        return tips
 
     @cached_property
     def targets(self) -> dict[tuple[str, str], list[Target]]:

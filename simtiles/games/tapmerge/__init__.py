@@ -37,13 +37,13 @@ def _energy_story(given: rules.TapMergeRules, figure: Callable[[str], str]) -> s
         "a merge": given.merge_energy,
         "each further merge of a cascade": given.cascade_energy,
     }
-    prices = ", ".join(
+    prices = " and ".join(
         f"{cause} {'earns' if change > 0 else 'costs'} {abs(change)}"
         for cause, change in changes.items()
         if change
     )
     return (
-        f"the bar holds {given.energy}, and {prices or 'nothing changes it'}. In 100 taps, "
+        f"the bar holds {given.energy}; {prices or 'nothing changes it'}. In 100 taps, "
         f"{figure('misses_per_move')} miss and {figure('energy_gained_per_move')} energy comes "
         f"back; {figure('energy_wasted_per_move')} more is earned on a full bar, and wasted"
     )

@@ -142,8 +142,9 @@ def _percentiles(view: View, setup: Setup, name: str) -> dict[int, Array]:
     shown = [curve.filter(pl.col("x") <= reach) for curve in curves if curve is not None]
     lines = np.array([curve["y"].to_numpy() for curve in shown])
     if gauge.levels:
-        running = lines.cumsum(axis=0)
-        lines = np.array([(running < running[-1] * p / 100).sum(axis=0) for p in _PERCENTS])
+        running = lines.cumsum(axis=0) / lines.sum(axis=0)
+        lines = np.array([(running < percent / 100).sum(axis=0) for percent in _PERCENTS], float)
+        lines[_PERCENTS.index(50)] = (1 - running).sum(axis=0)  # a short bar's median only jumps
     return {0: shown[0]["x"].to_numpy(), **dict(zip(_PERCENTS, lines, strict=True))}
 
 
@@ -165,6 +166,8 @@ def _fan(view: View, canvas: Canvas, gauge: Gauge) -> Chart:
     caption = (
         f"{gauge.label}: {gauge.meaning}. The line is the median of the games that played each move"
     )
+    if any((view.game.gauge(setup.rules) or gauge).levels for setup in view.scenario.setups):
+        caption += ", or for a short bar their mean"
     caption += "; the bands hold the middle 50% and 80%." if len(view.colored) <= 3 else "."
     return canvas.finish(
         figure, f"gauge_{gauge.name}", f"{gauge.label} over time", caption, "moves", gauge.unit
