@@ -8,6 +8,7 @@ from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
     from simtiles.api.balancing import check, compare, sweep
+    from simtiles.api.calibrating import calibrate
     from simtiles.api.finding import games
     from simtiles.api.replaying import replay
     from simtiles.api.running import run
@@ -24,6 +25,7 @@ __all__ = [
     "RunError",
     "Scenario",
     "__version__",
+    "calibrate",
     "check",
     "compare",
     "games",
@@ -41,6 +43,7 @@ __all__ = [
 _HOMES = {
     "Run": "store.run",
     "Scenario": "scenario.model",
+    "calibrate": "api.calibrating",
     "check": "api.balancing",
     "compare": "api.balancing",
     "load": "scenario.load",

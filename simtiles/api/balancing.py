@@ -95,14 +95,16 @@ def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
     if not is_run(side):
         return prepare(side, options)  # type: ignore[arg-type]
     run = open_run(side)
-    setups, wanted = (
-        run.scenario.setups,
-        (options.get("levels"), options.get("variants"), options.get("bots")),
-    )
-    for key, names in zip(KEYS, map(listed, wanted), strict=True):
-        kept = {pick_name(name, run.scenario.names(key), key, str(run.path)) for name in names}
-        setups = tuple(setup for setup in setups if not kept or getattr(setup, key) in kept)
-    return run.narrowed(replace(run.scenario, setups=setups))
+    scenario = run.scenario
+    kept, wanted = scenario.measured, map(options.get, ("levels", "variants", "bots"))
+    offered = scenario.names("level"), scenario.names("variant"), scenario.measured_bots
+    for key, typed, names in zip(KEYS, wanted, offered, strict=True):
+        chosen = {pick_name(name, names, key, str(run.path)) for name in listed(typed)}  # type: ignore[arg-type]
+        kept = tuple(setup for setup in kept if not chosen or getattr(setup, key) in chosen)
+    needed = {played for setup in kept for played in setup.rests_on}
+    setups = tuple(setup for setup in scenario.setups if setup in needed)
+    players = scenario.players if needed != set(kept) else None
+    return run.narrowed(replace(scenario, setups=setups, players=players))
 
 
 def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:

@@ -57,7 +57,9 @@ def replay_with_setup(
         assert not isinstance(scenario, Run)
         level = choices.get("level")
         named = [level] if level else []  # so that another level's faults are not in the way
-        scenario = load(scenario, seed=seed, overrides=overrides, plugins=plugins, levels=named)
+        scenario = load(
+            scenario, seed=seed, overrides=overrides, plugins=plugins, levels=named, players=False
+        )
     setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
     if moves is not None:
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup

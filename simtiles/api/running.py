@@ -76,15 +76,15 @@ def _level_targets(path: PathLike, scenario: Scenario, watcher: Watcher) -> list
     return to_store(read_targets(Path(path), scenario, watcher.say))
 
 
-def prepare(scenario: ScenarioLike, options: Options) -> Scenario:
+def prepare(scenario: ScenarioLike, options: Options, players: bool = True) -> Scenario:
     for name in options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {name!r}")
     if is_run(scenario):
         raise InputError(f"{scenario}: this is a folder or a run; give a scenario file")
     given: dict[str, Any] = {key: value for key, value in options.items() if key in LOADING}
     if isinstance(scenario, Scenario) and scenario.source is None:
-        return _stored(scenario, given)
-    return load(scenario, **given)
+        return _stored(scenario if players else replace(scenario, players=None), given)
+    return load(scenario, **given, players=players)
 
 
 def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
@@ -203,7 +203,7 @@ def write_tables(run: Run) -> None:
     scenario, extra = run.scenario, extra_metrics(run)
     digests, tables = summarize(run, extra)
     run.manifest["digests"] = digests
-    run.manifest["digest"] = run_digest(dict(zip(scenario.by_key, digests, strict=True)))
+    run.manifest["digest"] = run_digest({s.key: run.digest_of(s) for s in scenario.setups})
     run.summary = tables["summary"]
     for name, table in tables.items():
         add_table(run, name, flag_levels(run, table) if name == "levels" else table)

@@ -33,6 +33,7 @@ def show(
         overrides=overrides,
         plugins=plugins,
         skip_bad_levels=level is None,
+        players=False,
     )
     check_destinations({"--png": png}, loaded)
     setup, source = loaded.setups[0], loaded.source

@@ -12,12 +12,11 @@ from simtiles.core.errors import InputError
 from simtiles.core.text import tidy_name
 from simtiles.scenario.files import read_text
 from simtiles.scenario.metrics import Metric
-from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.model import Scenario, Setup, bot_settings
 from simtiles.stats.estimate import estimate, with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
 from simtiles.stats.tables import setup_metrics
 from simtiles.store.files import checksum, to_json, write_file
-from simtiles.store.manifest import bot_settings
 from simtiles.store.run import Run
 
 FORMAT = 2
@@ -76,7 +75,7 @@ class Baseline(BaseModel):
     def differences(self, scenario: Scenario, whole: Scenario) -> list[str]:
         """What the baseline lacks or has extra. `whole` is the scenario before any narrowing."""
         entries, notes = self.by_key(), []
-        for setup in scenario.setups:
+        for setup in scenario.measured:
             if setup.key not in entries:
                 notes.append(f"Not in the baseline: {setup}.")
             elif entries[setup.key].settings != bot_settings(setup):
@@ -130,7 +129,7 @@ def entries_to_keep(
     path: Path, fallback: Baseline | None, narrowed: Scenario, whole: Scenario
 ) -> list[Entry]:
     """Saving only some setups must not disarm the gate for the others."""
-    if len(narrowed.setups) == len(whole.setups) and not whole.skipped:
+    if len(narrowed.measured) == len(whole.measured) and not whole.skipped:
         return []
     before = read_baseline(path, narrowed) if path.is_file() else fallback
     kept = [
@@ -159,7 +158,7 @@ def save_baseline(
         "games": scenario.games,
     }
     entries = {entry.key: entry.model_dump(exclude_unset=True) for entry in kept}
-    for setup in scenario.setups:
+    for setup in scenario.measured:
         about = {**setup.names, "digest": run.digest_of(setup), "settings": bot_settings(setup)}
         metrics = {m.name: _stored(m, run, setup) for m in setup_metrics(setup, extra)}
         entries[setup.key] = about | {"metrics": metrics}

@@ -9,9 +9,9 @@ from simtiles.balance.baseline import Baseline, Entry
 from simtiles.balance.compare import TOLERANCE, corrected, slack
 from simtiles.balance.coverage import covered, has_range
 from simtiles.scenario.metrics import Metric, applies, parse_metric
-from simtiles.scenario.model import BASE, Setup
+from simtiles.scenario.model import BASE, PlayersSetup, Setup
 from simtiles.scenario.schema import Check
-from simtiles.stats.bounds import CAPPED_ADVICE, Bounds, advice
+from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference, difference
 from simtiles.stats.estimate import estimate, with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
@@ -94,9 +94,8 @@ def _judge_range(check: Check, metric: Metric, run: Run, setup: Setup) -> Result
     limits = (("at least", check.min), ("at most", check.max))
     bounds = " and ".join(f"{words} {limit:.10g}" for words, limit in limits if limit is not None)
     result, found, wide = _measured(metric, run, setup, bounds)
-    return _decide(
-        result, [_Test(Bounds.of(check.min, check.max), found, wide)], run.scenario.games
-    )
+    test = _Test(Bounds.of(check.min, check.max), found, wide)
+    return _decide(result, [test], setup, run.scenario.games)
 
 
 def _judge_change(
@@ -146,7 +145,7 @@ def _judge_change(
     result = replace(
         result, against=check.against, base=change.base.mean, diff_low=low, diff_high=high
     )
-    result = _decide(result, tests, run.scenario.games)
+    result = _decide(result, tests, setup, run.scenario.games)
     return (
         replace(result, reason=result.reason or "the games are identical") if unchanged else result
     )
@@ -172,12 +171,14 @@ def _changes(
     return Estimate(center, low, high), Estimate(center, least, most)
 
 
-def _decide(result: Result, tests: list[_Test], games: int) -> Result:
+def _decide(result: Result, tests: list[_Test], setup: Setup, games: int) -> Result:
     if any(test.bounds.excludes(test.wide) for test in tests):
         return replace(result, status="fail")
     if all(test.bounds.holds(test.wide) for test in tests):
         return replace(result, status="pass")
     result = replace(result, status="undecided")
+    if isinstance(setup, PlayersSetup):
+        return replace(result, reason=PLAYERS_ADVICE)
     tests = [test for test in tests if not test.bounds.holds(test.found)]
     if not tests or any(test.bounds.excludes(test.found) for test in tests):
         return replace(result, reason=CAPPED_ADVICE)

@@ -52,7 +52,7 @@ def corrected(comparisons: int) -> float:
 
 
 def variant_pairs(scenario: Scenario) -> list[tuple[Setup, Setup]]:
-    varied = (setup for setup in scenario.setups if setup.variant != BASE)
+    varied = (setup for setup in scenario.measured if setup.variant != BASE)
     return [(base, setup) for setup in varied if (base := scenario.base_of(setup))]
 
 
@@ -68,7 +68,7 @@ def compare_variants(
 def shared_setups(one: Scenario, other: Scenario) -> list[tuple[Setup, Setup]]:
     if one.game_name != other.game_name:
         raise InputError(f"cannot compare {one.game_name} with {other.game_name}; use one game")
-    pairs = [(one.by_key[setup.key], setup) for setup in other.setups if setup.key in one.by_key]
+    pairs = [(one.by_key[setup.key], setup) for setup in other.measured if setup.key in one.by_key]
     if not pairs:
         raise InputError(
             f"{one.where} and {other.where} share no level, variant and bot; give them equal names"
@@ -87,7 +87,7 @@ def compare_runs(
         games = min(a.scenario.games, b.scenario.games)
         notes.append(f"Only the first {games:,} games, which both runs have, are compared.")
     for name, run, other in (("A", a, b), ("B", b, a)):
-        alone = (setup for setup in run.scenario.setups if setup.key not in other.scenario.by_key)
+        alone = (setup for setup in run.scenario.measured if setup.key not in other.scenario.by_key)
         notes += [f"Only in {name}: {setup}." for setup in alone]
     if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
         notes.append("The runs were played under different versions of the game's rules.")

@@ -6,7 +6,8 @@ from simtiles.balance.baseline import Baseline
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
 from simtiles.scenario.metrics import Metric, applies, parse_metric
-from simtiles.scenario.model import BASE, KEYS, Scenario, Setup
+from simtiles.scenario.model import BASE, KEYS, PlayersSetup, Scenario, Setup
+from simtiles.scenario.players import PLAYERS
 from simtiles.scenario.schema import Check
 
 
@@ -17,8 +18,9 @@ def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
 
     return [
         setup
-        for setup in scenario.setups
-        if all(matches(key, setup) for key in KEYS)
+        for setup in scenario.measured
+        if (fold_name(check.bot) == PLAYERS or not isinstance(setup, PlayersSetup))
+        and all(matches(key, setup) for key in KEYS)
         and applies(metric, setup)
         and not (check.against == BASE and setup.variant == BASE and not has_range(check))
     ]

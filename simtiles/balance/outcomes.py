@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from simtiles.balance.search import Reading
 from simtiles.balance.targets import Target
-from simtiles.stats.bounds import CAPPED_ADVICE, advice
+from simtiles.scenario.model import PlayersSetup
+from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, advice
 from simtiles.stats.intervals import Estimate
 
 Status = Literal["reached", "nearest", "undecided", "missed"]
@@ -70,6 +71,8 @@ def _furthest(target: Target, found: Estimate) -> float:
 
 
 def _undecided(reading: Reading, games: int) -> Verdict:
+    if isinstance(reading.setup, PlayersSetup):
+        return Verdict("undecided", f"{PLAYERS_ADVICE}; a single value asks for the nearest")
     bounds, found = reading.target.bounds, reading.found
     if bounds.standing(reading.wide.low, reading.wide.high) != bounds.standing(
         found.low, found.high

@@ -4,11 +4,12 @@ Candidates race on the same games: each round doubles the games and drops at lea
 A grid too large to try whole is sampled first, and then refined round its best points.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
-from math import prod
+from math import isfinite, prod
 
 import numpy as np
 
@@ -18,11 +19,13 @@ from simtiles.core.batch import CAPPED, OUT_OF_MOVES, WON, Array
 from simtiles.play.chunk import Chunk
 from simtiles.play.pool import Pool
 from simtiles.scenario.load import with_variants
+from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.players import PLAYERS
 from simtiles.stats.estimate import Sample, estimate, with_capped
 from simtiles.stats.intervals import Estimate
 from simtiles.store.parts import numbers_of
-from simtiles.store.sample import SetupSample
+from simtiles.store.sample import sample_of
 
 _FIRST_GAMES, _REFINING_GAMES, _MOST_GAMES = 128, 512, 1_000_000
 _FIELD, _FINALISTS = 128, 24
@@ -57,6 +60,9 @@ class Search:
         self._scenario, self._grid, self._targets, self._pool = scenario, grid, targets, pool
         self._only = {"level": levels, "bot": [bot for target in targets for bot in target.bots]}
         self._columns = {"end", "moves", "won", *(target.metric.column for target in targets)}
+        self._for_players = bool(scenario.players) and PLAYERS in self._only["bot"]
+        if self._for_players:
+            self._columns.update(game_columns(scenario.game))
         self._setups: dict[Point, tuple[Setup, ...]] = {}
         self._samples: dict[Setup, dict[str, Array]] = {}
         self._played: dict[Point, int] = {}
@@ -65,8 +71,12 @@ class Search:
 
     def best(self) -> Point:
         sizes = [len(axis.values) for axis in self._grid.axes]
-        if self._is_move_limit():
+        if self._is_move_limit() and not self._for_players:
             return self._read_off_limits()
+        if self._is_move_limit() and len(self._targets) == len(self._only["level"]) == 1:
+            target = self._targets[0]
+            if isfinite(middle := (target.least + target.most) / 2):
+                return self._bisect_limits(middle)
         if prod(sizes) <= _FIELD:
             leader = self._race(list(product(*map(range, sizes))), _FIRST_GAMES)
         else:
@@ -144,6 +154,21 @@ class Search:
                 self.readings[place,].append(Reading.of(target, setup, {"won": won, "end": ends}))
         return min(self.readings, key=self._loss)
 
+    def _bisect_limits(self, aim: float) -> Point:
+        """A model of players needs to see what each limit leaves undone, so each is played."""
+        limits = self._grid.axes[0].values
+        points = [(place,) for place in sorted(range(len(limits)), key=limits.__getitem__)]
+
+        def is_easier(point: Point) -> bool:
+            self._play([point], self._games)
+            return all(
+                (reading.found.mean > aim) != (reading.target.metric.kind == "inverse")
+                for reading in self.readings[point]
+            )
+
+        place = bisect_left(points, True, key=is_easier)
+        return min(points[max(place - 1, 0) : place + 1], key=self._loss)
+
     def _aims(self, point: Point) -> list[tuple[Target, Setup]]:
         pairs = product(self._targets, self._setups[point])
         return [(target, setup) for target, setup in pairs if target.covers(setup)]
@@ -153,8 +178,9 @@ class Search:
         for point in points:
             if point not in self._setups:
                 variant = {grid.name(point): grid.layer(grid.values(point))}
-                self._setups[point] = with_variants(scenario, variant, **self._only).setups
-        setups = dict.fromkeys(setup for point in points for _, setup in self._aims(point))
+                self._setups[point] = with_variants(scenario, variant, **self._only).measured
+        aimed = (setup for point in points for _, setup in self._aims(point))
+        setups = dict.fromkeys(played for setup in aimed for played in setup.rests_on)
         starts = {s: len(self._samples[s]["end"]) if s in self._samples else 0 for s in setups}
         chunks = [
             Chunk(setup, scenario.seed, scenario.max_moves, start, games)
@@ -164,17 +190,19 @@ class Search:
         pieces: dict[tuple[str, ...], dict[int, Sample]] = defaultdict(dict)
         for chunk, played in self._pool.play(chunks, f"Trying {len(points)} candidates"):
             columns = numbers_of(chunk.setup, played.columns)
-            pieces[chunk.setup.key][chunk.start] = {name: columns[name] for name in self._columns}
+            pieces[chunk.setup.key][chunk.start] = {
+                name: columns[name] for name in self._columns & columns.keys()
+            }
         for setup in (chunk.setup for chunk in chunks):
             ordered: list[Sample] = [self._samples[setup]] if starts[setup] else []
             ordered += [piece for _, piece in sorted(pieces[setup.key].items())]
             self._samples[setup] = {
-                name: np.concatenate([piece[name] for piece in ordered]) for name in self._columns
+                name: np.concatenate([piece[name] for piece in ordered]) for name in ordered[0]
             }
         for point in points:
             self._played[point] = games
             self.readings[point] = [
-                Reading.of(target, setup, SetupSample(setup, self._samples[setup].__getitem__))
+                Reading.of(target, setup, sample_of(setup, lambda s, name: self._samples[s][name]))
                 for target, setup in self._aims(point)
             ]
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.text import fold_name
 from simtiles.scenario.files import read_text
+from simtiles.scenario.model import Scenario
 
 MAX_COLUMNS = 1000
 _LEVEL_HEADINGS = ("level", "level_name", "level_id", "level_number", "level_no", "level_#")
@@ -111,6 +112,13 @@ class LevelFinder:
             if numbers := re.findall("[0-9]{1,9}", level):
                 # The number that sets it apart leads, as in 03-puddle, or else comes last.
                 self._by_number[int(numbers[0 if level[0].isdigit() else -1])].append(level)
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "LevelFinder":
+        """A run that was narrowed to some levels still takes a sheet for all of them."""
+        if scenario.source:
+            return cls(scenario.source.levels)
+        return cls([*scenario.names("level"), *scenario.skipped])
 
     def find(self, row: Row) -> str:
         typed = row.cells["level"]

@@ -10,8 +10,9 @@ from pathlib import Path
 from simtiles.balance.sheets import LevelFinder, read_sheet, refuse_repeats
 from simtiles.core.errors import InputError
 from simtiles.scenario.load import pick_name
-from simtiles.scenario.metrics import Metric, applies, metric_for, metrics_of
+from simtiles.scenario.metrics import PLAYERS_METRICS, Metric, applies, metric_for, metrics_of
 from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.players import PLAYERS
 from simtiles.scenario.values import NUMBER, read_number
 from simtiles.stats.bounds import Bounds
 
@@ -73,15 +74,20 @@ def read_target(text: str, scenario: Scenario) -> Target:
     found = re.fullmatch(r"([^()<>=]*(?:\([^()]*\))?)\s*([<>=].*)", text.strip())
     if not found:
         raise InputError(f"{where}: write [BOT:]METRIC=55..65, =0.35, <=0.001 or >=40")
-    return _target(found[1], found[2], scenario.names("bot"), scenario.setups, where)
+    return _target(found[1], found[2], scenario, scenario.setups, where)
 
 
-def _target(name: str, wanted: str, bots: list[str], setups: Sequence[Setup], where: str) -> Target:
+def _target(
+    name: str, wanted: str, scenario: Scenario, setups: Sequence[Setup], where: str
+) -> Target:
     bot, _, name = name.rpartition(":")
     metric = metric_for(name, setups, where)
     least, most = _bounds(wanted.strip(), metric, where)
+    bots = scenario.names("bot")
     if bot.strip():
-        bots = [pick_name(bot, bots, "bot", where)]
+        bots = [pick_name(bot, scenario.measured_bots, "bot", where)]
+    if scenario.players and bots == [PLAYERS] and metric.name not in PLAYERS_METRICS:
+        raise InputError(f"{where}: only {' and '.join(PLAYERS_METRICS)} are predicted for players")
     # Bots of different skill cannot all be nearest to one value.
     return Target(metric, tuple(bots[:1] if least == most else bots), least, most)
 
@@ -110,7 +116,7 @@ def read_targets(
     path: Path, scenario: Scenario, say: Callable[[str], None]
 ) -> dict[str, list[Target]]:
     """Columns: `level`, one or more metrics, and optionally `bot`."""
-    sheet, known, bots = read_sheet(path), metrics_of(scenario.game), scenario.names("bot")
+    sheet, known = read_sheet(path), metrics_of(scenario.game)
     others = [name for name in sheet.columns if name != "bot"]
     metrics = [name for name in others if name.rpartition(":")[2] in known or "(" in name]
     refuse_repeats(sheet, [*metrics, "bot"])
@@ -123,9 +129,7 @@ def read_targets(
     setups: dict[str, list[Setup]] = defaultdict(list)
     for setup in scenario.setups:
         setups[setup.level].append(setup)
-    # A run that was narrowed to some levels still takes a sheet for all of them.
-    levels = scenario.source.levels if scenario.source else [*setups, *scenario.skipped]
-    finder, seen = LevelFinder(levels), set()
+    finder, seen = LevelFinder.of(scenario), set()
     targets: dict[str, list[Target]] = defaultdict(list)
     for row in sheet.rows:
         level, bot = finder.find(row), row.cells.get("bot", "")
@@ -136,7 +140,7 @@ def read_targets(
             if row.cells[name] and level in setups:
                 full = name if ":" in name else f"{bot}:{name}"
                 targets[level].append(
-                    _target(full, row.figure(name), bots, setups[level], row.where)
+                    _target(full, row.figure(name), scenario, setups[level], row.where)
                 )
     if not targets:
         raise InputError(f"{path}: it has no target for any level played; add a row")

@@ -58,7 +58,8 @@ def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> S
         for winner in winners
     ]
     setups = tuple(setup for part in parts for setup in part.setups)
-    return replace(scenario, setups=setups, seed=(scenario.seed + 1_000_003) % 2**63, source=None)
+    seed = (scenario.seed + 1_000_003) % 2**63
+    return replace(scenario, setups=setups, seed=seed, source=None, players=parts[0].players)
 
 
 def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:

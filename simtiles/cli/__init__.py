@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from simtiles.cli import (
+    calibrate,
     check,
     compare,
     games,
@@ -41,6 +42,7 @@ for _command in (
     check.check,
     sweep.sweep,
     tune.tune,
+    calibrate.calibrate,
     report.report,
     manual.init,
     manual.describe,

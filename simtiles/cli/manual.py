@@ -38,7 +38,7 @@ def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]
 
     if name.strip().lower() in _names() or not (os.path.isfile(name) or "." in name):
         return find_game(name), []
-    scenario = load(name, plugins=plugins or (), skip_bad_levels=True)
+    scenario = load(name, plugins=plugins or (), skip_bad_levels=True, players=False)
     return scenario.game, [setup.rules for setup in scenario.setups]
 
 

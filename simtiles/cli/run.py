@@ -32,7 +32,9 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
         return
     scenario = finished.scenario
     about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
-    names = filter(finished.has, ("summary", "compare", "difficulty", "levels", "skill", "sweep"))
+    names = filter(
+        finished.has, ("summary", "compare", "difficulty", "levels", "players", "skill", "sweep")
+    )
     tables = {name: finished.table(name).to_dicts() for name in names}
     found = {
         "skipped": scenario.skipped,

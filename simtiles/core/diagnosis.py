@@ -1,6 +1,6 @@
 """What a game measures of a level, to say why it is hard."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -40,7 +40,9 @@ class Diagnosis:
     heat: Callable[[Any], Sequence[Heat]] = lambda _: ()
     # What each goal asks for. Each has a word `left_NAME` and a metric `bottleneck_NAME`.
     goals: Callable[[Any], Mapping[str, int]] = lambda _: {}
-    # Given per-game columns: how far each game ended from a win.
-    distance: Callable[[Mapping[str, Any]], Any] = lambda games: -games["score"]
+    # Given per-game columns: the share of the way to a win that each game had still to go.
+    distance: Callable[[Mapping[str, Any]], Any] = lambda games: 1.0 - games["won"]
+    # The named mechanics of a level, which a model of players may never have met.
+    mechanics: Callable[[Any], Collection[str]] = lambda _: ()
     near_misses: tuple[str, ...] = ()  # metrics for the losses that nearly won, the best first
     leftover_rule: str = ""  # the rule that pays for unused moves

@@ -1,5 +1,6 @@
 """Bases for a game's rules and its bots' settings."""
 
+from functools import cache
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer
@@ -34,6 +35,12 @@ def note(model: type[BaseModel], key: str, name: str) -> Any:
     """What `setting` was given as the extra `name`, or None."""
     extra = model.model_fields[key].json_schema_extra
     return extra.get(name) if isinstance(extra, dict) else None
+
+
+@cache
+def player_rules(model: type[BaseModel]) -> tuple[str, ...]:
+    """The rules that describe the player, and so can be set for each bot."""
+    return tuple(key for key in model.model_fields if note(model, key, "player"))
 
 
 class Settings(BaseModel):

@@ -7,7 +7,7 @@ from typing import Any
 
 from simtiles.report import tables
 from simtiles.report.canvas import Canvas, Chart
-from simtiles.report.charts import balance, difficulty, distributions, survival
+from simtiles.report.charts import balance, difficulty, distributions, players, survival
 from simtiles.report.findings import findings
 from simtiles.report.levels.overview import levels_table
 from simtiles.report.levels.pages import Pages
@@ -92,13 +92,17 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
         yield Section("Targets", [*balance.tuning(view, canvas)], tables.tuned(view))
     if view.study.get("kind") == "sweep":
         yield Section("The sweep", [*balance.sweep(view, canvas)])
+    if view.study.get("kind") == "calibrate":
+        intro = "The levels where they disagree most come first, and are worth a look."
+        title, table = f"Bots and {view.players_name}", tables.disagreements(view, 12)
+        yield Section(title, [*players.held_out(view, canvas)], table, intro)
     if view.comparison:
         rows = view.main_changes
-        table = tables.changes(rows, view.game, 12, True, "compare.csv") if rows else None
+        changes = tables.changes(rows, view.game, 12, True, "compare.csv") if rows else None
         intro = (
             "Each variant against base, on the same games. These intervals hold together at 95%."
         )
-        yield Section("What the variants change", [*balance.forest(view, canvas)], table, intro)
+        yield Section("What the variants change", [*balance.forest(view, canvas)], changes, intro)
     if results := view.run.manifest["checks"]:
         yield Section("Checks", table=tables.checks(results, view.game, _ROWS))
 
@@ -110,7 +114,7 @@ def _sections(view: View, canvas: Canvas) -> Iterator[Section]:
 
     of = "" if view.level == MAIN else f", level {view.level}"
     other = "simtiles report --level NAME gives these for another level." if view.levels[1:] else ""
-    setups = [setup for setup in view.scenario.setups if setup.level == view.level]
+    setups = [setup for setup in view.scenario.measured if setup.level == view.level]
     if len(setups) <= 6:
         headline = tables.by_metric(view, view.headline, setups, labels=True)
     else:

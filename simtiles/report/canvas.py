@@ -113,7 +113,10 @@ class Canvas:
         return figure, list(grid[: len(titles)])
 
     def bot_panels(self, height: float = 1.9, wide: bool = False) -> tuple[Figure, list[Axes]]:
-        return self.panels([f"{self.label(bot)} bot" for bot in self.bots], height, wide)
+        return self.panels(list(map(self.heading, self.bots)), height, wide)
+
+    def heading(self, bot: str) -> str:
+        return f"{self.label(bot)} bot" if bot in self.view.bots else self.view.who(bot)
 
     def each_setup(
         self, draw: Callable[[Axes, Setup], None], variants: Sequence[str] = ()

@@ -10,6 +10,7 @@ from simtiles.report.words import Row, change, figure, interval, number, percent
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, MAIN, Scenario, Setup
 from simtiles.scenario.values import write_value
+from simtiles.stats.intervals import wilson
 
 
 def omitted(shown: int, total: int, file: str) -> str:
@@ -54,7 +55,9 @@ def difficulty(view: View, most: int) -> Table:
     hardest = set(sorted(lines, key=lambda names: sum(r["win_rate"] for r in lines[names]))[:most])
     rows = [[*names, *map(_hardness, line)] for names, line in lines.items() if names in hardest]
     rest = omitted(most, len(lines), "difficulty.csv")
-    return Table([*keys, *view.bots], rows, len(keys), rest and f"The hardest {rest}")
+    return Table(
+        [*keys, *view.scenario.measured_bots], rows, len(keys), rest and f"The hardest {rest}"
+    )
 
 
 def _hardness(row: Row) -> str:
@@ -164,6 +167,26 @@ def skill(view: View, most: int) -> Table:
         )
     header = [*keys, "strongest", "weakest", "metric", "lead", "lead / luck"]
     return Table(header, rows, len(keys) + 3, omitted(most, len(found), "skill.csv"))
+
+
+def prediction(row: Row) -> str:
+    return interval(row["predicted"], row["low"], row["high"], "share")
+
+
+def _observed(row: Row) -> str:
+    if row["attempts"] is None:
+        return number(row["observed"], "share", 0.002)
+    return interval(row["observed"], *wilson(row["observed"], row["attempts"]), "share")
+
+
+def disagreements(view: View, most: int) -> Table:
+    """The levels that have data, those furthest from their predictions first."""
+    bot, metric, rows = view.study["bot"], view.metric("win_rate"), []
+    for row in view.disagreements[:most]:
+        raw = _cell(view, view.scenario.by_key[row["level"], row["variant"], bot], metric)
+        rows.append([row["level"], row["flag"] or "", _observed(row), prediction(row), raw])
+    header = ["level", "", view.players_name, "predicted", f"{bot} bot"]
+    return Table(header, rows, 2, omitted(most, len(view.predictions), "players.csv"))
 
 
 def skipped(scenario: Scenario, most: int) -> Table:

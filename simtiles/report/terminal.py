@@ -56,6 +56,8 @@ def show_heading(run: Run) -> None:
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
     )
+    if (model := scenario.players) and model.synthetic:
+        say(f"The model of players was fitted on synthetic data, {model.data}", "dim")
     if scenario.skipped:
         show(tables.skipped(scenario, _SKIPPED))
 
@@ -65,19 +67,21 @@ def show_run(run: Run) -> None:
     show_heading(run)
     if view.study.get("kind") == "tune":
         show(tables.tuned(view))
+    elif view.study.get("kind") == "calibrate":
+        show(tables.disagreements(view, _ROWS))
     elif run.has("difficulty") and not view.study:
         show(tables.difficulty(view, 2 * _ROWS))
         say("Win rate, then attempts per win.", "dim")
-    elif len(view.scenario.setups) <= _COLUMNS:
-        show(tables.by_metric(view, view.headline, view.scenario.setups, labels=False))
+    elif len(view.scenario.measured) <= _COLUMNS:
+        show(tables.by_metric(view, view.headline, view.scenario.measured, labels=False))
     else:
         most = 60 if view.study else _ROWS
-        show(tables.by_setup(view, view.headline[:4], view.scenario.setups, most, labels=False))
+        show(tables.by_setup(view, view.headline[:4], view.scenario.measured, most, labels=False))
     if view.main_changes and not view.study:
         show(tables.changes(view.main_changes, view.game, _CHANGES, False, "compare.csv"))
     say()
     for finding in findings(view):
-        if finding.warns or finding.kind == "no_change":
+        if finding.warns or finding.kind in ("no_change", "players"):
             say(finding.text, "yellow" if finding.warns else "")
     say(NOT_PEOPLE, "dim")
     report = run.path / "report.html"

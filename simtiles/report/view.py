@@ -17,6 +17,7 @@ from simtiles.report.words import Row, common_differences, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
+from simtiles.scenario.players import PLAYERS
 from simtiles.store.run import Run
 
 MAX_COLORED = 7
@@ -33,7 +34,8 @@ class Table:
 
 
 def varying_keys(scenario: Scenario) -> list[str]:
-    return [key for key in KEYS if len(scenario.names(key)) > 1] or ["bot"]
+    names = scenario.names("level"), scenario.names("variant"), scenario.measured_bots
+    return [key for key, own in zip(KEYS, names, strict=True) if len(own) > 1] or ["bot"]
 
 
 @dataclass(frozen=True)
@@ -135,10 +137,13 @@ class View:
         """For each bot of a sweep, the neighboring values between which behavior tips, if any."""
         shape = [len(values) for values in self.study.get("axes", {}).values()]
         # Games that no longer end are the plainest sign, and make all other figures too low.
-        metrics, tips = [self.metric("end_capped"), *self.headline[:4]], []
+        metrics = [self.metric("end_capped"), *self.headline[:4]]
+        tips: list[tuple[Row, Row]] = []
         for bot in self.bots if shape else ():
             setups = self.setups(self.variants, [bot])
-            found = (tipping_point([self.row(s, m.name) for s in setups], shape, m) for m in metrics)
+            found = (
+                tipping_point([self.row(s, m.name) for s in setups], shape, m) for m in metrics
+            )
             tips += islice(filter(None, found), 1)
         return tips
 
@@ -150,7 +155,28 @@ class View:
     def lead_bot(self) -> str:
         """The bot that pages show: the one with targets, or else the first that tries to win."""
         trying = (setup.bot for setup in self.scenario.setups if setup.kind != "random")
-        return self._focus.bot or next(chain((bot for _, bot in self.targets), trying, self.bots))
+        aimed = (bot for _, bot in self.targets if bot in self.bots)
+        return self._focus.bot or next(chain(aimed, trying, self.bots))
+
+    @cached_property
+    def players_name(self) -> str:
+        model = self.scenario.players
+        is_synthetic = model.synthetic if model else self.study.get("synthetic")
+        return f"synthetic {PLAYERS}" if is_synthetic else PLAYERS
+
+    def who(self, bot: str) -> str:
+        return f"the {bot} bot" if bot in self.bots else f"predicted {self.players_name}"
+
+    @cached_property
+    def predictions(self) -> dict[tuple[str, str], Row]:
+        """The rows of `players.csv`, by level and variant."""
+        return {(row["level"], row["variant"]): row for row in self.rows("players")}
+
+    @cached_property
+    def disagreements(self) -> list[Row]:
+        """The levels that have data, those furthest from their predictions first."""
+        rows = (row for row in self.predictions.values() if row["observed"] is not None)
+        return sorted(rows, key=lambda row: -abs(row["observed"] - row["predicted"]))
 
     @cached_property
     def leads(self) -> dict[str, Setup]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
-from simtiles.core.settings import Bot, Rules, note, plain
+from simtiles.core.settings import Bot, Rules, note, plain, player_rules
 from simtiles.scenario.files import fold_keys
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import validate
@@ -88,7 +88,7 @@ def resolve(
     plugins: Mapping[str, Plugin],
 ) -> tuple[str, Rules, Bot]:
     """The kind, rules and settings of the bot `name`, whose own table is `own`."""
-    player = tuple(key for key in game.rules.model_fields if note(game.rules, key, "player"))
+    player = player_rules(game.rules)
     bot_layers = [own, *(layer.for_bot(name) for layer in (*layers, last))]
     rule_layers = [
         Layer(layer.prefix, {key: layer.rules[key] for key in player if key in layer.rules})

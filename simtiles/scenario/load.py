@@ -13,7 +13,8 @@ from simtiles.games import find_game
 from simtiles.scenario.layers import Layer, nest, resolve
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
-from simtiles.scenario.model import Scenario, Setup, game_of
+from simtiles.scenario.model import Scenario, Setup, bot_description, game_of
+from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.schema import (
     MAX_SETUPS,
@@ -37,12 +38,14 @@ def load(
     bots: Sequence[str] = (),
     plugins: Plugins = (),
     skip_bad_levels: bool = False,
+    players: bool = True,
 ) -> Scenario:
     """Read a scenario from a TOML file, or from a dict of the same shape.
 
     `overrides` is `--set`, as {"colors": 5, "bots.casual.mistakes": 0.1}. `levels`, `variants` and
     `bots` keep only those named. `plugins` holds your own bots: functions, or files of them.
     With `skip_bad_levels`, levels that do not load are left out, and listed in `skipped`.
+    Without `players`, the scenario's model of players is not read.
     """
     source = read_source(scenario, overrides, plugins)
     given = {key: plain(n) for key, n in (("games", games), ("seed", seed)) if n is not None}
@@ -55,6 +58,7 @@ def load(
             top=source.top.model_copy(update=given),
             only={**source.only, **{key: names for key, names in only.items() if names}},
             skip_bad_levels=source.skip_bad_levels or skip_bad_levels,
+            players=source.read_players() if players else None,
         )
     )
     # A check may name an element that only the levels or variants which were left out have.
@@ -67,7 +71,7 @@ def build(source: Source) -> Scenario:
     game, top = find_game(source.top.game), source.top
     levels = _keep(source, "level", source.levels)
     variants = _keep(source, "variant", source.variants)
-    bots = _keep(source, "bot", source.bots)
+    bots, players = _keep_bots(source)
     if (size := len(levels) * len(variants) * len(bots)) > MAX_SETUPS:
         raise InputError(
             f"{source.where}: {len(levels)} levels x {len(variants)} variants x {len(bots)} bots "
@@ -108,7 +112,47 @@ def build(source: Source) -> Scenario:
     checks = tuple(check for check in source.checks if is_known(check.metric, game_of(setups)))
     shape = (top.games, top.seed, top.max_moves, tuple(setups))
     heat = top.levels is not None if top.heat is None else top.heat
-    return Scenario(game.name, title, *shape, checks, source.file, source, skipped, heat)
+    if players:
+        _refuse_other_bots(setups, players, f"{source.where}: players")
+    return Scenario(game.name, title, *shape, checks, source.file, source, skipped, heat, players)
+
+
+def _keep_bots(source: Source) -> tuple[Mapping[str, Layer], PlayersModel | None]:
+    """Asking for players keeps the bots that they are predicted from."""
+    model, where = source.players, f"{source.where}: players"
+    if model is None:
+        return _keep(source, "bot", source.bots), None
+    game, own = find_game(source.top.game), set(map(fold_name, source.bots))
+    if (model.game, model.rules_version) != (game.name, game.rules_version):
+        raise InputError(
+            f"{where}: the model was fitted on version {model.rules_version} of {model.game}, "
+            f"and this is version {game.rules_version} of {game.name}; calibrate again"
+        )
+    if PLAYERS in own:
+        raise InputError(f"{where}: a bot has this name too; rename the bot")
+    for name in (name for name in model.bots if fold_name(name) not in own):
+        raise InputError(
+            f"{where}: the model was fitted on a bot named {name}, which this scenario lacks; "
+            "add it, or calibrate again"
+        )
+    kept = {fold_name(name) for name in _keep(source, "bot", {**source.bots, PLAYERS: Layer("")})}
+    if PLAYERS in kept:
+        kept.update(map(fold_name, model.bots))
+    bots = {name: layer for name, layer in source.bots.items() if fold_name(name) in kept}
+    return bots, model if PLAYERS in kept else None
+
+
+def _refuse_other_bots(setups: Sequence[Setup], model: PlayersModel, where: str) -> None:
+    fitted = {fold_name(name): described for name, described in model.bots.items()}
+    for setup in (setup for setup in setups if fold_name(setup.bot) in fitted):
+        now = bot_description(setup)
+        for key, then in fitted[fold_name(setup.bot)].items():
+            if now.get(key) != then:
+                raise InputError(
+                    f"{where}: the model was fitted on a {setup.bot} bot with {key} = {then}, but "
+                    f"it is {now.get(key)} for {setup}; restore it, calibrate again, or leave "
+                    "players out with --bot"
+                )
 
 
 def _refuse_unknown_bots(layer: Layer, source: Source) -> None:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Counter, Derived, Game, Measure
-from simtiles.scenario.model import Scenario, Setup, game_of
+from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.values import NUMBER, read_number
 
 Kind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
@@ -37,6 +37,7 @@ _WIN_RATE = Metric(
 _ATTEMPTS = Metric(
     "attempts_per_win", "Attempts per win", "games", "1 / the bot's win rate", "inverse", "won"
 )
+PLAYERS_METRICS = {metric.name: metric for metric in (_WIN_RATE, _ATTEMPTS)}
 _SURVIVAL = (
     Metric(
         "median_survival",
@@ -115,9 +116,15 @@ def parse_metric(text: str, game: Game) -> Metric:
     return _expression(name, game)
 
 
+def named_metrics_of(setup: Setup) -> dict[str, Metric]:
+    if isinstance(setup, PlayersSetup):
+        return PLAYERS_METRICS
+    return metrics_of(setup.game, setup.rules)
+
+
 def applies(metric: Metric, setup: Setup) -> bool:
-    if "(" not in metric.name:
-        return metric.name in metrics_of(setup.game, setup.rules)
+    if "(" not in metric.name or isinstance(setup, PlayersSetup):
+        return metric.name in named_metrics_of(setup)
     column = game_columns(setup.game).get(metric.column)
     return column is not None and column.applies(setup.rules)
 

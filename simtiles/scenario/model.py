@@ -3,11 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
+from simtiles.core.batch import Json
 from simtiles.core.game import Game
-from simtiles.core.settings import Bot, Rules
+from simtiles.core.settings import Bot, Rules, player_rules
+from simtiles.core.text import fold_name
 from simtiles.games import find_game
+from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import Check
 
@@ -59,6 +63,11 @@ class Setup:
         return ours == theirs
 
     @property
+    def rests_on(self) -> tuple["Setup", ...]:
+        """The setups whose games give its figures."""
+        return (self,)
+
+    @property
     def key(self) -> tuple[str, str, str]:
         return self.level, self.variant, self.bot
 
@@ -69,6 +78,46 @@ class Setup:
     def __str__(self) -> str:
         level = "" if self.level == MAIN else f"level {self.level}, "
         return f"{level}variant {self.variant}, bot {self.bot}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class PlayersSetup(Setup):
+    """One level under one variant, for players. It is not played, but predicted from bots."""
+
+    sources: tuple[Setup, ...]
+    model: PlayersModel
+
+    @classmethod
+    def of(cls, sources: Sequence[Setup], model: PlayersModel) -> "PlayersSetup":
+        first = sources[0]
+        names = (first.game_name, first.level, first.variant, PLAYERS, PLAYERS)
+        return cls(
+            *names, first.rules, Bot(), None, first.columns, sources=tuple(sources), model=model
+        )
+
+    @property
+    def rests_on(self) -> tuple[Setup, ...]:
+        return self.sources
+
+    def plays_as(self, other: Setup) -> bool:
+        return (
+            isinstance(other, PlayersSetup)
+            and self.model.checksum == other.model.checksum
+            and all(map(Setup.plays_as, self.sources, other.sources))
+        )
+
+
+def bot_settings(setup: Setup) -> Json:
+    if isinstance(setup, PlayersSetup):
+        return {"kind": setup.kind, "model": setup.model.checksum}
+    plugin = {"plugin": setup.plugin.fingerprint} if setup.plugin else {}
+    return {"kind": setup.kind, **setup.settings.model_dump(), **plugin}
+
+
+def bot_description(setup: Setup) -> Json:
+    """Its settings, and the rules that describe the player."""
+    rules = setup.rules
+    return bot_settings(setup) | {key: getattr(rules, key) for key in player_rules(type(rules))}
 
 
 def game_of(setups: Sequence[Setup]) -> Game:
@@ -91,6 +140,7 @@ class Scenario:
     source: Any = None
     skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
     heat: bool = False  # it measures heat maps and extra moves
+    players: PlayersModel | None = None
 
     @cached_property
     def game(self) -> Game:
@@ -107,11 +157,43 @@ class Scenario:
 
     def names(self, key: str) -> list[str]:
         """The levels, variants or bots, in order."""
-        return list(dict.fromkeys(getattr(setup, key) for setup in self.setups))
+        return list(self._names[key])
+
+    @cached_property
+    def _names(self) -> dict[str, dict[str, None]]:
+        return {key: dict.fromkeys(getattr(setup, key) for setup in self.setups) for key in KEYS}
+
+    @cached_property
+    def _groups(self) -> dict[tuple[str, str], tuple[Setup, ...]]:
+        groups = groupby(self.setups, lambda setup: (setup.level, setup.variant))
+        return {key: tuple(setups) for key, setups in groups}
+
+    @cached_property
+    def winnable(self) -> dict[tuple[str, str], tuple[Setup, ...]]:
+        """Each bot's setup, for each level and variant that can be won."""
+        return {key: setups for key, setups in self._groups.items() if setups[0].can_win}
+
+    @cached_property
+    def measured(self) -> tuple[Setup, ...]:
+        """All that the tables have rows for: the setups, and with a model the players."""
+        if not self.players:
+            return self.setups
+        measured: list[Setup] = []
+        for key, setups in self._groups.items():
+            measured += setups
+            by_bot = {fold_name(setup.bot): setup for setup in setups}
+            if key in self.winnable:
+                sources = [by_bot[fold_name(name)] for name in self.players.bots]
+                measured.append(PlayersSetup.of(sources, self.players))
+        return tuple(measured)
+
+    @cached_property
+    def measured_bots(self) -> list[str]:
+        return list(dict.fromkeys(setup.bot for setup in self.measured))
 
     @cached_property
     def by_key(self) -> Mapping[tuple[str, str, str], Setup]:
-        return {setup.key: setup for setup in self.setups}
+        return {setup.key: setup for setup in self.measured}
 
     def base_of(self, setup: Setup) -> Setup | None:
         return self.by_key.get((setup.level, BASE, setup.bot))

@@ -14,6 +14,7 @@ from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.levels import Level, find_format, read_levels
 from simtiles.scenario.model import BASE, MAIN, Scenario
+from simtiles.scenario.players import PlayersModel, read_model
 from simtiles.scenario.plugins import Plugin, Plugins, gather
 from simtiles.scenario.schema import (
     MAX_NAME,
@@ -41,10 +42,17 @@ class Source:
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
     skip_bad_levels: bool = False
     skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
+    players: PlayersModel | None = None
 
     @property
     def where(self) -> str:
         return self.file or "scenario"
+
+    def read_players(self) -> PlayersModel | None:
+        if self.players or self.top.players is None:
+            return self.players
+        path = Path(self.file or "").parent / self.top.players.strip()
+        return read_model(path, f"{self.where}: players")
 
     def layers_of(self, name: str) -> list[Layer]:
         """What makes one level's rules, before any variant."""

@@ -66,3 +66,4 @@ def advice(games: int | None) -> str:
 
 
 CAPPED_ADVICE = "capped games could overturn it; raise max_moves"
+PLAYERS_ADVICE = "the model's own error is the limit, not the games; allow a margin, or add data"

@@ -16,7 +16,8 @@ from simtiles.core.batch import Array
 from simtiles.scenario.metrics import Metric
 from simtiles.stats.estimate import Sample, chosen_games, estimate, per_game
 from simtiles.stats.intervals import CONFIDENCE, Estimate, arms, moments, ratio_slopes, unseen
-from simtiles.store.sample import SetupSample
+from simtiles.stats.players import features_of
+from simtiles.store.sample import PlayersSample, SetupSample
 
 _ROUNDING = 1e-12
 
@@ -71,6 +72,10 @@ def difference(
     found = Difference(estimate(metric, base, confidence), estimate(metric, value, confidence))
     if not paired:
         return found
+    if isinstance(base, PlayersSample) and isinstance(value, PlayersSample):
+        # How far players depart from the model may itself change with the rules.
+        same = np.array_equal(features_of(base.sources), features_of(value.sources))
+        return replace(found, identical=same and base.setup.plays_as(value.setup))
     if isinstance(base, SetupSample) and isinstance(value, SetupSample):
         equal = np.array_equal(base[metric.column], value[metric.column])
         if base.setup.plays_as(value.setup) and equal:

@@ -19,8 +19,9 @@ from simtiles.stats.intervals import (
     of_percentile,
     of_share,
 )
+from simtiles.stats.players import predicted
 from simtiles.stats.survival import Survival
-from simtiles.store.sample import SetupSample
+from simtiles.store.sample import PlayersSample, SetupSample
 
 Sample: TypeAlias = Mapping[str, Array]
 
@@ -44,6 +45,9 @@ def per_game(metric: Metric, sample: Sample) -> Array:
 
 
 def estimate(metric: Metric, sample: Sample, confidence: float = CONFIDENCE) -> Estimate:
+    if isinstance(sample, PlayersSample):
+        found = predicted(sample, confidence)
+        return _inverted(found) if metric.kind == "inverse" else found
     found = _from_games(metric, sample, confidence)
     return _within_rules(metric, found, sample.setup) if isinstance(sample, SetupSample) else found
 
@@ -91,8 +95,10 @@ def _of_values(metric: Metric, values: Array, confidence: float) -> Estimate:
     if metric.kind == "mean":
         return of_mean([values], confidence)
     share = of_share(int(np.count_nonzero(values)), len(values), confidence)
-    if metric.kind == "share":
-        return share
+    return share if metric.kind == "share" else _inverted(share)
+
+
+def _inverted(share: Estimate) -> Estimate:
     mean, low, high = (1 / value if value else inf for value in (share.mean, share.high, share.low))
     return Estimate(mean, low, high, share.sd * mean * mean if share.mean else nan, share.n)
 
@@ -125,6 +131,8 @@ def bound(metric: Metric, game: Game) -> str | None:
 
 def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
     """The estimate, with its interval widened to wherever the capped games could take it."""
+    if isinstance(sample, PlayersSample):  # to the model, a capped game is a loss
+        return estimate(metric, sample)
     plain, capped, trend = estimate(metric, sample), sample["end"] == CAPPED, _trend(metric, game)
     if trend == "fixed" or not capped.any():
         return plain

@@ -8,12 +8,14 @@ import numpy as np
 import polars as pl
 
 from simtiles.core.batch import CAPPED, Array
-from simtiles.scenario.metrics import Metric, applies, metrics_of
-from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.metrics import Metric, applies, named_metrics_of
+from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.stats.curves import curves_of
 from simtiles.stats.estimate import Sample, bound, estimate
 from simtiles.stats.levels import Histograms, heat_maps, level_curves, level_figures
+from simtiles.stats.players import doubt_under
 from simtiles.store.run import SCHEMAS, Run
+from simtiles.store.sample import PlayersSample
 
 
 def table_of(name: str, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
@@ -23,20 +25,26 @@ def table_of(name: str, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
 
 def setup_metrics(setup: Setup, extra: Iterable[Metric] = ()) -> list[Metric]:
     named = {metric.name: metric for metric in extra if applies(metric, setup)}
-    return list((metrics_of(setup.game, setup.rules) | named).values())
+    return list((named_metrics_of(setup) | named).values())
 
 
 def summarize(run: Run, extra: Sequence[Metric]) -> tuple[list[str], dict[str, pl.DataFrame]]:
     """Each setup's digest, and the tables by name. Levels are not yet judged."""
     scenario, digests = run.scenario, []
     rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    for setup in scenario.setups:
-        digest, histograms = run.totals(setup)
-        digests.append(digest)
-        for name, row in _rows_of(scenario, setup, run.sample(setup), histograms, extra):
+    for setup in scenario.measured:
+        if isinstance(sample := run.sample(setup), PlayersSample):
+            own = _rows_of_players(scenario, sample)
+        else:
+            digest, histograms = run.totals(setup)
+            digests.append(digest)
+            own = _rows_of(scenario, setup, sample, histograms, extra)
+        for name, row in own:
             rows[name].append((*setup.key, *row))
     tables = {
-        name: table_of(name, rows.pop(name)) for name in ("summary", "levels") if name in rows
+        name: table_of(name, rows.pop(name))
+        for name in ("summary", "levels", "players")
+        if name in rows
     }
     return digests, tables | {name: _unrolled(name, series) for name, series in rows.items()}
 
@@ -63,6 +71,19 @@ def _rows_of(
         yield from (("heat", heat) for heat in heat_maps(setup, sample, histograms))
     if scenario.has_pages:
         yield "levels", (*level_figures(setup, sample, histograms, summary), None, None)
+
+
+def _rows_of_players(
+    scenario: Scenario, sample: PlayersSample
+) -> Iterator[tuple[str, Sequence[Any]]]:
+    summary = {metric.name: estimate(metric, sample) for metric in setup_metrics(sample.setup)}
+    for name, found in summary.items():
+        yield "summary", (name, found.mean, found.low, found.high, None, found.n, None)
+    rate = summary["win_rate"].mean, summary["win_rate"].low, summary["win_rate"].high
+    yield "players", (*rate, None, None, doubt_under(sample.model, sample), sample.model.data)
+    if scenario.has_pages:
+        known = (sample.setup.limit_to_win or None, *rate)
+        yield "levels", (*known, *[None] * (len(SCHEMAS["levels"]) - len(KEYS) - len(known)))
 
 
 def _counts(values: Array) -> tuple[Array, Array]:

@@ -16,7 +16,8 @@ from simtiles.core.game import Game
 from simtiles.core.settings import Bot
 from simtiles.core.version import __version__
 from simtiles.games import find_game
-from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.model import Scenario, Setup, bot_settings
+from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check
 from simtiles.store.files import checksum, to_json, write_file
 
@@ -43,6 +44,7 @@ class StoredScenario(TypedDict):
     skipped: NotRequired[dict[str, str]]
     columns: NotRequired[list[str]]
     heat: NotRequired[bool]
+    players: NotRequired[Json | None]
     setups: list[StoredSetup]
 
 
@@ -120,14 +122,10 @@ def new_manifest(scenario: Scenario) -> Manifest:
             "skipped": dict(scenario.skipped),
             "columns": [counter.name for counter in scenario.game.counters],
             "heat": scenario.heat,
+            "players": scenario.players.model_dump() if scenario.players else None,
             "setups": [_describe(setup) for setup in scenario.setups],
         },
     }
-
-
-def bot_settings(setup: Setup) -> Json:
-    plugin = {"plugin": setup.plugin.fingerprint} if setup.plugin else {}
-    return {"kind": setup.kind, **setup.settings.model_dump(), **plugin}
 
 
 def _describe(setup: Setup) -> StoredSetup:
@@ -210,7 +208,8 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
             setups.append(Setup(game.name, *names, rules, bot, None, columns))
         checks = tuple(map(Check.model_validate, stored["checks"]))
         shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
-        rest = (stored.get("skipped", {}), stored.get("heat", False))
+        players = PlayersModel.model_validate(stored["players"]) if stored.get("players") else None
+        rest = (stored.get("skipped", {}), stored.get("heat", False), players)
         return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, *rest)
     except (KeyError, TypeError, ValueError):
         raise RunError(

@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections import OrderedDict, defaultdict
-from collections.abc import Mapping
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -15,12 +14,12 @@ import polars as pl
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.metrics import game_columns
-from simtiles.scenario.model import KEYS, Scenario, Setup
+from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
 from simtiles.store.files import damaged_table, read_table
 from simtiles.store.folder import settle
 from simtiles.store.manifest import NAME, Manifest, check_manifest, read_manifest, stored_scenario
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
-from simtiles.store.sample import SetupSample
+from simtiles.store.sample import SetupSample, sample_of
 
 _CACHE_BYTES = 200_000_000
 _WHOLE_GAMES = 300_000  # up to this many, all of a setup's columns are read at once
@@ -51,6 +50,9 @@ SCHEMAS = {
         **_estimates("bottleneck_share"),
         target=str,
         flag=str,
+    ),
+    "players": _schema(
+        predicted=float, **_ESTIMATE, observed=float, attempts=int, flag=str, data=str
     ),
     "compare": _schema(
         metric=str, base=float, value=float, diff=float, **_ESTIMATE, verdict=str, relative=float
@@ -134,10 +136,10 @@ class Run:
             return name in self.manifest["tables"]
         return (self.path / f"{name}.csv").exists()
 
-    def sample(self, setup: Setup, games: int | None = None) -> Mapping[str, Array]:
+    def sample(self, setup: Setup, games: int | None = None) -> SetupSample:
         """The columns of one setup's first games as arrays, with `end` as its code."""
         count = games or self.scenario.games
-        return SetupSample(setup, lambda name: self.column(setup, name)[:count])
+        return sample_of(setup, lambda played, name: self.column(played, name)[:count])
 
     def row(self, setup: Setup, game: int) -> Json:
         parts = [part for part in self._parts(setup) if part.start <= game < part.stop]
@@ -158,6 +160,9 @@ class Run:
         return hashlib.sha256(repr(sums).encode()).hexdigest()[:32], merged
 
     def digest_of(self, setup: Setup) -> str:
+        if isinstance(setup, PlayersSetup):
+            parts = [setup.model.checksum, *map(self.digest_of, setup.sources)]
+            return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
         return str(self.manifest["digests"][self._numbers[setup.key]])
 
     @cached_property

@@ -51,7 +51,7 @@ def test_in_a_browser_the_table_sorts_a_level_opens_and_a_game_steps(episode, br
     page.goto(alone)
 
     def names():
-        return page.locator("#levels tbody tr:visible a").all_inner_texts()
+        return page.locator("#levels tbody tr:visible a").all_text_contents()
 
     by_wins = episode.table("levels").sort("win_rate")["level"].to_list()
     assert names() == episode.scenario.names("level") != by_wins
@@ -86,4 +86,4 @@ def test_in_a_browser_without_scripts_every_page_can_be_read(episode, browser):
     page.get_by_role("link", name="Previous").click()
     left = episode.table("heat").filter(row=7, name="left_on_losses")["value"]
     bottom = page.locator(".heat:visible").first.inner_text().splitlines()[7].split()
-    assert bottom == [f"{100 * left[0]:.0f}", f"{100 * left[7]:.0f}"]
+    assert bottom == [f"{left[0]:.0%}", f"{left[7]:.0%}"]

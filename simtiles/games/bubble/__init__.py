@@ -30,6 +30,11 @@ def _heat(given: rules.BubbleRules) -> list[Heat]:
     return [Heat("left_on_losses", "Left on losses", meaning, *size, "lost", "Bubbles are left")]
 
 
+def _share_left(games: Mapping[str, Any]) -> Any:
+    left = games["bubbles_left"].astype(float)
+    return left / (left + games["popped"] + games["dropped"]).clip(1)
+
+
 def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
     row, column = move["rounds"][0]["landed"]
     board = [list(tokens) for tokens in board]
@@ -56,7 +61,7 @@ GAME = Game(
         "moves": "the move limit was reached",
     },
     counters=COUNTERS,
-    diagnosis=Diagnosis(_heat, distance=lambda games: games["bubbles_left"]),
+    diagnosis=Diagnosis(_heat, distance=_share_left),
     combo=Measure("combo", "Combo", "bubbles", "bubbles removed by one shot"),
     gauge=lambda _: _GAUGE,
     headline=("misses_per_move", "dropped_per_move", "bubbles_left"),

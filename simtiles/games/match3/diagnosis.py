@@ -17,7 +17,7 @@ def _heat(rules: Match3Rules) -> Iterator[Heat]:
     size = rules.rows, rules.columns
     if goals := clearing_goals(rules):
         meaning = "lost games that end with something there which a goal still needs"
-        what = "what the goals need" if goals[1:] else goals[0].subject.replace("_", " ")
+        what = " or ".join(goal.subject.replace("_", " ") for goal in goals)
         yield Heat(LEFT, "Left on losses", meaning, *size, "lost", f"{what.capitalize()} is left")
     if "paint" in rules.named_goals:
         meaning = "lost games that end with the cell unpainted"
@@ -29,6 +29,7 @@ DIAGNOSIS = Diagnosis(
     heat=lambda rules: list(_heat(rules)),
     goals=lambda rules: {name: goal.total for name, goal in rules.named_goals.items()},
     distance=lambda games: games["goal_left"],
+    mechanics=lambda rules: rules.layout.elements,
     near_misses=("close_loss_share", "near_miss_share"),  # format 1 has only the second
     leftover_rule="leftover_score",
 )

@@ -50,7 +50,7 @@ GAME = Game(
     },
     ends={"won": "every clear cell was opened", "mine": "the last life was lost"},
     counters=COUNTERS,
-    diagnosis=Diagnosis(_heat),
+    diagnosis=Diagnosis(_heat, distance=lambda games: 1 - games["progress"]),
     combo=Measure("combo", "Combo", "cells", "cells opened by one dig"),
     gauge=lambda _: _GAUGE,
     usual=lambda _: {"solver_capped": (0, 0.1, "the solver often hits its bound, and plays worse")},

@@ -167,9 +167,7 @@ def tuning(view: View, canvas: Canvas) -> Iterator[Chart]:
         aims.setdefault((row["bot"], row["metric"]), []).append(row)
     for place, ((bot, name), rows) in enumerate(list(aims.items())[:6], 1):
         metric, x = view.metric(name), np.arange(len(rows))
-        figure, (axes,) = canvas.panels(
-            [f"{canvas.label(bot)} bot"], height=2.6, wide=len(rows) > 12
-        )
+        figure, (axes,) = canvas.panels([canvas.heading(bot)], height=2.6, wide=len(rows) > 12)
         for end in ("least", "most"):
             target = axes.hlines(column(rows, end), x - 0.35, x + 0.35, "#111111", linewidth=1.5)
         color, mean = canvas.colors[view.variants[-1]], column(rows, "mean")
@@ -188,6 +186,7 @@ def tuning(view: View, canvas: Canvas) -> Iterator[Chart]:
         scale(axes.yaxis, metric)
         canvas.legend(figure, entries)
         caption = f"{metric.label}: {metric.meaning}. Measured on fresh games."
+        caption = caption if bot in view.bots else f"{metric.label}, predicted from fresh games."
         yield canvas.finish(
             figure,
             f"tune_{place}",

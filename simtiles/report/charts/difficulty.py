@@ -16,6 +16,7 @@ from simtiles.report.charts.axes import column, ticks
 from simtiles.report.levels.overview import win_target
 from simtiles.report.view import View
 from simtiles.report.words import Row
+from simtiles.scenario.players import PLAYERS
 
 _JOINED = 120  # beyond this many levels, a line through all would be a smear
 _WINDOWS = 60  # a long pack's running mean spans this fraction of it
@@ -40,13 +41,16 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
     entries += [
         (words, Line2D([], [], **mark)) for words, (own, mark) in _FLAGS.items() if flags & {*own}
     ]
+    bots = [PLAYERS, *canvas.bots] if view.scenario.players else canvas.bots
     for name, title in (
-        ("difficulty", "Difficulty curve: bot win rate"),
+        ("difficulty", f"Difficulty curve: {'' if view.scenario.players else 'bot '}win rate"),
         ("attempts", "Attempts per win"),
     ):
-        height = 2.6 if len(canvas.bots) == 1 else 1.5 if window == 1 else 2
-        figure, panels = canvas.bot_panels(height, wide=len(view.levels) > 6)
-        for axes, bot in zip(panels, canvas.bots, strict=True):
+        height = 2.6 if len(bots) == 1 else 1.5 if window == 1 else 2
+        figure, panels = canvas.panels(
+            list(map(canvas.heading, bots)), height, len(view.levels) > 6
+        )
+        for axes, bot in zip(panels, bots, strict=True):
             curve = _Curve(axes, window, inverse=name == "attempts")
             for variant in canvas.colors:
                 rows = [table.get((level, variant, bot), {}) for level in view.levels]

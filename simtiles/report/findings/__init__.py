@@ -1,10 +1,12 @@
 """The few plain sentences that a report opens with, computed from the run."""
 
-from simtiles.report.findings import levels, runs, studies
+from simtiles.report.findings import levels, players, runs, studies
 from simtiles.report.findings.finding import Finding
 from simtiles.report.view import View
 
 _FINDERS = (
+    players.accuracy,
+    players.flagged,
     studies.tuning,
     studies.sweep,
     studies.tips,

@@ -20,4 +20,5 @@ class Finding:
             "tip",
             "tuned",
             "passed",
+            "players",
         )

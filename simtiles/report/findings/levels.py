@@ -53,7 +53,7 @@ def hard(view: View) -> Iterator[Finding]:
         players: dict[str, list[str]] = defaultdict(list)
         for (bot, level), names in variants.items():
             under = f" under {some(names, 3)}" if len(names) < len(view.variants) else ""
-            players[f"the {bot} bot{under}"].append(level)
+            players[f"{view.who(bot)}{under}"].append(level)
         parts = [
             f"{who} on {some(levels)}" if len(view.levels) > 1 else who
             for who, levels in players.items()
@@ -80,7 +80,7 @@ def off_target(view: View) -> Iterator[Finding]:
             if found := view.row(setup, target.metric.name):
                 measured = f"{target.metric.label.lower()} {summary_cell(found, target.metric)}"
                 parts.append(f"{measured}, for a target of {target_words(target)}")
-        text = f"{setup.level} is {row['flag']} for the {setup.bot} bot: {'; '.join(parts)}."
+        text = f"{setup.level} is {row['flag']} for {view.who(setup.bot)}: {'; '.join(parts)}."
         yield Finding("off_target", text)
     if rest := missed[MOST_OF_A_KIND:]:
         names = some(row["level"] for row in rest)

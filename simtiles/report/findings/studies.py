@@ -36,7 +36,7 @@ def changes(view: View) -> Iterator[Finding]:
         effects = "; ".join(_effect(view, row) for row in [lead, *alike[:2]])
         what = view.variant_rules(variant)
         what = f"{variant} ({what})" if 0 < len(what) <= 90 else variant
-        yield Finding("change", f"With {what}, for the {lead['bot']} bot{where}: {effects}.")
+        yield Finding("change", f"With {what}, for {view.who(lead['bot'])}{where}: {effects}.")
     if rest := list(by_variant)[MOST_OF_A_KIND:]:
         yield Finding("change", f"Smaller changes come from {some(rest)}.")
     quiet = (
@@ -114,7 +114,7 @@ def _outcome(view: View, row: Row, among_others: bool) -> Finding:
     metric, status = view.metric(row["metric"]), tables.status_of(row)
     values = ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items())
     gives = f"gives {interval(row['mean'], row['low'], row['high'], metric.unit)} on fresh games"
-    aim = f"{metric.name} {row['target']} for the {row['bot']} bot"
+    aim = f"{metric.name} {row['target']} for {view.who(row['bot'])}"
     aim += f" on {row['level']}" if len(view.levels) > 1 else ""
     if status == "missed":
         aim += " together with the other targets" if among_others else ""

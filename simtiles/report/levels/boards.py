@@ -67,7 +67,7 @@ class HeatMap:
         if self.unit == "share":
             if not value:
                 return ""
-            value, top = 100 * value, 100 * top
+            return f"{100 * value:.0f}%" if value >= 0.005 else "<1%"
         if value >= 999.5:
             return f"{value / 1000:.0f}k"
         return f"{value:.1f}" if value and (top < 9.95 or value < 0.95) else f"{value:.0f}"

@@ -6,13 +6,15 @@ from math import isfinite
 
 from simtiles.balance.targets import Target
 from simtiles.core.diagnosis import EXTRA_MOVES
-from simtiles.report.tables import omitted
+from simtiles.report.tables import omitted, prediction
 from simtiles.report.view import Table, View
 from simtiles.report.words import Row, figure, in_points
+from simtiles.scenario.players import PLAYERS
 
 _LEVEL_COLUMNS = {
     "move_limit": "Moves",
     "win_rate": "Win rate",
+    "players": "Players, predicted",
     "target": "Target",
     "gain_plus_5": f"Worth of {EXTRA_MOVES} more moves",
     "near_misses": "Near misses",
@@ -20,18 +22,35 @@ _LEVEL_COLUMNS = {
     "bottleneck": "Bottleneck",
 }
 # In proportion, so that a browser can lay out one row without the others.
-WIDTHS = dict(zip(_LEVEL_COLUMNS, (3.5, 7, 5, 7, 7, 11, 9), strict=True))
+WIDTHS = dict(zip(_LEVEL_COLUMNS, (3.5, 6.5, 7, 4.5, 6.5, 7, 9, 8), strict=True))
 
 
-def level_columns(rows: Sequence[Row], names: Iterable[str] = _LEVEL_COLUMNS) -> dict[str, str]:
+def _value(view: View, row: Row, name: str) -> object:
+    if name == "players":
+        return view.predictions.get((row["level"], row["variant"]))
+    if name == "target":
+        return row[name] or view.targets.get((row["level"], PLAYERS))
+    return row[name]
+
+
+def level_columns(
+    view: View, rows: Sequence[Row], names: Iterable[str] = _LEVEL_COLUMNS
+) -> dict[str, str]:
     """The headings of those that any of these rows fills."""
-    return {n: _LEVEL_COLUMNS[n] for n in names if any(row[n] is not None for row in rows)}
+    headings = _LEVEL_COLUMNS | {"players": f"{view.players_name.capitalize()}, predicted"}
+    return {n: headings[n] for n in names if any(_value(view, r, n) is not None for r in rows)}
 
 
 def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
     def cell(name: str) -> str:
+        if name == "players":
+            return prediction(view.predictions[row["level"], row["variant"]])
         if name == "target":
-            return "; ".join(map(target_words, view.targets.get((row["level"], row["bot"]), ())))
+            return "; ".join(
+                f"{'' if bot == row['bot'] else f'{bot} '}{target_words(target)}"
+                for bot in dict.fromkeys((row["bot"], PLAYERS))
+                for target in view.targets.get((row["level"], bot), ())
+            )
         if name == "gain_plus_5":
             return in_points(figure(row, name, "share", signed=True))
         if name == "stars_1":
@@ -43,7 +62,7 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
             return f"{row[name].replace('_', ' ')}{share}"
         return str(row[name]) if name == "move_limit" else figure(row, name, "share")
 
-    return ["" if row[name] is None else cell(name) for name in columns]
+    return ["" if _value(view, row, name) is None else cell(name) for name in columns]
 
 
 def target_words(target: Target) -> str:
@@ -74,7 +93,7 @@ def level_flag(rows: Sequence[Row]) -> str:
 def levels_table(view: View, most: int) -> Table:
     """The lead setups. Of too many, the flagged come first."""
     rows = view.level_rows
-    columns = level_columns([own[0] for own in rows.values()])
+    columns = level_columns(view, [own[0] for own in rows.values()])
     kept = set(sorted(rows, key=lambda level: not rows[level][0]["flag"])[:most])
     lines = [
         [level, level_flag(own), *level_cells(view, own[0], columns)]

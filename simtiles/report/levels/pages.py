@@ -61,7 +61,7 @@ class Pages:
         self.pitch = HEXAGON_PITCH if view.game.staggered else 1
         self._concerns = view.concerns_by_level
         rows = view.level_rows
-        self.columns = overview.level_columns([own[0] for own in rows.values()])
+        self.columns = overview.level_columns(view, [own[0] for own in rows.values()])
         flagged = [level for level in rows if overview.level_flag(rows[level])]
         flagged.sort(
             key=lambda level: (not rows[level][0]["flag"], rows[level][0]["win_rate"] or 0)
@@ -154,7 +154,8 @@ class Pages:
     def _setups(self, rows: list[Row], in_full: bool) -> Table | None:
         """The level's figures for every variant and bot. A big pack's page gives the win rates."""
         keys = [key for key in KEYS[1:] if key in self._view.keys]
-        columns = self.columns if in_full else overview.level_columns(rows[:1], ["win_rate"])
+        names = [name for name in self.columns if name != "players"] if in_full else ["win_rate"]
+        columns = overview.level_columns(self._view, rows, names)
         if not (columns and (in_full or rows[1:])):
             return None
         lines = [

@@ -7,6 +7,7 @@ import numpy as np
 from simtiles.core.diagnosis import EXTRA_MOVES
 from simtiles.core.text import Cell, write_cell
 from simtiles.report.levels.boards import HeatMap
+from simtiles.report.tables import prediction
 from simtiles.report.view import View
 from simtiles.report.words import Row, figure, in_points, interval, summary_cell
 from simtiles.scenario.model import Setup
@@ -29,8 +30,8 @@ def where_lost(maps: Sequence[HeatMap]) -> str:
     hot: list[Cell] = [divmod(place, lost.heat.columns) for place in hottest[:count]]
     if lost.low[hot[0]] <= np.median(lost.high[lost.playable]):
         return f"{lost.heat.phrase} all over the board: no cell clearly stands out."
-    first, *others = ((_at(lost, cell), write_cell(cell)) for cell in hot[:_NAMED])
-    named = ["in {} of losses at cell {}".format(*first), *map(" at ".join, others)]
+    named = ["in {} of losses at row {}, column {}".format(_at(lost, hot[0]), *hot[0])]
+    named += [f"{_at(lost, cell)} at {write_cell(cell)}" for cell in hot[1:_NAMED]]
     named += [f"nearly as often at {count - _NAMED} more"] if count > _NAMED else []
     text = f"{lost.heat.phrase} most often {_region(hot, lost) or 'here'}: {'; '.join(named)}."
     for other in (m for m in maps if m.heat.among == "all"):
@@ -82,6 +83,10 @@ def _how_lost(view: View, setup: Setup, row: Row) -> Iterator[str]:
     if row["win_rate"] is None:
         return
     yield f"The {setup.bot} bot wins {figure(row, 'win_rate', 'share')} of games."
+    if predicted := view.predictions.get((setup.level, setup.variant)):
+        flag = f" ({predicted['flag']})" if predicted["flag"] else ""
+        who = view.players_name.capitalize()
+        yield f"{who} are predicted to win {prediction(predicted)}{flag}."
     ends = {f"end_{name}": words for name, words in setup.game.ends.items() if name != "won"}
     found = shares(ends, _WORTH_NAMING * (1 - row["win_rate"]))
     if [words for words, _ in found] not in ([], [ends.get("end_moves")]):
