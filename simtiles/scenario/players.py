@@ -29,7 +29,7 @@ class Fit(BaseModel):
     most: list[float]
     coefficients: list[float]  # a constant, a slope for each feature, then a bend for each
     covariance: list[list[float]]
-    level_variance: float = Field(gt=0)  # how far levels depart from the regression
+    level_variance: float = Field(gt=0)  # how far levels depart from it, at even odds
     degrees: float = Field(gt=0)  # of freedom, in that variance
 
     @model_validator(mode="after")

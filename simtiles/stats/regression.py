@@ -9,11 +9,12 @@ from itertools import product
 import numpy as np
 
 from simtiles.core.batch import Array
-from simtiles.scenario.players import Fit
+from simtiles.scenario.players import FEATURES, Fit
 
 # Standard deviations in log odds: of a level's departure, of all slopes together, of all bends.
 _DEPARTURES = np.geomspace(0.02, 3, 20)
 _SLOPES, _BENDS = (0.05, 0.3, 1, 3, 8), (0.001, 0.3, 1)
+_OTHERS = (0.1, 0.3, 1)  # the size of the other features' slopes, next to that of bots' log odds
 _CONSTANT_VARIANCE = 100
 _BEND_WIDTH = 1.5  # standard deviations; further out a bend levels off, so it cannot run away
 _MARGIN = 0.1  # of a feature's range: this far beyond it still counts as within the data
@@ -22,6 +23,11 @@ _MARGIN = 0.1  # of a feature's range: this far beyond it still counts as within
 def _terms(features: Array, centers: Array, scales: Array) -> Array:
     standard = (features - centers) / np.where(scales > 0, scales, np.inf)
     return np.hstack([np.ones((len(features), 1)), standard, np.tanh(standard / _BEND_WIDTH) ** 2])
+
+
+def _widening(log_odds: Array) -> Array:
+    """Near 0 and 1 a small change of rate is a large one of log odds, so levels depart further."""
+    return 1 + (log_odds / 2) ** 2
 
 
 def _rounded(values: Array) -> Array:
@@ -35,15 +41,17 @@ def fit(features: Array, log_odds: Array, variances: Array) -> Fit:
     centers = _rounded(features.mean(axis=0))
     scales = _rounded(features.std(axis=0) * (np.ptp(features, axis=0) > 0))
     terms = _terms(features, centers, scales)
+    is_other = np.arange(count) % len(FEATURES) > 0
     priors = np.array(
         [
-            [_CONSTANT_VARIANCE, *[slopes**2 / count] * count, *[bends**2 / count] * count]
-            for slopes, bends in product(_SLOPES, _BENDS)
+            [_CONSTANT_VARIANCE, *(slopes * sizes) ** 2 / count, *(bends * sizes) ** 2 / count]
+            for slopes, bends, others in product(_SLOPES, _BENDS, _OTHERS)
+            for sizes in [np.where(is_other, others, 1)]
         ]
     )
 
     # From here on, the first two axes are the departure's size and the prior.
-    weights = 1 / (variances + _DEPARTURES[:, None] ** 2)
+    weights = 1 / (variances + _DEPARTURES[:, None] ** 2 * _widening(log_odds))
     weighted = terms.T * weights[:, None, :]
     precisions = (weighted @ terms)[:, None] + np.eye(len(terms.T)) / priors[:, None, :]
     covariances, pulls = np.linalg.inv(precisions), weighted @ log_odds
@@ -81,7 +89,8 @@ def log_odds_of(found: Fit, features: Array) -> tuple[Array, Array]:
     """Each level's predicted log odds, and the variance of its true ones about that."""
     terms = _terms(features, np.array(found.centers), np.array(found.scales))
     unsure = np.einsum("li,ij,lj->l", terms, np.array(found.covariance), terms)
-    return terms @ np.array(found.coefficients), found.level_variance + unsure
+    log_odds = terms @ np.array(found.coefficients)
+    return log_odds, found.level_variance * _widening(log_odds) + unsure
 
 
 def is_beyond(found: Fit, features: Array) -> Array:

@@ -27,7 +27,7 @@ class Pack:
     """Synthetic levels, with the bots' features and the synthetic players' rates by skill."""
 
     def __init__(self, folder, levels, games, **options):
-        self.path = write_pack(folder, levels, BOTS)
+        self.path = write_pack(folder, levels, BOTS, seed=1)
         run = simtiles.run(self.path, games=games, out=Path(folder, "run"), report=False, **options)
         groups = run.scenario.winnable.values()
         self.features = np.array([features_of(map(run.sample, setups)) for setups in groups])

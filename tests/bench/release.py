@@ -75,7 +75,7 @@ def in_turns(old, new, measure, turns=TURNS):
 
 def report(name, figures, target="", met=True):
     print(
-        f"{name:<34}{figures}  {target and f'target {target}'}{'' if met else ' MISSED'}",
+        f"{name:<44}{figures}  {target and f'target {target}'}{'' if met else ' MISSED'}",
         flush=True,
     )
     return met

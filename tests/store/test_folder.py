@@ -143,7 +143,9 @@ def test_no_name_becomes_a_formula_or_leaves_the_folder(tmp_path):
     assert all(run.path.resolve() in path.parents for path in tmp_path.rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize("stored", sorted(ROOT.glob("tests/formats/*")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "stored", sorted(ROOT.glob("tests/formats/[0-9]*")), ids=lambda path: path.name
+)
 def test_what_each_format_stored_still_opens_whole(stored):
     shutil.copytree(stored, ".", dirs_exist_ok=True)
     for folder in Path().glob("*/run.json"):

@@ -54,5 +54,10 @@ def flagged(view: View) -> Iterator[Finding]:
     ):
         # A level that has data needs no warning about its prediction.
         rows = [r for r in view.predictions.values() if (r["observed"] is None) == (flag == BEYOND)]
-        if levels := dict.fromkeys(row["level"] for row in rows if flag in (row["flag"] or "")):
+        places = (
+            r["level"] + f" under {r['variant']}" * (r["variant"] != view.variants[0])
+            for r in rows
+            if flag in (r["flag"] or "")
+        )
+        if levels := list(places):
             yield Finding(kind, f"{words}: {some(levels)}.")
