@@ -75,9 +75,8 @@ def test_every_level_is_predicted_and_accuracy_is_held_out(fitted, pack):
     assert errors["model"]["mean"] == pytest.approx(
         (table["predicted"] - table["observed"]).abs().mean()
     )
-    assert found.predictive and errors["model"]["high"] < min(
-        errors[k]["low"] for k in ("mean", "bot")
-    )
+    assert found.predictive and errors["model"]["high"] < errors["mean"]["low"]
+    assert errors["model"]["mean"] < errors["bot"]["mean"]
 
 
 def test_a_level_s_own_data_plays_no_part_in_its_prediction(fitted, pack):

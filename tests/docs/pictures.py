@@ -29,8 +29,10 @@ def photograph_the_saga(folder):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, fragment in (("episode", ""), ("level-page", "#level-4")):
-            page = browser.new_page(viewport={"width": 1200, "height": 1000})
+            page = browser.new_page(viewport={"width": 1200, "height": 1100})
             page.goto((run.path / "report.html").as_uri() + fragment)
+            if not fragment:
+                page.get_by_role("heading", name="The episode").evaluate("h => h.scrollIntoView()")
             page.wait_for_timeout(500)
             path = DOCS / "pictures" / f"{name}.png"
             page.screenshot(path=path)
