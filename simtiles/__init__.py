@@ -7,8 +7,9 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
-    from simtiles.api.balancing import check, compare, sweep
+    from simtiles.api.balancing import compare, sweep
     from simtiles.api.calibrating import calibrate
+    from simtiles.api.checking import check
     from simtiles.api.finding import games
     from simtiles.api.replaying import replay
     from simtiles.api.running import run
@@ -39,12 +40,12 @@ __all__ = [
     "verify",
 ]
 
-# Imported on first use, so that `--help` is quick and workers never load polars.
+# Imported on first use, so that `--help` is quick.
 _HOMES = {
     "Run": "store.run",
     "Scenario": "scenario.model",
     "calibrate": "api.calibrating",
-    "check": "api.balancing",
+    "check": "api.checking",
     "compare": "api.balancing",
     "load": "scenario.load",
     "open_run": "store.run",

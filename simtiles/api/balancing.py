@@ -1,24 +1,20 @@
-"""Compare, check and sweep."""
+"""Compare and sweep."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Unpack
 
 from simtiles.api.running import (
     Options,
-    add_table,
-    conduct,
-    extra_metrics,
     listed,
     named_metrics,
     open_pool,
     out_folder,
     prepare,
+    produce_run,
+    with_base,
 )
-from simtiles.balance.baseline import entries_to_keep, read_baseline
-from simtiles.balance.baseline import save_baseline as write_baseline
-from simtiles.balance.checks import Gate, Result, judge
+from simtiles.api.tabulating import add_table, extra_metrics
 from simtiles.balance.compare import (
     TOLERANCE,
     Comparison,
@@ -26,16 +22,15 @@ from simtiles.balance.compare import (
     compare_variants,
     shared_setups,
     variant_pairs,
+    variants_compared,
 )
-from simtiles.balance.coverage import refuse_idle_checks
 from simtiles.balance.grid import Grid, Vary, show_value
 from simtiles.balance.sweep import sweep_scenario, sweep_table
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.scenario.load import pick_name, unfiltered
-from simtiles.scenario.model import BASE, KEYS, Scenario
+from simtiles.scenario.load import pick_name
+from simtiles.scenario.model import KEYS, Scenario
 from simtiles.scenario.source import ScenarioLike
-from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.run import Run, is_run, open_run
 
 
@@ -53,7 +48,7 @@ def compare(
     if not 0 <= tolerance < 1:
         raise InputError("--tolerance: give a share from 0 up to 1, like 0.01 or 1%")
     if b is None:
-        options = _with_base(options)
+        options = with_base(options)
     sides = [_open(side, options) for side in (a, b) if side is not None]
     scenarios = [side.scenario if isinstance(side, Run) else side for side in sides]
     metrics = named_metrics(scenarios[0], options.get("metrics"))
@@ -75,20 +70,18 @@ def compare(
     with open_pool(options) as pool:
         for side, folder in zip(sides, _folders(sides, options), strict=True):
             if isinstance(side, Scenario):
-                side = conduct(side, pool, {**options, "out": folder}, tolerance=tolerance)
+                own: Options = {**options, "out": folder}
+                side = produce_run(side, pool, own, tolerance=tolerance).run
             runs.append(side)
-    extra = metrics or extra_metrics(runs[0])
-    if b is None:
-        return compare_variants(runs[0], extra, bool(metrics), tolerance)
-    return compare_runs(runs[0], runs[1], extra, bool(metrics), tolerance)
+        extra = metrics or extra_metrics(runs[0])
+        if b is not None:
+            return compare_runs(runs[0], runs[1], pool, extra, bool(metrics), tolerance)
+        if isinstance(sides[0], Scenario) and not metrics:  # it has just worked this out
+            return variants_compared(runs[0], runs[0].table("compare"), extra, tolerance)
+        return compare_variants(runs[0], pool, extra, bool(metrics), tolerance)
 
 
 _PLAYING = ("games", "seed", "overrides", "precision")
-
-
-def _with_base(options: Options) -> Options:
-    chosen = listed(options.get("variants"))
-    return {**options, "variants": [BASE, *chosen]} if chosen else options
 
 
 def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
@@ -101,10 +94,7 @@ def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
     for key, typed, names in zip(KEYS, wanted, offered, strict=True):
         chosen = {pick_name(name, names, key, str(run.path)) for name in listed(typed)}  # type: ignore[arg-type]
         kept = tuple(setup for setup in kept if not chosen or getattr(setup, key) in chosen)
-    needed = {played for setup in kept for played in setup.rests_on}
-    setups = tuple(setup for setup in scenario.setups if setup in needed)
-    players = scenario.players if needed != set(kept) else None
-    return run.narrowed(replace(scenario, setups=setups, players=players))
+    return run.narrowed(scenario.keeping(kept))
 
 
 def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:
@@ -116,52 +106,6 @@ def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:
         return [folders[0] / "a", folders[0] / "b"]
     folder = folders[0].resolve()
     return [folder.with_name(f"{folder.name}-{letter}") for letter in "ab"]
-
-
-@dataclass(frozen=True)
-class Verdicts:
-    scenario: Scenario
-    run: Run
-    results: list[Result]
-    notes: list[str]  # what the baseline lacks or has extra
-
-    def count(self, status: str) -> int:
-        return sum(result.status == status for result in self.results)
-
-    @property
-    def status(self) -> str:
-        return next((word for word in ("fail", "undecided") if self.count(word)), "pass")
-
-
-def check(
-    scenario: ScenarioLike,
-    *,
-    baseline: PathLike | None = None,
-    save_baseline: PathLike | None = None,
-    missing: Literal["warn", "fail"] = "warn",
-    **options: Unpack[Options],
-) -> Verdicts:
-    """Play a scenario and judge its checks. `missing` is for setups that the baseline lacks."""
-    if missing not in ("warn", "fail"):
-        raise InputError(f'missing: {missing!r} will not do; give "warn" or "fail"')
-    loaded = prepare(scenario, options)
-    if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
-        loaded = prepare(scenario, _with_base(options))
-    check_destinations({"--save-baseline": save_baseline}, loaded, out_folder(loaded, options))
-    stored = read_baseline(Path(baseline), loaded) if baseline else None
-    whole = unfiltered(loaded) if loaded.source else loaded
-    refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
-    kept = entries_to_keep(Path(save_baseline), stored, loaded, whole) if save_baseline else []
-    with open_pool(options) as pool:
-        run = conduct(loaded, pool, options, gate=Gate(stored, missing == "fail"))
-        if save_baseline:
-            write_baseline(Path(save_baseline), run, extra_metrics(run), kept, whole)
-            if kept:
-                pool.watcher.say(
-                    f"{save_baseline} keeps {len(kept):,} entries that were not played."
-                )
-    notes = stored.differences(loaded, whole) if stored else []
-    return Verdicts(loaded, run, judge(run, Gate(stored, missing == "fail")), notes)
 
 
 def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run:
@@ -177,4 +121,4 @@ def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run
 
     with open_pool(options) as pool:
         grid.warn(loaded, pool.watcher.say)
-        return conduct(swept, pool, options, study=study)
+        return produce_run(swept, pool, options, study=study).run

@@ -6,7 +6,8 @@ from typing import Unpack
 
 import polars as pl
 
-from simtiles.api.running import Options, add_table, conduct, open_pool, out_folder, prepare
+from simtiles.api.running import Options, open_pool, out_folder, prepare, produce_run
+from simtiles.api.tabulating import add_table
 from simtiles.balance.calibrate import MIN_GAMES, Fitted, fit_players
 from simtiles.balance.observed import read_observed
 from simtiles.core.batch import Json
@@ -53,7 +54,7 @@ def calibrate(
             add_table(run, "players", fits[0].table)
             return {"kind": "calibrate", **fits[0].accuracy}
 
-        run = conduct(loaded, pool, options, study=study)
+        run = produce_run(loaded, pool, options, study=study).run
     (fitted,) = fits
     saved = Path(save) if save and fitted.accuracy["predictive"] else None
     if saved:

@@ -2,34 +2,45 @@
 
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-import polars as pl
-
+from simtiles.api.tabulating import (
+    extra_metrics,
+    summaries_of,
+    tables_are_intact,
+    write_levels_table,
+    write_tables,
+)
 from simtiles.balance.checks import Gate, judge
-from simtiles.balance.compare import TOLERANCE, compare_variants, variant_pairs
-from simtiles.balance.difficulty import difficulty_table, skill_table
-from simtiles.balance.flags import flag_levels, to_store
+from simtiles.balance.compare import TOLERANCE
+from simtiles.balance.flags import to_store
 from simtiles.balance.precision import Precision, read_precisions, stops
+from simtiles.balance.results import Result
 from simtiles.balance.targets import read_targets
 from simtiles.core.batch import Json
-from simtiles.core.errors import InputError, RunError
+from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool, Watcher
 from simtiles.scenario.load import load
 from simtiles.scenario.metrics import Metric, metric_for, parse_metric
-from simtiles.scenario.model import Scenario
+from simtiles.scenario.model import BASE, Scenario
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.source import ScenarioLike
-from simtiles.stats.tables import summarize
+from simtiles.stats.summary import Summarizer
+from simtiles.stats.tables import Summaries
 from simtiles.store.destinations import PathLike
-from simtiles.store.files import write_table
-from simtiles.store.folder import check_claimable, claim, locked
-from simtiles.store.manifest import Manifest, StoredTarget, new_manifest, run_digest, write_manifest
+from simtiles.store.folder import check_claimable, claim, earlier_parts, locked
+from simtiles.store.manifest import (
+    Manifest,
+    StoredTarget,
+    new_manifest,
+    read_manifest,
+    write_manifest,
+)
 from simtiles.store.record import Recorder
-from simtiles.store.run import ALWAYS, SCHEMAS, Run, find_run, is_run, open_run
+from simtiles.store.run import Run, find_run, is_run, open_run
 
 
 class Options(TypedDict, total=False):
@@ -50,6 +61,7 @@ class Options(TypedDict, total=False):
     chunk: int | None
     out: PathLike | None
     report: bool
+    fresh: bool  # play everything again, whatever the folder or a baseline holds
     watcher: Watcher | None
     command: str | None  # recorded in the run, so that its report can say how to repeat it
 
@@ -67,7 +79,7 @@ def run(
     loaded = prepare(scenario, options)
     with open_pool(options) as pool:
         aims = _level_targets(targets, loaded, pool.watcher) if targets else []
-        return conduct(loaded, pool, options, targets=aims)
+        return produce_run(loaded, pool, options, targets=aims).run
 
 
 def _level_targets(path: PathLike, scenario: Scenario, watcher: Watcher) -> list[StoredTarget]:
@@ -111,16 +123,23 @@ def listed(texts: Sequence[str] | Mapping[str, float] | None) -> list[str]:
     return [texts] if isinstance(texts, str) else list(texts or ())
 
 
+def with_base(options: Options) -> Options:
+    chosen = listed(options.get("variants"))
+    return {**options, "variants": [BASE, *chosen]} if chosen else options
+
+
 def named_metrics(scenario: Scenario, texts: Sequence[str] | None) -> list[Metric]:
-    return [metric_for(text, scenario.setups, "--metric") for text in listed(texts)]
+    return [metric_for(text, scenario.setups, "--metric") for text in dict.fromkeys(listed(texts))]
 
 
-def extra_metrics(run: Run) -> list[Metric]:
-    """The expressions that this run's tables hold beside the named metrics."""
-    return [parse_metric(name, run.scenario.game) for name in run.manifest["metrics"]]
+@dataclass(frozen=True)
+class Finished:
+    run: Run
+    summaries: Summaries
+    results: list[Result]
 
 
-def conduct(
+def produce_run(
     scenario: Scenario,
     pool: Pool,
     options: Options,
@@ -129,42 +148,53 @@ def conduct(
     tolerance: float = TOLERANCE,
     study: Callable[[Run], Json] | None = None,
     targets: Sequence[StoredTarget] = (),
-) -> Run:
+) -> Finished:
     """`study` may add tables to the run before the report is made, and describes them."""
-    began, folder = time.monotonic(), out_folder(scenario, options)
+    began, folder, gate = time.monotonic(), out_folder(scenario, options), gate or Gate(scenario)
     precisions = read_precisions(listed(options.get("precision")), scenario)
     asked = named_metrics(scenario, options.get("metrics")) + [p.metric for p in precisions]
     checked = [parse_metric(check.metric, scenario.game) for check in scenario.checks]
-    manifest = new_manifest(scenario)
-    manifest["command"], manifest["tolerance"] = options.get("command"), tolerance
-    manifest["precision"] = listed(options.get("precision"))
+    manifest = manifest_for(scenario, options)
+    manifest["tolerance"] = tolerance
+    manifest["answered"] = len(gate.scenario.setups) - len(scenario.setups)
     manifest["asked"] = list(dict.fromkeys(metric.name for metric in asked))
     manifest["metrics"] = list(dict.fromkeys(metric.name for metric in asked + checked))
     _aim_at(manifest, targets)
     check_claimable(folder)
     pool.connect()
     _warn_of_slips(scenario, pool.watcher)
-    with claim(folder, manifest) as (place, dropped):
-        if dropped:
-            pool.watcher.say(f"{folder} held an unfinished run of other games; starting afresh.")
-        recorder = Recorder(place, scenario, pool)
-        run = _play(Run(place, manifest, scenario), recorder, precisions, pool.watcher)
+    with claim(folder, manifest) as place:
+        earlier = [] if manifest["fresh"] else earlier_parts(folder)
+        recorder = Recorder(place, scenario, pool, earlier)
+        run, known = _play(Run(place, manifest, scenario), recorder, precisions, pool)
         manifest["timing"] = {
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
             "seconds": round(time.monotonic() - began, 3),
             "workers": pool.size,
             "resumed_games": recorder.resumed,
+            "kept_games": recorder.kept,
         }
         pool.watcher.stage("Summarizing")
-        write_tables(run)
-        manifest["checks"] = [asdict(result) for result in judge(run, gate or Gate())]
+        summaries = write_tables(run, pool, known)
+        judged = replace(gate, scenario=run.scenario) if precisions else gate
+        results = judge(judged, run, summaries, pool)
+        manifest["checks"] = [vars(result) for result in results]
         manifest["study"] = study(run) if study else None
         if options.get("report", True):
             from simtiles.report.build import write_report
 
             pool.watcher.stage("Drawing the report")
             write_report(run, folder)
-    return open_run(folder)
+    stored = Run(folder, read_manifest(folder) or manifest, replace(run.scenario, source=None))
+    stored.summary = run.summary
+    return Finished(stored, summaries, results)
+
+
+def manifest_for(scenario: Scenario, options: Options) -> Manifest:
+    manifest = new_manifest(scenario)
+    manifest["command"], manifest["fresh"] = options.get("command"), bool(options.get("fresh"))
+    manifest["precision"] = listed(options.get("precision"))
+    return manifest
 
 
 def _aim_at(manifest: Manifest, targets: Sequence[StoredTarget]) -> None:
@@ -183,44 +213,27 @@ def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
                 watcher.say(f"--set {key} overrides the {key} of the variant {variant} too.")
 
 
-def _play(run: Run, recorder: Recorder, precisions: list[Precision], watcher: Watcher) -> Run:
-    most = run.scenario.games
+def _play(
+    run: Run, recorder: Recorder, precisions: list[Precision], pool: Pool
+) -> tuple[Run, Summaries]:
+    """The run as it ends, and the summaries that workers made as they played."""
+    most, summarizer = run.scenario.games, Summarizer.of(run.scenario, extra_metrics(run))
     for games in stops(most) if precisions else [most]:
-        recorder.play_up_to(games)
-        run = Run(run.path, run.manifest, replace(run.scenario, games=games))
-        unmet = [wanted.metric.name for wanted in precisions if not wanted.is_met(run)]
+        known = dict(recorder.play_up_to(games, summarizer.of_played))
+        scenario = (
+            run.scenario if games == run.scenario.games else replace(run.scenario, games=games)
+        )
+        run = Run(run.path, run.manifest, scenario, recorder.parts)
+        unmet = [wanted.metric.name for wanted in precisions if not wanted.is_met(run, pool)]
         if not unmet:
             break
     else:
-        watcher.say(f"{most:,} games did not reach the precision asked of {', '.join(unmet)}.")
+        pool.watcher.say(f"{most:,} games did not reach the precision asked of {', '.join(unmet)}.")
+    recorder.tidy()
     run.manifest["scenario"]["games"] = games
     if precisions:
         run.manifest["precision_reached"] = not unmet
-    return run
-
-
-def write_tables(run: Run) -> None:
-    scenario, extra = run.scenario, extra_metrics(run)
-    digests, tables = summarize(run, extra)
-    run.manifest["digests"] = digests
-    run.manifest["digest"] = run_digest({s.key: run.digest_of(s) for s in scenario.setups})
-    run.summary = tables["summary"]
-    for name, table in tables.items():
-        add_table(run, name, flag_levels(run, table) if name == "levels" else table)
-    if variant_pairs(scenario):
-        add_table(
-            run, "compare", compare_variants(run, extra, False, run.manifest["tolerance"]).table
-        )
-    if len(scenario.names("level")) > 1 and len(difficulty := difficulty_table(run)):
-        add_table(run, "difficulty", difficulty)
-    if len(scenario.names("bot")) > 1:
-        add_table(run, "skill", skill_table(run))
-
-
-def add_table(run: Run, name: str, table: pl.DataFrame) -> None:
-    checksum = write_table(run.path / f"{name}.csv", table)
-    if "tables" in run.manifest:
-        run.manifest["tables"][name] = checksum
+    return run, known
 
 
 def rebuild_report(
@@ -239,28 +252,17 @@ def rebuild_report(
     from simtiles.report.build import write_report
     from simtiles.report.view import Focus
 
-    with locked(find_run(path)[0]):
+    with locked(find_run(path)[0]), Pool(watcher=watcher) as pool:
         run = open_run(path)
         focus = Focus.of(run, level, variant, bot)
         measured, tables = run.manifest["metrics"], dict(run.manifest.get("tables", {}))
         if targets:
-            _aim_at(run.manifest, _level_targets(targets, run.scenario, watcher or Watcher()))
-        if run.manifest["metrics"] != measured or not _is_intact(run):
-            write_tables(run)
+            _aim_at(run.manifest, _level_targets(targets, run.scenario, pool.watcher))
+        if run.manifest["metrics"] != measured or not tables_are_intact(run):
+            write_tables(run, pool, {})
         elif run.scenario.has_pages and (targets or "levels" not in tables):
-            levels = summarize(run, extra_metrics(run))[1]["levels"]
-            add_table(run, "levels", flag_levels(run, levels))
+            write_levels_table(run, summaries_of(run, pool, {}))
         if "checksum" in run.manifest and (targets or run.manifest["tables"] != tables):
             write_manifest(run.path, run.manifest)
         write_report(run, run.path, focus)
     return run
-
-
-def _is_intact(run: Run) -> bool:
-    try:
-        for name in SCHEMAS:
-            if run.has(name) or name in ALWAYS:
-                run.table(name)
-    except RunError:
-        return False
-    return run.has("compare") == bool(variant_pairs(run.scenario))

@@ -7,20 +7,21 @@ from typing import Any, Unpack
 
 from simtiles.api.running import (
     Options,
-    add_table,
-    conduct,
     listed,
     named_metrics,
     open_pool,
     out_folder,
     prepare,
+    produce_run,
 )
+from simtiles.api.tabulating import add_table
 from simtiles.balance import tune as tuning
 from simtiles.balance.grid import Grid, Vary
 from simtiles.balance.precision import read_precisions
 from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
+from simtiles.scenario.load import level_alone
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table
@@ -81,11 +82,11 @@ def tune(
 
     with open_pool(options) as pool:
         grid.warn(loaded, pool.watcher.say)
-        aims = [(loaded.names("level"), common)]
+        aims = [(loaded, common)]
         if targets:
             by_level = read_targets(Path(targets), loaded, pool.watcher.say)
-            aims = [([level], own + common) for level, own in by_level.items()]
-        winners = [tuning.find_winner(loaded, grid, own, levels, pool) for levels, own in aims]
+            aims = [(level_alone(loaded, level), own + common) for level, own in by_level.items()]
+        winners = tuning.find_winners(grid, aims, pool)
         block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
 
         def study(run: Run) -> Json:
@@ -95,7 +96,8 @@ def tune(
 
         aimed = [aim.metric.name for _, own in aims for aim in own]
         options = {**options, "metrics": [*aimed, *listed(options.get("metrics"))]}
-        run = conduct(tuning.confirmation(loaded, grid, winners), pool, options, study=study)
+        confirming = tuning.confirmation(loaded, grid, aims, winners)
+        run = produce_run(confirming, pool, options, study=study).run
 
     outcomes = (run.manifest["study"] or {})["outcomes"]
     values = {level: winner.values for winner in winners for level in winner.levels}

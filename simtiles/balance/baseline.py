@@ -1,29 +1,35 @@
 """A baseline: a small file of estimates to commit, and to check later runs against."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from math import inf, isfinite, nan, sqrt
 from pathlib import Path
+from typing import NotRequired
 
 from pydantic import BaseModel, ConfigDict
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from simtiles.balance.results import Result, Status
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.core.text import tidy_name
 from simtiles.scenario.files import read_text
-from simtiles.scenario.metrics import Metric
-from simtiles.scenario.model import Scenario, Setup, bot_settings
-from simtiles.stats.estimate import estimate, with_capped
+from simtiles.scenario.fingerprint import fingerprint, is_self_contained
+from simtiles.scenario.model import BASE, Scenario, Setup, bot_settings
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
-from simtiles.stats.tables import setup_metrics
+from simtiles.stats.summary import Summary
+from simtiles.stats.tables import Summaries
 from simtiles.store.files import checksum, to_json, write_file
-from simtiles.store.run import Run
 
 FORMAT = 2
 _MAX_BYTES = 100_000_000
+_RESULT_NUMBERS = ("value", "low", "high", "base", "diff_low", "diff_high")
 
 
-class Stored(BaseModel):
+class Stored(TypedDict):
     """One estimate. Null stands for infinity, or with n = 0 for no estimate."""
 
     mean: float | None
@@ -31,16 +37,22 @@ class Stored(BaseModel):
     low: float | None
     high: float | None
     n: int
-    capped: tuple[float | None, float | None] | None = None  # the interval, allowing for those
+    reach: NotRequired[float]
+    capped: NotRequired[list[float | None] | None]  # the interval, allowing for those
 
-    def estimates(self) -> tuple[Estimate, Estimate]:
-        """As measured, and allowing for capped games."""
-        missing = inf if self.n else nan
-        mean, low, high, least, most = (
-            missing if number is None else number
-            for number in (self.mean, self.low, self.high, *(self.capped or (self.low, self.high)))
-        )
-        return Estimate(mean, low, high, nan, self.n), Estimate(mean, least, most, nan, self.n)
+
+class StoredResult(TypedDict):
+    """Of a check against base, which is paired by game, so estimates alone cannot give it."""
+
+    status: Status
+    reason: str
+    games_needed: int | None
+    numbers: list[str]  # as text, since JSON has no infinity
+
+
+def inputs_of(scenario: Scenario, setup: Setup) -> str | None:
+    """All that decides a setup's figures; None if that cannot be known."""
+    return f"{fingerprint(scenario, setup)}-{scenario.games}" if is_self_contained(setup) else None
 
 
 class Entry(BaseModel):
@@ -49,7 +61,28 @@ class Entry(BaseModel):
     bot: str
     digest: str
     settings: Json
+    inputs: str | None = None
+    base_inputs: str | None = None
+    against_base: dict[str, StoredResult] = {}  # by the check's metric and bounds
     metrics: dict[str, Stored]
+
+    def estimates(self, metric: str) -> tuple[Estimate, Estimate]:
+        """As measured, and allowing for capped games."""
+        stored = self.metrics[metric]
+        plain, n = [stored["low"], stored["high"]], stored["n"]
+        missing = inf if n else nan
+        mean, low, high, least, most = (
+            missing if number is None else number
+            for number in (stored["mean"], *plain, *(stored.get("capped") or plain))
+        )
+        found = Estimate(mean, low, high, nan, n, stored.get("reach"))
+        return found, Estimate(mean, least, most, nan, n)
+
+    def against_base_as(self, unjudged: Result) -> Result:
+        stored = self.against_base[f"{unjudged.metric} {unjudged.bounds}"]
+        numbers: Json = dict(zip(_RESULT_NUMBERS, map(float, stored["numbers"]), strict=True))
+        judged = replace(unjudged, against=BASE, status=stored["status"], reason=stored["reason"])
+        return replace(judged, games_needed=stored["games_needed"], **numbers)
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -69,12 +102,13 @@ class Baseline(BaseModel):
     games: int
     entries: list[Entry]
 
+    @cached_property
     def by_key(self) -> dict[tuple[str, str, str], Entry]:
         return {entry.key: entry for entry in self.entries}
 
     def differences(self, scenario: Scenario, whole: Scenario) -> list[str]:
         """What the baseline lacks or has extra. `whole` is the scenario before any narrowing."""
-        entries, notes = self.by_key(), []
+        entries, notes = self.by_key, []
         for setup in scenario.measured:
             if setup.key not in entries:
                 notes.append(f"Not in the baseline: {setup}.")
@@ -146,10 +180,17 @@ def entries_to_keep(
 
 
 def save_baseline(
-    path: Path, run: Run, extra: Sequence[Metric], kept: Sequence[Entry], whole: Scenario
+    path: Path,
+    scenario: Scenario,
+    summaries: Summaries,
+    results: Sequence[Result],
+    kept: Sequence[Entry],
+    whole: Scenario,
 ) -> None:
-    """One line for each estimate and nothing that varies by machine, so that diffs are readable."""
-    scenario = run.scenario
+    """One line for each estimate and nothing that varies by machine, so that diffs are readable.
+
+    `kept` are the entries of setups that have no summary.
+    """
     head = {
         "format": FORMAT,
         "game": scenario.game_name,
@@ -158,10 +199,16 @@ def save_baseline(
         "games": scenario.games,
     }
     entries = {entry.key: entry.model_dump(exclude_unset=True) for entry in kept}
-    for setup in scenario.measured:
-        about = {**setup.names, "digest": run.digest_of(setup), "settings": bot_settings(setup)}
-        metrics = {m.name: _stored(m, run, setup) for m in setup_metrics(setup, extra)}
-        entries[setup.key] = about | {"metrics": metrics}
+    paired: dict[tuple[str, str, str], dict[str, StoredResult]] = defaultdict(dict)
+    for result in (result for result in results if result.against == BASE):
+        own = paired[result.level, result.variant, result.bot]
+        own[f"{result.metric} {result.bounds}"] = _stored_result(result)
+    for setup, summary in summaries.items():
+        entry: Json = {**setup.names, "digest": summary.digest, "settings": bot_settings(setup)}
+        entry["inputs"] = inputs_of(scenario, setup)
+        if setup.key in paired and (base := scenario.base_of(setup)):
+            entry |= {"base_inputs": inputs_of(scenario, base), "against_base": paired[setup.key]}
+        entries[setup.key] = entry | {"metrics": {m: _stored(summary, m) for m in summary.metrics}}
     order = {key: place for place, key in enumerate(whole.by_key)}
     blocks = []
     for key in sorted(entries, key=lambda key: order.get(key, len(order))):
@@ -178,14 +225,28 @@ def _lines(fields: Json, indent: int) -> str:
     return ",\n".join(" " * indent + pair for pair in pairs)
 
 
-def _stored(metric: Metric, run: Run, setup: Setup) -> Json:
-    sample = run.sample(setup)
-    found, wide = estimate(metric, sample), with_capped(metric, sample, setup.game)
+def _rounded(number: float) -> float | None:
+    return float(f"{number:.8g}") if isfinite(number) else None
+
+
+def _stored(summary: Summary, metric: str) -> Stored:
+    found, wide = summary.estimates(metric)
     error = (
         found.sd / sqrt(found.n) if isfinite(found.sd) else found.half_width / z_value(CONFIDENCE)
     )
-    numbers = {"mean": found.mean, "se": error, "low": found.low, "high": found.high}
-    stored: Json = {key: float(f"{number:.8g}") for key, number in numbers.items()} | {"n": found.n}
+    mean, se, low, high = map(_rounded, (found.mean, error, found.low, found.high))
+    stored: Stored = {"mean": mean, "se": se, "low": low, "high": high, "n": found.n}
+    if found.low == 0 and found.reach and (reach := _rounded(found.reach)):
+        stored["reach"] = reach
     if wide.low < found.low or wide.high > found.high:
-        stored["capped"] = [float(f"{number:.8g}") for number in (wide.low, wide.high)]
+        stored["capped"] = [_rounded(wide.low), _rounded(wide.high)]
     return stored
+
+
+def _stored_result(result: Result) -> StoredResult:
+    return {
+        "status": result.status,
+        "reason": result.reason,
+        "games_needed": result.games_needed,
+        "numbers": [f"{getattr(result, name):.8g}" for name in _RESULT_NUMBERS],
+    }

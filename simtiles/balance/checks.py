@@ -2,43 +2,35 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import isclose, isfinite, isnan, nan, sqrt
-from typing import Literal
+from functools import partial
+from math import isclose, isfinite, isnan, sqrt
+from typing import Protocol
 
 from simtiles.balance.baseline import Baseline, Entry
 from simtiles.balance.compare import TOLERANCE, corrected, slack
 from simtiles.balance.coverage import covered, has_range
+from simtiles.balance.results import EVERY_METRIC, LACKING, Result, change_bounds, range_bounds
+from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, parse_metric
-from simtiles.scenario.model import BASE, PlayersSetup, Setup
+from simtiles.scenario.model import BASE, PlayersSetup, Scenario, Setup
 from simtiles.scenario.schema import Check
+from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference, difference
-from simtiles.stats.estimate import estimate, with_capped
+from simtiles.stats.estimate import with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
-from simtiles.stats.tables import setup_metrics
+from simtiles.stats.summary import setup_metrics
+from simtiles.stats.tables import Summaries
 from simtiles.store.run import Run
-
-EVERY_METRIC, LACKING = "every metric", "the baseline lacks it"
-Status = Literal["pass", "fail", "undecided", "skipped"]
+from simtiles.store.stored import StoredGames
 
 
-@dataclass(frozen=True)
-class Result:
-    level: str
-    variant: str
-    bot: str
-    metric: str
-    bounds: str
-    status: Status
-    reason: str = ""
-    value: float = nan
-    low: float = nan
-    high: float = nan
-    against: str | None = None
-    base: float = nan
-    diff_low: float = nan
-    diff_high: float = nan
-    games_needed: int | None = None
+class _Figures(Protocol):
+    """A setup's summary, or the baseline's entry that stands in for it."""
+
+    @property
+    def digest(self) -> str: ...
+    def estimates(self, metric: str) -> tuple[Estimate, Estimate]: ...
 
 
 @dataclass(frozen=True)
@@ -53,102 +45,117 @@ class _Test:
 
 @dataclass(frozen=True)
 class Gate:
+    scenario: Scenario  # all that is judged. The baseline answers for what a run of it leaves out.
     baseline: Baseline | None = None
     strict: bool = False  # what escapes the baseline fails
 
 
-def judge(run: Run, gate: Gate) -> list[Result]:
-    scenario, results = run.scenario, []
-    entries = gate.baseline.by_key() if gate.baseline else None
+def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list[Result]:
+    scenario = gate.scenario
+    entries = gate.baseline.by_key if gate.baseline else {}
+    figures: dict[tuple[str, str, str], _Figures] = {**entries}
+    figures |= {setup.key: summary for setup, summary in summaries.items()}
+    results: list[Result] = []
+    paired = {}  # work for the pool, by its place in `results`
     for check in scenario.checks:
         metric = parse_metric(check.metric, scenario.game)
         for setup in covered(check, metric, scenario):
+            own = figures[setup.key]
             if has_range(check):
-                results.append(_judge_range(check, metric, run, setup))
-            if check.against and not (check.against == BASE and setup.variant == BASE):
-                results.append(_judge_change(check, metric, run, setup, entries))
+                results.append(_judge_range(check, metric, setup, own, scenario.games))
+            if not check.against or (check.against, setup.variant) == (BASE, BASE):
+                continue
+            result = _unjudged(metric, setup, own, change_bounds(check))
+            if check.against != BASE:
+                result = _against_baseline(check, result, setup, own, gate)
+            elif not (base := scenario.base_of(setup)):
+                result = replace(result, reason="base was not played")
+            elif not applies(metric, base):
+                result = replace(result, reason="base has no such figure")
+            elif run and {base.key, setup.key} <= run.scenario.by_key.keys():
+                work = partial(_against_base, check, metric, result)
+                paired[len(results)] = work, [run.stored(base), run.stored(setup)]
+            else:
+                result = entries[setup.key].against_base_as(result)
+            results.append(result)
+    for place, result in zip(paired, analyze(pool, list(paired.values())), strict=True):
+        results[place] = result
     if entries and not any(check.against == "baseline" for check in scenario.checks):
         known = sum(setup.key in entries for setup in scenario.setups)
         for setup in scenario.setups:
-            results += _judge_all(run, setup, entries.get(setup.key), known)
-    if not gate.strict:
-        return results
+            results += _judge_all(setup, figures[setup.key], entries.get(setup.key), known)
+    return _strictly(results, scenario) if gate.strict else results
+
+
+def _strictly(results: list[Result], scenario: Scenario) -> list[Result]:
     for level in scenario.skipped:
         names = (level, scenario.setups[0].variant, scenario.setups[0].bot)
         results.append(Result(*names, EVERY_METRIC, "can be measured", "fail", "it did not load"))
     return [replace(r, status="fail") if r.reason == LACKING else r for r in results]
 
 
-def _measured(
-    metric: Metric, run: Run, setup: Setup, bounds: str
-) -> tuple[Result, Estimate, Estimate]:
-    sample = run.sample(setup)
-    found = estimate(metric, sample)
-    result = Result(
-        *setup.key, metric.name, bounds, "skipped", "", found.mean, found.low, found.high
-    )
-    return result, found, with_capped(metric, sample, setup.game)
+def _unjudged(metric: Metric, setup: Setup, figures: _Figures, bounds: str) -> Result:
+    found = figures.estimates(metric.name)[0]
+    numbers = (found.mean, found.low, found.high)
+    return Result(*setup.key, metric.name, bounds, "skipped", "", *numbers, unit=metric.unit)
 
 
-def _judge_range(check: Check, metric: Metric, run: Run, setup: Setup) -> Result:
-    limits = (("at least", check.min), ("at most", check.max))
-    bounds = " and ".join(f"{words} {limit:.10g}" for words, limit in limits if limit is not None)
-    result, found, wide = _measured(metric, run, setup, bounds)
-    test = _Test(Bounds.of(check.min, check.max), found, wide)
-    return _decide(result, [test], setup, run.scenario.games)
+def _judge_range(check: Check, metric: Metric, setup: Setup, own: _Figures, games: int) -> Result:
+    test = _Test(Bounds.of(check.min, check.max), *own.estimates(metric.name))
+    return _decide(_unjudged(metric, setup, own, range_bounds(check)), [test], setup, games)
+
+
+def _against_base(
+    check: Check, metric: Metric, result: Result, base: StoredGames, other: StoredGames
+) -> Result:
+    before, after, game = base.sample(), other.sample(), other.setup.game
+    change = difference(metric, before, after, paired=True)
+    base_wide = with_capped(metric, before, game, change.base)
+    wide = with_capped(metric, after, game, change.value)
+    return _judge_change(check, result, change, base_wide, wide, other.setup, other.games)
+
+
+def _against_baseline(
+    check: Check, result: Result, setup: Setup, own: _Figures, gate: Gate
+) -> Result:
+    if gate.baseline is None:
+        return replace(result, reason="no baseline was given")
+    entry = gate.baseline.by_key.get(setup.key)
+    if entry is None or result.metric not in entry.metrics:
+        return replace(result, reason=LACKING)
+    (found, wide), (stored, base_wide) = (each.estimates(result.metric) for each in (own, entry))
+    unchanged = entry.digest == own.digest and _agree(found, stored)
+    change = Difference(found, found, identical=True) if unchanged else Difference(stored, found)
+    return _judge_change(check, result, change, base_wide, wide, setup, gate.scenario.games)
 
 
 def _judge_change(
     check: Check,
-    metric: Metric,
-    run: Run,
+    result: Result,
+    change: Difference,
+    base_wide: Estimate,
+    wide: Estimate,
     setup: Setup,
-    entries: dict[tuple[str, str, str], Entry] | None,
+    games: int,
 ) -> Result:
-    limits = [(-1, "drops", check.max_drop), (1, "rises", check.max_rise)]
-    bounds = " and ".join(
-        f"{verb} at most {limit if isinstance(limit, str) else format(limit, '.10g')}"
-        for _, verb, limit in limits
-        if limit is not None
-    )
-    result, found, wide = _measured(metric, run, setup, f"{bounds} from {check.against}")
-    if check.against == BASE:
-        if not (base := run.scenario.base_of(setup)):
-            return replace(result, reason="base was not played")
-        if not applies(metric, base):
-            return replace(result, reason="base has no such figure")
-        change = difference(metric, run.sample(base), run.sample(setup), paired=True)
-        base_wide = with_capped(metric, run.sample(base), setup.game)
-        unchanged = change.identical
-    else:
-        if entries is None:
-            return replace(result, reason="no baseline was given")
-        if setup.key not in entries or metric.name not in entries[setup.key].metrics:
-            return replace(result, reason=LACKING)
-        stored, base_wide = entries[setup.key].metrics[metric.name].estimates()
-        unchanged = entries[setup.key].digest == run.digest_of(setup) and _agree(found, stored)
-        change = (
-            Difference(found, found, identical=True) if unchanged else Difference(stored, found)
-        )
-    if unchanged:
+    if change.identical:
         wide, base_wide = change.value, change.base
-
     tests = []
-    for sign, _, limit in limits:
+    for sign, limit in ((-1, check.max_drop), (1, check.max_rise)):
         if limit is not None:
             factor = 1 + sign * float(limit[:-1]) / 100 if isinstance(limit, str) else 1.0
             edge = 0 if isinstance(limit, str) else sign * limit
             allowed = Bounds(most=edge) if sign > 0 else Bounds(least=edge)
-            fixed = change.base if check.against != BASE and not unchanged else None
+            fixed = change.base if check.against != BASE and not change.identical else None
             tests.append(_Test(allowed, *_changes(change, factor, base_wide, wide), fixed))
     low, high = change.interval()
     result = replace(
         result, against=check.against, base=change.base.mean, diff_low=low, diff_high=high
     )
-    result = _decide(result, tests, setup, run.scenario.games)
-    return (
-        replace(result, reason=result.reason or "the games are identical") if unchanged else result
-    )
+    result = _decide(result, tests, setup, games)
+    if change.identical and not result.reason:
+        return replace(result, reason="the games are identical")
+    return result
 
 
 def _agree(found: Estimate, stored: Estimate) -> bool:
@@ -204,24 +211,24 @@ def _baseline_advice(test: _Test, stored: Estimate) -> str:
     return f"the baseline's own {stored.n:,} games are the limit; {remedy}"
 
 
-def _judge_all(run: Run, setup: Setup, entry: Entry | None, setups: int) -> Iterator[Result]:
+def _judge_all(setup: Setup, own: _Figures, entry: Entry | None, setups: int) -> Iterator[Result]:
     """Where no check names the baseline, any metric that has clearly moved from it fails."""
     overall = Result(*setup.key, EVERY_METRIC, f"within {TOLERANCE:.0%} of baseline", "pass")
     if entry is None:
         yield replace(overall, status="skipped", reason=LACKING)
         return
-    if entry.digest == run.digest_of(setup):
+    if entry.digest == own.digest:
         yield replace(overall, reason="the games are identical")
         return
     metrics = [metric for metric in setup_metrics(setup) if metric.name in entry.metrics]
     stretch = z_value(corrected(len(metrics) * setups)) / z_value(CONFIDENCE)
     standings = set()
     for metric in metrics:
-        result, found, _ = _measured(metric, run, setup, overall.bounds)
-        stored = entry.metrics[metric.name].estimates()[0]
+        found, stored = (each.estimates(metric.name)[0] for each in (own, entry))
         low, high = Difference(_stretched(stored, stretch), _stretched(found, stretch)).interval()
         standings.add(standing := slack(stored, TOLERANCE).standing(low, high))
         if standing == "outside":
+            result = _unjudged(metric, setup, own, overall.bounds)
             result = replace(result, status="fail", against="baseline", base=stored.mean)
             yield replace(result, diff_low=low, diff_high=high)
     if standings == {"inside"}:

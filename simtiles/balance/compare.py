@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from math import inf, isfinite, isnan
+from typing import Any
 
 import polars as pl
 
 from simtiles.core.errors import InputError
 from simtiles.core.game import Game
+from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, headline
 from simtiles.scenario.model import BASE, Scenario, Setup
+from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import Bounds
-from simtiles.stats.difference import Difference, difference
+from simtiles.stats.difference import Difference, differences
 from simtiles.stats.intervals import CONFIDENCE, Estimate
-from simtiles.stats.tables import setup_metrics, table_of
+from simtiles.stats.summary import setup_metrics
+from simtiles.stats.tables import table_of
 from simtiles.store.run import Run
+from simtiles.store.stored import StoredGames
 
 TOLERANCE = 0.01
 VERDICTS = ("higher", "lower", "unclear", "same")
@@ -57,9 +63,17 @@ def variant_pairs(scenario: Scenario) -> list[tuple[Setup, Setup]]:
 
 
 def compare_variants(
-    run: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
+    run: Run, pool: Pool, extra: Sequence[Metric], only: bool, tolerance: float
 ) -> Comparison:
-    table = _compare(run, run, variant_pairs(run.scenario), None, True, extra, only, tolerance)
+    pairs = [(run.stored(base), run.stored(setup)) for base, setup in variant_pairs(run.scenario)]
+    return variants_compared(
+        run, _compare(pool, pairs, True, extra, only, tolerance), extra, tolerance
+    )
+
+
+def variants_compared(
+    run: Run, table: pl.DataFrame, extra: Sequence[Metric], tolerance: float
+) -> Comparison:
     return Comparison(
         run.scenario.game, table, True, tolerance, _caveats(run), _leading(run, extra)
     )
@@ -77,7 +91,7 @@ def shared_setups(one: Scenario, other: Scenario) -> list[tuple[Setup, Setup]]:
 
 
 def compare_runs(
-    a: Run, b: Run, extra: Sequence[Metric] = (), only: bool = False, tolerance: float = TOLERANCE
+    a: Run, b: Run, pool: Pool, extra: Sequence[Metric], only: bool, tolerance: float
 ) -> Comparison:
     pairs = shared_setups(a.scenario, b.scenario)
     paired, games, notes = a.scenario.seed == b.scenario.seed, None, []
@@ -91,7 +105,8 @@ def compare_runs(
         notes += [f"Only in {name}: {setup}." for setup in alone]
     if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
         notes.append("The runs were played under different versions of the game's rules.")
-    table = _compare(a, b, pairs, games, paired, extra, only, tolerance)
+    stored = [(a.stored(base, games), b.stored(setup, games)) for base, setup in pairs]
+    table = _compare(pool, stored, paired, extra, only, tolerance)
     return Comparison(
         b.scenario.game, table, paired, tolerance, (*notes, *_caveats(a, b)), _leading(b, extra)
     )
@@ -109,27 +124,44 @@ def _caveats(*runs: Run) -> tuple[str, ...]:
 
 
 def _compare(
-    a: Run,
-    b: Run,
-    pairs: list[tuple[Setup, Setup]],
-    games: int | None,
+    pool: Pool,
+    pairs: list[tuple[StoredGames, StoredGames]],
     paired: bool,
     extra: Sequence[Metric],
     only: bool,
     tolerance: float,
 ) -> pl.DataFrame:
-    wanted = []
-    for base, setup in pairs:
-        offered = set(setup_metrics(base, extra))
-        metrics = [m for m in extra if applies(m, setup)] if only else setup_metrics(setup, extra)
-        wanted += [(base, setup, metric) for metric in metrics if metric in offered]
-    ranked = []
-    for base, setup, metric in wanted:
-        samples = a.sample(base, games), b.sample(setup, games)
-        found = difference(metric, *samples, paired, corrected(len(wanted)))
-        word = verdict(found, tolerance)
+    count = sum(len(_shared_metrics(a.setup, b.setup, extra, only)) for a, b in pairs)
+    rows_of = partial(_rows, paired, extra, only, tolerance, corrected(count))
+    rows = [row for own in analyze(pool, [(rows_of, pair) for pair in pairs]) for row in own]
+    return table_of("compare", sorted(rows, key=_rank))
+
+
+def _shared_metrics(base: Setup, setup: Setup, extra: Sequence[Metric], only: bool) -> list[Metric]:
+    offered = {metric.name for metric in setup_metrics(base, extra)}
+    metrics = [m for m in extra if applies(m, setup)] if only else setup_metrics(setup, extra)
+    return [metric for metric in metrics if metric.name in offered]
+
+
+def _rows(
+    paired: bool,
+    extra: Sequence[Metric],
+    only: bool,
+    tolerance: float,
+    confidence: float,
+    base: StoredGames,
+    other: StoredGames,
+) -> list[tuple[Any, ...]]:
+    metrics, rows = _shared_metrics(base.setup, other.setup, extra, only), []
+    changes = differences(metrics, base.sample(), other.sample(), paired, confidence)
+    for metric, found in zip(metrics, changes, strict=True):
         numbers = (found.base.mean, found.value.mean, found.diff, *found.interval())
-        size = inf if isnan(found.relative) else abs(found.relative)
-        rank = (max(VERDICTS.index(word), 1), -size)
-        ranked.append((rank, (*setup.key, metric.name, *numbers, word, found.relative)))
-    return table_of("compare", (row for _, row in sorted(ranked, key=lambda item: item[0])))
+        word = verdict(found, tolerance)
+        rows.append((*other.setup.key, metric.name, *numbers, word, found.relative))
+    return rows
+
+
+def _rank(row: tuple[Any, ...]) -> tuple[int, float]:
+    """Clear changes first, and the largest of them first."""
+    *_, word, relative = row
+    return max(VERDICTS.index(word), 1), -inf if isnan(relative) else -abs(relative)

@@ -12,18 +12,26 @@ from simtiles.scenario.schema import Check
 
 
 def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
-    def matches(key: str, setup: Setup) -> bool:
-        name, pattern = fold_name(getattr(setup, key)), fold_name(getattr(check, key))
-        return name == pattern or fnmatchcase(name, pattern)
-
+    level, variant, bot = (fold_name(getattr(check, key)) for key in KEYS)
+    # A pack may have a check for each of its thousands of levels.
+    is_pattern = bool(set(level) & set("*?["))
+    levels = (
+        [name for name in scenario.by_level if _matches(name, level)] if is_pattern else [level]
+    )
     return [
         setup
-        for setup in scenario.measured
-        if (fold_name(check.bot) == PLAYERS or not isinstance(setup, PlayersSetup))
-        and all(matches(key, setup) for key in KEYS)
+        for name in levels
+        for setup in scenario.by_level.get(name, ())
+        if (bot == PLAYERS or not isinstance(setup, PlayersSetup))
+        and _matches(fold_name(setup.variant), variant)
+        and _matches(fold_name(setup.bot), bot)
         and applies(metric, setup)
         and not (check.against == BASE and setup.variant == BASE and not has_range(check))
     ]
+
+
+def _matches(name: str, pattern: str) -> bool:
+    return name == pattern or fnmatchcase(name, pattern)
 
 
 def has_range(check: Check) -> bool:
@@ -36,7 +44,7 @@ def refuse_idle_checks(
     """A check that could never fail is a mistake, and is refused before any game is played."""
     if not (whole.checks or baseline or saving):
         raise InputError(f"{whole.where}: checks: there are none; add a [[checks]] table")
-    entries = baseline.by_key() if baseline else {}
+    entries = baseline.by_key if baseline else {}
     if baseline and not entries.keys() & whole.by_key.keys():
         raise InputError("--baseline: it shares no level, variant and bot with this scenario")
     for number, check in enumerate(whole.checks, 1):

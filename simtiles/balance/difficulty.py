@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from math import comb, hypot, nan, sqrt
 from statistics import median
 
 import polars as pl
 
 from simtiles.balance.compare import corrected
-from simtiles.scenario.metrics import metrics_of
+from simtiles.play.pool import Pool
+from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, Setup
+from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import difference
-from simtiles.stats.estimate import estimate
 from simtiles.stats.intervals import Estimate
-from simtiles.stats.tables import table_of
+from simtiles.stats.tables import Summaries, table_of
 from simtiles.store.run import Run
+from simtiles.store.stored import StoredGames
 
 NEVER_WON, SPIKE = "never won", "spike"
 
@@ -40,27 +43,33 @@ def difficulty_table(run: Run) -> pl.DataFrame:
         pack["index"][place]
         for pack in attempts.with_row_index().partition_by("variant", "bot")
         for place in spikes([Estimate(*row[-3:]) for row in pack.rows()])
+        if not run.manifest.get("answered")  # then these levels are not neighbors
     ]
     flag = pl.when(pl.col("win_rate") == 0).then(pl.lit(NEVER_WON))
     return table.with_columns(flag=flag.when(pl.row_index().is_in(peaks)).then(pl.lit(SPIKE)))
 
 
-def skill_table(run: Run) -> pl.DataFrame:
+def skill_table(run: Run, summaries: Summaries, pool: Pool) -> pl.DataFrame:
     """The strongest bot's lead over the weakest; `per_sd` sets it against one game's luck."""
     groups: dict[tuple[str, str], list[Setup]] = defaultdict(list)
     for setup in run.scenario.setups:
         groups[setup.level, setup.variant].append(setup)
-    rows = []
+    work = []
     for group in groups.values():
-        metrics = metrics_of(run.scenario.game, group[0].rules)
-        metric = metrics.get("win_rate", metrics["score"])
-        weakest, *_, strongest = sorted(group, key=lambda s: estimate(metric, run.sample(s)).mean)
+        metric = parse_metric("win_rate" if group[0].can_win else "score", group[0].game)
+        means = {setup: summaries[setup].estimates(metric.name)[0].mean for setup in group}
+        weakest, *_, strongest = sorted(group, key=means.__getitem__)
         # These two were picked for being furthest apart, so every pair counts as compared.
-        confidence = corrected(comb(len(group), 2))
-        lead = difference(metric, run.sample(weakest), run.sample(strongest), True, confidence)
-        luck = hypot(lead.base.sd, lead.value.sd) / sqrt(2)
-        numbers = (lead.base.mean, lead.value.mean, lead.diff, *lead.interval())
-        rows.append(
-            (*strongest.key, weakest.bot, metric.name, *numbers, lead.diff / luck if luck else nan)
-        )
-    return table_of("skill", rows)
+        row = partial(_skill_row, metric, corrected(comb(len(group), 2)))
+        work.append((row, [run.stored(weakest), run.stored(strongest)]))
+    return table_of("skill", analyze(pool, work))
+
+
+def _skill_row(
+    metric: Metric, confidence: float, weakest: StoredGames, strongest: StoredGames
+) -> tuple[object, ...]:
+    lead = difference(metric, weakest.sample(), strongest.sample(), True, confidence)
+    luck = hypot(lead.base.sd, lead.value.sd) / sqrt(2)
+    numbers = (lead.base.mean, lead.value.mean, lead.diff, *lead.interval())
+    per_sd = lead.diff / luck if luck else nan
+    return (*strongest.setup.key, weakest.setup.bot, metric.name, *numbers, per_sd)

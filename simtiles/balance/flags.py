@@ -117,8 +117,9 @@ def _among_neighbors(run: Run) -> dict[Key, str]:
     for pack in packs.values():
         keys = [(row["level"], row["variant"], row["bot"]) for row in pack]
         attempts = [Estimate(row["mean"], row["low"], row["high"]) for row in pack]
-        flags |= {keys[place]: SPIKE for place in spikes(attempts)}
-        before = [each.high for each in attempts[-5:-1]]
+        in_a_row = [] if run.manifest.get("answered") else attempts
+        flags |= {keys[place]: SPIKE for place in spikes(in_a_row)}
+        before = [each.high for each in in_a_row[-5:-1]]
         if len(before) > 1 and Bounds(_FINALE_ATTEMPTS * median(before)).holds(attempts[-1]):
             flags[keys[-1]] = FINALE
         flags |= {

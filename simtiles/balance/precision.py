@@ -5,12 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from simtiles.core.errors import InputError
+from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, metric_for
 from simtiles.scenario.model import Scenario
 from simtiles.scenario.values import NUMBER, read_number
+from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import is_precise
 from simtiles.stats.estimate import estimate
 from simtiles.store.run import Run
+from simtiles.store.stored import StoredGames
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,13 @@ class Precision:
     half_width: float
     relative: bool
 
-    def is_met(self, run: Run) -> bool:
-        for setup in run.scenario.setups:
-            if applies(self.metric, setup):
-                found = estimate(self.metric, run.sample(setup))
-                if not is_precise(found, self.half_width * (found.mean if self.relative else 1)):
-                    return False
-        return True
+    def is_met(self, run: Run, pool: Pool) -> bool:
+        setups = [setup for setup in run.scenario.setups if applies(self.metric, setup)]
+        return all(analyze(pool, [(self._is_met_by, [run.stored(setup)]) for setup in setups]))
+
+    def _is_met_by(self, stored: StoredGames) -> bool:
+        found = estimate(self.metric, stored.sample())
+        return is_precise(found, self.half_width * (found.mean if self.relative else 1))
 
 
 def read_precisions(texts: Sequence[str], scenario: Scenario) -> list[Precision]:

@@ -41,7 +41,7 @@ class Reading:
     @classmethod
     def of(cls, target: Target, setup: Setup, sample: Sample) -> "Reading":
         found = estimate(target.metric, sample)
-        return cls(target, setup, found, with_capped(target.metric, sample, setup.game))
+        return cls(target, setup, found, with_capped(target.metric, sample, setup.game, found))
 
     @property
     def rules_out(self) -> bool:
@@ -54,13 +54,12 @@ class Search:
         scenario: Scenario,
         grid: Grid,
         targets: Sequence[Target],
-        levels: list[str],
         pool: Pool,
     ) -> None:
         self._scenario, self._grid, self._targets, self._pool = scenario, grid, targets, pool
-        self._only = {"level": levels, "bot": [bot for target in targets for bot in target.bots]}
+        self._bots = [bot for target in targets for bot in target.bots]
         self._columns = {"end", "moves", "won", *(target.metric.column for target in targets)}
-        self._for_players = bool(scenario.players) and PLAYERS in self._only["bot"]
+        self._for_players = bool(scenario.players) and PLAYERS in self._bots
         if self._for_players:
             self._columns.update(game_columns(scenario.game))
         self._setups: dict[Point, tuple[Setup, ...]] = {}
@@ -73,7 +72,7 @@ class Search:
         sizes = [len(axis.values) for axis in self._grid.axes]
         if self._is_move_limit() and not self._for_players:
             return self._read_off_limits()
-        if self._is_move_limit() and len(self._targets) == len(self._only["level"]) == 1:
+        if self._is_move_limit() and len(self._targets) == len(self._scenario.names("level")) == 1:
             target = self._targets[0]
             if isfinite(middle := (target.least + target.most) / 2):
                 return self._bisect_limits(middle)
@@ -178,7 +177,7 @@ class Search:
         for point in points:
             if point not in self._setups:
                 variant = {grid.name(point): grid.layer(grid.values(point))}
-                self._setups[point] = with_variants(scenario, variant, **self._only).measured
+                self._setups[point] = with_variants(scenario, variant, bot=self._bots).measured
         aimed = (setup for point in points for _, setup in self._aims(point))
         setups = dict.fromkeys(played for setup in aimed for played in setup.rests_on)
         starts = {s: len(self._samples[s]["end"]) if s in self._samples else 0 for s in setups}

@@ -15,6 +15,7 @@ from simtiles.balance.outcomes import Rival, judge_target
 from simtiles.balance.search import Reading, Search
 from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
+from simtiles.play.job import Job
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, rule_of
 from simtiles.scenario.load import with_variants
@@ -28,34 +29,67 @@ from simtiles.store.run import Run
 TUNED = "tuned"
 
 
+# A scenario or one level of it, and what it should come to.
+Aim = tuple[Scenario, Sequence[Target]]
+_MANY_SEARCHES = 8
+
+
 @dataclass(frozen=True)
 class Winner:
     levels: list[str]
-    targets: Sequence[Target]
     point: Point
     values: dict[str, Any]
-    search: Search
+    readings: dict[Point, list[Reading]]  # the latest for each point tried
+    possible: list[Point]  # those that no range has ruled out
 
 
-def find_winner(
-    scenario: Scenario, grid: Grid, targets: Sequence[Target], levels: list[str], pool: Pool
-) -> Winner:
-    search = Search(scenario, grid, targets, levels, pool)
+def _find_winner(grid: Grid, aim: Aim, pool: Pool) -> Winner:
+    search = Search(aim[0], grid, aim[1], pool)
     point = search.best()
-    return Winner(levels, targets, point, grid.values(point), search)
+    levels = aim[0].names("level")
+    return Winner(levels, point, grid.values(point), search.readings, search.possible())
 
 
-def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> Scenario:
+@dataclass(frozen=True, eq=False)
+class _WholeSearch(Job):
+    grid: Grid
+    aim: Aim
+
+    def __str__(self) -> str:
+        return f"the search for level {self.aim[0].setups[0].level}"
+
+    def do(self, seconds: float) -> Winner:
+        with Pool(workers=1) as pool:
+            return _find_winner(self.grid, self.aim, pool)
+
+    def stall_notice(self, seconds: float) -> tuple[str, str]:
+        return f"Still at {self} after {seconds:.0f} s.", "search"
+
+
+def find_winners(grid: Grid, aims: Sequence[Aim], pool: Pool) -> list[Winner]:
+    """Many searches are shared out whole; of a few, their games are."""
+    setups = [setup for scenario, _ in aims for setup in scenario.setups]
+    if len(aims) < _MANY_SEARCHES or any(setup.plugin for setup in setups):
+        return [_find_winner(grid, aim, pool) for aim in aims]
+    games = aims[0][0].games
+    pool.expect(len(aims), games * len(setups))
+    pool.compile(setups)
+    pool.watcher.stage(f"Tuning {len(aims):,} levels", games * len(aims))
+    jobs, winners = [_WholeSearch(grid, aim) for aim in aims], {}
+    for job, winner in pool.each(jobs):
+        winners[job] = winner
+        pool.watcher.played(games)
+    return [winners[job] for job in jobs]
+
+
+def confirmation(
+    scenario: Scenario, grid: Grid, aims: Sequence[Aim], winners: Sequence[Winner]
+) -> Scenario:
     """Base and the winners, on another seed."""
-    bots = [bot for winner in winners for target in winner.targets for bot in target.bots]
+    bots = list({bot: None for _, targets in aims for target in targets for bot in target.bots})
     parts = [
-        with_variants(
-            scenario,
-            {BASE: Layer(""), TUNED: grid.layer(winner.values)},
-            level=winner.levels,
-            bot=bots,
-        )
-        for winner in winners
+        with_variants(own, {BASE: Layer(""), TUNED: grid.layer(winner.values)}, bot=bots)
+        for (own, _), winner in zip(aims, winners, strict=True)
     ]
     setups = tuple(setup for part in parts for setup in part.setups)
     seed = (scenario.seed + 1_000_003) % 2**63
@@ -64,10 +98,10 @@ def confirmation(scenario: Scenario, grid: Grid, winners: Sequence[Winner]) -> S
 
 def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:
     """What each of a winner's targets came to in the confirming run."""
-    search, by_key, rows = winner.search, run.scenario.by_key, []
-    others = [point for point in search.possible() if point != winner.point]
+    by_key, rows = run.scenario.by_key, []
+    others = [point for point in winner.possible if point != winner.point]
     misses: dict[str, list[tuple[Target, float]]] = {BASE: [], TUNED: []}
-    for searched in search.readings[winner.point]:
+    for searched in winner.readings[winner.point]:
         target, level, bot = searched.target, searched.setup.level, searched.setup.bot
         tuned, base = by_key[level, TUNED, bot], by_key[level, BASE, bot]
         fresh = Reading.of(target, tuned, run.sample(tuned))
@@ -75,7 +109,7 @@ def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:
         rivals = [
             Rival(grid.values(point), reading)
             for point in others
-            for reading in search.readings[point]
+            for reading in winner.readings[point]
             if (reading.target, reading.setup.level, reading.setup.bot) == (target, level, bot)
         ]
         verdict, found = judge_target(fresh, searched, rivals, run.scenario.games), fresh.found
@@ -95,7 +129,7 @@ def candidates_table(grid: Grid, winners: Sequence[Winner]) -> pl.DataFrame:
     rows = [
         (setup.level, grid.name(point), setup.bot, target.metric.name, e.mean, e.low, e.high, e.n)
         for winner in winners
-        for point, readings in sorted(winner.search.readings.items())
+        for point, readings in sorted(winner.readings.items())
         for target, setup, e in ((r.target, r.setup, r.found) for r in readings)
     ]
     numbers = {"mean": float, "low": float, "high": float, "n": int}
@@ -118,7 +152,7 @@ def changed_levels(confirmed: Scenario) -> set[str]:
 
 def outright(values: Mapping[str, Any], confirmed: Scenario, level: str) -> dict[str, Any]:
     """The values, with any that was added to the level's own as the sum that it came to."""
-    tuned = next(s for s in confirmed.setups if (s.level, s.variant) == (level, TUNED))
+    tuned = confirmed.by_key[level, TUNED, confirmed.setups[0].bot]
     return {
         rule_of(key): value
         if rule_of(key) == key

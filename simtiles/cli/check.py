@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -30,7 +29,7 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge the scenario's checks."""
-    from simtiles.api import balancing
+    from simtiles.api.checking import check_loaded
     from simtiles.api.running import out_folder, prepare
     from simtiles.cli.progress import watched
     from simtiles.report import terminal, verdicts
@@ -42,19 +41,17 @@ def check(
         wanted = {"--junit": junit, "--markdown": markdown, "--save-baseline": save_baseline}
         check_destinations(wanted, loaded, out_folder(loaded, options))
         check_destinations({"--junit": junit, "--markdown": markdown}, loaded, None, baseline)
-        found = balancing.check(
-            loaded, baseline=baseline, save_baseline=save_baseline, missing=missing, **options
-        )
+        found = check_loaded(loaded, baseline, save_baseline, missing, options)
     loaded, notes = found.scenario, found.notes
-    results = [asdict(result) for result in found.results]
+    games = (found.played.scenario if found.played else loaded).games
+    results = [dict(vars(result)) for result in found.results]
     for result in results:
-        result["command"] = verdicts.reproduce(
-            result, loaded, found.run.scenario.games, baseline, missing
-        )
+        result["command"] = verdicts.reproduce(result, loaded, games, baseline, missing)
+    about = [verdicts.answered_words(found.answered, len(loaded.setups))] if found.answered else []
     if junit:
         write_file(junit, verdicts.junit(results, loaded, notes, undecided == "pass"))
     if markdown:
-        write_file(markdown, verdicts.job_summary(results, loaded, notes))
+        write_file(markdown, verdicts.job_summary(results, loaded, about + notes))
     if as_json:
         print(
             to_json(
@@ -62,12 +59,18 @@ def check(
                     "status": found.status,
                     "checks": results,
                     "notes": notes,
+                    "answered": found.answered,
                     "skipped": loaded.skipped,
                 }
             )
         )
     else:
-        terminal.show_heading(found.run)
+        if found.played:
+            terminal.show_heading(found.played)
+        else:
+            terminal.say(loaded.title, "bold")
+        for line in about:
+            terminal.say(line, "dim")
         terminal.show_checks(results, loaded.game, notes)
         for command in verdicts.commands(results):
             terminal.say(f"Reproduce: {command}")

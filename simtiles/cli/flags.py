@@ -102,6 +102,9 @@ def _options(
     chunk: Annotated[int | None, option("--chunk", "N", "The most games in one part.")] = None,
     out: Annotated[str | None, option("--out", "DIR", "Default: reports/SCENARIO.")] = None,
     no_report: Annotated[bool, option("--no-report", None, "Writes the tables only.")] = False,
+    fresh: Annotated[
+        bool, option("--fresh", None, "Plays everything again, even what is unchanged.")
+    ] = False,
 ) -> "Options":
     return {
         "games": games,
@@ -119,6 +122,7 @@ def _options(
         "chunk": chunk,
         "out": out,
         "report": not no_report,
+        "fresh": fresh,
         "command": shlex.join(["simtiles", *sys.argv[1:]]),
     }
 

@@ -32,6 +32,7 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
         return
     scenario = finished.scenario
     about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
+    about["kept_games"] = finished.manifest["timing"].get("kept_games", 0)
     names = filter(
         finished.has, ("summary", "compare", "difficulty", "levels", "players", "skill", "sweep")
     )

@@ -1,1 +1,16 @@
+"""Which simtiles this is."""
+
+import hashlib
+from functools import cache
+from pathlib import Path
+
 __version__ = "0.1.0"
+
+
+@cache
+def build_name() -> str:
+    """The version and a hash of the source, since two checkouts can share a version."""
+    digest, package = hashlib.sha256(), Path(__file__).parents[1]
+    for source in sorted([*package.rglob("*.py"), *package.rglob("*.toml")], key=Path.as_posix):
+        digest.update(source.read_text(encoding="utf-8").encode())
+    return f"{__version__}+{digest.hexdigest()[:12]}"

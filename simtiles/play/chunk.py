@@ -1,17 +1,20 @@
 """A chunk: a range of games of one setup, which any process can play."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from simtiles.core.batch import MOVES, Array
+from simtiles.play.job import JOB_SECONDS, Job
 from simtiles.scenario.model import Setup
 
-_FIRST_BATCH, _FULL_BATCH = 8, 512
+_FIRST_BATCH, _FULL_BATCH = 16, 512
 _BATCH_SECONDS = 0.1
 _STAGGER = 8  # keeps columns of 65,536 games from all meeting in one line of the cache
+_compiled: set[tuple[str, ...]] = set()  # in this process
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,57 @@ class Played:
         return len(self.columns["game"])
 
 
-def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
+@dataclass(frozen=True, eq=False)
+class Play(Job):
+    """Its result is the count of games played, and what `finish` makes of them."""
+
+    chunk: Chunk
+    finish: Callable[[Chunk, Played], Any]
+
+    def __str__(self) -> str:
+        return str(self.chunk)
+
+    @property
+    def games(self) -> int:
+        return len(self.chunk)
+
+    @property
+    def is_risky(self) -> bool:
+        return self.chunk.setup.plugin is not None
+
+    def do(self, seconds: float) -> tuple[int, Any]:
+        played = play_chunk(self.chunk, seconds)
+        done = replace(self.chunk, stop=self.chunk.start + len(played))
+        return len(played), self.finish(done, played)
+
+    def left_after(self, result: tuple[int, Any]) -> list["Play"]:
+        count = result[0]
+        rest = replace(self.chunk, start=self.chunk.start + count)
+        return [Play(piece, self.finish) for piece in rest.split(max(count, len(rest) // 32))]
+
+    def prepare_machine(self) -> None:
+        compile_kernels([self.chunk.setup])
+
+    def stall_notice(self, seconds: float) -> tuple[str, str]:
+        setup, waited = self.chunk.setup, f"{self.chunk} after {seconds:.0f} s"
+        if not setup.plugin:
+            return f"Still playing {waited}: these rules make very slow games.", setup.bot
+        plugin = setup.plugin.name + (f" in {setup.plugin.file}" if setup.plugin.file else "")
+        return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
+
+
+@dataclass(frozen=True, eq=False)
+class Compile(Job):
+    setups: Sequence[Setup]
+
+    def __str__(self) -> str:
+        return f"compiling {self.setups[0].game_name}"
+
+    def do(self, seconds: float) -> None:
+        compile_kernels(self.setups)
+
+
+def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     """Play until the chunk is done or the time is up.
 
     Games differ in cost by a factor of a million, so batches grow only while they are quick, and
@@ -62,7 +115,8 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
     done, size, longest = 0, _FIRST_BATCH, 0
     began = now = time.monotonic()
     while done < len(chunk) and (not done or now - began < seconds):
-        count = min(size, len(chunk) - done)
+        left = len(chunk) - done
+        count = left if left <= min(2 * size, _FULL_BATCH) else size
         table.deal(chunk.start + done, count)
         while len(table.live):
             table.move()
@@ -73,7 +127,7 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
         size = _next_size(size, now - before, longest)
 
     return Played(
-        {name: _narrow(column[:done]) for name, column in zip(names, rows, strict=True)},
+        dict(zip(names, narrowed(rows[:, :done]), strict=True)),
         {name: _sparse(counts) for name, counts in table.histograms(longest).items()},
         (int(hashes[0]), int(hashes[1])),
     )
@@ -81,6 +135,9 @@ def play_chunk(chunk: Chunk, seconds: float = 2.0) -> Played:
 
 def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
     """Compile, or load, all that these setups need, so that workers only ever read the cache."""
+    wanted = {setup.kernels: setup for setup in setups if typed or setup.kernels not in _compiled}
+    if not wanted:
+        return
     from simtiles.core.jit import compiling
     from simtiles.play import tally
 
@@ -92,7 +149,7 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
         tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
         tally.draw_for_bot(words, nobody, np.empty((0, 1)))
         tally.collect_rows(words, 0, words, words, 0, nobody)
-    for setup in {setup.kernels: setup for setup in setups}.values():
+    for setup in wanted.values():
         batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
         with compiling(setup.game_name):
             batch.deal(nobody)
@@ -103,6 +160,7 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
                 batch.extend(nobody, 0)
             if setup.plugin or typed:
                 batch.review(nobody, nobody)
+        _compiled.add(setup.kernels)
 
 
 def _next_size(size: int, seconds: float, moves: int) -> int:
@@ -111,10 +169,15 @@ def _next_size(size: int, seconds: float, moves: int) -> int:
     return min(4 * size, _FULL_BATCH) if quick else size
 
 
-def _narrow(column: Array) -> Array:
-    return column.astype(np.min_scalar_type(-int(column.max()) - 1))
+def narrowed(columns: Array) -> list[Array]:
+    """Each row of a table of counts, in the smallest signed type that holds it."""
+    return [
+        column.astype(np.min_scalar_type(-most - 1))
+        for column, most in zip(columns, columns.max(axis=1).tolist(), strict=True)
+    ]
 
 
 def _sparse(histogram: Array) -> Array:
-    indexes = np.flatnonzero(histogram != 0)
-    return np.stack([indexes, histogram.ravel()[indexes]])
+    counts = histogram.ravel()
+    (indexes,) = (counts != 0).nonzero()
+    return np.array([indexes, counts[indexes]])

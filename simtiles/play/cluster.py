@@ -1,40 +1,29 @@
-"""The same chunks on dask.distributed. Chunks carry all that they need, so no files are shared."""
+"""The same jobs on dask.distributed. They carry all that they need, so no files are shared."""
 
-import hashlib
 import logging
+import pickle
+import sys
+import warnings
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from simtiles.core.errors import InputError, RunError
-from simtiles.core.version import __version__
-from simtiles.play.chunk import Chunk, Played, compile_kernels
-from simtiles.play.workers import Outcome, attempt
+from simtiles.core.version import build_name
+from simtiles.play.job import Job, Outcome, attempt
 
 _CONNECT_SECONDS = 10
 _EMPTY_SECONDS = 60
-_compiled: set[tuple[str, ...]] = set()  # on a worker
 
 
-@cache
-def build_name() -> str:
-    """The version and a hash of the source, since two checkouts can share a version."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix):
-        digest.update(source.read_text(encoding="utf-8").encode())
-    return f"{__version__}+{digest.hexdigest()[:12]}"
-
-
-def _play(chunk: Chunk, expected: str) -> Played | Exception:
-    # Checked for each chunk too, because workers can join at any time.
+def _do(pickled: bytes, expected: str) -> list[Any] | Exception:
+    # Checked for each bundle too, because workers can join at any time.
     if build_name() != expected:
         return InputError(_mismatch("a worker", build_name(), expected))
-    if chunk.setup.kernels not in _compiled:
-        compile_kernels([chunk.setup])
-        _compiled.add(chunk.setup.kernels)
-    return attempt(chunk)
+    jobs: list[Job] = pickle.loads(pickled)
+    for job in jobs:
+        job.prepare_machine()
+    return attempt(jobs)
 
 
 def _mismatch(worker: str, found: str, expected: str) -> str:
@@ -50,7 +39,7 @@ class Cluster:
                 '--scheduler needs dask; install simtiles with its extra: pip install ".[cluster]"'
             ) from None
         self._dask = distributed
-        self._running: dict[Any, Chunk] = {}
+        self._running: dict[Any, list[Job]] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report faults ourselves
         try:
@@ -70,8 +59,17 @@ class Cluster:
     def _admit_workers(self) -> None:
         self._await_workers()
 
+        # First, since another Python could not even load the question below.
+        ours = "{}.{}".format(*sys.version_info)
+        for worker, about in self._client.get_versions()["workers"].items():
+            if (theirs := about["host"]["python"].rsplit(".", 3)[0]) != ours:
+                raise InputError(
+                    f"--scheduler: worker {worker} has Python {theirs}, and this is {ours}; "
+                    "dask needs the same on both"
+                )
+
         def ask() -> str:  # local, so that it travels by value to a worker without simtiles
-            from simtiles.play.cluster import build_name
+            from simtiles.core.version import build_name
 
             return build_name()
 
@@ -91,13 +89,16 @@ class Cluster:
 
     @property
     def free(self) -> int:
-        # Two chunks a thread, so that none idles while its result travels.
+        # Two bundles a thread, so that none idles while its result travels.
         return max(2 * self.size - len(self._running), 0)
 
-    def submit(self, chunk: Chunk) -> None:
+    def submit(self, jobs: list[Job]) -> None:
+        pickled = pickle.dumps([job.for_another_machine() for job in jobs])
         try:
-            future = self._client.submit(_play, chunk, build_name(), pure=False)
-            self._running[future] = chunk
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Sending large graph")
+                future = self._client.submit(_do, pickled, build_name(), pure=False)
+            self._running[future] = jobs
             future.add_done_callback(self._done.put)
         except Exception as error:
             raise _lost(error) from None
@@ -105,17 +106,19 @@ class Cluster:
     def collect(self) -> Outcome:
         try:
             future = self._next_done()
-            chunk = self._running.pop(future)
+            jobs = self._running.pop(future)
             answer = future.result()
         except self._dask.KilledWorker:  # dask has already tried it on several workers
-            raise RunError(f"{chunk} kept killing workers; replay them to find the cause") from None
+            raise RunError(
+                f"{jobs[0]} kept killing workers; replay them to find the cause"
+            ) from None
         except RunError:
             raise
         except Exception as error:
             raise _lost(error) from None
         if isinstance(answer, Exception):
             raise answer
-        return chunk, answer
+        return jobs, answer
 
     def _next_done(self) -> Any:
         while True:

@@ -1,30 +1,29 @@
-"""Sharing chunks out, whichever back end plays them."""
+"""Sharing jobs out, whichever back end does them."""
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from simtiles.core.errors import InputError, RunError
-from simtiles.play.chunk import Chunk, Played, compile_kernels, play_chunk
-from simtiles.play.workers import Outcome, Workers, usable_cores
+from simtiles.play.chunk import Chunk, Compile, Play, Played
+from simtiles.play.cores import usable_cores
+from simtiles.play.job import JOB_SECONDS, Job, Outcome, do_some
+from simtiles.play.watching import StallAlarm, Watcher
+from simtiles.play.workers import Workers
+from simtiles.scenario.model import Setup
+
+__all__ = ["Pool", "Watcher"]
 
 MAX_WORKERS = 512
 CHUNK_GAMES = 65_536
 _MAX_CHUNK_GAMES = 1_000_000
 _LIVES = 3
 _ALONE_SECONDS = 0.4
-
-
-class Watcher:
-    """Hears how a run is going. This one says nothing."""
-
-    def stage(self, doing: str, games: int | None = None, done: int = 0) -> None: ...
-
-    def played(self, games: int) -> None: ...
-
-    def say(self, news: str) -> None: ...
+_MANY_GAMES, _MANY_JOBS = 500_000, 200  # either is sure to outlast the start of workers
+_MAX_BUNDLE = 64
+_STALL_SECONDS, _CLUSTER_STALL_SECONDS = 10, 90  # a cluster's worker may have to compile first
 
 
 class Backend(Protocol):
@@ -32,7 +31,7 @@ class Backend(Protocol):
 
     @property
     def free(self) -> int: ...
-    def submit(self, chunk: Chunk) -> None: ...
+    def submit(self, jobs: list[Job]) -> None: ...
     def collect(self) -> Outcome: ...
     def close(self) -> None: ...
 
@@ -41,28 +40,32 @@ class _ThisProcess:
     size = 1
 
     def __init__(self, seconds: float) -> None:
-        self._chunks: list[Chunk] = []
+        self._bundles: list[list[Job]] = []
         self._seconds = seconds
 
     @property
     def free(self) -> int:
-        return 1 - len(self._chunks)
+        return 1 - len(self._bundles)
 
-    def submit(self, chunk: Chunk) -> None:
-        self._chunks.append(chunk)
+    def submit(self, jobs: list[Job]) -> None:
+        self._bundles.append(jobs)
 
     def collect(self) -> Outcome:
-        chunk = self._chunks.pop()
-        return chunk, play_chunk(chunk, self._seconds)
+        jobs = self._bundles.pop()
+        return jobs, do_some(jobs, self._seconds)
 
     def close(self) -> None: ...
 
 
-class Pool:
-    """Plays any number of lists of chunks, and starts its workers at most once.
+def _as_played(_: Chunk, played: Played) -> Played:
+    return played
 
-    Unless `workers` is given it begins in this process, since a short run is over before workers
-    could have started.
+
+class Pool:
+    """Does any number of lists of jobs, and starts its workers at most once.
+
+    Unless `workers` is given, a small run begins in this process, since it may be over before
+    workers could have started.
     """
 
     def __init__(
@@ -81,19 +84,26 @@ class Pool:
         self.watcher = watcher or Watcher()
         self._asked, self._scheduler, self._chunk = workers, scheduler, chunk or CHUNK_GAMES
         self._backend: Backend | None = None
-        self._alone: float | None = None  # seconds played here, while workers may yet be started
+        self._alone: float | None = None  # seconds worked here, while workers may yet be started
         self._compiled: set[tuple[str, ...]] = set()
+        patience = _CLUSTER_STALL_SECONDS if self.is_remote else _STALL_SECONDS
+        self._alarm = StallAlarm(self.watcher, patience)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._alarm.stop()
         if self._backend:
             self._backend.close()
 
     @property
     def size(self) -> int:
         return self._backend.size if self._backend else 0
+
+    @property
+    def is_remote(self) -> bool:
+        return self._scheduler is not None
 
     def connect(self) -> None:
         """Reach the cluster, if there is one, so that a wrong address is refused early."""
@@ -102,64 +112,123 @@ class Pool:
 
             self._backend = Cluster(self._scheduler)
 
-    def play(
-        self, chunks: Sequence[Chunk], doing: str, done: int = 0
-    ) -> Iterator[tuple[Chunk, Played]]:
-        """Yields each stretch of games as it is played, in no fixed order."""
-        if not chunks:
-            return
-        backend, total = self._prepare(chunks), sum(map(len, chunks))
-        self.watcher.stage(doing, total + done, done)
-        size = min(self._chunk, max(total // (4 * backend.size), 4096))
-        waiting = deque(piece for chunk in chunks for piece in chunk.split(size))
-        deaths: Counter[Chunk] = Counter()
-        out = self._fill(backend, waiting)
-        while out:
-            began = time.monotonic()
-            chunk, played = backend.collect()
-            if played is None:
-                deaths[chunk] += 1
-                if deaths[chunk] == _LIVES:
-                    raise RunError(
-                        f"{chunk} killed {_LIVES} workers; replay them to find the cause"
-                    )
-                self.watcher.say(f"A worker died; playing {chunk} again.")
-                waiting.appendleft(chunk)
-            else:
-                rest = replace(chunk, start=chunk.start + len(played))
-                waiting.extendleft(reversed(rest.split(max(len(played), len(rest) // 32))))
-            if self._alone is not None:
-                self._alone += time.monotonic() - began
-                if self._alone > _ALONE_SECONDS and len(waiting) > 1:
-                    backend = self._backend = Workers(usable_cores())
-                    self._alone = None
-            out += self._fill(backend, waiting) - 1
-            if played is not None:
-                self.watcher.played(len(played))
-                yield replace(chunk, stop=chunk.start + len(played)), played
-
-    def _prepare(self, chunks: Sequence[Chunk]) -> Backend:
-        setups = {chunk.setup.kernels: chunk.setup for chunk in chunks}
+    def expect(self, jobs: int, games: int, risky: bool = False) -> Backend:
+        """Start the workers now, if this much work is worth them."""
         self.connect()
-        if self._backend is None:
+        if self._backend is None or self._alone is not None:
             size = self._asked or usable_cores()
-            # A user's bot may crash the process that it runs in.
-            at_once = self._asked or any(setup.plugin for setup in setups.values())
-            if self._asked == 1 or (size == 1 and not at_once):
-                self._backend = _ThisProcess(2.0)
-            elif at_once:
-                self._backend = Workers(size)
-            else:
+            large = size > 1 and (games >= _MANY_GAMES or jobs >= _MANY_JOBS)
+            if self._asked == 1:
+                self._backend = _ThisProcess(JOB_SECONDS)
+            elif self._asked or risky or large:  # a user's bot may crash the process that it is in
+                self._backend, self._alone = Workers(size), None
+            elif self._backend is None:
                 self._backend, self._alone = _ThisProcess(_ALONE_SECONDS), 0.0
-        if self._scheduler is None and setups.keys() - self._compiled:
-            self.watcher.stage("Compiling (slow only the first time)")
-            compile_kernels(setups.values())
-            self._compiled |= setups.keys()
         return self._backend
 
-    @staticmethod
-    def _fill(backend: Backend, waiting: deque[Chunk]) -> int:
-        count = min(backend.free, len(waiting))
-        for _ in range(count):
-            backend.submit(waiting.popleft())
+    def compile(self, setups: Iterable[Setup]) -> None:
+        """One process compiles, so that the others only ever read the cache."""
+        new = {setup.kernels: setup for setup in setups if setup.kernels not in self._compiled}
+        if new and not self.is_remote:
+            self.watcher.stage("Compiling (slow only the first time)")
+            alone = self._alone
+            self.results([Compile(list(new.values()))])
+            self._alone = alone
+            self._compiled |= new.keys()
+
+    def play(
+        self,
+        chunks: Sequence[Chunk],
+        doing: str,
+        done: int = 0,
+        finish: Callable[[Chunk, Played], Any] = _as_played,
+    ) -> Iterator[tuple[Chunk, Any]]:
+        """Yields each stretch of games, in no fixed order, as its worker's `finish` leaves it."""
+        if not chunks:
+            return
+        total = sum(map(len, chunks))
+        backend = self.expect(len(chunks), total, any(chunk.setup.plugin for chunk in chunks))
+        self.compile(chunk.setup for chunk in chunks)
+        self.watcher.stage(doing, total + done, done)
+        size = min(self._chunk, max(total // (4 * backend.size), 4096))
+        jobs = [Play(piece, finish) for chunk in chunks for piece in chunk.split(size)]
+        for job, (count, finished) in self.each(jobs):
+            self.watcher.played(count)
+            yield replace(job.chunk, stop=job.chunk.start + count), finished
+
+    def results(self, jobs: Sequence[Job]) -> list[Any]:
+        """In the order of the jobs."""
+        found = dict(self.each(jobs))
+        return [found[job] for job in jobs]
+
+    def each(self, jobs: Sequence[Job]) -> Iterator[tuple[Any, Any]]:
+        """Yields each job with its result, in no fixed order."""
+        if not jobs:
+            return
+        backend = self.expect(len(jobs), 0)
+        queue = _Queue(jobs, self._chunk)
+        out = self._fill(backend, queue)
+        while out:
+            began = time.monotonic()
+            bundle, results = backend.collect()
+            self._alarm.returned(bundle)
+            if results is None:
+                queue.retry(bundle)
+                self.watcher.say(f"A worker died; starting {bundle[0]} again.")
+            else:
+                queue.take_back(bundle, results)
+            if self._alone is not None:
+                self._alone += time.monotonic() - began
+                if self._alone > _ALONE_SECONDS and len(queue) > 1 and usable_cores() > 1:
+                    backend = self._backend = Workers(usable_cores())
+                    self._alone = None
+            out += self._fill(backend, queue) - 1
+            yield from zip(bundle, results or (), strict=False)
+
+    def _fill(self, backend: Backend, queue: "_Queue") -> int:
+        count = 0
+        while backend.free and len(queue):
+            bundle = queue.next_bundle(backend.size)
+            self._alarm.sent(bundle)
+            backend.submit(bundle)
+            count += 1
         return count
+
+
+class _Queue:
+    """Waiting jobs. Quick ones go out several at a time, since a trip costs more than they do."""
+
+    def __init__(self, jobs: Iterable[Job], most_games: int) -> None:
+        self._waiting, self._most_games = deque(jobs), most_games
+        self._deaths: Counter[Job] = Counter()
+        self._room = 1
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def next_bundle(self, workers: int) -> list[Job]:
+        room = min(self._room, len(self._waiting) // (2 * workers))
+        bundle = [self._waiting.popleft()]
+        games = bundle[0].games
+        while len(bundle) < room and self._may_share(bundle[0]):
+            games += self._waiting[0].games
+            if games > self._most_games or not self._may_share(self._waiting[0]):
+                break
+            bundle.append(self._waiting.popleft())
+        return bundle
+
+    def _may_share(self, job: Job) -> bool:
+        """A crash must show which job caused it."""
+        return not job.is_risky and job not in self._deaths
+
+    def take_back(self, bundle: list[Job], results: list[Any]) -> None:
+        done = zip(bundle, results, strict=False)
+        left = [rest for job, result in done for rest in job.left_after(result)]
+        self._waiting.extendleft(reversed(left + bundle[len(results) :]))
+        self._room = min(2 * len(results), _MAX_BUNDLE)
+
+    def retry(self, bundle: list[Job]) -> None:
+        self._deaths.update(bundle)
+        if self._deaths[bundle[0]] == _LIVES:
+            raise RunError(f"{bundle[0]} killed {_LIVES} workers; replay them to find the cause")
+        self._waiting.extendleft(reversed(bundle))

@@ -1,6 +1,7 @@
 """The lockstep loop over one batch. Runs and replays both play through it."""
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from simtiles.play.plugin_bot import PluginBot
 from simtiles.scenario.model import Setup
 
 MAX_COMBO = 10_000
+_FIRST_GAUGE_ROWS = 48
 
 
+@lru_cache(maxsize=4096)
 def _salts(game: Game) -> dict[str, int]:
     """The columns of a game's row, each with what sets it apart in a digest."""
     salts = {
@@ -36,9 +39,9 @@ class Table:
         self.actions = np.zeros(size, np.int64)
         self.live = np.arange(0, dtype=np.int64)
         self.slipped = np.zeros(size, bool)  # over `live`, as it was at the last choice
-        starts = bin_starts()
         self.combos = np.zeros(MAX_COMBO + 1, np.int64)
-        self.gauges = np.zeros((np.searchsorted(starts, max_moves, "right"), len(starts)), np.int64)
+        self.gauges = np.zeros((0, len(bin_starts())), np.int64)
+        self._moves = self._first_move_without_row = 0  # no game has played more than `_moves`
         self._seed, self._max_moves, self._mistakes = seed, max_moves, setup.settings.mistakes
         self._choose = self.batch.choose
         if setup.plugin:
@@ -49,6 +52,7 @@ class Table:
         tally.start_games(self.words, count, self._seed, first)
         self.live = np.arange(count, dtype=np.int64)
         self.batch.deal(self.live)
+        self._moves = 0
         self.tally()
 
     def choose(self) -> Array:
@@ -63,8 +67,19 @@ class Table:
         return self.actions
 
     def tally(self) -> None:
+        if self._moves == self._first_move_without_row:
+            self._grow_gauges()
+        self._moves += 1
         going = tally.tally_moves(self.words, self.live, self._max_moves, self.combos, self.gauges)
         self.live = self.live[:going]
+
+    def _grow_gauges(self) -> None:
+        """Most games are short, and rows for the longest would take 24 MB."""
+        starts = bin_starts()
+        rows = min(max(2 * len(self.gauges), _FIRST_GAUGE_ROWS), len(starts) - 1)
+        before, self.gauges = self.gauges, np.zeros((rows, len(starts)), np.int64)
+        self.gauges[: len(before)] = before
+        self._first_move_without_row = int(starts[rows])
 
     def move(self) -> None:
         self.batch.step(self.live, self.choose(), False)

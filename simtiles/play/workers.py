@@ -1,36 +1,31 @@
 """Worker processes on this machine."""
 
 import os
+import pickle
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import cycle
 from types import ModuleType
 from typing import Any
 
 import multiprocess
 from multiprocess.connection import wait
 
-from simtiles.core.errors import InputError, RunError
-from simtiles.play.chunk import Chunk, Played, play_chunk
+from simtiles.play.job import Job, Outcome, attempt
 
-# A chunk with its games, or with None if its worker died.
-Outcome = tuple[Chunk, Played | None]
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+_GROUP = 30  # Windows waits on at most 63 handles at once, and a worker has two
+_GROUP_SECONDS = 0.002
 
 
 @dataclass
 class _Worker:
     process: Any
     pipe: Any
-    chunk: Chunk | None = None
+    jobs: list[Job] | None = None
 
 
 class Workers:
@@ -42,25 +37,23 @@ class Workers:
 
     @property
     def free(self) -> int:
-        return sum(worker.chunk is None for worker in self._workers)
+        return sum(worker.jobs is None for worker in self._workers)
 
-    def submit(self, chunk: Chunk) -> None:
-        worker = next(worker for worker in self._workers if worker.chunk is None)
-        worker.chunk = chunk
+    def submit(self, jobs: list[Job]) -> None:
+        worker = next(worker for worker in self._workers if worker.jobs is None)
+        worker.jobs = jobs
         with suppress(OSError):  # a death shows in `collect`
-            worker.pipe.send(chunk)
+            _send(worker.pipe, jobs)
 
     def collect(self) -> Outcome:
-        busy = [worker for worker in self._workers if worker.chunk is not None]
-        ready = wait([end for worker in busy for end in (worker.pipe, worker.process.sentinel)])
-        worker = next(w for w in busy if w.pipe in ready or w.process.sentinel in ready)
-        chunk, worker.chunk = worker.chunk, None
-        assert chunk is not None
+        worker = _first_ready([worker for worker in self._workers if worker.jobs is not None])
+        jobs, worker.jobs = worker.jobs, None
+        assert jobs is not None
         # To the back of the line, so that a busy parent serves every worker in turn.
         self._workers.remove(worker)
         self._workers.append(worker)
         try:
-            answer = worker.pipe.recv() if worker.pipe.poll() else None
+            answer = _receive(worker.pipe) if worker.pipe.poll() else None
         except (EOFError, OSError):
             answer = None
         if isinstance(answer, Exception):
@@ -68,11 +61,32 @@ class Workers:
         if answer is None:
             _stop(worker)
             self._workers[-1] = _start()
-        return chunk, answer
+        return jobs, answer
 
     def close(self) -> None:
         while self._workers:
             _stop(self._workers.pop())
+
+
+def _first_ready(busy: list[_Worker]) -> _Worker:
+    """One that has answered or died."""
+    groups = [busy[start : start + _GROUP] for start in range(0, len(busy), _GROUP)]
+    for group in cycle(groups):
+        handles = [handle for worker in group for handle in (worker.pipe, worker.process.sentinel)]
+        ready = wait(handles, _GROUP_SECONDS if groups[1:] else None)
+        for worker in group:
+            if worker.pipe in ready or worker.process.sentinel in ready:
+                return worker
+    raise AssertionError("no worker is busy")
+
+
+def _send(pipe: Any, message: object) -> None:
+    # The pipe's own `send` pickles with dill, which is fifty times slower.
+    pipe.send_bytes(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+
+
+def _receive(pipe: Any) -> Any:
+    return pickle.loads(pipe.recv_bytes())
 
 
 def _start() -> _Worker:
@@ -121,21 +135,13 @@ def _interrupts_held() -> Iterator[None]:
 def _serve(pipe: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
-    import simtiles.play.table  # noqa: F401  (numba loads while the parent compiles)
+    # Every core has a worker already, so threads would only get in each other's way.
+    os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    import simtiles.play.table  # noqa: F401  (numba loads while the first job is on its way)
 
     with suppress(EOFError, OSError):
         while True:
-            pipe.send(attempt(pipe.recv()))
-
-
-def attempt(chunk: Chunk) -> Played | Exception:
-    """The chunk's games, or an error that can travel to the parent."""
-    try:
-        return play_chunk(chunk)
-    except InputError as error:
-        return InputError(str(error))
-    except Exception as error:
-        return RunError(f"{chunk} broke with {type(error).__name__}: {error}")
+            _send(pipe, attempt(_receive(pipe)))
 
 
 def _die_with_parent() -> None:

@@ -3,10 +3,19 @@
 from collections.abc import Sequence
 from math import inf, isfinite
 
-from simtiles.balance.checks import EVERY_METRIC
+from simtiles.balance.results import EVERY_METRIC
 from simtiles.core.game import Game
 from simtiles.report.view import Table, View
-from simtiles.report.words import Row, change, figure, interval, number, percent, summary_cell
+from simtiles.report.words import (
+    Row,
+    change,
+    figure,
+    in_points,
+    interval,
+    number,
+    percent,
+    summary_cell,
+)
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, MAIN, Scenario, Setup
 from simtiles.scenario.values import write_value
@@ -93,16 +102,17 @@ def check_numbers(result: Row, game: Game) -> str:
     """What was measured, and why a verdict is missing."""
     parts = []
     if result["metric"] != EVERY_METRIC:
-        metric = parse_metric(result["metric"], game)
-        parts.append(interval(result["value"], result["low"], result["high"], metric.unit))
+        # Format 1 stored no unit.
+        unit = result.get("unit") or parse_metric(result["metric"], game).unit
+        parts.append(interval(result["value"], result["low"], result["high"], unit))
     if result["against"] and None not in (result["value"], result["base"]):
         diff = result["value"] - result["base"] if result["diff_low"] or result["diff_high"] else 0
-        moved = change(
-            {"diff": diff, "low": result["diff_low"], "high": result["diff_high"]}, metric
+        moved = in_points(
+            interval(diff, result["diff_low"], result["diff_high"], unit, signed=True)
         )
         if diff and result["base"] and isfinite(diff):
             moved += f", which is {percent(diff / result['base'])} of it"
-        parts.append(f"{result['against']} {number(result['base'], metric.unit)}, change {moved}")
+        parts.append(f"{result['against']} {number(result['base'], unit)}, change {moved}")
     return "; ".join(filter(None, (*parts, result["reason"])))
 
 

@@ -20,6 +20,7 @@ from simtiles.store.run import Run
 
 _STYLES = {"fail": "bold red", "UNREACHABLE": "bold red", "undecided": "yellow", "pass": "green"}
 _ROWS, _CHANGES, _COLUMNS, _SKIPPED = 16, 6, 4, 100
+_CHECKS = 200
 
 
 def console() -> Console:
@@ -113,7 +114,7 @@ def show_comparison(comparison: Comparison, most: int | None) -> None:
 
 def show_checks(results: Sequence[Row], game: Game, notes: Sequence[str]) -> None:
     if results:
-        show(tables.checks(results, game, len(results)))
+        show(tables.checks(results, game, _CHECKS))
     say()
     for note in notes:
         say(note, "yellow")

@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from xml.etree import ElementTree
 
-from simtiles.balance.checks import LACKING
+from simtiles.balance.results import LACKING
 from simtiles.report import tables
 from simtiles.report.rendering import render
 from simtiles.report.words import Row, command, some
 from simtiles.scenario.model import MAIN, Scenario
 from simtiles.scenario.values import write_value
+from simtiles.store.files import write_file
+
+_ROWS = 500
 
 
 def tally(results: Sequence[Row]) -> str:
@@ -75,13 +79,29 @@ def commands(results: Sequence[Row]) -> list[str]:
     return list(dict.fromkeys(result["command"] for result in unsettled))
 
 
+def answered_words(answered: int, setups: int) -> str:
+    return (
+        f"{answered:,} of {setups:,} setups are unchanged since the baseline, which answers for "
+        "them, so they were not played; --fresh plays them all."
+    )
+
+
+def write_pages(folder: Path, results: Sequence[Row], scenario: Scenario) -> None:
+    """The report of a check that played no games."""
+    about = answered_words(len(scenario.setups), len(scenario.setups))
+    table = tables.checks(results, scenario.game, _ROWS)
+    values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": [about]}
+    write_file(folder / "report.html", render("checks.html", **values))
+    write_file(folder / "report.md", render("checks.md", **values, warning="", commands=""))
+
+
 def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]) -> str:
     return render(
         "checks.md",
         title=scenario.title,
         tally=tally(results),
         warning=unguarded(results),
-        table=tables.checks(results, scenario.game, 500),
+        table=tables.checks(results, scenario.game, _ROWS),
         notes=notes,
-        commands="\n".join(commands(results)[:500]),
+        commands="\n".join(commands(results)[:_ROWS]),
     )

@@ -13,12 +13,13 @@ from simtiles.games import find_game
 from simtiles.scenario.layers import Layer, nest, resolve
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
-from simtiles.scenario.model import Scenario, Setup, bot_description, game_of
+from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.schema import (
     MAX_SETUPS,
     MAX_TOTAL_GAMES,
+    Check,
     ScenarioFile,
     validate,
 )
@@ -109,12 +110,18 @@ def build(source: Source) -> Scenario:
         raise InputError(next(iter(skipped.values())) + others)
     title = " ".join(top.title.split()) or (Path(source.file).stem if source.file else game.name)
     source = replace(source, skipped={**source.skipped, **skipped})
-    checks = tuple(check for check in source.checks if is_known(check.metric, game_of(setups)))
+    checks = known_checks(source.checks, setups)
     shape = (top.games, top.seed, top.max_moves, tuple(setups))
     heat = top.levels is not None if top.heat is None else top.heat
     if players:
         _refuse_other_bots(setups, players, f"{source.where}: players")
     return Scenario(game.name, title, *shape, checks, source.file, source, skipped, heat, players)
+
+
+def known_checks(checks: Sequence[Check], setups: Sequence[Setup]) -> tuple[Check, ...]:
+    """Those whose metrics these setups' game has; another may name an element that they lack."""
+    game = game_of(setups)
+    return tuple(check for check in checks if is_known(check.metric, game))
 
 
 def _keep_bots(source: Source) -> tuple[Mapping[str, Layer], PlayersModel | None]:
@@ -203,8 +210,26 @@ def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
 
 
 def _keep(source: Source, key: str, offered: Mapping[str, T]) -> Mapping[str, T]:
-    wanted = {pick_name(name, offered, key, source.where) for name in source.only.get(key, ())}
+    wanted = {
+        name if name in offered else pick_name(name, offered, key, source.where)
+        for name in source.only.get(key, ())
+    }
     return {name: item for name, item in offered.items() if name in wanted} or offered
+
+
+def level_alone(scenario: Scenario, level: str) -> Scenario:
+    """One level with no checks, in a form that is as quick to build on as a small scenario."""
+    source, measured = source_of(scenario), scenario.by_level[fold_name(level)]
+    alone = replace(
+        source,
+        top=source.top.model_copy(update={"checks": []}),
+        levels={level: source.levels[level]},
+        checks=(),
+        only={**source.only, "level": ()},
+        skipped={},
+    )
+    setups = tuple(setup for setup in measured if not isinstance(setup, PlayersSetup))
+    return replace(scenario, setups=setups, checks=(), source=alone, skipped={})
 
 
 def with_variants(

@@ -1,13 +1,15 @@
 """Which metrics a setup has, and metric expressions. Expressions are parsed, never evaluated."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import islice
 from math import inf, nextafter
-from typing import Literal
+from typing import Any, Literal
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Counter, Derived, Game, Measure
+from simtiles.core.game import Counter, Derived, Game, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.values import NUMBER, read_number
 
@@ -58,33 +60,39 @@ _SURVIVAL = (
 )
 
 
-def game_columns(game: Game) -> dict[str, Counter]:
+@lru_cache(maxsize=4096)
+def game_columns(game: Game) -> Mapping[str, Counter]:
     """The per-game columns that expressions can name."""
     return {column.name: column for column in (*_COMMON, _WON, *game.counters)}
 
 
 def metrics_of(game: Game, rules: object | None = None) -> dict[str, Metric]:
     """The summary's metrics under these rules; without rules, all that the game can have."""
+    offered = _offered(game).items()
+    return {name: metric for name, (metric, holds) in offered if rules is None or holds(rules)}
+
+
+@lru_cache(maxsize=4096)
+def _offered(game: Game) -> Mapping[str, tuple[Metric, Callable[[Any], bool]]]:
+    """Each metric of a game, and whether given rules have it."""
     common = (*_COMMON[:2], replace(_COMMON[2], unit=game.combo.unit))
-    found = [_mean(column) for column in common]
-    if "won" in game.ends and (rules is None or game.can_win(rules)):
-        found += [_WIN_RATE, _ATTEMPTS]
-    found += _SURVIVAL
+    found: list[tuple[Metric, Callable[[Any], bool]]] = [(_mean(c), always) for c in common]
+    if "won" in game.ends:
+        found += [(_WIN_RATE, game.can_win), (_ATTEMPTS, game.can_win)]
+    found += [(metric, always) for metric in _SURVIVAL]
     for reason, meaning in {**game.ends, "capped": "the game was cut off unfinished"}.items():
         text = (f"end_{reason}", f"Ended: {reason}", "share", f"games in which {meaning}")
         code = game.end_names.index(reason)
-        found.append(Metric(*text, "share", "end", within=(code, code)))
-    counters = [counter for counter in game.counters if rules is None or counter.applies(rules)]
-    found += map(_mean, counters)
-    for counter in counters:
+        found.append((Metric(*text, "share", "end", within=(code, code)), always))
+    found += [(_mean(counter), counter.applies) for counter in game.counters]
+    for counter in game.counters:
         if counter.per_move:
             names = (f"{counter.name}_per_move", f"{counter.label} per move")
             rate = (f"{counter.unit} a move", f"{counter.meaning}, over all moves")
-            found.append(Metric(*names, *rate, "mean", counter.name, per_move=True))
-    for derived in game.derived:
-        if rules is None or derived.applies(rules):
-            found.append(_derive(derived, game))
-    return {metric.name: metric for metric in found}
+            metric = Metric(*names, *rate, "mean", counter.name, per_move=True)
+            found.append((metric, counter.applies))
+    found += [(_derive(derived, game), derived.applies) for derived in game.derived]
+    return {metric.name: (metric, holds) for metric, holds in found}
 
 
 def _derive(derived: Derived, game: Game) -> Metric:
@@ -101,16 +109,23 @@ def _derive(derived: Derived, game: Game) -> Metric:
 
 def headline(setups: Sequence[Setup]) -> list[Metric]:
     """The few metrics that a summary leads with."""
-    offered = {name: m for s in setups for name, m in metrics_of(s.game, s.rules).items()}
-    names = dict.fromkeys(("win_rate", "moves", "score", *setups[0].game.headline))
-    return [offered[name] for name in names if name in offered]
+    metrics = []
+    for name in dict.fromkeys(("win_rate", "moves", "score", *setups[0].game.headline)):
+        having = (setup for setup in setups if _has(setup, name))
+        metrics += [_offered(setup.game)[name][0] for setup in islice(having, 1)]
+    return metrics
+
+
+def _has(setup: Setup, name: str) -> bool:
+    offered = _offered(setup.game)
+    return name in offered and offered[name][1](setup.rules)
 
 
 def parse_metric(text: str, game: Game) -> Metric:
     """A metric's name, or an expression. Equal expressions get one name, however spaced."""
-    name, known = text.strip().lower(), metrics_of(game)
+    name, known = text.strip().lower(), _offered(game)
     if name in known:
-        return known[name]
+        return known[name][0]
     if "(" not in name:
         raise InputError(f"unknown metric {text[:60]!r}; {suggest(name, known)}")
     return _expression(name, game)
@@ -123,8 +138,10 @@ def named_metrics_of(setup: Setup) -> dict[str, Metric]:
 
 
 def applies(metric: Metric, setup: Setup) -> bool:
-    if "(" not in metric.name or isinstance(setup, PlayersSetup):
-        return metric.name in named_metrics_of(setup)
+    if isinstance(setup, PlayersSetup):
+        return metric.name in PLAYERS_METRICS
+    if "(" not in metric.name:
+        return _has(setup, metric.name)
     column = game_columns(setup.game).get(metric.column)
     return column is not None and column.applies(setup.rules)
 

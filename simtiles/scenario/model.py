@@ -1,7 +1,7 @@
 """A validated scenario."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -17,6 +17,11 @@ from simtiles.scenario.schema import Check
 
 BASE, MAIN = "base", "main"
 KEYS = ("level", "variant", "bot")
+
+
+def _fields_of(instance: Any) -> dict[str, Any]:
+    """What is pickled: no cached property, since a game's declaration is mostly functions."""
+    return {each.name: getattr(instance, each.name) for each in fields(instance)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,9 +42,13 @@ class Setup:
     def game(self) -> Game:
         return game_of([self])
 
+    @cached_property
+    def written_rules(self) -> Json:
+        """Every rule, as a run stores it."""
+        return self.rules.model_dump()
+
     def __getstate__(self) -> dict[str, Any]:
-        """Without `game`, which is mostly functions."""
-        return {key: value for key, value in vars(self).items() if key != "game"}
+        return _fields_of(self)
 
     @property
     def kernels(self) -> tuple[str, ...]:
@@ -58,7 +67,7 @@ class Setup:
     def plays_as(self, other: "Setup") -> bool:
         """Whether all that decides their games is the same, but for the scenario's own keys."""
         ours, theirs = (
-            (s.kind, s.plugin, s.rules.model_dump(), s.settings.model_dump()) for s in (self, other)
+            (s.kind, s.plugin, s.written_rules, s.settings.model_dump()) for s in (self, other)
         )
         return ours == theirs
 
@@ -146,6 +155,9 @@ class Scenario:
     def game(self) -> Game:
         return game_of(self.setups)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return _fields_of(self)
+
     @property
     def where(self) -> str:
         return self.file or "scenario"
@@ -194,6 +206,19 @@ class Scenario:
     @cached_property
     def by_key(self) -> Mapping[tuple[str, str, str], Setup]:
         return {setup.key: setup for setup in self.measured}
+
+    @cached_property
+    def by_level(self) -> Mapping[str, Sequence[Setup]]:
+        """The measured setups, by their level's folded name."""
+        groups = groupby(self.measured, lambda setup: setup.level)
+        return {fold_name(level): list(setups) for level, setups in groups}
+
+    def keeping(self, setups: Iterable[Setup]) -> "Scenario":
+        """With only these, and what they rest on. Players stay only if they are among them."""
+        kept = set(setups)
+        needed = {played for setup in kept for played in setup.rests_on}
+        played = tuple(setup for setup in self.setups if setup in needed)
+        return replace(self, setups=played, players=self.players if needed != kept else None)
 
     def base_of(self, setup: Setup) -> Setup | None:
         return self.by_key.get((setup.level, BASE, setup.bot))

@@ -6,11 +6,11 @@ from math import inf
 import numpy as np
 
 from simtiles.core.batch import CAPPED, WON, Array
-from simtiles.core.bins import bin_starts
+from simtiles.core.bins import bin_middles, bin_starts
 from simtiles.core.game import Gauge
 from simtiles.scenario.model import Setup
 from simtiles.stats.estimate import Sample, sort
-from simtiles.stats.intervals import of_percentile, wilson, z_value
+from simtiles.stats.intervals import PERCENTS, of_percentiles, wilson, z_value
 from simtiles.stats.survival import Survival
 
 Curve = tuple[str, Array, Array, Array, Array]  # name, x, y, low, high
@@ -32,18 +32,18 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
         share = np.bincount(moves[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n
         yield "win_by_moves", x, share, *wilson(share, n)
 
-    scores, x = sort(sample["score"]), np.arange(1, 100)
-    found = [of_percentile(scores, percent / 100) for percent in x.tolist()]
-    y, low, high = np.array([(score.mean, score.low, score.high) for score in found]).T
-    yield "score_percentile", x, y, low, high
+    y, low, high = of_percentiles(sort(sample["score"]))
+    yield "score_percentile", PERCENTS, y, low, high
 
     if gauge := setup.game.gauge(setup.rules):
         yield from (_levels if gauge.levels else _fan)(gauge, gauges, n)
 
 
 def _moves_up_to(last: int) -> Array:
+    if last <= _EVERY_MOVE:
+        return np.arange(last + 1)
     spaced = np.linspace(0, last, _EVERY_MOVE + 1).round().astype(np.int64)
-    return np.union1d(np.arange(min(last, _EVERY_MOVE) + 1), spaced)
+    return np.union1d(np.arange(_EVERY_MOVE + 1), spaced)
 
 
 def _levels(gauge: Gauge, gauges: Array, n: int) -> Iterator[Curve]:
@@ -60,20 +60,14 @@ def _fan(gauge: Gauge, gauges: Array, _: int) -> Iterator[Curve]:
     """Percentiles among the games that played each move."""
     starts = bin_starts()
     rows, bins = np.divmod(gauges[0], len(starts))
-    values = (starts[bins] + (np.diff(starts, append=2**31)[bins] - 1) / 2) / gauge.scale
+    values = bin_middles()[bins] / gauge.scale
     sizes, running = np.bincount(rows, gauges[1]), gauges[1].cumsum()
     before = sizes.cumsum() - sizes
-
-    def at(places: Array) -> Array:
-        found = values[np.searchsorted(running, before + np.clip(places, 1, sizes))]
-        return np.where(places < 1, 0, np.where(places > sizes, inf, found))
-
-    for percent in FAN:
-        middle = sizes * percent / 100
-        reach = z_value(0.95) * np.sqrt(middle * (1 - percent / 100))
-        y, low, high = (
-            at(np.ceil(middle)),
-            at(np.floor(middle - reach)),
-            at(np.ceil(middle + reach) + 1),
-        )
-        yield f"{gauge.name}_p{percent}", starts[: len(sizes)], y, low, high
+    shares = np.array(FAN)[:, None] / 100
+    middle = sizes * np.array(FAN)[:, None] / 100
+    reach = z_value(0.95) * np.sqrt(middle * (1 - shares))
+    places = np.array([np.ceil(middle), np.floor(middle - reach), np.ceil(middle + reach) + 1])
+    found = values[np.searchsorted(running, before + np.clip(places, 1, sizes))]
+    y, low, high = np.where(places < 1, 0, np.where(places > sizes, inf, found))
+    for row, percent in enumerate(FAN):
+        yield f"{gauge.name}_p{percent}", starts[: len(sizes)], y[row], low[row], high[row]

@@ -6,15 +6,16 @@ per-game differences; for shares it is Newcombe's; unpaired, the correlation is 
 pairs differ, that correlation is too hopeful, and the interval is widened.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import inf, isfinite, nan, sqrt
 
 import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.scenario.metrics import Metric
-from simtiles.stats.estimate import Sample, chosen_games, estimate, per_game
+from simtiles.stats.estimate import Sample, chosen_games, estimates, per_game
 from simtiles.stats.intervals import CONFIDENCE, Estimate, arms, moments, ratio_slopes, unseen
 from simtiles.stats.players import features_of
 from simtiles.store.sample import PlayersSample, SetupSample
@@ -69,16 +70,30 @@ class Difference:
 def difference(
     metric: Metric, base: Sample, value: Sample, paired: bool, confidence: float = CONFIDENCE
 ) -> Difference:
-    found = Difference(estimate(metric, base, confidence), estimate(metric, value, confidence))
+    return differences([metric], base, value, paired, confidence)[0]
+
+
+def differences(
+    metrics: Sequence[Metric], base: Sample, value: Sample, paired: bool, confidence: float
+) -> list[Difference]:
+    before, after = (estimates(metrics, sample, confidence) for sample in (base, value))
+    unpaired = [Difference(before[metric.name], after[metric.name]) for metric in metrics]
     if not paired:
-        return found
+        return unpaired
+    both = zip(metrics, unpaired, strict=True)
+    return [_paired(metric, found, base, value, confidence) for metric, found in both]
+
+
+def _paired(
+    metric: Metric, found: Difference, base: Sample, value: Sample, confidence: float
+) -> Difference:
     if isinstance(base, PlayersSample) and isinstance(value, PlayersSample):
         # How far players depart from the model may itself change with the rules.
         same = np.array_equal(features_of(base.sources), features_of(value.sources))
         return replace(found, identical=same and base.setup.plays_as(value.setup))
     if isinstance(base, SetupSample) and isinstance(value, SetupSample):
         equal = np.array_equal(base[metric.column], value[metric.column])
-        if base.setup.plays_as(value.setup) and equal:
+        if equal and base.setup.plays_as(value.setup):
             return replace(found, identical=True)
     if not (isfinite(found.base.mean) and isfinite(found.value.mean)):
         return found
@@ -98,6 +113,7 @@ def difference(
         crossing = odd / (2 * metric.rank * (1 - metric.rank))
         return replace(found, correlation=max(correlation - crossing, min(correlation, 0)))
 
+    @cache
     def least_arms(factor: float) -> tuple[float, float]:
         variance = float(second - 2 * factor * both + factor**2 * first)
         if variance <= _ROUNDING * (first + second):

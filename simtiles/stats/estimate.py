@@ -1,6 +1,6 @@
 """Any metric of a sample of games, with its interval."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from math import inf, nan
 from typing import TypeAlias
@@ -10,12 +10,12 @@ import numpy as np
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.game import Game
 from simtiles.scenario.metrics import Metric, game_columns
-from simtiles.scenario.model import Setup
 from simtiles.stats.intervals import (
     CONFIDENCE,
     UNDEFINED,
     Estimate,
     of_mean,
+    of_means,
     of_percentile,
     of_share,
 )
@@ -24,6 +24,7 @@ from simtiles.stats.survival import Survival
 from simtiles.store.sample import PlayersSample, SetupSample
 
 Sample: TypeAlias = Mapping[str, Array]
+_TOGETHER_GAMES = 100_000
 
 
 def chosen_games(among: str, sample: Sample) -> Array | None:
@@ -45,23 +46,38 @@ def per_game(metric: Metric, sample: Sample) -> Array:
 
 
 def estimate(metric: Metric, sample: Sample, confidence: float = CONFIDENCE) -> Estimate:
+    return estimates([metric], sample, confidence)[metric.name]
+
+
+def estimates(
+    metrics: Sequence[Metric], sample: Sample, confidence: float = CONFIDENCE
+) -> dict[str, Estimate]:
+    """By name. With few games, many at once take little longer than one."""
     if isinstance(sample, PlayersSample):
-        found = predicted(sample, confidence)
-        return _inverted(found) if metric.kind == "inverse" else found
-    found = _from_games(metric, sample, confidence)
-    return _within_rules(metric, found, sample.setup) if isinstance(sample, SetupSample) else found
+        rate = predicted(sample, confidence)
+        return {m.name: _inverted(rate) if m.kind == "inverse" else rate for m in metrics}
+    found: dict[str, Estimate] = {}
+    # Larger samples go column by column, so that only one need be in memory.
+    if metrics[1:] and len(sample["end"]) <= _TOGETHER_GAMES:
+        for per_move in (False, True):
+            means = [
+                m for m in metrics if (m.kind, m.among, m.per_move) == ("mean", "all", per_move)
+            ]
+            if columns := [sample[metric.column] for metric in means]:
+                together = of_means(columns, sample["moves"] if per_move else None, confidence)
+                found |= {m.name: each for m, each in zip(means, together, strict=True)}
+    found = {m.name: found.get(m.name) or _from_games(m, sample, confidence) for m in metrics}
+    if not isinstance(sample, SetupSample):
+        return found
+    setup = sample.setup
+    fixed, limit = setup.game.fixed(setup.rules), setup.game.move_limit(setup.rules)
+    return {m.name: _within_rules(m, found[m.name], fixed, limit) for m in metrics}
 
 
-def is_fixed(metric: Metric, setup: Setup) -> bool:
-    """Whether the rules give every game the same value."""
-    columns = {metric.column, "moves"} if metric.per_move else {metric.column}
-    return columns <= set(setup.game.fixed(setup.rules))
-
-
-def _within_rules(metric: Metric, found: Estimate, setup: Setup) -> Estimate:
-    if found.n and is_fixed(metric, setup):
+def _within_rules(metric: Metric, found: Estimate, fixed: Collection[str], limit: int) -> Estimate:
+    """`fixed` are the columns that the rules make the same in every game."""
+    if found.n and metric.column in fixed and ("moves" in fixed or not metric.per_move):
         return replace(found, low=found.mean, high=found.mean, reach=None)
-    limit = setup.game.move_limit(setup.rules)
     if (
         limit
         and metric.column == "moves"
@@ -129,11 +145,11 @@ def bound(metric: Metric, game: Game) -> str | None:
     return "upper" if metric.within[0] == -inf else "lower" if metric.within[1] == inf else None
 
 
-def with_capped(metric: Metric, sample: Sample, game: Game) -> Estimate:
+def with_capped(metric: Metric, sample: Sample, game: Game, plain: Estimate) -> Estimate:
     """The estimate, with its interval widened to wherever the capped games could take it."""
     if isinstance(sample, PlayersSample):  # to the model, a capped game is a loss
-        return estimate(metric, sample)
-    plain, capped, trend = estimate(metric, sample), sample["end"] == CAPPED, _trend(metric, game)
+        return plain
+    capped, trend = sample["end"] == CAPPED, _trend(metric, game)
     if trend == "fixed" or not capped.any():
         return plain
     values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)

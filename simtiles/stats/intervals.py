@@ -1,10 +1,10 @@
 """Intervals for shares, means and percentiles."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from math import hypot, inf, nan, sqrt
+from math import inf, nan, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -13,7 +13,9 @@ import numpy as np
 from simtiles.core.batch import Array
 
 CONFIDENCE = 0.95
+PERCENTS = np.arange(1, 100)
 _BLOCK = 32_768
+_STACKED_GAMES = 4096
 _ROUNDING = 1e-12
 _FEW_HITS = 10  # up to here, Wilson's bound on the rare side is too bold
 _FEW_GAMES = 40  # a variance that rests on fewer games than this is too rough for Student alone
@@ -87,6 +89,7 @@ def unseen(n: int, confidence: float) -> float:
     return float(z_value(confidence) ** 2 / (n + z_value(confidence) ** 2))
 
 
+@lru_cache(maxsize=16_384)
 def of_share(hits: int, n: int, confidence: float = CONFIDENCE) -> Estimate:
     share = hits / n
     low, high = wilson(share, n, confidence)
@@ -153,45 +156,81 @@ def arms(
     gaps = sum(
         slope * (column - mean) for slope, column, mean in zip(slopes, columns, means, strict=True)
     )
-    cubes = np.asarray(gaps) ** 3
-    reaches = []
-    for side in (-np.minimum(cubes, 0), np.maximum(cubes, 0)):
-        pull = float(side.sum()) / (n * variance)
-        games = n * variance / pull**2 if pull else inf
+    below, above = _score_arms(_side_sums(np.asarray(gaps)[None]), np.array([variance]), n, t)
+    return float(below[0]), float(above[0])
+
+
+def _side_sums(gaps: Array) -> Array:
+    """For each row of gaps from a mean: [sums of squares, sums of cubes] by [below, above]."""
+    sides = np.maximum([-gaps, gaps], 0)
+    squares = sides * sides
+    return np.array([squares.sum(axis=2), (squares * sides).sum(axis=2)])
+
+
+def _score_arms(side_sums: Array, variance: Array, n: int, t: float) -> Array:
+    """The reaches below and above. One that many games make is Student's."""
+    squares, cubes = side_sums
+    with np.errstate(divide="ignore", invalid="ignore"):
+        games = (n * variance) ** 3 / cubes**2
         # The size of a typical game that lies far out on this side.
-        size = float(side.sum() / (side ** (2 / 3)).sum()) if games < _FEW_GAMES else 0
-        # So few games give only a rough idea of that size.
-        lean = t * t * size * (1 + 2 / games) / (2 * n)
-        reaches.append(lean + hypot(lean, half))
-    return reaches[0], reaches[1]
-
-
-def _is_constant(columns: Sequence[Array]) -> bool:
-    """Fractions can leave a variance of rounding errors alone."""
-    return all(c[0] == c[-1] and c.min() == c.max() for c in columns)
+        size = np.where(games < _FEW_GAMES, cubes / squares, 0)
+    # So few games give only a rough idea of that size.
+    lean = t * t * size * (1 + 2 / games) / (2 * n)
+    return np.asarray(lean + np.hypot(lean, t * np.sqrt(variance / n)))
 
 
 def of_mean(columns: Sequence[Array], confidence: float = CONFIDENCE) -> Estimate:
-    """The mean of one column, or the ratio of the means of two.
+    """The mean of one column, or the ratio of the means of two."""
+    return of_means(columns[:1], columns[1] if columns[1:] else None, confidence)[0]
+
+
+def of_means(
+    columns: Sequence[Array], per: Array | None = None, confidence: float = CONFIDENCE
+) -> list[Estimate]:
+    """The mean of each column, or its ratio to the mean of `per`, with intervals as in `arms`.
 
     A rate per move is such a ratio over games, since the moves of one game are not independent.
     """
-    n, (means, covariance) = len(columns[0]), moments(columns)
-    divisor = float(means[1]) if len(means) == 2 else 1
+    n = len(columns[0])
+    if n > _STACKED_GAMES and columns[1:]:
+        return [found for column in columns for found in of_means([column], per, confidence)]
+    values = np.array(columns, float) if columns[1:] else columns[0][None]
+    divisor = 1.0 if per is None else float(per.sum(dtype=float)) / n
     if divisor == 0:
-        return UNDEFINED
-    mean, slopes = float(means[0] / divisor), ratio_slopes(means)
+        return [UNDEFINED] * len(columns)
+    means = values.sum(axis=1, dtype=float) / n / divisor
     if n < 2:
-        return Estimate(mean, 0, inf, nan, n)
-    variance = float(slopes @ covariance @ slopes)
-    if variance <= _ROUNDING * float(slopes**2 @ covariance.diagonal()) or _is_constant(columns):
-        # A constant sample proves no constant. A game of another kind could give 0, or far more.
-        odd = unseen(n, confidence)
-        return Estimate(
-            mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), 1 / divisor), 0.0, n
-        )
-    below, above = arms(columns, slopes, means, variance, confidence)
-    return Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
+        return [Estimate(mean, 0, inf, nan, n) for mean in means.tolist()]
+
+    def gaps(rows: Array | slice) -> Iterator[Array]:
+        """What each game adds to the error (the delta method), in blocks that fit the cache."""
+        for block in (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)):
+            expected = means[rows, None] if per is None else means[rows, None] * per[block]
+            yield np.subtract(values[rows, block], expected) / divisor
+
+    variances = np.sum([(gap * gap).sum(axis=1) for gap in gaps(slice(None))], axis=0) / (n - 1)
+    variances[variances <= (_ROUNDING * means) ** 2] = 0  # fractions can leave rounding errors
+    ranges = values.max(axis=1).astype(float) - values.min(axis=1)
+    if per is not None:
+        ranges += means * (float(per.max()) - float(per.min()))
+    t = t_value(n, confidence)
+    reaches = np.tile(t * np.sqrt(variances / n), (2, 1))
+    rough = (variances > 0) & (n * variances < _FEW_GAMES * (ranges / divisor) ** 2)
+    if rough.any():
+        side_sums = np.sum([_side_sums(gap) for gap in gaps(rough)], axis=0)
+        reaches[:, rough] = _score_arms(side_sums, variances[rough], n, t)
+    return [
+        Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
+        if variance
+        else _of_constant(mean, 1 / divisor, n, confidence)
+        for mean, variance, below, above in np.array([means, variances, *reaches]).T.tolist()
+    ]
+
+
+def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimate:
+    """A constant sample proves no constant. A game of another kind could give 0, or far more."""
+    odd = unseen(n, confidence)
+    return Estimate(mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), unit), 0.0, n)
 
 
 @lru_cache(maxsize=4096)
@@ -231,3 +270,14 @@ def of_percentile(ordered: Array, rank: float, confidence: float = CONFIDENCE) -
         for place in percentile_ranks(n, rank, confidence)
     )
     return Estimate(mean, low, high, nan, n)
+
+
+def of_percentiles(ordered: Array) -> Array:
+    """Rows of all the `PERCENTS`, of their lower bounds, and of their upper."""
+    n, places = len(ordered), _all_ranks(len(ordered))
+    return np.where(places == 0, 0, np.where(places > n, inf, ordered[np.clip(places, 1, n) - 1]))
+
+
+@lru_cache(maxsize=64)
+def _all_ranks(n: int) -> Array:
+    return np.array([percentile_ranks(n, p / 100, CONFIDENCE) for p in PERCENTS.tolist()]).T

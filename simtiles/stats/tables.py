@@ -1,21 +1,21 @@
-"""The tables that every run has."""
+"""The tables that every run has, from its setups' summaries."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from simtiles.core.batch import CAPPED, Array
-from simtiles.scenario.metrics import Metric, applies, named_metrics_of
-from simtiles.scenario.model import KEYS, Scenario, Setup
-from simtiles.stats.curves import curves_of
-from simtiles.stats.estimate import Sample, bound, estimate
-from simtiles.stats.levels import Histograms, heat_maps, level_curves, level_figures
-from simtiles.stats.players import doubt_under
+from simtiles.core.batch import Array
+from simtiles.play.pool import Pool
+from simtiles.scenario.model import KEYS, Setup
+from simtiles.stats.analysis import analyze
+from simtiles.stats.summary import Block, Summarizer, Summary
 from simtiles.store.run import SCHEMAS, Run
-from simtiles.store.sample import PlayersSample
+
+Summaries = Mapping[Setup, Summary]
+BLOCK_TABLES = ("distributions", "curves", "heat")
+_PIECE_SETUPS = 250
 
 
 def table_of(name: str, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
@@ -23,79 +23,45 @@ def table_of(name: str, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
     return pl.DataFrame(list(rows), SCHEMAS[name], orient="row").fill_nan(None)
 
 
-def setup_metrics(setup: Setup, extra: Iterable[Metric] = ()) -> list[Metric]:
-    named = {metric.name: metric for metric in extra if applies(metric, setup)}
-    return list((named_metrics_of(setup) | named).values())
+def summarize(run: Run, summarizer: Summarizer, pool: Pool, known: Summaries) -> Summaries:
+    """Each measured setup's summary, in order. Those that are not `known` are made now."""
+    lacking = [setup for setup in run.scenario.measured if setup not in known]
+    made = analyze(pool, [(summarizer.of_stored, [run.stored(setup)]) for setup in lacking])
+    summaries = {**known, **dict(zip(lacking, made, strict=True))}
+    return {setup: summaries[setup] for setup in run.scenario.measured}
 
 
-def summarize(run: Run, extra: Sequence[Metric]) -> tuple[list[str], dict[str, pl.DataFrame]]:
-    """Each setup's digest, and the tables by name. Levels are not yet judged."""
-    scenario, digests = run.scenario, []
-    rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    for setup in scenario.measured:
-        if isinstance(sample := run.sample(setup), PlayersSample):
-            own = _rows_of_players(scenario, sample)
-        else:
-            digest, histograms = run.totals(setup)
-            digests.append(digest)
-            own = _rows_of(scenario, setup, sample, histograms, extra)
-        for name, row in own:
-            rows[name].append((*setup.key, *row))
-    tables = {
-        name: table_of(name, rows.pop(name))
-        for name in ("summary", "levels", "players")
-        if name in rows
-    }
-    return digests, tables | {name: _unrolled(name, series) for name, series in rows.items()}
-
-
-def _rows_of(
-    scenario: Scenario,
-    setup: Setup,
-    sample: Sample,
-    histograms: Histograms,
-    extra: Sequence[Metric],
-) -> Iterator[tuple[str, Sequence[Any]]]:
-    capped, summary = bool((sample["end"] == CAPPED).any()), {}
-    for metric in setup_metrics(setup, extra):
-        found = summary[metric.name] = estimate(metric, sample)
-        side = bound(metric, setup.game) if capped else None
-        yield "summary", (metric.name, found.mean, found.low, found.high, found.sd, found.n, side)
-    yield "distributions", ("combo", *histograms["combo"])
-    for name in ("max_combo", "moves"):
-        yield "distributions", (name, *_counts(sample[name]))
-    for curve in curves_of(setup, sample, histograms["gauge"], scenario.max_moves):
-        yield "curves", curve
-    if scenario.heat:
-        yield from (("curves", curve) for curve in level_curves(setup, sample, histograms))
-        yield from (("heat", heat) for heat in heat_maps(setup, sample, histograms))
-    if scenario.has_pages:
-        yield "levels", (*level_figures(setup, sample, histograms, summary), None, None)
-
-
-def _rows_of_players(
-    scenario: Scenario, sample: PlayersSample
-) -> Iterator[tuple[str, Sequence[Any]]]:
-    summary = {metric.name: estimate(metric, sample) for metric in setup_metrics(sample.setup)}
-    for name, found in summary.items():
-        yield "summary", (name, found.mean, found.low, found.high, None, found.n, None)
-    rate = summary["win_rate"].mean, summary["win_rate"].low, summary["win_rate"].high
-    yield "players", (*rate, None, None, doubt_under(sample.model, sample), sample.model.data)
-    if scenario.has_pages:
-        known = (sample.setup.limit_to_win or None, *rate)
-        yield "levels", (*known, *[None] * (len(SCHEMAS["levels"]) - len(KEYS) - len(known)))
-
-
-def _counts(values: Array) -> tuple[Array, Array]:
-    counts = np.bincount(values)
-    return np.flatnonzero(counts), counts[counts > 0]
-
-
-def _unrolled(name: str, series: list[tuple[Any, ...]]) -> pl.DataFrame:
-    """From entries of four names and some arrays, a row for each element."""
-    entry = np.repeat(np.arange(len(series)), [len(item[4]) for item in series])
-    columns = [
-        pl.Series(column).gather(entry) if place < 4 else pl.Series(np.concatenate(column))
-        for place, column in enumerate(zip(*series, strict=True))
+def summary_table(summaries: Summaries) -> pl.DataFrame:
+    owners = np.repeat(np.arange(len(summaries)), [len(s.metrics) for s in summaries.values()])
+    names = [name for summary in summaries.values() for name in summary.metrics]
+    bounds = [
+        summary.bounds.get(name) for summary in summaries.values() for name in summary.metrics
     ]
-    return pl.DataFrame(dict(zip(SCHEMAS[name], columns, strict=True)), SCHEMAS[name])
+    *numbers, _ = np.concatenate([summary.figures for summary in summaries.values()]).T
+    return _table("summary", list(summaries), owners, [names, *numbers, bounds]).fill_nan(None)
+
+
+def row_table(name: str, summaries: Summaries) -> pl.DataFrame:
+    """A table with a row for each setup that has one. Columns that a row lacks are null."""
+    rows = [(*setup.key, *s.rows[name]) for setup, s in summaries.items() if name in s.rows]
+    return table_of(name, (row + (None,) * (len(SCHEMAS[name]) - len(row)) for row in rows))
+
+
+def block_table(name: str, summaries: Summaries) -> Iterator[pl.DataFrame]:
+    """In pieces, since it may have millions of rows."""
+    having = [setup for setup, summary in summaries.items() if name in summary.blocks]
+    for start in range(0, len(having), _PIECE_SETUPS):
+        setups = having[start : start + _PIECE_SETUPS]
+        blocks: list[Block] = [summaries[setup].blocks[name] for setup in setups]
+        owners = np.repeat(np.arange(len(blocks)), [sum(block.counts) for block in blocks])
+        names = pl.Series([each for block in blocks for each in block.names])
+        series = np.repeat(np.arange(len(names)), [n for block in blocks for n in block.counts])
+        numbers = np.hstack([block.numbers for block in blocks])
+        yield _table(name, setups, owners, [names.gather(series), *numbers])
+
+
+def _table(name: str, setups: list[Setup], owners: Array, columns: list[Any]) -> pl.DataFrame:
+    """`owners` gives each row's place in `setups`."""
+    keys = [pl.Series([getattr(setup, key) for setup in setups]).gather(owners) for key in KEYS]
+    types = SCHEMAS[name]
+    return pl.DataFrame(dict(zip(types, [*keys, *columns], strict=True))).cast(types)  # type: ignore[arg-type]

@@ -1,5 +1,6 @@
 """Writing files whole or not at all, and tables that a spreadsheet can open safely."""
 
+import io
 import json
 import math
 import os
@@ -56,11 +57,14 @@ def _write_pieces(path: Path, data: bytes | Iterable[bytes]) -> None:
 
 def to_json(value: Any, indent: int | None = 2) -> str:
     """Strict JSON, in which a number that is not finite is null."""
-    return json.dumps(_finite(value), indent=indent, ensure_ascii=False, allow_nan=False)
+    try:
+        return json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False)
+    except ValueError:  # most values have no such number, and looking for one is slow
+        return json.dumps(_finite(value), indent=indent, ensure_ascii=False, allow_nan=False)
 
 
 def _finite(value: Any) -> Any:
-    if isinstance(value, Mapping):
+    if isinstance(value, dict):
         return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
@@ -73,11 +77,21 @@ def checksum(content: str | bytes) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
-def write_table(path: Path, table: pl.DataFrame) -> str:
-    """Gives the file's checksum."""
-    text = table.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1")).write_csv()
-    write_file(path, text)
-    return checksum(text)
+def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> str:
+    """A large table may come in pieces. Gives the file's checksum."""
+    crc = 0
+
+    def lines() -> Iterator[bytes]:
+        nonlocal crc
+        for number, piece in enumerate([table] if isinstance(table, pl.DataFrame) else table):
+            buffer = io.BytesIO()
+            safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
+            safe.write_csv(buffer, include_header=number == 0)
+            crc = zlib.crc32(buffer.getbuffer(), crc)
+            yield buffer.getvalue()
+
+    write_file(path, lines())
+    return f"{crc:08x}"
 
 
 def damaged_table(path: Path) -> RunError:

@@ -16,7 +16,7 @@ from simtiles.core.errors import InputError
 from simtiles.scenario.files import is_litter
 from simtiles.store import manifest as manifests
 from simtiles.store.files import TEMPORARY, writing
-from simtiles.store.parts import FOLDER, checksum_of_parts, find_parts
+from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts
 
 _NEXT, _LOCK = ".next", ".lock"
 _TABLES = (
@@ -89,11 +89,18 @@ def check_claimable(folder: Path) -> None:
         )
 
 
-@contextmanager
-def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[tuple[Path, bool]]:
-    """Gives where to write, and whether an interrupted run of another scenario was dropped.
+def earlier_parts(folder: Path) -> list[Part]:
+    """Those of the finished run in a folder, unless its manifest cannot vouch for it."""
+    manifest = manifests.read_manifest(folder)
+    usable = manifest and manifest.get("complete") and manifests.is_sealed(manifest)
+    return find_parts(folder) if usable else []
 
-    Parts already there belong to this scenario. On a clean exit, `manifest` is published.
+
+@contextmanager
+def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[Path]:
+    """Gives where to write. On a clean exit, `manifest` is published.
+
+    Any parts already there are those of an interrupted run, and say themselves whose they are.
     """
     check_claimable(folder)
     with locked(folder):
@@ -101,11 +108,11 @@ def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[tuple[Path, bo
             _move_up(folder)
             place = folder / _NEXT if _is_finished(folder) else folder
             before = manifests.read_manifest(place)
-            resumed = before is not None and manifests.same_games(before, manifest)
-            # The old manifest goes last: until it is replaced, it says whose the parts are.
-            _remove(place, _OURS[1:-1] if resumed else _OURS[:-1])
-        manifests.write_manifest(place, manifest)
-        yield place, before is not None and not resumed
+            # A run that plays everything again resumes only one that did so too.
+            resumes = before is not None and (before.get("fresh") or not manifest["fresh"])
+            _remove(place, _OURS[1:-1] if resumes else _OURS[:-1])
+        manifests.write_draft(place, manifest)
+        yield place
         manifest["complete"], manifest["parts"] = True, checksum_of_parts(find_parts(place))
         manifests.write_manifest(place, manifest)
         with writing(folder):

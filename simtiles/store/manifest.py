@@ -23,6 +23,7 @@ from simtiles.store.files import checksum, to_json, write_file
 
 FORMAT = 2
 NAME = "run.json"
+_INDENTED_SETUPS = 200
 
 
 class StoredSetup(TypedDict):
@@ -60,7 +61,8 @@ class Timing(TypedDict):
     finished: str
     seconds: float
     workers: int
-    resumed_games: int
+    resumed_games: int  # from an interrupted run
+    kept_games: NotRequired[int]  # from the finished run before
 
 
 class Manifest(TypedDict):
@@ -83,6 +85,8 @@ class Manifest(TypedDict):
     checks: list[Json]
     study: Json | None  # what a sweep or a tuning adds
     targets: NotRequired[list[StoredTarget]]
+    fresh: NotRequired[bool]
+    answered: NotRequired[int]  # the setups that a check took from its baseline, and left out
     tables: NotRequired[dict[str, str]]  # their checksums
     parts: NotRequired[str]
     checksum: NotRequired[str]  # of all the rest
@@ -104,6 +108,7 @@ def new_manifest(scenario: Scenario) -> Manifest:
         "timing": {"finished": "", "seconds": 0, "workers": 0, "resumed_games": 0},
         "checks": [],
         "study": None,
+        "fresh": False,
         "tables": {},
         "versions": {
             "simtiles": __version__,
@@ -130,24 +135,12 @@ def new_manifest(scenario: Scenario) -> Manifest:
 
 def _describe(setup: Setup) -> StoredSetup:
     level, variant, bot = setup.key
-    rules, settings = setup.rules.model_dump(), bot_settings(setup)
+    rules, settings = setup.written_rules, bot_settings(setup)
     return {"level": level, "variant": variant, "bot": bot, "rules": rules, "settings": settings}
 
 
-def same_games(before: Manifest, coming: Manifest) -> bool:
-    """Whether parts played for one manifest belong in the other."""
-
-    def played(manifest: Manifest) -> object:
-        scenario, versions = manifest["scenario"], manifest["versions"]
-        keys = ("game", "games", "seed", "max_moves", "columns", "heat", "setups")
-        return [
-            *map(scenario.get, keys),
-            versions["simtiles"],
-            versions["rules"],
-            manifest["precision"],
-        ]
-
-    return before.get("checksum") == _checksum(before) and played(before) == played(coming)
+def is_sealed(manifest: Manifest) -> bool:
+    return manifest.get("checksum") == _checksum(manifest)
 
 
 def _checksum(manifest: Manifest) -> str:
@@ -156,7 +149,16 @@ def _checksum(manifest: Manifest) -> str:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     manifest["checksum"] = _checksum(manifest)
-    write_file(folder / NAME, to_json(manifest))
+    # Indenting is slow, and nobody reads a large one by eye.
+    is_small = len(manifest["scenario"]["setups"]) <= _INDENTED_SETUPS
+    write_file(folder / NAME, to_json(manifest, 2 if is_small else None))
+
+
+def write_draft(folder: Path, manifest: Manifest) -> None:
+    """Enough to mark a folder as that of an unfinished run."""
+    write_file(
+        folder / NAME, to_json(manifest | {"scenario": {**manifest["scenario"], "setups": []}})
+    )
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -184,7 +186,7 @@ def check_manifest(manifest: Manifest, folder: Path) -> None:
         fault = "is missing" if error["type"] == "missing" else "is wrong"
         problem = f"{'.'.join(map(str, error['loc']))} {fault}"
     if not problem and (manifest["format"] > 1 or "checksum" in manifest):
-        problem = "" if manifest.get("checksum") == _checksum(manifest) else "its checksum is wrong"
+        problem = "" if is_sealed(manifest) else "its checksum is wrong"
     if not problem and len(manifest["digests"]) != len(manifest["scenario"]["setups"]):
         problem = "a setup or its digest is missing"
     if not problem and "rules" not in manifest["versions"]:

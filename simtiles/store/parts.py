@@ -1,27 +1,32 @@
 """A part: the rows of one stretch of games, with their histograms in the Parquet footer.
 
-The name, SETUP-START-STOP-CRC.parquet, says which games it holds and lets damage be detected.
+The name, SETUP-START-STOP-CRC-FINGERPRINT-NAMES.parquet, says which games it holds, lets damage be
+detected, and lets a later run see whether it can keep them. Format 1 lacks the last two.
 """
 
 import base64
 import io
 import json
+import os
 import re
 import zlib
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 
 from simtiles.core.batch import WON, Array
+from simtiles.core.errors import RunError
 from simtiles.play.chunk import Played
 from simtiles.scenario.model import Setup
-from simtiles.store.files import checksum, write_file
+from simtiles.store.files import checksum
 
 FOLDER = "games"
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})(?:-([0-9a-f]{16})-([0-9a-f]{8}))?\.parquet")
+_FOOTER = "simtiles"
 
 
 @dataclass(frozen=True, order=True)
@@ -30,27 +35,45 @@ class Part:
     start: int
     stop: int
     crc: int
+    fingerprint: str
+    names: str  # a checksum of the level, variant and bot that its rows carry
     path: Path
+    content: bytes | None = field(default=None, compare=False)  # for another machine
+
+    def __len__(self) -> int:
+        return self.stop - self.start
+
+    def read(self) -> bytes:
+        with suppress(OSError):
+            content = self.content or self.path.read_bytes()
+            if zlib.crc32(content) == self.crc:
+                return content
+        raise RunError(f"{self.path} is damaged; run the scenario again")
 
     def is_sound(self) -> bool:
         try:
-            return zlib.crc32(self.path.read_bytes()) == self.crc
-        except OSError:
+            return bool(self.read())
+        except RunError:
             return False
 
-    def footer(self) -> tuple[list[int], dict[str, Array]]:
-        """The hashes and the histograms."""
-        stored = json.loads(
-            pl.read_parquet_metadata(io.BytesIO(self.path.read_bytes()))["simtiles"]
-        )
-        return stored["hashes"], {name: _decode(text) for name, text in stored["counts"].items()}
+    def placed(self, folder: Path, number: int) -> "Part":
+        """As setup `number` of the run in `folder` would name it."""
+        name = f"{number:04}-{self.start:09}-{self.stop:09}-{self.crc:08x}"
+        path = folder / FOLDER / f"{name}-{self.fingerprint}-{self.names}.parquet"
+        return replace(self, setup=number, path=path)
+
+
+def names_checksum(setup: Setup) -> str:
+    return checksum(json.dumps(setup.key))
 
 
 def find_parts(folder: Path) -> list[Part]:
-    parts = []
-    for path in (folder / FOLDER).glob("*.parquet"):
-        if found := re.fullmatch(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})", path.stem):
-            parts.append(Part(int(found[1]), int(found[2]), int(found[3]), int(found[4], 16), path))
+    parts, games = [], folder / FOLDER
+    for name in os.listdir(games) if games.is_dir() else ():
+        if found := _NAME.fullmatch(name):
+            setup, start, stop, crc, *origin = found.groups("")
+            numbers = (int(setup), int(start), int(stop), int(crc, 16))
+            parts.append(Part(*numbers, origin[0], origin[1], games / name))
     return sorted(parts)
 
 
@@ -68,7 +91,7 @@ def gaps(parts: Iterable[Part], games: int) -> list[tuple[int, int]]:
     return [(start, stop) for start, stop in (*missing, (reached, games)) if start < stop]
 
 
-def numbers_of(setup: Setup, columns: dict[str, Array]) -> dict[str, Array]:
+def numbers_of(setup: Setup, columns: Mapping[str, Array]) -> dict[str, Array]:
     """Columns as the records hold them, in the units and order that users read."""
     scales = {counter.name: counter.scale for counter in setup.game.counters if counter.scale != 1}
     first = {"game": columns["game"], "end": columns["end"], "won": columns["end"] == WON}
@@ -78,22 +101,49 @@ def numbers_of(setup: Setup, columns: dict[str, Array]) -> dict[str, Array]:
     }
 
 
-def rows_of(setup: Setup, columns: dict[str, Array]) -> pl.DataFrame:
-    table = pl.DataFrame(numbers_of(setup, columns)).cast({cs.integer(): pl.Int64})
-    table = table.with_columns(end=pl.Series(setup.game.end_names).gather(table["end"]))
-    return table.select(*(pl.lit(name).alias(key) for key, name in setup.names.items()), pl.all())
+def rows_of(setup: Setup, columns: Mapping[str, Array]) -> pl.DataFrame:
+    numbers = numbers_of(setup, columns)
+    series = _name_columns(setup, len(numbers["end"]))
+    for name, values in numbers.items():
+        if name == "end":
+            series.append(pl.Series(name, setup.game.end_names)[values.astype(np.uint32)])
+        else:
+            series.append(
+                pl.Series(name, values.astype(np.int64) if values.dtype.kind == "i" else values)
+            )
+    return pl.DataFrame(series)
 
 
-def write_part(folder: Path, number: int, setup: Setup, played: Played) -> Part:
+def _name_columns(setup: Setup, rows: int) -> list[pl.Series]:
+    return [pl.Series(key, [name]).new_from_index(0, rows) for key, name in setup.names.items()]
+
+
+def encode_part(setup: Setup, played: Played) -> bytes:
     counts = {name: _encode(histogram) for name, histogram in played.histograms.items()}
-    footer = {"simtiles": json.dumps({"hashes": played.hashes, "counts": counts})}
+    footer = json.dumps({"hashes": played.hashes, "counts": counts})
+    return _parquet(rows_of(setup, played.columns), footer)
+
+
+def renamed(content: bytes, setup: Setup) -> bytes:
+    """A part's content, with this setup's names in its rows."""
+    rows = pl.read_parquet(content)
+    return _parquet(rows.with_columns(_name_columns(setup, len(rows))), _footer(content))
+
+
+def read_footer(content: bytes) -> tuple[list[int], dict[str, Array]]:
+    """The hashes and the histograms."""
+    stored = json.loads(_footer(content))
+    return stored["hashes"], {name: _decode(text) for name, text in stored["counts"].items()}
+
+
+def _footer(content: bytes) -> str:
+    return pl.read_parquet_metadata(io.BytesIO(content))[_FOOTER]
+
+
+def _parquet(rows: pl.DataFrame, footer: str) -> bytes:
     buffer = io.BytesIO()
-    rows_of(setup, played.columns).write_parquet(buffer, compression_level=1, metadata=footer)
-    content, start = buffer.getvalue(), int(played.columns["game"][0])
-    stop, crc = start + len(played), zlib.crc32(content)
-    path = folder / FOLDER / f"{number:04}-{start:09}-{stop:09}-{crc:08x}.parquet"
-    write_file(path, content)
-    return Part(number, start, stop, crc, path)
+    rows.write_parquet(buffer, compression_level=1, statistics=False, metadata={_FOOTER: footer})
+    return buffer.getvalue()
 
 
 def _encode(histogram: Array) -> str:

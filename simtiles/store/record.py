@@ -1,42 +1,146 @@
-"""Playing the games that a run folder still lacks."""
+"""Filling a run folder: keeping the games that earlier runs left there, and playing the rest."""
 
+import os
+import zlib
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from simtiles.play.chunk import Chunk
+from simtiles.play.chunk import Chunk, Played
 from simtiles.play.pool import Pool
-from simtiles.scenario.model import Scenario
-from simtiles.store.files import TEMPORARY, writing
-from simtiles.store.parts import FOLDER, Part, find_parts, gaps, write_part
+from simtiles.scenario.fingerprint import fingerprint, is_self_contained
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.store.files import TEMPORARY, write_file, writing
+from simtiles.store.parts import (
+    FOLDER,
+    Part,
+    encode_part,
+    find_parts,
+    gaps,
+    names_checksum,
+    renamed,
+)
+
+Summarizer = Callable[[Setup, Played], Any]
+
+
+def _finish(
+    summarize: Summarizer | None, games: int, chunk: Chunk, played: Played
+) -> tuple[bytes, Any]:
+    """On the worker. Games that are all of their setup's need never be read back."""
+    summary = summarize(chunk.setup, played) if summarize and len(chunk) == games else None
+    return encode_part(chunk.setup, played), summary
+
+
+def held_setups(scenario: Scenario, earlier: list[Part]) -> list[Setup]:
+    """Those of which these parts of a finished run hold all the games."""
+    held = {part.fingerprint for part in earlier if part.stop >= scenario.games}
+    return [setup for setup in scenario.setups if held and fingerprint(scenario, setup) in held]
 
 
 class Recorder:
-    def __init__(self, folder: Path, scenario: Scenario, pool: Pool) -> None:
+    """`earlier` are the parts of a finished run. Any in `folder` are from an interrupted one."""
+
+    def __init__(self, folder: Path, scenario: Scenario, pool: Pool, earlier: list[Part]) -> None:
         self._folder, self._scenario, self._pool = folder, scenario, pool
-        self._parts: dict[int, list[Part]] = defaultdict(list)
-        self.resumed = 0
+        self._fingerprints = [fingerprint(scenario, setup) for setup in scenario.setups]
+        self.parts: dict[int, list[Part]] = defaultdict(list)
+        self.resumed = self.kept = 0  # games from an interrupted run, and from a finished one
+        self._interrupted = find_parts(folder)
+        self._offered: dict[str, list[Part]] = defaultdict(list)
+        for part in self._interrupted + earlier:
+            self._offered[part.fingerprint].append(part)
+        self._distrusted: set[str] = set()
         with writing(folder):
+            (folder / FOLDER).mkdir(exist_ok=True)
             for leftover in (folder / FOLDER).glob(f"*{TEMPORARY}"):
                 leftover.unlink()
-            for part in find_parts(folder):
-                if part.is_sound():
-                    self._parts[part.setup].append(part)
-                    self.resumed += part.stop - part.start
-                else:
-                    pool.watcher.say(f"{part.path} is damaged; playing its games again.")
-                    part.path.unlink()
-        if self.resumed:
-            pool.watcher.say(f"Resuming an interrupted run: {self.resumed:,} games are kept.")
 
-    def play_up_to(self, games: int) -> None:
+    def play_up_to(self, games: int, summarize: Summarizer | None) -> Iterator[tuple[Setup, Any]]:
+        """Yields the summaries of those setups that a worker played in one go."""
         scenario = self._scenario
-        numbers = {setup.key: number for number, setup in enumerate(scenario.setups)}
+        self._keep_up_to(games)
+        numbers = {setup: number for number, setup in enumerate(scenario.setups)}
         chunks = [
             Chunk(setup, scenario.seed, scenario.max_moves, start, stop, scenario.heat)
-            for setup in scenario.setups
-            for start, stop in gaps(self._parts[numbers[setup.key]], games)
+            for setup, number in numbers.items()
+            for start, stop in gaps(self.parts[number], games)
         ]
         done = games * len(numbers) - sum(map(len, chunks))
-        for chunk, played in self._pool.play(chunks, "Playing", done):
-            number = numbers[chunk.setup.key]
-            self._parts[number].append(write_part(self._folder, number, chunk.setup, played))
+        finish = partial(_finish, summarize, games)
+        for chunk, (content, summary) in self._pool.play(chunks, "Playing", done, finish):
+            self._write(numbers[chunk.setup], chunk.start, chunk.stop, content)
+            if summary is not None:
+                yield chunk.setup, summary
+
+    def tidy(self) -> None:
+        """Remove what an interrupted run left, and this one has no use for."""
+        used = {part.path for parts in self.parts.values() for part in parts}
+        with writing(self._folder):
+            for part in self._interrupted:
+                if part.path not in used:
+                    part.path.unlink(missing_ok=True)
+
+    def _write(self, number: int, start: int, stop: int, content: bytes) -> None:
+        origin = self._fingerprints[number], names_checksum(self._scenario.setups[number])
+        part = Part(number, start, stop, zlib.crc32(content), *origin, self._folder)
+        part = part.placed(self._folder, number)
+        write_file(part.path, content)
+        self.parts[number].append(part)
+
+    def _keep_up_to(self, games: int) -> None:
+        resumed, kept, say = self.resumed, self.kept, self._pool.watcher.say
+        for number, setup in enumerate(self._scenario.setups):
+            for part in self._candidates(number, setup):
+                missing = gaps(self.parts[number], games)
+                if not any(start <= part.start and part.stop <= stop for start, stop in missing):
+                    continue
+                if not part.is_sound():
+                    say(f"{part.path} is damaged; playing its games again.")
+                    self._offered[part.fingerprint].remove(part)
+                    continue
+                self._adopt(part, number, setup)
+                if self._is_interrupted(part):
+                    self.resumed += len(part)
+                else:
+                    self.kept += len(part)
+        if self.resumed > resumed:
+            say(f"Resuming an interrupted run: {self.resumed:,} games are kept.")
+        if self.kept > kept:
+            total = games * len(self._scenario.setups)
+            say(
+                f"Kept {self.kept:,} of {total:,} games from the run before, since nothing that "
+                "decides them has changed; --fresh plays them again."
+            )
+
+    def _candidates(self, number: int, setup: Setup) -> list[Part]:
+        """The parts that hold this setup's games. Those that already have its names come first."""
+        offered, names = self._offered.get(self._fingerprints[number], []), names_checksum(setup)
+        if not is_self_contained(setup):
+            trusted = [part for part in offered if self._is_interrupted(part)]
+            if trusted != offered and setup.kind not in self._distrusted:
+                self._distrusted.add(setup.kind)
+                self._pool.watcher.say(
+                    f"The plugin {setup.kind} may depend on more than its own text, "
+                    "so its games are played again."
+                )
+            offered = trusted
+        return sorted(offered, key=lambda part: part.names != names)
+
+    def _is_interrupted(self, part: Part) -> bool:
+        return part.path.parent.parent == self._folder
+
+    def _adopt(self, part: Part, number: int, setup: Setup) -> None:
+        """The part stays where it is too, so that a crash leaves the run before whole."""
+        if part.names != names_checksum(setup):
+            self._write(number, part.start, part.stop, renamed(part.read(), setup))
+            return
+        placed = part.placed(self._folder, number)
+        if placed.path != part.path:
+            try:
+                os.link(part.path, placed.path)
+            except OSError:  # not every file system has links
+                write_file(placed.path, part.read())
+        self.parts[number].append(placed)

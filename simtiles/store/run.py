@@ -2,27 +2,26 @@
 
 import hashlib
 import os
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import TypeGuard
 
-import numpy as np
 import polars as pl
 
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError, RunError
-from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
 from simtiles.store.files import damaged_table, read_table
 from simtiles.store.folder import settle
 from simtiles.store.manifest import NAME, Manifest, check_manifest, read_manifest, stored_scenario
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
-from simtiles.store.sample import SetupSample, sample_of
+from simtiles.store.sample import SetupSample
+from simtiles.store.stored import StoredGames
 
-_CACHE_BYTES = 200_000_000
-_WHOLE_GAMES = 300_000  # up to this many, all of a setup's columns are read at once
+_SAMPLES_HELD = 2
 
 
 def _schema(**columns: type) -> dict[str, type]:
@@ -74,13 +73,20 @@ SCHEMAS = {
 class Run:
     """A run folder. Its tables are read when first asked for."""
 
-    def __init__(self, path: Path, manifest: Manifest, scenario: Scenario | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        manifest: Manifest,
+        scenario: Scenario | None = None,
+        parts: Mapping[int, list[Part]] | None = None,
+    ) -> None:
+        """`parts`, by each setup's number, are for a run that is still being written."""
         self.path, self.manifest = path, manifest
         self.scenario = scenario or stored_scenario(manifest, path)
         self._numbers = {setup.key: number for number, setup in enumerate(self.scenario.setups)}
+        self._given_parts = parts
         self._sound: set[int] = set()
-        self._columns: OrderedDict[tuple[int, str], Array] = OrderedDict()
-        self._held = 0
+        self._samples: dict[tuple[Setup, int], SetupSample] = {}
 
     def __repr__(self) -> str:
         return f"Run({str(self.path)!r})"
@@ -105,7 +111,7 @@ class Run:
         names, scans = [counter.name for counter in self.scenario.game.counters], []
         for own, setups in stretches:
             zeros = (pl.lit(0, pl.Int64).alias(name) for name in names if name not in own)
-            scan = _scan([part for setup in setups for part in self._parts(setup)])
+            scan = _scan([part for setup in setups for part in self._sound_parts(setup)])
             scans.append(scan.with_columns(zeros).select(pl.exclude(names), *names))
         return pl.concat(scans)
 
@@ -136,28 +142,32 @@ class Run:
             return name in self.manifest["tables"]
         return (self.path / f"{name}.csv").exists()
 
+    def stored(self, setup: Setup, games: int | None = None) -> StoredGames:
+        """Where one setup's first games are."""
+        count = games or self.scenario.games
+        if isinstance(setup, PlayersSetup):
+            return StoredGames(setup, count, (), [self.stored(s, count) for s in setup.sources])
+        parts = [part for part in self._parts(setup) if part.start < count]
+        return StoredGames(setup, count, parts)
+
     def sample(self, setup: Setup, games: int | None = None) -> SetupSample:
         """The columns of one setup's first games as arrays, with `end` as its code."""
-        count = games or self.scenario.games
-        return sample_of(setup, lambda played, name: self.column(played, name)[:count])
+        key = setup, games or self.scenario.games
+        if key not in self._samples:
+            self._samples = dict(list(self._samples.items())[1 - _SAMPLES_HELD :])
+            self._samples[key] = self.stored(*key).sample()
+        return self._samples[key]
+
+    def column(self, setup: Setup, name: str) -> Array:
+        return self.sample(setup)[name]
 
     def row(self, setup: Setup, game: int) -> Json:
-        parts = [part for part in self._parts(setup) if part.start <= game < part.stop]
+        parts = [part for part in self._sound_parts(setup) if part.start <= game < part.stop]
         return _scan(parts).slice(game - parts[0].start, 1).collect().row(0, named=True)
 
     def totals(self, setup: Setup) -> tuple[str, dict[str, Array]]:
         """One setup's digest, and its histograms as (flat indexes, counts)."""
-        sums = [0, 0]
-        merged: dict[str, Array] = defaultdict(lambda: np.zeros((2, 0), np.int64))
-        for part in self._parts(setup):
-            hashes, histograms = part.footer()
-            sums = [(total + word) % 2**64 for total, word in zip(sums, hashes, strict=True)]
-            for name, histogram in histograms.items():
-                both = np.hstack([merged[name], histogram])
-                indexes, places = np.unique(both[0], return_inverse=True)
-                merged[name] = np.stack([indexes, np.zeros_like(indexes)])
-                np.add.at(merged[name][1], places, both[1])
-        return hashlib.sha256(repr(sums).encode()).hexdigest()[:32], merged
+        return self.stored(setup).totals()
 
     def digest_of(self, setup: Setup) -> str:
         if isinstance(setup, PlayersSetup):
@@ -166,7 +176,9 @@ class Run:
         return str(self.manifest["digests"][self._numbers[setup.key]])
 
     @cached_property
-    def _all_parts(self) -> dict[int, list[Part]]:
+    def _all_parts(self) -> Mapping[int, list[Part]]:
+        if self._given_parts is not None:
+            return self._given_parts
         parts = defaultdict(list)
         for part in find_parts(self.path):
             parts[part.setup].append(part)
@@ -184,47 +196,24 @@ class Run:
         return "it holds parts of another run"
 
     def _parts(self, setup: Setup) -> list[Part]:
-        number, games = self._numbers[setup.key], self.scenario.games
-        parts = [part for part in self._all_parts[number] if part.start < games]
+        games = self.scenario.games
+        parts = [part for part in self._all_parts[self._numbers[setup.key]] if part.start < games]
+        if gaps(parts, games) or not self._holds_its_own_parts:
+            raise RunError(f"{self.path / FOLDER}: {self._stray()}; run the scenario again")
+        return sorted(parts)
+
+    def _sound_parts(self, setup: Setup) -> list[Part]:
+        parts, number = self._parts(setup), self._numbers[setup.key]
         if number not in self._sound:
-            if gaps(parts, games) or not self._holds_its_own_parts:
-                raise RunError(f"{self.path / FOLDER}: {self._stray()}; run the scenario again")
             for part in parts:
-                if not part.is_sound():
-                    raise RunError(f"{part.path} is damaged; run the scenario again")
+                part.read()  # which checks it
             self._sound.add(number)
         return parts
-
-    def column(self, setup: Setup, name: str) -> Array:
-        number = self._numbers[setup.key]
-        if (number, name) not in self._columns:
-            whole = self.scenario.games <= _WHOLE_GAMES
-            for read in self._read(setup, ["end", *game_columns(setup.game)] if whole else [name]):
-                key, values = (number, read.name), _compact(read)
-                self._held += values.nbytes - self._columns.pop(key, values[:0]).nbytes
-                self._columns[key] = values
-        self._columns.move_to_end((number, name))
-        while self._held > _CACHE_BYTES and len(self._columns) > 1:
-            self._held -= self._columns.popitem(last=False)[1].nbytes
-        return self._columns[number, name]
-
-    def _read(self, setup: Setup, names: list[str]) -> list[pl.Series]:
-        code = pl.col("end").cast(pl.Enum(setup.game.end_names)).to_physical()
-        wanted = [code if name == "end" else pl.col(name) for name in names]
-        return _scan(self._parts(setup)).select(wanted).collect().get_columns()
 
 
 def _scan(parts: list[Part]) -> pl.LazyFrame:
     paths = [part.path.absolute() for part in parts]
     return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
-
-
-def _compact(values: pl.Series) -> Array:
-    if values.dtype != pl.Int64:
-        return values.to_numpy()
-    pieces = [piece.to_numpy() for piece in values.get_chunks()]
-    narrow = np.min_scalar_type(-max(int(piece.max(initial=0)) for piece in pieces) - 1)
-    return np.concatenate(pieces, dtype=narrow, casting="unsafe")
 
 
 def is_run(path: object) -> TypeGuard[str | os.PathLike[str] | Run]:
@@ -240,6 +229,11 @@ def open_run(path: str | os.PathLike[str] | Run) -> Run:
         return path
     folder, manifest = find_run(path)
     check_manifest(manifest, folder)
+    if not manifest["scenario"]["setups"]:
+        raise InputError(
+            f"{folder}: this check played no games, since its baseline answered for all of them; "
+            "repeat it with --fresh"
+        )
     return Run(folder, manifest)
 
 

@@ -143,7 +143,7 @@ def test_capped_games_widen_only_what_they_could_change():
     }
 
     def widened(text):
-        found = with_capped(metric(text), sample, GAME)
+        found = with_capped(metric(text), sample, GAME, estimate(metric(text), sample))
         return (
             None if found == estimate(metric(text), sample) else Estimate(0, found.low, found.high)
         )

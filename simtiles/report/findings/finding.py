@@ -20,5 +20,6 @@ class Finding:
             "tip",
             "tuned",
             "passed",
+            "answered",
             "players",
         )

@@ -6,6 +6,7 @@ from math import hypot, inf, sqrt
 
 from simtiles.report import tables
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
+from simtiles.report.verdicts import answered_words
 from simtiles.report.view import View
 from simtiles.report.words import Row, some, summary_cell
 from simtiles.scenario.model import MAIN, Setup
@@ -32,6 +33,8 @@ def overview(view: View) -> Finding:
 
 def checks(view: View) -> Iterator[Finding]:
     results = view.run.manifest["checks"]
+    if answered := view.run.manifest.get("answered"):
+        yield Finding("answered", answered_words(answered, answered + len(view.scenario.setups)))
     for status, words in (("fail", "failed"), ("undecided", "is undecided")):
         matching = [result for result in results if result["status"] == status]
         for result in matching[:MOST_OF_A_KIND]:

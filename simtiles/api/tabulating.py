@@ -1,0 +1,81 @@
+"""Writing a run's tables."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import polars as pl
+
+from simtiles.balance.compare import compare_variants, variant_pairs
+from simtiles.balance.difficulty import difficulty_table, skill_table
+from simtiles.balance.flags import flag_levels
+from simtiles.core.errors import RunError
+from simtiles.play.pool import Pool
+from simtiles.scenario.metrics import Metric, parse_metric
+from simtiles.stats.summary import Summarizer
+from simtiles.stats.tables import (
+    BLOCK_TABLES,
+    Summaries,
+    block_table,
+    row_table,
+    summarize,
+    summary_table,
+)
+from simtiles.store.files import write_table
+from simtiles.store.manifest import run_digest
+from simtiles.store.run import ALWAYS, SCHEMAS, Run
+
+
+def extra_metrics(run: Run) -> list[Metric]:
+    """The expressions that this run's tables hold beside the named metrics."""
+    return [parse_metric(name, run.scenario.game) for name in run.manifest["metrics"]]
+
+
+def summaries_of(run: Run, pool: Pool, known: Summaries) -> Summaries:
+    return summarize(run, Summarizer.of(run.scenario, extra_metrics(run)), pool, known)
+
+
+def write_tables(run: Run, pool: Pool, known: Summaries) -> Summaries:
+    """`known` are the summaries that are made already. Gives all."""
+    scenario, summaries = run.scenario, summaries_of(run, pool, known)
+    run.manifest["digests"] = [summaries[setup].digest for setup in scenario.setups]
+    run.manifest["digest"] = run_digest({s.key: run.digest_of(s) for s in scenario.setups})
+    run.summary = summary_table(summaries)
+    add_table(run, "summary", run.summary)
+    for name in BLOCK_TABLES:
+        if any(name in summary.blocks for summary in summaries.values()):
+            add_table(run, name, block_table(name, summaries))
+    if len(players := row_table("players", summaries)):
+        add_table(run, "players", players)
+    if scenario.has_pages:
+        write_levels_table(run, summaries)
+    if variant_pairs(scenario):
+        found = compare_variants(run, pool, extra_metrics(run), False, run.manifest["tolerance"])
+        add_table(run, "compare", found.table)
+    if len(scenario.names("level")) > 1 and len(difficulty := difficulty_table(run)):
+        add_table(run, "difficulty", difficulty)
+    if len(scenario.names("bot")) > 1:
+        add_table(run, "skill", skill_table(run, summaries, pool))
+    return {
+        setup: summary if summary.digest else replace(summary, digest=run.digest_of(setup))
+        for setup, summary in summaries.items()
+    }
+
+
+def write_levels_table(run: Run, summaries: Summaries) -> None:
+    add_table(run, "levels", flag_levels(run, row_table("levels", summaries)))
+
+
+def add_table(run: Run, name: str, table: pl.DataFrame | Iterable[pl.DataFrame]) -> None:
+    checksum = write_table(run.path / f"{name}.csv", table)
+    if "tables" in run.manifest:
+        run.manifest["tables"][name] = checksum
+
+
+def tables_are_intact(run: Run) -> bool:
+    try:
+        for name in SCHEMAS:
+            if run.has(name) or name in ALWAYS:
+                run.table(name)
+    except RunError:
+        return False
+    return run.has("compare") == bool(variant_pairs(run.scenario))

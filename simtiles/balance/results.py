@@ -1,0 +1,44 @@
+"""What a check came to, for one setup."""
+
+from dataclasses import dataclass
+from math import nan
+from typing import Literal
+
+from simtiles.scenario.schema import Check
+
+EVERY_METRIC, LACKING = "every metric", "the baseline lacks it"
+Status = Literal["pass", "fail", "undecided", "skipped"]
+
+
+@dataclass(frozen=True)
+class Result:
+    level: str
+    variant: str
+    bot: str
+    metric: str
+    bounds: str
+    status: Status
+    reason: str = ""
+    value: float = nan
+    low: float = nan
+    high: float = nan
+    against: str | None = None
+    base: float = nan
+    diff_low: float = nan
+    diff_high: float = nan
+    games_needed: int | None = None
+    unit: str = ""
+
+
+def range_bounds(check: Check) -> str:
+    limits = (("at least", check.min), ("at most", check.max))
+    return " and ".join(f"{words} {limit:.10g}" for words, limit in limits if limit is not None)
+
+
+def change_bounds(check: Check) -> str:
+    limits = " and ".join(
+        f"{verb} at most {limit if isinstance(limit, str) else format(limit, '.10g')}"
+        for verb, limit in (("drops", check.max_drop), ("rises", check.max_rise))
+        if limit is not None
+    )
+    return f"{limits} from {check.against}"
