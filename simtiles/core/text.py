@@ -29,6 +29,8 @@ def split_rows(text: str) -> Grid:
 
 def check_cells(key: str, grid: Grid, pattern: str, allowed: str) -> None:
     matches = re.compile(pattern).fullmatch
+    if all(map(matches, set().union(*grid))):
+        return
     for row, tokens in enumerate(grid):
         for column, token in enumerate(tokens):
             if not matches(token):

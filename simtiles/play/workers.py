@@ -1,5 +1,6 @@
 """Worker processes on this machine."""
 
+import gc
 import os
 import pickle
 import signal
@@ -139,6 +140,7 @@ def _serve(pipe: Any) -> None:
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     import simtiles.play.table  # noqa: F401  (numba loads while the first job is on its way)
 
+    gc.freeze()  # or each collection would search all of numba
     with suppress(EOFError, OSError):
         while True:
             _send(pipe, attempt(_receive(pipe)))

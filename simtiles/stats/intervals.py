@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
 from math import inf, nan, sqrt
 from statistics import NormalDist
 from typing import Any
@@ -170,12 +170,13 @@ def _side_sums(gaps: Array) -> Array:
 def _score_arms(side_sums: Array, variance: Array, n: int, t: float) -> Array:
     """The reaches below and above. One that many games make is Student's."""
     squares, cubes = side_sums
-    with np.errstate(divide="ignore", invalid="ignore"):
-        games = (n * variance) ** 3 / cubes**2
-        # The size of a typical game that lies far out on this side.
-        size = np.where(games < _FEW_GAMES, cubes / squares, 0)
+    inverse_games = cubes**2 / (n * variance) ** 3  # of those that make this side's variance
+    # The size of a typical game that lies far out on this side.
+    size = np.divide(
+        cubes, squares, out=np.zeros(cubes.shape), where=inverse_games > 1 / _FEW_GAMES
+    )
     # So few games give only a rough idea of that size.
-    lean = t * t * size * (1 + 2 / games) / (2 * n)
+    lean = size * (1 + 2 * inverse_games) * (t * t / (2 * n))
     return np.asarray(lean + np.hypot(lean, t * np.sqrt(variance / n)))
 
 
@@ -208,16 +209,16 @@ def of_means(
             expected = means[rows, None] if per is None else means[rows, None] * per[block]
             yield np.subtract(values[rows, block], expected) / divisor
 
-    variances = np.sum([(gap * gap).sum(axis=1) for gap in gaps(slice(None))], axis=0) / (n - 1)
+    variances = reduce(np.add, ((gap * gap).sum(axis=1) for gap in gaps(slice(None)))) / (n - 1)
     variances[variances <= (_ROUNDING * means) ** 2] = 0  # fractions can leave rounding errors
     ranges = values.max(axis=1).astype(float) - values.min(axis=1)
     if per is not None:
         ranges += means * (float(per.max()) - float(per.min()))
     t = t_value(n, confidence)
-    reaches = np.tile(t * np.sqrt(variances / n), (2, 1))
+    reaches = np.array([t * np.sqrt(variances / n)] * 2)
     rough = (variances > 0) & (n * variances < _FEW_GAMES * (ranges / divisor) ** 2)
     if rough.any():
-        side_sums = np.sum([_side_sums(gap) for gap in gaps(rough)], axis=0)
+        side_sums = reduce(np.add, map(_side_sums, gaps(rough)))
         reaches[:, rough] = _score_arms(side_sums, variances[rough], n, t)
     return [
         Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)

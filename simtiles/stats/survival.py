@@ -1,6 +1,7 @@
 """Kaplan-Meier survival in whole moves. A capped game is censored: it survived its last move."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import inf, nan, sqrt
 
 import numpy as np
@@ -22,16 +23,16 @@ class Survival:
         censored = np.bincount(moves[capped], minlength=len(stopped))
         return cls(stopped[::-1].cumsum()[::-1], stopped - censored)
 
-    @property
+    @cached_property
     def hazard(self) -> Array:
         return np.asarray(self.ended / self.at_risk)
 
-    @property
+    @cached_property
     def curve(self) -> Array:
         """The chance of lasting more than each move."""
         return np.cumprod(1 - self.hazard)
 
-    @property
+    @cached_property
     def _greenwood(self) -> Array:
         return np.asarray(self.hazard / np.maximum(self.at_risk - self.ended, 1))
 

@@ -14,6 +14,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,7 @@ from simtiles.store.files import checksum
 FOLDER = "games"
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})(?:-([0-9a-f]{16})-([0-9a-f]{8}))?\.parquet")
 _FOOTER = "simtiles"
+_FEW_ROWS = 128
 
 
 @dataclass(frozen=True, order=True)
@@ -142,7 +144,15 @@ def _footer(content: bytes) -> str:
 
 def _parquet(rows: pl.DataFrame, footer: str) -> bytes:
     buffer = io.BytesIO()
-    rows.write_parquet(buffer, compression_level=1, statistics=False, metadata={_FOOTER: footer})
+    # With few rows, starting a compressor for each column costs much and saves nothing.
+    compression: Any = "zstd" if len(rows) > _FEW_ROWS else "uncompressed"
+    rows.write_parquet(
+        buffer,
+        compression=compression,
+        compression_level=1,
+        statistics=False,
+        metadata={_FOOTER: footer},
+    )
     return buffer.getvalue()
 
 

@@ -1,5 +1,6 @@
 """Match-3 as the play loop sees it."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -47,17 +48,22 @@ class Match3Batch(Batch):
         self.phase_began = False
 
     def word_of(self, column: str) -> int:
-        if column in (self.RECORD.names or ()):
+        if column in (self.RECORD.fields or ()):
             return super().word_of(column)
+        if column not in self._array_places:
+            return -1
+        field, place = self._array_places[column]
+        return super().word_of(field) + place
+
+    @cached_property
+    def _array_places(self) -> dict[str, tuple[str, int]]:
+        """The columns that lie within an array of the record."""
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
         for name, goal in self.rules.named_goals.items():
             places |= {f"{kind}_{name}": (kind, self.numbering.goal(goal)) for kind in _OF_A_GOAL}
         for name, index in self.numbering.index.items():
             places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
-        if column not in places:
-            return -1
-        field, place = places[column]
-        return super().word_of(field) + place
+        return places
 
     def deal(self, live: Array) -> None:
         self._heat[: len(live)] = 0

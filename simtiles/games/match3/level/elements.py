@@ -1,5 +1,6 @@
 """Elements: as a scenario declares them, and with their defaults filled in."""
 
+import json
 import re
 import tomllib
 from collections.abc import Mapping
@@ -100,6 +101,9 @@ class Element:
     on_calm: Trigger | None = None
     worth: float | None = None
 
+    def __hash__(self) -> int:
+        return hash(self.name)  # much quicker than that of every field
+
     @property
     def is_large(self) -> bool:
         return self.size != (1, 1)
@@ -194,6 +198,20 @@ class Catalog:
             if trigger.damage and trigger.damage not in self.names:
                 self.find(trigger.damage, f"elements.{name}.{when}.damage")
         return element
+
+
+def catalog_of(declared: Mapping[str, Declaration], special_colors: bool) -> Catalog:
+    """The levels of a pack mostly declare the same elements, and so can share one."""
+    key = json.dumps([(name, each.model_dump()) for name, each in declared.items()]), special_colors
+    if key not in _catalogs:
+        if len(_catalogs) >= _CATALOGS_HELD:
+            _catalogs.clear()
+        _catalogs[key] = Catalog(declared, special_colors)
+    return _catalogs[key]
+
+
+_CATALOGS_HELD = 256
+_catalogs: dict[tuple[str, bool], Catalog] = {}
 
 
 def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

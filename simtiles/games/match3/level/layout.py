@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, setting
-from simtiles.core.text import Cell, read_grid, write_cell
-from simtiles.games.match3.level.elements import MAX_ELEMENTS, Catalog, Element
+from simtiles.core.text import Cell, Grid, read_grid, write_cell
+from simtiles.games.match3.level.elements import MAX_ELEMENTS, Element, catalog_of
 from simtiles.games.match3.level.paths import Paths
 from simtiles.games.match3.level.tokens import Token, read_any, read_element, read_piece
 from simtiles.games.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
@@ -46,12 +48,8 @@ class Layout:
     def __init__(self, rules: "Match3Rules") -> None:
         self.rows, self.columns = rules.rows, rules.columns
         self.flows = rules.gravity == "flow"
-        self.catalog = Catalog(rules.elements, rules.colored_specials)
-        typed = {
-            (row, column): text
-            for row, texts in enumerate(rules.grid)
-            for column, text in enumerate(texts)
-        }
+        self.catalog = catalog_of(rules.elements, rules.colored_specials)
+        typed = _by_cell(rules.grid)
         self.gaps = {cell for cell, text in typed.items() if text == GAP}
         self.cells = {cell for cell, text in typed.items() if text not in (HOLE, GAP)}
         self.board = self._read_board(typed)
@@ -103,7 +101,7 @@ class Layout:
                 f"this is {len(grid)}x{len(grid[0])}; make it {self.rows}x{self.columns}, "
                 "as the board is",
             )
-        return {(r, c): text for r, texts in enumerate(grid) for c, text in enumerate(texts)}
+        return _by_cell(grid)
 
     def _read_board(self, typed: dict[Cell, str]) -> dict[Cell, Token]:
         tokens: dict[str, Token] = {}
@@ -114,29 +112,32 @@ class Layout:
         return {cell: tokens[text] for cell, text in typed.items() if text in tokens}
 
     def _read_slot(self, slot: str, text: str | None) -> dict[Cell, Token]:
-        tokens = {}
-        for cell, word in (
-            self.read_layer(slot, text, ".*", "") if text is not None else {}
-        ).items():
+        words = self.read_layer(slot, text, ".*", "") if text is not None else {}
+        tokens: dict[Cell, Token] = {}
+        by_word: dict[str, Token] = {}
+        for cell, word in words.items():
             if word == "." or (word in (HOLE, GAP) and cell not in self.cells):
                 continue
-            where = f"cell {write_cell(cell)}: "
             if cell not in self.cells:
-                raise RuleError(slot, f"{where}nothing can lie on a hole or a gap; write .")
-            tokens[cell] = read_element(word, slot, self.catalog, slot, where)
+                problem = "nothing can lie on a hole or a gap; write ."
+                raise RuleError(slot, f"cell {write_cell(cell)}: {problem}")
+            if word not in by_word:
+                where = f"cell {write_cell(cell)}: "
+                by_word[word] = read_element(word, slot, self.catalog, slot, where)
+            tokens[cell] = by_word[word]
         return tokens
 
     def _read_jelly(self, text: str | None) -> dict[Cell, Token]:
-        tokens = {}
         digits = self.read_layer("jelly", text, "[0-2]", "0, 1 or 2") if text is not None else {}
-        for cell, digit in digits.items():
-            if digit != "0" and cell not in self.cells:
-                raise RuleError(
-                    "jelly", f"{write_cell(cell)} is a hole, so its jelly cannot be hit; write 0"
-                )
-            if digit != "0":
-                tokens[cell] = read_element(JELLY + digit, "floor", self.catalog, "jelly")
-        return tokens
+        covered = {cell: digit for cell, digit in digits.items() if digit != "0"}
+        if on_holes := covered.keys() - self.cells:
+            problem = "is a hole, so its jelly cannot be hit; write 0"
+            raise RuleError("jelly", f"{write_cell(min(on_holes))} {problem}")
+        tokens = {
+            digit: read_element(JELLY + digit, "floor", self.catalog, "jelly")
+            for digit in set(covered.values())
+        }
+        return {cell: tokens[digit] for cell, digit in covered.items()}
 
     def _read_spawn(self, name: str, given: Spawn) -> SpawnRule:
         key = f"spawn.{name}"
@@ -224,6 +225,16 @@ class Layout:
             for key in rules.elements[name].model_dump():
                 if key not in _PAST_PROPERTIES:
                     raise RuleError(f"elements.{name}.{key}", f"to change this, {NEEDS_FLOW}")
+
+
+def _by_cell(grid: Grid) -> dict[Cell, str]:
+    return dict(zip(_cells(len(grid), len(grid[0])), chain.from_iterable(grid), strict=True))
+
+
+@cache
+def _cells(rows: int, columns: int) -> tuple[Cell, ...]:
+    """Thousands of levels can share these."""
+    return tuple(product(range(rows), range(columns)))
 
 
 def _refuse_large(token: Token, key: str) -> None:

@@ -21,6 +21,7 @@ SIDES = ("left", "right")
 class Paths:
     def __init__(self, rules: "Match3Rules", layout: "Layout") -> None:
         self._layout, self._slides_off = layout, rules.slide == "off"
+        self._in_order = sorted(layout.cells)
         self.directions = dict.fromkeys(layout.cells, "v")
         if rules.directions is not None:
             arrows = layout.read_layer(
@@ -155,7 +156,7 @@ class Paths:
             return {self.cell(key, text) for text in given}
         if given == "all":
             return self._layout.cells - set(self.nexts.values())
-        ordered = sorted(self._layout.cells, reverse=given == "top")
+        ordered = reversed(self._in_order) if given == "top" else self._in_order
         return set({cell[1]: cell for cell in ordered}.values())
 
 
