@@ -1,13 +1,19 @@
-"""Single machine instructions that numba does not offer, written in LLVM's portable form."""
+"""What numba does not offer: single machine instructions, and fields that are constants."""
 
-from collections.abc import Callable
+import platform
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+import numpy as np
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin
+from numba.extending import lower_builtin, lower_getattr
+from numba.np.arrayobj import record_getattr
+
+from simtiles.core.jit import inline
 
 I1, I16, I32, I64 = (ir.IntType(width) for width in (1, 16, 32, 64))
 
@@ -51,3 +57,48 @@ wrapping_add: Callable[[int, int], int] = native(
 wrapping_times: Callable[[int, int], int] = native(
     types.int64(types.int64, types.int64), lambda b, x, y: b.mul(x, y)
 )
+
+
+def _has_quick_deposit() -> bool:
+    """x86's pdep, which AMD's processors before Zen 3 take hundreds of cycles over."""
+    if config.CPU_NAME or config.CPU_FEATURES is not None or platform.machine() not in _X86:
+        return False
+    is_slow = binding.get_host_cpu_name() in ("bdver4", "znver1", "znver2")
+    return bool(binding.get_host_cpu_features().get("bmi2")) and not is_slow
+
+
+@inline
+def _deposit_bit_by_bit(bits: int, places: int) -> int:
+    found = 0
+    while places:
+        place = places & wrapping_add(~places, 1)
+        found |= place & -(bits & 1)
+        bits, places = bits >> 1, places ^ place
+    return found
+
+
+_X86 = ("x86_64", "AMD64")
+QUICK_DEPOSIT = _has_quick_deposit()
+# deposit(bits, places) puts the lowest bits, in order, where `places` has a 1.
+deposit: Callable[[int, int], int] = _deposit_bit_by_bit
+if QUICK_DEPOSIT:
+    deposit = native(
+        types.int64(types.int64, types.int64),
+        lambda b, bits, places: call(b, "llvm.x86.bmi.pdep.64", I64, bits, places),
+    )
+
+
+def with_zeros(fields: list[tuple[Any, ...]], zeros: Sequence[str]) -> list[tuple[Any, ...]]:
+    """A record's fields, marked so that kernels read the named numbers as a constant 0.
+
+    All that those numbers guard is then compiled away, as it is for an argument that is None.
+    """
+    for name in zeros:
+        lower_getattr(types.Record, name)(partial(_read_field, name))
+    return [*fields, *((f"no_{name}", np.int64) for name in zeros)]
+
+
+def _read_field(name: str, context: Any, builder: Any, kind: Any, record: Any) -> Any:
+    if f"no_{name}" in kind.fields:
+        return I64(0)
+    return record_getattr(context, builder, kind, record, name)

@@ -6,12 +6,12 @@ Each column is a 16-bit lane, and bit r of it is row r, from the top:
         bit 0    (0, 0)   (0, 1)   ...
         bit 1    (1, 0)   (1, 1)          spot = 16 * column + row
 
-`&`, `|`, `^` and `~` are set operations, and `+` and `-` work on each lane as a number. A plane is
-true if it holds a cell. Planes exist only inside kernels; records store them as `STORED` fields.
+`&`, `|`, `^` and `~` are set operations, and `+`, `-` and `*` work on each lane as a number. A
+plane is true if it holds a cell. Planes exist only inside kernels; records store them as `STORED`.
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
@@ -21,8 +21,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
 
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline
-from simtiles.core.native import I16, I32, I64, call, highest_bit, lowest_bit, native, popcount
+from simtiles.core.native import (
+    I16,
+    I32,
+    I64,
+    call,
+    native,
+)
 
 SIDE = 16
 STORED = (np.uint16, (SIDE,))
@@ -34,6 +39,7 @@ class Plane(Protocol):
     def __xor__(self, other: "Plane") -> "Plane": ...
     def __add__(self, other: "Plane") -> "Plane": ...
     def __sub__(self, other: "Plane") -> "Plane": ...
+    def __mul__(self, other: "Plane") -> "Plane": ...
     def __invert__(self) -> "Plane": ...
     def __bool__(self) -> bool: ...
 
@@ -44,7 +50,7 @@ class PlaneType(types.Type):  # type: ignore[misc]
 
 _LANES, _WORDS = ir.VectorType(I16, SIDE), ir.VectorType(I64, 4)
 _NONE = _LANES([0] * SIDE)
-_PLANE, _INT = PlaneType("Plane"), types.int64
+PLANE, _INT = PlaneType("Plane"), types.int64
 _FIELD = types.NestedArray(types.uint16, (SIDE,))
 register_model(PlaneType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LANES))
 
@@ -101,41 +107,41 @@ def _any(b: Any, plane: Any) -> Any:
     return b.icmp_unsigned("!=", merged, I64(0))
 
 
-for _name in ("and_", "or_", "xor", "add", "sub"):
+for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
     for _spelling in (_name, f"i{_name.rstrip('_')}"):
-        native(_PLANE(_PLANE, _PLANE), getattr(ir.IRBuilder, _name), getattr(operator, _spelling))
-native(_PLANE(_PLANE), lambda b, plane: b.xor(plane, _LANES([-1] * SIDE)), operator.invert)
-native(types.boolean(_PLANE), _any, bool)
-native(types.boolean(_PLANE), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
+        native(PLANE(PLANE, PLANE), getattr(ir.IRBuilder, _name), getattr(operator, _spelling))
+native(PLANE(PLANE), lambda b, plane: b.xor(plane, _LANES([-1] * SIDE)), operator.invert)
+native(types.boolean(PLANE), _any, bool)
+native(types.boolean(PLANE), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
 
 load: Callable[[Array], Plane] = native(
-    _PLANE(_FIELD), lambda b, field: b.load(_address(b, field), align=2, typ=_LANES)
+    PLANE(_FIELD), lambda b, field: b.load(_address(b, field), align=2, typ=_LANES)
 )
-store: Callable[[Array, Plane], Plane] = native(_PLANE(_FIELD, _PLANE), _store)
-nowhere: Callable[[], Plane] = native(_PLANE(), lambda _: _NONE)
-cell: Callable[[int], Plane] = native(_PLANE(_INT), _cell)
+store: Callable[[Array, Plane], Plane] = native(PLANE(_FIELD, PLANE), _store)
+nowhere: Callable[[], Plane] = native(PLANE(), lambda _: _NONE)
+cell: Callable[[int], Plane] = native(PLANE(_INT), _cell)
 # Every cell if the lowest bit of the argument is set, else none: a choice without a branch.
 everywhere_if: Callable[[int], Plane] = native(
-    _PLANE(_INT), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
+    PLANE(_INT), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
 )
 # shift(plane, down, right) moves every cell. Those that leave the 16x16 are lost.
-shift: Callable[[Plane, int, int], Plane] = native(_PLANE(_PLANE, _INT, _INT), _shift)
+shift: Callable[[Plane, int, int], Plane] = native(PLANE(PLANE, _INT, _INT), _shift)
 whole_rows: Callable[[Plane], Plane] = native(
-    _PLANE(_PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
+    PLANE(PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
 )
 whole_columns: Callable[[Plane], Plane] = native(
-    _PLANE(_PLANE), lambda b, plane: b.sext(_filled(b, plane), _LANES)
+    PLANE(PLANE), lambda b, plane: b.sext(_filled(b, plane), _LANES)
 )
 # A bit for each column that holds a cell, and one column's cells as a number.
 column_bits: Callable[[Plane], int] = native(
-    _INT(_PLANE), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
+    _INT(PLANE), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
 )
 lane: Callable[[Plane, int], int] = native(
-    _INT(_PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
+    _INT(PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
 )
 # A plane is also four 64-bit words, of four columns each.
 word_of: Callable[[Plane, int], int] = native(
-    _INT(_PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
+    _INT(PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
 )
 
 
@@ -150,9 +156,33 @@ def _from_word(b: Any, word: Any, index: Any) -> Any:
     return b.bitcast(b.and_(splat(word), chosen), _LANES)
 
 
-from_word: Callable[[int, int], Plane] = native(_PLANE(_INT, _INT), _from_word)
+from_word: Callable[[int, int], Plane] = native(PLANE(_INT, _INT), _from_word)
+
+
+def _from_words(b: Any, *words: Any) -> Any:
+    vector = _WORDS([0] * 4)
+    for index, word in enumerate(words):
+        vector = b.insert_element(vector, word, I32(index))
+    return b.bitcast(vector, _LANES)
+
+
+def _high_product(b: Any, one: Any, other: Any) -> Any:
+    wide = ir.VectorType(I32, SIDE)
+    product = b.mul(b.zext(one, wide), b.zext(other, wide))
+    return b.trunc(b.lshr(product, wide([SIDE] * SIDE)), _LANES)
+
+
+from_words: Callable[[int, int, int, int], Plane] = native(PLANE(*[_INT] * 4), _from_words)
+# The upper half of each lane's product, of which `*` gives the lower.
+high_product: Callable[[Plane, Plane], Plane] = native(PLANE(PLANE, PLANE), _high_product)
+minimum: Callable[[Plane, Plane], Plane] = native(
+    PLANE(PLANE, PLANE), lambda b, one, other: call(b, "llvm.umin.v16i16", _LANES, one, other)
+)
+mirrored: Callable[[Plane], Plane] = native(
+    PLANE(PLANE), lambda b, plane: _lanes(b, plane, list(reversed(range(SIDE))))
+)
 upside_down: Callable[[Plane], Plane] = native(
-    _PLANE(_PLANE), lambda b, plane: call(b, "llvm.bitreverse.v16i16", _LANES, plane)
+    PLANE(PLANE), lambda b, plane: call(b, "llvm.bitreverse.v16i16", _LANES, plane)
 )
 
 
@@ -168,7 +198,7 @@ def _get_plane(_: Any, record: Any, index: Any) -> Any:
     def emit(context: Any, b: Any, __: Any, args: Any) -> Any:
         return b.load(_stacked(context, b, record, *args), align=2, typ=_LANES)
 
-    return _PLANE(record, _INT), emit
+    return PLANE(record, _INT), emit
 
 
 def _set_plane(_: Any, record: Any, index: Any, plane: Any) -> Any:
@@ -176,7 +206,7 @@ def _set_plane(_: Any, record: Any, index: Any, plane: Any) -> Any:
         b.store(args[2], _stacked(context, b, record, *args[:2]), align=2)
         return args[2]
 
-    return _PLANE(record, _INT, _PLANE), emit
+    return PLANE(record, _INT, PLANE), emit
 
 
 def stack(planes: int) -> tuple[str, type, tuple[int, int]]:
@@ -186,118 +216,3 @@ def stack(planes: int) -> tuple[str, type, tuple[int, int]]:
 
 get_plane: Callable[[Record, int], Plane] = intrinsic(_get_plane)
 set_plane: Callable[[Record, int, Plane], Plane] = intrinsic(_set_plane)
-
-
-def _equal_lanes(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
-    wide, data = ir.VectorType(I32, SIDE), b.extract_value(numbers, 4)
-    left, right = (
-        b.load(b.bitcast(b.gep(data, [at]), wide.as_pointer()), align=4, typ=wide)
-        for at in (one, other)
-    )
-    raised = b.add(left, b.sext(_splat(b, plus), wide))
-    known = b.icmp_signed(">", left, wide([0] * SIDE))
-    return b.sext(b.and_(known, b.icmp_signed("==", raised, right)), _LANES)
-
-
-NUMBERS = (np.int32, (12 * SIDE,))
-# equal_lanes(numbers, a, b, plus) fills column c if numbers[a + c] is above 0, and `plus` short of
-# numbers[b + c]. `numbers` is a `NUMBERS` field.
-equal_lanes: Callable[[Array, int, int, int], Plane] = native(
-    _PLANE(types.NestedArray(types.int32, NUMBERS[1]), _INT, _INT, _INT), _equal_lanes
-)
-
-
-@inline
-def count(plane: Plane) -> int:
-    return (
-        popcount(word_of(plane, 0))
-        + popcount(word_of(plane, 1))
-        + popcount(word_of(plane, 2))
-        + popcount(word_of(plane, 3))
-    )
-
-
-@inline
-def first(plane: Plane) -> int:
-    """The first spot in fill order (columns left to right, bottom up) of a plane that has one."""
-    column = lowest_bit(column_bits(plane))
-    return SIDE * column + highest_bit(lane(plane, column))
-
-
-@inline
-def lowest(plane: Plane) -> int:
-    """The lowest, then leftmost, spot of a plane that has one."""
-    row = highest_bit(lane(whole_rows(plane), 0))
-    return first(plane & whole_rows(cell(row)))
-
-
-@inline
-def nth(plane: Plane, skip: int) -> int:
-    """The spot that has `skip` smaller ones in the plane: a binary search, without branches."""
-    one = popcount(word_of(plane, 0))
-    two = one + popcount(word_of(plane, 1))
-    three = two + popcount(word_of(plane, 2))
-    index = (skip >= one) + (skip >= two) + (skip >= three)
-    skip -= max(one * (skip >= one), two * (skip >= two), three * (skip >= three))
-    word, spot = word_of(plane, index), 64 * index
-    for width in (32, 16, 8, 4, 2, 1):
-        low = popcount(word & ((1 << width) - 1))
-        beyond = -(skip >= low)
-        skip -= low & beyond
-        word >>= width & beyond
-        spot += width & beyond
-    return spot
-
-
-@inline
-def beside(plane: Plane) -> Plane:
-    """The orthogonal neighbors of the plane's cells."""
-    return shift(plane, 1, 0) | shift(plane, -1, 0) | shift(plane, 0, 1) | shift(plane, 0, -1)
-
-
-@inline
-def extend(cells: Plane, through: Plane, down: int, right: int) -> Plane:
-    """The cells, and all that they reach by steps in one direction that land on `through`."""
-    for _ in range(4):  # each turn doubles the reach (Kogge and Stone's fill)
-        cells |= through & shift(cells, down, right)
-        through &= shift(through, down, right)
-        down, right = 2 * down, 2 * right
-    return cells
-
-
-@inline
-def _spread(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
-    cells |= shift(cells & joins_right, 0, 1) | shift(cells, 0, -1) & joins_right
-    return cells | shift(cells & joins_below, 1, 0) | shift(cells, -1, 0) & joins_below
-
-
-@inline
-def flood(cells: Plane, joins_right: Plane, joins_below: Plane) -> Plane:
-    """All that is connected to `cells`, given which cells join their right and lower neighbors."""
-    while True:
-        # Two steps settle most groups, so the branch is seldom mispredicted.
-        reached = _spread(_spread(cells, joins_right, joins_below), joins_right, joins_below)
-        cells = _spread(reached, joins_right, joins_below)
-        if not cells ^ reached:
-            return cells
-
-
-def pack(grid: Array) -> Array:
-    """A (rows, columns) array of flags as a stored plane."""
-    field = np.zeros(SIDE, np.uint16)
-    field[: grid.shape[1]] = (1 << np.arange(len(grid))) @ grid.astype(np.int64)
-    return field
-
-
-def pack_cells(cells: Iterable[tuple[int, int]]) -> list[int]:
-    """(row, column) pairs as a stored plane."""
-    lanes = [0] * SIDE
-    for row, column in cells:
-        lanes[column] |= 1 << row
-    return lanes
-
-
-def unpack(fields: Array, rows: int, columns: int) -> Array:
-    """Stored planes (..., 16) as flags (..., rows, columns)."""
-    bits = fields[..., None, :columns] >> np.arange(rows, dtype=np.uint16)[:, None]
-    return (bits & 1).astype(np.int8)

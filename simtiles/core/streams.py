@@ -50,6 +50,18 @@ def below(streams: Array, purpose: int, limit: int) -> int:
 
 
 @inline
+def peek_below(streams: Array, purpose: int, ahead: int, limit: int) -> int:
+    """What `below` would give after `ahead` other draws. Several can be worked out at once."""
+    state = wrapping_add(streams[purpose], wrapping_times(ahead + 1, _GAMMA))
+    return (shift_right(mix(state), 32) * limit) >> 32
+
+
+@inline
+def skip(streams: Array, purpose: int, draws: int) -> None:
+    streams[purpose] = wrapping_add(streams[purpose], wrapping_times(draws, _GAMMA))
+
+
+@inline
 def uniform(streams: Array, purpose: int) -> float:
     """A number in [0, 1)."""
     return shift_right(draw(streams, purpose), 11) * 2.0**-53

@@ -150,8 +150,9 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
         tally.draw_for_bot(words, nobody, np.empty((0, 1)))
         tally.collect_rows(words, 0, words, words, 0, nobody)
     for setup in wanted.values():
-        batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
+        batch_type = setup.game.batch_type()
         with compiling(setup.game_name):
+            batch = batch_type(setup.rules, setup.settings, 1)
             batch.deal(nobody)
             batch.choose(nobody, nobody)
             batch.choose_at_random(nobody, nobody)

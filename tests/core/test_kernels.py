@@ -5,7 +5,8 @@ import numpy as np
 
 from simtiles.core import jit
 from simtiles.core.batch import COMBO, MOVES
-from simtiles.core.plane import STORED, load, pack, shift, store, unpack
+from simtiles.core.cells import pack, unpack
+from simtiles.core.plane import STORED, load, shift, store
 from simtiles.play.tally import tally_moves
 
 

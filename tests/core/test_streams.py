@@ -6,7 +6,8 @@ import sys
 import numba
 import numpy as np
 
-from simtiles.core.plane import STORED, count, first, load, lowest, nth, pack, unpack
+from simtiles.core.cells import count, first, lowest, nth, pack, unpack
+from simtiles.core.plane import STORED, load
 from simtiles.core.streams import draw, start_streams
 from tests.reference.chance import Stream
 from tests.support import ROOT

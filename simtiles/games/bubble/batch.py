@@ -1,6 +1,7 @@
 """The bubble shooter as the play loop sees it."""
 
 import re
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from simtiles.core.batch import Array, Batch, Json, boxed, record_of
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
 from simtiles.core.text import Memo, split_rows
-from simtiles.games.bubble import bots, flight, grid, moves
+from simtiles.games.bubble import aiming, bots, flight, grid, moves
 from simtiles.games.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
 
 _EMPTY, _NO_CELL = -1, -2
@@ -42,10 +43,14 @@ class BubbleBatch(Batch):
         super().__init__(rules, bot, size)
         self.rules, self.bot, self._angles = rules, bot, rules.angles
         self.packed, self._paths = _rules_record(rules), flight.paths(rules)
-        self._options, self._sequels = np.zeros((2, bots.MAX_OPTIONS), bots.OPTION)
-        self._dreams = np.zeros(1, self.RECORD)
+        self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.OPTION)
+        self._rollouts = np.zeros(1, self.RECORD)
         self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
         self._row_text = Memo(self._write_row)
+
+    @cached_property
+    def _flights(self) -> aiming.Flights:
+        return aiming.flights_of(self.rules)
 
     def deal(self, live: Array) -> None:
         moves.deal(self.games, self.packed, live)
@@ -56,11 +61,12 @@ class BubbleBatch(Batch):
         moves.step(self.games, self.packed, *self._paths, live, actions, pause)
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (self.games, self.packed, *self._paths, self._options)
         if isinstance(self.bot, Lookahead):
-            effort = (self._sequels, self._dreams, self.bot.depth, self.bot.width)
+            shared = (self.games, self.packed, self._flights, self._options)
+            effort = (self._sequels, self._rollouts, self.bot.depth, self.bot.width)
             bots.choose_by_queue(*shared, *effort, live, actions)
         elif isinstance(self.bot, Scripted | Greedy):
+            shared = (self.games, self.packed, self._flights, self._options)
             bots.choose_by_landing(*shared, isinstance(self.bot, Scripted), live, actions)
         else:
             self.choose_at_random(live, actions)

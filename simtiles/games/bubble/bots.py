@@ -6,15 +6,17 @@ from simtiles.core.batch import WON, Array, Record
 from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.native import popcount
 from simtiles.core.streams import BOT, TILES, below, draw
-from simtiles.games.bubble.grid import LINES, find_group, find_held, fly, of_color
+from simtiles.games.bubble.aiming import Flights, list_landings
+from simtiles.games.bubble.grid import find_group, find_held, of_color
 from simtiles.games.bubble.moves import land, settle
-from simtiles.games.bubble.rules import MAX_SIDE
 
-OPTION = np.dtype(
-    [*((name, np.int64) for name in ("line", "half", "angle", "width")), ("worth", np.float64)]
-)
-MAX_OPTIONS = LINES * MAX_SIDE
 _REMOVAL, _DECISIVE = 100.0, 1e6
+# For a shot that pops nothing: joining its own color, each other color that it covers, and
+# coming near the loss line.
+_PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
+# For a board: a bubble costs more by each line down, and less for each neighbor of its color.
+_DEPTH, _NEIGHBOR = 0.08, 0.7
+_EARLIER_BOARDS = 0.15  # their weight beside the last of a line of play
 
 
 @kernel
@@ -24,61 +26,45 @@ def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Arr
 
 
 @inline
-def _offer(options: Array, count: int, line: int, half: int, start: int, stop: int) -> int:
-    at = 0
-    while at < count and (options[at].line != line or options[at].half != half):
-        at += 1
-    option = options[at]
-    if at == count or stop - start > option.width:
-        option.line, option.half = line, half
-        option.angle, option.width = (start + stop - 1) // 2, stop - start
-    return max(count, at + 1)
+def _neighbors(above: int, beside: int, below: int, half: int) -> int:
+    """How many neighbors of a cell are set in these three lines."""
+    bit = 1 << half
+    diagonal, sideways = (bit << 1) | (bit >> 1), (bit << 2) | (bit >> 2)
+    return popcount(above & diagonal) + popcount(beside & sideways) + popcount(below & diagonal)
 
 
 @inline
-def _round(lines: Array, line: int, half: int) -> int:
-    """How many neighbors of a cell are set."""
-    near = 5 << half >> 1
-    return (
-        popcount(lines[line] & 17 << half >> 2)
-        + popcount(lines[line - 1] & near)
-        + popcount(lines[line + 1] & near)
-    )
-
-
-@inline
-def _greedy_worth(game: Record, rules: Record, option: Record, size: int) -> float:
-    room = rules.rows - game.lowered - option.line
-    if size >= rules.group_size:
-        # The lower the bubbles, the more their removal relieves.
-        return float(_REMOVAL * (size + find_held(game)) + option.line)
-    strangers = _round(game.filled, option.line, option.half) - _round(
-        game.group, option.line, option.half
-    )
-    strangers -= 2 * (option.line == 1)  # the ceiling is no bubble
-    danger = _DECISIVE if room < 0 else 12.0 / (room + 1)
-    return float(12.0 * (size > 1) - option.line - 0.5 * strangers - danger)
+def _keeping_worth(game: Record, rules: Record, line: int, half: int, friends: int) -> float:
+    """Of a shot that pops nothing, and lands beside so many of its own color."""
+    filled, room = game.filled, rules.rows - game.lowered - line
+    strangers = _neighbors(filled[line - 1], filled[line], filled[line + 1], half) - friends
+    strangers -= 2 * (line == 1)  # the ceiling is no bubble
+    danger = _DECISIVE if room < 0 else _DANGER / (room + 1)
+    return float(_PAIRING * (friends > 0) - line - _STRANGER * strangers - danger)
 
 
 @routine
 def _rate_landings(
-    game: Record, rules: Record, stops: Array, starts: Array, scripted: bool, options: Array
+    game: Record, rules: Record, flights: Flights, scripted: bool, options: Array
 ) -> int:
-    count = start = 0
-    line, half, _ = fly(game, rules, stops, starts, 0)
-    for angle in range(1, rules.angles):
-        next_line, next_half, _ = fly(game, rules, stops, starts, angle)
-        if (next_line != line) | (next_half != half):
-            count = _offer(options, count, line, half, start, angle)
-            line, half, start = next_line, next_half, angle
-    count = _offer(options, count, line, half, start, rules.angles)
+    count, color = list_landings(game, rules, flights, options), game.queue[0]
     for at in range(count):
         option = options[at]
-        size = find_group(game, option.line, option.half, game.queue[0])
+        line, half = option.line, option.half
+        above = of_color(game, line - 1, color) if line > 1 else 0
+        friends = _neighbors(
+            above, of_color(game, line, color), of_color(game, line + 1, color), half
+        )
+        size = find_group(game, line, half, color) if friends or rules.group_size == 1 else 1
+        pops = size >= rules.group_size
         if scripted:
-            option.worth = 2 if size >= rules.group_size else 1 if size > 1 else -option.line
-        else:  # among equals, the easiest shot
-            option.worth = _greedy_worth(game, rules, option, size) + option.width / rules.angles
+            option.worth = 2 if pops else 1 if friends else -line
+            continue
+        if pops:  # the lower the bubbles, the more their removal relieves
+            worth = _REMOVAL * (size + find_held(game)) + line
+        else:
+            worth = _keeping_worth(game, rules, line, half, friends)
+        option.worth = worth + option.width / rules.angles  # among equals, the easiest shot
     return count
 
 
@@ -97,8 +83,7 @@ def _best(game: Record, options: Array, start: int, stop: int) -> int:
 def choose_by_landing(
     games: Array,
     boxed_rules: Array,
-    stops: Array,
-    starts: Array,
+    flights: Flights,
     options: Array,
     scripted: bool,
     live: Array,
@@ -106,28 +91,27 @@ def choose_by_landing(
 ) -> None:
     for index in live:
         game = games[index]
-        count = _rate_landings(game, boxed_rules[0], stops, starts, scripted, options)
+        count = _rate_landings(game, boxed_rules[0], flights, scripted, options)
         actions[index] = options[_best(game, options, 0, count)].angle
 
 
 @inline
-def _tidiness(dream: Record) -> float:
+def _tidiness(rollout: Record) -> float:
     """Few bubbles, high up, beside their own color: each such pair is a shot saved."""
     worth = 0.0
-    for line in range(1, dream.height + 1):
-        worth -= popcount(dream.filled[line]) * (1 + 0.08 * line)
+    for line in range(1, rollout.height + 1):
+        worth -= popcount(rollout.filled[line]) * (1 + _DEPTH * line)
         for color in range(8):
-            here, under = of_color(dream, line, color), of_color(dream, line + 1, color)
-            worth += 0.7 * popcount(here & (here << 2 | under << 1 | under >> 1))
-    return worth - popcount(dream.present)
+            here, under = of_color(rollout, line, color), of_color(rollout, line + 1, color)
+            worth += _NEIGHBOR * popcount(here & ((here << 2) | (under << 1) | (under >> 1)))
+    return worth - popcount(rollout.present)
 
 
 @routine
 def _play_out(
-    dream: Record,
+    rollout: Record,
     rules: Record,
-    stops: Array,
-    starts: Array,
+    flights: Flights,
     sequels: Array,
     first: Record,
     depth: int,
@@ -136,18 +120,15 @@ def _play_out(
     line, half, worth = first.line, first.half, 0.0
     for ply in range(depth):
         if ply:
-            best = sequels[
-                _best(
-                    dream, sequels, 0, _rate_landings(dream, rules, stops, starts, False, sequels)
-                )
-            ]
+            count = _rate_landings(rollout, rules, flights, False, sequels)
+            best = sequels[_best(rollout, sequels, 0, count)]
             line, half = best.line, best.half
-        land(dream, rules, line, half)
-        settle(dream, rules, 0)
-        if dream.end:
-            return _DECISIVE * (depth - ply) * (1 if dream.end == WON else -1)
+        land(rollout, rules, line, half)
+        settle(rollout, rules, 0)
+        if rollout.end:
+            return _DECISIVE * (depth - ply) * (1 if rollout.end == WON else -1)
         # Gains count for more the sooner they come, since aim and new rows may spoil the line.
-        worth += _tidiness(dream) * (1.0 if ply == depth - 1 else 0.15)
+        worth += _tidiness(rollout) * (1.0 if ply == depth - 1 else _EARLIER_BOARDS)
     return worth
 
 
@@ -155,11 +136,10 @@ def _play_out(
 def choose_by_queue(
     games: Array,
     boxed_rules: Array,
-    stops: Array,
-    starts: Array,
+    flights: Flights,
     options: Array,
     sequels: Array,
-    dreams: Array,
+    rollouts: Array,
     depth: int,
     width: int,
     live: Array,
@@ -168,16 +148,14 @@ def choose_by_queue(
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
-        count = _rate_landings(game, rules, stops, starts, False, options)
+        count = _rate_landings(game, rules, flights, False, options)
         luck, most = draw(game.streams, BOT), -np.inf
         for _ in range(min(count, width)):
             first = options[_best(game, options, 0, count)]
-            dreams[0] = game
-            dream = dreams[0]
-            dream.drawn, dream.streams[TILES] = rules.given, luck
-            worth = _play_out(
-                dream, rules, stops, starts, sequels, first, min(depth, rules.queue + 1)
-            )
+            rollouts[0] = game
+            rollout = rollouts[0]
+            rollout.drawn, rollout.streams[TILES] = rules.given, luck
+            worth = _play_out(rollout, rules, flights, sequels, first, min(depth, rules.queue + 1))
             if worth > most:
                 actions[index], most = first.angle, worth
             first.worth = -np.inf

@@ -7,11 +7,13 @@ is touching as it starts has to search for its cell.
 """
 
 from functools import lru_cache
-from math import cos, radians, sin
+from math import ceil, cos, floor, hypot, inf, radians, sin, sqrt
 
 import numpy as np
 
-from simtiles.core.batch import Array
+from simtiles.core.batch import Array, Record, boxed, record_of
+from simtiles.core.jit import inline, kernel, routine
+from simtiles.core.plane import SIDE, STORED
 from simtiles.games.bubble.rules import ROW_HEIGHT, BubbleRules
 
 SLACK = 1e-9
@@ -22,6 +24,21 @@ STOP = np.dtype(
         for name in ("line", "half", "landing_line", "landing_half", "banked", "blocked")
     ]
 )
+NEVER = 2**16 - 1  # the rank of a cell that a shot does not touch
+_BLOCK = np.dtype([("ranks", *STORED)])  # those of 16 angles, which are compared all at once
+_SHAPE = np.dtype(
+    [
+        *((name, np.int64) for name in ("lines", "columns", "flipped")),
+        *((name, np.float64) for name in ("reach", "depth")),
+    ]
+)
+_TOUCH = np.dtype([("distance", np.float64), ("line", np.int64), ("half", np.int64)])
+_Geometry = tuple[int, int, float, float, str, tuple[float, ...]]
+
+
+def _geometry(rules: BubbleRules) -> _Geometry:
+    shape = (rules.rows, rules.columns, rules.collision, rules.shooter_depth)
+    return *shape, rules.pressure, rules.angles
 
 
 def paths(rules: BubbleRules) -> tuple[Array, Array]:
@@ -29,8 +46,12 @@ def paths(rules: BubbleRules) -> tuple[Array, Array]:
 
     A state is the rows lost to the ceiling, or else 1 while the top row is a short one.
     """
-    shape = (rules.rows, rules.columns, rules.collision, rules.shooter_depth)
-    return _paths(*shape, rules.pressure, rules.angles)
+    return _paths(*_geometry(rules))
+
+
+def ranks(rules: BubbleRules) -> Array:
+    """A cell's place among an angle's stops, at [state, angle // 16, line * columns + column]."""
+    return _ranks(_geometry(rules))
 
 
 @lru_cache(maxsize=16)
@@ -43,48 +64,110 @@ def _paths(
     angles: tuple[float, ...],
 ) -> tuple[Array, Array]:
     states = {"none": [(0, 0)], "row": [(0, 0), (0, 1)], "ceiling": [(n, 0) for n in range(rows)]}
-    starts = np.zeros((len(states[pressure]), len(angles), rows + 1), np.int32)
-    stops, count = [], 0
+    starts = np.zeros((len(states[pressure]), len(angles), rows + 2), np.int32)
+    directions = np.array([(cos(radians(angle)), sin(radians(angle))) for angle in angles])
+    touches = np.zeros(rows * columns + 1, _TOUCH)
+    room = np.zeros(len(angles) * len(touches), STOP)
+    stops, total = [], 0
     for state, (lowered, flipped) in enumerate(states[pressure]):
-        lines, halves = np.mgrid[1 : rows - lowered + 2, : 2 * columns - 1].reshape(2, -1)
-        cells = np.stack([lines, halves])[:, (lines + halves + flipped) % 2 == 1]
-        for number, angle in enumerate(angles):
-            path = _path(cells, columns, collision - SLACK, depth - lowered * ROW_HEIGHT, angle)
-            highest = np.minimum.accumulate(path["line"])
-            starts[state, number] = count + np.searchsorted(-highest, -np.arange(rows + 1))
-            stops.append(path.view(np.int8))
-            count += len(path)
+        shape = record_of(_SHAPE, lines=rows - lowered, columns=columns, flipped=flipped)
+        shape["reach"], shape["depth"] = collision - SLACK, depth - lowered * ROW_HEIGHT
+        count = _trace_paths(boxed(shape), directions, touches, room, starts[state])
+        stops.append(room[:count].view(np.int8).copy())
+        starts[state] += total
+        total += count
     return np.concatenate(stops).view(STOP), starts
 
 
-def _path(cells: Array, columns: int, reach: float, depth: float, angle: float) -> Array:
-    """Mirrors at the walls unfold the flight into a straight line, past images of the cells."""
-    x, y = 0.5 + cells[1] / 2, 0.5 + (cells[0] - 1) * ROW_HEIGHT
-    right, up, width = cos(radians(angle)), sin(radians(angle)), columns - 1
-    to_ceiling = (depth - 0.5) / up
+@lru_cache(maxsize=4)
+def _ranks(geometry: _Geometry) -> Array:
+    (stops, starts), (rows, columns, *_, angles) = _paths(*geometry), geometry
+    shape = (len(starts), ceil(len(angles) / SIDE), (rows + 1) * columns, SIDE)
+    found = np.full(shape, NEVER, np.uint16)
+    _rank_stops(stops, starts, columns, found)
+    return found.view(_BLOCK)[..., 0]
 
-    # The last line of cells lies below the loss line: a shot can land there, but never meets it.
-    holds = np.flatnonzero(cells[0] < cells[0].max())
-    rise = depth - y[holds, None]
+
+@kernel
+def _rank_stops(stops: Array, starts: Array, columns: int, found: Array) -> None:
+    for state in range(len(starts)):
+        for angle in range(starts.shape[1]):
+            first = starts[state, angle, -1]
+            for at in range(first, starts[state, angle, 0] + 1):
+                cell = stops[at].line * columns + (stops[at].half >> 1)
+                found[state, angle // SIDE, cell, angle % SIDE] = at - first
+
+
+@inline
+def _distance_to(shape: Record, right: float, up: float, line: int, half: int) -> float:
+    """Mirrors at the walls unfold the flight into a straight line, past images of the cell."""
+    width, rise = shape.columns - 1, shape.depth - (0.5 + (line - 1) * ROW_HEIGHT)
     level_with = width / 2 + right * rise / up  # the shot's unfolded x, from the left wall
-    span = int(np.ceil(reach / up / width)) + 1
-    image = np.floor(level_with / width) + np.arange(-span, span + 1)
-    across = x[holds, None] - 0.5
-    across = image * width + np.where(image % 2, width - across, across) - width / 2
-    along, aside = across * right + rise * up, across * up - rise * right
-    chord = np.sqrt(np.maximum(reach**2 - aside**2, 0))
-    meets = (np.abs(aside) < reach) & (along + chord > 0)
-    distance = np.where(meets, np.maximum(along - chord, 0), np.inf).min(axis=1)
+    middle, span, least = floor(level_with / width), ceil(shape.reach / up / width) + 1, inf
+    for image in range(middle - span, middle + span + 1):
+        across = image * width + (width - half / 2 if image & 1 else half / 2) - width / 2
+        along, aside = across * right + rise * up, across * up - rise * right
+        if abs(aside) < shape.reach:
+            chord = sqrt(max(shape.reach**2 - aside**2, 0))
+            if along + chord > 0:
+                least = min(least, max(along - chord, 0))
+    return least
 
-    order = np.argsort(distance, kind="stable")[: np.count_nonzero(distance < to_ceiling)]
-    distance = np.append(distance[order], to_ceiling)
-    unfolded = width / 2 + right * distance
-    at_x = 0.5 + width - np.abs(unfolded % (2 * width) - width)
-    gaps = np.hypot(at_x[:, None] - x, (depth - up * distance)[:, None] - y)
-    landing = (gaps <= gaps.min(axis=1, keepdims=True) + SLACK).argmax(axis=1)
 
-    path = np.zeros(len(distance), STOP)
-    path["line"][:-1], path["half"][:-1] = cells[:, holds[order]]
-    path["landing_line"], path["landing_half"] = cells[:, landing]
-    path["banked"], path["blocked"] = (unfolded < 0) | (unfolded > width), distance == 0
-    return path
+@routine
+def _nearest_cell(shape: Record, x: float, y: float) -> tuple[int, int]:
+    """A tie goes to the upper, then the left. A shot can land one line below the loss line."""
+    middle = min(max(round((y - 0.5) / ROW_HEIGHT) + 1, 1), shape.lines + 1)
+    near, best, least = round(2 * x - 1), (0, 0), inf
+    for line in range(max(middle - 1, 1), min(middle + 1, shape.lines + 1) + 1):
+        for half in range(max(near - 3, 0), min(near + 4, 2 * shape.columns - 1)):
+            if (line + half + shape.flipped) & 1:
+                gap = hypot(x - (0.5 + half / 2), y - (0.5 + (line - 1) * ROW_HEIGHT))
+                if gap < least - SLACK:
+                    best, least = (line, half), gap
+    return best
+
+
+@routine
+def _list_touches(shape: Record, right: float, up: float, touches: Array) -> int:
+    """The cells that a shot would touch, nearest first, and then the ceiling. Gives their count."""
+    to_ceiling, count = (shape.depth - 0.5) / up, 0
+    # From the bottom, which is nearly their order, so that sorting has little to do.
+    for line in range(shape.lines, 0, -1):
+        for half in range((line + shape.flipped + 1) & 1, 2 * shape.columns - 1, 2):
+            distance, place = _distance_to(shape, right, up, line, half), count
+            if distance < to_ceiling:
+                while place and touches[place - 1].distance > distance:
+                    touches[place] = touches[place - 1]
+                    place -= 1
+                touch = touches[place]
+                touch.distance, touch.line, touch.half = distance, line, half
+                count += 1
+    touches[count].distance, touches[count].line, touches[count].half = to_ceiling, 0, 0
+    return count + 1
+
+
+@kernel
+def _trace_paths(
+    boxed_shape: Array, directions: Array, touches: Array, stops: Array, starts: Array
+) -> int:
+    """Fill in one state's stops and starts. Gives the number of stops."""
+    shape, count = boxed_shape[0], 0
+    width = shape.columns - 1
+    for angle in range(len(directions)):
+        right, up, highest = directions[angle, 0], directions[angle, 1], starts.shape[1]
+        for place in range(_list_touches(shape, right, up, touches)):
+            touch, stop = touches[place], stops[count]
+            unfolded = width / 2 + right * touch.distance
+            x, y = (
+                0.5 + width - abs(unfolded % (2 * width) - width),
+                shape.depth - up * touch.distance,
+            )
+            stop.line, stop.half = touch.line, touch.half
+            stop.landing_line, stop.landing_half = _nearest_cell(shape, x, y)
+            stop.banked, stop.blocked = not 0 <= unfolded <= width, touch.distance == 0
+            while highest > touch.line:
+                highest -= 1
+                starts[angle, highest] = count
+            count += 1
+    return count

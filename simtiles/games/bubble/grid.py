@@ -50,17 +50,17 @@ def is_short(game: Record, rules: Record, line: int) -> int:
 
 @inline
 def of_color(game: Record, line: int, color: int) -> int:
-    low, mid = game.low[line] ^ -(color & 1), game.mid[line] ^ -(color >> 1 & 1)
-    return int(game.filled[line] & ~(low | mid | game.high[line] ^ -(color >> 2)))
+    low, mid = game.low[line] ^ -(color & 1), game.mid[line] ^ -((color >> 1) & 1)
+    return int(game.filled[line] & ~(low | mid | (game.high[line] ^ -(color >> 2))))
 
 
 @inline
 def place(game: Record, line: int, half: int, color: int) -> None:
     bit = 1 << half
     game.filled[line] |= bit
-    game.low[line] = game.low[line] & ~bit | bit & -(color & 1)
-    game.mid[line] = game.mid[line] & ~bit | bit & -(color >> 1 & 1)
-    game.high[line] = game.high[line] & ~bit | bit & -(color >> 2)
+    game.low[line] = (game.low[line] & ~bit) | (bit & -(color & 1))
+    game.mid[line] = (game.mid[line] & ~bit) | (bit & -((color >> 1) & 1))
+    game.high[line] = (game.high[line] & ~bit) | (bit & -(color >> 2))
     game.present |= 1 << color
     game.height = max(game.height, line)
     game.bubbles_left += 1
@@ -70,10 +70,10 @@ def place(game: Record, line: int, half: int, color: int) -> None:
 def _spread(lines: Array, line: int, within: int) -> bool:
     """Grow one line from itself and from the lines beside it. True if it grew."""
     before, near = lines[line], lines[line - 1] | lines[line + 1]
-    reached, grown = 0, before | (near << 1 | near >> 1) & within
+    reached, grown = 0, before | (((near << 1) | (near >> 1)) & within)
     while grown != reached:
         reached = grown
-        grown |= (grown << 2 | grown >> 2) & within
+        grown |= ((grown << 2) | (grown >> 2)) & within
     lines[line] = grown
     return bool(grown != before)
 
@@ -116,25 +116,29 @@ def _nearest_to_shooter(game: Record, rules: Record) -> tuple[int, int]:
     best, least = (0, 0), np.inf
     for line in range(1, game.height + 2):
         near = game.filled[line - 1] | game.filled[line + 1]
-        beside = near << 1 | near >> 1 | game.filled[line] << 2 | game.filled[line] >> 2
+        beside = (near << 1) | (near >> 1) | (game.filled[line] << 2) | (game.filled[line] >> 2)
         down = rules.shooter_depth - 0.5 - (game.lowered + line - 1) * ROW_HEIGHT
         for half in range(is_short(game, rules, line), 2 * rules.columns - 1, 2):
             distance = hypot((half + 1 - rules.columns) / 2, down)
-            if (beside & ~game.filled[line]) >> half & 1 and distance < least - SLACK:
+            if ((beside & ~game.filled[line]) >> half) & 1 and distance < least - SLACK:
                 best, least = (line, half), distance
     return best
+
+
+@inline
+def landing_at(game: Record, rules: Record, stop: Record) -> tuple[int, int, int]:
+    """The line and half cell where a shot that stops here lands, and whether it met a wall."""
+    if stop.blocked:
+        line, half = _nearest_to_shooter(game, rules)
+        return line, half, 0
+    return int(stop.landing_line), int(stop.landing_half), int(stop.banked)
 
 
 @inline
 def fly(
     game: Record, rules: Record, stops: Array, starts: Array, angle: int
 ) -> tuple[int, int, int]:
-    """The line and half cell where a shot lands, and whether it met a wall."""
     at = starts[game.state, angle, game.height]
-    while not game.filled[stops[at].line] >> stops[at].half & 1:
+    while not (game.filled[stops[at].line] >> stops[at].half) & 1:
         at += 1
-    stop = stops[at]
-    if stop.blocked:
-        line, half = _nearest_to_shooter(game, rules)
-        return line, half, 0
-    return int(stop.landing_line), int(stop.landing_half), int(stop.banked)
+    return landing_at(game, rules, stops[at])

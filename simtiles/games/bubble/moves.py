@@ -93,7 +93,7 @@ def _reload(game: Record, rules: Record) -> None:
     for place_in_queue in range(rules.queue):
         game.queue[place_in_queue] = game.queue[place_in_queue + 1]
     colors = _shot_colors(game, rules)
-    if rules.queue and game.moves >= rules.given and not colors >> game.queue[0] & 1:
+    if rules.queue and game.moves >= rules.given and not (colors >> game.queue[0]) & 1:
         game.queue[0] = _draw_color(game, colors)
     game.queue[rules.queue] = _next_shot(game, rules)
 

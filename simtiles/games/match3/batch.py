@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, boxed
+from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
-from simtiles.core.plane import unpack
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, write_cell, write_grid
 from simtiles.games.match3 import diagnosis

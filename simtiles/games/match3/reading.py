@@ -5,7 +5,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from simtiles.core.batch import Array, Json, Record
-from simtiles.core.plane import SIDE, unpack
+from simtiles.core.cells import unpack
+from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell, Memo
 from simtiles.games.match3.kernels import records
 from simtiles.games.match3.kernels.numbering import PLANE_OF_MARK, Numbering

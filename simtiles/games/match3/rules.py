@@ -124,7 +124,7 @@ class Match3Rules(Rules):
     def colored_specials(self) -> bool:
         return self.special_colors and self.input == "swap"
 
-    @property
+    @cached_property
     def has_propellers(self) -> bool:
         tokens = (*self.layout.board.values(), *self.layout.arrivals())
         made = "propeller" in (*self.specials, *self.start_with)
@@ -161,9 +161,16 @@ class Match3Rules(Rules):
         simple_goals = self.named_goals.keys() <= {"score", "collect"}
         return simple_goals and not (self.layout.flows or self.layout.elements or self.is_modern)
 
+    @cached_property
+    def is_simple(self) -> bool:
+        """Whether it needs no more than crates and jelly, with tiles that fall past them."""
+        stopping = any(element.stops_lines for element in self.layout.elements.values())
+        unusual = self.layout.flows or self.is_modern or self.swap_into_empty or stopping
+        return self.named_goals.keys() <= {"score", "collect", "jelly", "crates"} and not unusual
+
     @property
     def kernels(self) -> str:
-        return "plain" if self.is_plain else "elements"
+        return "plain" if self.is_plain else "simple" if self.is_simple else "elements"
 
     def value_of(self, path: list[str]) -> Any:
         if len(path) == 3 and path[0] == "elements":

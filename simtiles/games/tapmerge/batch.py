@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
-from simtiles.core.plane import SIDE, unpack
+from simtiles.core.cells import unpack
+from simtiles.core.plane import SIDE
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 from simtiles.games.tapmerge import bots, moves
@@ -26,10 +27,14 @@ class TapMergeBatch(Batch):
             queue_length=len(rules.refill_queue),
         )
         record["queue"][: len(rules.refill_queue)] = rules.refill_queue
+        spots = [
+            SIDE * column + row for row in range(rules.rows) for column in range(rules.columns)
+        ]
+        record["spots"][: len(spots)] = spots
         if rules.board:
             self.tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
         self.packed = boxed(record)
-        self._plans, self._dreams = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
+        self._plans, self._rollouts = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:
@@ -41,10 +46,10 @@ class TapMergeBatch(Batch):
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self.bot, Lookahead):
-            effort = (self.bot.width, self.bot.samples, self._plans, self._dreams)
+            effort = (self.bot.width, self.bot.samples, self._plans, self._rollouts)
             bots.choose_by_planning(self.games, self.packed, *effort, live, actions)
         elif isinstance(self.bot, Greedy):
-            bots.choose_longest_cascade(self.games, self.packed, self._dreams, live, actions)
+            bots.choose_longest_cascade(self.games, self.packed, self._rollouts, live, actions)
         elif isinstance(self.bot, Scripted):
             bots.choose_first_merge(self.games, self.packed, live, actions)
         else:

@@ -3,16 +3,14 @@
 import numpy as np
 
 from simtiles.core.batch import Array, Record
+from simtiles.core.cells import beside, count, first
 from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     SIDE,
     Plane,
-    beside,
     cell,
-    count,
     everywhere_if,
-    first,
     lane,
     load,
     nowhere,
@@ -20,7 +18,8 @@ from simtiles.core.plane import (
     whole_rows,
 )
 from simtiles.core.streams import BOT, TILES, below, draw
-from simtiles.games.tapmerge.moves import begin_move, group_of, next_round, one_short, place_of
+from simtiles.games.tapmerge.moves import begin_move, group_of, next_round, one_short
+from simtiles.games.tapmerge.numbers import place_of
 
 # A plan: raise the group gathered round `seed`, tapping `last` last: the new tile stays there.
 PLAN = np.dtype([(name, np.int64) for name in ("seed", "taps", "last")])
@@ -28,6 +27,10 @@ MAX_PLANS = 1024
 _FAR = 10**12
 _MOST_TAPS = 6
 _IMAGINED_ROUNDS = 30  # bounds the work on rules whose cascades never end
+# What a board is worth, in units of energy.
+_OUT_OF_ENERGY, _DOOMED = -10.0, 3.0  # the second, if the next merge costs all that is left
+_MERGE, _MERGES_COUNTED, _JOIN = 0.25, 4, 0.07  # each merging tap, and each pair of equal neighbors
+_TOP_TILE = 0.7  # a higher one widens the range of refills, which makes every later merge rarer
 
 
 @inline
@@ -61,9 +64,9 @@ def _merging(game: Record, rules: Record) -> Plane:
     # For three, the tile must reach two neighbors, or one that already has an equal.
     across, upright = load(game.joins_right), load(game.joins_below)
     paired = across | shift(across, 0, 1) | upright | shift(upright, 1, 0)
-    taps = right & left | down & up | (right | left) & (down | up)
-    taps |= right & shift(paired, 0, -1) | left & shift(paired, 0, 1)
-    taps |= down & shift(paired, -1, 0) | up & shift(paired, 1, 0)
+    taps = (right & left) | (down & up) | ((right | left) & (down | up))
+    taps |= (right & shift(paired, 0, -1)) | (left & shift(paired, 0, 1))
+    taps |= (down & shift(paired, -1, 0)) | (up & shift(paired, 1, 0))
     unsure = taps if rules.group_size > 3 else nowhere()
     while unsure:
         spot = first(unsure)
@@ -86,20 +89,20 @@ def choose_first_merge(games: Array, boxed_rules: Array, live: Array, actions: A
 
 
 @inline
-def _imagine(game: Record, rules: Record, dreams: Array, luck: int) -> Record:
+def _imagine(game: Record, rules: Record, rollouts: Array, luck: int) -> Record:
     """With a `luck` of 0 its refills are unknown; otherwise they follow from `luck`."""
-    dreams[0] = game
-    dream = dreams[0]
-    dream.queued, dream.blind, dream.streams[TILES] = rules.queue_length, luck == 0, luck
-    return dream
+    rollouts[0] = game
+    rollout = rollouts[0]
+    rollout.queued, rollout.blind, rollout.streams[TILES] = rules.queue_length, luck == 0, luck
+    return rollout
 
 
 @routine
-def _tap(dream: Record, rules: Record, spot: int) -> int:
-    begin_move(dream, rules, spot)
-    while dream.combo < _IMAGINED_ROUNDS and next_round(dream, rules):
+def _tap(rollout: Record, rules: Record, spot: int) -> int:
+    begin_move(rollout, rules, spot)
+    while rollout.combo < _IMAGINED_ROUNDS and next_round(rollout, rules):
         pass
-    return int(dream.combo)
+    return int(rollout.combo)
 
 
 @routine
@@ -148,7 +151,7 @@ def _cheapest(game: Record, rules: Record, streams: Array) -> tuple[int, int]:
 
 @kernel
 def choose_longest_cascade(
-    games: Array, boxed_rules: Array, dreams: Array, live: Array, actions: Array
+    games: Array, boxed_rules: Array, rollouts: Array, live: Array, actions: Array
 ) -> None:
     rules = boxed_rules[0]
     for index in live:
@@ -157,7 +160,7 @@ def choose_longest_cascade(
         while near:
             spot = first(near)
             near ^= cell(spot)
-            combo = _tap(_imagine(game, rules, dreams, 0), rules, spot)
+            combo = _tap(_imagine(game, rules, rollouts, 0), rules, spot)
             if combo >= longest:
                 ties = ties + 1 if combo == longest else 1
                 if not below(game.streams, BOT, ties):
@@ -191,34 +194,33 @@ def _list_plans(game: Record, rules: Record, plans: Array) -> int:
 
 
 @routine
-def _carry_out(dream: Record, rules: Record, plan: Record) -> int:
+def _carry_out(rollout: Record, rules: Record, plan: Record) -> int:
     """Tap until something merges. Gives the first tap."""
     if plan.seed < 0:
-        _tap(dream, rules, plan.last)
+        _tap(rollout, rules, plan.last)
         return int(plan.last)
-    value, opening = dream.values[place_of(plan.seed)], -1
-    others = _gather(dream, rules, plan.seed, _MOST_TAPS)[0] ^ cell(plan.last)
+    value, opening = rollout.values[place_of(plan.seed)], -1
+    others = _gather(rollout, rules, plan.seed, _MOST_TAPS)[0] ^ cell(plan.last)
     for _ in range(plan.taps):
-        spot = _neediest(dream, others)
-        spot = spot if dream.values[place_of(spot)] < value else plan.last
+        spot = _neediest(rollout, others)
+        spot = spot if rollout.values[place_of(spot)] < value else plan.last
         opening = spot if opening < 0 else opening
-        if _tap(dream, rules, spot) or dream.end:
+        if _tap(rollout, rules, spot) or rollout.end:
             break
     return opening
 
 
 @inline
-def _prospects(dream: Record, rules: Record) -> float:
+def _prospects(rollout: Record, rules: Record) -> float:
     """The energy left after the next merge is paid for, and a little for a promising board."""
-    if not dream.energy:
-        return -10.0
-    merges = count(_merging(dream, rules))
-    misses = 0 if merges else min(_cheapest(dream, rules, dream.streams)[1] - 1, 2 * _MOST_TAPS)
-    left = dream.energy + misses * rules.miss_energy
-    joins = count(load(dream.joins_right)) + count(load(dream.joins_below))
-    # A higher top tile widens the range of refills, which makes every later merge rarer.
-    promise = 0.25 * min(merges, 4) + 0.07 * joins - 0.7 * dream.highest
-    return float(left - 3.0 * (left <= 0) + promise)
+    if not rollout.energy:
+        return _OUT_OF_ENERGY
+    merges = count(_merging(rollout, rules))
+    misses = 0 if merges else min(_cheapest(rollout, rules, rollout.streams)[1] - 1, 2 * _MOST_TAPS)
+    left = rollout.energy + misses * rules.miss_energy
+    joins = count(load(rollout.joins_right)) + count(load(rollout.joins_below))
+    promise = _MERGE * min(merges, _MERGES_COUNTED) + _JOIN * joins - _TOP_TILE * rollout.highest
+    return float(left - _DOOMED * (left <= 0) + promise)
 
 
 @kernel
@@ -228,7 +230,7 @@ def choose_by_planning(
     width: int,
     samples: int,
     plans: Array,
-    dreams: Array,
+    rollouts: Array,
     live: Array,
     actions: Array,
 ) -> None:
@@ -243,9 +245,9 @@ def choose_by_planning(
                 if plans[place].taps == taps and tried < width:
                     tried, worth, opening = tried + 1, 0.0, 0
                     for sample in range(samples):
-                        dream = _imagine(game, rules, dreams, luck ^ sample << 1 | 1)
-                        opening = _carry_out(dream, rules, plans[place])
-                        worth += _prospects(dream, rules)
+                        rollout = _imagine(game, rules, rollouts, (luck ^ (sample << 1)) | 1)
+                        opening = _carry_out(rollout, rules, plans[place])
+                        worth += _prospects(rollout, rules)
                     if worth > most:
                         best, most = opening, worth
         actions[index] = _action(rules, best if tried else _cheapest(game, rules, game.streams)[0])

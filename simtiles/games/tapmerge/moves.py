@@ -1,6 +1,5 @@
 """The rules. An action is `row * columns + column`.
 
-Tiles are numbers, at `16 * (row + 1) + column` of `values`, with 0 for off the board or unknown.
 Groups are found on planes of which tiles equal their right and their lower neighbor.
 """
 
@@ -9,21 +8,14 @@ from math import sqrt
 import numpy as np
 
 from simtiles.core.batch import CAPPED, FIRST_LOSS, MAX_ROUNDS, Array, Record, game_record
+from simtiles.core.cells import count, first, flood, smallest
 from simtiles.core.jit import inline, kernel, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
-    NUMBERS,
     SIDE,
     STORED,
     Plane,
     cell,
-    column_bits,
-    count,
-    equal_lanes,
     everywhere_if,
-    first,
-    flood,
-    lane,
     load,
     nowhere,
     shift,
@@ -32,6 +24,7 @@ from simtiles.core.plane import (
 )
 from simtiles.core.streams import TILES, below, uniform
 from simtiles.games.tapmerge import COUNTERS
+from simtiles.games.tapmerge.numbers import NUMBERS, equal_lanes, place_of
 from simtiles.games.tapmerge.rules import MAX_QUEUE, TapMergeRules
 
 OUT_OF_ENERGY = FIRST_LOSS
@@ -50,14 +43,10 @@ RULES = np.dtype(
     [
         *((name, np.int64) for name in (*NUMBER_RULES, "falling", "fixed", "queue_length")),
         ("values", *NUMBERS),
+        ("spots", np.uint8, (SIDE * SIDE,)),  # of each action
         ("queue", np.int32, (MAX_QUEUE,)),
     ]
 )
-
-
-@inline
-def place_of(spot: int) -> int:
-    return SIDE * ((spot & 15) + 1) + (spot >> 4)
 
 
 @inline
@@ -82,12 +71,16 @@ def group_of(game: Record, cells: Plane) -> Plane:
 
 
 @inline
+def _hubs(right: Plane, down: Plane) -> Plane:
+    """The tiles with two equal neighbors. Every group of three or more has one."""
+    left, up = shift(right, 0, 1), shift(down, 1, 0)
+    return (right & left) | (up & down) | ((right | left) & (up | down))
+
+
+@inline
 def _first_group(game: Record, rules: Record) -> Plane:
     right, down = load(game.joins_right), load(game.joins_below)
-    left, up = shift(right, 0, 1), shift(down, 1, 0)
-    # Every group of three or more has a tile with two equal neighbors.
-    hubs = right & left | up & down | (right | left) & (up | down)
-    seeds = hubs if rules.group_size > 2 else right | down
+    seeds = _hubs(right, down) if rules.group_size > 2 else right | down
     grouped = flood(seeds, right, down) if seeds else seeds
     while grouped:
         group = flood(cell(first(grouped)), right, down)
@@ -112,28 +105,28 @@ def _draw_value(game: Record, rules: Record, low: int, top: int) -> int:
 
 
 @inline
-def _fall_and_refill(game: Record, rules: Record, gone: Plane) -> None:
+def _fall_and_refill(game: Record, rules: Record, gone: Plane, gaps: int) -> None:
     top = max(game.highest - rules.refill_lag, rules.refill_floor)
     top = min(top, rules.refill_cap) if rules.refill_cap else top
     low = max(top - rules.refill_window + 1, 1) if rules.refill_window else 1
-    columns, values = column_bits(gone), game.values
-    while columns:
-        column = lowest_bit(columns)
-        columns &= columns - 1
-        gaps, place = lane(gone, column), SIDE * rules.rows + column
-        for row in range(rules.rows - 1, -1, -1):
-            values[place] = values[SIDE * (row + 1) + column]
-            place -= SIDE * (~gaps >> row & 1)
-        while place >= SIDE:
-            if game.blind:
-                value = 0
-            elif game.queued < rules.queue_length:
-                value = rules.queue[game.queued]
-                game.queued += 1
-            else:
-                value = _draw_value(game, rules, low, top)
-            values[place], game.highest = value, max(game.highest, value)
-            place -= SIDE
+    values, highest = game.values, game.highest
+    # One gap at a time, from the top, so the first new tile of a column ends lowest.
+    for _ in range(gaps):
+        spot = smallest(gone)
+        gone ^= cell(spot)
+        gap, top_place = place_of(spot), SIDE + (spot >> 4)
+        for row in range(rules.rows - 1, 0, -1):
+            place = top_place + SIDE * row
+            values[place] = values[place - (SIDE if place <= gap else 0)]
+        if game.blind:
+            value = 0
+        elif game.queued < rules.queue_length:
+            value = rules.queue[game.queued]
+            game.queued += 1
+        else:
+            value = _draw_value(game, rules, low, top)
+        values[top_place], highest = value, max(highest, value)
+    game.highest = highest
 
 
 @inline
@@ -149,7 +142,7 @@ def _joined(values: Array, place: int, step: int) -> Plane:
     return everywhere_if(values[place] == values[place + step])
 
 
-@routine
+@inline
 def begin_move(game: Record, rules: Record, spot: int) -> None:
     game.moves += 1
     game.combo, game.at, game.energy_before, game.resolving = 0, spot, game.energy, True
@@ -158,9 +151,9 @@ def begin_move(game: Record, rules: Record, spot: int) -> None:
     game.highest = max(game.highest, values[place])
     left, above = shift(here, 0, -1), shift(here, -1, 0)
     right = load(game.joins_right) & ~(here | left)
-    right |= here & _joined(values, place, 1) | left & _joined(values, place, -1)
+    right |= (here & _joined(values, place, 1)) | (left & _joined(values, place, -1))
     down = load(game.joins_below) & ~(here | above)
-    down |= here & _joined(values, place, SIDE) | above & _joined(values, place, -SIDE)
+    down |= (here & _joined(values, place, SIDE)) | (above & _joined(values, place, -SIDE))
     store(game.joins_right, right)
     store(game.joins_below, down)
 
@@ -185,7 +178,7 @@ def next_round(game: Record, rules: Record) -> bool:
     _change_energy(game, rules, rules.cascade_energy if game.combo else rules.merge_energy)
     game.merges += 1
     game.combo += 1
-    _fall_and_refill(game, rules, store(game.cleared, group ^ cell(game.at)))
+    _fall_and_refill(game, rules, store(game.cleared, group ^ cell(game.at)), size - 1)
     _join(game, rules)
     return True
 
@@ -205,6 +198,29 @@ def _finish(game: Record, rules: Record) -> None:
 
 
 @inline
+def _deal_without_threes(game: Record, rules: Record) -> None:
+    """As `_deal_opening`, for the usual group size. A bit by column marks a tile in a pair."""
+    values, paired_under, highest = game.values, 0, 0
+    for row in range(rules.rows - 1, -1, -1):
+        paired = to_left = 0
+        for column in range(rules.columns):
+            place, draws = SIDE * (row + 1) + column, 0
+            while True:
+                draws += 1
+                value = _draw_value(game, rules, 1, rules.opening_max + max(draws - 10, 0))
+                left, under = int(value == to_left), int(value == values[place + SIDE])
+                left_pair, under_pair = (paired << 1) >> column, paired_under >> column
+                if not (left & under) | (left & left_pair) | (under & under_pair):
+                    break
+            paired |= ((left | under) << column) | ((left << column) >> 1)
+            values[place] = to_left = value
+            highest = max(highest, value)
+        paired_under = paired
+    game.highest = highest
+    _join(game, rules)
+
+
+@inline
 def _deal_opening(game: Record, rules: Record) -> None:
     values, joins_right, joins_below = game.values, nowhere(), nowhere()
     for row in range(rules.rows - 1, -1, -1):
@@ -216,8 +232,8 @@ def _deal_opening(game: Record, rules: Record) -> None:
                 left, under = value == values[place - 1], value == values[place + SIDE]
                 if not left | under:
                     break
-                right = joins_right | shift(here, 0, -1) & everywhere_if(left)
-                down = joins_below | here & everywhere_if(under)
+                right = joins_right | (shift(here, 0, -1) & everywhere_if(left))
+                down = joins_below | (here & everywhere_if(under))
                 if count(flood(here, right, down)) < rules.group_size:
                     joins_right, joins_below = right, down
                     break
@@ -237,6 +253,8 @@ def deal(games: Array, boxed_rules: Array, live: Array) -> None:
                 game.values[place] = rules.values[place]
                 game.highest = max(game.highest, rules.values[place])
             _join(game, rules)
+        elif rules.group_size == 3:
+            _deal_without_threes(game, rules)
         else:
             _deal_opening(game, rules)
 
@@ -250,8 +268,7 @@ def step(
     for index in live:
         game = games[index]
         if not game.resolving:
-            row, column = divmod(actions[index], rules.columns)
-            begin_move(game, rules, SIDE * column + row)
+            begin_move(game, rules, int(rules.spots[actions[index]]))
         while next_round(game, rules) and not pause:
             if len(heat):
                 heat[index, game.at & 15, game.at >> 4] += 1

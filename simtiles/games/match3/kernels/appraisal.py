@@ -5,21 +5,9 @@ bots have always played levels of jelly and crates.
 """
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import beside, count, extend, first
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import (
-    Plane,
-    beside,
-    cell,
-    count,
-    everywhere_if,
-    extend,
-    first,
-    get_plane,
-    load,
-    nowhere,
-    shift,
-    store,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 from simtiles.games.match3.kernels.damage import carried_off, struck
 from simtiles.games.match3.kernels.firing import is_pair, pair_kind
 from simtiles.games.match3.kernels.goals import collected, total_left
@@ -168,11 +156,10 @@ def progress(
         for index in range(level.element_count):
             element = level.elements[index]
             cells = struck(game, element, tiles, found) | carried_off(game, element, tiles, found)
-            if cells:
-                taken += element.value * count(cells)
-                if level.insight and not element.has_worth:
-                    taken += _beyond_the_layers(game, level, element, cells)
-                    opened |= cells & on_last_layer(game, element) & everywhere_if(element.is_piece)
+            taken += element.value * count(cells)
+            if level.insight and not element.has_worth and cells:
+                taken += _beyond_the_layers(game, level, element, cells)
+                opened |= cells & on_last_layer(game, element) & everywhere_if(element.is_piece)
         if level.insight:
             taken += _STIRRING * count(emptied & load(level.nearby))
             taken += count(found.painted) * (game.left[PAINT_GOAL] > 0)

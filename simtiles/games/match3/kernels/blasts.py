@@ -1,18 +1,15 @@
 """The cells that each kind of special hits."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import beside, count, extend, nth
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.plane import (
     Plane,
-    beside,
     cell,
-    count,
-    extend,
     get_plane,
     load,
     nowhere,
-    nth,
     shift,
     whole_columns,
     whole_rows,

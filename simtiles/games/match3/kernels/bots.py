@@ -5,14 +5,15 @@ from typing import get_args
 import numpy as np
 
 from simtiles.core.batch import Array, Record, record_of
+from simtiles.core.cells import count, first, nth
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import SIDE, cell, count, everywhere_if, first, load, nowhere, nth
+from simtiles.core.plane import SIDE, cell, everywhere_if, load, nowhere
 from simtiles.core.settings import Bot
 from simtiles.core.streams import BOT, below
 from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted, Wish
 from simtiles.games.match3.kernels.appraisal import appraise, progress
 from simtiles.games.match3.kernels.firing import is_pair
-from simtiles.games.match3.kernels.legal import legal_taps, partner_of
+from simtiles.games.match3.kernels.legal import bare_threes, legal_taps, partner_of
 from simtiles.games.match3.kernels.matching import Round, hit_tiles, plan_round
 from simtiles.games.match3.kernels.moves import action_of, tap_action
 from simtiles.games.match3.kernels.planes import exchange, traveling_planes, union
@@ -108,16 +109,25 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
     kinds, caring = _TAP, bool(rules.goals_in_use)
     if level is not None:
         layered = ~before.exposed | union(game, level.riders | level.covers)
-        kinds, caring, steps = _TAP + 1, True, appraise(game, rules, level)
+        kinds, caring, steps = _TAP + level.colorless, True, appraise(game, rules, level)
+    threes_across = threes_down = nowhere()
+    if level is None and not (caring or weights.scripted):
+        threes_across, threes_down = bare_threes(before, 0, 1), bare_threes(before, 1, 0)
     for kind in range(kinds):
         waiting = load(game.swaps_down) if kind == _DOWN else load(game.swaps_across)
-        tapping = level is not None and kind == _TAP
+        threes = threes_down if kind == _DOWN else threes_across
+        tapping = level is not None and bool(level.colorless) and kind == _TAP
         if tapping:
             waiting = legal_taps(game, level)
         while waiting:
             spot = first(waiting)
             near, far = cell(spot), cell(spot + (1 if kind == _DOWN else SIDE))
             waiting ^= near
+            if level is None and near & threes:
+                rated[listed].action = action_of(rules, spot, kind, 0)
+                rated[listed].worth = 3 * weights.cell_weight
+                listed += 1
+                continue
             if tapping:
                 near, far = cell(partner_of(before, level, spot)), near
                 waiting &= ~group_of(before, far)  # one cell stands for its group

@@ -1,20 +1,10 @@
 """What a round does to the elements."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import beside, count, first
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
-from simtiles.core.plane import (
-    Plane,
-    beside,
-    cell,
-    count,
-    everywhere_if,
-    first,
-    get_plane,
-    load,
-    nowhere,
-    store,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 from simtiles.games.match3.kernels.goals import add_points, advance_goal
 from simtiles.games.match3.kernels.matching import Round, hit_tiles
 from simtiles.games.match3.kernels.planes import (
@@ -65,6 +55,11 @@ def break_element(game: Record, rules: Record, level: Record, index: int, cells:
 @routine
 def take_layer(game: Record, rules: Record, level: Record, index: int, cells: Plane) -> Plane:
     """From each piece in these cells, a large one being given whole. Gives those that broke."""
+    return _take_layer(game, rules, level, index, cells)
+
+
+@inline
+def _take_layer(game: Record, rules: Record, level: Record, index: int, cells: Plane) -> Plane:
     element = level.elements[index]
     pieces = cells & load(element.top_lefts)
     hits = count(pieces)
@@ -112,7 +107,9 @@ def damage(game: Record, rules: Record, level: Record, tiles: Tiles, found: Roun
         cells = store(element.struck, struck(game, element, tiles, found))
         cells |= store(element.spent, carried_off(game, element, tiles, found))
         touched |= bool(cells) << index
-    waiting = touched
+    # With few elements, taking nothing from one costs less than a branch that skips it.
+    regardless = level.element_count <= 2 and not (level.acting or game.tracing)
+    waiting = (1 << level.element_count) - 1 if regardless else touched
     while waiting:
         index = lowest_bit(waiting)
         waiting &= waiting - 1
@@ -121,8 +118,8 @@ def damage(game: Record, rules: Record, level: Record, tiles: Tiles, found: Roun
             _damage_large(game, rules, level, index)
             continue
         cells, riders, spent = load(element.struck), load(element.spent), nowhere()
-        if cells:
-            spent = take_layer(game, rules, level, index, cells)
+        if regardless or cells:
+            spent = _take_layer(game, rules, level, index, cells)
         if riders & ~spent:
             break_element(game, rules, level, index, riders & ~spent)
         store(element.spent, spent | riders)

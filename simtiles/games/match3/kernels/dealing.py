@@ -1,31 +1,22 @@
 """New tiles: refills, deals, and reviving a dead board."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count, nth
 from simtiles.core.jit import inline, routine
-from simtiles.core.native import wrapping_add
 from simtiles.core.plane import (
     Plane,
     cell,
-    count,
-    everywhere_if,
-    first,
-    from_word,
     get_plane,
     load,
     nowhere,
-    nth,
     set_plane,
-    shift,
-    upside_down,
-    word_of,
 )
-from simtiles.core.streams import EFFECTS, MISTAKES, TILES, absorb, below
+from simtiles.core.streams import EFFECTS, MISTAKES, absorb, below
+from simtiles.games.match3.kernels.coloring import color_tiles, color_without_runs
 from simtiles.games.match3.kernels.legal import find_moves, swappable
 from simtiles.games.match3.kernels.planes import (
     add,
-    add_colors,
     exchange,
-    give_color,
     note,
     tile_planes,
     traveling_planes,
@@ -41,13 +32,9 @@ from simtiles.games.match3.kernels.records import (
     ROW,
     SHUFFLE,
     SPECIAL_PLANES,
-    WEIGHT_TOTAL,
 )
 from simtiles.games.match3.kernels.settling import fall_past, flow
 from simtiles.games.match3.kernels.tiles import (
-    Tiles,
-    alike,
-    color_at,
     runs,
     square_corners,
     squares,
@@ -57,17 +44,6 @@ from simtiles.games.match3.kernels.triggers import bare_tiles
 
 TRIES = 100
 _BOOSTERS = 4  # follows the four streams that every game has
-
-
-@inline
-def _draw_color(game: Record, rules: Record) -> int:
-    if not rules.weighted:
-        return below(game.streams, TILES, rules.colors)
-    ticket, color = below(game.streams, TILES, WEIGHT_TOTAL), 0
-    for passed in range(7):
-        ticket -= rules.weights[passed]
-        color += ticket >= 0
-    return color
 
 
 @inline
@@ -86,30 +62,6 @@ def _uncolored(game: Record, rules: Record, level: Record) -> Plane:
         if level.colorless:
             cells &= ~union(game, SPECIAL_PLANES)
     return cells
-
-
-@inline
-def color_tiles(game: Record, rules: Record, cells: Plane, queue_length: int) -> None:
-    # Upside down, fill order is the order of the bits, so each tile costs a few scalar steps.
-    gaps = upside_down(cells)
-    low = mid = high = nowhere()
-    for index in range((rules.columns + 3) >> 2):
-        waiting, lows, mids, highs = word_of(gaps, index), 0, 0, 0
-        while waiting:
-            place = waiting & wrapping_add(~waiting, 1)
-            waiting ^= place
-            if game.queued < queue_length:
-                color = int(rules.queue[game.queued])
-                game.queued += 1
-            else:
-                color = _draw_color(game, rules)
-            lows |= place & -(color & 1)
-            mids |= place & -((color >> 1) & 1)
-            highs |= place & -(color >> 2)
-        low |= from_word(lows, index)
-        mid |= from_word(mids, index)
-        high |= from_word(highs, index)
-    add_colors(game, cells, upside_down(low), upside_down(mid), upside_down(high))
 
 
 @inline
@@ -137,33 +89,6 @@ def settle(game: Record, rules: Record, level: Record, emptied: Plane) -> None:
 
 
 @inline
-def _completing(tiles: Tiles, place: Plane, down: int, right: int) -> int:
-    """A bit for each color that would complete a run at `place`, along one axis."""
-    before, after = shift(place, -down, -right), shift(place, down, right)
-    twos = alike(tiles, down, right)
-    colors = 0
-    if before & (shift(twos, down, right) | alike(tiles, 2 * down, 2 * right)):
-        colors |= 1 << color_at(tiles, before)
-    if after & twos:
-        colors |= 1 << color_at(tiles, after)
-    return colors
-
-
-@inline
-def _draw_allowed(game: Record, rules: Record, banned: int) -> int:
-    total = WEIGHT_TOTAL
-    for color in range(8):
-        total -= rules.weights[color] * ((banned >> color) & 1)
-    if total == 0 or total == WEIGHT_TOTAL:
-        return _draw_color(game, rules)
-    ticket, color = below(game.streams, TILES, total), -1
-    while ticket >= 0:
-        color += 1
-        ticket -= rules.weights[color] * ((~banned >> color) & 1)
-    return color
-
-
-@inline
 def _in_runs(game: Record, level: Record) -> Plane:
     if level is not None:
         if level.tapping:
@@ -171,35 +96,6 @@ def _in_runs(game: Record, level: Record) -> Plane:
     tiles = view(game, level)
     across, down = runs(tiles)
     return across | down | squares(square_corners(tiles, level))
-
-
-@routine
-def _completing_squares(tiles: Tiles, place: Plane) -> int:
-    colors = 0
-    for down in (-1, 1):
-        for right in (-1, 1):
-            if shift(place, down, right) & alike(tiles, -down, 0) & alike(tiles, 0, -right):
-                colors |= 1 << color_at(tiles, shift(place, down, right))
-    return colors
-
-
-@routine
-def _deal_clean(game: Record, rules: Record, level: Record, cells: Plane) -> None:
-    """Color these tiles, each from the colors that complete no run, if there are any."""
-    hidden = nowhere()
-    if level is not None:
-        hidden = union(game, level.hiding) | everywhere_if(level.tapping)
-    while cells:
-        place = cell(first(cells))
-        cells ^= place
-        tiles, shown = view(game, level), place & ~hidden
-        banned = 0
-        if shown:
-            banned = _completing(tiles, place, 0, 1) | _completing(tiles, place, 1, 0)
-            if level is not None:
-                if level.propellers:
-                    banned |= _completing_squares(tiles, place)
-        give_color(game, place, _draw_allowed(game, rules, banned))
 
 
 @inline
@@ -217,7 +113,7 @@ def deal_opening(game: Record, rules: Record, level: Record) -> None:
         return
     for _ in range(TRIES):
         wipe(game, COLORED + 1, cells)
-        _deal_clean(game, rules, level, cells)
+        color_without_runs(game, rules, level, cells)
         if not _in_runs(game, level):
             return
 
@@ -255,7 +151,7 @@ def revive(game: Record, rules: Record, level: Record) -> bool:
             _shuffle(game, level, cells)
         else:
             wipe(game, tile_planes(level), cells)
-            _deal_clean(game, rules, level, cells)
+            color_without_runs(game, rules, level, cells)
         if not _in_runs(game, level) & cells and find_moves(game, rules, level):
             return True
     return False

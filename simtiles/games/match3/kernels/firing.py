@@ -4,18 +4,9 @@ What only some levels need to know of it is left in `level.firing`.
 """
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count, first
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import (
-    Plane,
-    cell,
-    count,
-    everywhere_if,
-    first,
-    get_plane,
-    load,
-    nowhere,
-    store,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 from simtiles.core.streams import below
 from simtiles.games.match3.kernels.blasts import (
     bomb_blast,

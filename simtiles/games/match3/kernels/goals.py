@@ -1,9 +1,10 @@
 """The goals of a level: what a round adds to them, and what is left."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
-from simtiles.core.plane import Plane, count, load, nowhere
+from simtiles.core.plane import Plane, load, nowhere
 from simtiles.games.match3.kernels.planes import count_layers, pieces_of, union
 from simtiles.games.match3.kernels.records import CLEAR_GOALS, COLLECT_GOAL, PAINT_GOAL, SCORE_GOAL
 from simtiles.games.match3.kernels.tiles import Tiles, with_color

@@ -1,41 +1,69 @@
 """Which swaps and taps are legal."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import beside, count, first
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import (
-    Plane,
-    beside,
-    cell,
-    count,
-    everywhere_if,
-    first,
-    get_plane,
-    load,
-    nowhere,
-    shift,
-    store,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 from simtiles.games.match3.kernels.planes import union
 from simtiles.games.match3.kernels.records import COLORED, OCCUPIED, PAIRS_OFF, SPECIAL_PLANES
-from simtiles.games.match3.kernels.tiles import Tiles, alike, finds, group_of, specials, view
+from simtiles.games.match3.kernels.tiles import (
+    Tiles,
+    alike,
+    finds,
+    group_of,
+    specials,
+    view,
+    without_specials,
+)
 
 
 @inline
-def _makes_run(tiles: Tiles, down: int, right: int) -> Plane:
+def _run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane, Plane]:
     """The cells whose color makes a run by moving one step. For a step right, `o` needs two of
 
-    . L . .      L with l, l with r, or r with R; or both A
+    . L . .      both A; or L with l, l with r, or r with R
     . l . .
     o _ A A
     . r . .
     . R . .
     """
-    ahead = finds(tiles, 2 * down, 2 * right) & finds(tiles, 3 * down, 3 * right)
+    ahead = finds(tiles, 2 * down, 2 * right) & _twins(tiles, 2 * down, 2 * right, down, right)
     near_left = finds(tiles, down - right, right - down)
-    far_left = finds(tiles, down - 2 * right, right - 2 * down)
+    far_left = _twins(tiles, down - right, right - down, -right, -down)
     near_right = finds(tiles, down + right, right + down)
-    far_right = finds(tiles, down + 2 * right, right + 2 * down)
-    return ahead | (near_left & (far_left | near_right)) | (near_right & far_right)
+    far_right = _twins(tiles, down + right, right + down, right, down)
+    return ahead, near_left & far_left, near_left & near_right, near_right & far_right
+
+
+@inline
+def _makes_run(tiles: Tiles, down: int, right: int) -> Plane:
+    ahead, left, between, other = _run_shapes(tiles, down, right)
+    return ahead | left | between | other
+
+
+@inline
+def _makes_more(tiles: Tiles, down: int, right: int) -> Plane:
+    """The cells whose step makes a longer run than three, or two runs."""
+    ahead, left, between, other = _run_shapes(tiles, down, right)
+    return (ahead & (left | between | other)) | (between & (left | other))
+
+
+@inline
+def bare_threes(tiles: Tiles, down: int, right: int) -> Plane:
+    """On a plain board, the swaps that clear three tiles and do nothing else, as most do."""
+    special = specials(tiles)
+    bare = without_specials(tiles)
+    forward = _makes_run(tiles, down, right)
+    backward = shift(_makes_run(tiles, -down, -right), -down, -right)
+    threes = _makes_run(bare, down, right) | shift(_makes_run(bare, -down, -right), -down, -right)
+    more = _makes_more(tiles, down, right) | shift(_makes_more(tiles, -down, -right), -down, -right)
+    return threes & ~(more | (forward & backward) | special | shift(special, -down, -right))
+
+
+@inline
+def _twins(tiles: Tiles, down: int, right: int, further_down: int, further_right: int) -> Plane:
+    """The cells that have a tile so far away, and another of its color one step further."""
+    return shift(alike(tiles, further_down, further_right), -down, -right)
 
 
 @inline
@@ -132,7 +160,7 @@ def find_moves(game: Record, rules: Record, level: Record) -> bool:
 
 @inline
 def legal_taps(game: Record, level: Record) -> Plane:
-    if level is not None:
+    if level is not None and level.colorless:
         return load(game.taps)
     return nowhere()
 

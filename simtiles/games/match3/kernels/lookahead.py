@@ -6,7 +6,7 @@ from simtiles.core.plane import get_plane
 from simtiles.core.streams import BOT, EFFECTS, TILES, draw
 from simtiles.games.match3.kernels.appraisal import burden
 from simtiles.games.match3.kernels.bots import best_move, rate_moves
-from simtiles.games.match3.kernels.dealing import color_tiles
+from simtiles.games.match3.kernels.coloring import color_tiles
 from simtiles.games.match3.kernels.goals import count_remaining, goals_met
 from simtiles.games.match3.kernels.legal import find_moves
 from simtiles.games.match3.kernels.moves import advance, begin_move

@@ -3,19 +3,9 @@
 from typing import NamedTuple
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count, first, flood, lowest
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import (
-    Plane,
-    cell,
-    count,
-    everywhere_if,
-    first,
-    flood,
-    load,
-    lowest,
-    nowhere,
-    shift,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, load, nowhere, shift
 from simtiles.core.streams import below
 from simtiles.games.match3.kernels.firing import fire, is_pair
 from simtiles.games.match3.kernels.planes import union

@@ -6,19 +6,9 @@ Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, OUT_OF_MOVES, WON, Array, Record
+from simtiles.core.cells import count, first
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import (
-    SIDE,
-    Plane,
-    cell,
-    count,
-    first,
-    get_plane,
-    load,
-    nowhere,
-    set_plane,
-    store,
-)
+from simtiles.core.plane import SIDE, Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
 from simtiles.games.match3.kernels.damage import damage
 from simtiles.games.match3.kernels.dealing import add_boosters, deal_opening, revive, settle
@@ -76,8 +66,7 @@ def tap_action(rules: Record, spot: int) -> int:
 
 @inline
 def spots_of(rules: Record, action: int) -> tuple[int, int]:
-    row, column = divmod(action >> 2, rules.columns)
-    origin = SIDE * column + row
+    origin = int(rules.spots[action >> 2])
     return origin, origin + (1 if action & 1 else SIDE) * (1 - (action & 2))
 
 
@@ -99,9 +88,8 @@ def _count_pair(game: Record, level: Record, both: Plane) -> None:
 @inline
 def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
     tiles = view(game, level)
-    if level is not None and action >= rules.first_tap:
-        row, column = divmod(action - rules.first_tap, rules.columns)
-        game.target = SIDE * column + row
+    if level is not None and level.colorless and action >= rules.first_tap:
+        game.target = rules.spots[action - rules.first_tap]
         game.origin = partner_of(tiles, level, game.target)
     else:
         game.origin, game.target = spots_of(rules, action)

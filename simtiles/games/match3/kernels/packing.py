@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import product
 from typing import get_args
 
 import numpy as np
 
 from simtiles.core.batch import Array, Record, fill
-from simtiles.core.plane import SIDE, pack_cells
+from simtiles.core.cells import pack_cells
+from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell
 from simtiles.games.match3.kernels import records
 from simtiles.games.match3.kernels.numbering import (
@@ -63,9 +65,9 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
         plane_count=records.TILE_PLANES if rules.is_plain else numbering.count,
         cells=pack_cells(rules.layout.cells),
     )
-    bounds = np.cumsum([0, *rules.weights])
-    shares = np.round(bounds / bounds[-1] * records.WEIGHT_TOTAL)
-    record["weights"][: rules.colors] = np.diff(shares)
+    record["color_draws"] = _color_draws(tuple(rules.weights))
+    spots = SIDE * np.arange(rules.columns) + np.arange(rules.rows)[:, None]
+    record["spots"][: spots.size] = spots.ravel()
     record["queue"][: len(rules.refill_queue)] = [LETTERS.index(c) for c in rules.refill_queue]
 
     cells_of: dict[Token, list[Cell]] = defaultdict(list)
@@ -83,8 +85,23 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
     return box
 
 
+@lru_cache(maxsize=64)
+def _color_draws(weights: tuple[float, ...]) -> Array:
+    """A draw r of 32 bits is ticket `(r * total) >> 32` of the allowed colors' total weight."""
+    bounds = np.cumsum([0, *weights])
+    shares = np.zeros(8, np.int64)
+    shares[: len(weights)] = np.diff(np.round(bounds / bounds[-1] * records.WEIGHT_TOTAL))
+    allowed = shares * (1 - ((np.arange(256)[:, None] >> np.arange(8)) & 1))
+    # A ban on no color that is dealt, or on all of them, is no ban.
+    no_ban = np.isin(allowed.sum(axis=1), (0, records.WEIGHT_TOTAL))
+    allowed[no_ban] = shares if len(set(weights)) > 1 else np.arange(8) < len(weights)
+    sums = allowed.cumsum(axis=1)
+    return np.asarray(-(-(sums << 32) // sums[:, -1:]))
+
+
 def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
-    box, layout, chosen = np.zeros(1, records.LEVEL), rules.layout, numbering.chosen
+    box = np.zeros(1, records.SIMPLE_LEVEL if rules.is_simple else records.LEVEL)
+    layout, chosen = rules.layout, numbering.chosen
     record, paths = box[0], layout.paths
     walls = [sorted(wall) for wall in paths.walls]
     fill(

@@ -1,12 +1,12 @@
 """A game's numbered planes: changing them, moving what they hold, and the elements' layers."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     Plane,
     cell,
-    count,
     everywhere_if,
     get_plane,
     load,

@@ -1,8 +1,11 @@
 """The records that match-3's kernels work on."""
 
+from typing import Any
+
 import numpy as np
 
 from simtiles.core.batch import FIRST_LOSS, game_record
+from simtiles.core.native import with_zeros
 from simtiles.core.plane import SIDE, STORED, stack
 from simtiles.games.match3.level.elements import MAX_ELEMENTS, MAX_LAYERS
 from simtiles.games.match3.level.layout import MAX_SPAWN_RULES
@@ -21,6 +24,7 @@ PAIRS_OFF, CLASSIC, MODERN = range(3)
 END_GAME, REDEAL, SHUFFLE = range(3)
 FROM_LEFT, FROM_RIGHT, FROM_EITHER = range(3)
 WEIGHT_TOTAL = 2**30
+SHOWN_SIDE = SIDE + 4  # with a margin of two cells
 
 # A game's planes. A tile's color is a three-bit number, with a plane for each bit.
 LOW, MID, HIGH, COLORED, ROW, COLUMN, BOMB, RAINBOW = range(8)
@@ -91,7 +95,10 @@ RULES = np.dtype(
         *_numbers("lines", "bombs", "rainbows", "along", "square", "pairs", "clean", "dead_board"),
         *_numbers("colors", "weighted", "queue_length", "leftover_score", "plane_count"),
         *_numbers("goals_in_use", "journal_length"),  # a bit for each goal that is on
-        ("weights", np.int64, (8,)),
+        # For each set of banned colors, the least 32-bit draw that passes over each color.
+        ("color_draws", np.int64, (256, 8)),
+        ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # scratch, for a clean deal
+        ("spots", np.uint8, (SIDE * SIDE,)),  # of each cell, in the order of actions
         ("goals", np.int64, (_GOALS,)),
         ("to_collect", np.int32, (8,)),
         *_planes("cells"),  # all but holes and gaps
@@ -112,19 +119,17 @@ _TRIGGER = np.dtype(
         ("tokens", _TOKEN, (MAX_CHOICES,)),
     ]
 )
-_ELEMENT = np.dtype(
-    [
-        *_numbers("plane", "layers_plane", "layers_bits", "shielded_by", "color", "score"),
-        *_numbers("by_match", "by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
-        *_numbers("clear_all", "fuse", "endless", "large"),
-        *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
-        *_planes("struck", "spent"),  # scratch: where this round took a layer, and the last one
-        # For bots. `value` is scratch: a layer's worth on this move.
-        *_numbers("shields", "in_the_way", "spreads", "has_worth"),
-        *((name, np.float64) for name in ("worth", "value")),
-        ("triggers", _TRIGGER, (len(OCCASIONS),)),
-    ]
-)
+_ELEMENT: list[tuple[Any, ...]] = [
+    *_numbers("plane", "layers_plane", "layers_bits", "shielded_by", "color", "score"),
+    *_numbers("by_match", "by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
+    *_numbers("clear_all", "fuse", "endless", "large"),
+    *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
+    *_planes("struck", "spent"),  # scratch: where this round took a layer, and the last one
+    # For bots. `value` is scratch: a layer's worth on this move.
+    *_numbers("shields", "in_the_way", "spreads", "has_worth"),
+    *((name, np.float64) for name in ("worth", "value")),
+    ("triggers", _TRIGGER, (len(OCCASIONS),)),
+]
 _SPAWN_RULE = np.dtype(
     [
         *_numbers("counted", "least", "most", "total", "every", "count", "most_at_once"),
@@ -146,37 +151,44 @@ _FIRING = np.dtype(
     ]
 )
 
-LEVEL = np.dtype(
-    [
-        *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
-        *_numbers(
-            "flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"
-        ),
-        *_numbers("belt_routes", "belted_planes"),
-        *_numbers("pieces", "riders", "covers", "hiding", "shielding", "pinned", "unswappable"),
-        *_numbers("stopping", "exiting", "floors", "fuses", "painting"),
-        # A bit for each element that acts in a round, acts after a move, or must all go.
-        *_numbers("reacting", "acting", "cleared"),
-        *_numbers("propellers", "propeller_targets", "bomb_twice", "colorless", "tapping"),
-        *_numbers("group_size", "booster_count"),
-        ("tap_specials", np.int64, (len(SPECIALS),)),  # the least group for each; 0 is never
-        ("boosters", np.int64, (MAX_BOOSTERS,)),
-        ("next_color", np.int64, (8,)),
-        ("paint", _TOKEN),
-        ("firing", _FIRING),
-        *_planes("spawners", "exits", "walls_across", "walls_down"),
-        # Cells whose next is the one below; and the same, unless some cells share a next.
-        *_planes("straight", "trains"),
-        *_planes("routed"),  # where the falls of `routes` end
-        ("elements", _ELEMENT, (MAX_ELEMENTS,)),
-        ("spawn_rules", _SPAWN_RULE, (MAX_SPAWN_RULES,)),
-        ("routes", _ROUTE, (_MAX_ROUTES,)),
-        # For bots: whether they look beyond a goal's own layers; and from each spot, the steps to
-        # an exit and the cells on the way. The planes are scratch.
-        *_numbers("insight", "longest_way"),
-        *_planes("needed", "upstream", "nearby"),
-        ("way_length", np.int64, (SIDE * SIDE,)),
-        ("ways", np.dtype(_planes("cells")), (SIDE * SIDE,)),
-    ],
+_LEVEL: list[tuple[Any, ...]] = [
+    *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
+    *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"),
+    *_numbers("belt_routes", "belted_planes"),
+    *_numbers("pieces", "riders", "covers", "hiding", "shielding", "pinned", "unswappable"),
+    *_numbers("stopping", "exiting", "floors", "fuses", "painting"),
+    # A bit for each element that acts in a round, acts after a move, or must all go.
+    *_numbers("reacting", "acting", "cleared"),
+    *_numbers("propellers", "propeller_targets", "bomb_twice", "colorless", "tapping"),
+    *_numbers("group_size", "booster_count"),
+    ("tap_specials", np.int64, (len(SPECIALS),)),  # the least group for each; 0 is never
+    ("boosters", np.int64, (MAX_BOOSTERS,)),
+    ("next_color", np.int64, (8,)),
+    ("paint", _TOKEN),
+    ("firing", _FIRING),
+    *_planes("spawners", "exits", "walls_across", "walls_down"),
+    # Cells whose next is the one below; and the same, unless some cells share a next.
+    *_planes("straight", "trains"),
+    *_planes("routed"),  # where the falls of `routes` end
+    ("spawn_rules", _SPAWN_RULE, (MAX_SPAWN_RULES,)),
+    ("routes", _ROUTE, (_MAX_ROUTES,)),
+    # For bots: whether they look beyond a goal's own layers; and from each spot, the steps to
+    # an exit and the cells on the way. The planes are scratch.
+    *_numbers("insight", "longest_way"),
+    *_planes("needed", "upstream", "nearby"),
+    ("way_length", np.int64, (SIDE * SIDE,)),
+    ("ways", np.dtype(_planes("cells")), (SIDE * SIDE,)),
+]
+LEVEL = np.dtype([*_LEVEL, ("elements", np.dtype(_ELEMENT), (MAX_ELEMENTS,))], align=True)
+
+# What a simple level never has. Its kernels are compiled without the code for these.
+_NOT_IN_SIMPLE_LEVELS = (
+    *("flows", "spawn_rule_count", "swap_into_empty", "slide_routes", "belt_routes", "riders"),
+    *("covers", "hiding", "stopping", "exiting", "fuses", "painting", "reacting", "acting"),
+    *("propellers", "bomb_twice", "colorless", "tapping", "booster_count", "insight"),
+)
+_SIMPLE_ELEMENT = np.dtype(with_zeros(_ELEMENT, ("is_rider", "fuse", "endless", "large")))
+SIMPLE_LEVEL = np.dtype(
+    [*with_zeros(_LEVEL, _NOT_IN_SIMPLE_LEVELS), ("elements", _SIMPLE_ELEMENT, (MAX_ELEMENTS,))],
     align=True,
 )

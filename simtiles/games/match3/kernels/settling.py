@@ -1,18 +1,18 @@
 """Gravity: tiles that fall past obstacles, or pieces that flow around them."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import count, extend, first
 from simtiles.core.jit import inline, routine
 from simtiles.core.plane import (
     Plane,
     cell,
-    count,
-    extend,
-    first,
     get_plane,
+    high_product,
     load,
     nowhere,
     set_plane,
     shift,
+    upside_down,
     whole_columns,
 )
 from simtiles.core.streams import EFFECTS, below, uniform
@@ -24,10 +24,32 @@ _NOT_DUE, _TOO_FEW, _ALLOWED = range(3)
 
 
 @inline
+def _top_cells(cells: Plane) -> Plane:
+    return cells & (nowhere() - cells)
+
+
+@inline
+def _fall_straight(game: Record, planes: int, emptied: Plane) -> None:
+    """Where nothing is in the way, a gap of n cells closes by multiplying all above it by 2**n."""
+    while emptied:
+        top = _top_cells(emptied)
+        gap, above = emptied & ~(emptied + top), (top + ~nowhere()) & whole_columns(top)
+        # The gap is `top * (2**n - 1)`. This divides it by `top`.
+        factor = high_product(gap, shift(upside_down(top), 1, 0)) - ~nowhere()
+        for index in range(planes):
+            plane = get_plane(game, index)
+            set_plane(game, index, (plane & ~(gap | above)) | ((plane & above) * factor))
+        emptied ^= gap
+
+
+@inline
 def fall_past(game: Record, planes: int, emptied: Plane, free: Plane) -> None:
     """Remove tiles and close the gaps: in every column at once, the top gap first."""
+    if not (free + _top_cells(free)) & free:  # each column's free cells are in one piece
+        _fall_straight(game, planes, emptied)
+        return
     while emptied:
-        gap = emptied & (nowhere() - emptied)
+        gap = _top_cells(emptied)
         above = (gap + ~nowhere()) & whole_columns(gap)
         for index in range(planes):
             plane = get_plane(game, index)

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import flood
 from simtiles.core.jit import inline
-from simtiles.core.plane import Plane, everywhere_if, flood, get_plane, nowhere, shift
+from simtiles.core.plane import Plane, everywhere_if, get_plane, nowhere, shift
 from simtiles.games.match3.kernels.planes import exchanged, union
 from simtiles.games.match3.kernels.records import (
     BOMB,
@@ -66,6 +67,14 @@ def specials(tiles: Tiles) -> Plane:
 
 
 @inline
+def without_specials(tiles: Tiles) -> Tiles:
+    colored, none = tiles.colored & ~specials(tiles), nowhere()
+    return Tiles(
+        tiles.low, tiles.mid, tiles.high, colored, none, none, none, none, none, colored, none
+    )
+
+
+@inline
 def with_color(tiles: Tiles, colored: Plane, color: int) -> Plane:
     """Those of some colored tiles, hidden or not, that have this color."""
     low = tiles.low ^ everywhere_if(color)
@@ -106,10 +115,18 @@ def swapped(tiles: Tiles, one: Plane, other: Plane) -> Tiles:
 @inline
 def finds(tiles: Tiles, down: int, right: int) -> Plane:
     """The cells whose color, if they have one, shows so far down and to the right of them."""
+    # Looking back is looking ahead from the other cell, which the compiler has often seen before.
+    if right < 0 or (right == 0 and down < 0):
+        return shift(tiles.colored & _same_bits(tiles, -down, -right), -down, -right)
+    return shift(tiles.colored, -down, -right) & _same_bits(tiles, down, right)
+
+
+@inline
+def _same_bits(tiles: Tiles, down: int, right: int) -> Plane:
     low = tiles.low ^ shift(tiles.low, -down, -right)
     mid = tiles.mid ^ shift(tiles.mid, -down, -right)
     high = tiles.high ^ shift(tiles.high, -down, -right)
-    return shift(tiles.colored, -down, -right) & ~(low | mid | high)
+    return ~(low | mid | high)
 
 
 @inline

@@ -1,13 +1,13 @@
 """Elements that act: when they do, and the effects."""
 
 from simtiles.core.batch import Record
+from simtiles.core.cells import first
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     Plane,
     cell,
     everywhere_if,
-    first,
     get_plane,
     load,
     nowhere,
