@@ -17,6 +17,10 @@ Json: TypeAlias = dict[str, Any]
 # Values of `end`. A game's own losses follow, in the order that it declares them.
 PLAYING, WON, OUT_OF_MOVES, CAPPED, FIRST_LOSS = range(5)
 MAX_ROUNDS = 1000
+_VECTOR_BYTES = 32
+# A kernel may take this many games through each round in turn. Whether a game goes on is then a
+# bit to note, not a branch to mispredict, and the processor can overlap one game with the next.
+GROUP = 32
 
 # Every record starts with four stream words and these, so the loop needs no knowledge of the game.
 _HEADER = ("resolving", "combo", "gauge", "game", "end", "moves", "score", "max_combo")
@@ -26,7 +30,27 @@ RESOLVING, COMBO, GAUGE, GAME, END, MOVES, SCORE, MAX_COMBO = range(4, 4 + len(_
 def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dtype[np.void]:
     """The record of one game: the header, the declared counters, then the game's own fields."""
     words = [(name, np.int64) for name in (*_HEADER, *(counter.name for counter in counters))]
-    return np.dtype([("streams", np.int64, (4,)), *words, *fields], align=True)
+    return aligned_record([("streams", np.int64, (4,)), *words, *fields])
+
+
+def aligned_record(fields: Iterable[tuple[Any, ...]]) -> np.dtype[np.void]:
+    """A record in which no vector straddles two lines of the cache, which is slow to read back."""
+    placed, size = {}, 0
+    for name, *written in fields:
+        kind = np.dtype(tuple(written) if written[1:] else written[0])
+        size += -size % (_VECTOR_BYTES if kind.itemsize % _VECTOR_BYTES == 0 else 8)
+        placed[name] = (kind, size)
+        size += kind.itemsize
+    formats, offsets = zip(*placed.values(), strict=True)
+    layout: Any = {"names": list(placed), "formats": formats, "offsets": offsets}
+    record: np.dtype[np.void] = np.dtype(layout | {"itemsize": size + -size % _VECTOR_BYTES}, True)
+    return record
+
+
+def aligned_zeros(count: int, record: np.dtype[np.void]) -> Array:
+    room = np.zeros(count * record.itemsize + _VECTOR_BYTES, np.uint8)
+    start = -room.ctypes.data % _VECTOR_BYTES
+    return room[start : start + count * record.itemsize].view(record)
 
 
 def record_of(fields: np.dtype[np.void], **values: Any) -> Record:
@@ -60,7 +84,7 @@ class Batch(ABC):
     RECORD: np.dtype[np.void]
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
-        self.games = np.zeros(size, self.RECORD)
+        self.games = aligned_zeros(size, self.RECORD)
 
     def word_of(self, column: str) -> int:
         """Which word of a record holds a per-game column; -1 if it is always 0 here."""

@@ -28,6 +28,19 @@ def first(plane: Plane) -> int:
 
 
 @inline
+def take_first(stored: Array, columns: int) -> tuple[int, int]:
+    """Take `first` out of a stored plane, given its `column_bits`. Gives it, and the new bits.
+
+    A loop over cells waits less on this than on going from a plane to a spot and back.
+    """
+    column = lowest_bit(columns) & (SIDE - 1)
+    row = highest_bit(stored[column])
+    rows = stored[column] ^ (1 << row)
+    stored[column] = rows
+    return SIDE * column + row, columns & (columns - (rows == 0))
+
+
+@inline
 def smallest(plane: Plane) -> int:
     """The smallest spot (columns left to right, top down) of a plane that has one."""
     column = lowest_bit(column_bits(plane))

@@ -11,7 +11,7 @@ from simtiles.core.batch import MOVES, Array
 from simtiles.play.job import JOB_SECONDS, Job
 from simtiles.scenario.model import Setup
 
-_FIRST_BATCH, _FULL_BATCH = 16, 512
+_FIRST_BATCH, _FULL_BATCH = 16, 1024
 _BATCH_SECONDS = 0.1
 _STAGGER = 8  # keeps columns of 65,536 games from all meeting in one line of the cache
 _compiled: set[tuple[str, ...]] = set()  # in this process
@@ -148,7 +148,7 @@ def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
         tally.tally_goals(words, nobody, 1, words, np.zeros((1, 1, 2, 2), np.int64))
         tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
         tally.draw_for_bot(words, nobody, np.empty((0, 1)))
-        tally.collect_rows(words, 0, words, words, 0, nobody)
+        tally.collect_rows(words, 0, words.copy(), words, 0, nobody)
     for setup in wanted.values():
         batch_type = setup.game.batch_type()
         with compiling(setup.game_name):

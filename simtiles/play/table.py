@@ -35,7 +35,7 @@ class Table:
         self.words = self.batch.games.view(np.int64).reshape(size, -1)
         salts = _salts(setup.game)
         self.columns = list(salts)
-        self._places = np.array([(self.batch.word_of(name), salts[name]) for name in salts])
+        self._places = np.array([(self.batch.word_of(name), salts[name], 0) for name in salts])
         self.actions = np.zeros(size, np.int64)
         self.live = np.arange(0, dtype=np.int64)
         self.slipped = np.zeros(size, bool)  # over `live`, as it was at the last choice

@@ -82,8 +82,11 @@ def collect_rows(
 ) -> None:
     """Copy finished games into columns, and add their hashes to two sums, which ignore order.
 
-    `places` gives each column's word and the salt of its hash, with -1 for none.
+    `places` gives each column's word and the salt of its hash, with -1 for none, and has room for
+    that salt's own hash.
     """
+    for column in range(len(columns)):
+        places[column, 2] = mix(places[column, 1])
     for index in range(count):
         row = 0
         for column in range(len(columns)):
@@ -91,6 +94,7 @@ def collect_rows(
             value = words[index, word] if word >= 0 else 0
             columns[column, at + index] = value
             # Zeros add nothing, so a new counter leaves the digest of games without it alone.
-            row = wrapping_add(row, absorb(mix(salt), value) & -((value != 0) & (salt >= 0)))
+            counts = -((value != 0) & (salt >= 0))
+            row = wrapping_add(row, absorb(places[column, 2], value) & counts)
         hashes[0] = wrapping_add(hashes[0], absorb(1, row))
         hashes[1] = wrapping_add(hashes[1], absorb(2, row))

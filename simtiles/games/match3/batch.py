@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, boxed
+from simtiles.core.batch import (
+    CAPPED,
+    MAX_ROUNDS,
+    PLAYING,
+    Array,
+    Batch,
+    Json,
+    aligned_zeros,
+    boxed,
+)
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
@@ -34,7 +43,7 @@ class Match3Batch(Batch):
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
         self._weights = boxed(bots.weights_record(bot))
         self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
-        self._rollouts = np.zeros(1, self.RECORD)
+        self._rollouts = aligned_zeros(1, self.RECORD)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import Array, Batch, Json, boxed, cells_of, record_of
+from simtiles.core.batch import Array, Batch, Json, aligned_zeros, boxed, cells_of, record_of
 from simtiles.core.cells import unpack
 from simtiles.core.plane import SIDE
 from simtiles.core.settings import Bot
@@ -34,7 +34,10 @@ class TapMergeBatch(Batch):
         if rules.board:
             self.tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
         self.packed = boxed(record)
-        self._plans, self._rollouts = np.zeros(bots.MAX_PLANS, bots.PLAN), np.zeros(1, self.RECORD)
+        self._plans, self._rollouts = (
+            np.zeros(bots.MAX_PLANS, bots.PLAN),
+            aligned_zeros(1, self.RECORD),
+        )
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:

@@ -7,9 +7,10 @@ from math import sqrt
 
 import numpy as np
 
-from simtiles.core.batch import CAPPED, FIRST_LOSS, MAX_ROUNDS, Array, Record, game_record
+from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array, Record, game_record
 from simtiles.core.cells import count, first, flood, smallest
 from simtiles.core.jit import inline, kernel, routine
+from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     SIDE,
     STORED,
@@ -71,16 +72,17 @@ def group_of(game: Record, cells: Plane) -> Plane:
 
 
 @inline
-def _hubs(right: Plane, down: Plane) -> Plane:
-    """The tiles with two equal neighbors. Every group of three or more has one."""
+def _seeds(rules: Record, right: Plane, down: Plane) -> Plane:
+    """Every group has one of these. From three tiles on, that is one with two equal neighbors."""
     left, up = shift(right, 0, 1), shift(down, 1, 0)
-    return (right & left) | (up & down) | ((right | left) & (up | down))
+    hubs = (right & left) | (up & down) | ((right | left) & (up | down))
+    return hubs if rules.group_size > 2 else right | down
 
 
 @inline
 def _first_group(game: Record, rules: Record) -> Plane:
     right, down = load(game.joins_right), load(game.joins_below)
-    seeds = _hubs(right, down) if rules.group_size > 2 else right | down
+    seeds = _seeds(rules, right, down)
     grouped = flood(seeds, right, down) if seeds else seeds
     while grouped:
         group = flood(cell(first(grouped)), right, down)
@@ -161,13 +163,25 @@ def begin_move(game: Record, rules: Record, spot: int) -> None:
 @routine
 def next_round(game: Record, rules: Record) -> bool:
     """Merge one group. If there is none, finish the move and give False."""
+    if _merge(game, rules):
+        return True
+    _finish(game, rules)
+    return False
+
+
+@inline
+def _may_merge(game: Record, rules: Record) -> bool:
+    return bool(_seeds(rules, load(game.joins_right), load(game.joins_below)))
+
+
+@inline
+def _merge(game: Record, rules: Record) -> bool:
     if game.combo:
         group = _first_group(game, rules) if game.combo < MAX_ROUNDS else nowhere()
     else:
         group = group_of(game, cell(game.at))
     size = count(group)
     if size < rules.group_size:
-        _finish(game, rules)
         return False
     if game.combo:
         game.at = first(group)
@@ -186,15 +200,12 @@ def next_round(game: Record, rules: Record) -> bool:
 @inline
 def _finish(game: Record, rules: Record) -> None:
     game.resolving = False
-    if not game.combo:
-        game.misses += 1
-        _change_energy(game, rules, rules.miss_energy)
-    game.close_calls += game.energy_before == 1 and game.energy > 1
+    game.misses += game.combo == 0
+    _change_energy(game, rules, rules.miss_energy if game.combo == 0 else 0)
+    game.close_calls += (game.energy_before == 1) & (game.energy > 1)
     game.gauge = game.energy
-    if not game.energy:
-        game.end = OUT_OF_ENERGY
-    elif game.combo >= MAX_ROUNDS or game.score > _TOP_SCORE:
-        game.end = CAPPED
+    endless = (game.combo >= MAX_ROUNDS) | (game.score > _TOP_SCORE)
+    game.end = (CAPPED if endless else game.end) if game.energy else OUT_OF_ENERGY
 
 
 @inline
@@ -265,10 +276,24 @@ def step(
 ) -> None:
     """Unless `heat` is empty, it counts each game's merges by cell."""
     rules = boxed_rules[0]
-    for index in live:
-        game = games[index]
-        if not game.resolving:
-            begin_move(game, rules, int(rules.spots[actions[index]]))
-        while next_round(game, rules) and not pause:
-            if len(heat):
-                heat[index, game.at & 15, game.at >> 4] += 1
+    for start in range(0, len(live), GROUP):
+        group, waiting, unfinished = live[start : start + GROUP], 0, 0  # a bit for each game
+        for place in range(len(group)):
+            game = games[group[place]]
+            if not game.resolving:
+                begin_move(game, rules, int(rules.spots[actions[group[place]]]))
+            waiting |= _may_merge(game, rules) << place
+        while waiting:
+            turn, waiting = waiting, 0
+            while turn:
+                place = lowest_bit(turn)
+                turn &= turn - 1
+                game = games[group[place]]
+                merged = _merge(game, rules)
+                if len(heat) and merged:
+                    heat[group[place], game.at & 15, game.at >> 4] += 1
+                waiting |= (merged & _may_merge(game, rules) & (not pause)) << place
+                unfinished |= (merged & pause) << place
+        for place in range(len(group)):
+            if not (unfinished >> place) & 1:
+                _finish(games[group[place]], rules)

@@ -5,9 +5,9 @@ from typing import get_args
 import numpy as np
 
 from simtiles.core.batch import Array, Record, record_of
-from simtiles.core.cells import count, first, nth
+from simtiles.core.cells import count, nth, take_first
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import SIDE, cell, everywhere_if, load, nowhere
+from simtiles.core.plane import SIDE, cell, column_bits, everywhere_if, load, nowhere, store
 from simtiles.core.settings import Bot
 from simtiles.core.streams import BOT, below
 from simtiles.games.match3.bot_settings import Greedy, Lookahead, Scripted, Wish
@@ -18,7 +18,7 @@ from simtiles.games.match3.kernels.matching import Round, hit_tiles, plan_round
 from simtiles.games.match3.kernels.moves import action_of, tap_action
 from simtiles.games.match3.kernels.planes import exchange, traveling_planes, union
 from simtiles.games.match3.kernels.records import MODERN, SCORE_GOAL
-from simtiles.games.match3.kernels.tiles import Tiles, group_of, swapped, view
+from simtiles.games.match3.kernels.tiles import Tiles, color_changes, group_of, swapped, view
 
 MAX_MOVES = 5 * SIDE * SIDE
 RATED_MOVE = np.dtype([("action", np.int64), ("worth", np.float64)])
@@ -108,7 +108,9 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
     before, layered, listed, steps = view(game, level), nowhere(), 0, 0
     kinds, caring = _TAP, bool(rules.goals_in_use)
     if level is not None:
-        layered = ~before.exposed | union(game, level.riders | level.covers)
+        layered = (
+            (~before.exposed | union(game, level.riders | level.covers)) if level.rich else layered
+        )
         kinds, caring, steps = _TAP + level.colorless, True, appraise(game, rules, level)
     threes_across = threes_down = nowhere()
     if level is None and not (caring or weights.scripted):
@@ -116,13 +118,14 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
     for kind in range(kinds):
         waiting = load(game.swaps_down) if kind == _DOWN else load(game.swaps_across)
         threes = threes_down if kind == _DOWN else threes_across
+        changes = color_changes(before, 1, 0) if kind == _DOWN else color_changes(before, 0, 1)
         tapping = level is not None and bool(level.colorless) and kind == _TAP
         if tapping:
             waiting = legal_taps(game, level)
-        while waiting:
-            spot = first(waiting)
+        columns = column_bits(store(rules.unrated, waiting))
+        while columns:
+            spot, columns = take_first(rules.unrated, columns)
             near, far = cell(spot), cell(spot + (1 if kind == _DOWN else SIDE))
-            waiting ^= near
             if level is None and near & threes:
                 rated[listed].action = action_of(rules, spot, kind, 0)
                 rated[listed].worth = 3 * weights.cell_weight
@@ -130,14 +133,16 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
                 continue
             if tapping:
                 near, far = cell(partner_of(before, level, spot)), near
-                waiting &= ~group_of(before, far)  # one cell stands for its group
+                # One cell stands for its group.
+                others = load(rules.unrated) & ~group_of(before, far)
+                columns = column_bits(store(rules.unrated, others))
             # Bare tiles can be swapped in a copy. Others are swapped in the game, and back again.
             tiles, in_place = before, not tapping and bool(layered & (near | far))
             if in_place:
                 exchange(game, traveling_planes(level), near, far)
                 tiles = view(game, level)
             elif not tapping:
-                tiles = swapped(before, near, far)
+                tiles = swapped(before, changes, near, far)
             # Only a modern pair depends on which cell the move starts from.
             ways = 1 + (rules.pairs == MODERN and not tapping and is_pair(tiles, rules, near, far))
             for backward in range(ways):

@@ -24,9 +24,9 @@ from simtiles.games.match3.kernels.tiles import Tiles, of_color
 def struck(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
     """Where this round would take a layer of the element."""
     runs = found.runs if element.color < 0 else found.runs & of_color(tiles, element.color)
-    causes = runs & everywhere_if(element.by_match)
-    causes |= beside(runs) & everywhere_if(element.by_neighbor)
-    causes |= found.blast & everywhere_if(element.by_blast)
+    causes = (runs & load(element.match_cells)) | (found.blast & load(element.blast_cells))
+    if element.by_neighbor:
+        causes |= beside(runs)
     return causes & get_plane(game, element.plane) & ~union(game, element.shielded_by)
 
 

@@ -81,11 +81,9 @@ def measure_goals(game: Record, rules: Record, level: Record) -> None:
         goal = lowest_bit(goals)
         goals &= goals - 1
         game.unmet[goal] = game.left[goal] > 0
-        if game.left[goal]:
-            # Rounded up, so that only a met goal reads 0.
-            share = (game.left[goal] * GOAL_SCALE - 1) // rules.goals[goal] + 1
-            behind = max(behind, share)
-            if share > GOAL_SCALE // 10 and _pieces_left(game, level, goal) > 1:
-                game.nearly_met = False
+        # Rounded up, so that only a met goal reads 0.
+        share = (game.left[goal] * GOAL_SCALE + rules.goals[goal] - 1) // rules.goals[goal]
+        behind = max(behind, share)
+        game.nearly_met &= (share <= GOAL_SCALE // 10) | (_pieces_left(game, level, goal) <= 1)
     game.goal_left = min(behind, GOAL_SCALE)  # more can spawn than there were
     game.moves_left = max(rules.move_limit - game.moves, 0)

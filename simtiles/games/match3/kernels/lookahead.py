@@ -9,9 +9,10 @@ from simtiles.games.match3.kernels.bots import best_move, rate_moves
 from simtiles.games.match3.kernels.coloring import color_tiles
 from simtiles.games.match3.kernels.goals import count_remaining, goals_met
 from simtiles.games.match3.kernels.legal import find_moves
-from simtiles.games.match3.kernels.moves import advance, begin_move
+from simtiles.games.match3.kernels.moves import begin_move
 from simtiles.games.match3.kernels.planes import union, wipe
 from simtiles.games.match3.kernels.records import COLORED, SCORE_GOAL
+from simtiles.games.match3.kernels.rounds import advance
 from simtiles.games.match3.kernels.triggers import fuse_ran_out
 
 _IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end

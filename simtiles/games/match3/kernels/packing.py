@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 
-from simtiles.core.batch import Array, Record, fill
+from simtiles.core.batch import Array, Record, aligned_zeros, fill
 from simtiles.core.cells import pack_cells
 from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell
@@ -29,13 +29,13 @@ from simtiles.games.match3.level.vocabulary import LETTERS, MARKS, SPECIALS
 from simtiles.games.match3.measures import GOALS
 from simtiles.games.match3.rules import Match3Rules
 
-_NO_LIMIT = 2**62
+_NO_LIMIT, _ALL_ROWS = 2**62, 0xFFFF
 _SLOTS = get_args(Slot)
 
 
 def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
     """Times become whole milliseconds, so that no sum depends on its order."""
-    box = np.zeros(1, records.RULES)
+    box = aligned_zeros(1, records.RULES)
     record, swapping = box[0], rules.input == "swap"
     fill(
         record,
@@ -100,12 +100,13 @@ def _color_draws(weights: tuple[float, ...]) -> Array:
 
 
 def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
-    box = np.zeros(1, records.SIMPLE_LEVEL if rules.is_simple else records.LEVEL)
+    box = aligned_zeros(1, records.SIMPLE_LEVEL if rules.is_simple else records.LEVEL)
     layout, chosen = rules.layout, numbering.chosen
     record, paths = box[0], layout.paths
     walls = [sorted(wall) for wall in paths.walls]
     fill(
         record,
+        rich=not rules.is_simple,
         element_count=len(layout.elements),
         spawn_rule_count=len(layout.spawn_rules),
         traveling_planes=numbering.traveling,
@@ -196,7 +197,8 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         shielded_by=numbering.chosen(lambda e: e.shields and _SLOTS.index(e.slot) > height),
         color=LETTERS.find(element.color),
         score=element.score,
-        by_match="match" in element.hit_by,
+        match_cells=_ALL_ROWS if "match" in element.hit_by else 0,
+        blast_cells=_ALL_ROWS if "blast" in element.hit_by else 0,
         by_neighbor="neighbor" in element.hit_by,
         by_blast="blast" in element.hit_by,
         is_piece=element.slot == "piece",
@@ -205,7 +207,7 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         fuse=element.fuse,
         endless=element.endless,
         large=element.is_large,
-        top_lefts=pack_cells(layout.top_lefts[element.name]) if element.is_large else 0xFFFF,
+        top_lefts=pack_cells(layout.top_lefts[element.name]) if element.is_large else _ALL_ROWS,
         shape=pack_cells(product(range(element.size[0]), range(element.size[1]))),
         shields=element.shields,
         in_the_way=takes_room and not (element.exits or element.endless),

@@ -49,16 +49,16 @@ def union(game: Record, chosen: int) -> Plane:
 
 @inline
 def traveling_planes(level: Record) -> int:
-    if level is None:
-        return TILE_PLANES
-    return int(level.traveling_planes)
+    if level is not None and level.rich:
+        return int(level.traveling_planes)
+    return TILE_PLANES
 
 
 @inline
 def tile_planes(level: Record) -> int:
-    if level is None:
-        return TILE_PLANES
-    return PROPELLER + 1
+    if level is not None and level.rich:
+        return PROPELLER + 1
+    return TILE_PLANES
 
 
 @inline

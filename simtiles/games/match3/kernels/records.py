@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import FIRST_LOSS, game_record
+from simtiles.core.batch import FIRST_LOSS, aligned_record, game_record
 from simtiles.core.native import with_zeros
 from simtiles.core.plane import SIDE, STORED, stack
 from simtiles.games.match3.level.elements import MAX_ELEMENTS, MAX_LAYERS
@@ -88,7 +88,7 @@ LEVEL_GAME = _game(
 
 _ENTRY = np.dtype([*_numbers("event", "subject"), *_planes("cells")])
 
-RULES = np.dtype(
+RULES = aligned_record(
     [
         *_numbers("columns", "first_tap", "time_limit", "move_limit", "special_time", "think_time"),
         *_numbers("swap_time", "round_time", "tile_score", "combo_bonus", "bomb_radius"),
@@ -98,6 +98,7 @@ RULES = np.dtype(
         # For each set of banned colors, the least 32-bit draw that passes over each color.
         ("color_draws", np.int64, (256, 8)),
         ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # scratch, for a clean deal
+        *_planes("unrated"),  # scratch, for bots
         ("spots", np.uint8, (SIDE * SIDE,)),  # of each cell, in the order of actions
         ("goals", np.int64, (_GOALS,)),
         ("to_collect", np.int32, (8,)),
@@ -106,7 +107,6 @@ RULES = np.dtype(
         ("queue", np.uint8, (MAX_QUEUE,)),
         ("journal", _ENTRY, (JOURNAL_LENGTH,)),  # what the last step did, written only for a replay
     ],
-    align=True,
 )
 
 # Sets of elements are words with a bit for each one's plane.
@@ -121,7 +121,8 @@ _TRIGGER = np.dtype(
 )
 _ELEMENT: list[tuple[Any, ...]] = [
     *_numbers("plane", "layers_plane", "layers_bits", "shielded_by", "color", "score"),
-    *_numbers("by_match", "by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
+    *_numbers("by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
+    *_planes("match_cells", "blast_cells"),  # all, if that cause takes a layer; else none
     *_numbers("clear_all", "fuse", "endless", "large"),
     *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
     *_planes("struck", "spent"),  # scratch: where this round took a layer, and the last one
@@ -139,10 +140,10 @@ _SPAWN_RULE = np.dtype(
     ]
 )
 # Falls, slides or steps of belts that all go the same distance, marked on the cells where they end.
-_ROUTE = np.dtype([*_numbers("down", "right"), *_planes("targets")])
+_ROUTE = aligned_record([*_numbers("down", "right"), *_planes("targets")])
 
 # Scratch for a round in which specials fire.
-_FIRING = np.dtype(
+_FIRING = aligned_record(
     [
         *_planes("painters", "painted", "again"),
         # Propellers' targets yet to draw: bare, painting, and those that get the special `load`.
@@ -152,7 +153,7 @@ _FIRING = np.dtype(
 )
 
 _LEVEL: list[tuple[Any, ...]] = [
-    *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
+    *_numbers("rich", "element_count", "spawn_rule_count", "traveling_planes"),  # not simple
     *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"),
     *_numbers("belt_routes", "belted_planes"),
     *_numbers("pieces", "riders", "covers", "hiding", "shielding", "pinned", "unswappable"),
@@ -179,16 +180,15 @@ _LEVEL: list[tuple[Any, ...]] = [
     ("way_length", np.int64, (SIDE * SIDE,)),
     ("ways", np.dtype(_planes("cells")), (SIDE * SIDE,)),
 ]
-LEVEL = np.dtype([*_LEVEL, ("elements", np.dtype(_ELEMENT), (MAX_ELEMENTS,))], align=True)
+LEVEL = aligned_record([*_LEVEL, ("elements", aligned_record(_ELEMENT), (MAX_ELEMENTS,))])
 
 # What a simple level never has. Its kernels are compiled without the code for these.
 _NOT_IN_SIMPLE_LEVELS = (
     *("flows", "spawn_rule_count", "swap_into_empty", "slide_routes", "belt_routes", "riders"),
     *("covers", "hiding", "stopping", "exiting", "fuses", "painting", "reacting", "acting"),
-    *("propellers", "bomb_twice", "colorless", "tapping", "booster_count", "insight"),
+    *("propellers", "bomb_twice", "colorless", "tapping", "booster_count", "insight", "rich"),
 )
-_SIMPLE_ELEMENT = np.dtype(with_zeros(_ELEMENT, ("is_rider", "fuse", "endless", "large")))
-SIMPLE_LEVEL = np.dtype(
+_SIMPLE_ELEMENT = aligned_record(with_zeros(_ELEMENT, ("is_rider", "fuse", "endless", "large")))
+SIMPLE_LEVEL = aligned_record(
     [*with_zeros(_LEVEL, _NOT_IN_SIMPLE_LEVELS), ("elements", _SIMPLE_ELEMENT, (MAX_ELEMENTS,))],
-    align=True,
 )

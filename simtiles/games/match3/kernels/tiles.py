@@ -19,6 +19,8 @@ from simtiles.games.match3.kernels.records import (
     ROW,
 )
 
+Changes = tuple[Plane, Plane, Plane, Plane, Plane, Plane]
+
 
 class Tiles(NamedTuple):
     low: Plane  # low, mid and high are the bits of the color
@@ -38,7 +40,7 @@ class Tiles(NamedTuple):
 def view(game: Record, level: Record) -> Tiles:
     colored, unshielded, stops = get_plane(game, COLORED), ~nowhere(), nowhere()
     tiles, propeller = colored | get_plane(game, RAINBOW), nowhere()
-    if level is not None:
+    if level is not None and level.rich:
         propeller = get_plane(game, PROPELLER)
         tiles |= get_plane(game, ROW) | get_plane(game, COLUMN) | get_plane(game, BOMB) | propeller
         # In the opening a rider cannot break, so it protects its tile.
@@ -94,8 +96,24 @@ def color_at(tiles: Tiles, place: Plane) -> int:
 
 
 @inline
-def swapped(tiles: Tiles, one: Plane, other: Plane) -> Tiles:
-    """For two tiles with no rider or cover."""
+def color_changes(tiles: Tiles, down: int, right: int) -> Changes:
+    """Where each bit of the color differs from the next cell's, marked on each of the two cells."""
+    low = tiles.low ^ shift(tiles.low, -down, -right)
+    mid = tiles.mid ^ shift(tiles.mid, -down, -right)
+    high = tiles.high ^ shift(tiles.high, -down, -right)
+    return (
+        low,
+        mid,
+        high,
+        shift(low, down, right),
+        shift(mid, down, right),
+        shift(high, down, right),
+    )
+
+
+@inline
+def swapped(tiles: Tiles, changes: Changes, one: Plane, other: Plane) -> Tiles:
+    """For two tiles with no rider or cover, of which `other` is the next cell in `changes`."""
     colored, row, column, bomb, rainbow, propeller = tiles[3:9]
     if specials(tiles) & (one | other):
         colored = exchanged(colored, one, other)
@@ -104,9 +122,9 @@ def swapped(tiles: Tiles, one: Plane, other: Plane) -> Tiles:
         bomb = exchanged(bomb, one, other)
         rainbow = exchanged(rainbow, one, other)
         propeller = exchanged(propeller, one, other)
-    low = exchanged(tiles.low, one, other)
-    mid = exchanged(tiles.mid, one, other)
-    high = exchanged(tiles.high, one, other)
+    low = tiles.low ^ (changes[0] & one) ^ (changes[3] & other)
+    mid = tiles.mid ^ (changes[1] & one) ^ (changes[4] & other)
+    high = tiles.high ^ (changes[2] & one) ^ (changes[5] & other)
     return Tiles(
         low, mid, high, colored, row, column, bomb, rainbow, propeller, tiles.exposed, tiles.stops
     )
@@ -123,10 +141,8 @@ def finds(tiles: Tiles, down: int, right: int) -> Plane:
 
 @inline
 def _same_bits(tiles: Tiles, down: int, right: int) -> Plane:
-    low = tiles.low ^ shift(tiles.low, -down, -right)
-    mid = tiles.mid ^ shift(tiles.mid, -down, -right)
-    high = tiles.high ^ shift(tiles.high, -down, -right)
-    return ~(low | mid | high)
+    changes = color_changes(tiles, down, right)
+    return ~(changes[0] | changes[1] | changes[2])
 
 
 @inline
