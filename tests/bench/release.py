@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import namedtuple
 from pathlib import Path
 
 from tests.bench.speed import CASES, rate
@@ -24,8 +25,25 @@ import simtiles
 for line in sys.stdin:
     print(rate(*json.loads(line)), flush=True)
 """
-# The least speed, as a multiple of the release's. Other cases are shown without a target.
-SPEEDS = {("match3", "8x8", "random"): 0.95, ("match3", "8x8", "greedy"): 0.95}
+# The least speed, as a multiple of the release's. Every other case must be no slower.
+SPEEDS = {
+    ("match3", "8x8", "random"): 1.3,
+    ("match3", "8x8", "greedy"): 1.3,
+    ("tapmerge", "5x5", "random"): 1.6,
+    ("bubble", "11x11", "greedy"): 2,
+}
+# Runs a command, and then says what it took.
+METER = """
+import resource, sys
+from simtiles.cli import main
+try:
+    main()
+finally:
+    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    cpu = [each.ru_utime + each.ru_stime for each in (own, workers)]
+    print(*cpu, max(own.ru_maxrss, workers.ru_maxrss) / 1024, file=sys.stderr)
+"""
+Cost = namedtuple("Cost", "seconds parent workers megabytes")  # the last is the largest process's
 
 
 class Side:
@@ -47,20 +65,26 @@ class Side:
         return float(self._server.stdout.readline())
 
     def command(self, *arguments, **environment):
-        """Seconds by the clock."""
         began = time.monotonic()
-        subprocess.run(
-            [sys.executable, "-m", "simtiles", *map(str, arguments)],
-            check=True,
+        finished = subprocess.run(
+            [sys.executable, "-c", METER, *map(str, arguments)],
             capture_output=True,
+            text=True,
             cwd=self.scratch,
             env=self.environment | environment,
         )
-        return time.monotonic() - began
+        assert finished.returncode in (0, 1, 3) and "Traceback" not in finished.stderr, finished
+        return Cost(time.monotonic() - began, *map(float, finished.stderr.split()[-3:]))
+
+    def anew(self, *arguments):
+        """In an empty folder, without a report."""
+        with tempfile.TemporaryDirectory(dir=self.scratch) as out:
+            return self.command(*arguments, "--out", out, "--no-report")
 
     def first_run(self, scenario):
         cache = tempfile.mkdtemp(dir=self.scratch)
-        return self.command("run", scenario, "--games", 100, "--no-report", SIMTILES_CACHE=cache)
+        flags = ("--games", 100, "--no-report", "--out", f"{cache}/out")
+        return self.command("run", scenario, *flags, SIMTILES_CACHE=cache).seconds
 
 
 def in_turns(old, new, measure, turns=TURNS):
@@ -85,13 +109,12 @@ def speed(old, new):
     for game, label, rules, bot, games, counted, _ in CASES:
         if rules.get("gravity") == "flow":
             continue
-        case, least = (game, rules, bot, games, counted), SPEEDS.get((game, label, bot), 0)
-        if game == "match3" or least:
-            for side in (old, new):
-                side.rate(game, rules, bot, 10, "games")
-            before, after, ratio = in_turns(old, new, lambda side, case=case: side.rate(*case))
-            figures = f"{before:>12,.0f} to {after:>12,.0f} {counted}/s {ratio:6.2f}x"
-            yield report(f"{game} {label} {bot}", figures, least or "", ratio >= least)
+        case, least = (game, rules, bot, games // 2, counted), SPEEDS.get((game, label, bot), 1)
+        for side in (old, new):
+            side.rate(game, rules, bot, 10, "games")
+        before, after, ratio = in_turns(old, new, lambda side, case=case: side.rate(*case))
+        figures = f"{before:>12,.0f} to {after:>12,.0f} {counted}/s {ratio:6.2f}x"
+        yield report(f"{game} {label} {bot}", figures, least, ratio >= least)
 
 
 def compiling(old, new):
@@ -107,14 +130,14 @@ def compiling(old, new):
 PARTS = {"speed": speed, "compiling": compiling}
 
 
-def main(parts):
+def main(parts, offered=PARTS):
     with tempfile.TemporaryDirectory() as scratch:
         archive = subprocess.run(
             ["git", "archive", RELEASE, "simtiles"], check=True, capture_output=True, cwd=ROOT
         )
         subprocess.run(["tar", "x", "-C", scratch], check=True, input=archive.stdout)
         old, new = Side(scratch, scratch), Side(ROOT, scratch)
-        results = [met for part in parts or PARTS for met in PARTS[part](old, new)]
+        results = [met for part in parts or offered for met in offered[part](old, new)]
     return int(not all(results))
 
 

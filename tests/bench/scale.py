@@ -52,7 +52,7 @@ def main():
         print(f"{name:<44}{value:>8.2f} {unit:<3} {target}{' MISSED' * short}", flush=True)
 
     with tempfile.TemporaryDirectory() as folder:
-        run = ("run", SCENARIOS / "match3.toml")
+        run = ("run", SCENARIOS / "match3.toml", "--fresh")
         small = (*run, "--games", 250, "--no-report")
         show("--help", min(measure(folder, "--help")[0] for _ in range(3)), "s", 0.5)
         show("1,000 games, first compilation included", measure(folder, *small)[0], "s", 30)
@@ -84,6 +84,7 @@ def main():
             "energy=3..20",
             "--target",
             "random:moves=14",
+            "--fresh",
         )
         measure(folder, *tune)
         show("tuning tap-merge's energy, warm", measure(folder, *tune)[0], "s", 20)

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -113,6 +114,22 @@ def test_an_interrupted_run_leaves_no_worker_and_resumes(how, digest, launch):
     assert simtiles.open_run("out").digest == digest
 
 
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT] if os.name == "posix" else [])
+def test_an_interruption_while_games_are_kept_loses_nothing(how, digest, launch):
+    before = quick_run(write("s.toml", "game = 'tapmerge'\ngames = 900"), out="out", chunk=300)
+    write("s.toml", f"{SCENARIO}\n[bots.random]")
+    run = launch(*RUN, "--workers", "2")
+    waiting(2)
+    os.killpg(run.pid, how)
+    assert "Kept 900 of 8,000 games" in run.communicate()[1]
+    assert simtiles.open_run("out").games.collect().equals(before.games.collect())
+
+    os.remove("hold")
+    assert "Resuming" in cli(*RUN, "--workers", 1).err
+    fresh = quick_run("s.toml", plugins=["p.py"], out="fresh")
+    assert simtiles.open_run("out").games.collect().equals(fresh.games.collect())
+
+
 def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest):
     write("p.py", "import os\ndef held(seen):\n    os._exit(1)")
     code, _, err = cli(*RUN, "--games", 50)
@@ -144,6 +161,21 @@ def test_a_dask_run_that_loses_a_worker(digest, launch, cluster):
     os.remove("hold")
     assert (run.communicate()[1], run.returncode) == ("", 0)
     assert simtiles.open_run("out").digest == digest
+
+
+def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named(cluster):
+    address, add_worker = cluster
+    Path("elsewhere").mkdir()
+    add_worker(cwd="elsewhere")
+    scenario = {"game": "tapmerge", "games": 200, "variants": {"v": {"energy": 6}}}
+    here = quick_run(scenario, out="here")
+    with mock.patch("simtiles.store.stored.StoredGames.sample", side_effect=AssertionError):
+        there = simtiles.run(scenario, out="there", chunk=70, scheduler=address, report=False)
+    assert there.summary.equals(here.summary)
+    assert there.table("compare").equals(here.table("compare"))
+    with mock.patch("simtiles.play.cluster.sys", version_info=(3, 99)):
+        code, _, err = cli("run", ROOT / "scenarios/ci.toml", "--scheduler", address)
+    assert code == 2 and f"has Python 3.{sys.version_info.minor}, and this is 3.99" in err
 
 
 def test_a_dask_worker_with_another_simtiles_is_refused(digest, launch, cluster, tmp_path):

@@ -1,0 +1,114 @@
+"""Thousands of levels and many cores, beside the first release: `python -m tests.bench.packs`.
+
+It takes `PART...` as `tests.bench.release` does, and exits 1 if a target is missed.
+"""
+
+import statistics
+import sys
+from pathlib import Path
+
+from tests.bench.release import ROOT, in_turns, main, report
+from tests.synthetic import write_pack
+
+CHECKS = """[bots.greedy]
+[[checks]]
+metric = "win_rate"
+against = "baseline"
+max_drop = 0.05
+"""
+
+
+def pack_of(side, levels, rest="[bots.greedy]\n"):
+    return write_pack(side.scratch / f"pack-{levels}", levels, rest)
+
+
+def fixed_cost(old, new):
+    """What 1,000 levels take beyond 100, for each, with so few games that play hardly counts."""
+    packs, costs = [pack_of(new, levels) for levels in (100, 1000)], {old: [], new: []}
+
+    def seconds(side):
+        few, many = (side.anew("run", pack, "--games", 10, "--workers", 2) for pack in packs)
+        costs[side].append((many.parent + many.workers - few.parent - few.workers) / 0.9)
+        return (many.seconds - few.seconds) / 0.9
+
+    for side in (old, new):
+        side.anew("run", packs[0], "--games", 1)
+    before, after, ratio = in_turns(old, new, seconds, 3)
+    figures = f"{before:.1f} to {after:.1f} ms, {ratio:.3f}x"
+    yield report("a setup's fixed cost, by the clock", figures, "0.167", ratio <= 1 / 6)
+    before, after = (statistics.median(costs[side]) for side in (old, new))
+    figures = f"{before:.1f} to {after:.1f} ms, {after / before:.3f}x"
+    yield report("  in CPU time", figures, "0.167", after <= before / 6)
+
+
+def edited(_, new):
+    pack = pack_of(new, 3000, CHECKS)
+    check = ("check", pack, "--games", 1000)
+    new.anew("run", pack, "--games", 1, "--level", "level-1")
+    full = new.anew(*check, "--save-baseline", "baseline.json")
+    for name in ("level-7", "level-2000"):
+        level = Path(pack.parent, f"levels/{name}.toml")
+        level.write_text(f"tile_score = 31\n{level.read_text()}")
+    costs = sorted(new.anew(*check, "--baseline", "baseline.json") for _ in range(3))
+    seconds, megabytes = costs[1].seconds, max(cost.megabytes for cost in costs)
+    figures = f"{seconds:.1f} s of {full.seconds:.1f} s, {seconds / full.seconds:.3f}x"
+    yield report("check of 3,000 levels, two edited", figures, 0.1, seconds <= full.seconds / 10)
+    figures = f"{megabytes:.0f} MB; {full.megabytes:.0f} MB for all"
+    yield report("  its largest process", figures, 1000, megabytes <= 1000)
+
+
+def growth(_, new):
+    """With a target and a check for each level."""
+    costs = {}
+    for levels in (300, 3000):
+        own = '[[checks]]\nmetric = "moves"\nmin = 1\nlevel = "level-{}"\n'
+        pack = pack_of(new, levels, CHECKS + "".join(map(own.format, range(1, levels + 1))))
+        targets, baseline = ("--targets", pack.with_name("targets.csv")), f"{levels}.json"
+        other = pack.with_name("other.toml")
+        other.write_text(pack.read_text() + "[variants.easy]\nadd.move_limit = 2\n")
+        new.anew("check", pack, "--games", 30, "--save-baseline", baseline)
+        for name, *arguments in (
+            ("run", pack, *targets),
+            ("check", pack, "--baseline", baseline, "--seed", 2),
+            ("compare", other),
+            ("tune", pack, *targets, "--vary", "move_limit=15..40"),
+        ):
+            costs.setdefault(name, []).append(new.anew(name, *arguments, "--games", 30))
+    for name, (few, many) in costs.items():
+        time, memory = many.seconds / few.seconds, many.megabytes / few.megabytes
+        figures = f"{few.seconds:.1f} to {many.seconds:.1f} s, {time:.1f}x; "
+        figures += f"{few.megabytes:.0f} to {many.megabytes:.0f} MB"
+        yield report(f"{name}, 300 to 3,000 levels", figures, "10x", max(time, memory) <= 10)
+
+
+def cores(old, new):
+    run = ("run", ROOT / "scenarios/match3.toml", "--games")
+    for side in (old, new):
+        side.anew(*run, 1)
+    turns = [[new.anew(*run, 1_000_000, "--workers", n) for n in (1, 2)] for _ in range(3)]
+    before, after = (
+        statistics.median(cost.parent / (cost.parent + cost.workers) for cost in costs)
+        for costs in ([old.anew(*run, 1_000_000, "--workers", 2)], [two for _, two in turns])
+    )
+    yield report("the parent's share", f"{before:.1%} to {after:.1%}", "4%", after <= 0.04)
+    low, ratio, high = sorted(one.seconds / two.seconds for one, two in turns)
+    figures = f"{ratio:.2f}x ({low:.2f} to {high:.2f}), {turns[1][1].seconds:.1f} s"
+    yield report("two workers against one", figures, 1.8, ratio >= 1.8)
+
+
+def fine_angles(old, new):
+    for side_length in (11, 30):
+        scenario = new.scratch / "bubble.toml"
+        rules = f"rows = {side_length}\ncolumns = {side_length}\nangle_step = 0.1\n"
+        scenario.write_text(f'game = "bubble"\n[rules]\n{rules}pressure = "ceiling"\n[bots.greedy]')
+        for side in (old, new):
+            side.anew("run", ROOT / "scenarios/bubble.toml", "--games", 1)
+        before, after = (side.anew("run", scenario, "--games", 8).seconds for side in (old, new))
+        name = f"bubble, {side_length}x{side_length}, 1,601 angles, 8 games"
+        yield report(name, f"{before:.1f} to {after:.1f} s", "10 s", after <= 10)
+
+
+PARTS = {each.__name__: each for each in (fixed_cost, edited, growth, cores, fine_angles)}
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:], PARTS))
