@@ -130,7 +130,7 @@ def _write_without_games(scenario: Scenario, results: list[Result], options: Opt
     """A folder with no games, so that no earlier report there passes for this check's."""
     manifest = manifest_for(scenario, options)
     manifest["scenario"]["setups"], manifest["answered"] = [], len(scenario.setups)
-    manifest["checks"] = [vars(result) for result in results]
+    manifest["checks"] = [result.stored() for result in results]
     with claim(out_folder(scenario, options), manifest) as place:
         write_table(place / "summary.csv", table_of("summary", []))
         if options.get("report", True):

@@ -83,8 +83,11 @@ def _condition(text: str, run: Run) -> pl.Expr:
 
 def _commands(run: Run, table: pl.DataFrame) -> Iterator[str]:
     varying = [key for key in KEYS if len(run.scenario.names(key)) > 1]
+    plugin_bots = {setup.bot for setup in run.scenario.setups if setup.kind not in setup.game.bots}
+    plugins = [("plugin", file) for file in run.manifest["plugins"]]
     for row in table.select("game", *varying).iter_rows(named=True):
-        yield command("replay", str(run.path), list(row.items()))
+        is_plugin = row.get("bot", run.scenario.setups[0].bot) in plugin_bots
+        yield command("replay", str(run.path), [*row.items(), *(plugins if is_plugin else ())])
 
 
 def _logs(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[bytes]:

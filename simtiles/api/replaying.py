@@ -44,8 +44,8 @@ def replay(
 def replay_with_setup(
     source: ScenarioLike | Run, game: int, moves: str | Sequence[str] | None, choices: Choices
 ) -> tuple[Json, Setup]:
-    for name in choices.keys() - Choices.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
+    if unknown := choices.keys() - Choices.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     seed, overrides, plugins = (
         choices.get("seed"),
         choices.get("overrides"),

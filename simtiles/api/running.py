@@ -89,8 +89,8 @@ def _level_targets(path: PathLike, scenario: Scenario, watcher: Watcher) -> list
 
 
 def prepare(scenario: ScenarioLike, options: Options, players: bool = True) -> Scenario:
-    for name in options.keys() - Options.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {name!r}")
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if is_run(scenario):
         raise InputError(f"{scenario}: this is a folder or a run; give a scenario file")
     given: dict[str, Any] = {key: value for key, value in options.items() if key in LOADING}
@@ -178,7 +178,7 @@ def produce_run(
         summaries = write_tables(run, pool, known)
         judged = replace(gate, scenario=run.scenario) if precisions else gate
         results = judge(judged, run, summaries, pool)
-        manifest["checks"] = [vars(result) for result in results]
+        manifest["checks"] = [result.stored() for result in results]
         manifest["study"] = study(run) if study else None
         if options.get("report", True):
             from simtiles.report.build import write_report
@@ -205,7 +205,7 @@ def _aim_at(manifest: Manifest, targets: Sequence[StoredTarget]) -> None:
 
 def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
     if scenario.source:
-        for level in map(scenario.source.levels.get, scenario.names("level")):
+        for level in (scenario.source.levels[name] for name in scenario.names("level")):
             if level.file and not (level.layer.changes_rules or level.layer.bots):
                 watcher.say(f"{level.file} is empty, so that level plays the scenario's own rules.")
         for variant in scenario.names("variant"):

@@ -10,7 +10,7 @@ from simtiles.scenario.layers import Layer, nest, resolve_rules
 from simtiles.scenario.load import load
 from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
-from simtiles.scenario.source import ScenarioLike
+from simtiles.scenario.source import ScenarioLike, source_of
 from simtiles.scenario.values import write_level
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_file
@@ -36,7 +36,7 @@ def show(
         players=False,
     )
     check_destinations({"--png": png}, loaded)
-    setup, source = loaded.setups[0], loaded.source
+    setup, source = loaded.setups[0], source_of(loaded)
     if len(source.levels) > 1 and level is None:
         raise InputError(
             f"{loaded.where}: it has several levels; choose one: --level {setup.level}"

@@ -11,6 +11,7 @@ from simtiles.balance.flags import flag_levels
 from simtiles.core.errors import RunError
 from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, parse_metric
+from simtiles.scenario.model import KEYS
 from simtiles.stats.summary import Summarizer
 from simtiles.stats.tables import (
     BLOCK_TABLES,
@@ -66,7 +67,8 @@ def write_levels_table(run: Run, summaries: Summaries) -> None:
 
 
 def add_table(run: Run, name: str, table: pl.DataFrame | Iterable[pl.DataFrame]) -> None:
-    checksum = write_table(run.path / f"{name}.csv", table)
+    names = (each for key in KEYS for each in run.scenario.names(key))
+    checksum = write_table(run.path / f"{name}.csv", table, not all(map(str.isascii, names)))
     if "tables" in run.manifest:
         run.manifest["tables"][name] = checksum
 

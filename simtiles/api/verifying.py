@@ -11,6 +11,7 @@ from typing import Any
 from simtiles.balance.explain import Case, Line, Verification, explain, knobs_of
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
+from simtiles.core.game import RANDOM_BOT
 from simtiles.core.settings import Bot
 from simtiles.core.text import fold_name
 from simtiles.games import find_game
@@ -42,7 +43,11 @@ def verify(
     A game's own `level`, `variant` and `bot` choose its rules, unless the first two are given.
     """
     judge = _Judge(scenario, {"level": level, "variant": variant}, overrides, plugins)
-    found, cases, kept = Verification(), list[Case](), Counter[bool]()
+    found, cases, kept = (
+        Verification(events=judge.game.follower_type().EVENTS),
+        list[Case](),
+        Counter[bool](),
+    )
     for line in read_logs(Path(log), judge.game.follower_type()):
         try:
             outcome = judge.follow(line)
@@ -130,7 +135,7 @@ class _Judge:
         return build(replace(source, checks=())).setups[0]
 
     def _build_follower(self, names: tuple[str, ...], changes: str) -> Follower[Any]:
-        setup = replace(self._setup(names, changes), kind="random", settings=Bot(), plugin=None)
+        setup = replace(self._setup(names, changes), kind=RANDOM_BOT, settings=Bot(), plugin=None)
         if setup.kernels not in self._compiled:
             compile_kernels([setup])
             self._compiled.add(setup.kernels)
@@ -138,4 +143,5 @@ class _Judge:
 
     def _find_knobs(self, names: tuple[str, ...], changes: str) -> dict[str, tuple[Any, Any]]:
         rules = self._setup(names, changes).rules
-        return {**knobs_of(rules), **self._follower(names, changes).properties()}
+        follower = self._follower(names, changes)
+        return {**knobs_of(rules, follower.GIVEN), **follower.properties()}

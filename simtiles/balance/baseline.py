@@ -41,7 +41,7 @@ class Stored(TypedDict):
     capped: NotRequired[list[float | None] | None]  # the interval, allowing for those
 
 
-class StoredResult(TypedDict):
+class PairedResult(TypedDict):
     """Of a check against base, which is paired by game, so estimates alone cannot give it."""
 
     status: Status
@@ -63,7 +63,7 @@ class Entry(BaseModel):
     settings: Json
     inputs: str | None = None
     base_inputs: str | None = None
-    against_base: dict[str, StoredResult] = {}  # by the check's metric and bounds
+    against_base: dict[str, PairedResult] = {}  # by the check's metric and bounds
     metrics: dict[str, Stored]
 
     def estimates(self, metric: str) -> tuple[Estimate, Estimate]:
@@ -199,10 +199,10 @@ def save_baseline(
         "games": scenario.games,
     }
     entries = {entry.key: entry.model_dump(exclude_unset=True) for entry in kept}
-    paired: dict[tuple[str, str, str], dict[str, StoredResult]] = defaultdict(dict)
+    paired: dict[tuple[str, str, str], dict[str, PairedResult]] = defaultdict(dict)
     for result in (result for result in results if result.against == BASE):
         own = paired[result.level, result.variant, result.bot]
-        own[f"{result.metric} {result.bounds}"] = _stored_result(result)
+        own[f"{result.metric} {result.bounds}"] = _paired_result(result)
     for setup, summary in summaries.items():
         entry: Json = {**setup.names, "digest": summary.digest, "settings": bot_settings(setup)}
         entry["inputs"] = inputs_of(scenario, setup)
@@ -243,7 +243,7 @@ def _stored(summary: Summary, metric: str) -> Stored:
     return stored
 
 
-def _stored_result(result: Result) -> StoredResult:
+def _paired_result(result: Result) -> PairedResult:
     return {
         "status": result.status,
         "reason": result.reason,

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
+from simtiles.core.follower import Event
 from simtiles.play.referee import Difference, Outcome
 
 Line: TypeAlias = tuple[int, Json]  # a logged game, with its line number
@@ -16,7 +17,6 @@ Line: TypeAlias = tuple[int, Json]  # a logged game, with its line number
 Trial: TypeAlias = Callable[[Line, str, Any], Outcome]
 _PROBES = 4  # differing games that a change must help with, before it is tried on the rest
 _SHOWN = 5
-_GIVEN = ("rows", "columns", "refill_queue", "start_with")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Verification:
     kinds: dict[str, list[int]] = field(default_factory=dict)  # the lines that differ in each way
     first: dict[str, Difference] = field(default_factory=dict)  # of each kind
     explanations: list[Explanation] = field(default_factory=list)
+    events: Mapping[str, Event] = field(default_factory=dict, repr=False)  # the game's
 
     @property
     def passed(self) -> bool:
@@ -51,22 +52,24 @@ class Case:
     knobs: Mapping[str, tuple[Any, Any]]  # by dotted key, a type and the value that it has
 
 
-def knobs_of(rules: BaseModel, prefix: str = "") -> dict[str, tuple[Any, Any]]:
-    """Every value of the rules, by its dotted key. A log gives the board and the tiles itself."""
+def knobs_of(
+    rules: BaseModel, given: Sequence[str], prefix: str = ""
+) -> dict[str, tuple[Any, Any]]:
+    """Every value of the rules, by its dotted key. A log itself sets those that are `given`."""
     knobs: dict[str, tuple[Any, Any]] = {}
     for key, about in type(rules).model_fields.items():
         value = getattr(rules, key)
         if isinstance(value, BaseModel):
-            knobs |= knobs_of(value, f"{prefix}{key}.")
+            knobs |= knobs_of(value, given, f"{prefix}{key}.")
         elif isinstance(value, dict):
             for name, item in value.items():
                 inner = f"{prefix}{key}.{name}"
                 knobs |= (
-                    knobs_of(item, f"{inner}.")
+                    knobs_of(item, given, f"{inner}.")
                     if isinstance(item, BaseModel)
                     else {inner: (int, item)}
                 )
-        elif key not in _GIVEN:
+        elif key not in given:
             knobs[prefix + key] = about.annotation, value
     return knobs
 

@@ -52,7 +52,7 @@ class Grid:
 
     def warn(self, scenario: Scenario, say: Callable[[str], None]) -> None:
         for bot in scenario.names("bot"):
-            for key in (a.key for a in self.axes if a.key in scenario.source.bots[bot].rules):
+            for key in (a.key for a in self.axes if a.key in source_of(scenario).bots[bot].rules):
                 say(f"The bot {bot} keeps its own {key}; to vary that, use bots.{bot}.{key}.")
 
     def values(self, point: Point) -> dict[str, Any]:

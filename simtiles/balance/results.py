@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from math import nan
-from typing import Literal
+from typing import Literal, cast
 
 from simtiles.scenario.schema import Check
+from simtiles.store.manifest import StoredResult
 
 EVERY_METRIC, LACKING = "every metric", "the baseline lacks it"
 Status = Literal["pass", "fail", "undecided", "skipped"]
@@ -28,6 +29,9 @@ class Result:
     diff_high: float = nan
     games_needed: int | None = None
     unit: str = ""
+
+    def stored(self) -> StoredResult:
+        return cast(StoredResult, dict(vars(self)))
 
 
 def range_bounds(check: Check) -> str:

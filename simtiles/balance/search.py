@@ -1,7 +1,7 @@
 """Finding the point of a grid that best meets some targets, with few games spent on poor ones.
 
 Candidates race on the same games: each round doubles the games and drops at least the worse half.
-A grid too large to try whole is sampled first, and then refined round its best points.
+A grid too large to try whole is sampled first, and then refined around its best points.
 """
 
 from bisect import bisect_left

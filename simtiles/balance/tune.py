@@ -185,7 +185,7 @@ def _as_text(value: Any) -> str:
 def write_level(path: Path, values: Mapping[str, Any]) -> None:
     """Change these values, and leave comments, key case, line endings and any BOM as they are."""
     before = path.read_bytes().decode()
-    mark = "\ufeff" * before.startswith("\ufeff")
+    mark = "\ufeff" if before.startswith("\ufeff") else ""
     document = tomlkit.parse(before.removeprefix(mark).replace("\r\n", "\n"))
     for dotted, value in values.items():
         table: Any = document

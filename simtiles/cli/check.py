@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -36,6 +37,7 @@ def check(
     from simtiles.store.destinations import check_destinations
     from simtiles.store.files import to_json, write_file
 
+    began = time.monotonic()
     with watched(options) as options:
         loaded = prepare(scenario, options)
         wanted = {"--junit": junit, "--markdown": markdown, "--save-baseline": save_baseline}
@@ -47,11 +49,18 @@ def check(
     results = [dict(vars(result)) for result in found.results]
     for result in results:
         result["command"] = verdicts.reproduce(result, loaded, games, baseline, missing)
-    about = [verdicts.answered_words(found.answered, len(loaded.setups))] if found.answered else []
     if junit:
-        write_file(junit, verdicts.junit(results, loaded, notes, undecided == "pass"))
+        write_file(
+            junit,
+            verdicts.junit(results, loaded, notes, undecided == "pass", time.monotonic() - began),
+        )
     if markdown:
-        write_file(markdown, verdicts.job_summary(results, loaded, about + notes))
+        write_file(
+            markdown,
+            verdicts.job_summary(
+                results, loaded, [*verdicts.remarks(loaded, found.answered), *notes]
+            ),
+        )
     if as_json:
         print(
             to_json(
@@ -69,8 +78,7 @@ def check(
             terminal.show_heading(found.played)
         else:
             terminal.say(loaded.title, "bold")
-        for line in about:
-            terminal.say(line, "dim")
+        terminal.show_remarks(loaded, found.answered)
         terminal.show_checks(results, loaded.game, notes)
         for command in verdicts.commands(results):
             terminal.say(f"Reproduce: {command}")

@@ -3,7 +3,6 @@
 import functools
 import inspect
 import re
-import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simtiles.core.errors import InputError
+from simtiles.core.shell import join_command
 
 if TYPE_CHECKING:
     from simtiles.api.running import Options
@@ -123,7 +123,7 @@ def _options(
         "out": out,
         "report": not no_report,
         "fresh": fresh,
-        "command": shlex.join(["simtiles", *sys.argv[1:]]),
+        "command": join_command(["simtiles", *sys.argv[1:]]),
     }
 
 

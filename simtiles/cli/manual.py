@@ -81,7 +81,7 @@ def schema(
     out: NewFile = None,
 ) -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    from simtiles.report.manual import json_schema
+    from simtiles.report.json_schema import json_schema
 
     found = [_declared(name, plugin) for name in ([game] if game else _names())]
     text = json.dumps(json_schema([each for each, _ in found], found[0][1]), indent=2)
@@ -89,14 +89,12 @@ def schema(
 
 
 def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:
+    from simtiles.report.manual import explained
     from simtiles.scenario.values import write_value
 
     for setting in settings:
         default = "" if setting["default"] is None else f" = {write_value(setting['default'])}"
-        facts = "; ".join(filter(None, (setting["allowed"], "also per bot" * setting["player"])))
-        _print_entry(
-            indent, setting["name"] + default, setting["meaning"] + f" ({facts})" * bool(facts)
-        )
+        _print_entry(indent, setting["name"] + default, explained(setting))
         _print_settings(setting["keys"], indent + 2)
 
 

@@ -36,7 +36,7 @@ def verify(
         explanations = list(map(asdict, found.explanations))
         shown = {
             "passed": found.passed,
-            **vars(found),
+            **{key: value for key, value in vars(found).items() if key != "events"},
             "first": first,
             "explanations": explanations,
         }

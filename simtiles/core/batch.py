@@ -17,6 +17,7 @@ Json: TypeAlias = dict[str, Any]
 # Values of `end`. A game's own losses follow, in the order that it declares them.
 PLAYING, WON, OUT_OF_MOVES, CAPPED, FIRST_LOSS = range(5)
 MAX_ROUNDS = 1000
+COMBO_LIMIT = 10_000  # a larger `combo` counts as this in the distribution of combos
 _VECTOR_BYTES = 32
 # A kernel may take this many games through each round in turn. Whether a game goes on is then a
 # bit to note, not a branch to mispredict, and the processor can overlap one game with the next.
@@ -24,7 +25,7 @@ GROUP = 32
 
 # Every record starts with four stream words and these, so the loop needs no knowledge of the game.
 _HEADER = ("resolving", "combo", "gauge", "game", "end", "moves", "score", "max_combo")
-RESOLVING, COMBO, GAUGE, GAME, END, MOVES, SCORE, MAX_COMBO = range(4, 4 + len(_HEADER))
+RESOLVING, COMBO, GAUGE, GAME_NUMBER, END, MOVES, SCORE, LONGEST_COMBO = range(4, 4 + len(_HEADER))
 
 
 def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dtype[np.void]:

@@ -9,7 +9,7 @@ GOAL_MOVES, GOAL_PARTS = 1000, 10_000  # goals are followed for so many moves, i
 
 # The sums that playing a level adds to its histograms, beside each heat map's.
 # By move, goal, whether the game ended there, and the value or its square.
-GOALS = "goals"
+GOALS_LEFT = "goals"
 # Wins by the number of extra moves. At 0: the times that a plugin could not play on.
 LATE_WINS = "late_wins"
 

@@ -3,10 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+from pydantic import ConfigDict, Field, StringConstraints, with_config
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from simtiles.core.batch import END, RESOLVING, SCORE, Batch, Json
 from simtiles.core.errors import InputError
@@ -15,6 +18,29 @@ from simtiles.core.text import Grid, check_cells, split_rows
 
 B = TypeVar("B", bound=Batch)
 CELL = "[0-9]{1,3},[0-9]{1,3}"
+
+# The types of a log's values.
+Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=100)]
+Rows = Annotated[list[Annotated[str, Field(max_length=5000)]], Field(min_length=1, max_length=200)]
+LoggedCell = Annotated[list[int], Field(min_length=2, max_length=2)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+lenient = with_config(ConfigDict(coerce_numbers_to_str=True))
+
+
+@lenient
+class _Made(TypedDict):
+    cell: LoggedCell
+    tile: Word
+
+
+@dataclass(frozen=True)
+class Event:
+    """A key of a logged round."""
+
+    words: str  # what a difference in it is called
+    item: Any = LoggedCell  # the type of what it lists
+    single: bool = False  # it is one item, and no list
+    while_settling: bool = False  # it can also happen as pieces come to rest
 
 
 class Chance(IntEnum):
@@ -31,6 +57,16 @@ class Follower(ABC, Generic[B]):
     TILE: ClassVar[re.Pattern[str]]  # of an item of `refill_queue`
     TOKEN: ClassVar[str]  # of a cell of `board`
     NOTES: ClassVar[tuple[str, ...]] = ()  # what is compared of a move, with its score and grids
+    # A log's own keys for this game, with their types: of the whole game, and of each move.
+    GAME_KEYS: ClassVar[Mapping[str, Any]] = {}
+    MOVE_KEYS: ClassVar[Mapping[str, Any]] = {}
+    GRIDS: ClassVar[tuple[str, ...]] = ("board",)  # those that a log may give of a position
+    EVENTS: ClassVar[Mapping[str, Event]] = {
+        "cleared": Event("the cells cleared"),
+        "made": Event("what is made", _Made),
+        "fired": Event("the specials fired"),
+    }
+    GIVEN: ClassVar[tuple[str, ...]] = ("rows", "columns", "refill_queue")  # rules that a log sets
     FALLS: ClassVar[bool] = False  # pieces fall, so a client's may land elsewhere
     ONE_TILE_A_MOVE: ClassVar[bool] = False  # then no move loses the place in `refill_queue`
 

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from simtiles.core.follower import Follower
 
 
+RANDOM_BOT = "random"  # every game has it: it is the default bot, and makes all bots' mistakes
+
+
 def always(_: Any) -> bool:
     return True
 
@@ -118,6 +121,7 @@ class Game:
     first_round_board: Callable[[list[list[str]], Mapping[str, Any]], list[list[str]]]
     batch: str  # "module:class", named so that reading a scenario does not import numba
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
+    usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
     can_win: Callable[[Any], bool] = always
     derived: tuple[Derived, ...] = ()
@@ -133,12 +137,19 @@ class Game:
     level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
     grids: tuple[str, ...] = ("board",)  # the keys of a trace that hold a position
     removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
+    # The keys of a round that list a `cell` and an `element`. The first one's cells are marked.
+    element_events: tuple[str, ...] = ()
+    cell_notation: str = ""  # how a cell of several layers reads as text
     # The position that some rules declare, before any deal. Without it, one is dealt to show.
     sketch: Callable[[Any], Mapping[str, Any]] | None = None
     # Named things that these rules can use, by kind, for `describe` and the schema.
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
     # This declaration with the counters, metrics and charts that follow from these rules.
     specialize: Callable[[Sequence[Any]], "Game"] | None = None
+
+    def __post_init__(self) -> None:
+        if missing := sorted({RANDOM_BOT, self.usual_bot} - self.bots.keys()):
+            raise TypeError(f"the game {self.name} must declare a bot named {missing[0]}")
 
     def move_limit(self, rules: Rules) -> int:
         """0 for none. A rule of this name ends a game after so many moves, unseen by its bots."""

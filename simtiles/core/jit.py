@@ -6,6 +6,8 @@ hash of every source that a kernel can reach: all of its game's package, and thi
 
 import hashlib
 import os
+import shutil
+import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -25,6 +27,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_HASH_LENGTH, _UNUSED_SECONDS = 16, 30 * 86_400
 _folders: dict[str, Path | None] = {}  # each package's cache, once one of its kernels is defined
 
 
@@ -83,6 +86,7 @@ def compiling(package: str) -> Iterator[None]:
         yield
         return
     with FileLock(folder.with_name(f"{package}.lock")):
+        _remove_unused(folder, package)
         listing = folder / "checksums"
         sound = listing.read_bytes().splitlines() if listing.is_file() else []
         for line, path in _checksums(folder).items():
@@ -92,6 +96,16 @@ def compiling(package: str) -> Iterator[None]:
         if (found := sorted(_checksums(folder))) != sound:
             with suppress(OSError):  # the cache is only a convenience
                 listing.write_bytes(b"\n".join(found))
+
+
+def _remove_unused(folder: Path, package: str) -> None:
+    """Mark this cache as used, and delete those of other versions that have long not been."""
+    with suppress(OSError):
+        folder.mkdir(exist_ok=True)
+        os.utime(folder)
+        for other in folder.parent.glob(f"{package}-{'[0-9a-f]' * _HASH_LENGTH}"):
+            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
+                shutil.rmtree(other)
 
 
 def _checksums(folder: Path) -> dict[bytes, Path]:
@@ -165,4 +179,4 @@ def _cache_folder(package: Path) -> Path | None:
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
     for source in sorted({*package.rglob("*.py"), *Path(__file__).parent.rglob("*.py")}):
         digest.update(source.read_bytes())
-    return root / f"{package.name}-{digest.hexdigest()[:16]}"
+    return root / f"{package.name}-{digest.hexdigest()[:_HASH_LENGTH]}"

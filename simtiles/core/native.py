@@ -50,7 +50,7 @@ highest_bit: Callable[[int], int] = native(
 shift_right: Callable[[int, int], int] = native(
     types.int64(types.int64, types.int64), lambda b, word, by: b.lshr(word, by)
 )
-# numba marks its own signed arithmetic as never overflowing; these wrap round.
+# numba marks its own signed arithmetic as never overflowing; these wrap around.
 wrapping_add: Callable[[int, int], int] = native(
     types.int64(types.int64, types.int64), lambda b, x, y: b.add(x, y)
 )

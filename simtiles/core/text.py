@@ -85,7 +85,7 @@ class Memo(dict[Any, Any]):
 
 
 def split_moves(moves: str | Sequence[str]) -> list[str]:
-    """Moves as typed. Spaces round a comma or a dash, or after a letter, do not part them."""
+    """Moves as typed. Spaces around a comma or a dash, or after a letter, do not part them."""
     text = moves if isinstance(moves, str) else " ".join(map(str, moves))
     text = " ".join(text.lower().split())
     return re.sub(r" ?([,-]) ?|(?<=\b[a-z]) ", r"\1", text).split()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import MOVES, Array
+from simtiles.core.errors import RunError
 from simtiles.play.job import JOB_SECONDS, Job
 from simtiles.scenario.model import Setup
 
@@ -126,6 +127,8 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
         before, now = now, time.monotonic()
         size = _next_size(size, now - before, longest)
 
+    if negative := [names[place] for place in np.flatnonzero(rows[:, :done].min(axis=1) < 0)]:
+        raise RunError(f"{chunk} left {negative[0]} below 0, which no game's column may be")
     return Played(
         dict(zip(names, narrowed(rows[:, :done]), strict=True)),
         {name: _sparse(counts) for name, counts in table.histograms(longest).items()},

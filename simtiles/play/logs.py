@@ -1,87 +1,38 @@
 """Logs: a client's games, or ours, one JSON object a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Required
 
-from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError, with_config
+from pydantic import Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.core.follower import Follower
+from simtiles.core.follower import Count, Follower, Rows, Word, lenient
 from simtiles.core.text import split_moves
 
 MAX_LINE = 50_000_000
 
-_Word = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, max_length=100)]
-_Rows = Annotated[list[Annotated[str, Field(max_length=5000)]], Field(min_length=1, max_length=200)]
-_Cell = Annotated[list[int], Field(min_length=2, max_length=2)]
-_Count = Annotated[int, Field(ge=0, lt=2**31)]
-_Seconds = Annotated[float, Field(ge=-1e9, le=1e9)]
-_lenient = with_config(ConfigDict(coerce_numbers_to_str=True))
+
+def _table(name: str, keys: Mapping[str, Any]) -> Any:
+    return lenient(TypedDict(name, dict(keys), total=False))  # type: ignore[operator]
 
 
-@_lenient
-class _Made(TypedDict):
-    cell: _Cell
-    tile: _Word
-
-
-class _Hit(TypedDict):
-    cell: _Cell
-    element: _Word
-
-
-class _Position(TypedDict, total=False):
-    board: _Rows
-    cover: _Rows
-    floor: _Rows
-
-
-class _Round(_Position, total=False):
-    cleared: list[_Cell]
-    made: list[_Made]
-    fired: list[_Cell]
-    hit: list[_Hit]
-    broken: list[_Hit]
-    landed: _Cell
-    dropped: list[_Cell]
-
-
-class _Running(_Position, total=False):
-    score: Annotated[int, Field(ge=0, lt=2**63)]
-    seconds_left: _Seconds | None
-
-
-@_lenient
-class _Move(_Running, total=False):
-    move: Required[_Word]
-    legal: bool
-    rounds: list[_Round]
-    refills: _Count
-    shuffled: bool
-    goals_left: dict[_Word, Annotated[int, Field(ge=0, le=10**12)]]
-    energy: _Count
-    lives: int
-    free_rows: int
-    color: Annotated[_Word, Field(pattern="^[a-hA-H]$")]
-    angle: Annotated[float, Field(ge=0, le=180)]
-
-
-@_lenient
-class _Log(_Running, total=False):
-    moves: Required[list[_Move]]
-    level: str | None
-    variant: str | None
-    bot: str | None
-    refill_queue: list[_Word]
-    mines: _Rows
-    end: _Word | None
-
-
-_LOG = TypeAdapter(_Log)
-EVENTS = tuple(key for key in _Round.__annotations__ if key not in _Position.__annotations__)
+@cache
+def _reader(follower: type[Follower[Any]]) -> TypeAdapter[Json]:
+    """For the keys that every game's log has, and those that this game declares."""
+    listed: Any = list
+    position = dict.fromkeys(follower.GRIDS, Rows)
+    events = {key: e.item if e.single else listed[e.item] for key, e in follower.EVENTS.items()}
+    running = position | {"score": Annotated[int, Field(ge=0, lt=2**63)]}
+    move: Json = {"move": Required[Word], "legal": bool, "refills": Count}
+    move["rounds"] = listed[_table("Round", position | events)]
+    log: Json = {"level": str | None, "variant": str | None, "bot": str | None, "end": Word | None}
+    log["moves"] = Required[listed[_table("Move", {**running, **move, **follower.MOVE_KEYS})]]
+    log["refill_queue"] = listed[Word]
+    return TypeAdapter(_table("Log", {**running, **log, **follower.GAME_KEYS}))
 
 
 def read_logs(path: Path, follower: type[Follower[Any]]) -> Iterator[tuple[int, Json]]:
@@ -105,7 +56,7 @@ def _read_line(line: str, follower: type[Follower[Any]]) -> Json:
     if len(line) > MAX_LINE:
         raise InputError(f"it is over the limit of {MAX_LINE // 10**6} MB; write one game a line")
     try:
-        log: Json = _LOG.validate_json(line)  # type: ignore[assignment]
+        log = _reader(follower).validate_json(line)
     except ValidationError as error:
         first = error.errors(include_url=False)[0]
         if not first["loc"]:

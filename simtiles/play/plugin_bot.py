@@ -4,7 +4,7 @@ import traceback
 
 import numpy as np
 
-from simtiles.core.batch import GAME, MOVES, SCORE, Array, Batch
+from simtiles.core.batch import GAME_NUMBER, MOVES, SCORE, Array, Batch
 from simtiles.core.errors import InputError
 from simtiles.play.tally import draw_for_bot
 from simtiles.scenario.model import Setup
@@ -62,5 +62,5 @@ class PluginBot:
         return self._fault(culprit, f"it raised {type(error).__name__}{where}: {error}")
 
     def _fault(self, index: int, problem: str) -> InputError:
-        game, moves = self._words[index, GAME], self._words[index, MOVES]
+        game, moves = self._words[index, GAME_NUMBER], self._words[index, MOVES]
         return InputError(f"{self._setup}, game {game}, move {moves + 1}: {problem}")

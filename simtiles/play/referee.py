@@ -10,7 +10,6 @@ from simtiles.core.errors import InputError
 from simtiles.core.follower import Chance, Follower
 from simtiles.core.game import Game
 from simtiles.core.text import Grid, write_grid
-from simtiles.play.logs import EVENTS
 
 LANDING = "landing"  # the kind of a difference in nothing but where pieces came to rest
 _RESUPPLY = 5000  # half of what a game's queue holds
@@ -146,12 +145,11 @@ class _Referee:
 
     def _compare_round(self, theirs: Json, chance: Chance) -> None:
         ours = self._batch.last_round()
-        for key in EVENTS:
-            # Pieces that leave at an exit are broken as the board settles.
-            if key in theirs and not (key == "broken" and chance == Chance.SETTLING):
+        for key, event in self._follower.EVENTS.items():
+            if key in theirs and not (event.while_settling and chance == Chance.SETTLING):
                 self.outcome.compared[key] += 1
                 own = ours.get(key, [])
-                if own != theirs[key] and (key == "landed" or _sorted(own) != _sorted(theirs[key])):
+                if own != theirs[key] and (event.single or _sorted(own) != _sorted(theirs[key])):
                     self._differ(key, own, theirs[key])
         if chance < Chance.SETTLING:
             new = [cell for cell, _ in self._batch.arrivals()] if chance else []
@@ -212,7 +210,7 @@ class _Referee:
 
     def _note(self, kind: str, ours: Any, theirs: Any, grids: tuple[Grid, Grid] | None) -> None:
         shown = self._shown or self._batch.board()
-        if grids is None and kind in EVENTS and self._round == 1 and self._shown:
+        if grids is None and kind in self._follower.EVENTS and self._round == 1 and self._shown:
             move = self._log["moves"][self._move - 1]
             board = self._follower.tidy("board", shown)
             shown = write_grid(self._game.first_round_board(board, move))

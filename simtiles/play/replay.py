@@ -69,7 +69,7 @@ def _trace(
                 break
             rounds.append(batch.last_round() | batch.position())
         table.tally()
-        move |= {"score": int(game[SCORE]), "mistake": bool(table.slipped[0]), **batch.notes()}
+        move |= {"score": int(game[SCORE]), "mistake": bool(table.mistaken[0]), **batch.notes()}
         move |= {"refills": len(tiles) - tiles_before} if logging else {}
         played.append(move | batch.position() | {"rounds": rounds})
     trace |= {"end": setup.game.end_names[game[END]] or None, "moves": played}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from simtiles.core.batch import CAPPED, END, OUT_OF_MOVES, PLAYING, WON, Array
-from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS, LATE_WINS
+from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS_LEFT, LATE_WINS
 from simtiles.core.errors import InputError
 from simtiles.play import tally
 from simtiles.play.table import Table
@@ -59,5 +59,5 @@ class SurveyTable(Table):
 
     def histograms(self, longest: int) -> dict[str, Array]:
         heat = {heat.key: sums for heat, sums in self._heat.items()}
-        own = {GOALS: self._left[: longest + 1], LATE_WINS: self._late_wins}
+        own = {GOALS_LEFT: self._left[: longest + 1], LATE_WINS: self._late_wins}
         return super().histograms(longest) | heat | own

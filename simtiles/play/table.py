@@ -5,14 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from simtiles.core.batch import Array
+from simtiles.core.batch import COMBO_LIMIT, Array
 from simtiles.core.bins import bin_starts
 from simtiles.core.game import Game
 from simtiles.play import tally
 from simtiles.play.plugin_bot import PluginBot
 from simtiles.scenario.model import Setup
 
-MAX_COMBO = 10_000
 _FIRST_GAUGE_ROWS = 48
 
 
@@ -38,8 +37,8 @@ class Table:
         self._places = np.array([(self.batch.word_of(name), salts[name], 0) for name in salts])
         self.actions = np.zeros(size, np.int64)
         self.live = np.arange(0, dtype=np.int64)
-        self.slipped = np.zeros(size, bool)  # over `live`, as it was at the last choice
-        self.combos = np.zeros(MAX_COMBO + 1, np.int64)
+        self.mistaken = np.zeros(size, bool)  # over `live`, as it was at the last choice
+        self.combos = np.zeros(COMBO_LIMIT + 1, np.int64)
         self.gauges = np.zeros((0, len(bin_starts())), np.int64)
         self._moves = self._first_move_without_row = 0  # no game has played more than `_moves`
         self._seed, self._max_moves, self._mistakes = seed, max_moves, setup.settings.mistakes
@@ -58,10 +57,10 @@ class Table:
     def choose(self) -> Array:
         live = self.live
         if self._mistakes:
-            slipped = self.slipped[: len(live)]
-            tally.draw_mistakes(self.words, live, self._mistakes, slipped)
-            self.batch.choose_at_random(live[slipped], self.actions)
-            live = live[~slipped]
+            mistaken = self.mistaken[: len(live)]
+            tally.draw_mistakes(self.words, live, self._mistakes, mistaken)
+            self.batch.choose_at_random(live[mistaken], self.actions)
+            live = live[~mistaken]
         if len(live):
             self._choose(live, self.actions)
         return self.actions

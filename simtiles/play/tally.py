@@ -1,6 +1,6 @@
 """The loop's own kernels. They see a record as plain words, so they serve every game."""
 
-from simtiles.core.batch import CAPPED, COMBO, END, GAME, GAUGE, MAX_COMBO, MOVES, Array
+from simtiles.core.batch import CAPPED, COMBO, END, GAME_NUMBER, GAUGE, LONGEST_COMBO, MOVES, Array
 from simtiles.core.bins import EXACT, LARGEST
 from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.jit import inline, kernel
@@ -12,14 +12,14 @@ _MOST_LEFT = 10.0  # times a goal, which keeps the sum of squares within a word
 
 @inline
 def _bin(value: int) -> int:
-    dropped = max(highest_bit(value) - 7, 0)
-    return (value >> dropped) + dropped * (EXACT // 2)
+    lost_bits = max(highest_bit(value) - highest_bit(EXACT - 1), 0)
+    return (value >> lost_bits) + lost_bits * (EXACT // 2)
 
 
 @kernel
 def start_games(words: Array, count: int, seed: int, first: int) -> None:
     for index in range(count):
-        words[index, GAME] = first + index
+        words[index, GAME_NUMBER] = first + index
         start_streams(words[index], seed, first + index)
 
 
@@ -37,8 +37,8 @@ def tally_moves(words: Array, live: Array, max_moves: int, combos: Array, gauges
             row = _bin(move)
             sampled = move == 0 or row != _bin(move - 1)
         if move:
-            combos[game[COMBO]] += 1
-            game[MAX_COMBO] = max(game[MAX_COMBO], game[COMBO])
+            combos[min(game[COMBO], len(combos) - 1)] += 1
+            game[LONGEST_COMBO] = max(game[LONGEST_COMBO], game[COMBO])
         if sampled:
             gauges[row, _bin(min(max(game[GAUGE], 0), LARGEST))] += 1
         if move >= max_moves and not game[END]:
@@ -64,9 +64,9 @@ def tally_goals(words: Array, live: Array, max_moves: int, goals: Array, sums: A
 
 
 @kernel
-def draw_mistakes(words: Array, live: Array, share: float, slipped: Array) -> None:
+def draw_mistakes(words: Array, live: Array, share: float, mistaken: Array) -> None:
     for place in range(len(live)):
-        slipped[place] = uniform(words[live[place]], MISTAKES) < share
+        mistaken[place] = uniform(words[live[place]], MISTAKES) < share
 
 
 @kernel

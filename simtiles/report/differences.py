@@ -5,21 +5,14 @@ from itertools import zip_longest
 from typing import Any
 
 from simtiles.balance.explain import Verification
+from simtiles.core.follower import Event
 from simtiles.core.text import Cell, write_cell
-from simtiles.play.logs import EVENTS
 from simtiles.play.referee import LANDING, Difference
 from simtiles.scenario.values import write_value
 
 _KINDS = {
     "legal": "which moves are legal",
     "rounds": "the number of rounds",
-    "cleared": "the cells cleared",
-    "made": "what is made",
-    "fired": "the specials fired",
-    "hit": "the elements hit",
-    "broken": "the elements broken",
-    "landed": "where the shot lands",
-    "dropped": "the bubbles dropped",
     "end": "how the game ends",
     LANDING: "where pieces land",
 }
@@ -34,14 +27,19 @@ _LINES_SHOWN = 5
 
 
 def verification_lines(found: Verification) -> Iterator[str]:
-    if kind := next((kind for kind in found.first if kind != LANDING), LANDING * bool(found.first)):
-        yield from _difference_lines(found.first[kind], found.kinds[kind][0])
+    words = _KINDS | {key: event.words for key, event in found.events.items()}
+    if found.first:
+        kind = next((kind for kind in found.first if kind != LANDING), LANDING)
+        first, event = found.first[kind], found.events.get(kind)
+        yield from _difference_lines(first, found.kinds[kind][0], words.get(kind, kind), event)
         yield ""
     yield f"{found.agree:,} of {found.games:,} games agree."
     for kind in sorted(found.kinds, key=lambda kind: (kind == LANDING, -len(found.kinds[kind]))):
         lines = found.kinds[kind]
-        listed = ", ".join(map(str, lines[:_LINES_SHOWN])) + ", ..." * (len(lines) > _LINES_SHOWN)
-        yield f"  {len(lines):,} differ in {_KINDS.get(kind, kind)} (line {listed})"
+        listed = ", ".join(map(str, lines[:_LINES_SHOWN])) + (
+            ", ..." if lines[_LINES_SHOWN:] else ""
+        )
+        yield f"  {len(lines):,} differ in {words.get(kind, kind)} (line {listed})"
     if list(found.kinds) == [LANDING]:
         yield "What is hit and made agrees. Engines order the steps of a fall in their own ways."
     yield f"Of {found.moves.total():,} moves:"
@@ -58,13 +56,15 @@ def verification_lines(found: Verification) -> Iterator[str]:
         yield f"  with {each.rule} = {write_value(each.value)}, {counts}"
 
 
-def _difference_lines(difference: Difference, line: int) -> Iterator[str]:
+def _difference_lines(
+    difference: Difference, line: int, words: str, event: Event | None
+) -> Iterator[str]:
     place = f"move {difference.move}" if difference.move else "the opening"
     place += f", round {difference.round}" if difference.round else ""
-    yield f"First difference: line {line}, {place}: {_KINDS.get(difference.kind, difference.kind)}"
+    yield f"First difference: line {line}, {place}: {words}"
     grids = [[row.split() for row in rows] for rows in (difference.our_grid, difference.their_grid)]
-    if difference.kind in EVENTS:
-        sides = [_events(difference.kind, each) for each in (difference.ours, difference.theirs)]
+    if event:
+        sides = [_events(event.single, each) for each in (difference.ours, difference.theirs)]
         marked = [set(side) for side in sides]
         for name, own, other in zip(("simtiles", "the log"), sides, sides[::-1], strict=True):
             only = [f"{write_cell(c)} {own[c]}".strip() for c in own if other.get(c) != own[c]]
@@ -84,9 +84,9 @@ def _difference_lines(difference: Difference, line: int) -> Iterator[str]:
     yield from (f"  {a:{width}}    {b}".rstrip() for a, b in zip_longest(left, right, fillvalue=""))
 
 
-def _events(kind: str, events: Any) -> dict[Cell, str]:
+def _events(single: bool, events: Any) -> dict[Cell, str]:
     found: dict[Cell, str] = {}
-    for event in [events] if kind == "landed" and events else events:
+    for event in [events] if single and events else events:
         cell, *what = event.values() if isinstance(event, dict) else [event]
         found[cell[0], cell[1]] = " ".join([found.get((cell[0], cell[1]), ""), *what]).strip()
     return {cell: text if text.isprintable() else ascii(text) for cell, text in found.items()}
@@ -98,5 +98,5 @@ def _drawn(grid: list[list[str]], marked: set[Cell]) -> Iterator[str]:
     yield "   " + "".join(f" {column:<{width - 1}}" for column in range(columns))
     for r, row in enumerate(grid):
         cells = (f"[{t}]" if (r, c) in marked else f" {t}" for c, t in enumerate(row))
-        indent = " " * (width // 2) * (len(row) < columns)
+        indent = " " * (width // 2) if len(row) < columns else ""
         yield f"{r:>2} {indent}" + "".join(cell.ljust(width) for cell in cells)

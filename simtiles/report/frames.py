@@ -14,7 +14,7 @@ from simtiles.core.text import Cell, write_cell, write_grid
 from simtiles.report.palette import COLORS
 from simtiles.scenario.model import Setup
 
-_PARTS_OF_A_MOVE = ("move", "score", "rounds", "hit", "broken")
+_PARTS_OF_A_MOVE = ("move", "score", "rounds")
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class Frame:
 def _notes(move: Json, game: Game) -> str:
     notes = []
     for key, value in move.items():
-        if key in (*_PARTS_OF_A_MOVE, *game.grids) or value is None or value is False:
+        if (
+            key in (*_PARTS_OF_A_MOVE, *game.grids, *game.element_events)
+            or value is None
+            or value is False
+        ):
             continue
         if isinstance(value, dict):
             value = " ".join(f"{name} {amount}" for name, amount in value.items())
@@ -41,13 +45,13 @@ def _notes(move: Json, game: Game) -> str:
     return ", ".join(notes)
 
 
-def _events(played: Json, gone: int) -> Iterator[str]:
+def _events(played: Json, gone: int, game: Game) -> Iterator[str]:
     yield f"{gone} cleared"
     if played["fired"]:
         yield f"{len(played['fired'])} fired"
     for made in played["made"]:
         yield f"made {made['tile']} at {write_cell(made['cell'])}"
-    for key in ("hit", "broken"):
+    for key in game.element_events:
         for name, count in Counter(event["element"] for event in played.get(key, ())).items():
             yield f"{count} {name} {key}"
 
@@ -65,8 +69,9 @@ def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
                 position = position | {"board": write_grid(board)}
             position = played.get("before", position)  # if something moved since the last round
             gone = [cell for key in game.removals for cell in played[key]]
-            marked = gone + [event["cell"] for event in played.get("hit", ())]
-            caption = f"{heading}, round {count}: {', '.join(_events(played, len(gone)))}"
+            touched = (event for key in game.element_events[:1] for event in played.get(key, ()))
+            marked = gone + [event["cell"] for event in touched]
+            caption = f"{heading}, round {count}: {', '.join(_events(played, len(gone), game))}"
             yield Frame(caption, paint(position), frozenset(map(tuple, marked)))
             position = played
         position = move
@@ -79,7 +84,7 @@ def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
     for number, frame in enumerate(frames(trace, setup)):
         if not number and frame.scene.legend:
             legend = ", ".join(f"{stack.text} {meaning}" for stack, meaning in frame.scene.legend)
-            yield Text(f"A cell reads cover/piece+rider/floor, each with its layers: {legend}\n")
+            yield Text(f"{setup.game.cell_notation}: {legend}\n")
         block = Text()
         block.append(f"{frame.caption}\n", "bold" if frame.settled else "")
         for line in text_lines(frame.scene, setup.game.staggered, frame.marked):

@@ -1,4 +1,4 @@
-"""What `init`, `describe` and `schema` print, all from a game's declaration."""
+"""What `init` and `describe` print, all from a game's declaration."""
 
 import inspect
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,10 @@ from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Game
+from simtiles.core.game import RANDOM_BOT, Game
 from simtiles.core.settings import Bot, Rules, note
 from simtiles.scenario.metrics import metrics_of
-from simtiles.scenario.schema import Check, ScenarioFile, inner_model
+from simtiles.scenario.schema import ScenarioFile, inner_model
 from simtiles.scenario.values import write_value
 
 
@@ -76,13 +76,23 @@ def _commented(model: type[BaseModel], skip: tuple[str, ...] = ()) -> Iterator[s
         key, default = setting["name"], setting["default"]
         if key not in skip:
             value = note(model, key, "example") if default is None else default
-            facts = [
-                setting["allowed"],
-                "an example" * (default is None),
-                "also per bot" * setting["player"],
-            ]
-            detail = f" ({'; '.join(filter(None, facts))})" if any(facts) else ""
-            yield f"{f'# {key} = {write_value(value)}':<30} # {setting['meaning']}{detail}"
+            line = f"# {key} = {write_value(value)}"
+            yield f"{line:<30} # {explained(setting, example=default is None)}"
+
+
+def explained(setting: Json, example: bool = False) -> str:
+    facts = [setting["allowed"]] if setting["allowed"] else []
+    if example:
+        facts.append("an example")
+    if setting["player"]:
+        facts.append("also per bot")
+    return f"{setting['meaning']} ({'; '.join(facts)})" if facts else str(setting["meaning"])
+
+
+def _example_variant(game: Game) -> list[str]:
+    if "rows" not in game.rules.model_fields:
+        return ["# [variants.other]"]
+    return ["# [variants.taller]", f"# rows = {game.rules.model_fields['rows'].default + 1}"]
 
 
 def starter(game: Game) -> str:
@@ -99,14 +109,13 @@ def starter(game: Game) -> str:
         *_commented(game.rules),
     ]
     for kind, model in game.bots.items():
-        playing = kind in ("random", "greedy")
+        playing = kind in (RANDOM_BOT, game.usual_bot)
         lines += ["", f"# {inspect.getdoc(model)}", f"{'' if playing else '# '}[bots.{kind}]"]
-        lines += _commented(model, () if kind == "greedy" else tuple(Bot.model_fields))
+        lines += _commented(model, () if kind == game.usual_bot else tuple(Bot.model_fields))
     lines += [
         "",
         "# A variant overrides [rules], and is compared with base on the same games.",
-        "# [variants.taller]",
-        f"# rows = {game.rules.model_fields['rows'].default + 1}",
+        *_example_variant(game),
         "",
         "# `simtiles check THIS_FILE` judges these.",
         "# [[checks]]",
@@ -114,61 +123,3 @@ def starter(game: Game) -> str:
         "# min = 5",
     ]
     return "\n".join(lines) + "\n"
-
-
-def _offer_names(schema: Any, catalog: Json) -> None:
-    """Let an editor complete names from a game's catalog, wherever a field takes them."""
-    if not isinstance(schema, dict):
-        return
-    if isinstance(kind := schema.get("names"), str):
-        names = list(catalog.get(kind, ()))
-        if "additionalProperties" in schema:
-            schema["properties"] = dict.fromkeys(names, schema["additionalProperties"])
-        else:
-            schema["examples"] = names
-        del schema["names"]
-    for inner in schema.values():
-        _offer_names(inner, catalog)
-
-
-def json_schema(games: list[Game], declared: Sequence[Rules] = ()) -> Json:
-    """For editors. It knows each key's type and range, but not which rules fit together."""
-    schema = ScenarioFile.model_json_schema()
-    definitions: Json = {}
-    schema["properties"]["game"]["enum"] = [game.name for game in games]
-    schema["properties"]["checks"]["items"] = Check.model_json_schema()
-    metrics = dict.fromkeys(name for game in games for name in metrics_of(game))
-    schema["properties"]["checks"]["items"]["properties"]["metric"]["examples"] = list(metrics)
-    schema["properties"]["level_format"]["examples"] = [f for g in games for f in g.level_formats]
-    schema["allOf"] = []
-    for game in games:
-        rules = game.rules.model_json_schema()
-        _offer_names(rules, dict(game.catalog(declared)))
-        definitions |= rules.pop("$defs", {})
-        bot = {
-            key: rules["properties"][key]
-            for key in rules["properties"]
-            if note(game.rules, key, "player")
-        }
-        for model in game.bots.values():
-            bot |= model.model_json_schema()["properties"]
-        bot["kind"] = {"type": "string", "examples": list(game.bots), "description": "how it plays"}
-        bots = {
-            "additionalProperties": {
-                "type": "object",
-                "properties": bot,
-                "additionalProperties": False,
-            }
-        }
-        rules["properties"]["bots"] = bots
-        rules["properties"]["add"] = {"type": "object", "description": "numbers to add to rules"}
-        definitions[game.name] = rules
-        layer = {"$ref": f"#/$defs/{game.name}"}
-        tables = {"rules": layer, "variants": {"additionalProperties": layer}, "bots": bots}
-        chosen = {"properties": {"game": {"const": game.name}}, "required": ["game"]}
-        schema["allOf"].append({"if": chosen, "then": {"properties": tables}})
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **schema,
-        "$defs": definitions,
-    }

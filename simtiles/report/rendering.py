@@ -17,7 +17,9 @@ def _markdown_table(table: Table) -> Markdown:
 
     rule = "|" + "---|" * table.names + "--:|" * (len(table.header) - table.names)
     lines = [line(table.header), rule, *map(line, table.rows)]
-    return Markdown("\n".join(lines + ["", markdown(table.omitted)] * bool(table.omitted)))
+    if table.omitted:
+        lines += ["", markdown(table.omitted)]
+    return Markdown("\n".join(lines))
 
 
 def render(template: str, **values: Any) -> str:

@@ -151,7 +151,7 @@ def tuned(view: View) -> Table:
     several = len(view.levels) > 1
     rows = [
         [
-            *[row["level"]] * several,
+            *([row["level"]] if several else []),
             ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items()),
             f"{row['bot']}:{row['metric']}",
             row["target"],
@@ -160,9 +160,8 @@ def tuned(view: View) -> Table:
         ]
         for row in view.study["outcomes"]
     ]
-    return Table(
-        [*["level"] * several, "values", "metric", "target", "achieved", ""], rows, 2 + several
-    )
+    names = ["level", "values", "metric"] if several else ["values", "metric"]
+    return Table([*names, "target", "achieved", ""], rows, len(names))
 
 
 def skill(view: View, most: int) -> Table:

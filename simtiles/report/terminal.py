@@ -14,8 +14,10 @@ from simtiles.balance.compare import Comparison
 from simtiles.core.game import Game
 from simtiles.report import tables
 from simtiles.report.findings import findings
+from simtiles.report.verdicts import remarks
 from simtiles.report.view import Table, View
 from simtiles.report.words import NOT_PEOPLE, Row
+from simtiles.scenario.model import Scenario
 from simtiles.store.run import Run
 
 _STYLES = {"fail": "bold red", "UNREACHABLE": "bold red", "undecided": "yellow", "pass": "green"}
@@ -52,13 +54,16 @@ def show_heading(run: Run) -> None:
     tuned = (run.manifest["study"] or {}).get("kind") == "tune"
     say(scenario.title, "bold")
     say(
-        f"{'Confirmed on ' * tuned}{total:,} games of {scenario.game_name} "
+        f"{'Confirmed on ' if tuned else ''}{total:,} games of {scenario.game_name} "
         f"({scenario.games:,} each) in "
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
     )
-    if (model := scenario.players) and model.synthetic:
-        say(f"The model of players was fitted on synthetic data, {model.data}", "dim")
+
+
+def show_remarks(scenario: Scenario, answered: int = 0) -> None:
+    for line in remarks(scenario, answered):
+        say(line, "dim")
     if scenario.skipped:
         show(tables.skipped(scenario, _SKIPPED))
 
@@ -66,6 +71,7 @@ def show_heading(run: Run) -> None:
 def show_run(run: Run) -> None:
     view = View(run)
     show_heading(run)
+    show_remarks(run.scenario)
     if view.study.get("kind") == "tune":
         show(tables.tuned(view))
     elif view.study.get("kind") == "calibrate":

@@ -10,10 +10,12 @@ from simtiles.report import tables
 from simtiles.report.rendering import render
 from simtiles.report.words import Row, command, some
 from simtiles.scenario.model import MAIN, Scenario
+from simtiles.scenario.source import source_of
 from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file
 
-_ROWS = 500
+_ROWS, _TITLE_LENGTH = 500, 1000
+SUMMARY_BYTES = 1_000_000  # GitHub's limit for a step is 1 MiB
 
 
 def tally(results: Sequence[Row]) -> str:
@@ -39,29 +41,38 @@ def reproduce(
     result: Row, scenario: Scenario, games: int, baseline: str | None, missing: str
 ) -> str:
     """The command that plays only what this result rests on."""
-    source = scenario.source
-    flags: list[tuple[str, object]] = [("level", result["level"])] * (result["level"] != MAIN)
+    source = source_of(scenario)
+    flags: list[tuple[str, object]] = (
+        [] if result["level"] == MAIN else [("level", result["level"])]
+    )
     flags += [("variant", result["variant"]), ("bot", result["bot"])]
     flags += [("games", games), ("seed", scenario.seed)]
     flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
-    flags += [("plugin", file) for file in sorted({p.file for p in source.plugins.values()})]
-    flags += [("baseline", baseline)] * bool(baseline)
+    flags += [
+        ("plugin", file) for file in sorted({p.file for p in source.plugins.values() if p.file})
+    ]
+    if baseline:
+        flags.append(("baseline", baseline))
     if result["reason"] == LACKING:
         flags.append(("missing", missing))
     return command("check", scenario.where, flags)
 
 
-def junit(results: Sequence[Row], scenario: Scenario, notes: Sequence[str], lenient: bool) -> str:
+def junit(
+    results: Sequence[Row], scenario: Scenario, notes: Sequence[str], lenient: bool, seconds: float
+) -> str:
     """An undecided check is an error, unless `lenient`: CI should show why the job is red."""
     tags = {"fail": "failure", "skipped": "skipped", "undecided": "skipped" if lenient else "error"}
     counts = Counter(tags.get(result["status"]) for result in results)
     totals = {"tests": len(results), "failures": counts["failure"], "errors": counts["error"]}
     attributes = {key: str(n) for key, n in (totals | {"skipped": counts["skipped"]}).items()}
+    attributes["time"] = f"{seconds:.3f}"
+    share = f"{seconds / max(len(results), 1):.6f}"  # checks share games, so none has its own time
     root = ElementTree.Element("testsuites", attributes, name=scenario.title)
     suite = ElementTree.SubElement(root, "testsuite", attributes, name=scenario.title)
     for result in results:
         name, place = f"{result['metric']} {result['bounds']}", tables.check_place(result)
-        case = ElementTree.SubElement(suite, "testcase", classname=place, name=name)
+        case = ElementTree.SubElement(suite, "testcase", classname=place, name=name, time=share)
         numbers = tables.check_numbers(result, scenario.game)
         if tag := tags.get(result["status"]):
             problem = ElementTree.SubElement(case, tag, message=f"{result['status']}: {numbers}")
@@ -86,22 +97,37 @@ def answered_words(answered: int, setups: int) -> str:
     )
 
 
+def remarks(scenario: Scenario, answered: int) -> list[str]:
+    """What a reader of the verdicts must know of where they came from."""
+    lines = [answered_words(answered, len(scenario.setups))] if answered else []
+    if scenario.players and scenario.players.synthetic:
+        lines.append(f"The model of players was fitted on synthetic data, {scenario.players.data}.")
+    return lines
+
+
 def write_pages(folder: Path, results: Sequence[Row], scenario: Scenario) -> None:
     """The report of a check that played no games."""
-    about = answered_words(len(scenario.setups), len(scenario.setups))
+    notes = remarks(scenario, len(scenario.setups))
     table = tables.checks(results, scenario.game, _ROWS)
-    values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": [about]}
+    values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": notes}
     write_file(folder / "report.html", render("checks.html", **values))
     write_file(folder / "report.md", render("checks.md", **values, warning="", commands=""))
 
 
 def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]) -> str:
-    return render(
-        "checks.md",
-        title=scenario.title,
-        tally=tally(results),
-        warning=unguarded(results),
-        table=tables.checks(results, scenario.game, _ROWS),
-        notes=notes,
-        commands="\n".join(commands(results)[:_ROWS]),
-    )
+    """Its lists are cut until it fits, since GitHub drops a summary that is too large."""
+    about = {"title": scenario.title[:_TITLE_LENGTH], "tally": tally(results)}
+    most = _ROWS
+    while True:
+        more = [f"And {len(notes) - most:,} more; --json lists them all."] if notes[most:] else []
+        text = render(
+            "checks.md",
+            **about,
+            warning=unguarded(results),
+            table=tables.checks(results, scenario.game, most),
+            notes=[*notes[:most], *more],
+            commands="\n".join(commands(results)[:most]),
+        )
+        if len(text.encode(errors="replace")) <= SUMMARY_BYTES or not most:
+            return text
+        most //= 2

@@ -12,6 +12,7 @@ import polars as pl
 from simtiles.balance.flags import targets_of
 from simtiles.balance.sweep import tipping_point
 from simtiles.balance.targets import Target
+from simtiles.core.game import RANDOM_BOT
 from simtiles.core.text import Memo
 from simtiles.report.words import Row, common_differences, some
 from simtiles.scenario.load import pick_name
@@ -123,7 +124,8 @@ class View:
         if len(self.variants) <= MAX_COLORED:
             return self.variants
         last = len(self.variants) - 1
-        wanted = [BASE] * (BASE in self.variants) + [row["variant"] for row in self.main_changes]
+        wanted = [BASE] if BASE in self.variants else []
+        wanted += [row["variant"] for row in self.main_changes]
         if self.study.get("kind") == "sweep":
             wanted = [self.variants[0], self.variants[last]]
             wanted += [row["variant"] for tip in self.tips for row in tip]
@@ -154,7 +156,7 @@ class View:
     @cached_property
     def lead_bot(self) -> str:
         """The bot that pages show: the one with targets, or else the first that tries to win."""
-        trying = (setup.bot for setup in self.scenario.setups if setup.kind != "random")
+        trying = (setup.bot for setup in self.scenario.setups if setup.kind != RANDOM_BOT)
         aimed = (bot for _, bot in self.targets if bot in self.bots)
         return self._focus.bot or next(chain(aimed, trying, self.bots))
 

@@ -1,13 +1,13 @@
 """Numbers and commands as text, the same in every kind of output."""
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
 
 from pydantic import BaseModel
 
+from simtiles.core.shell import join_command
 from simtiles.scenario.metrics import Metric
 from simtiles.scenario.values import write_value
 
@@ -122,11 +122,11 @@ def common_differences(pairs: Sequence[tuple[BaseModel, BaseModel]]) -> str:
 
 
 def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
-    """A command for a POSIX shell, in which no name can be taken for anything but a value."""
+    """A command in which no name can be taken for anything but a value."""
     words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
     for flag, value in flags:
         words += [f"--{flag}={value}"] if str(value).startswith("-") else [f"--{flag}", str(value)]
-    return shlex.join(words)
+    return join_command(words)
 
 
 class Markdown(str):

@@ -106,7 +106,8 @@ def resolve(
             "(`kind` defaults to the bot's name; load your own bots with --plugin)"
         )
     kind = kind.strip().lower()
-    for key in settings.keys() & game.rules.model_fields.keys() - set(player):
+    if shared := settings.keys() & (game.rules.model_fields.keys() - set(player)):
+        key = min(shared)
         raise InputError(f"{origins[key]}{key}: this rule is the same for all bots; use a variant")
     settings = {key: value for key, value in settings.items() if key not in player}
     model = game.bots.get(kind, Bot)

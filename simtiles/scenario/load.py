@@ -83,10 +83,12 @@ def build(source: Source) -> Scenario:
             f"{source.where}: games: {size:,} setups of {top.games:,} is {size * top.games:,} "
             f"games, over the limit of {MAX_TOTAL_GAMES:,}; play fewer"
         )
-    for name in source.plugins.keys() & game.bots.keys():
+    if taken := source.plugins.keys() & game.bots.keys():
+        name = min(taken)
         raise InputError(f"the plugin bot {name!r} has a built-in bot's name; rename the function")
     last = Layer.of(nest(source.overrides), "--set ")
-    for key in last.rules.keys() & ScenarioFile.model_fields.keys():
+    if not_rules := last.rules.keys() & ScenarioFile.model_fields.keys():
+        key = min(not_rules)
         flag = f"use --{key}" if key in ("games", "seed") else "set it in the scenario file"
         raise InputError(f"--set {key}: this is not a rule; {flag}")
     for layer in (source.rules, *variants.values(), last):
@@ -137,10 +139,10 @@ def _keep_bots(source: Source) -> tuple[Mapping[str, Layer], PlayersModel | None
         )
     if PLAYERS in own:
         raise InputError(f"{where}: a bot has this name too; rename the bot")
-    for name in (name for name in model.bots if fold_name(name) not in own):
+    if lacking := [name for name in model.bots if fold_name(name) not in own]:
         raise InputError(
-            f"{where}: the model was fitted on a bot named {name}, which this scenario lacks; "
-            "add it, or calibrate again"
+            f"{where}: the model was fitted on a bot named {lacking[0]}, which this scenario "
+            "lacks; add it, or calibrate again"
         )
     kept = {fold_name(name) for name in _keep(source, "bot", {**source.bots, PLAYERS: Layer("")})}
     if PLAYERS in kept:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
@@ -14,6 +14,9 @@ from simtiles.games import find_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import Check
+
+if TYPE_CHECKING:
+    from simtiles.scenario.source import Source
 
 BASE, MAIN = "base", "main"
 KEYS = ("level", "variant", "bot")
@@ -146,7 +149,7 @@ class Scenario:
     checks: tuple[Check, ...] = ()
     file: str | None = None
     # What it was made from, so that options can be applied to it later. Runs do not store this.
-    source: Any = None
+    source: "Source | None" = None
     skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
     heat: bool = False  # it measures heat maps and extra moves
     players: PlayersModel | None = None

@@ -108,7 +108,8 @@ def validate(
     else:
         wanted = re.sub(r"^(Input|String) should", "it must", error["msg"])
         wanted = re.sub(r"dictionary( or instance of \w+)?", "table", wanted)
-        wanted += ", in brackets: [a, b]" * (error["type"] == "list_type")
+        if error["type"] == "list_type":
+            wanted += ", in brackets: [a, b]"
         problem = f"{_shown(error['input'])} will not do; {cause or wanted}"
     raise InputError(f"{'.'.join([where(path[0]), *path[1:]])}: {problem}")
 

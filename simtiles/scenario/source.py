@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError
+from simtiles.core.game import RANDOM_BOT
 from simtiles.core.text import fold_name
 from simtiles.games import find_game
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
@@ -72,7 +73,7 @@ def read_source(
 
 
 def source_of(scenario: Scenario) -> Source:
-    if not isinstance(scenario.source, Source):
+    if scenario.source is None:
         raise InputError("a stored run's scenario cannot be changed; load the scenario file")
     return scenario.source
 
@@ -124,7 +125,7 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin
     }
     bots = {
         name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(own, f"{where}: bots.{name}"))
-        for name, own in (top.bots or {"random": {}}).items()
+        for name, own in (top.bots or {RANDOM_BOT: {}}).items()
     }
     checks = tuple(
         _check(check, f"{where}: checks[{number}]") for number, check in enumerate(top.checks, 1)
@@ -143,8 +144,8 @@ def _refuse_stray_rules(table: dict[str, Any], where: str) -> None:
         rules = find_game(str(table.get("game"))).rules.model_fields
     except InputError:
         return  # reported with the rest of the top level
-    for key in table.keys() & rules.keys():
-        raise InputError(f"{where}: {key}: this is a rule; move it under [rules]")
+    if strays := table.keys() & rules.keys():
+        raise InputError(f"{where}: {min(strays)}: this is a rule; move it under [rules]")
 
 
 def _unprintable(text: str) -> bool:

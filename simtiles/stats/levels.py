@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import WON, Array
-from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOAL_PARTS, GOALS, LATE_WINS
+from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOAL_PARTS, GOALS_LEFT, LATE_WINS
 from simtiles.scenario.model import Setup
 from simtiles.stats.curves import Curve
 from simtiles.stats.estimate import Sample, chosen_games, sort
@@ -59,7 +59,7 @@ def level_curves(setup: Setup, sample: Sample, histograms: Histograms) -> Iterat
         yield "win_beyond_limit", limits, share, *wilson(share, n)
 
     names, moves = setup.game.diagnosis.goals(setup.rules), int(sample["moves"].max())
-    left = _dense(histograms[GOALS], min(moves, GOAL_MOVES) + 1, len(names), 2, 2)
+    left = _dense(histograms[GOALS_LEFT], min(moves, GOAL_MOVES) + 1, len(names), 2, 2)
     # A game that has ended keeps what it had left.
     sums = left[:, :, 0] + left[:, :, 1].cumsum(axis=0)
     for place, name in enumerate(names):

@@ -1,5 +1,6 @@
 """Writing files whole or not at all, and tables that a spreadsheet can open safely."""
 
+import codecs
 import io
 import json
 import math
@@ -27,8 +28,20 @@ def writing(path: Path) -> Iterator[None]:
     except OSError as error:
         raise RunError(
             f"cannot write {path}: {error.strerror or error}; "
-            "make room or fix the permissions, then run the command again to resume"
+            "make room, fix the permissions or close any program that has it open, then run the "
+            "command again to resume"
         ) from None
+
+
+def is_held_open(path: Path) -> bool:
+    """Windows will not replace a file that Excel has open, nor even rename it to itself."""
+    try:
+        os.rename(path, path)
+    except PermissionError:
+        return path.is_file() and os.access(path.parent, os.W_OK)
+    except OSError:
+        pass
+    return False
 
 
 def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
@@ -77,8 +90,14 @@ def checksum(content: str | bytes) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
-def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> str:
-    """A large table may come in pieces. Gives the file's checksum."""
+def write_table(
+    path: Path, table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
+) -> str:
+    """Gives the file's checksum. A large table may come in pieces, of which `accents` then tells.
+
+    Excel takes a file for UTF-8 only if it starts with a BOM. Some other readers trip on one, so
+    plain ASCII goes without.
+    """
     crc = 0
 
     def lines() -> Iterator[bytes]:
@@ -87,8 +106,11 @@ def write_table(path: Path, table: pl.DataFrame | Iterable[pl.DataFrame]) -> str
             buffer = io.BytesIO()
             safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
             safe.write_csv(buffer, include_header=number == 0)
-            crc = zlib.crc32(buffer.getbuffer(), crc)
-            yield buffer.getvalue()
+            content = buffer.getvalue()
+            if number == 0 and (accents or not content.isascii()):
+                content = codecs.BOM_UTF8 + content
+            crc = zlib.crc32(content, crc)
+            yield content
 
     write_file(path, lines())
     return f"{crc:08x}"

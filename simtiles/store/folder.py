@@ -12,13 +12,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from simtiles.core.errors import InputError
+from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.files import is_litter
 from simtiles.store import manifest as manifests
-from simtiles.store.files import TEMPORARY, writing
+from simtiles.store.files import TEMPORARY, is_held_open, writing
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts
 
 _NEXT, _LOCK = ".next", ".lock"
+_HELD = "is open in another program, such as Excel"
 _TABLES = (
     *("summary", "distributions", "curves", "heat", "levels", "players"),
     *("compare", "difficulty", "skill", "sweep", "tune"),
@@ -68,6 +69,11 @@ def locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def _held_open(folder: Path) -> Path | None:
+    paths = [*(folder / name for name in _OURS), *(folder / "charts").glob("*")]
+    return next(filter(is_held_open, paths), None)
+
+
 def check_claimable(folder: Path) -> None:
     try:
         if not folder.exists():
@@ -78,6 +84,8 @@ def check_claimable(folder: Path) -> None:
         raise InputError(
             f"{folder}: cannot use this folder ({reason}); choose another --out"
         ) from None
+    if held := _held_open(folder):
+        raise InputError(f"{held} {_HELD}; close it, or choose another --out")
     used = names - {_LOCK, manifests.NAME + TEMPORARY}
     if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
         if {manifests.NAME, FOLDER} <= used:
@@ -135,6 +143,8 @@ def _move_up(folder: Path) -> None:
     draft = folder / _NEXT
     if not _is_finished(draft):
         return
+    if held := _held_open(folder):  # opened since the run began
+        raise RunError(f"{held} {_HELD}; close it, and run the command again. No game is lost")
     if (folder / manifests.NAME).exists():
         _remove(folder, _OURS)
     for name in _OURS:

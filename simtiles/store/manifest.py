@@ -30,7 +30,7 @@ class StoredSetup(TypedDict):
     level: str
     variant: str
     bot: str
-    rules: Json
+    rules: Json  # as the game's own model reads them
     settings: Json
 
 
@@ -57,6 +57,36 @@ class StoredTarget(TypedDict):
     most: float | None
 
 
+class StoredResult(TypedDict):
+    """A check's, for one setup. None stands for a number that is not finite."""
+
+    level: str
+    variant: str
+    bot: str
+    metric: str
+    bounds: str
+    status: str
+    reason: str
+    value: float | None
+    low: float | None
+    high: float | None
+    against: str | None
+    base: float | None
+    diff_low: float | None
+    diff_high: float | None
+    games_needed: int | None
+    unit: NotRequired[str]
+
+
+class Versions(TypedDict):
+    simtiles: str
+    rules: int
+    python: str
+    numpy: str
+    numba: str
+    polars: str
+
+
 class Timing(TypedDict):
     finished: str
     seconds: float
@@ -72,7 +102,7 @@ class Manifest(TypedDict):
     complete: bool
     digest: str | None
     digests: list[str]  # of each setup
-    versions: Json
+    versions: Versions
     scenario: StoredScenario
     command: str | None
     plugins: list[str]
@@ -82,8 +112,8 @@ class Manifest(TypedDict):
     metrics: list[str]  # those, and all others that the tables hold beyond the usual
     tolerance: float
     timing: Timing
-    checks: list[Json]
-    study: Json | None  # what a sweep or a tuning adds
+    checks: list[StoredResult]
+    study: Json | None  # what a sweep, a tuning or a calibration adds, by its `kind`
     targets: NotRequired[list[StoredTarget]]
     fresh: NotRequired[bool]
     answered: NotRequired[int]  # the setups that a check took from its baseline, and left out
@@ -93,7 +123,6 @@ class Manifest(TypedDict):
 
 
 def new_manifest(scenario: Scenario) -> Manifest:
-    libraries = {name: version(name) for name in ("numpy", "numba", "polars")}
     return {
         "format": FORMAT,
         "complete": False,
@@ -114,7 +143,9 @@ def new_manifest(scenario: Scenario) -> Manifest:
             "simtiles": __version__,
             "rules": scenario.game.rules_version,
             "python": platform.python_version(),
-            **libraries,
+            "numpy": version("numpy"),
+            "numba": version("numba"),
+            "polars": version("polars"),
         },
         "scenario": {
             "game": scenario.game_name,
@@ -189,8 +220,6 @@ def check_manifest(manifest: Manifest, folder: Path) -> None:
         problem = "" if is_sealed(manifest) else "its checksum is wrong"
     if not problem and len(manifest["digests"]) != len(manifest["scenario"]["setups"]):
         problem = "a setup or its digest is missing"
-    if not problem and "rules" not in manifest["versions"]:
-        problem = "versions.rules is missing"
     if problem:
         raise RunError(f"{folder / NAME} is damaged ({problem}); run its scenario again")
 

@@ -53,7 +53,8 @@ def assert_as_if_fresh(answered, *flags):
     assert (found["answered"], played, fresh["answered"]) == (answered, 12 - answered, 0)
     assert code == fresh_code and len(found["checks"]) == len(fresh["checks"]) > 12
     for one, other in zip(found["checks"], fresh["checks"], strict=True):
-        assert one == pytest.approx(other, rel=1e-6)
+        # A baseline holds eight digits.
+        assert one == {k: pytest.approx(v) if type(v) is float else v for k, v in other.items()}
     return found
 
 

@@ -105,7 +105,7 @@ def test_a_damaged_baseline():
 def test_a_damaged_cache_is_compiled_again():
     """Tap-merge compiles soonest. Each file is damaged in another way, or left whole."""
     write("s.toml", 'game = "tapmerge"\ngames = 50\n[[checks]]\nmetric = "moves"\nmin = 1')
-    line = [sys.executable, "-m", "simtiles", "check", "s.toml", "--json", "--no-report"]
+    line = [sys.executable, "-m", "simtiles", "check", "s.toml", "--json", "--no-report", "--fresh"]
 
     def check():
         environment = os.environ | {"SIMTILES_CACHE": "cache"}

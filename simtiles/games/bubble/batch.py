@@ -37,7 +37,7 @@ def _rules_record(rules: BubbleRules) -> Array:
 
 
 class BubbleBatch(Batch):
-    RECORD = grid.GAME
+    RECORD = grid.RECORD
 
     def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
@@ -167,7 +167,7 @@ class BubbleBatch(Batch):
     def _cells(self, games: Array, lines: Array) -> Array:
         """Lines of bits as (games, rows + 2, columns)."""
         halves = 2 * np.arange(self.rules.columns) + self._short(games)
-        return np.asarray(lines[:, 1 : self.rules.rows + 3, None] >> halves & 1, np.int8)
+        return np.asarray((lines[:, 1 : self.rules.rows + 3, None] >> halves) & 1, np.int8)
 
     def _colors(self, games: Array) -> Array:
         filled, low, mid, high = (

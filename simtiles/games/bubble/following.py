@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
 
 from simtiles.core.batch import Json
-from simtiles.core.follower import Chance, Follower
+from simtiles.core.follower import Chance, Event, Follower, Word
 from simtiles.core.text import Grid
 from simtiles.games.bubble.batch import BubbleBatch
 from simtiles.games.bubble.rules import LETTERS
@@ -16,6 +18,16 @@ class BubbleFollower(Follower[BubbleBatch]):
     TILE = re.compile("[a-h]")
     TOKEN = "[-a-h]"
     NOTES = ("color", "free_rows")
+    MOVE_KEYS: ClassVar = {
+        "free_rows": int,
+        "color": Annotated[Word, Field(pattern="^[a-hA-H]$")],
+        "angle": Annotated[float, Field(ge=0, le=180)],
+    }
+    EVENTS: ClassVar = {
+        **Follower.EVENTS,
+        "landed": Event("where the shot lands", single=True),
+        "dropped": Event("the bubbles dropped"),
+    }
     ONE_TILE_A_MOVE = True
 
     def __init__(self, batch: BubbleBatch) -> None:

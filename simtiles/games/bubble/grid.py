@@ -20,7 +20,7 @@ LINES = MAX_SIDE + 4  # the ceiling, a landing and a new row beyond the loss lin
 NO_PRESSURE, NEW_ROW, LOWER_CEILING = range(3)
 _NUMBERS = "height state lowered present drawn angle color line half group_top group_bottom"
 
-GAME = game_record(
+RECORD = game_record(
     COUNTERS,
     *((name, np.int64) for name in _NUMBERS.split()),
     ("queue", np.int8, (MAX_VISIBLE + 1,)),

@@ -46,7 +46,7 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
             "bottleneck",
             "Goals unmet",
             "The goals that lost games missed; the longest bar is the bottleneck.",
-            tuple(f"bottleneck_{goal}" for goal in (*measures.GOALS, *goals)),
+            tuple(f"bottleneck_{goal}" for goal in (*measures.USUAL_GOALS, *goals)),
         ),
         Bars(
             "elements",
@@ -62,7 +62,7 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
 
 def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
     elements = {name for rules in all_rules for name in rules.layout.elements}
-    goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.GOALS)
+    goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.USUAL_GOALS)
     propellers = any(rules.has_propellers for rules in all_rules)
     fuses = any(e.fuse for rules in all_rules for e in rules.layout.elements.values())
     return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses)
@@ -127,6 +127,8 @@ GAME = Game(
         "sweet-sugar": sweet_sugar.FORMAT,
     },
     grids=("board", "cover", "floor", "jelly"),
+    element_events=("hit", "broken"),
+    cell_notation="A cell reads cover/piece+rider/floor, each with its layers",
     sketch=painting.sketch,
     catalog=_catalog,
     specialize=_specialize,

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import Field
+from typing_extensions import TypedDict
 
 from simtiles.core.batch import RESOLVING, Json
 from simtiles.core.errors import InputError
-from simtiles.core.follower import CELL, Chance, Follower
+from simtiles.core.follower import CELL, Chance, Event, Follower, LoggedCell, Word
 from simtiles.core.jit import compiling
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.core.text import Grid, Memo, split_rows
@@ -25,6 +27,12 @@ _GRIDS = ("board", "cover", "floor")
 _PLAIN_TILE = re.compile(r"(?<!\S)(?:[a-h](?![a-z0-9_])[-|*]?|[-|*@](?!\S))", re.IGNORECASE)
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
+_Seconds = Annotated[float, Field(ge=-1e9, le=1e9)] | None
+
+
+class _Hit(TypedDict):
+    cell: LoggedCell
+    element: Word
 
 
 class Match3Follower(Follower[Match3Batch]):
@@ -32,6 +40,19 @@ class Match3Follower(Follower[Match3Batch]):
     TILE = re.compile("[a-h]")
     TOKEN = r"\S+"
     NOTES = ("seconds_left", "shuffled", "goals_left")
+    GAME_KEYS: ClassVar = {"seconds_left": _Seconds}
+    MOVE_KEYS: ClassVar = {
+        "seconds_left": _Seconds,
+        "shuffled": bool,
+        "goals_left": dict[Word, Annotated[int, Field(ge=0, le=_PLENTY)]],
+    }
+    GRIDS = _GRIDS
+    EVENTS: ClassVar = {
+        **Follower.EVENTS,
+        "hit": Event("the elements hit", _Hit),
+        "broken": Event("the elements broken", _Hit, while_settling=True),  # at an exit
+    }
+    GIVEN = (*Follower.GIVEN, "start_with")
     FALLS = True
 
     def __init__(self, batch: Match3Batch) -> None:

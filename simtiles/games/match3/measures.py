@@ -11,7 +11,7 @@ from simtiles.games.match3.rules import Match3Rules
 # Every game has columns for these. Propellers add theirs where a level has them.
 USUAL_SPECIALS = tuple(kind for kind in SPECIALS if kind != "propeller")
 USUAL_PAIRS = tuple(pair for pair in PAIRS if "propeller" not in pair)
-GOALS = ("score", "collect", "jelly", "crates")
+USUAL_GOALS = ("score", "collect", "jelly", "crates")
 GOAL_SCALE = 10_000
 
 
@@ -65,7 +65,7 @@ def _of_element(name: str) -> list[Counter]:
 
 
 def own_counters(elements: Iterable[str], goals: Iterable[str]) -> list[Counter]:
-    """Those that follow from a level's elements, and from goals beyond `GOALS`."""
+    """Those that follow from a level's elements, and from goals beyond `USUAL_GOALS`."""
     counters = [counter for name in elements for counter in _of_element(name)]
     return counters + [replace(_unmet(goal), hashed="by_name") for goal in goals]
 
@@ -101,7 +101,7 @@ COUNTERS = (
     Counter("opening_rounds", "Opening rounds", "rounds", "rounds before move 1", trend="fixed"),
     _at_end("moves_left", "Moves left", "moves", "unused moves at the end; 0 without a limit"),
     _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_SCALE),
-    *map(_unmet, GOALS),
+    *map(_unmet, USUAL_GOALS),
     Counter(
         "nearly_met",
         "Goals nearly met",
@@ -172,7 +172,7 @@ DERIVED = (
         "lost",
         has_goals,
     ),
-    *map(bottleneck, GOALS),
+    *map(bottleneck, USUAL_GOALS),
 )
 
 _CLOCK = Gauge("seconds_left", "Clock", "seconds", "time left after each move", scale=10)

@@ -11,7 +11,7 @@ from simtiles.core.settings import Rules, Settings, setting
 from simtiles.core.text import Grid, read_grid, split_rows, write_cell, write_grid
 from simtiles.games.match3.level.elements import Declaration
 from simtiles.games.match3.level.goals import Goal, Goals, read_goals
-from simtiles.games.match3.level.layout import NEEDS_FLOW, SIDES, Layout, Spawn
+from simtiles.games.match3.level.layout import NEEDS_FLOW, SIDE_LENGTHS, Layout, Spawn
 from simtiles.games.match3.level.tokens import BOARD_TOKENS
 from simtiles.games.match3.level.vocabulary import LETTERS, Letter, Special
 
@@ -204,7 +204,7 @@ class Match3Rules(Rules):
             if getattr(self, key) != type(self).model_fields[key].default:
                 raise RuleError(key, f"to use this, {NEEDS_FLOW}")
         if self.board is not None:
-            grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDES)
+            grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDE_LENGTHS)
             self.set_from_board(rows=len(grid), columns=len(grid[0]))
             self.board = re.sub(r"\bx(?=[0-9]*\b)", "X", "\n".join(write_grid(grid)))
         if len(self.start_with) > MAX_BOOSTERS:

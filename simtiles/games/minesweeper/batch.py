@@ -12,9 +12,9 @@ from simtiles.core.jit import compiling
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 from simtiles.games.minesweeper import bots, moves
-from simtiles.games.minesweeper.desk import new_desk
 from simtiles.games.minesweeper.moves import BORDER, COVERED, FLAGGED, MINE
 from simtiles.games.minesweeper.rules import Greedy, Lookahead, MinesweeperRules, Scripted
+from simtiles.games.minesweeper.workspace import new_workspace
 
 _TOKENS = np.array([*"012345678#F", *"*" * (MINE - FLAGGED)])
 
@@ -44,7 +44,7 @@ def _first_use(kernel: Any) -> AbstractContextManager[None]:
 
 
 class MinesweeperBatch(Batch):
-    RECORD = moves.GAME
+    RECORD = moves.RECORD
 
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
@@ -57,8 +57,8 @@ class MinesweeperBatch(Batch):
         self._guess: Json = {}
 
     @cached_property
-    def _desk(self) -> Array:
-        return new_desk(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
+    def _workspace(self) -> Array:
+        return new_workspace(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
 
     def deal(self, live: Array) -> None:
         moves.deal(self.packed, self.seen, live)
@@ -83,23 +83,23 @@ class MinesweeperBatch(Batch):
             : bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
         ]
         if solves:
-            bots.choose_safest(*game, *notes, self._desk, stuck, actions)
+            bots.choose_safest(*game, *notes, self._workspace, stuck, actions)
         if isinstance(self.bot, Lookahead):
-            bots.rethink_guesses(*game, self._memory, self._desk, stuck, actions)
+            bots.rethink_guesses(*game, self._memory, self._workspace, stuck, actions)
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
         bots.choose_at_random(self.games, self.packed, self.seen, live, actions)
 
     def review(self, live: Array, actions: Array) -> None:
         shown, notes = (self.seen, self._log), (self._memory, self._todo)
-        bots.prove_digs(self.games, self.packed, *shown, *notes, self._desk, live, actions)
+        bots.prove_digs(self.games, self.packed, *shown, *notes, self._workspace, live, actions)
 
     def mine_chances(self) -> Array:
         """Of game 0, after its first dig. It works on copies, so that the bot learns nothing."""
         chances, shown = np.zeros(self._cells), (self.seen[0], self._log[0])
         game, notes = self.games[:1].copy(), (self._memory[0].copy(), self._todo)
         with _first_use(bots.mine_chances):
-            bots.mine_chances(game, self.packed, *shown, *notes, self._desk, chances)
+            bots.mine_chances(game, self.packed, *shown, *notes, self._workspace, chances)
         return chances.reshape(self.rules.rows, -1)
 
     def observe(self, live: Array) -> dict[str, Array]:
@@ -143,11 +143,11 @@ class MinesweeperBatch(Batch):
         crowded = rules.mines > self._cells - rules.protected(row, column)
         if crowded and not flag and not self.games["digs"][0]:
             raise InputError("too few cells would be left for the mines; dig nearer a corner first")
-        return row * rules.columns + column + flag * self._cells
+        return row * rules.columns + column + (self._cells if flag else 0)
 
     def move(self, action: int) -> str:
         row, column = divmod(action % self._cells, self.rules.columns)
-        return f"{'f' * (action >= self._cells)}{row},{column}"
+        return f"f{row},{column}" if action >= self._cells else f"{row},{column}"
 
     def inner(self, grids: Array) -> Array:
         return grids.reshape(len(grids), self.rules.rows + 2, -1)[:, 1:-1, 1:-1]

@@ -12,10 +12,10 @@ from simtiles.games.minesweeper.deductions import (
     conclude,
     next_safe,
 )
-from simtiles.games.minesweeper.desk import chance_at, set_out
 from simtiles.games.minesweeper.guessing import safest, wisest
 from simtiles.games.minesweeper.moves import COVERED, action_at
 from simtiles.games.minesweeper.probabilities import solve
+from simtiles.games.minesweeper.workspace import chance_at, set_out
 
 
 @inline
@@ -71,19 +71,19 @@ def choose_by_single_cells(
 
 @routine
 def _take_certainties(
-    game: Record, rules: Record, desk: Record, memory: Array, todo: Array
+    game: Record, rules: Record, workspace: Record, memory: Array, todo: Array
 ) -> None:
-    set_out(game, rules, desk, memory)
-    solve(desk, rules)
-    game.solver_capped += desk.capped
-    for place in desk.touched[: desk.touched_count]:
-        chance = chance_at(desk, place)
+    set_out(game, rules, workspace, memory)
+    solve(workspace, rules)
+    game.solver_capped += workspace.capped
+    for place in workspace.touched[: workspace.touched_count]:
+        chance = chance_at(workspace, place)
         if chance == 0 or chance == 1:
             conclude(game, rules, memory, todo, place, chance == 1)
-    if desk.inside and (desk.inside_chance == 0 or desk.inside_chance == 1):
-        for place in range(desk.places):
-            if not desk.split_of[place]:
-                conclude(game, rules, memory, todo, place, desk.inside_chance == 1)
+    if workspace.inside and (workspace.inside_chance == 0 or workspace.inside_chance == 1):
+        for place in range(workspace.places):
+            if not workspace.split_of[place]:
+                conclude(game, rules, memory, todo, place, workspace.inside_chance == 1)
 
 
 @kernel
@@ -96,26 +96,26 @@ def choose_safest(
     live: Array,
     actions: Array,
 ) -> None:
-    rules, desk = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], desks[0]
     for index in live:
         game, memory = games[index], memories[index]
-        _take_certainties(game, rules, desk, memory, todo)
+        _take_certainties(game, rules, workspace, memory, todo)
         place = next_safe(game, memory)
         game.proved = place > 0
-        actions[index] = action_at(rules, place if place else safest(desk, rules))
+        actions[index] = action_at(rules, place if place else safest(workspace, rules))
 
 
 @kernel
 def rethink_guesses(
     games: Array, boxed_rules: Array, memories: Array, desks: Array, live: Array, actions: Array
 ) -> None:
-    rules, desk = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], desks[0]
     for index in live:
         game = games[index]
         if not game.proved:
-            set_out(game, rules, desk, memories[index])
-            solve(desk, rules)
-            actions[index] = action_at(rules, wisest(game, desk, rules))
+            set_out(game, rules, workspace, memories[index])
+            solve(workspace, rules)
+            actions[index] = action_at(rules, wisest(game, workspace, rules))
 
 
 @kernel
@@ -131,14 +131,14 @@ def prove_digs(
     actions: Array,
 ) -> None:
     """For digs that come from outside: a dig is no guess if the solver can prove it safe."""
-    rules, desk = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], desks[0]
     for index in live:
         game, memory = games[index], memories[index]
         if game.digs and actions[index] < rules.cells:
             place = rules.places[actions[index]]
             catch_up(game, rules, memory, todo, seens[index], logs[index])
             if memory[KNOWN, place] == UNKNOWN:
-                _take_certainties(game, rules, desk, memory, todo)
+                _take_certainties(game, rules, workspace, memory, todo)
             game.proved = memory[KNOWN, place] == CLEAR
 
 
@@ -154,11 +154,11 @@ def mine_chances(
     chances: Array,
 ) -> None:
     """The chance of a mine on each covered cell of one game, for replay."""
-    game, rules, desk = games[0], boxed_rules[0], desks[0]
+    game, rules, workspace = games[0], boxed_rules[0], desks[0]
     catch_up(game, rules, memory, todo, seen, log)
-    set_out(game, rules, desk, memory)
-    solve(desk, rules)
+    set_out(game, rules, workspace, memory)
+    solve(workspace, rules)
     for action in range(rules.cells):
         place = rules.places[action]
         known = memory[KNOWN, place]
-        chances[action] = chance_at(desk, place) if known == UNKNOWN else known == MINED
+        chances[action] = chance_at(workspace, place) if known == UNKNOWN else known == MINED

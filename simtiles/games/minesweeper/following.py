@@ -1,13 +1,13 @@
 """Minesweeper, following a log. What lies under a cell comes from `mines`, or from its boards."""
 
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
-from simtiles.core.follower import CELL, Chance, Follower
+from simtiles.core.follower import CELL, Chance, Follower, Rows
 from simtiles.core.text import check_cells, split_rows, write_grid
 from simtiles.games.minesweeper.batch import MinesweeperBatch
 from simtiles.games.minesweeper.moves import COVERED, FLAGGED, MINE
@@ -21,6 +21,8 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
     TILE = re.compile("[0-9]")
     TOKEN = "[0-8#f*]"
     NOTES = ("lives",)
+    GAME_KEYS: ClassVar = {"mines": Rows}
+    MOVE_KEYS: ClassVar = {"lives": int}
 
     def __init__(self, batch: MinesweeperBatch) -> None:
         super().__init__(batch)

@@ -16,7 +16,7 @@ MAX_CELLS = (MAX_SIDE + 2) ** 2
 COVERED, FLAGGED, MINE, BORDER = 9, 10, 16, 32  # a hidden mine is MINE plus its own count
 BLOWN_UP = FIRST_LOSS
 
-GAME = game_record(
+RECORD = game_record(
     COUNTERS,
     *((name, np.int64) for name in ("digs", "blown", "logged", "proved")),
     # The bot's own: how much of the log it has read, and what it has concluded.
@@ -68,7 +68,7 @@ def _plant(rules: Record, hidden: Array, place: int) -> None:
 
 @inline
 def _flood(rules: Record, hidden: Array, seen: Array, log: Array, logged: int, place: int) -> int:
-    """Open a clear cell, and all round each 0. The log is the queue. Gives its new length."""
+    """Open a clear cell, and all around each 0. The log is the queue. Gives its new length."""
     seen[place], log[logged] = hidden[place], place
     done, logged = logged, logged + 1
     while done < logged:

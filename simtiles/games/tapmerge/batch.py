@@ -14,7 +14,7 @@ from simtiles.games.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeR
 
 
 class TapMergeBatch(Batch):
-    RECORD = moves.GAME
+    RECORD = moves.RECORD
 
     def __init__(self, rules: TapMergeRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)

@@ -21,7 +21,7 @@ from simtiles.core.streams import BOT, TILES, below, draw
 from simtiles.games.tapmerge.moves import begin_move, group_of, next_round, one_short
 from simtiles.games.tapmerge.numbers import place_of
 
-# A plan: raise the group gathered round `seed`, tapping `last` last: the new tile stays there.
+# A plan: raise the group gathered around `seed`, tapping `last` last: the new tile stays there.
 PLAN = np.dtype([(name, np.int64) for name in ("seed", "taps", "last")])
 MAX_PLANS = 1024
 _FAR = 10**12

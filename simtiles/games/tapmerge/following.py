@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from simtiles.core.batch import Json
-from simtiles.core.follower import CELL, Follower
+from simtiles.core.follower import CELL, Count, Follower
 from simtiles.games.tapmerge.batch import TapMergeBatch
 from simtiles.games.tapmerge.rules import MAX_QUEUE
 
@@ -17,6 +17,7 @@ class TapMergeFollower(Follower[TapMergeBatch]):
     TOKEN = "[1-9][0-9]{0,8}"
     TILE = re.compile(TOKEN)
     NOTES = ("energy",)
+    MOVE_KEYS: ClassVar = {"energy": Count}
     FALLS = True
 
     def begin(self, log: Json) -> set[str]:

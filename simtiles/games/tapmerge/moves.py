@@ -31,7 +31,7 @@ from simtiles.games.tapmerge.rules import MAX_QUEUE, TapMergeRules
 OUT_OF_ENERGY = FIRST_LOSS
 _TOP_SCORE = 2**62  # beyond this the game is capped, since one more move could overflow
 
-GAME = game_record(
+RECORD = game_record(
     COUNTERS,
     *((name, np.int64) for name in ("energy", "energy_before", "queued", "blind", "at", "made")),
     ("joins_right", *STORED),

@@ -10,7 +10,7 @@ from simtiles.stats.players import BEYOND
 
 
 def _data(name: str, synthetic: bool, levels: int) -> str:
-    return f"{levels:,} levels of {'synthetic data in ' * synthetic}{name}"
+    return f"{levels:,} levels of {'synthetic data in ' if synthetic else ''}{name}"
 
 
 def _points(error: Row) -> str:
@@ -55,7 +55,7 @@ def flagged(view: View) -> Iterator[Finding]:
         # A level that has data needs no warning about its prediction.
         rows = [r for r in view.predictions.values() if (r["observed"] is None) == (flag == BEYOND)]
         places = (
-            r["level"] + f" under {r['variant']}" * (r["variant"] != view.variants[0])
+            r["level"] + ("" if r["variant"] == view.variants[0] else f" under {r['variant']}")
             for r in rows
             if flag in (r["flag"] or "")
         )

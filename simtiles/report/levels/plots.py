@@ -53,7 +53,7 @@ def plot(
         {name: " ".join(points(curve, "y")) for name, curve in curves.items()},
         " ".join(band),
         number(top, unit, top / 10),
-        [(place, limit)] * bool(limit) + ([] if crowded else [(WIDTH, last)]),
+        ([(place, limit)] if limit else []) + ([] if crowded else [(WIDTH, last)]),
         place if limit else None,
         None if target is None else round(HEIGHT * (1 - target / top)),
     )

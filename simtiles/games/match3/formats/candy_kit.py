@@ -6,7 +6,7 @@ from typing import Any
 
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.games.match3.formats.unity import Field, grid_rules, in_rows, read_json
-from simtiles.games.match3.level.layout import SIDES
+from simtiles.games.match3.level.layout import SIDE_LENGTHS
 from simtiles.games.match3.level.vocabulary import GAP, LETTERS
 
 _COLORS = dict(zip(("Blue", "Green", "Orange", "Purple", "Red", "Yellow"), LETTERS, strict=False))
@@ -38,7 +38,9 @@ _COUNTED = {
 
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_json(file.text)
-    columns, rows = (level[key].number(SIDES[0], SIDES[-1]) for key in ("width", "height"))
+    columns, rows = (
+        level[key].number(SIDE_LENGTHS[0], SIDE_LENGTHS[-1]) for key in ("width", "height")
+    )
     if len(tiles := level["tiles"].items()) != rows * columns:
         raise level["tiles"].error(f"{columns} by {rows} needs {rows * columns}, not {len(tiles)}")
     board, cover, floor = (list(layer) for layer in zip(*map(_cell, tiles), strict=True))

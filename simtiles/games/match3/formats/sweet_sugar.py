@@ -8,7 +8,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Cell, write_cell
 from simtiles.games.match3.formats.unity import Field, grid_rules, in_rows, inside, read_asset
-from simtiles.games.match3.level.layout import SIDES
+from simtiles.games.match3.level.layout import SIDE_LENGTHS
 from simtiles.games.match3.level.paths import STEPS
 from simtiles.games.match3.level.vocabulary import HOLE, LETTERS
 
@@ -51,7 +51,9 @@ def _read(file: LevelFile) -> dict[str, Any]:
     if len(boards := level["fields"].items()) != 1:
         raise level["fields"].error(f"it has {len(boards)} boards, and we can play only one")
     (board,) = boards
-    rows, columns = (board[key].number(SIDES[0], SIDES[-1]) for key in ("maxRows", "maxCols"))
+    rows, columns = (
+        board[key].number(SIDE_LENGTHS[0], SIDE_LENGTHS[-1]) for key in ("maxRows", "maxCols")
+    )
     if len(found := board["levelSquares"].items()) != rows * columns:
         raise board["levelSquares"].error(f"there should be {rows * columns}, not {len(found)}")
     squares = {divmod(i, columns): _square(each, board) for i, each in enumerate(found)}
@@ -130,7 +132,7 @@ def _targets(file: LevelFile) -> list[tuple[str, int, int]]:
     """Each target's kind, which of the kind's pictures it shows, and its count."""
     name = f"Targets/TargetLevel{file.name.rpartition('_')[2]}.asset"
     texts = {each: file.read_beside(each) for each in (name, _KINDS)}
-    for missing in (each for each, text in texts.items() if text is None):
+    if missing := next((each for each, text in texts.items() if text is None), None):
         raise InputError(f"its goals need {missing}, which is not there; save it from the editor")
 
     def pictures(holder: Field) -> list[str]:

@@ -26,7 +26,7 @@ from simtiles.games.match3.level.reach import ways_out
 from simtiles.games.match3.level.tokens import Token
 from simtiles.games.match3.level.triggers import OCCASIONS, Shape, Trigger, Where
 from simtiles.games.match3.level.vocabulary import LETTERS, MARKS, SPECIALS
-from simtiles.games.match3.measures import GOALS
+from simtiles.games.match3.measures import USUAL_GOALS
 from simtiles.games.match3.rules import Match3Rules
 
 _NO_LIMIT, _ALL_ROWS = 2**62, 0xFFFF
@@ -174,7 +174,7 @@ def _pack_insight(record: Record, rules: Match3Rules) -> None:
     layout = rules.layout
     # On the rules of the first release, bots play as they did then. So they do on a board that
     # flows and has nothing to flow around.
-    usual_goals = rules.named_goals.keys() <= set(GOALS)
+    usual_goals = rules.named_goals.keys() <= set(USUAL_GOALS)
     record["insight"] = (
         not usual_goals or rules.is_modern or (layout.flows and bool(layout.elements))
     )

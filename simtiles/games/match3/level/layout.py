@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from simtiles.games.match3.rules import Match3Rules
 
 MAX_SPAWN_RULES = 16
-SIDES = range(3, 17)
+SIDE_LENGTHS = range(3, 17)
 NEEDS_FLOW = 'set gravity = "flow"'
 # What a scenario may change of crates and jelly while tiles fall past them.
 _PAST_PROPERTIES = ("layers", "hit_by", "color", "score", "shields", "stops_lines", "worth", "tint")
@@ -94,7 +94,7 @@ class Layout:
 
     def read_layer(self, key: str, text: str, pattern: str, allowed: str) -> dict[Cell, str]:
         """A grid that lies over the board."""
-        grid = read_grid(key, text, pattern, allowed, SIDES)
+        grid = read_grid(key, text, pattern, allowed, SIDE_LENGTHS)
         if (len(grid), len(grid[0])) != (self.rows, self.columns):
             raise RuleError(
                 key,

@@ -1,4 +1,4 @@
-"""The solver's desk: one position as a player knows it, and room to work on it.
+"""The solver's workspace: one position as a player knows it, and room to work on it.
 
 One record serves a whole batch. It is sized for the largest board, but only the pages that are
 touched take memory, and kernels pass it as a single pointer.
@@ -44,7 +44,7 @@ _FRAME = _record(
     ("bounds", np.int64, (11,)),
 )
 
-DESK = _record(
+WORKSPACE = _record(
     "max_nodes candidates endgame places unknown mines capped inside "
     "clue_count box_count part_count node_count edge_count touched_count search work",
     ("inside_chance", np.float64),  # of a mine, on a cell that touches no clue
@@ -82,31 +82,33 @@ DESK = _record(
 )
 
 
-def new_desk(bot: Greedy, cells: int) -> Array:
-    desk = np.zeros(1, DESK)
-    desk["max_nodes"] = bot.nodes
+def new_workspace(bot: Greedy, cells: int) -> Array:
+    workspace = np.zeros(1, WORKSPACE)
+    workspace["max_nodes"] = bot.nodes
     if isinstance(bot, Lookahead):
-        desk["candidates"], desk["endgame"] = bot.candidates, bot.endgame
-    desk["log_factorial"][0, : cells + 1] = [lgamma(n + 1) for n in range(cells + 1)]
-    return desk
+        workspace["candidates"], workspace["endgame"] = bot.candidates, bot.endgame
+    workspace["log_factorial"][0, : cells + 1] = [lgamma(n + 1) for n in range(cells + 1)]
+    return workspace
 
 
 @routine
-def set_out(game: Record, rules: Record, desk: Record, memory: Array) -> None:
+def set_out(game: Record, rules: Record, workspace: Record, memory: Array) -> None:
     count = 0
     for place in range(memory.shape[1]):
-        desk.known[place] = memory[KNOWN, place]
-        desk.active[count] = place
+        workspace.known[place] = memory[KNOWN, place]
+        workspace.active[count] = place
         count += (memory[KNOWN, place] == OPEN) & (memory[FREE, place] > 0)
     for number in range(count):
-        place = desk.active[number]
-        desk.clues[number].place, desk.clues[number].need = place, memory[NEED, place]
-    desk.places, desk.clue_count = memory.shape[1], count
-    desk.unknown, desk.mines = rules.cells - game.settled, rules.mines - game.found
+        place = workspace.active[number]
+        workspace.clues[number].place, workspace.clues[number].need = place, memory[NEED, place]
+    workspace.places, workspace.clue_count = memory.shape[1], count
+    workspace.unknown, workspace.mines = rules.cells - game.settled, rules.mines - game.found
 
 
 @inline
-def chance_at(desk: Record, place: int) -> float:
+def chance_at(workspace: Record, place: int) -> float:
     """Of a mine on an unknown cell, once the position is solved."""
-    split = desk.split_of[place]
-    return float(desk.boxes[desk.splits[split].box].chance if split else desk.inside_chance)
+    split = workspace.split_of[place]
+    return float(
+        workspace.boxes[workspace.splits[split].box].chance if split else workspace.inside_chance
+    )

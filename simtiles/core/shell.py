@@ -1,0 +1,19 @@
+"""Commands that a user can paste into this platform's shell."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterable
+
+
+def join_command(words: Iterable[str]) -> str:
+    return " ".join(map(_quoted_for_cmd if sys.platform == "win32" else shlex.quote, words))
+
+
+def _quoted_for_cmd(word: str) -> str:
+    """PowerShell reads the result alike, unless the word has $, `, % or a double quote."""
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    # A % can be escaped only outside quotes. Backslashes before a quote count half.
+    pieces = (re.sub(r'(\\+)(?="|$)', r"\1\1", piece) for piece in word.split("%"))
+    return "^%".join('"{}"'.format(piece.replace('"', '""')) for piece in pieces)
