@@ -12,8 +12,12 @@ def join_command(words: Iterable[str]) -> str:
 
 def _quoted_for_cmd(word: str) -> str:
     """PowerShell reads the result alike, unless the word has $, `, % or a double quote."""
-    if re.fullmatch(r"[\w+=:./\\-]+", word):
-        return word
-    # A % can be escaped only outside quotes. Backslashes before a quote count half.
-    pieces = (re.sub(r'(\\+)(?="|$)', r"\1\1", piece) for piece in word.split("%"))
-    return "^%".join('"{}"'.format(piece.replace('"', '""')) for piece in pieces)
+    # A % can be escaped only outside quotes.
+    return "^%".join(map(_quoted_piece, word.split("%"))) or '""'
+
+
+def _quoted_piece(piece: str) -> str:
+    if re.fullmatch(r"[\w+=:./\\-]*", piece):
+        return piece
+    doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", piece)  # backslashes before a quote count half
+    return '"{}"'.format(doubled.replace('"', '""'))

@@ -84,7 +84,7 @@ class Play(Job):
     def stall_notice(self, seconds: float) -> tuple[str, str]:
         setup, waited = self.chunk.setup, f"{self.chunk} after {seconds:.0f} s"
         if not setup.plugin:
-            return f"Still playing {waited}: these rules make very slow games.", setup.bot
+            return f"Still playing {waited}: they are very slow, or the machine is busy.", setup.bot
         plugin = setup.plugin.name + (f" in {setup.plugin.file}" if setup.plugin.file else "")
         return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
 

@@ -63,7 +63,7 @@ def test_one_that_is_opened_during_the_run_costs_no_game(excel):
         (r"reports\my", r"reports\my"),
         ("my run\\", r'"my run\\"'),
         ('a "b" & c', '"a ""b"" & c"'),
-        ("%PATH%", '""^%"PATH"^%""'),
+        ("%PATH%", "^%PATH^%"),
         ("5,5-6,5", '"5,5-6,5"'),
         ("", '""'),
     ],
