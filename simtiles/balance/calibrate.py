@@ -13,7 +13,8 @@ from simtiles.core.batch import WON, Array, Json
 from simtiles.scenario.model import Setup, bot_description
 from simtiles.scenario.players import FORMAT, PLAYERS, Fit, PlayersModel
 from simtiles.stats import regression
-from simtiles.stats.intervals import CONFIDENCE, of_mean, t_value
+from simtiles.stats.intervals import CONFIDENCE, t_value
+from simtiles.stats.means import of_mean
 from simtiles.stats.players import doubt_of, features_of, mechanics_of, win_rates
 from simtiles.stats.tables import table_of
 from simtiles.store.run import Run

@@ -1,7 +1,10 @@
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
 
 from simtiles.cli.flags import AsJson, ScenarioFile, Targets, plays
+from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
     from simtiles.api.running import Options
@@ -10,12 +13,18 @@ if TYPE_CHECKING:
 
 @plays
 def run(
-    options: "Options", scenario: ScenarioFile, targets: Targets = None, as_json: AsJson = False
+    options: "Options",
+    scenario: ScenarioFile,
+    targets: Targets = None,
+    as_json: AsJson = False,
+    vary: Annotated[list[str] | None, typer.Option("--vary", hidden=True)] = None,
 ) -> None:
     """Play every level, variant and bot, and write the run folder."""
     from simtiles.api import running
     from simtiles.cli.progress import watched
 
+    if vary:
+        raise InputError("--vary: run plays the rules as they are; use `simtiles sweep` or `tune`")
     with watched(options) as options:
         finished = running.run(scenario, targets=targets, **options)
     print_run(finished, as_json)

@@ -23,7 +23,11 @@ class RuleError(ValueError):
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest known one, or else the list."""
     names = list(known)
-    if nearest := difflib.get_close_matches(word[:100], names, n=1):
+    nearest = difflib.get_close_matches(word[:100], names, n=1, cutoff=0.8)
+    # `moves` is more like `cover` than `move_limit`, letter by letter.
+    stem = word[:100].removesuffix("s")
+    nearest = nearest or [name for name in names if name.split("_")[0] == stem]
+    if nearest := nearest or difflib.get_close_matches(word[:100], names, n=1):
         return f"did you mean {nearest[0]!r}?"
     more = ", ..." if len(names) > 40 else ""
     return f"choose from {', '.join(names[:40])}{more}"

@@ -12,12 +12,12 @@ def join_command(words: Iterable[str]) -> str:
 
 def _quoted_for_cmd(word: str) -> str:
     """PowerShell reads the result alike, unless the word has $, `, % or a double quote."""
-    # A % can be escaped only outside quotes.
-    return "^%".join(map(_quoted_piece, word.split("%"))) or '""'
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    # A % can be escaped only outside quotes. Quoting what lies between two makes it no variable.
+    return "^%".join(_in_quotes(piece) if piece else "" for piece in word.split("%")) or '""'
 
 
-def _quoted_piece(piece: str) -> str:
-    if re.fullmatch(r"[\w+=:./\\-]*", piece):
-        return piece
+def _in_quotes(piece: str) -> str:
     doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", piece)  # backslashes before a quote count half
     return '"{}"'.format(doubled.replace('"', '""'))

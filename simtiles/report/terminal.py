@@ -92,6 +92,8 @@ def show_run(run: Run) -> None:
             say(finding.text, "yellow" if finding.warns else "")
     say(NOT_PEOPLE, "dim")
     report = run.path / "report.html"
+    if report.exists() and view.scenario.has_pages:
+        say("Each level's page in the report shows where it is lost.", "dim")
     say(f"Report: {report}" if report.exists() else f"Tables: {run.path}")
 
 

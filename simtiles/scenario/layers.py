@@ -103,7 +103,8 @@ def resolve(
     if not isinstance(kind, str) or kind.strip().lower() not in kinds:
         raise InputError(
             f"{where}: unknown bot kind {kind!r}; {suggest(str(kind).lower(), kinds)} "
-            "(`kind` defaults to the bot's name; load your own bots with --plugin)"
+            f'(`kind` defaults to the bot\'s name; kind = "{game.usual_bot}" with mistakes = 0.3 '
+            "plays casually; load your own bots with --plugin)"
         )
     kind = kind.strip().lower()
     if shared := settings.keys() & (game.rules.model_fields.keys() - set(player)):

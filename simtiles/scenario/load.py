@@ -199,6 +199,8 @@ def _in_context(
 ) -> InputError:
     """A rule may be wrong only together with a level or variant other than the one that set it."""
     text = str(error)
+    if "unknown bot kind" in text:  # it names the table that set the kind
+        return error
     context = [f"level {name}"] if level.layer.rules and level.layer.prefix not in text else []
     context += [f"variant {variant}"] if layer.changes_rules and layer.prefix not in text else []
     return InputError(f"{text} (in {', '.join(context)})") if context else error

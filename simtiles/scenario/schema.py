@@ -101,6 +101,10 @@ def validate(
     path, fields = _follow(model, path)
     if isinstance(cause, RuleError):
         path, problem = [*path, *cause.key.split(".")], str(cause)
+    elif error["type"] == "extra_forbidden" and path[1:] and path[-1] in model.model_fields:
+        problem = (
+            f"this is no key of {path[-2]}; move it above the [table] heading that it is under"
+        )
     elif error["type"] == "extra_forbidden":
         problem = f"unknown key; {suggest(path[-1], [*fields, *(also if len(path) == 1 else ())])}"
     elif error["type"] == "missing":

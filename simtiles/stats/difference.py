@@ -16,11 +16,10 @@ import numpy as np
 from simtiles.core.batch import Array
 from simtiles.scenario.metrics import Metric
 from simtiles.stats.estimate import Sample, chosen_games, estimates, per_game
-from simtiles.stats.intervals import CONFIDENCE, Estimate, arms, moments, ratio_slopes, unseen
+from simtiles.stats.intervals import CONFIDENCE, ROUNDING, Estimate, unseen
+from simtiles.stats.means import arms, moments, ratio_slopes
 from simtiles.stats.players import features_of
 from simtiles.store.sample import PlayersSample, SetupSample
-
-_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ def _paired(
     @cache
     def least_arms(factor: float) -> tuple[float, float]:
         variance = float(second - 2 * factor * both + factor**2 * first)
-        if variance <= _ROUNDING * (first + second):
+        if variance <= ROUNDING * (first + second):
             reach = odd * _one_game(metric, found.base, means)
             return reach, reach
         return arms([*one, *other], slopes[1] - factor * slopes[0], means, variance, confidence)

@@ -10,15 +10,8 @@ import numpy as np
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.game import Game
 from simtiles.scenario.metrics import Metric, game_columns
-from simtiles.stats.intervals import (
-    CONFIDENCE,
-    UNDEFINED,
-    Estimate,
-    of_mean,
-    of_means,
-    of_percentile,
-    of_share,
-)
+from simtiles.stats.intervals import CONFIDENCE, UNDEFINED, Estimate, of_percentile, of_share
+from simtiles.stats.means import of_mean, of_means
 from simtiles.stats.players import predicted
 from simtiles.stats.survival import Survival
 from simtiles.store.sample import PlayersSample, SetupSample

@@ -11,15 +11,8 @@ from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOAL_PARTS, GOALS_L
 from simtiles.scenario.model import Setup
 from simtiles.stats.curves import Curve
 from simtiles.stats.estimate import Sample, chosen_games, sort
-from simtiles.stats.intervals import (
-    UNDEFINED,
-    Estimate,
-    of_percentile,
-    of_share,
-    of_slope,
-    of_sums,
-    wilson,
-)
+from simtiles.stats.intervals import UNDEFINED, Estimate, of_percentile, of_share, of_slope, wilson
+from simtiles.stats.means import of_sums
 
 Histograms = Mapping[str, Array]
 STAR_RANKS = (0.25, 0.5, 0.9)  # of winning scores

@@ -63,7 +63,7 @@ def test_one_that_is_opened_during_the_run_costs_no_game(excel):
         (r"reports\my", r"reports\my"),
         ("my run\\", r'"my run\\"'),
         ('a "b" & c', '"a ""b"" & c"'),
-        ("%PATH%", "^%PATH^%"),
+        ("%PATH%", '^%"PATH"^%'),
         ("5,5-6,5", '"5,5-6,5"'),
         ("", '""'),
     ],
@@ -120,3 +120,19 @@ def test_caches_that_have_long_gone_unused_are_removed(tmp_path):
         os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
     jit._remove_unused(tmp_path / names[0], "game")
     assert sorted(path.name for path in tmp_path.iterdir()) == [names[0], *names[2:]]
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "remedy"),
+    [
+        ("[rules]\nmoves = 24", "", "did you mean 'move_limit'?"),
+        ("[rules.elements.wax]\nleftover_score = 1", "", "move it above the [table] heading"),
+        ("[rules.elements.wax]\ncolor = 'yellow'", "", "give a letter from a to h"),
+        ("[bots.casual]", "", 'kind = "greedy" with mistakes = 0.3'),
+        ("", "--vary colors=4..6", "use `simtiles sweep`"),
+    ],
+)
+def test_a_newcomers_slips_get_their_remedy(text, flags, remedy):
+    write("s.toml", f"game = 'match3'\n{text}")
+    code, _, err = command(f"run s.toml {flags}")
+    assert code == 2 and remedy in err

@@ -36,7 +36,7 @@ class Inventor:
     def sometimes(self, share=0.3):
         return self.random.random() < share
 
-    def some(self, items, most):
+    def up_to(self, items, most):
         return self.random.sample(items, min(self.random.randint(1, most), len(items)))
 
     def element(self, slot):
@@ -75,16 +75,16 @@ class Inventor:
             arrows = self.grid(self.pick([0, 0.1, 0.3]), lambda: self.pick("v<>^"), main)
             rules |= {"directions": self.text(arrows), "spawners": "all"}
         if self.sometimes():
-            ends = zip(self.some(named, 3), self.some(named, 3), strict=False)
+            ends = zip(self.up_to(named, 3), self.up_to(named, 3), strict=False)
             rules["portals"] = [f"{near}-{far}" for near, far in ends]
         if self.sometimes():
             pairs = [((r, c), (r + d, c + 1 - d)) for r, c in open_cells for d in (0, 1)]
-            walls = self.some([pair for pair in pairs if pair[1] in open_cells], 8)
+            walls = self.up_to([pair for pair in pairs if pair[1] in open_cells], 8)
             rules["walls"] = [f"{a[0]},{a[1]}-{b[0]},{b[1]}" for a, b in walls]
         if self.sometimes(0.2):
-            rules["spawners"] = self.pick(["all", self.some(named, 9)])
+            rules["spawners"] = self.pick(["all", self.up_to(named, 9)])
         if self.sometimes():
-            rules["exits"] = self.some(named, 9)
+            rules["exits"] = self.up_to(named, 9)
         return rules | {"swap_into_empty": self.sometimes()}
 
     def spawn_rule(self):
@@ -104,15 +104,15 @@ class Inventor:
             ("fire", {self.pick(["line", "bomb", "rainbow"]): self.pick([1, 6])}),
             ("pairs", {self.pick(["line_line", "line_bomb", "rainbow_plain"]): 1}),
         ]
-        return dict(self.some(offered, 2))
+        return dict(self.up_to(offered, 2))
 
     def level(self):
         for slot, built_in in self.BUILT_IN.items():
             own = {f"{slot}_{letter}": self.element(slot) for letter in "pq"}
             self.declared |= own
-            self.names[slot] = self.some([*built_in, *own], 3)
+            self.names[slot] = self.up_to([*built_in, *own], 3)
         board = self.grid(self.pick([0.05, 0.15, 0.4]), self.piece)
-        for cell in self.some(self.cells, 6) if self.sometimes(0.7) else ():
+        for cell in self.up_to(self.cells, 6) if self.sometimes(0.7) else ():
             board[cell] = self.pick("#~_")
         open_cells = [cell for cell in self.cells if board[cell] not in "#~"]
         rules = {
@@ -134,7 +134,7 @@ class Inventor:
             grid = self.grid(self.pick([0, 0.05, 0.25]), lambda slot=slot: self.token(slot))
             rules[slot] = self.text(grid | {c: "." for c in self.cells if c not in open_cells})
         if self.sometimes(0.4):
-            rules["spawn"] = {name: self.spawn_rule() for name in self.some("xyz", 3)}
+            rules["spawn"] = {name: self.spawn_rule() for name in self.up_to("xyz", 3)}
         return rules | ({"goals": self.goals()} if self.sometimes(0.5) else {})
 
 
@@ -165,7 +165,7 @@ class Mechanic(Inventor):
             effects |= {"blast": self.pick(["row", "column", "bomb", "board"])}
             effects |= {"recolor": True, "add_seconds": 1.5}
         places = ["beside", "anywhere"] + ["here", "here"] * (when != "on_calm")
-        trigger = dict(self.some(list(effects.items()), 2))
+        trigger = dict(self.up_to(list(effects.items()), 2))
         trigger |= {"where": self.pick(places), "count": self.pick([1, 1, 3])}
         return trigger | ({"every": self.pick([1, 2])} if when == "on_move" else {})
 
@@ -177,7 +177,7 @@ class Mechanic(Inventor):
 
     def level(self):
         modern = {
-            "specials": self.some(["line", "bomb", "rainbow", "propeller", "propeller"], 5),
+            "specials": self.up_to(["line", "bomb", "rainbow", "propeller", "propeller"], 5),
             "propeller_targets": self.pick([1, 2]),
             "bomb_twice": self.sometimes(),
             "special_colors": self.sometimes(0.7),
@@ -204,7 +204,7 @@ class Mechanic(Inventor):
         }
         self.declared["slab"] |= {"falls": False, "swaps": False, "exits": False, "layers": 3}
         self.declared["slab"] |= {
-            when: self.trigger(when) for when in self.some(["on_hit", "on_calm"], 1)
+            when: self.trigger(when) for when in self.up_to(["on_hit", "on_calm"], 1)
         }
         board = [row.split() for row in rules["board"].splitlines()]
         if self.sometimes():
@@ -218,7 +218,7 @@ class Mechanic(Inventor):
                 for r, c in self.cells
                 if board[r][c][:4] not in ("#", "~", "cake", "slab")
             ]
-            cells = self.some(free, 12)
+            cells = self.up_to(free, 12)
             rules["belts"] = [belt for belt in (cells[:7], cells[7:]) if belt]
         return rules | {"board": text(board)}
 

@@ -50,6 +50,18 @@ def test_a_spreader_grows_evenly_onto_plain_uncovered_tiles_beside_it():
     assert is_uniform(map(tuple, np.argwhere(grown)[:, 1:]), [(1, 2), (2, 1)])
 
 
+def test_a_trigger_earns_time():
+    clock = {"slot": "piece", "on_break": {"add_seconds": 7}}
+    rules = {"board": BOARD.format("d").replace("c d a", "watch d a"), "elements": {"watch": clock}}
+    trace, _ = play_moves(
+        "match3", "0,2-1,2", **QUIET | rules | {"time_limit": 60, "refill_queue": list("efgh")}
+    )
+    (move,) = trace["moves"]
+    assert move["seconds_left"] == pytest.approx(
+        60 - 2 - 0.1 - 1 + 7
+    )  # thinking, the swap, a round
+
+
 def test_a_propeller_picks_evenly_among_layers_that_a_goal_needs():
     floor = ". . . . .\n. . . . .\n. . . . .\n. . . . .\njelly2 . jelly2 moss2 jelly2"
     rules = {
@@ -137,7 +149,7 @@ def test_taps_are_typed_and_replayed():
         ({"elements": {"crate": {"on_hit": {"place": "cake"}}}}, "on_hit.place: cake has a `size`"),
         ({"elements": {"cake": {"falls": True}}}, "cannot fall, swap or exit"),
         ({"elements": {"lock": {"endless": True}}}, "only a floor or piece has this"),
-        ({"elements": {"chocolate": {"on_calm": {"blast": "row"}}}}, "it acts once for all"),
+        ({"elements": {"chocolate": {"on_calm": {"blast": "row"}}}}, "on_calm acts once for all"),
         ({"elements": {"key": {"on_break": {"damage": "chets"}}}}, "did you mean 'chest'"),
         ({"elements": {"key": {"on_break": {"evry": 2}}}}, "on_break.evry: unknown key"),
         ({"belts": [["0,0", "0,1"], ["0,1", "1,1"]]}, "belts: 0,1 is given twice"),

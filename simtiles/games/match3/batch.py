@@ -36,7 +36,9 @@ class Match3Batch(Batch):
     def __init__(self, rules: Match3Rules, bot: Bot, size: int) -> None:
         self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
         super().__init__(rules, bot, size)
-        self.rules, self.bot = rules, bot
+        self.rules = rules
+        self._looks_ahead = isinstance(bot, Lookahead)
+        self._rates_moves = isinstance(bot, Scripted | Greedy)
         self.numbering = Numbering(rules.layout)
         self._reader = Reader(rules, self.numbering)
         self.packed = pack_rules(rules, self.numbering)
@@ -99,9 +101,9 @@ class Match3Batch(Batch):
 
     def choose(self, live: Array, actions: Array) -> None:
         shared = (self.games, self.packed, self.level, self._weights, self._rated)
-        if isinstance(self.bot, Lookahead):
+        if self._looks_ahead:
             lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
-        elif isinstance(self.bot, Scripted | Greedy):
+        elif self._rates_moves:
             bots.choose_by_first_round(*shared, live, actions)
         else:
             self.choose_at_random(live, actions)

@@ -92,11 +92,11 @@ def choose_safest(
     boxed_rules: Array,
     memories: Array,
     todo: Array,
-    desks: Array,
+    workspaces: Array,
     live: Array,
     actions: Array,
 ) -> None:
-    rules, workspace = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], workspaces[0]
     for index in live:
         game, memory = games[index], memories[index]
         _take_certainties(game, rules, workspace, memory, todo)
@@ -107,9 +107,14 @@ def choose_safest(
 
 @kernel
 def rethink_guesses(
-    games: Array, boxed_rules: Array, memories: Array, desks: Array, live: Array, actions: Array
+    games: Array,
+    boxed_rules: Array,
+    memories: Array,
+    workspaces: Array,
+    live: Array,
+    actions: Array,
 ) -> None:
-    rules, workspace = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], workspaces[0]
     for index in live:
         game = games[index]
         if not game.proved:
@@ -126,12 +131,12 @@ def prove_digs(
     logs: Array,
     memories: Array,
     todo: Array,
-    desks: Array,
+    workspaces: Array,
     live: Array,
     actions: Array,
 ) -> None:
     """For digs that come from outside: a dig is no guess if the solver can prove it safe."""
-    rules, workspace = boxed_rules[0], desks[0]
+    rules, workspace = boxed_rules[0], workspaces[0]
     for index in live:
         game, memory = games[index], memories[index]
         if game.digs and actions[index] < rules.cells:
@@ -150,11 +155,11 @@ def mine_chances(
     log: Array,
     memory: Array,
     todo: Array,
-    desks: Array,
+    workspaces: Array,
     chances: Array,
 ) -> None:
     """The chance of a mine on each covered cell of one game, for replay."""
-    game, rules, workspace = games[0], boxed_rules[0], desks[0]
+    game, rules, workspace = games[0], boxed_rules[0], workspaces[0]
     catch_up(game, rules, memory, todo, seen, log)
     set_out(game, rules, workspace, memory)
     solve(workspace, rules)

@@ -14,6 +14,7 @@ from simtiles.games.minesweeper.workspace import MEMO_SIZE
 
 _WORK_PER_NODE = 100  # looks at one cell of one layout; a node of the solver costs about as much
 _MINED = 9
+_CELL_BITS = 6  # a ranked option holds its cell in these low bits, and its safe layouts above
 
 
 @inline
@@ -97,14 +98,14 @@ def _rank_cells(workspace: Record, frame: Record) -> None:
         if not numbers & (numbers - 1):
             frame.lively ^= 1 << cell
         elif safe == frame.size:  # free knowledge: nothing can be better
-            frame.options, frame.ranked[0] = 1, (safe << 6) | cell
+            frame.options, frame.ranked[0] = 1, (safe << _CELL_BITS) | cell
             return
         else:
             place = frame.options
-            while place and frame.ranked[place - 1] >> 6 < safe:
+            while place and frame.ranked[place - 1] >> _CELL_BITS < safe:
                 frame.ranked[place] = frame.ranked[place - 1]
                 place -= 1
-            frame.ranked[place] = (safe << 6) | cell
+            frame.ranked[place] = (safe << _CELL_BITS) | cell
             frame.options += 1
 
 
@@ -149,12 +150,20 @@ def _descend(workspace: Record, depth: int) -> bool:
     frame, child = workspace.frames[depth], workspace.frames[depth + 1]
     while not frame.left or frame.won + frame.left <= frame.best:
         if frame.won > frame.best:
-            frame.best, frame.best_cell = frame.won, frame.ranked[frame.option] & 63
+            frame.best, frame.best_cell = (
+                frame.won,
+                frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
+            )
         frame.option += 1
-        if frame.option == frame.options or frame.ranked[frame.option] >> 6 <= frame.best:
+        if frame.option == frame.options or frame.ranked[frame.option] >> _CELL_BITS <= frame.best:
             return False
-        frame.value, frame.won, frame.left = 0, 0, frame.ranked[frame.option] >> 6
-        _split(workspace, frame, frame.ranked[frame.option] & 63, (depth + 1) * MAX_LAYOUTS)
+        frame.value, frame.won, frame.left = 0, 0, frame.ranked[frame.option] >> _CELL_BITS
+        _split(
+            workspace,
+            frame,
+            frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
+            (depth + 1) * MAX_LAYOUTS,
+        )
     child.size = 0
     while not child.size:
         child.start = frame.bounds[frame.value]

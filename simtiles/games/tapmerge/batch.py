@@ -9,7 +9,7 @@ from simtiles.core.cells import unpack
 from simtiles.core.plane import SIDE
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
-from simtiles.games.tapmerge import bots, moves
+from simtiles.games.tapmerge import bots, dealing, moves
 from simtiles.games.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
 
 
@@ -42,7 +42,7 @@ class TapMergeBatch(Batch):
 
     def deal(self, live: Array) -> None:
         self._heat[: len(live)] = 0
-        moves.deal(self.games, self.packed, live)
+        dealing.deal(self.games, self.packed, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         moves.step(self.games, self.packed, self._heat, live, actions, pause)

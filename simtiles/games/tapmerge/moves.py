@@ -61,7 +61,7 @@ def one_short(game: Record, rules: Record, step: int, by: int) -> Plane:
 
 
 @inline
-def _join(game: Record, rules: Record) -> None:
+def find_joins(game: Record, rules: Record) -> None:
     store(game.joins_right, one_short(game, rules, 1, 0))
     store(game.joins_below, one_short(game, rules, SIDE, 0))
 
@@ -93,7 +93,7 @@ def _first_group(game: Record, rules: Record) -> Plane:
 
 
 @inline
-def _draw_value(game: Record, rules: Record, low: int, top: int) -> int:
+def draw_value(game: Record, rules: Record, low: int, top: int) -> int:
     kinds = top - low + 1
     if not rules.falling:
         return low + below(game.streams, TILES, kinds)
@@ -126,7 +126,7 @@ def _fall_and_refill(game: Record, rules: Record, gone: Plane, gaps: int) -> Non
             value = rules.queue[game.queued]
             game.queued += 1
         else:
-            value = _draw_value(game, rules, low, top)
+            value = draw_value(game, rules, low, top)
         values[top_place], highest = value, max(highest, value)
     game.highest = highest
 
@@ -193,7 +193,7 @@ def _merge(game: Record, rules: Record) -> bool:
     game.merges += 1
     game.combo += 1
     _fall_and_refill(game, rules, store(game.cleared, group ^ cell(game.at)), size - 1)
-    _join(game, rules)
+    find_joins(game, rules)
     return True
 
 
@@ -206,68 +206,6 @@ def _finish(game: Record, rules: Record) -> None:
     game.gauge = game.energy
     endless = (game.combo >= MAX_ROUNDS) | (game.score > _TOP_SCORE)
     game.end = (CAPPED if endless else game.end) if game.energy else OUT_OF_ENERGY
-
-
-@inline
-def _deal_without_threes(game: Record, rules: Record) -> None:
-    """As `_deal_opening`, for the usual group size. A bit by column marks a tile in a pair."""
-    values, paired_under, highest = game.values, 0, 0
-    for row in range(rules.rows - 1, -1, -1):
-        paired = to_left = 0
-        for column in range(rules.columns):
-            place, draws = SIDE * (row + 1) + column, 0
-            while True:
-                draws += 1
-                value = _draw_value(game, rules, 1, rules.opening_max + max(draws - 10, 0))
-                left, under = int(value == to_left), int(value == values[place + SIDE])
-                left_pair, under_pair = (paired << 1) >> column, paired_under >> column
-                if not (left & under) | (left & left_pair) | (under & under_pair):
-                    break
-            paired |= ((left | under) << column) | ((left << column) >> 1)
-            values[place] = to_left = value
-            highest = max(highest, value)
-        paired_under = paired
-    game.highest = highest
-    _join(game, rules)
-
-
-@inline
-def _deal_opening(game: Record, rules: Record) -> None:
-    values, joins_right, joins_below = game.values, nowhere(), nowhere()
-    for row in range(rules.rows - 1, -1, -1):
-        for column in range(rules.columns):
-            place, here, draws = SIDE * (row + 1) + column, cell(SIDE * column + row), 0
-            while True:
-                draws += 1
-                value = _draw_value(game, rules, 1, rules.opening_max + max(draws - 10, 0))
-                left, under = value == values[place - 1], value == values[place + SIDE]
-                if not left | under:
-                    break
-                right = joins_right | (shift(here, 0, -1) & everywhere_if(left))
-                down = joins_below | (here & everywhere_if(under))
-                if count(flood(here, right, down)) < rules.group_size:
-                    joins_right, joins_below = right, down
-                    break
-            values[place], game.highest = value, max(game.highest, value)
-    store(game.joins_right, joins_right)
-    store(game.joins_below, joins_below)
-
-
-@kernel
-def deal(games: Array, boxed_rules: Array, live: Array) -> None:
-    rules = boxed_rules[0]
-    for index in live:
-        game = games[index]
-        game.energy = game.gauge = rules.energy
-        if rules.fixed:
-            for place in range(len(game.values)):
-                game.values[place] = rules.values[place]
-                game.highest = max(game.highest, rules.values[place])
-            _join(game, rules)
-        elif rules.group_size == 3:
-            _deal_without_threes(game, rules)
-        else:
-            _deal_opening(game, rules)
 
 
 @kernel

@@ -91,5 +91,6 @@ def stars(view: View) -> Iterator[Finding]:
     slow = [own[0] for own in view.level_rows.values() if rewards_slow_wins(view, own[0])]
     if slow:
         worst = min(slow, key=lambda row: row["score_per_move_left"])
-        text = f"Score falls as moves left rise on {some(row['level'] for row in slow)}."
-        yield Finding("stars", f"{text} On {worst['level']}, {star_warning(view, worst)}")
+        text = f"Score falls as moves left rise on {some(row['level'] for row in slow)}"
+        joint = f". On {worst['level']}, " if slow[1:] else ": "
+        yield Finding("stars", text + joint + star_warning(view, worst))

@@ -84,7 +84,8 @@ def skill(view: View) -> Iterator[Finding]:
         yield Finding(
             "no_skill",
             f"Skill does not separate the bots{where}: the strongest leads the weakest "
-            "by little or nothing, next to the luck of one game.",
+            "by little or nothing, next to the luck of one game. Luck decides there, or the game "
+            "is too hard or too easy for all of them.",
         )
 
 

@@ -86,7 +86,7 @@ def tips(view: View) -> Iterator[Finding]:
     for tip in view.tips[:MOST_OF_A_KIND]:
         metric = view.metric(tip[0]["metric"])
         before, after = (f"{summary_cell(row, metric)} at {row['variant']}" for row in tip)
-        text = f"Behavior tips for the {tip[0]['bot']} bot. {metric.label}: {before}; {after}."
+        text = f"A tipping point for the {tip[0]['bot']} bot. {metric.label}: {before}; {after}."
         yield Finding("tip", text)
 
 

@@ -1,6 +1,7 @@
 """Where and how a level is lost, in sentences."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from simtiles.scenario.model import Setup
 
 _HOT = 0.7  # of the hottest cell
 _NAMED = 3
+_MOST_LOSSES = 0.5
 _WORTH_NAMING = 0.1  # of losses
 _THIRDS = (("top", "middle", "bottom"), ("left", "middle", "right"))
 
@@ -23,7 +25,8 @@ def where_lost(maps: Sequence[HeatMap]) -> str:
     lost = max(
         (m for m in maps if m.heat.among == "lost"), key=lambda m: m.value.max(), default=None
     )
-    if lost is None or not lost.value.any():
+    # Where most losses leave nothing on the board, its cells are not what they come down to.
+    if lost is None or lost.value.sum() < _MOST_LOSSES:
         return ""
     hottest = np.argsort(-lost.value, axis=None, kind="stable").tolist()
     count = np.count_nonzero(lost.value >= _HOT * lost.value.max())
@@ -112,5 +115,6 @@ def star_warning(view: View, row: Row) -> str:
     return (
         f"each move left changes a win's score by "
         f"{figure(row, 'score_per_move_left', signed=True)}, so stars reward slow wins. "
-        f"Raise {view.game.diagnosis.leftover_rule} by more than that."
+        f"Raise {view.game.diagnosis.leftover_rule} by at least "
+        f"{ceil(-row['score_per_move_left_low']):,}."
     )

@@ -1,7 +1,7 @@
 """What a round, or a whole position, does for the goals. It goes by declared properties alone.
 
-The unit is one layer that a goal needs. Without `level.insight` nothing else counts, which is how
-bots have always played levels of jelly and crates.
+The unit is one layer that a goal needs. Nothing else counts without `level.insight`, which
+`packing.py` leaves off for levels of jelly and crates alone, so that their games never change.
 """
 
 from simtiles.core.batch import Record
@@ -32,6 +32,7 @@ _STIRRING = 0.1  # a tile cleared near a needed cell brings it new neighbors
 _CALM = 1.0  # hitting a spreader at all stops it growing for a move
 _STEP = 1.0  # an exiting piece comes one cell nearer its exit
 _BLAST = 1.5  # a trigger's blast: about what a line takes
+_TIME = 0.25  # a trigger that earns time helps, but meets no goal
 _SPECIAL = 2.0  # a special that a goal wants fired is scarcer than a layer
 _PAIR = 6.0  # and a pair, which takes two of them side by side, is scarcer still
 _LAST_MOVE = 40.0  # a fuse at 1 loses the game, which outweighs any ordinary round
@@ -63,16 +64,18 @@ def _own_value(game: Record, level: Record, index: int) -> float:
 
 @inline
 def _effects_value(game: Record, level: Record, trigger: Record) -> float:
-    value = _BLAST * bool(trigger.blast) + _IN_THE_WAY * bool(trigger.time_earned)
-    if trigger.damage >= 0:
-        victims = pieces_of(game, level.elements[trigger.damage])
-        value += _own_value(game, level, trigger.damage) * min(count(victims), _MOST_OPENED)
+    value = _BLAST * bool(trigger.blast) + _TIME * bool(trigger.add_milliseconds)
+    if trigger.damaged_element >= 0:
+        victims = pieces_of(game, level.elements[trigger.damaged_element])
+        value += _own_value(game, level, trigger.damaged_element) * min(
+            count(victims), _MOST_OPENED
+        )
         value += _OVER * min(count(victims & load(level.needed)), _MOST_OPENED)
-    for token in trigger.tokens[: trigger.choices]:
+    for token in trigger.tokens[: trigger.token_count]:
         if token.element >= 0 and not level.elements[token.element].clear_all:
-            value += (game.left[CLEAR_GOALS + token.element] > 0) / trigger.choices
+            value += (game.left[CLEAR_GOALS + token.element] > 0) / trigger.token_count
     if (
-        trigger.choices
+        trigger.token_count
         and game.left[PAINT_GOAL]
         and trigger.tokens[0].element == level.paint.element
     ):
@@ -115,9 +118,9 @@ def appraise(game: Record, rules: Record, level: Record) -> int:
         return 0
     steps, ways = _way_out(game, level, nowhere())
     store(level.needed, needed | ways)
-    for index in range(level.element_count if level.reacting else 0):
+    for index in range(level.element_count if level.with_hit_triggers else 0):
         element = level.elements[index]
-        if (level.reacting >> index) & 1 and not element.has_worth:
+        if (level.with_hit_triggers >> index) & 1 and not element.has_worth:
             # Each layer brings its breaking nearer.
             layers = count_layers(game, element, ~nowhere()) / max(
                 count(pieces_of(game, element)), 1

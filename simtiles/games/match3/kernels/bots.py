@@ -108,9 +108,8 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
     before, layered, listed, steps = view(game, level), nowhere(), 0, 0
     kinds, caring = _TAP, bool(rules.goals_in_use)
     if level is not None:
-        layered = (
-            (~before.exposed | union(game, level.riders | level.covers)) if level.rich else layered
-        )
+        if level.rich:
+            layered = ~before.exposed | union(game, level.riders | level.covers)
         kinds, caring, steps = _TAP + level.colorless, True, appraise(game, rules, level)
     threes_across = threes_down = nowhere()
     if level is None and not (caring or weights.scripted):

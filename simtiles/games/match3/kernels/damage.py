@@ -108,7 +108,7 @@ def damage(game: Record, rules: Record, level: Record, tiles: Tiles, found: Roun
         cells |= store(element.spent, carried_off(game, element, tiles, found))
         touched |= bool(cells) << index
     # With few elements, taking nothing from one costs less than a branch that skips it.
-    regardless = level.element_count <= 2 and not (level.acting or game.tracing)
+    regardless = level.element_count <= 2 and not (level.with_move_triggers or game.tracing)
     waiting = (1 << level.element_count) - 1 if regardless else touched
     while waiting:
         index = lowest_bit(waiting)

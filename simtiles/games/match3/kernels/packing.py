@@ -1,7 +1,6 @@
 """Rules as the fixed-size tables and planes that kernels read. No rule changes a compiled type."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import product
 from typing import get_args
@@ -19,9 +18,9 @@ from simtiles.games.match3.kernels.numbering import (
     occupies,
     stored_number,
 )
+from simtiles.games.match3.kernels.routes import pack_routes
 from simtiles.games.match3.level.elements import Element, Slot
 from simtiles.games.match3.level.layout import Layout, SpawnRule
-from simtiles.games.match3.level.paths import SIDES, STEPS, Paths
 from simtiles.games.match3.level.reach import ways_out
 from simtiles.games.match3.level.tokens import Token
 from simtiles.games.match3.level.triggers import OCCASIONS, Shape, Trigger, Where
@@ -138,8 +137,8 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
         _pack_element(record["elements"][index], element, layout, numbering)
         record["elements"][index]["clear_all"] = element.name in cleared
         record["cleared"] |= (element.name in cleared) << index
-        record["reacting"] |= bool(element.on_hit or element.on_break) << index
-        record["acting"] |= bool(element.on_move or element.on_calm) << index
+        record["with_hit_triggers"] |= bool(element.on_hit or element.on_break) << index
+        record["with_move_triggers"] |= bool(element.on_move or element.on_calm) << index
     paint = Token(element=layout.paint, layers=layout.paint.layers if layout.paint else 1)
     _pack_token(record["paint"], paint, numbering)
     _pack_specials(record, rules)
@@ -147,7 +146,7 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
     for place, rule in zip(record["spawn_rules"], layout.spawn_rules, strict=False):
         _pack_spawn_rule(place, rule, numbering)
     if layout.flows:
-        _pack_routes(record, paths)
+        pack_routes(record, paths)
     return box
 
 
@@ -215,7 +214,7 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         has_worth=element.worth is not None,
         worth=element.worth or 0,
     )
-    record["triggers"]["damage"] = -1
+    record["triggers"]["damaged_element"] = -1
     for when, trigger in element.triggers.items():
         tokens = layout.placements[element.name, when]
         _pack_trigger(record["triggers"][OCCASIONS.index(when)], trigger, tokens, numbering)
@@ -229,13 +228,13 @@ def _pack_trigger(
         record,
         active=True,
         every=trigger.every,
-        damage=numbering.index[victim.name] if victim and not victim.fuse else -1,
-        choices=len(tokens),
+        damaged_element=numbering.index[victim.name] if victim and not victim.fuse else -1,
+        token_count=len(tokens),
         where=get_args(Where).index(trigger.where),
         count=trigger.count,
         blast=(None, *get_args(Shape)).index(trigger.blast),
         recolor=trigger.recolor,
-        time_earned=round(trigger.add_seconds * 1000),
+        add_milliseconds=round(trigger.add_seconds * 1000),
     )
     for place, token in zip(record["tokens"], tokens, strict=False):
         _pack_token(place, token, numbering)
@@ -272,34 +271,3 @@ def _pack_spawn_rule(record: Record, rule: SpawnRule, numbering: Numbering) -> N
         spawners=pack_cells(rule.spawners),
     )
     _pack_token(record["token"], rule.token, numbering)
-
-
-def _pack_routes(record: Record, paths: Paths) -> None:
-    nexts = paths.nexts
-    straight = {cell for cell, target in nexts.items() if target == (cell[0] + 1, cell[1])}
-    trains = straight if len(set(nexts.values())) == len(nexts) else set()
-    routed = {cell: target for cell, target in nexts.items() if cell not in trains}
-    all_ways = (routed, *(paths.slides[side] for side in SIDES), paths.belts)
-    falls, left, right, belts = (list(_routes(ways, paths)) for ways in all_ways)
-    routes = falls + left + right + belts
-    fill(
-        record,
-        straight=pack_cells(straight),
-        trains=pack_cells(trains),
-        routed=pack_cells(routed.values()),
-        fall_routes=len(falls),
-        left_routes=len(falls + left),
-        slide_routes=len(falls + left + right),
-        belt_routes=len(routes),
-    )
-    for place, (offset, targets) in zip(record["routes"], routes, strict=False):
-        fill(place, down=offset[0], right=offset[1], targets=pack_cells(targets))
-
-
-def _routes(ways: Mapping[Cell, Cell], paths: Paths) -> Iterable[tuple[Cell, list[Cell]]]:
-    """Ways that share a direction and an offset, with the directions in the order of ties."""
-    order, targets = list(STEPS), defaultdict(list)
-    for cell, target in ways.items():
-        offset = target[0] - cell[0], target[1] - cell[1]
-        targets[order.index(paths.directions[cell]), offset].append(target)
-    return ((offset, targets[rank, offset]) for rank, offset in sorted(targets))

@@ -114,8 +114,17 @@ RULES = aligned_record(
 _TOKEN = np.dtype(_numbers("occupies", "color", "special", "element", "number", "rivals"))
 _TRIGGER = np.dtype(
     [
-        *_numbers("active", "every", "damage", "choices", "where", "count", "blast", "recolor"),
-        *_numbers("time_earned"),
+        *_numbers(
+            "active",
+            "every",
+            "damaged_element",
+            "token_count",
+            "where",
+            "count",
+            "blast",
+            "recolor",
+        ),
+        *_numbers("add_milliseconds"),
         ("tokens", _TOKEN, (MAX_CHOICES,)),
     ]
 )
@@ -153,13 +162,14 @@ _FIRING = aligned_record(
 )
 
 _LEVEL: list[tuple[Any, ...]] = [
-    *_numbers("rich", "element_count", "spawn_rule_count", "traveling_planes"),  # not simple
+    *_numbers("rich"),  # 1 unless the level is simple
+    *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
     *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"),
     *_numbers("belt_routes", "belted_planes"),
     *_numbers("pieces", "riders", "covers", "hiding", "shielding", "pinned", "unswappable"),
     *_numbers("stopping", "exiting", "floors", "fuses", "painting"),
     # A bit for each element that acts in a round, acts after a move, or must all go.
-    *_numbers("reacting", "acting", "cleared"),
+    *_numbers("with_hit_triggers", "with_move_triggers", "cleared"),
     *_numbers("propellers", "propeller_targets", "bomb_twice", "colorless", "tapping"),
     *_numbers("group_size", "booster_count"),
     ("tap_specials", np.int64, (len(SPECIALS),)),  # the least group for each; 0 is never
@@ -185,7 +195,16 @@ LEVEL = aligned_record([*_LEVEL, ("elements", aligned_record(_ELEMENT), (MAX_ELE
 # What a simple level never has. Its kernels are compiled without the code for these.
 _NOT_IN_SIMPLE_LEVELS = (
     *("flows", "spawn_rule_count", "swap_into_empty", "slide_routes", "belt_routes", "riders"),
-    *("covers", "hiding", "stopping", "exiting", "fuses", "painting", "reacting", "acting"),
+    *(
+        "covers",
+        "hiding",
+        "stopping",
+        "exiting",
+        "fuses",
+        "painting",
+        "with_hit_triggers",
+        "with_move_triggers",
+    ),
     *("propellers", "bomb_twice", "colorless", "tapping", "booster_count", "insight", "rich"),
 )
 _SIMPLE_ELEMENT = aligned_record(with_zeros(_ELEMENT, ("is_rider", "fuse", "endless", "large")))

@@ -110,7 +110,7 @@ def _play_elements(
         return emptied
     for kind in range(len(level.firing.fired) if level.rich and found.fired else 0):
         advance_goal(game, FIRE_GOALS + kind, level.firing.fired[kind])
-    reacting = damage(game, rules, level, tiles, found) & level.reacting
+    reacting = damage(game, rules, level, tiles, found) & level.with_hit_triggers
     if found.painted:
         put_token(game, level, level.paint, found.painted)
     if not reacting:
@@ -124,7 +124,7 @@ def _play_elements(
 def _next_phase(game: Record, rules: Record, level: Record) -> bool:
     """Turn the belts, or else let the elements act. False if the move has no more to it."""
     turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes
-    acting = game.phase < AFTER_ACTS and bool(level.acting | level.fuses)
+    acting = game.phase < AFTER_ACTS and bool(level.with_move_triggers | level.fuses)
     if not (turning or acting) or not game.dealt or game.combo >= MAX_ROUNDS:
         return False
     count_remaining(game, rules, level)
@@ -156,7 +156,12 @@ def may_advance(game: Record, level: Record) -> bool:
     across, down = runs(tiles)
     pending = across | down | square_corners(tiles, level)
     if level is not None:
-        if level.acting or level.fuses or level.belt_routes > level.slide_routes or level.colorless:
+        if (
+            level.with_move_triggers
+            or level.fuses
+            or level.belt_routes > level.slide_routes
+            or level.colorless
+        ):
             return True
         pending |= load(game.carried)
     return bool(pending)

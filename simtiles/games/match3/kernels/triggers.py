@@ -77,7 +77,7 @@ def _beside(level: Record, cells: Plane) -> Plane:
 def _place(game: Record, level: Record, trigger: Record, cells: Plane, here: Plane) -> None:
     reach = _beside(level, cells) if trigger.where == BESIDE else ~nowhere()
     for _ in range(1 if trigger.where == HERE else trigger.count):
-        choice = below(game.streams, EFFECTS, trigger.choices) if trigger.choices > 1 else 0
+        choice = below(game.streams, EFFECTS, trigger.token_count) if trigger.token_count > 1 else 0
         token = trigger.tokens[choice]
         able = _fitting(game, level, token)
         if trigger.where == HERE:
@@ -102,15 +102,15 @@ def _blast(game: Record, rules: Record, level: Record, shape: int, here: Plane) 
 
 
 @routine
-def _act(
+def _apply_effects(
     game: Record, rules: Record, level: Record, trigger: Record, cells: Plane, here: Plane
 ) -> None:
     """`cells` are those of the element that acts, and `here` is its top left."""
-    if trigger.damage >= 0:
-        victims = get_plane(game, level.elements[trigger.damage].plane)
+    if trigger.damaged_element >= 0:
+        victims = get_plane(game, level.elements[trigger.damaged_element].plane)
         if victims:
-            take_layer(game, rules, level, trigger.damage, victims)
-    if trigger.choices:
+            take_layer(game, rules, level, trigger.damaged_element, victims)
+    if trigger.token_count:
         _place(game, level, trigger, cells, here)
     if trigger.blast:
         blast = _blast(game, rules, level, trigger.blast, here) & load(rules.cells) & ~cells
@@ -119,7 +119,7 @@ def _act(
         color = level.next_color[color_at(view(game, level), here)]
         wipe(game, COLORED, here)
         give_color(game, here, color)
-    game.clock += trigger.time_earned
+    game.clock += trigger.add_milliseconds
 
 
 @routine
@@ -136,7 +136,9 @@ def react(game: Record, rules: Record, level: Record, touched: int) -> None:
             for when in (ON_HIT, ON_BREAK):
                 due = here & load(element.struck if when == ON_HIT else element.spent)
                 if due and element.triggers[when].active:
-                    _act(game, rules, level, element.triggers[when], shape_at(element, spot), here)
+                    _apply_effects(
+                        game, rules, level, element.triggers[when], shape_at(element, spot), here
+                    )
 
 
 @inline
@@ -157,7 +159,7 @@ def act_after_move(game: Record, rules: Record, level: Record) -> None:
                 game, element, get_plane(game, element.plane) & ~on_last_layer(game, element)
             )
     for when in (ON_CALM, ON_MOVE):
-        elements = level.acting
+        elements = level.with_move_triggers
         while elements:
             index = lowest_bit(elements)
             elements &= elements - 1
@@ -170,7 +172,7 @@ def act_after_move(game: Record, rules: Record, level: Record) -> None:
                 waiting ^= cell(spot)
                 together |= shape_at(element, spot)
                 if when == ON_MOVE:
-                    _act(
+                    _apply_effects(
                         game,
                         rules,
                         level,
@@ -179,7 +181,7 @@ def act_after_move(game: Record, rules: Record, level: Record) -> None:
                         cell(spot),
                     )
             if together and when == ON_CALM:
-                _act(game, rules, level, element.triggers[when], together, nowhere())
+                _apply_effects(game, rules, level, element.triggers[when], together, nowhere())
 
 
 @inline

@@ -68,6 +68,13 @@ class Declaration(Partial):
     worth: float | None = setting(None, "a layer's worth to bots; 1 is a goal's", -1000, 1000)
     tint: str | None = setting(None, 'its color in pictures, like "#c08a4a"')
 
+    @field_validator("color", mode="before")
+    @classmethod
+    def _is_a_letter(cls, color: Any) -> Any:
+        if isinstance(color, str) and color.strip().lower() not in (*LETTERS, "any"):
+            raise ValueError('give a letter from a to h, or "any"; any letter may stand for it')
+        return color
+
     @field_validator("tint")
     @classmethod
     def _is_a_color(cls, tint: str | None) -> str | None:

@@ -101,8 +101,8 @@ def _paint(rules: "Match3Rules") -> Goal:
 
 def _refuse_unreachable(rules: "Match3Rules", given: Goals) -> None:
     layout = rules.layout
-    paying = any(element.score for element in layout.elements.values())
-    if given.score and not (rules.tile_score or rules.combo_bonus or paying):
+    elements_give_points = any(element.score for element in layout.elements.values())
+    if given.score and not (rules.tile_score or rules.combo_bonus or elements_give_points):
         raise RuleError("goals", "nothing scores, so no score can be reached; set tile_score")
     supplied = {*rules.dealt, *(token.color for token in layout.arrivals())}
     for letter, wanted in given.collect.items():

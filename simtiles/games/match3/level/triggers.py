@@ -17,7 +17,7 @@ Shape = Literal["row", "column", "bomb", "board"]
 class Effects(Partial):
     """What a trigger does, in this order."""
 
-    every: int | None = setting(None, "for on_move: only on moves that this divides", 1, 10**6)
+    every: int | None = setting(None, "for on_move: it acts every so many moves", 1, 10**6)
     damage: str | None = setting(None, "every such element loses a layer", names="elements")
     place: str | list[str] | None = setting(None, "a token to put down, or a list to draw one from")
     where: Where | None = setting(None, "where it is put; here, if unset")
@@ -46,20 +46,29 @@ class Trigger:
     recolor: bool = False
     add_seconds: float = 0
 
+    @property
+    def acts_for_each(self) -> bool:
+        """Whether an effect belongs to one element of its kind, and not to all of them together."""
+        places_here = self.place and self.where == "here"
+        return bool(places_here or self.blast or self.recolor or self.add_seconds)
+
+    @property
+    def has_effect(self) -> bool:
+        return bool(self.acts_for_each or self.damage or self.place)
+
 
 def read_trigger(table: dict[str, Any], occasion: str, key: str) -> Trigger | None:
     """None if it has no effect, which is how a scenario turns a built-in one off."""
     trigger = replace(Trigger(**table), place=tuple(tokens_in(table)))
     if "every" in table and occasion != "on_move":
         raise RuleError(f"{key}.every", "only on_move has this; remove it")
-    at_itself = trigger.blast or trigger.recolor or (trigger.place and trigger.where == "here")
-    if occasion == "on_calm" and (at_itself or trigger.add_seconds):
+    if occasion == "on_calm" and trigger.acts_for_each:
         raise RuleError(
             key,
-            "it acts once for all of them, so it can only `damage`, or `place` with "
-            'where = "beside" or "anywhere"',
+            "on_calm acts once for all elements of its kind, so it can only `damage`, or `place` "
+            'with where = "beside" or "anywhere"',
         )
-    return trigger if trigger.damage or trigger.place or at_itself or trigger.add_seconds else None
+    return trigger if trigger.has_effect else None
 
 
 def tokens_in(table: dict[str, Any]) -> list[str]:

@@ -1,0 +1,152 @@
+"""Intervals for means, and for ratios of means."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from math import inf, nan, sqrt
+
+import numpy as np
+
+from simtiles.core.batch import Array
+from simtiles.stats.intervals import CONFIDENCE, ROUNDING, UNDEFINED, Estimate, t_value, unseen
+
+_BLOCK = 32_768
+_STACKED_GAMES = 4096
+_FEW_GAMES = 40  # a variance that rests on fewer games than this is too rough for Student alone
+
+
+def of_sums(sums: Array, squares: Array, n: int) -> tuple[Array, Array, Array]:
+    """Means of values that are never negative, and their bounds, from sums over `n` games.
+
+    It is a score interval, as in `arms`: a mean that few games make may be much higher.
+    """
+    mean = sums / n
+    if n < 2:
+        return mean, np.zeros_like(mean), np.full_like(mean, inf)
+    t = t_value(n, CONFIDENCE)
+    variance = np.maximum(squares - sums * mean, 0) / (n - 1)
+    half = t * np.sqrt(variance / n)
+    # The size of a typical game that adds anything; one unit where none did.
+    size = np.divide(squares, sums, out=np.ones_like(mean), where=sums > 0)
+    lean = t * t * size / (2 * n)
+    return mean, np.maximum(mean - np.hypot(lean, half), 0), mean + lean + np.hypot(lean, half)
+
+
+def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """Means and covariances, in blocks that stay in the processor's cache."""
+    n, width = len(columns[0]), len(columns)
+    # Large values are taken from the first, or their squares would swamp the variance.
+    origin = np.array([float(column[0]) * (column.itemsize > 2) for column in columns])
+    sums, products = np.zeros(width), np.zeros((width, width))
+    buffer = np.ones((width + 1, min(n, _BLOCK)))
+    for start in range(0, n, _BLOCK):
+        *rows, ones = buffer[:, : n - start]
+        for one, row in enumerate(rows):
+            row[:] = columns[one][start : start + _BLOCK]
+            if origin[one]:
+                row -= origin[one]
+            sums[one] += row.dot(ones)
+            for other in range(one + 1):
+                products[one, other] += row.dot(rows[other])
+    products += np.tril(products, -1).T
+    return (sums + origin * n) / n, (products - np.outer(sums, sums) / n) / max(n - 1, 1)
+
+
+def ratio_slopes(means: Array) -> Array:
+    """How a mean, or a ratio of two means, moves with each of them: the delta method."""
+    if len(means) == 1:
+        return np.ones(1)
+    return np.array([1 / means[1], -means[0] / means[1] ** 2])
+
+
+def arms(
+    columns: Sequence[Array], slopes: Array, means: Array, variance: float, confidence: float
+) -> tuple[float, float]:
+    """How far an interval reaches below and above the mean of `slopes @ columns`.
+
+    It is Student's, unless the variance on one side comes from a few games. Then a higher mean
+    would bring a higher variance too, so that side is a score interval, as Wilson's is.
+    """
+    n, t = len(columns[0]), t_value(len(columns[0]), confidence)
+    half = t * sqrt(variance / n)
+    ranges = [float(column.max()) - float(column.min()) for column in columns]
+    if not variance or n * variance >= _FEW_GAMES * (np.abs(slopes) @ ranges) ** 2:
+        return half, half
+    gaps = sum(
+        slope * (column - mean) for slope, column, mean in zip(slopes, columns, means, strict=True)
+    )
+    below, above = _score_arms(_side_sums(np.asarray(gaps)[None]), np.array([variance]), n, t)
+    return float(below[0]), float(above[0])
+
+
+def _side_sums(gaps: Array) -> Array:
+    """For each row of gaps from a mean: [sums of squares, sums of cubes] by [below, above]."""
+    sides = np.maximum([-gaps, gaps], 0)
+    squares = sides * sides
+    return np.array([squares.sum(axis=2), (squares * sides).sum(axis=2)])
+
+
+def _score_arms(side_sums: Array, variance: Array, n: int, t: float) -> Array:
+    """The reaches below and above. One that many games make is Student's."""
+    squares, cubes = side_sums
+    inverse_games = cubes**2 / (n * variance) ** 3  # of those that make this side's variance
+    # The size of a typical game that lies far out on this side.
+    size = np.divide(
+        cubes, squares, out=np.zeros(cubes.shape), where=inverse_games > 1 / _FEW_GAMES
+    )
+    # So few games give only a rough idea of that size.
+    lean = size * (1 + 2 * inverse_games) * (t * t / (2 * n))
+    return np.asarray(lean + np.hypot(lean, t * np.sqrt(variance / n)))
+
+
+def of_mean(columns: Sequence[Array], confidence: float = CONFIDENCE) -> Estimate:
+    """The mean of one column, or the ratio of the means of two."""
+    return of_means(columns[:1], columns[1] if columns[1:] else None, confidence)[0]
+
+
+def of_means(
+    columns: Sequence[Array], per: Array | None = None, confidence: float = CONFIDENCE
+) -> list[Estimate]:
+    """The mean of each column, or its ratio to the mean of `per`, with intervals as in `arms`.
+
+    A rate per move is such a ratio over games, since the moves of one game are not independent.
+    """
+    n = len(columns[0])
+    if n > _STACKED_GAMES and columns[1:]:
+        return [found for column in columns for found in of_means([column], per, confidence)]
+    values = np.array(columns, float) if columns[1:] else columns[0][None]
+    divisor = 1.0 if per is None else float(per.sum(dtype=float)) / n
+    if divisor == 0:
+        return [UNDEFINED] * len(columns)
+    means = values.sum(axis=1, dtype=float) / n / divisor
+    if n < 2:
+        return [Estimate(mean, 0, inf, nan, n) for mean in means.tolist()]
+
+    def gaps(rows: Array | slice) -> Iterator[Array]:
+        """What each game adds to the error (the delta method), in blocks that fit the cache."""
+        for block in (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)):
+            expected = means[rows, None] if per is None else means[rows, None] * per[block]
+            yield np.subtract(values[rows, block], expected) / divisor
+
+    variances = reduce(np.add, ((gap * gap).sum(axis=1) for gap in gaps(slice(None)))) / (n - 1)
+    variances[variances <= (ROUNDING * means) ** 2] = 0  # fractions can leave rounding errors
+    ranges = values.max(axis=1).astype(float) - values.min(axis=1)
+    if per is not None:
+        ranges += means * (float(per.max()) - float(per.min()))
+    t = t_value(n, confidence)
+    reaches = np.array([t * np.sqrt(variances / n)] * 2)
+    rough = (variances > 0) & (n * variances < _FEW_GAMES * (ranges / divisor) ** 2)
+    if rough.any():
+        side_sums = reduce(np.add, map(_side_sums, gaps(rough)))
+        reaches[:, rough] = _score_arms(side_sums, variances[rough], n, t)
+    return [
+        Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
+        if variance
+        else _of_constant(mean, 1 / divisor, n, confidence)
+        for mean, variance, below, above in np.array([means, variances, *reaches]).T.tolist()
+    ]
+
+
+def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimate:
+    """A constant sample proves no constant. A game of another kind could give 0, or far more."""
+    odd = unseen(n, confidence)
+    return Estimate(mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), unit), 0.0, n)
