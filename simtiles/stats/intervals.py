@@ -42,6 +42,11 @@ class Estimate:
 UNDEFINED = Estimate(nan, nan, nan)
 
 
+def dot(one: Array, other: Array) -> Any:
+    """Along the last axis. The last digits of numpy's own would depend on its number of threads."""
+    return np.einsum("...n,...n->...", one, other)
+
+
 @cache
 def z_value(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
@@ -114,10 +119,11 @@ def of_slope(x: Array, y: Array) -> Estimate:
     if n < _FEW_HITS or x.min() == x.max():
         return UNDEFINED
     across, up = x - x.mean(), y - y.mean()
-    spread = across @ across
-    slope = float(across @ up / spread)
+    spread = dot(across, across)
+    slope = float(dot(across, up) / spread)
     room = np.maximum(1 - 1 / n - across**2 / spread, ROUNDING)
-    error = np.linalg.norm(across * (up - slope * across) / room) / spread
+    pulls = across * (up - slope * across) / room
+    error = sqrt(dot(pulls, pulls)) / spread
     half = float(t_value(n - 1, CONFIDENCE) * error)
     return Estimate(slope, slope - half, slope + half, nan, n)
 

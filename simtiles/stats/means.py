@@ -7,7 +7,7 @@ from math import inf, nan, sqrt
 import numpy as np
 
 from simtiles.core.batch import Array
-from simtiles.stats.intervals import CONFIDENCE, ROUNDING, UNDEFINED, Estimate, t_value, unseen
+from simtiles.stats.intervals import CONFIDENCE, ROUNDING, UNDEFINED, Estimate, dot, t_value, unseen
 
 _BLOCK = 32_768
 _STACKED_GAMES = 4096
@@ -37,16 +37,16 @@ def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
     # Large values are taken from the first, or their squares would swamp the variance.
     origin = np.array([float(column[0]) * (column.itemsize > 2) for column in columns])
     sums, products = np.zeros(width), np.zeros((width, width))
-    buffer = np.ones((width + 1, min(n, _BLOCK)))
+    buffer = np.empty((width, min(n, _BLOCK)))
     for start in range(0, n, _BLOCK):
-        *rows, ones = buffer[:, : n - start]
+        rows = buffer[:, : n - start]
         for one, row in enumerate(rows):
             row[:] = columns[one][start : start + _BLOCK]
             if origin[one]:
                 row -= origin[one]
-            sums[one] += row.dot(ones)
+            sums[one] += row.sum()
             for other in range(one + 1):
-                products[one, other] += row.dot(rows[other])
+                products[one, other] += dot(row, rows[other])
     products += np.tril(products, -1).T
     return (sums + origin * n) / n, (products - np.outer(sums, sums) / n) / max(n - 1, 1)
 
@@ -81,8 +81,7 @@ def arms(
 def _side_sums(gaps: Array) -> Array:
     """For each row of gaps from a mean: [sums of squares, sums of cubes] by [below, above]."""
     sides = np.maximum([-gaps, gaps], 0)
-    squares = sides * sides
-    return np.array([squares.sum(axis=2), (squares * sides).sum(axis=2)])
+    return np.array([dot(sides, sides), dot(sides * sides, sides)])
 
 
 def _score_arms(side_sums: Array, variance: Array, n: int, t: float) -> Array:
@@ -114,20 +113,21 @@ def of_means(
     if n > _STACKED_GAMES and columns[1:]:
         return [found for column in columns for found in of_means([column], per, confidence)]
     values = np.array(columns, float) if columns[1:] else columns[0][None]
-    divisor = 1.0 if per is None else float(per.sum(dtype=float)) / n
+    divisor = 1.0 if per is None else float(_sums(per)) / n
     if divisor == 0:
         return [UNDEFINED] * len(columns)
-    means = values.sum(axis=1, dtype=float) / n / divisor
+    means = _sums(values) / n / divisor
     if n < 2:
         return [Estimate(mean, 0, inf, nan, n) for mean in means.tolist()]
 
     def gaps(rows: Array | slice) -> Iterator[Array]:
-        """What each game adds to the error (the delta method), in blocks that fit the cache."""
+        """Each game's part of the error, times `divisor`, in blocks that fit the cache."""
         for block in (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)):
             expected = means[rows, None] if per is None else means[rows, None] * per[block]
-            yield np.subtract(values[rows, block], expected) / divisor
+            yield np.subtract(values[rows, block], expected)
 
-    variances = reduce(np.add, ((gap * gap).sum(axis=1) for gap in gaps(slice(None)))) / (n - 1)
+    squares = reduce(np.add, (dot(gap, gap) for gap in gaps(slice(None))))
+    variances = squares / (divisor**2 * (n - 1))
     variances[variances <= (ROUNDING * means) ** 2] = 0  # fractions can leave rounding errors
     ranges = values.max(axis=1).astype(float) - values.min(axis=1)
     if per is not None:
@@ -136,7 +136,7 @@ def of_means(
     reaches = np.array([t * np.sqrt(variances / n)] * 2)
     rough = (variances > 0) & (n * variances < _FEW_GAMES * (ranges / divisor) ** 2)
     if rough.any():
-        side_sums = reduce(np.add, map(_side_sums, gaps(rough)))
+        side_sums = reduce(np.add, (_side_sums(gap / divisor) for gap in gaps(rough)))
         reaches[:, rough] = _score_arms(side_sums, variances[rough], n, t)
     return [
         Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
@@ -144,6 +144,12 @@ def of_means(
         else _of_constant(mean, 1 / divisor, n, confidence)
         for mean, variance, below, above in np.array([means, variances, *reaches]).T.tolist()
     ]
+
+
+def _sums(values: Array) -> Array:
+    """Along the last axis. Small integers add up exactly, and several times faster, as integers."""
+    exact = np.int64 if values.itemsize <= 4 and values.dtype.kind != "f" else float
+    return np.asarray(values.sum(axis=-1, dtype=exact))
 
 
 def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimate:

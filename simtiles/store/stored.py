@@ -15,7 +15,8 @@ from simtiles.store.parts import Part, read_footer
 from simtiles.store.sample import PlayersSample, SetupSample
 
 _CACHE_BYTES = 100_000_000
-_WHOLE_GAMES = 500_000  # up to this many, all of a setup's columns are read at once
+# All columns are read at once for a few games; and for more, once several have been asked for.
+_FEW_GAMES, _WHOLE_GAMES, _SEVERAL = 10_000, 2_000_000, 2
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,10 @@ class _Columns:
 
     def read(self, name: str) -> Array:
         if name not in self._held:
-            whole = self._stored.games <= _WHOLE_GAMES
-            self._load(["end", *game_columns(self._stored.setup.game)] if whole else [name])
+            most = _WHOLE_GAMES if len(self._held) >= _SEVERAL else _FEW_GAMES
+            every = ["end", *game_columns(self._stored.setup.game)]
+            lacking = [each for each in every if each not in self._held]
+            self._load(lacking if self._stored.games <= most else [name])
             self._held.move_to_end(name)
             while self._held_bytes() > _CACHE_BYTES and len(self._held) > 1:
                 self._held.popitem(last=False)

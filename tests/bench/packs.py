@@ -100,6 +100,7 @@ def fine_angles(old, new):
     for side_length in (11, 30):
         scenario = new.scratch / "bubble.toml"
         rules = f"rows = {side_length}\ncolumns = {side_length}\nangle_step = 0.1\n"
+        rules += f"shooter_depth = {side_length}\n"
         scenario.write_text(f'game = "bubble"\n[rules]\n{rules}pressure = "ceiling"\n[bots.greedy]')
         for side in (old, new):
             side.anew("run", ROOT / "scenarios/bubble.toml", "--games", 1)
