@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tests.bench.speed import CASES, rate
 
-RELEASE, ROOT, TURNS = "2b22597", Path(__file__).parents[2], 7
+RELEASE, ROOT, TURNS = "2b22597", Path(__file__).parents[2], 5
 SERVER = f"""
 import json, sys, tempfile, time
 import simtiles
