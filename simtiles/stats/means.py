@@ -148,8 +148,8 @@ def of_means(
 
 def _sums(values: Array) -> Array:
     """Along the last axis. Small integers add up exactly, and several times faster, as integers."""
-    exact = np.int64 if values.itemsize <= 4 and values.dtype.kind != "f" else float
-    return np.asarray(values.sum(axis=-1, dtype=exact))
+    small_integers = values.itemsize <= 4 and not np.issubdtype(values.dtype, np.floating)
+    return np.asarray(values.sum(axis=-1, dtype=np.int64 if small_integers else float))
 
 
 def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimate:
