@@ -109,10 +109,17 @@ def _remove_unused(folder: Path, package: str) -> None:
 
 
 def _checksums(folder: Path) -> dict[bytes, Path]:
+    statuses = {path: path.stat() for path in folder.rglob("*.nb[ic]")}
     return {
-        f"{zlib.crc32(path.read_bytes()):08x} {path.relative_to(folder)}".encode(): path
-        for path in folder.rglob("*.nb[ic]")
+        _checksum(folder, path, status.st_size, status.st_mtime_ns): path
+        for path, status in statuses.items()
     }
+
+
+@cache
+def _checksum(folder: Path, path: Path, size: int, modified: int) -> bytes:
+    """Read again only when its size or time changes: `verify` asks for every rule that it tries."""
+    return f"{zlib.crc32(path.read_bytes()):08x} {path.relative_to(folder)}".encode()
 
 
 class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
