@@ -59,11 +59,12 @@ def figures(folder):
 
 
 def test_a_damaged_run_folder(monkeypatch):
-    monkeypatch.setattr("simtiles.report.build._sections", lambda *_: ())  # drawing is slow
+    for drawing in ("build._sections", "charts.difficulty.charts"):  # which is slow
+        monkeypatch.setattr(f"simtiles.report.{drawing}", lambda *_: ())
     command("run --out whole", write("p.toml", PACK))
     lines = [("compare", "o", "--json"), ("replay", "o", "--game", 7, "--json"), ("report", "o")]
     shutil.copytree("whole", "o")
-    expected = [cli(*line) for line in lines]
+    expected, whole = [cli(*line) for line in lines], figures("whole")
     chance, refused = random.Random(1), 0
     for trial in range(70):
         shutil.rmtree("o")
@@ -74,7 +75,7 @@ def test_a_damaged_run_folder(monkeypatch):
         for line, right in zip(lines, expected, strict=True):
             found = cli(*line)
             assert is_right_or_refused(found, right), (path, kind, found)
-        assert found.code or figures("o") == figures("whole"), (path, kind)
+        assert found.code or figures("o") == whole, (path, kind)
         refused += found.code > 0
     assert 20 < refused < 60  # tables are rebuilt; the rest cannot be
 

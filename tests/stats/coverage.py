@@ -14,13 +14,14 @@ from simtiles.core.game import Gauge
 from simtiles.games import find_game
 from simtiles.scenario.metrics import parse_metric
 from simtiles.stats.curves import _fan
-from simtiles.stats.difference import difference
-from simtiles.stats.estimate import estimate
-from simtiles.stats.intervals import wilson
+from simtiles.stats.difference import difference, differences
+from simtiles.stats.estimate import estimate, estimates
+from simtiles.stats.intervals import CONFIDENCE, wilson
 from simtiles.stats.survival import Survival
 
 GAMES, TRIALS, POPULATION = 100, 1500, 1_000_000
 EVENTS = (0.2, 1, 2, 3, 4, 5, 7, 12, 25)  # expected in a sample
+PAIRED = ("win_rate", "attempts_per_win", "moves", "score", "pairs_per_move", "median(score)")
 
 
 @cache
@@ -69,15 +70,19 @@ def single(text, draw, events):
     return np.mean([each.low <= truth <= each.high for each in found if each.n])
 
 
-def paired(text, events, upward):
+@cache
+def paired(events, upward):
+    """For each of PAIRED, all from the same samples."""
     rng, share = np.random.default_rng(1), events / GAMES
-    base, value = (estimate(metric(text), each) for each in twins(rng, POPULATION, share, upward))
-    covered = 0
+    metrics = [metric(text) for text in PAIRED]
+    base, value = (estimates(metrics, each) for each in twins(rng, POPULATION, share, upward))
+    covered = dict.fromkeys(PAIRED, 0)
     for _ in range(TRIALS):
-        one, other = twins(rng, GAMES, share, upward)
-        low, high = difference(metric(text), one, other, True).interval()
-        covered += low <= value.mean - base.mean <= high
-    return covered / TRIALS
+        found = differences(metrics, *twins(rng, GAMES, share, upward), True, CONFIDENCE)
+        for text, each in zip(PAIRED, found, strict=True):
+            (low, high), name = each.interval(), metric(text).name
+            covered[text] += low <= value[name].mean - base[name].mean <= high
+    return {text: count / TRIALS for text, count in covered.items()}
 
 
 def unpaired(text, events):
@@ -122,7 +127,7 @@ def _each(measure, *arguments):
 
 
 def _pairs(text):
-    return lambda: min(paired(text, events, up) for events in (1, 2, 4, 7) for up in (1, 0.75))
+    return lambda: min(paired(events, up)[text] for events in (1, 2, 4, 7) for up in (1, 0.75))
 
 
 KINDS = {

@@ -13,11 +13,12 @@ class Moves:
     def legal(self):
         cells = self.board.cells
         moves = [(cell,) for cell in cells if self.set_off((cell,))]
+        shown = self.board.shown_colors()
         if self.rules["input"] == "tap":
-            shown, least = self.board.shown_colors(), self.rules["group_size"]
+            least = self.rules["group_size"]
             return moves + [(cell,) for cell in cells if len(connected(shown, cell)) >= least]
         swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b]
-        return moves + [swap for swap in swaps if self._allows(*swap)]
+        return moves + [swap for swap in swaps if self._allows(*swap, shown)]
 
     def pair(self, move):
         """The two cells of the pair that a move plays, its center last, or None."""
@@ -48,7 +49,7 @@ class Moves:
         kinds = self.pair_kinds(a, b)
         return "rainbow" in kinds or ("plain" not in kinds and self.rules["pairs"] != "off")
 
-    def _allows(self, a, b):
+    def _allows(self, a, b, shown):
         board = self.board
         if board.parted(a, b) or not (self._takes_part(a) and self._takes_part(b)):
             return False
@@ -57,7 +58,8 @@ class Moves:
         if board.shown_color(a) and board.shown_color(a) == board.shown_color(b):
             return False  # a run that stands already is not made by the swap
         board.swap(a, b)
-        shown, fires = board.shown_colors(), self.set_off((a, b))
+        shown = shown | {cell: board.shown_color(cell) for cell in (a, b)}
+        fires = self.set_off((a, b))
         board.swap(a, b)
         return bool(fires) or any(runs_through(self.rules, shown, cell) for cell in (a, b))
 
