@@ -84,6 +84,12 @@ class Entry(BaseModel):
         judged = replace(unjudged, against=BASE, status=stored["status"], reason=stored["reason"])
         return replace(judged, games_needed=stored["games_needed"], **numbers)
 
+    def has_settings_of(self, setup: Setup) -> bool:
+        """A setting that is newer than the baseline counts as its default."""
+        now, fields = bot_settings(setup), type(setup.settings).model_fields
+        defaults = {name: field.default for name, field in fields.items() if name in now}
+        return defaults | self.settings == now
+
     @property
     def key(self) -> tuple[str, str, str]:
         return tidy_name(self.level), self.variant, self.bot
@@ -112,7 +118,7 @@ class Baseline(BaseModel):
         for setup in scenario.measured:
             if setup.key not in entries:
                 notes.append(f"Not in the baseline: {setup}.")
-            elif entries[setup.key].settings != bot_settings(setup):
+            elif not entries[setup.key].has_settings_of(setup):
                 notes.append(f"The bot's settings differ from the baseline's: {setup}.")
         extra = (entry for entry in self.entries if not _belongs(entry, whole))
         notes += [f"Only in the baseline: {entry}." for entry in extra]

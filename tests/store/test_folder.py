@@ -158,7 +158,9 @@ def test_what_each_format_stored_still_opens_whole(stored):
         assert len(run.curves) and len(run.distributions)
         assert cli("report", run.path).code == cli("replay", run.path, "--game", 3).code == 0
         assert cli("compare", run.path).code == 0
-    assert (
-        simtiles.check("scenario.toml", baseline="baseline.json", report=False, workers=1).status
-        == "pass"
-    )
+    options = {"baseline": "baseline.json", "report": False, "workers": 1}
+    verdicts = simtiles.check("scenario.toml", **options)
+    assert (verdicts.status, verdicts.notes) == ("pass", [])
+    text = Path("scenario.toml").read_text()
+    write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\npropeller_weight = 9"))
+    assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]
