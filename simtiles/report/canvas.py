@@ -1,6 +1,5 @@
 """The one chart style: panels, a color and a dash for each variant, and labels that always draw."""
 
-import io
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from typing import Any, Self
 import matplotlib
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
@@ -36,6 +36,7 @@ _STYLE: dict[Any, Any] = {
     "figure.titleweight": "bold",
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or each title would look for room, which is slow
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
@@ -164,9 +165,9 @@ class Canvas:
             figure.supylabel(y, fontsize=10)
         if len(self.bots) < len(self.view.bots):
             caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
-        pixels = io.BytesIO()
-        figure.savefig(pixels, format="rgba")
-        image = Image.frombytes("RGBA", figure.canvas.get_width_height(), pixels.getvalue())
+        # `savefig` would draw it twice.
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+        image = Image.frombytes("RGBA", size, pixels)
         return Chart(name, title, caption, png_of(image.convert("RGB")), figure.get_figwidth() > 6)
 
 
