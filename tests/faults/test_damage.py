@@ -59,8 +59,7 @@ def figures(folder):
 
 
 def test_a_damaged_run_folder(monkeypatch):
-    for drawing in ("build._sections", "charts.difficulty.charts"):  # which is slow
-        monkeypatch.setattr(f"simtiles.report.{drawing}", lambda *_: ())
+    monkeypatch.setattr("simtiles.report.build._sections", lambda *_: ())  # drawing is slow
     command("run --out whole", write("p.toml", PACK))
     lines = [("compare", "o", "--json"), ("replay", "o", "--game", 7, "--json"), ("report", "o")]
     shutil.copytree("whole", "o")
