@@ -7,15 +7,16 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
-    from simtiles.api.balancing import compare, sweep
-    from simtiles.api.calibrating import calibrate
-    from simtiles.api.checking import check
-    from simtiles.api.finding import games
-    from simtiles.api.replaying import replay
-    from simtiles.api.running import run
-    from simtiles.api.showing import show
-    from simtiles.api.tuning import tune
-    from simtiles.api.verifying import verify
+    from simtiles.api.calibrate import calibrate
+    from simtiles.api.check import check
+    from simtiles.api.compare import compare
+    from simtiles.api.games import games
+    from simtiles.api.replay import replay
+    from simtiles.api.run import run
+    from simtiles.api.show import show
+    from simtiles.api.sweep import sweep
+    from simtiles.api.tune import tune
+    from simtiles.api.verify import verify
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
     from simtiles.store.run import Run, open_run
@@ -40,30 +41,19 @@ __all__ = [
     "verify",
 ]
 
-# Imported on first use, so that `--help` is quick.
+# Imported on first use, so that `--help` is quick. Each command's function is in `api`.
 _HOMES = {
     "Run": "store.run",
     "Scenario": "scenario.model",
-    "calibrate": "api.calibrating",
-    "check": "api.checking",
-    "compare": "api.balancing",
     "load": "scenario.load",
     "open_run": "store.run",
-    "replay": "api.replaying",
-    "run": "api.running",
-    "show": "api.showing",
-    "sweep": "api.balancing",
-    "tune": "api.tuning",
-    "verify": "api.verifying",
 }
 
 
 def __getattr__(name: str) -> Any:
-    if name == "games":  # a package that can be called
-        return import_module("simtiles.games")
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
-    return getattr(import_module(f"simtiles.{_HOMES[name]}"), name)
+    return getattr(import_module(f"simtiles.{_HOMES.get(name, f'api.{name}')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,7 @@ from simtiles.cli.flags import AsJson, ScenarioFile, option, plays
 from simtiles.cli.run import print_run
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
 
 
 @plays
@@ -19,11 +19,11 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Fit bots' results to players', and predict every level."""
-    from simtiles.api import calibrating
+    from simtiles.api import calibrate as api
     from simtiles.cli.progress import watched
 
     with watched(options) as options:
-        found = calibrating.calibrate(scenario, data, save=save, **options)
+        found = api.calibrate(scenario, data, save=save, **options)
     print_run(found.run, as_json, **found.accuracy, saved=found.saved and str(found.saved))
     if save and not as_json:
         use = f"Saved {save}. Name it in the scenario's `players` key to use it."

@@ -6,7 +6,7 @@ from simtiles.cli.exits import FAILED, UNDECIDED, leave
 from simtiles.cli.flags import AsJson, ScenarioFile, option, plays
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
 
 
 @plays
@@ -30,8 +30,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Judge the scenario's checks."""
-    from simtiles.api.checking import check_loaded
-    from simtiles.api.running import out_folder, prepare
+    from simtiles.api.check import check_loaded
+    from simtiles.api.options import out_folder, prepare
     from simtiles.cli.progress import watched
     from simtiles.report import terminal, verdicts
     from simtiles.store.destinations import check_destinations

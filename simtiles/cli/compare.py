@@ -5,7 +5,7 @@ from simtiles.cli.flags import AsJson, argument, option, plays
 from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
 
 _ROWS = 20
 
@@ -20,7 +20,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Compare variants with base, or B with A."""
-    from simtiles.api import balancing
+    from simtiles.api import compare as api
     from simtiles.cli.progress import watched
     from simtiles.report.terminal import show_comparison
     from simtiles.store.files import to_json
@@ -29,7 +29,7 @@ def compare(
         raise InputError(f"--tolerance {tolerance}: give a share, like 0.01 or 1%")
     share = float(found[1]) / (100 if found[2] else 1)
     with watched(options) as options:
-        comparison = balancing.compare(a, b, tolerance=share, **options)
+        comparison = api.compare(a, b, tolerance=share, **options)
     if as_json:
         about = {"paired": comparison.paired, "tolerance": share, "notes": comparison.notes}
         print(to_json(about | {"compare": comparison.table.to_dicts()}))

@@ -14,7 +14,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.shell import join_command
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
 
 
 def option(name: str, metavar: str | None, text: str) -> Any:

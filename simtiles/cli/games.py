@@ -19,12 +19,12 @@ def games(
     as_json: AsJson = False,
 ) -> None:
     """Find a run's games by their columns, each with its replay command."""
-    from simtiles.api import finding
+    from simtiles.api import games as api
     from simtiles.report import terminal
     from simtiles.report.view import Table
     from simtiles.store.files import to_json
 
-    found = finding.games(
+    found = api.games(
         run,
         where or (),
         sort=sort,

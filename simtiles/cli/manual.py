@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def _names() -> list[str]:
-    from simtiles.games import NAMES
+    from simtiles.builtin import NAMES
 
     return list(NAMES)
 
@@ -25,7 +25,7 @@ GameName = Annotated[
 
 def init(game: GameName, out: NewFile = None) -> None:
     """Print a commented starter scenario."""
-    from simtiles.games import find_game
+    from simtiles.builtin import find_game
     from simtiles.report.manual import starter
 
     print_or_save(starter(find_game(game)), out)
@@ -33,7 +33,7 @@ def init(game: GameName, out: NewFile = None) -> None:
 
 def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":
     """A game by its name; or a scenario's, with all the rules that it plays."""
-    from simtiles.games import find_game
+    from simtiles.builtin import find_game
     from simtiles.scenario.load import load
 
     if name.strip().lower() in _names() or not (os.path.isfile(name) or "." in name):

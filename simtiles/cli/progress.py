@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
-from simtiles.api.running import Options
+from simtiles.api.options import Options
 from simtiles.play.pool import Watcher
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from simtiles.cli.flags import AsJson, PluginFiles, Seed, Sets, argument, option, overrides_of
 
 if TYPE_CHECKING:
-    from simtiles.api.replaying import Choices
+    from simtiles.api.replay import Choices
 
 
 def replay(
@@ -24,7 +24,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show one game, round by round. From a run, also verify its stored row."""
-    from simtiles.api.replaying import replay_with_setup
+    from simtiles.api.replay import replay_with_setup
     from simtiles.report import animation, frames
     from simtiles.report.terminal import console, say
     from simtiles.store.destinations import check_destinations

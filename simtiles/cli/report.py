@@ -13,7 +13,7 @@ def report(
     targets: Targets = None,
 ) -> None:
     """Rebuild charts and reports from stored results."""
-    from simtiles.api.running import rebuild_report
+    from simtiles.api.report import rebuild_report
     from simtiles.cli.progress import watched
 
     with watched({}) as options:

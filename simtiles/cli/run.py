@@ -7,7 +7,7 @@ from simtiles.cli.flags import AsJson, ScenarioFile, Targets, plays
 from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
     from simtiles.store.run import Run
 
 
@@ -20,13 +20,13 @@ def run(
     vary: Annotated[list[str] | None, typer.Option("--vary", hidden=True)] = None,
 ) -> None:
     """Play every level, variant and bot, and write the run folder."""
-    from simtiles.api import running
+    from simtiles.api import run as api
     from simtiles.cli.progress import watched
 
     if vary:
         raise InputError("--vary: run plays the rules as they are; use `simtiles sweep` or `tune`")
     with watched(options) as options:
-        finished = running.run(scenario, targets=targets, **options)
+        finished = api.run(scenario, targets=targets, **options)
     print_run(finished, as_json)
 
 

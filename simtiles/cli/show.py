@@ -23,10 +23,10 @@ def show(
     out: NewFile = None,
 ) -> None:
     """Print a level as a TOML level file, whatever format it came from."""
-    from simtiles.api import showing
+    from simtiles.api import show as api
 
     overrides = overrides_of(sets)
-    text = showing.show(
+    text = api.show(
         scenario, level, png=png, variant=variant, overrides=overrides, plugins=plugin or ()
     )
     print_or_save(text, out)

@@ -5,7 +5,7 @@ from simtiles.cli.flags import AsJson, ScenarioFile, Vary, note_plus_signs, opti
 from simtiles.cli.run import print_run
 
 if TYPE_CHECKING:
-    from simtiles.api.running import Options
+    from simtiles.api.options import Options
 
 _HEADINGS = {
     "reached": "",
@@ -30,12 +30,12 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Search for rules that meet targets, and confirm them on fresh games."""
-    from simtiles.api import tuning
+    from simtiles.api import tune as api
     from simtiles.cli.progress import watched
 
     note_plus_signs("--vary", vary)
     with watched(options) as options:
-        found = tuning.tune(scenario, vary, target or (), targets=targets, write=write, **options)
+        found = api.tune(scenario, vary, target or (), targets=targets, write=write, **options)
     written = [str(path) for path in found.written]
     sheet = str(found.sheet) if found.sheet else None
     more = {

@@ -23,12 +23,12 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Play a client's logged games under the scenario's rules, and say where they differ."""
-    from simtiles.api import verifying
+    from simtiles.api import verify as api
     from simtiles.report.differences import verification_lines
     from simtiles.store.files import to_json
 
     overrides = overrides_of(sets)
-    found = verifying.verify(
+    found = api.verify(
         scenario, log, level=level, variant=variant, overrides=overrides, plugins=plugin or ()
     )
     if as_json:

@@ -1,46 +1,36 @@
-"""The one place that calls numba's compiler, and where its cache lives.
-
-numba does not notice an edit to a callee in another file, so the cache folder is named after a
-hash of every source that a kernel can reach: all of its game's package, and this one.
-"""
+"""The one place that calls numba's compiler."""
 
 import hashlib
-import os
-import shutil
-import time
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
-from filelock import FileLock
+from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.extending import overload
-from platformdirs import user_cache_path
+
+from simtiles.core.kernel_cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_HASH_LENGTH, _UNUSED_SECONDS = 16, 30 * 86_400
-_folders: dict[str, Path | None] = {}  # each package's cache, once one of its kernels is defined
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls, and keep the result on disk."""
-    owner = _owner(Path(function.__code__.co_filename))
-    folder = _folders[owner.name] = _cache_folder(owner)
-    users_own = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder)
-    try:
-        return cast(F, numba.njit(cache=folder is not None, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_own
+    dispatcher = numba.njit(pipeline_class=_KernelCompiler, nogil=True, **_OPTIONS)(function)
+    stored = dispatcher._cache = KernelCache(function, dispatcher.targetctx.codegen())
+    load_or_compile = dispatcher.compile
+
+    def in_turn(types: tuple[Any, ...]) -> Any:
+        with stored.turn(types):
+            return load_or_compile(types)
+
+    dispatcher.compile = in_turn
+    return cast(F, dispatcher)
 
 
 def routine(function: F) -> F:
@@ -75,51 +65,30 @@ def _first(box: Any) -> Any:
     return box[0]
 
 
-@contextmanager
-def compiling(package: str) -> Iterator[None]:
-    """Enter this to compile a package's kernels, or to load them.
+class _SelfContained(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel, which shares no function with any other.
 
-    numba's cache has no lock, and would run a damaged file. So what is compiled here is listed with
-    its checksum, and any file that does not match the list is thrown away first.
+    numba names a record type by a counter, so in two processes, functions of two layouts can get
+    one symbol. Once both are loaded from the cache, a kernel that exported them would call the
+    other's.
     """
-    if not (folder := _folders.get(package)):
-        yield
-        return
-    with FileLock(folder.with_name(f"{package}.lock")):
-        _remove_unused(folder, package)
-        listing = folder / "checksums"
-        sound = listing.read_bytes().splitlines() if listing.is_file() else []
-        for line, path in _checksums(folder).items():
-            if line not in sound:
-                path.unlink()
-        yield
-        if (found := sorted(_checksums(folder))) != sound:
-            with suppress(OSError):  # the cache is only a convenience
-                listing.write_bytes(b"\n".join(found))
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
 
 
-def _remove_unused(folder: Path, package: str) -> None:
-    """Mark this cache as used, and delete those of other versions that have long not been."""
-    with suppress(OSError):
-        folder.mkdir(exist_ok=True)
-        os.utime(folder)
-        for other in folder.parent.glob(f"{package}-{'[0-9a-f]' * _HASH_LENGTH}"):
-            if time.time() - other.stat().st_mtime > _UNUSED_SECONDS:
-                shutil.rmtree(other)
-
-
-def _checksums(folder: Path) -> dict[bytes, Path]:
-    statuses = {path: path.stat() for path in folder.rglob("*.nb[ic]")}
-    return {
-        _checksum(folder, path, status.st_size, status.st_mtime_ns): path
-        for path, status in statuses.items()
-    }
-
-
-@cache
-def _checksum(folder: Path, path: Path, size: int, modified: int) -> bytes:
-    """Read again only when its size or time changes: `verify` asks for every rule that it tries."""
-    return f"{zlib.crc32(path.read_bytes()):08x} {path.relative_to(folder)}".encode()
+class _KernelCompiler(Compiler):  # type: ignore[misc]
+    def _compile_bytecode(self) -> Any:
+        state = self.state
+        state.library = _SelfContained(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        # The kernel's own symbol must be exported, so it spells out its records' layouts.
+        layouts = hashlib.sha256(repr(state.args).encode()).digest()
+        state.func_id.unique_id = int.from_bytes(layouts[:16])
+        return super()._compile_bytecode()
 
 
 class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -159,31 +128,3 @@ def _callee(function: F, forceinline: bool) -> F:
         tuple(numba.types.unliteral(arg) for arg in args), kws
     )
     return cast(F, dispatcher)
-
-
-def _owner(source: Path) -> Path:
-    """The game's package that a source lies in, however deep; or else its own folder."""
-    games = Path(__file__).parents[1] / "games"
-    return next((folder for folder in source.parents if folder.parent == games), source.parent)
-
-
-@cache
-def _cache_root() -> Path | None:
-    """None where nothing can be written: compiling each time is slow, but still right."""
-    root = Path(os.environ.get("SIMTILES_CACHE") or user_cache_path("simtiles"))
-    try:
-        root.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return root if os.access(root, os.W_OK) else None
-
-
-@cache
-def _cache_folder(package: Path) -> Path | None:
-    root = _cache_root()
-    if root is None:
-        return None
-    digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in sorted({*package.rglob("*.py"), *Path(__file__).parent.rglob("*.py")}):
-        digest.update(source.read_bytes())
-    return root / f"{package.name}-{digest.hexdigest()[:_HASH_LENGTH]}"

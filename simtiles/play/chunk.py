@@ -136,34 +136,30 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     )
 
 
-def compile_kernels(setups: Iterable[Setup], typed: bool = False) -> None:
-    """Compile, or load, all that these setups need, so that workers only ever read the cache."""
-    wanted = {setup.kernels: setup for setup in setups if typed or setup.kernels not in _compiled}
+def compile_kernels(setups: Iterable[Setup]) -> None:
+    """Compile, or load, all that these setups need, so that no game is timed with it."""
+    wanted = {setup.kernels: setup for setup in setups if setup.kernels not in _compiled}
     if not wanted:
         return
-    from simtiles.core.jit import compiling
     from simtiles.play import tally
 
     nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
-    with compiling("play"):
-        tally.start_games(words, 0, 0, 0)
-        tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
-        tally.tally_goals(words, nobody, 1, words, np.zeros((1, 1, 2, 2), np.int64))
-        tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
-        tally.draw_for_bot(words, nobody, np.empty((0, 1)))
-        tally.collect_rows(words, 0, words.copy(), words, 0, nobody)
+    tally.start_games(words, 0, 0, 0)
+    tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
+    tally.tally_goals(words, nobody, 1, words, np.zeros((1, 1, 2, 2), np.int64))
+    tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
+    tally.draw_for_bot(words, nobody, np.empty((0, 1)))
+    tally.collect_rows(words, 0, words.copy(), words, 0, nobody)
     for setup in wanted.values():
-        batch_type = setup.game.batch_type()
-        with compiling(setup.game_name):
-            batch = batch_type(setup.rules, setup.settings, 1)
-            batch.deal(nobody)
-            batch.choose(nobody, nobody)
-            batch.choose_at_random(nobody, nobody)
-            batch.step(nobody, nobody, False)
-            if setup.limit_to_win:
-                batch.extend(nobody, 0)
-            if setup.plugin or typed:
-                batch.review(nobody, nobody)
+        batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
+        batch.deal(nobody)
+        batch.choose(nobody, nobody)
+        batch.choose_at_random(nobody, nobody)
+        batch.step(nobody, nobody, False)
+        if setup.limit_to_win:
+            batch.extend(nobody, 0)
+        if setup.plugin:
+            batch.review(nobody, nobody)
         _compiled.add(setup.kernels)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from simtiles.core.batch import END, RESOLVING, SCORE, Json
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
-from simtiles.play.chunk import compile_kernels
 from simtiles.play.referee import follow
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
@@ -20,7 +19,6 @@ def trace_game(
     """The trace and the row of game `index`, played by its bot unless `moves` are given."""
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
-    compile_kernels([setup], typed=moves is not None)
     return _trace(Table(setup, scenario.seed, scenario.max_moves, 1), scenario, setup, index, moves)
 
 
@@ -28,7 +26,6 @@ def log_games(
     scenario: Scenario, setup: Setup, indexes: Iterable[int]
 ) -> Iterator[tuple[Json, dict[str, int]]]:
     """Each game's trace as a log, which carries its own tiles, and its row."""
-    compile_kernels([setup])
     table, game = Table(setup, scenario.seed, scenario.max_moves, 1), setup.game
     reading = game.follower_type()(table.batch)
     following = game.follower_type()(game.batch_type()(setup.rules, setup.settings, 1))

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from simtiles.builtin import find_game
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import plain
 from simtiles.core.text import fold_name
-from simtiles.games import find_game
 from simtiles.scenario.layers import Layer, nest, resolve
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from simtiles.builtin import find_game
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
 from simtiles.core.settings import Bot, Rules, player_rules
 from simtiles.core.text import fold_name
-from simtiles.games import find_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import Check

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.text import fold_name
-from simtiles.games import find_game
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.levels import Level, find_format, read_levels

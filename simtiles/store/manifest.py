@@ -10,12 +10,12 @@ from typing import NotRequired, cast
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from simtiles.builtin import find_game
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.game import Game
 from simtiles.core.settings import Bot
 from simtiles.core.version import __version__
-from simtiles.games import find_game
 from simtiles.scenario.model import Scenario, Setup, bot_settings
 from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import simtiles
-from simtiles.games import NAMES, find_game
+from simtiles.builtin import NAMES, find_game
 from tests.support import ROOT, cli, write
 
 

@@ -3,7 +3,6 @@
 import codecs
 import json
 import os
-import time
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,8 +10,8 @@ import jsonschema
 import pytest
 
 import simtiles
-from simtiles.core import jit, shell
-from simtiles.games import NAMES, find_game
+from simtiles.builtin import NAMES, find_game
+from simtiles.core import shell
 from simtiles.play.watching import Watcher
 from simtiles.report.verdicts import job_summary
 from tests.support import cli, command, quick_run, write
@@ -111,15 +110,6 @@ def test_a_job_summary_fits_githubs_limit():
     text = job_summary(results, found.scenario, ["Only in the baseline: " + "é" * 600] * 9000)
     assert 200_000 < len(text.encode()) < 2**20
     assert "failed 3000" in text and "more; --json lists them all" in text
-
-
-def test_caches_that_have_long_gone_unused_are_removed(tmp_path):
-    names = ["game-" + "a" * 16, "game-" + "b" * 16, "game-" + "c" * 16, "game-notes"]
-    for name, days in zip(names, (40, 40, 20, 40), strict=True):
-        (tmp_path / name).mkdir()
-        os.utime(tmp_path / name, (time.time() - days * 86_400,) * 2)
-    jit._remove_unused(tmp_path / names[0], "game")
-    assert sorted(path.name for path in tmp_path.iterdir()) == [names[0], *names[2:]]
 
 
 @pytest.mark.parametrize(

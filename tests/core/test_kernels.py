@@ -3,7 +3,6 @@
 import numba
 import numpy as np
 
-from simtiles.core import jit
 from simtiles.core.batch import COMBO, MOVES
 from simtiles.core.cells import pack, unpack
 from simtiles.core.plane import STORED, load, shift, store
@@ -23,16 +22,6 @@ def test_a_plane_shifts_any_distance():
             shifted(records, down, right)
             expected = np.roll(np.pad(grid, 17), (down, right), (0, 1))[17:-17, 17:-17]
             assert (unpack(records["cells"][1], 16, 16) == expected).all()
-
-
-def test_the_cache_follows_every_source_of_a_game(tmp_path):
-    source = tmp_path / "game" / "deep" / "deeper.py"
-    source.parent.mkdir(parents=True)
-    folders = set()
-    for text in ("x = 1", "x = 2"):
-        source.write_text(text)
-        folders.add(jit._cache_folder.__wrapped__(tmp_path / "game"))
-    assert len(folders) == 2
 
 
 def test_games_at_different_moves_are_tallied_each_at_its_own():

@@ -1,8 +1,3 @@
-import os
-import shutil
-import subprocess
-import sys
-
 import numba
 import numpy as np
 
@@ -10,7 +5,6 @@ from simtiles.core.cells import count, first, lowest, nth, pack, unpack
 from simtiles.core.plane import STORED, load
 from simtiles.core.streams import draw, start_streams
 from tests.reference.chance import Stream
-from tests.support import ROOT
 
 
 @numba.njit
@@ -50,21 +44,3 @@ def test_planes_agree_with_numpy():
             16 * by_row[1] - by_row[0],
             sorted(16 * c + r for r, c in cells),
         )
-
-
-def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
-    shutil.copytree(ROOT / "simtiles", "simtiles")
-    script = (
-        "import numpy as np; from simtiles.play.tally import start_games;"
-        "words = np.zeros((1, 12), np.int64); start_games(words, 1, 1, 0); print(words[0, 0])"
-    )
-    environment = os.environ | {"SIMTILES_CACHE": str(tmp_path / "cache")}
-
-    def output():
-        return subprocess.check_output([sys.executable, "-c", script], env=environment)
-
-    before = output()
-    assert list(tmp_path.glob("cache/**/*.nbc"))
-    source = tmp_path / "simtiles/core/streams.py"
-    source.write_text(source.read_text().replace("shift_right(word, 31)", "shift_right(word, 3)"))
-    assert output() != before

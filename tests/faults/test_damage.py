@@ -103,7 +103,7 @@ def test_a_damaged_baseline():
 
 
 def test_a_damaged_cache_is_compiled_again():
-    """Tap-merge compiles soonest. Each file is damaged in another way, or left whole."""
+    """Tap-merge compiles soonest. Each file is damaged in another way."""
     write("s.toml", 'game = "tapmerge"\ngames = 50\n[[checks]]\nmetric = "moves"\nmin = 1')
     line = [sys.executable, "-m", "simtiles", "check", "s.toml", "--json", "--no-report", "--fresh"]
 
@@ -114,10 +114,8 @@ def test_a_damaged_cache_is_compiled_again():
 
     expected, chance = check(), random.Random(1)
     assert expected[0] == 0
-    files = sorted(Path("cache").rglob("*.nb?"))
-    files = chance.sample(files, 2 * len(files) // 3)
+    files = sorted(Path("cache").glob("*.kernel"))
     assert len(files) >= len(KINDS)
     for number, path in enumerate(files):
         damage(path, KINDS[number % len(KINDS)], chance)
-    damage(next(Path("cache").glob("play*/checksums")), "halve", chance)
     assert check() == expected

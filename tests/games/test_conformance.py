@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simtiles
+from simtiles.builtin import NAMES, find_game
 from simtiles.core.streams import EFFECTS, TILES
-from simtiles.games import NAMES, find_game
 from simtiles.report.manual import starter
 from simtiles.scenario.metrics import game_columns, metrics_of
 from tests.games.strategies import RULES

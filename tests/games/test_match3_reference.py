@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simtiles.games import find_game
+from simtiles.builtin import find_game
 from simtiles.play.replay import trace_game
 from tests.games.strategies import RULES
 from tests.reference.chance import Chance

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simtiles import InputError
-from simtiles.games.minesweeper.deductions import CLEAR, KNOWN, MINED
-from simtiles.games.minesweeper.moves import BORDER, MINE
+from simtiles.builtin.minesweeper.deductions import CLEAR, KNOWN, MINED
+from simtiles.builtin.minesweeper.moves import BORDER, MINE
 from simtiles.play.replay import trace_game
 from tests.games.strategies import minesweeper
 from tests.reference.minesweeper import Minesweeper, probabilities

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import simtiles
-from simtiles.games import NAMES, find_game
+from simtiles.builtin import NAMES, find_game
 
 
 def path_of(name):

@@ -181,7 +181,7 @@ def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named
 def test_a_dask_worker_with_another_simtiles_is_refused(digest, launch, cluster, tmp_path):
     address, add_worker = cluster
     shutil.copytree(ROOT / "simtiles", "elsewhere/simtiles")
-    write("elsewhere/simtiles/games/patch.py", "CHANGED = True")
+    write("elsewhere/simtiles/builtin/patch.py", "CHANGED = True")
     add_worker(cwd=tmp_path / "elsewhere")
     run = launch(*RUN, "--scheduler", address)
     assert "install the same there" in run.communicate()[1] and run.returncode == 2

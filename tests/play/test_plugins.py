@@ -6,7 +6,7 @@ import pytest
 
 import simtiles
 from simtiles import InputError
-from simtiles.games import NAMES
+from simtiles.builtin import NAMES
 from tests.support import ROOT, cli, quick_run, write
 
 

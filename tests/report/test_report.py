@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from PIL import Image
 
 import simtiles
-from simtiles.games import NAMES
+from simtiles.builtin import NAMES
 from simtiles.report.words import interval, markdown
 from tests.support import ROOT, cli, quick_run, write
 

@@ -11,7 +11,7 @@ import simtiles
 from simtiles import InputError
 from simtiles.balance.grid import Grid
 from simtiles.balance.targets import read_target, read_targets
-from simtiles.games import NAMES, find_game
+from simtiles.builtin import NAMES, find_game
 from simtiles.report.manual import starter
 from simtiles.scenario.metrics import parse_metric
 from simtiles.scenario.values import read_overrides

@@ -171,7 +171,7 @@ def test_the_schema_refuses_what_the_reader_does():
             jsonschema.validate({"game": "match3", **wrong}, schema)
 
 
-@pytest.mark.parametrize("game", simtiles.games.NAMES)
+@pytest.mark.parametrize("game", simtiles.builtin.NAMES)
 def test_each_commented_default_of_a_starter_file_is_valid(game):
     starter = cli("init", game).out
     defaults = re.sub(r"(?m)^# ((?!levels)\w+ = (?!.*an example).*|\[.*)$", r"\1", starter)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from simtiles.builtin import find_game
 from simtiles.core.batch import CAPPED, FIRST_LOSS, WON
-from simtiles.games import find_game
 from simtiles.scenario.metrics import parse_metric
 from simtiles.stats.difference import difference
 from simtiles.stats.estimate import estimate, with_capped

@@ -113,7 +113,7 @@ def test_nothing_is_kept_from_another_rules_version_or_other_source(monkeypatch)
     quick_run(scenario, out="out")
     assert kept(quick_run(scenario, out="out")) == GAMES
     game = replace(known_games.find_game("tapmerge"), rules_version=99)
-    with mock.patch("simtiles.games.tapmerge.GAME", game):
+    with mock.patch("simtiles.builtin.tapmerge.GAME", game):
         assert kept(quick_run(scenario, out="out")) == 0
     quick_run(scenario, out="out")
     monkeypatch.setattr("simtiles.scenario.fingerprint.build_name", lambda: "other")

@@ -1,0 +1,138 @@
+"""Judging a scenario's checks, playing only what its baseline cannot answer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Unpack
+
+from simtiles.api.options import (
+    Options,
+    open_pool,
+    out_folder,
+    prepare,
+    with_base,
+)
+from simtiles.api.producing import manifest_for, produce_run
+from simtiles.balance.baseline import Baseline, entries_to_keep, read_baseline
+from simtiles.balance.baseline import save_baseline as write_baseline
+from simtiles.balance.checks import Gate, judge
+from simtiles.balance.coverage import refuse_idle_checks
+from simtiles.balance.results import Result
+from simtiles.balance.unchanged import left_to_play
+from simtiles.core.errors import InputError
+from simtiles.scenario.load import unfiltered
+from simtiles.scenario.model import BASE, Scenario
+from simtiles.scenario.source import ScenarioLike
+from simtiles.stats.tables import Summaries, table_of
+from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.files import write_table
+from simtiles.store.folder import check_claimable, claim, earlier_parts
+from simtiles.store.record import held_setups
+from simtiles.store.run import Run
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    scenario: Scenario
+    results: list[Result]
+    notes: list[str]  # what the baseline lacks or has extra
+    played: Run | None  # of the setups that the baseline did not answer for, if there were any
+    _complete: Callable[[], Run] = field(repr=False, compare=False)
+
+    @property
+    def answered(self) -> int:
+        """The setups that were not played, since the baseline answered for them."""
+        return len(self.scenario.setups) - len(self.played.scenario.setups if self.played else ())
+
+    @cached_property
+    def run(self) -> Run:
+        """The run of every setup. Asking for it plays any that the baseline answered for."""
+        return self.played if self.played and not self.answered else self._complete()
+
+    def count(self, status: str) -> int:
+        return sum(result.status == status for result in self.results)
+
+    @property
+    def status(self) -> str:
+        return next((word for word in ("fail", "undecided") if self.count(word)), "pass")
+
+
+def check(
+    scenario: ScenarioLike,
+    *,
+    baseline: PathLike | None = None,
+    save_baseline: PathLike | None = None,
+    missing: Literal["warn", "fail"] = "warn",
+    **options: Unpack[Options],
+) -> Verdicts:
+    """Judge a scenario's checks. `missing` is for setups that the baseline lacks."""
+    return check_loaded(prepare(scenario, options), baseline, save_baseline, missing, options)
+
+
+def check_loaded(
+    loaded: Scenario,
+    baseline: PathLike | None,
+    save_baseline: PathLike | None,
+    missing: str,
+    options: Options,
+) -> Verdicts:
+    if missing not in ("warn", "fail"):
+        raise InputError(f'missing: {missing!r} will not do; give "warn" or "fail"')
+    if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
+        loaded = prepare(loaded, with_base(options))
+    folder = out_folder(loaded, options)
+    check_destinations({"--save-baseline": save_baseline}, loaded, folder)
+    stored = read_baseline(Path(baseline), loaded) if baseline else None
+    whole = unfiltered(loaded) if loaded.source else loaded
+    refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
+    kept = entries_to_keep(Path(save_baseline), stored, loaded, whole) if save_baseline else []
+    gate, left = Gate(loaded, stored, missing == "fail"), _left_to_play(loaded, stored, options)
+
+    with open_pool(options) as pool:
+        summaries: Summaries = {}
+        if left:
+            finished = produce_run(left, pool, options, gate=gate)
+            run, summaries, results = finished.run, finished.summaries, finished.results
+        else:
+            run, results = None, judge(gate, None, summaries, pool)
+            _write_without_games(loaded, results, options)
+        if save_baseline:
+            answered = loaded.by_key.keys() - (left.by_key.keys() if left else ())
+            entries = [*kept, *(stored.by_key[key] for key in answered if stored)]
+            judged = replace(loaded, games=run.scenario.games) if run else loaded
+            write_baseline(Path(save_baseline), judged, summaries, results, entries, whole)
+            if kept:
+                pool.watcher.say(
+                    f"{save_baseline} keeps {len(kept):,} entries that were not played."
+                )
+
+    def complete() -> Run:
+        with open_pool(options) as pool:
+            return produce_run(loaded, pool, options, gate=gate).run
+
+    notes = stored.differences(loaded, whole) if stored else []
+    return Verdicts(loaded, results, notes, run, complete)
+
+
+def _left_to_play(
+    scenario: Scenario, baseline: Baseline | None, options: Options
+) -> Scenario | None:
+    if baseline is None or any(map(options.get, ("fresh", "precision", "metrics"))):
+        return scenario
+    folder = out_folder(scenario, options)
+    check_claimable(folder)
+    return left_to_play(scenario, baseline, held_setups(scenario, earlier_parts(folder)))
+
+
+def _write_without_games(scenario: Scenario, results: list[Result], options: Options) -> None:
+    """A folder with no games, so that no earlier report there passes for this check's."""
+    manifest = manifest_for(scenario, options)
+    manifest["scenario"]["setups"], manifest["answered"] = [], len(scenario.setups)
+    manifest["checks"] = [result.stored() for result in results]
+    with claim(out_folder(scenario, options), manifest) as place:
+        write_table(place / "summary.csv", table_of("summary", []))
+        if options.get("report", True):
+            from simtiles.report.verdicts import write_pages
+
+            write_pages(place, manifest["checks"], scenario)

@@ -1,0 +1,105 @@
+"""Comparing variants with base, or one run with another."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Unpack
+
+from simtiles.api.options import (
+    Options,
+    listed,
+    named_metrics,
+    open_pool,
+    out_folder,
+    prepare,
+    with_base,
+)
+from simtiles.api.producing import produce_run
+from simtiles.api.tabulating import extra_metrics
+from simtiles.balance.compare import (
+    TOLERANCE,
+    Comparison,
+    compare_runs,
+    compare_variants,
+    shared_setups,
+    variant_pairs,
+    variants_compared,
+)
+from simtiles.core.errors import InputError
+from simtiles.scenario.load import pick_name
+from simtiles.scenario.model import KEYS, Scenario
+from simtiles.scenario.source import ScenarioLike
+from simtiles.store.run import Run, is_run, open_run
+
+
+def compare(
+    a: ScenarioLike | Run,
+    b: ScenarioLike | Run | None = None,
+    *,
+    tolerance: float = TOLERANCE,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Variants against base; or, given two scenarios or runs, `b` against `a`.
+
+    Stored runs are not played again. With `metrics`, only those are compared.
+    """
+    if not 0 <= tolerance < 1:
+        raise InputError("--tolerance: give a share from 0 up to 1, like 0.01 or 1%")
+    if b is None:
+        options = with_base(options)
+    sides = [_open(side, options) for side in (a, b) if side is not None]
+    scenarios = [side.scenario if isinstance(side, Run) else side for side in sides]
+    metrics = named_metrics(scenarios[0], options.get("metrics"))
+    if b is not None:
+        named_metrics(scenarios[1], options.get("metrics"))
+        shared_setups(*scenarios)
+    elif not variant_pairs(scenarios[0]):
+        raise InputError(
+            f"{scenarios[0].where}: variants: there is none to compare with base; "
+            "add one, or give two scenarios or runs"
+        )
+    fixed = any(options.get(key) not in (None, {}, [], ()) for key in _PLAYING)
+    if fixed and all(isinstance(side, Run) for side in sides):
+        raise InputError(
+            "stored runs are not played again; drop --games, --seed, --set and the like"
+        )
+
+    runs = []
+    with open_pool(options) as pool:
+        for side, folder in zip(sides, _folders(sides, options), strict=True):
+            if isinstance(side, Scenario):
+                own: Options = {**options, "out": folder}
+                side = produce_run(side, pool, own, tolerance=tolerance).run
+            runs.append(side)
+        extra = metrics or extra_metrics(runs[0])
+        if b is not None:
+            return compare_runs(runs[0], runs[1], pool, extra, bool(metrics), tolerance)
+        if isinstance(sides[0], Scenario) and not metrics:  # it has just worked this out
+            return variants_compared(runs[0], runs[0].table("compare"), extra, tolerance)
+        return compare_variants(runs[0], pool, extra, bool(metrics), tolerance)
+
+
+_PLAYING = ("games", "seed", "overrides", "precision")
+
+
+def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
+    if not is_run(side):
+        return prepare(side, options)  # type: ignore[arg-type]
+    run = open_run(side)
+    scenario = run.scenario
+    kept, wanted = scenario.measured, map(options.get, ("levels", "variants", "bots"))
+    offered = scenario.names("level"), scenario.names("variant"), scenario.measured_bots
+    for key, typed, names in zip(KEYS, wanted, offered, strict=True):
+        chosen = {pick_name(name, names, key, str(run.path)) for name in listed(typed)}  # type: ignore[arg-type]
+        kept = tuple(setup for setup in kept if not chosen or getattr(setup, key) in chosen)
+    return run.narrowed(scenario.keeping(kept))
+
+
+def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:
+    """Where each side is, or will be played. Neither may replace the other."""
+    folders = [side.path if isinstance(side, Run) else out_folder(side, options) for side in sides]
+    if len(sides) == 1 or folders[0].resolve() != folders[1].resolve():
+        return folders
+    if options.get("out") and not any(isinstance(side, Run) for side in sides):
+        return [folders[0] / "a", folders[0] / "b"]
+    folder = folders[0].resolve()
+    return [folder.with_name(f"{folder.name}-{letter}") for letter in "ab"]

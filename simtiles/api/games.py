@@ -1,0 +1,99 @@
+"""Finding games of a stored run by their columns, and exporting them as logs."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import polars as pl
+
+from simtiles.api.replay import check_row, with_plugin
+from simtiles.core.errors import InputError, suggest
+from simtiles.play.replay import log_games
+from simtiles.report.words import command
+from simtiles.scenario.load import pick_name
+from simtiles.scenario.metrics import game_columns, read_test
+from simtiles.scenario.model import KEYS
+from simtiles.scenario.plugins import Plugins
+from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.files import write_file
+from simtiles.store.run import Run, open_run
+
+MAX_LIMIT = 100_000
+
+
+def games(
+    run: PathLike | Run,
+    where: str | Sequence[str] = (),
+    *,
+    sort: str | None = None,
+    descending: bool = False,
+    limit: int = 20,
+    export: PathLike | None = None,
+    plugins: Plugins = (),
+) -> pl.DataFrame:
+    """The first `limit` games that meet every condition, such as "max_combo >= 10" or "end = won".
+
+    Each row has its `replay` command. `export` writes their logs to that file.
+    """
+    stored = open_run(run)
+    if type(limit) is not int or not 1 <= limit <= MAX_LIMIT:
+        raise InputError(f"--limit: {limit!r} will not do; give 1 to {MAX_LIMIT:,}")
+    check_destinations({"--export": export}, stored.scenario, stored.path)
+    found = stored.games
+    for text in [where] if isinstance(where, str) else where:
+        found = found.filter(_condition(text, stored))
+    if sort is not None:
+        # Ties keep the run's order, so the same command always lists the same games.
+        places = [pl.col(key).cast(pl.Enum(stored.scenario.names(key))) for key in KEYS]
+        by = [_column(sort.strip().lower(), stored, "--sort"), *places, "game"]
+        found = found.sort(by, descending=[descending] + [False] * (len(by) - 1))
+    table = found.head(limit).collect(engine="streaming")
+    if export is not None:
+        if table.is_empty():
+            raise InputError(f"--export {export}: no game matches, so nothing was written")
+        write_file(Path(export), _logs(stored, table, plugins))
+    return table.with_columns(replay=pl.Series(list(_commands(stored, table)), dtype=pl.String))
+
+
+def _column(name: str, run: Run, flag: str) -> pl.Expr:
+    known = ["game", *KEYS, "end", *game_columns(run.scenario.game)]
+    if name not in known:
+        raise InputError(f"{flag}: there is no column {name[:40]!r}; {suggest(name, known)}")
+    return (pl.col("end") == "won").cast(int) if name == "won" else pl.col(name)
+
+
+def _condition(text: str, run: Run) -> pl.Expr:
+    if not (found := re.fullmatch(r"\s*(\w+)\s*(.*?)\s*", text[:300])):
+        raise InputError(f'--where {text[:60]!r}: write a condition, like "max_combo >= 10"')
+    name, test = found[1].lower(), found[2]
+    column = _column(name, run, "--where")
+    if name in (*KEYS, "end"):
+        if not (parts := re.fullmatch(r"""(==?|!=)\s*(["']?)(.+)\2""", test)):
+            raise InputError(f"--where {text[:60]!r}: write {name} = NAME or {name} != NAME")
+        offered = run.scenario.game.end_names[1:] if name == "end" else run.scenario.names(name)
+        same = column == pick_name(parts[3], offered, name, "--where")
+        return ~same if parts[1] == "!=" else same
+    if not (read := read_test(" ".join(test.lower().split()) or "!= 0", text)):
+        raise InputError(f'--where {text[:60]!r}: write it like "{name} >= 10" or "{name} in 5..9"')
+    inside = column.cast(pl.Float64).is_between(*read[1])
+    return ~inside if read[0].startswith("!=") else inside
+
+
+def _commands(run: Run, table: pl.DataFrame) -> Iterator[str]:
+    varying = [key for key in KEYS if len(run.scenario.names(key)) > 1]
+    plugin_bots = {setup.bot for setup in run.scenario.setups if setup.kind not in setup.game.bots}
+    plugins = [("plugin", file) for file in run.manifest["plugins"]]
+    for row in table.select("game", *varying).iter_rows(named=True):
+        is_plugin = row.get("bot", run.scenario.setups[0].bot) in plugin_bots
+        yield command("replay", str(run.path), [*row.items(), *(plugins if is_plugin else ())])
+
+
+def _logs(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[bytes]:
+    for key, group in groupby(table.iter_rows(named=True), lambda row: tuple(map(row.get, KEYS))):
+        setup, rows = with_plugin(run.scenario.by_key[key], plugins), list(group)
+        logs = log_games(run.scenario, setup, (row["game"] for row in rows))
+        for stored, (log, played) in zip(rows, logs, strict=True):
+            check_row(run, setup, played, stored)
+            yield f"{json.dumps(log, separators=(',', ':'))}\n".encode()

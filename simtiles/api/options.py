@@ -1,0 +1,86 @@
+"""The options that every function that plays shares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypedDict
+
+from simtiles.core.errors import InputError
+from simtiles.play.pool import Pool, Watcher
+from simtiles.scenario.load import load
+from simtiles.scenario.metrics import Metric, metric_for
+from simtiles.scenario.model import BASE, Scenario
+from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.source import ScenarioLike
+from simtiles.store.destinations import PathLike
+from simtiles.store.run import is_run
+
+
+class Options(TypedDict, total=False):
+    """What every function that plays takes: the CLI's shared flags."""
+
+    games: int | None
+    seed: int | None
+    overrides: Mapping[str, Any] | None  # --set
+    levels: Sequence[str]
+    variants: Sequence[str]
+    bots: Sequence[str]
+    plugins: Plugins
+    skip_bad_levels: bool
+    metrics: Sequence[str]  # expressions to add to the tables
+    precision: Sequence[str] | Mapping[str, float]  # ["win_rate=0.005"], or as a dict
+    workers: int | None
+    scheduler: str | None
+    chunk: int | None
+    out: PathLike | None
+    report: bool
+    fresh: bool  # play everything again, whatever the folder or a baseline holds
+    watcher: Watcher | None
+    command: str | None  # recorded in the run, so that its report can say how to repeat it
+
+
+LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins", "skip_bad_levels")
+
+
+def prepare(scenario: ScenarioLike, options: Options, players: bool = True) -> Scenario:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if is_run(scenario):
+        raise InputError(f"{scenario}: this is a folder or a run; give a scenario file")
+    given: dict[str, Any] = {key: value for key, value in options.items() if key in LOADING}
+    if isinstance(scenario, Scenario) and scenario.source is None:
+        return _stored(scenario if players else replace(scenario, players=None), given)
+    return load(scenario, **given, players=players)
+
+
+def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
+    given.pop("skip_bad_levels", None)
+    if any(value not in (None, (), [], {}) for value in given.values()):
+        raise InputError("a stored run's scenario takes no options; load the scenario file")
+    if any(setup.kind not in scenario.game.bots for setup in scenario.setups):
+        raise InputError("a stored run does not hold its plugins; load the scenario file with them")
+    return replace(scenario, setups=tuple(replace(s, columns=None) for s in scenario.setups))
+
+
+def open_pool(options: Options) -> Pool:
+    return Pool(*(options.get(key) for key in ("workers", "scheduler", "chunk", "watcher")))  # type: ignore[arg-type]
+
+
+def out_folder(scenario: Scenario, options: Options) -> Path:
+    stem = Path(scenario.file).stem.strip(". ") if scenario.file else ""
+    return Path(options.get("out") or Path("reports", stem or scenario.game_name))
+
+
+def listed(texts: Sequence[str] | Mapping[str, float] | None) -> list[str]:
+    if isinstance(texts, Mapping):
+        return [f"{key}={value}" for key, value in texts.items()]
+    return [texts] if isinstance(texts, str) else list(texts or ())
+
+
+def with_base(options: Options) -> Options:
+    chosen = listed(options.get("variants"))
+    return {**options, "variants": [BASE, *chosen]} if chosen else options
+
+
+def named_metrics(scenario: Scenario, texts: Sequence[str] | None) -> list[Metric]:
+    return [metric_for(text, scenario.setups, "--metric") for text in dict.fromkeys(listed(texts))]

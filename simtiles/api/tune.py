@@ -1,0 +1,117 @@
+"""Tuning rules to targets, for a scenario or for each level of a pack."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from simtiles.api.options import (
+    Options,
+    listed,
+    named_metrics,
+    open_pool,
+    out_folder,
+    prepare,
+)
+from simtiles.api.producing import produce_run
+from simtiles.api.tabulating import add_table
+from simtiles.balance import tune as tuning
+from simtiles.balance.grid import Grid, Vary
+from simtiles.balance.precision import read_precisions
+from simtiles.balance.targets import read_target, read_targets
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.scenario.load import level_alone
+from simtiles.scenario.source import ScenarioLike
+from simtiles.store.destinations import PathLike
+from simtiles.store.files import write_table
+from simtiles.store.folder import CHANGES, check_claimable
+from simtiles.store.run import Run
+
+
+@dataclass(frozen=True)
+class Tuning:
+    run: Run  # base and the winners, on fresh games
+    values: dict[str, dict[str, Any]]  # by level
+    outcomes: list[Json]  # for each target, level and bot
+    block: str | None  # TOML to paste, unless each level has its own values
+    written: list[Path]
+    sheet: Path | None = None  # the changes for level files that cannot be rewritten
+
+    @property
+    def reached(self) -> bool:
+        """Whether every target is met, or for a single value as nearly as the grid allows."""
+        return all(outcome["reached"] for outcome in self.outcomes)
+
+    @property
+    def status(self) -> str:
+        """The worst among the outcomes: "missed", "undecided", "nearest" or "reached"."""
+        found = {outcome["status"] for outcome in self.outcomes}
+        return next(
+            (word for word in ("missed", "undecided", "nearest") if word in found), "reached"
+        )
+
+
+def tune(
+    scenario: ScenarioLike,
+    vary: Vary,
+    target: Sequence[str] = (),
+    *,
+    targets: PathLike | None = None,
+    write: bool = False,
+    **options: Unpack[Options],
+) -> Tuning:
+    """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
+
+    With `targets`, a CSV file, each level is tuned by itself; `write` then updates the files of the
+    levels that reach their targets, and come nearer to them than they were. Changes to
+    files that are not TOML are listed in a sheet.
+    """
+    loaded = prepare(scenario, options)
+    grid = Grid(vary, loaded)
+    common = [read_target(text, loaded) for text in listed(target)]
+    if not (common or targets):
+        raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
+    if write and (not targets or grid.start.changes_rules or options.get("overrides")):
+        raise InputError(
+            "--write needs --targets, and the levels' own rules: no --variant or --set"
+        )
+    named_metrics(loaded, options.get("metrics"))
+    read_precisions(listed(options.get("precision")), loaded)
+    check_claimable(out_folder(loaded, options))
+
+    with open_pool(options) as pool:
+        grid.warn(loaded, pool.watcher.say)
+        aims = [(loaded, common)]
+        if targets:
+            by_level = read_targets(Path(targets), loaded, pool.watcher.say)
+            aims = [(level_alone(loaded, level), own + common) for level, own in by_level.items()]
+        winners = tuning.find_winners(grid, aims, pool)
+        block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
+
+        def study(run: Run) -> Json:
+            add_table(run, "tune", tuning.candidates_table(grid, winners))
+            outcomes = [row for winner in winners for row in tuning.outcomes(run, grid, winner)]
+            return {"kind": "tune", "outcomes": outcomes, "block": block}
+
+        aimed = [aim.metric.name for _, own in aims for aim in own]
+        options = {**options, "metrics": [*aimed, *listed(options.get("metrics"))]}
+        confirming = tuning.confirmation(loaded, grid, aims, winners)
+        run = produce_run(confirming, pool, options, study=study).run
+
+    outcomes = (run.manifest["study"] or {})["outcomes"]
+    values = {level: winner.values for winner in winners for level in winner.levels}
+    kept = {row["level"] for row in outcomes if row["own_is_nearer"] or not row["reached"]}
+    changed = tuning.changed_levels(run.scenario) - kept if write else set()
+    new = {
+        name: tuning.outright(values[name], run.scenario, name)
+        for name in values
+        if name in changed
+    }
+    files = {level: path for level, path in tuning.level_files(loaded).items() if level in new}
+    for level, path in files.items():
+        tuning.write_level(path, new.pop(level))
+    if new:
+        write_table(run.path / CHANGES, tuning.changes_table(new, run.scenario))
+    sheet = run.path / CHANGES if new else None
+    return Tuning(run, values, outcomes, block, list(files.values()), sheet)

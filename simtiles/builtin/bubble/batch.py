@@ -1,0 +1,178 @@
+"""The bubble shooter as the play loop sees it."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simtiles.builtin.bubble import aiming, bots, flight, grid, moves
+from simtiles.builtin.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
+from simtiles.core.batch import Array, Batch, Json, boxed, record_of
+from simtiles.core.errors import InputError
+from simtiles.core.settings import Bot
+from simtiles.core.text import Memo, split_rows
+
+_EMPTY, _NO_CELL = -1, -2
+_ROWS_KEPT = 10_000
+
+
+def _rules_record(rules: BubbleRules) -> Array:
+    record = record_of(
+        grid.RULES,
+        **{name: getattr(rules, name) for name in grid.WHOLE_RULES},
+        angles=len(rules.angles),
+        any_color=rules.shot_colors == "any",
+        pressure=("none", "row", "ceiling").index(rules.pressure),
+        given=len(rules.refill_queue),
+        aim_error=rules.aim_error / rules.angle_step,
+        shooter_depth=rules.shooter_depth,
+        fixed=rules.board is not None,
+        board=_EMPTY,
+    )
+    for row, tokens in enumerate(split_rows(rules.board or "")):
+        record["board"][row, : len(tokens)] = list(map(LETTERS.find, tokens))
+    record["refill_queue"][: len(rules.refill_queue)] = list(map(LETTERS.find, rules.refill_queue))
+    return boxed(record)
+
+
+class BubbleBatch(Batch):
+    RECORD = grid.RECORD
+
+    def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
+        super().__init__(rules, bot, size)
+        self.rules, self.bot, self._angles = rules, bot, rules.angles
+        self.packed, self._paths = _rules_record(rules), flight.paths(rules)
+        self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.OPTION)
+        self._rollouts = np.zeros(1, self.RECORD)
+        self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
+        self._row_text = Memo(self._write_row)
+
+    @cached_property
+    def _flights(self) -> aiming.Flights:
+        return aiming.flights_of(self.rules)
+
+    def deal(self, live: Array) -> None:
+        moves.deal(self.games, self.packed, live)
+
+    def step(self, live: Array, actions: Array, pause: bool) -> None:
+        if pause:
+            self._before[:] = self.games[:1]
+        moves.step(self.games, self.packed, *self._paths, live, actions, pause)
+
+    def choose(self, live: Array, actions: Array) -> None:
+        if isinstance(self.bot, Lookahead):
+            shared = (self.games, self.packed, self._flights, self._options)
+            effort = (self._sequels, self._rollouts, self.bot.depth, self.bot.width)
+            bots.choose_by_queue(*shared, *effort, live, actions)
+        elif isinstance(self.bot, Scripted | Greedy):
+            shared = (self.games, self.packed, self._flights, self._options)
+            bots.choose_by_landing(*shared, isinstance(self.bot, Scripted), live, actions)
+        else:
+            self.choose_at_random(live, actions)
+
+    def choose_at_random(self, live: Array, actions: Array) -> None:
+        bots.choose_at_random(self.games, self.packed, live, actions)
+
+    def observe(self, live: Array) -> dict[str, Array]:
+        games, every = self.games[live], self.rules.pressure_every
+        return {
+            "bubbles": self._colors(games)[:, : self.rules.rows],
+            "queue": games["queue"][:, : self.rules.queue + 1],
+            "lowered": games["lowered"],
+            "free_rows": games["gauge"],
+            "shots_to_pressure": (every - games["moves"] % every) * (self.rules.pressure != "none"),
+            "angles": np.tile(self._angles, (len(live), 1)),
+        }
+
+    def legal(self, live: Array) -> Array:
+        return np.ones((len(live), len(self._angles)), bool)
+
+    def heat(self, name: str, count: int) -> Array:
+        return self._cells(self.games[:count], self.games["filled"][:count])
+
+    def extend(self, live: Array, extra: int) -> None:
+        self.packed["move_limit"] = self.rules.move_limit + extra
+        moves.resume(self.games, self.packed, live)
+
+    def board(self) -> list[str]:
+        game, rows = self.games[0], []
+        shown = max(self.rules.rows - int(game["lowered"]), int(game["height"]))
+        lines = (game[name][1 : shown + 1].tolist() for name in ("filled", "low", "mid", "high"))
+        for row, (filled, low, mid, high) in enumerate(zip(*lines, strict=True)):
+            short = self.is_short(row)
+            rows.append(self._row_text[short, filled, low & filled, mid & filled, high & filled])
+        return rows
+
+    def is_short(self, row: int) -> int:
+        return (row + (int(self.games["state"][0]) if self.rules.pressure == "row" else 0)) % 2
+
+    def _write_row(self, bits: tuple[int, ...]) -> str:
+        if len(self._row_text) > _ROWS_KEPT:
+            self._row_text.clear()
+        short, filled, low, mid, high = bits
+        return " ".join(
+            LETTERS[((low >> at) & 1) + 2 * ((mid >> at) & 1) + 4 * ((high >> at) & 1)]
+            if (filled >> at) & 1
+            else "-"
+            for at in range(short, 2 * self.rules.columns - 1, 2)
+        )
+
+    def last_round(self) -> Json:
+        game = self.games[0]
+        popped = game["group"] * bool(game["combo"])
+        dropped = self._before["filled"][0] & ~game["filled"] & ~popped
+        cleared, fallen = (
+            [
+                [line - 1, half // 2]
+                for line, bits in enumerate(lines.tolist())
+                if line and bits
+                for half in range(bits.bit_length())
+                if (bits >> half) & 1
+            ]
+            for lines in (popped, dropped)
+        )
+        landed = [int(game["line"]) - 1, int(game["half"]) // 2]
+        return {"cleared": cleared, "made": [], "fired": [], "landed": landed, "dropped": fallen}
+
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        game = self.games[0]
+        shot = [int(game["line"]) - 1, int(game["half"]) // 2], LETTERS[game["color"]]
+        return [shot] if game["resolving"] else []
+
+    def notes(self) -> Json:
+        game = self.games[0]
+        queue = [] if game["end"] else game["queue"][: self.rules.queue + 1]
+        return {
+            "color": LETTERS[game["color"]],
+            "angle": self._angles[game["angle"]],
+            "free_rows": int(game["gauge"]),
+            "queue": [LETTERS[color] for color in queue],
+        }
+
+    def action(self, move: str) -> int:
+        angle = float(move) if re.fullmatch(r"[0-9]{1,3}(\.[0-9]*)?", move) else None
+        if angle is None or angle not in self._angles:
+            first, last, step = self._angles[0], self._angles[-1], self.rules.angle_step
+            raise InputError(f"give an angle from {first:g} to {last:g}, in steps of {step:g}")
+        return self._angles.index(angle)
+
+    def move(self, action: int) -> str:
+        return f"{self._angles[action]:.9f}".rstrip("0").rstrip(".")
+
+    def _short(self, games: Array) -> Array:
+        flipped = games["state"] * (self.rules.pressure == "row")
+        return np.asarray((np.arange(self.rules.rows + 2) + flipped[:, None]) % 2)[..., None]
+
+    def _cells(self, games: Array, lines: Array) -> Array:
+        """Lines of bits as (games, rows + 2, columns)."""
+        halves = 2 * np.arange(self.rules.columns) + self._short(games)
+        return np.asarray((lines[:, 1 : self.rules.rows + 3, None] >> halves) & 1, np.int8)
+
+    def _colors(self, games: Array) -> Array:
+        filled, low, mid, high = (
+            self._cells(games, games[n]) for n in ("filled", "low", "mid", "high")
+        )
+        colors = np.where(filled, low + 2 * mid + 4 * high, _EMPTY)
+        colors[..., -1:][self._short(games) == 1] = _NO_CELL
+        return colors

@@ -1,0 +1,161 @@
+"""The bubble shooter's bots. They choose a landing, and aim for the middle of its widest range."""
+
+import numpy as np
+
+from simtiles.builtin.bubble.aiming import Flights, list_landings
+from simtiles.builtin.bubble.grid import find_group, find_held, of_color
+from simtiles.builtin.bubble.moves import land, settle
+from simtiles.core.batch import WON, Array, Record
+from simtiles.core.jit import inline, kernel, routine
+from simtiles.core.native import popcount
+from simtiles.core.streams import BOT, TILES, below, draw
+
+_REMOVAL, _DECISIVE = 100.0, 1e6
+# For a shot that pops nothing: joining its own color, each other color that it covers, and
+# coming near the loss line.
+_PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
+# For a board: a bubble costs more by each line down, and less for each neighbor of its color.
+_DEPTH, _NEIGHBOR = 0.08, 0.7
+_EARLIER_BOARDS = 0.15  # their weight beside the last of a line of play
+
+
+@kernel
+def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
+    for index in live:
+        actions[index] = below(games[index].streams, BOT, boxed_rules[0].angles)
+
+
+@inline
+def _neighbors(above: int, beside: int, below: int, half: int) -> int:
+    """How many neighbors of a cell are set in these three lines."""
+    bit = 1 << half
+    diagonal, sideways = (bit << 1) | (bit >> 1), (bit << 2) | (bit >> 2)
+    return popcount(above & diagonal) + popcount(beside & sideways) + popcount(below & diagonal)
+
+
+@inline
+def _keeping_worth(game: Record, rules: Record, line: int, half: int, friends: int) -> float:
+    """Of a shot that pops nothing, and lands beside so many of its own color."""
+    filled, room = game.filled, rules.rows - game.lowered - line
+    strangers = _neighbors(filled[line - 1], filled[line], filled[line + 1], half) - friends
+    strangers -= 2 * (line == 1)  # the ceiling is no bubble
+    danger = _DECISIVE if room < 0 else _DANGER / (room + 1)
+    return float(_PAIRING * (friends > 0) - line - _STRANGER * strangers - danger)
+
+
+@routine
+def _rate_landings(
+    game: Record, rules: Record, flights: Flights, scripted: bool, options: Array
+) -> int:
+    count, color = list_landings(game, rules, flights, options), game.queue[0]
+    for at in range(count):
+        option = options[at]
+        line, half = option.line, option.half
+        above = of_color(game, line - 1, color) if line > 1 else 0
+        friends = _neighbors(
+            above, of_color(game, line, color), of_color(game, line + 1, color), half
+        )
+        size = find_group(game, line, half, color) if friends or rules.group_size == 1 else 1
+        pops = size >= rules.group_size
+        if scripted:
+            option.worth = 2 if pops else 1 if friends else -line
+            continue
+        if pops:  # the lower the bubbles, the more their removal relieves
+            worth = _REMOVAL * (size + find_held(game)) + line
+        else:
+            worth = _keeping_worth(game, rules, line, half, friends)
+        option.worth = worth + option.width / rules.angles  # among equals, the easiest shot
+    return count
+
+
+@inline
+def _best(game: Record, options: Array, start: int, stop: int) -> int:
+    """Where the best option stands, with ties broken at random."""
+    best, ties = start, 1
+    for at in range(start + 1, stop):
+        if options[at].worth >= options[best].worth:
+            ties = ties + 1 if options[at].worth == options[best].worth else 1
+            best = best if below(game.streams, BOT, ties) else at
+    return best
+
+
+@kernel
+def choose_by_landing(
+    games: Array,
+    boxed_rules: Array,
+    flights: Flights,
+    options: Array,
+    scripted: bool,
+    live: Array,
+    actions: Array,
+) -> None:
+    for index in live:
+        game = games[index]
+        count = _rate_landings(game, boxed_rules[0], flights, scripted, options)
+        actions[index] = options[_best(game, options, 0, count)].angle
+
+
+@inline
+def _tidiness(rollout: Record) -> float:
+    """Few bubbles, high up, beside their own color: each such pair is a shot saved."""
+    worth = 0.0
+    for line in range(1, rollout.height + 1):
+        worth -= popcount(rollout.filled[line]) * (1 + _DEPTH * line)
+        for color in range(8):
+            here, under = of_color(rollout, line, color), of_color(rollout, line + 1, color)
+            worth += _NEIGHBOR * popcount(here & ((here << 2) | (under << 1) | (under >> 1)))
+    return worth - popcount(rollout.present)
+
+
+@routine
+def _play_out(
+    rollout: Record,
+    rules: Record,
+    flights: Flights,
+    sequels: Array,
+    first: Record,
+    depth: int,
+) -> float:
+    """A shot and its greedy sequels, aimed true. The move limit plays no part."""
+    line, half, worth = first.line, first.half, 0.0
+    for ply in range(depth):
+        if ply:
+            count = _rate_landings(rollout, rules, flights, False, sequels)
+            best = sequels[_best(rollout, sequels, 0, count)]
+            line, half = best.line, best.half
+        land(rollout, rules, line, half)
+        settle(rollout, rules, 0)
+        if rollout.end:
+            return _DECISIVE * (depth - ply) * (1 if rollout.end == WON else -1)
+        # Gains count for more the sooner they come, since aim and new rows may spoil the line.
+        worth += _tidiness(rollout) * (1.0 if ply == depth - 1 else _EARLIER_BOARDS)
+    return worth
+
+
+@kernel
+def choose_by_queue(
+    games: Array,
+    boxed_rules: Array,
+    flights: Flights,
+    options: Array,
+    sequels: Array,
+    rollouts: Array,
+    depth: int,
+    width: int,
+    live: Array,
+    actions: Array,
+) -> None:
+    rules = boxed_rules[0]
+    for index in live:
+        game = games[index]
+        count = _rate_landings(game, rules, flights, False, options)
+        luck, most = draw(game.streams, BOT), -np.inf
+        for _ in range(min(count, width)):
+            first = options[_best(game, options, 0, count)]
+            rollouts[0] = game
+            rollout = rollouts[0]
+            rollout.drawn, rollout.streams[TILES] = rules.given, luck
+            worth = _play_out(rollout, rules, flights, sequels, first, min(depth, rules.queue + 1))
+            if worth > most:
+                actions[index], most = first.angle, worth
+            first.worth = -np.inf

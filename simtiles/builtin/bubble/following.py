@@ -1,0 +1,102 @@
+"""The bubble shooter, following a log. Its `refill_queue` is the colors shot."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from simtiles.builtin.bubble.batch import BubbleBatch
+from simtiles.builtin.bubble.rules import LETTERS
+from simtiles.core.batch import Json
+from simtiles.core.follower import Chance, Event, Follower, Word
+from simtiles.core.text import Grid
+
+
+class BubbleFollower(Follower[BubbleBatch]):
+    MOVE = re.compile(r"[0-9]{1,3}(\.[0-9]*)?")
+    TILE = re.compile("[a-h]")
+    TOKEN = "[-a-h]"
+    NOTES = ("color", "free_rows")
+    MOVE_KEYS: ClassVar = {
+        "free_rows": int,
+        "color": Annotated[Word, Field(pattern="^[a-hA-H]$")],
+        "angle": Annotated[float, Field(ge=0, le=180)],
+    }
+    EVENTS: ClassVar = {
+        **Follower.EVENTS,
+        "landed": Event("where the shot lands", single=True),
+        "dropped": Event("the bubbles dropped"),
+    }
+    ONE_TILE_A_MOVE = True
+
+    def __init__(self, batch: BubbleBatch) -> None:
+        super().__init__(batch)
+        self._shots: Sequence[str] = ()
+        self._used, self._shot_is_known = 0, False
+
+    @classmethod
+    def fit(cls, rules: Any, log: Json) -> Json:
+        board = cls.read_rows("board", log["board"])
+        if len(board[0]) == rules.columns and len(board) <= rules.rows:
+            return {}
+        return {"board": "\n".join(log["board"]), "rows": max(rules.rows, len(board))}
+
+    def tidy(self, key: str, rows: Sequence[str]) -> Grid:
+        """A client need not write the empty rows at the bottom."""
+        grid = super().tidy(key, rows)
+        while len(grid) > 1 and set(grid[-1]) == {"-"}:
+            grid.pop()
+        return grid
+
+    def begin(self, log: Json) -> set[str]:
+        self.words[:] = 0
+        self.batch.packed["aim_error"] = 0  # a log gives the angle flown, or else it is chance
+        return set()
+
+    def place(self, position: Json) -> bool:
+        game, rules, board = self.game, self.batch.rules, self.tidy("board", position["board"])
+        pressures = game["moves"] // rules.pressure_every
+        game["lowered"] = pressures if rules.pressure == "ceiling" else 0
+        game["state"] = (
+            len(board[0]) < rules.columns if rules.pressure == "row" else game["lowered"]
+        )
+        widths = [rules.columns - self.batch.is_short(row) for row in range(len(board))]
+        if list(map(len, board)) != widths or len(board) > rules.rows + 2:
+            return False
+        planes = {name: game[name] for name in ("filled", "low", "mid", "high")}
+        for plane in planes.values():
+            plane[:] = 0
+        planes["filled"][0], game["present"], game["height"] = -1, 0, 0
+        for row, tokens in enumerate(board):
+            halves = range(self.batch.is_short(row), 2 * rules.columns, 2)
+            colors = {h: LETTERS.index(t) for h, t in zip(halves, tokens, strict=False) if t != "-"}
+            planes["filled"][row + 1] = sum(1 << half for half in colors)
+            for bit, name in enumerate(("low", "mid", "high")):
+                planes[name][row + 1] = sum(((c >> bit) & 1) << half for half, c in colors.items())
+            if colors:
+                game["present"] |= sum(1 << color for color in set(colors.values()))
+                game["height"] = row + 1
+        return True
+
+    def supply(self, tiles: Sequence[Any]) -> None:
+        self._shots, self._used = tiles, 0
+
+    def used(self) -> int:
+        return self._used
+
+    def action(self, move: Json) -> int:
+        action = self.batch.action(move["move"])
+        queued = self._shots[self._used : self._used + 1]
+        color, self._used = (queued[0] if queued else move.get("color")), self._used + 1
+        self.game["queue"][0] = LETTERS.index(color or "a")
+        self._shot_is_known = bool(color) and ("angle" in move or not self.batch.rules.aim_error)
+        if "angle" in move and self.batch.rules.aim_error:
+            return self.batch.action(f"{move['angle']:.9f}")
+        return action
+
+    def step(self) -> Chance:
+        pressures = self.game["rows_added"]
+        self.batch.step(self.live, self.actions, True)
+        new_row = self.batch.rules.pressure == "row" and self.game["rows_added"] > pressures
+        return Chance.ALL if new_row or not self._shot_is_known else Chance.NONE

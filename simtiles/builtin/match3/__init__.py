@@ -1,0 +1,135 @@
+"""Match-3: a timed swap game with line, bomb and rainbow specials, and levels with goals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from simtiles.builtin.match3 import bot_settings, measures, painting
+from simtiles.builtin.match3.diagnosis import DIAGNOSIS
+from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
+from simtiles.builtin.match3.level.concerns import concerns
+from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.game import Bars, Game, Measure, Spread
+from simtiles.core.text import Grid
+
+
+def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
+    board = [list(row) for row in board]
+    if "-" in move["move"]:  # else it is a tap
+        (r1, c1), (r2, c2) = (map(int, cell.split(",")) for cell in move["move"].split("-"))
+        board[r1][c1], board[r2][c2] = board[r2][c2], board[r1][c1]
+    return board
+
+
+def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
+    catalogs = (rules.layout.catalog for rules in all_rules or [Match3Rules()])
+    return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
+
+
+def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Spread, ...]:
+    return (
+        Bars(
+            "spawn_rates",
+            "Spawn rates",
+            "How often a move makes each special.",
+            tuple(f"made_{kind}_per_move" for kind in SPECIALS),
+        ),
+        Bars(
+            "pairs",
+            "Pairs swapped",
+            "How often a game swaps each pair of specials.",
+            tuple(f"pair_{pair}" for pair in PAIRS),
+        ),
+        Bars(
+            "bottleneck",
+            "Goals unmet",
+            "The goals that lost games missed; the longest bar is the bottleneck.",
+            tuple(f"bottleneck_{goal}" for goal in (*measures.USUAL_GOALS, *goals)),
+        ),
+        Bars(
+            "elements",
+            "Elements",
+            "The layers that a game takes of each element, and how many of them it breaks.",
+            tuple(f"{name}_{counted}" for name in elements for counted in ("hits", "broken")),
+        ),
+        Spread("seconds", "How long the clock lasts", "seconds"),
+        Spread("moves_left", "Moves left on wins", "moves_left", "won"),
+        Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
+    )
+
+
+def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
+    elements = {name for rules in all_rules for name in rules.layout.elements}
+    goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.USUAL_GOALS)
+    propellers = any(rules.has_propellers for rules in all_rules)
+    fuses = any(e.fuse for rules in all_rules for e in rules.layout.elements.values())
+    return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses)
+
+
+@lru_cache(maxsize=4096)
+def _with(elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool) -> Game:
+    own = measures.own_counters(elements, goals)
+    return replace(
+        GAME,
+        ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
+        counters=(*GAME.counters, *(measures.PROPELLER_COUNTERS if propellers else ()), *own),
+        derived=(*GAME.derived, *map(measures.bottleneck, goals)),
+        charts=_charts(elements, goals),
+    )
+
+
+GAME = Game(
+    name="match3",
+    summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
+    rules_version=1,
+    rules=Match3Rules,
+    bots={
+        "random": bot_settings.Random,
+        "scripted": bot_settings.Scripted,
+        "greedy": bot_settings.Greedy,
+        "lookahead": bot_settings.Lookahead,
+    },
+    ends={
+        "won": "all goals were met",
+        "time": "the clock ran out",
+        "stuck": "the board was dead",
+        "fuse": "a fuse ran out",
+        "moves": "the move limit was reached",
+    },
+    can_win=measures.has_goals,
+    counters=measures.COUNTERS,
+    derived=measures.DERIVED,
+    diagnosis=DIAGNOSIS,
+    combo=Measure("combo", "Combo", "rounds", "rounds in one move"),
+    gauge=measures.gauge,
+    usual=measures.usual,
+    headline=(
+        "seconds",
+        "rounds_per_move",
+        *(f"made_{kind}_per_move" for kind in SPECIALS),
+        "moves_left_on_wins",
+        "close_loss_share",
+        "end_fuse",
+    ),
+    charts=_charts((), ()),
+    move_example="5,5-6,5, or 3,4 for a tap",
+    painter=painting.LevelPainter,
+    first_round_board=_after_swap,
+    batch="simtiles.builtin.match3.batch:Match3Batch",
+    follower="simtiles.builtin.match3.following:Match3Follower",
+    fixed=measures.fixed,
+    concerns=concerns,
+    level_formats={
+        "jelly-garden": jelly_garden.FORMAT,
+        "candy-match3-kit": candy_kit.FORMAT,
+        "sweet-sugar": sweet_sugar.FORMAT,
+    },
+    grids=("board", "cover", "floor", "jelly"),
+    element_events=("hit", "broken"),
+    cell_notation="A cell reads cover/piece+rider/floor, each with its layers",
+    sketch=painting.sketch,
+    catalog=_catalog,
+    specialize=_specialize,
+)

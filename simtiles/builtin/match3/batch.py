@@ -1,0 +1,226 @@
+"""Match-3 as the play loop sees it."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from simtiles.builtin.match3 import diagnosis
+from simtiles.builtin.match3.bot_settings import Greedy, Lookahead, Scripted
+from simtiles.builtin.match3.kernels import bots, lookahead, moves, records
+from simtiles.builtin.match3.kernels.numbering import Numbering
+from simtiles.builtin.match3.kernels.packing import pack_level, pack_rules
+from simtiles.builtin.match3.level.vocabulary import JELLY, PAIRS
+from simtiles.builtin.match3.reading import Reader
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.batch import (
+    CAPPED,
+    MAX_ROUNDS,
+    PLAYING,
+    Array,
+    Batch,
+    Json,
+    aligned_zeros,
+    boxed,
+)
+from simtiles.core.cells import unpack
+from simtiles.core.errors import InputError
+from simtiles.core.settings import Bot
+from simtiles.core.text import read_cell, write_cell, write_grid
+
+_DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_OF_A_GOAL = ("unmet", "left")
+
+
+class Match3Batch(Batch):
+    def __init__(self, rules: Match3Rules, bot: Bot, size: int) -> None:
+        self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
+        super().__init__(rules, bot, size)
+        self.rules = rules
+        self._looks_ahead = isinstance(bot, Lookahead)
+        self._rates_moves = isinstance(bot, Scripted | Greedy)
+        self.numbering = Numbering(rules.layout)
+        self._reader = Reader(rules, self.numbering)
+        self.packed = pack_rules(rules, self.numbering)
+        self.level = None if rules.is_plain else pack_level(rules, self.numbering)
+        self._weights = boxed(bots.weights_record(bot))
+        self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
+        self._rollouts = aligned_zeros(1, self.RECORD)
+        self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
+        # For a replay: game 0, and its planes now and before the last step.
+        self._game, self._planes = self.games[0], self.games["planes"][0]
+        self._before = self._planes.copy()
+        self._journal, self._journal_length = (
+            self.packed["journal"][0],
+            self.packed["journal_length"],
+        )
+        self._earlier_arrivals: list[tuple[list[int], Any]] = []
+        self._between_rounds: Json = {}
+        self.phase_began = False
+
+    def word_of(self, column: str) -> int:
+        if column in (self.RECORD.fields or ()):
+            return super().word_of(column)
+        if column not in self._array_places:
+            return -1
+        field, place = self._array_places[column]
+        return super().word_of(field) + place
+
+    @cached_property
+    def _array_places(self) -> dict[str, tuple[str, int]]:
+        """The columns that lie within an array of the record."""
+        places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
+        for name, goal in self.rules.named_goals.items():
+            places |= {f"{kind}_{name}": (kind, self.numbering.goal(goal)) for kind in _OF_A_GOAL}
+        for name, index in self.numbering.index.items():
+            places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
+        return places
+
+    def deal(self, live: Array) -> None:
+        self._heat[: len(live)] = 0
+        moves.play(self.games, self.packed, self.level, self._heat, live, live, False)
+
+    def step(self, live: Array, actions: Array, pause: bool) -> None:
+        if not pause:
+            moves.play(self.games, self.packed, self.level, self._heat, live, actions, False)
+            return
+        game = self._game
+        if not game["resolving"]:
+            self._between_rounds = {}
+        rounds, self.phase_began, self._earlier_arrivals = game["rounds"], False, []
+        while game["rounds"] == rounds:
+            self._before[:] = self._planes
+            moves.play(self.games, self.packed, self.level, self._heat, live, actions, True)
+            if not game["resolving"]:
+                return
+            if game["rounds"] == rounds and game["combo"]:  # belts turned, or elements acted
+                self.phase_began, self._earlier_arrivals = True, self.arrivals()
+                for key, events in self._reader.round(self.journal(), self._before).items():
+                    if events:
+                        self._between_rounds.setdefault(key, []).extend(events)
+
+    def choose(self, live: Array, actions: Array) -> None:
+        shared = (self.games, self.packed, self.level, self._weights, self._rated)
+        if self._looks_ahead:
+            lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
+        elif self._rates_moves:
+            bots.choose_by_first_round(*shared, live, actions)
+        else:
+            self.choose_at_random(live, actions)
+
+    def choose_at_random(self, live: Array, actions: Array) -> None:
+        bots.choose_at_random(self.games, self.packed, self.level, live, actions)
+
+    def observe(self, live: Array) -> dict[str, Array]:
+        return self._reader.observe(self.games[live])
+
+    def legal(self, live: Array) -> Array:
+        across, down = (
+            unpack(self.games[name][live], self.rules.rows, self.rules.columns)
+            for name in ("swaps_across", "swaps_down")
+        )
+        directions = (across, down, np.roll(across, 1, axis=2), np.roll(down, 1, axis=1))
+        legal = np.stack(directions, axis=-1).reshape(len(live), -1).astype(bool)
+        if self.rules.colored_specials:
+            return legal
+        taps = unpack(self.games["taps"][live], self.rules.rows, self.rules.columns)
+        return np.hstack([legal, taps.reshape(len(live), -1).astype(bool)])
+
+    def start_heat(self) -> None:
+        self._heat = np.zeros((len(self.games), *self._heat.shape[1:]), np.int32)
+
+    def heat(self, name: str, count: int) -> Array:
+        if name == diagnosis.CLEARED:
+            return self._heat[:count]
+        planes, numbering = self.games["planes"][:count], self.numbering
+        wanted = np.zeros_like(planes[:, 0])
+        if name == diagnosis.UNPAINTED:
+            assert self.rules.layout.paint
+            wanted = (
+                self.packed["cells"] & ~planes[:, numbering.plane[self.rules.layout.paint.name]]
+            )
+        for goal in diagnosis.clearing_goals(self.rules) if name == diagnosis.LEFT else ():
+            unmet = self.games["left"][:count, numbering.goal(goal), None] > 0
+            wanted |= planes[:, numbering.plane[goal.subject]] * unmet
+        return unpack(wanted, self.rules.rows, self.rules.columns)
+
+    def extend(self, live: Array, extra: int) -> None:
+        self.packed["move_limit"] = self.rules.move_limit + extra
+        # Running out of moves hid that the last one never came to rest.
+        self.games["end"][live] = np.where(self.games["combo"][live] < MAX_ROUNDS, PLAYING, CAPPED)
+
+    def board(self) -> list[str]:
+        return list(self.position()["board"])
+
+    def position(self) -> Json:
+        return self._reader.position(self._planes)
+
+    def last_round(self) -> Json:
+        before = {"before": self._reader.position(self._before)} if self.phase_began else {}
+        return self._reader.round(self.journal(), self._before) | before
+
+    def arrivals(self) -> list[tuple[list[int], Any]]:
+        return self._earlier_arrivals + self._reader.arrivals(self.journal(), self._planes)
+
+    def journal(self) -> Array:
+        return np.asarray(self._journal[: self._journal_length[0]])
+
+    def notes(self) -> Json:
+        game, rules = self._game, self.rules
+        notes: Json = {
+            "seconds_left": int(game["clock"]) / 1000 if rules.time_limit else None,
+            "shuffled": bool(game["shuffled"]),
+        }
+        if rules.goals:
+            notes["goals_left"] = {
+                name: int(game["left"][self.numbering.goal(goal)])
+                for name, goal in rules.named_goals.items()
+            }
+        if rules.jelly:
+            layers = self._reader.layers(self._reader.planes(game), JELLY)
+            notes["jelly"] = write_grid(layers.astype(str).tolist())
+        return notes | self._between_rounds
+
+    def action(self, move: str) -> int:
+        rules = self.rules
+        if rules.input == "tap" or ("-" not in move and not rules.colored_specials):
+            row, column = read_cell(move, rules.rows, rules.columns)
+            action = (4 * rules.rows + row) * rules.columns + column
+            reason = "it is no special that can fire"
+            reason += ", and its group is too small" if rules.input == "tap" else ""
+        else:
+            action, reason = self._swap(move), "it makes no run and is no pair"
+            reason += "" if rules.is_plain else ", or something there does not swap"
+        if not self._is_legal(action):
+            legal = self.legal(np.arange(1))[0]
+            instead = f"{self.move(int(legal.argmax()))} is legal" if legal.any() else "nothing is"
+            raise InputError(f"{reason}; {instead}")
+        return action
+
+    def _is_legal(self, action: int) -> bool:
+        rows, columns = self.rules.rows, self.rules.columns
+        if action >= 4 * rows * columns:
+            (row, column), marks = divmod(action - 4 * rows * columns, columns), "taps"
+        else:
+            (row, column), (down, right) = divmod(action // 4, columns), _DIRECTIONS[action % 4]
+            row, column = row + min(down, 0), column + min(right, 0)
+            marks = "swaps_down" if down else "swaps_across"
+        return bool((int(self._game[marks][column]) >> row) & 1)
+
+    def move(self, action: int) -> str:
+        rows, columns = self.rules.rows, self.rules.columns
+        if action >= 4 * rows * columns:
+            return write_cell(divmod(action - 4 * rows * columns, columns))
+        row, column = divmod(action // 4, columns)
+        down, right = _DIRECTIONS[action % 4]
+        return f"{row},{column}-{row + down},{column + right}"
+
+    def _swap(self, move: str) -> int:
+        if move.count("-") != 1:
+            raise InputError("write a swap as two cells, like 5,5-6,5")
+        rows, columns = self.rules.rows, self.rules.columns
+        (row, column), target = (read_cell(text, rows, columns) for text in move.split("-"))
+        direction = (target[0] - row, target[1] - column)
+        if direction not in _DIRECTIONS:
+            raise InputError("the cells are not neighbors; swap two that share a side")
+        return 4 * (row * columns + column) + _DIRECTIONS.index(direction)

@@ -1,0 +1,35 @@
+"""What says why a level of match-3 is hard."""
+
+from collections.abc import Iterator
+
+from simtiles.builtin.match3.level.goals import Goal
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.diagnosis import Diagnosis, Heat
+
+LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
+
+
+def clearing_goals(rules: Match3Rules) -> list[Goal]:
+    return [goal for goal in rules.named_goals.values() if goal.kind in ("clear", "clear_all")]
+
+
+def _heat(rules: Match3Rules) -> Iterator[Heat]:
+    size = rules.rows, rules.columns
+    if goals := clearing_goals(rules):
+        meaning = "lost games that end with something there which a goal still needs"
+        what = " or ".join(goal.subject.replace("_", " ") for goal in goals)
+        yield Heat(LEFT, "Left on losses", meaning, *size, "lost", f"{what.capitalize()} is left")
+    if "paint" in rules.named_goals:
+        meaning = "lost games that end with the cell unpainted"
+        yield Heat(UNPAINTED, "Unpainted on losses", meaning, *size, "lost", "Paint is missing")
+    yield Heat(CLEARED, "Tiles cleared", "tiles removed there", *size, "all", "tiles are cleared")
+
+
+DIAGNOSIS = Diagnosis(
+    heat=lambda rules: list(_heat(rules)),
+    goals=lambda rules: {name: goal.total for name, goal in rules.named_goals.items()},
+    distance=lambda games: games["goal_left"],
+    mechanics=lambda rules: rules.layout.elements,
+    near_misses=("close_loss_share", "near_miss_share"),  # format 1 has only the second
+    leftover_rule="leftover_score",
+)

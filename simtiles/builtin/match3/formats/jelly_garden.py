@@ -1,0 +1,176 @@
+"""Jelly Garden: `N.txt`, and in later versions `../Targets/LevelN.asset` for its goals."""
+
+import re
+from collections import Counter
+from math import ceil
+from typing import Any
+
+from simtiles.builtin.match3.formats.unity import grid_rules, inside, read_asset
+from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
+from simtiles.core.errors import InputError
+from simtiles.core.game import LevelFile, LevelFormat
+from simtiles.core.text import Grid
+
+_SCORE, _COLLECT, _INGREDIENTS, _JELLY = range(4)
+# Each header, with how many numbers it has.
+_HEADERS = {
+    "MODE": 1,
+    "SIZE": 2,
+    "LIMIT": 2,
+    "COLOR LIMIT": 1,
+    "STARS": 3,
+    "COLLECT COUNT": 2,
+    "COLLECT ITEMS": 2,
+}
+_FLOORS = {"0": ".", "1": ".", "2": "jelly", "5": "jelly2"}
+_PIECES = {"0": ".", "1": ".", "3": ".", "4": "crate", "6": "steel", "7": "chocolate"}
+_LOCK = "3"
+_FRUITS = ("fruit", "nut")
+_SECONDS_A_MOVE = 4  # to guess the moves of a timed level
+
+Goal = tuple[int, Any, int]  # a mode; a color or an ingredient; a count
+Lines = list[tuple[int, list[str]]]
+
+
+def _read(file: LevelFile) -> dict[str, Any]:
+    headers, lines = _split(file.text)
+    board, cover, floor = _grids(lines, *headers["SIZE"])
+    timed, limit = headers["LIMIT"]
+    if timed > 1 or not limit:
+        raise InputError(f"LIMIT {timed}/{limit} will not do; write 0/moves or 1/seconds")
+    rules: dict[str, Any] = {"colors": headers["COLOR LIMIT"][0]}
+    rules["time_limit" if timed else "move_limit"] = limit
+    rules |= grid_rules(board=board, cover=cover, floor=floor)
+    name = f"../Targets/Level{file.name}.asset"
+    asset = file.read_beside(name)
+    goals = _header_goals(headers) if asset is None else _asset_goals(asset, name)
+    return rules | _goal_rules(goals, floor, limit / _SECONDS_A_MOVE if timed else limit)
+
+
+def _split(text: str) -> tuple[dict[str, list[int]], Lines]:
+    headers: dict[str, list[int]] = {}
+    lines: Lines = []
+    for number, line in enumerate(text.upper().splitlines(), 1):
+        if found := re.fullmatch(r"([A-Z][A-Z ]*?) ?([^A-Z ].*)?", " ".join(line.split())):
+            name, values = found[1], (found[2] or "").replace(" ", "").split("/")
+            if name not in _HEADERS:
+                raise InputError(
+                    f"line {number}: {line.strip()[:30]!r} is not a line of this format, and may "
+                    f"change play; its headers are {', '.join(_HEADERS)}"
+                )
+            if len(values) != _HEADERS[name] or not all(
+                re.fullmatch("[0-9]{1,9}", v) for v in values
+            ):
+                shape = "/".join("N" * _HEADERS[name])
+                raise InputError(f"line {number}: write {name} {shape}, with whole numbers")
+            headers[name] = list(map(int, values))
+        elif line.strip():
+            lines.append((number, line.split()))
+    for name in ("MODE", "SIZE", "LIMIT", "COLOR LIMIT", "STARS"):
+        if name not in headers:
+            raise InputError(f"line 1: there is no {name} line; is this a Jelly Garden level?")
+    return headers, lines
+
+
+def _grids(lines: Lines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
+    if len(lines) != rows:
+        number = lines[min(rows, len(lines) - 1)][0] if lines else 1
+        raise InputError(f"line {number}: SIZE gives {rows} rows, and there are {len(lines)}")
+    board: Grid = []
+    for row, (number, cells) in enumerate(lines):
+        if len(cells) != columns:
+            raise InputError(f"line {number}: SIZE gives {columns} cells, and it has {len(cells)}")
+        for column, cell in enumerate(cells):
+            where = f"line {number}: cell {row},{column}"
+            if cell[:1] not in _FLOORS or cell[1:] not in _PIECES:
+                raise InputError(
+                    f"{where} is {cell[:20]!r}; write a floor (0, 1, 2 or 5), then an obstacle "
+                    "(0, 3, 4, 6 or 7)"
+                )
+        board.append(
+            [GAP if floor == "0" else _PIECES[piece] for floor, piece in map(tuple, cells)]
+        )
+    cover = [
+        ["lock" if c[0] != "0" and c[1] == _LOCK else "." for c in cells] for _, cells in lines
+    ]
+    return board, cover, [[_FLOORS[cell[0]] for cell in cells] for _, cells in lines]
+
+
+def _header_goals(headers: dict[str, list[int]]) -> list[Goal]:
+    (mode,), goals = headers["MODE"], [(_SCORE, None, headers["STARS"][0])]
+    if mode == _JELLY:
+        return [*goals, (_JELLY, None, 10**6)]
+    if mode > _JELLY:
+        raise InputError(f"MODE {mode} is unknown; use 0 to 3")
+    wanted = zip(headers.get("COLLECT ITEMS", ()), headers.get("COLLECT COUNT", ()), strict=False)
+    return goals + [(mode, item - 1, count) for item, count in wanted if item and mode != _SCORE]
+
+
+def _asset_goals(text: str, name: str) -> list[Goal]:
+    goals: list[Goal] = []
+    with inside(name):
+        for target in read_asset(text)["targets"]["array"].items():
+            mode = target["type"].number(0, _JELLY)
+            count = (target.get("targetCount") or target["count"]).number()
+            if mode == _INGREDIENTS:  # only its picture tells one from the other
+                icon = target["icon"]
+                goals.append((mode, (icon.get("guid") or icon["fileID"]).text(), count))
+            else:
+                goals.append((mode, target["color"].number(-1), count))
+    return goals
+
+
+def _goal_rules(wanted: list[Goal], floor: Grid, moves: float) -> dict[str, Any]:
+    goals: dict[str, Any] = {}
+    fruits: Counter[Any] = Counter()
+    for mode, subject, count in (goal for goal in wanted if goal[2] > 0):
+        if mode == _SCORE:
+            goals["score"] = count
+        elif mode == _COLLECT:
+            if not 0 <= subject < len(LETTERS):
+                raise InputError(f"there is no color {subject} to collect; use 0 to 7")
+            collect = goals.setdefault("collect", {})  # a tile counts toward one target only
+            collect[LETTERS[subject]] = collect.get(LETTERS[subject], 0) + count
+        elif mode == _INGREDIENTS:
+            fruits[subject] += count
+        elif jelly := _jelly_goal(floor, count):
+            goals.setdefault("clear", {})["jelly"] = jelly
+    if len(fruits) > len(_FRUITS):
+        raise InputError(f"it wants {len(fruits)} kinds of ingredient; use at most {len(_FRUITS)}")
+    spawn = {}
+    for name, count in zip(_FRUITS, fruits.values(), strict=False):
+        goals.setdefault("clear", {})[name] = count
+        allowed = {"least": 1, "total": count, "count": min(count, 256)}
+        spawn[name] = {"piece": name, **allowed, "chance": round(min(1 / moves, 1), 4)}
+    return {"goals": goals} | ({"spawn": spawn} if spawn else {})
+
+
+def _jelly_goal(floor: Grid, layers_wanted: int) -> int | str:
+    """The kit counts layers and we count cells, so a part of the jelly is the same share of it."""
+    found = Counter(text for row in floor for text in row)
+    cells, layers = found["jelly"] + found["jelly2"], found["jelly"] + 2 * found["jelly2"]
+    if layers_wanted >= layers:
+        return "all" if cells else 0
+    return ceil(layers_wanted * cells / layers)
+
+
+FORMAT = LevelFormat(
+    _read,
+    {
+        "gravity": "flow",
+        "tile_score": 10,
+        "special_seconds": 0,
+        "line_direction": "across",
+        "bomb_shape": "square",
+        "bomb_radius": 1,
+        "pairs": "modern",
+        "dead_board": "redeal",
+        "elements": {
+            "jelly": {"score": 100},
+            "crate": {"score": 100},
+            "chocolate": {"score": 100},
+            "lock": {"score": 100, "shields": False},
+            "nut": {"like": "fruit"},
+        },
+    },
+)

@@ -1,0 +1,40 @@
+"""Falls, slides and belts as the routes that kernels follow."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from simtiles.builtin.match3.level.paths import SIDES, STEPS, Paths
+from simtiles.core.batch import Record, fill
+from simtiles.core.cells import pack_cells
+from simtiles.core.text import Cell
+
+
+def pack_routes(record: Record, paths: Paths) -> None:
+    nexts = paths.nexts
+    straight = {cell for cell, target in nexts.items() if target == (cell[0] + 1, cell[1])}
+    trains = straight if len(set(nexts.values())) == len(nexts) else set()
+    routed = {cell: target for cell, target in nexts.items() if cell not in trains}
+    all_ways = (routed, *(paths.slides[side] for side in SIDES), paths.belts)
+    falls, left, right, belts = (list(_routes(ways, paths)) for ways in all_ways)
+    routes = falls + left + right + belts
+    fill(
+        record,
+        straight=pack_cells(straight),
+        trains=pack_cells(trains),
+        routed=pack_cells(routed.values()),
+        fall_routes=len(falls),
+        left_routes=len(falls + left),
+        slide_routes=len(falls + left + right),
+        belt_routes=len(routes),
+    )
+    for place, (offset, targets) in zip(record["routes"], routes, strict=False):
+        fill(place, down=offset[0], right=offset[1], targets=pack_cells(targets))
+
+
+def _routes(ways: Mapping[Cell, Cell], paths: Paths) -> Iterable[tuple[Cell, list[Cell]]]:
+    """Ways that share a direction and an offset, with the directions in the order of ties."""
+    order, targets = list(STEPS), defaultdict(list)
+    for cell, target in ways.items():
+        offset = target[0] - cell[0], target[1] - cell[1]
+        targets[order.index(paths.directions[cell]), offset].append(target)
+    return ((offset, targets[rank, offset]) for rank, offset in sorted(targets))

@@ -1,0 +1,72 @@
+"""Where pieces can get to, once all that can break has broken."""
+
+import heapq
+from collections import defaultdict
+
+from simtiles.builtin.match3.level.elements import Element
+from simtiles.builtin.match3.level.layout import Layout
+from simtiles.builtin.match3.level.paths import STEPS
+from simtiles.core.text import Cell
+
+# A piece falls as soon as there is room. It slides only if no other falls there first, and a swap
+# needs a run to be made, so those count as several steps.
+_FALL, _SLIDE, _SWAP = 1, 3, 5
+
+
+def is_damaged(layout: Layout, element: Element) -> bool:
+    """Whether some trigger takes its layers."""
+    triggers = (t for other in layout.elements.values() for t in other.triggers.values())
+    return any(trigger.damage == element.name for trigger in triggers)
+
+
+def lasts(layout: Layout, element: Element) -> bool:
+    return element.endless or not (element.hit_by or element.exits or is_damaged(layout, element))
+
+
+def blocked_cells(layout: Layout) -> set[Cell]:
+    """The cells that nothing will ever pass through."""
+    return {
+        cell
+        for name, element in layout.elements.items()
+        if lasts(layout, element) and not element.falls and element.slot != "rider"
+        if element.slot == "cover" or not element.swaps
+        for cell in layout.placed(name).keys() - layout.paths.belts.keys()
+    }
+
+
+def downstream(layout: Layout, starts: set[Cell], blocked: set[Cell]) -> set[Cell]:
+    reached = starts - blocked
+    waiting = list(reached)
+    while waiting:
+        fresh = set(layout.paths.onward(waiting.pop())) - blocked - reached
+        reached |= fresh
+        waiting += fresh
+    return reached
+
+
+def ways_out(layout: Layout) -> dict[Cell, tuple[int, list[Cell]]]:
+    """From each cell: the steps to an exit, and the cells that a piece would fall through first."""
+    paths, cells = layout.paths, layout.cells - blocked_cells(layout)
+    sources: dict[Cell, list[tuple[Cell, int]]] = defaultdict(list)
+    for cell in cells:
+        for target in paths.onward(cell):
+            sources[target].append((cell, _FALL if paths.nexts.get(cell) == target else _SLIDE))
+        for down, right in STEPS.values():
+            target = cell[0] + down, cell[1] + right
+            if frozenset((cell, target)) not in paths.walls:
+                sources[target].append((cell, _SWAP))
+    ways: dict[Cell, tuple[int, list[Cell]]] = {}
+    waiting: list[tuple[int, Cell, list[Cell]]] = sorted(
+        (0, cell, []) for cell in paths.exits & cells
+    )
+    while waiting:  # Dijkstra's, backward from the exits
+        length, cell, way = heapq.heappop(waiting)
+        if cell not in ways:
+            ways[cell] = length, way
+            for source, cost in sources[cell]:
+                if source not in ways:
+                    heapq.heappush(
+                        waiting, (length + cost, source, [] if cost == _SWAP else [cell, *way])
+                    )
+    stranded = max((length for length, _ in ways.values()), default=0) + _SWAP
+    return {cell: ways.get(cell, (stranded, [])) for cell in layout.cells} or {(0, 0): (0, [])}

@@ -1,0 +1,91 @@
+"""Tap-merge: tap a tile to add one, merge equal neighbors, and keep the energy bar up."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from simtiles.builtin.tapmerge import rules
+from simtiles.core.diagnosis import Diagnosis, Heat
+from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
+from simtiles.core.scene import Look, token_painter
+from simtiles.core.text import Grid
+
+_STACKED_LEVELS = 30
+
+COUNTERS = (
+    Counter("merges", "Merges", "merges", "groups merged, cascades included", per_move=True),
+    Counter("misses", "Misses", "taps", "taps that merged nothing", per_move=True),
+    Counter("highest", "Highest tile", "value", "the highest tile reached"),
+    Counter("energy_gained", "Energy gained", "energy", "what the bar rose by", per_move=True),
+    Counter("energy_wasted", "Energy wasted", "energy", "earned on a full bar", per_move=True),
+    Counter("close_calls", "Close calls", "moves", "recoveries from one energy", per_move=True),
+)
+
+
+def _gauge(set_to: rules.TapMergeRules) -> Gauge:
+    levels = set_to.energy if set_to.energy <= _STACKED_LEVELS else 0
+    return Gauge("energy", "Energy", "energy", "the bar after each tap", levels=levels)
+
+
+def _heat(given: rules.TapMergeRules) -> list[Heat]:
+    meaning = "merges that leave their new tile there"
+    return [Heat("merges", "Where merges happen", meaning, given.rows, given.columns)]
+
+
+def _energy_story(given: rules.TapMergeRules, figure: Callable[[str], str]) -> str:
+    changes = {
+        "a miss": given.miss_energy,
+        "a merge": given.merge_energy,
+        "each further merge of a cascade": given.cascade_energy,
+    }
+    prices = " and ".join(
+        f"{cause} {'earns' if change > 0 else 'costs'} {abs(change)}"
+        for cause, change in changes.items()
+        if change
+    )
+    return (
+        f"the bar holds {given.energy}; {prices or 'nothing changes it'}. In 100 taps, "
+        f"{figure('misses_per_move')} miss and {figure('energy_gained_per_move')} energy comes "
+        f"back; {figure('energy_wasted_per_move')} more is earned on a full bar, and wasted"
+    )
+
+
+def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
+    row, column = map(int, move["move"].split(","))
+    board = [list(cells) for cells in board]
+    board[row][column] = str(int(board[row][column]) + 1)
+    return board
+
+
+GAME = Game(
+    name="tapmerge",
+    summary="Tap a tile to add one, merge equal neighbors, and keep the energy bar up.",
+    rules_version=1,
+    rules=rules.TapMergeRules,
+    bots={
+        "random": rules.Random,
+        "scripted": rules.Scripted,
+        "greedy": rules.Greedy,
+        "lookahead": rules.Lookahead,
+    },
+    ends={"energy": "the bar ran out"},
+    counters=COUNTERS,
+    combo=Measure("combo", "Combo", "merges", "merges in one tap, 0 for a miss"),
+    gauge=_gauge,
+    gauge_story=_energy_story,
+    diagnosis=Diagnosis(_heat),
+    headline=("median_survival", "highest", "merges_per_move", "misses_per_move", "close_calls"),
+    charts=(
+        Bars(
+            "energy",
+            "Where energy comes and goes",
+            "How often a tap misses, and how much energy it earns.",
+            ("misses_per_move", "energy_gained_per_move", "energy_wasted_per_move"),
+        ),
+        Spread("highest", "Highest tile", "highest"),
+    ),
+    move_example="2,3",
+    painter=token_painter(lambda token: Look(int(token) - 1, token)),
+    first_round_board=_after_tap,
+    batch="simtiles.builtin.tapmerge.batch:TapMergeBatch",
+    follower="simtiles.builtin.tapmerge.following:TapMergeFollower",
+)

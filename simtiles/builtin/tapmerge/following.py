@@ -1,0 +1,48 @@
+"""Tap-merge, following a log."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from simtiles.builtin.tapmerge.batch import TapMergeBatch
+from simtiles.builtin.tapmerge.rules import MAX_QUEUE
+from simtiles.core.batch import Json
+from simtiles.core.follower import CELL, Count, Follower
+
+
+class TapMergeFollower(Follower[TapMergeBatch]):
+    MOVE = re.compile(CELL)
+    TOKEN = "[1-9][0-9]{0,8}"
+    TILE = re.compile(TOKEN)
+    NOTES = ("energy",)
+    MOVE_KEYS: ClassVar = {"energy": Count}
+    FALLS = True
+
+    def begin(self, log: Json) -> set[str]:
+        self.words[:] = 0
+        self.game["energy"] = self.batch.rules.energy
+        return set()
+
+    def place(self, position: Json) -> bool:
+        batch, energy = self.batch, self.game["energy"]
+        board, tiles = self.tidy("board", position["board"]), batch.tiles(batch.packed["values"][0])
+        if [len(row) for row in board] != [tiles.shape[1]] * len(tiles):
+            return False
+        tiles[:], batch.packed["fixed"] = np.array(board, int), True
+        batch.deal(self.live)
+        self.game["energy"] = energy
+        return True
+
+    def adopt(self, values: Json) -> set[str]:
+        self.game["energy"] = values.get("energy", self.batch.rules.energy)
+        return super().adopt(values) | ({"energy"} - values.keys())
+
+    def supply(self, tiles: Sequence[Any]) -> None:
+        tiles, packed = tiles[:MAX_QUEUE], self.batch.packed[0]
+        packed["queue"][: len(tiles)] = list(map(int, tiles))
+        packed["queue_length"], self.game["queued"] = len(tiles), 0
+
+    def used(self) -> int:
+        return int(self.game["queued"])
