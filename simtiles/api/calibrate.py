@@ -49,7 +49,7 @@ def calibrate(
     """Fit the bots' results to players' in the CSV file `data`, and predict every level."""
     loaded = prepare(scenario, options, players=False)
     _refuse_unfit(loaded, options)
-    check_destinations({"--save": save}, loaded, out_folder(loaded, options), data)
+    check_destinations({"--save": save}, loaded, out_folder(loaded, options, "calibrate"), data)
     live = [level for level, variant in loaded.winnable if variant == loaded.setups[0].variant]
     fits: list[Fitted] = []
     with open_pool(options) as pool:
@@ -60,7 +60,7 @@ def calibrate(
             add_table(run, "players", fits[0].table)
             return {"kind": "calibrate", **fits[0].accuracy}
 
-        run = produce_run(loaded, pool, options, study=study).run
+        run = produce_run(loaded, pool, options, study=study, command="calibrate").run
     (fitted,) = fits
     saved = Path(save) if save and fitted.accuracy["predictive"] else None
     if saved:

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Unpack
 
+from simtiles.api.aiming import find_targets
 from simtiles.api.options import (
     Options,
     open_pool,
@@ -14,10 +15,10 @@ from simtiles.api.options import (
     with_base,
 )
 from simtiles.api.producing import manifest_for, produce_run
-from simtiles.balance.baseline import Baseline, entries_to_keep, read_baseline
+from simtiles.balance.baseline import Baseline, entries_to_keep, read_baseline, saving
 from simtiles.balance.baseline import save_baseline as write_baseline
 from simtiles.balance.checks import Gate, judge
-from simtiles.balance.coverage import refuse_idle_checks
+from simtiles.balance.coverage import refuse_idle_checks, unguarded_notes
 from simtiles.balance.results import Result
 from simtiles.balance.unchanged import left_to_play
 from simtiles.core.errors import InputError
@@ -27,7 +28,7 @@ from simtiles.scenario.source import ScenarioLike
 from simtiles.stats.tables import Summaries, table_of
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_table
-from simtiles.store.folder import check_claimable, claim, earlier_parts
+from simtiles.store.folder import claim, earlier_parts
 from simtiles.store.record import held_setups
 from simtiles.store.run import Run
 
@@ -36,7 +37,7 @@ from simtiles.store.run import Run
 class Verdicts:
     scenario: Scenario
     results: list[Result]
-    notes: list[str]  # what the baseline lacks or has extra
+    notes: list[str]  # what the baseline lacks or has extra, and what no check covers
     played: Run | None  # of the setups that the baseline did not answer for, if there were any
     _complete: Callable[[], Run] = field(repr=False, compare=False)
 
@@ -63,10 +64,10 @@ def check(
     *,
     baseline: PathLike | None = None,
     save_baseline: PathLike | None = None,
-    missing: Literal["warn", "fail"] = "warn",
+    missing: Literal["warn", "fail"] = "fail",
     **options: Unpack[Options],
 ) -> Verdicts:
-    """Judge a scenario's checks. `missing` is for setups that the baseline lacks."""
+    """Judge a scenario's checks. `missing` is for setups that escape them, such as new ones."""
     return check_loaded(prepare(scenario, options), baseline, save_baseline, missing, options)
 
 
@@ -86,8 +87,10 @@ def check_loaded(
     stored = read_baseline(Path(baseline), loaded) if baseline else None
     whole = unfiltered(loaded) if loaded.source else loaded
     refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
-    kept = entries_to_keep(Path(save_baseline), stored, loaded, whole) if save_baseline else []
-    gate, left = Gate(loaded, stored, missing == "fail"), _left_to_play(loaded, stored, options)
+    if save_baseline:  # so that a file which cannot be added to is refused before any game
+        entries_to_keep(Path(save_baseline), stored, loaded, whole)
+    gate = Gate(loaded, whole, stored, missing == "fail")
+    left = _left_to_play(loaded, stored, options, folder)
 
     with open_pool(options) as pool:
         summaries: Summaries = {}
@@ -96,12 +99,14 @@ def check_loaded(
             run, summaries, results = finished.run, finished.summaries, finished.results
         else:
             run, results = None, judge(gate, None, summaries, pool)
-            _write_without_games(loaded, results, options)
+            _write_without_games(loaded, results, options, folder)
         if save_baseline:
             answered = loaded.by_key.keys() - (left.by_key.keys() if left else ())
-            entries = [*kept, *(stored.by_key[key] for key in answered if stored)]
             judged = replace(loaded, games=run.scenario.games) if run else loaded
-            write_baseline(Path(save_baseline), judged, summaries, results, entries, whole)
+            with saving(path := Path(save_baseline)):
+                kept = entries_to_keep(path, stored, loaded, whole)
+                entries = [*kept, *(stored.by_key[key] for key in answered if stored)]
+                write_baseline(path, judged, summaries, results, entries, whole)
             if kept:
                 pool.watcher.say(
                     f"{save_baseline} keeps {len(kept):,} entries that were not played."
@@ -112,25 +117,30 @@ def check_loaded(
             return produce_run(loaded, pool, options, gate=gate).run
 
     notes = stored.differences(loaded, whole) if stored else []
+    digests = {key: entry.digest for key, entry in stored.by_key.items()} if stored else {}
+    changed = {s for s, own in summaries.items() if digests.get(s.key, own.digest) != own.digest}
+    notes += unguarded_notes(loaded, {(r.level, r.variant, r.bot) for r in results}, changed)
     return Verdicts(loaded, results, notes, run, complete)
 
 
 def _left_to_play(
-    scenario: Scenario, baseline: Baseline | None, options: Options
+    scenario: Scenario, baseline: Baseline | None, options: Options, folder: Path
 ) -> Scenario | None:
     if baseline is None or any(map(options.get, ("fresh", "precision", "metrics"))):
         return scenario
-    folder = out_folder(scenario, options)
-    check_claimable(folder)
     return left_to_play(scenario, baseline, held_setups(scenario, earlier_parts(folder)))
 
 
-def _write_without_games(scenario: Scenario, results: list[Result], options: Options) -> None:
+def _write_without_games(
+    scenario: Scenario, results: list[Result], options: Options, folder: Path
+) -> None:
     """A folder with no games, so that no earlier report there passes for this check's."""
-    manifest = manifest_for(scenario, options)
+    manifest = manifest_for(scenario, options, folder)
     manifest["scenario"]["setups"], manifest["answered"] = [], len(scenario.setups)
     manifest["checks"] = [result.stored() for result in results]
-    with claim(out_folder(scenario, options), manifest) as place:
+    aiming = find_targets(scenario, None, folder, lambda _: None)
+    with claim(folder, manifest, {}, False) as place:
+        aiming.remember(folder)
         write_table(place / "summary.csv", table_of("summary", []))
         if options.get("report", True):
             from simtiles.report.verdicts import write_pages

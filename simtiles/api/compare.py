@@ -9,8 +9,9 @@ from simtiles.api.options import (
     listed,
     named_metrics,
     open_pool,
-    out_folder,
     prepare,
+    refuse_other_scenario,
+    usual_folder,
     with_base,
 )
 from simtiles.api.producing import produce_run
@@ -96,10 +97,14 @@ def _open(side: ScenarioLike | Run, options: Options) -> Scenario | Run:
 
 def _folders(sides: Sequence[Scenario | Run], options: Options) -> list[Path]:
     """Where each side is, or will be played. Neither may replace the other."""
-    folders = [side.path if isinstance(side, Run) else out_folder(side, options) for side in sides]
-    if len(sides) == 1 or folders[0].resolve() != folders[1].resolve():
-        return folders
-    if options.get("out") and not any(isinstance(side, Run) for side in sides):
-        return [folders[0] / "a", folders[0] / "b"]
-    folder = folders[0].resolve()
-    return [folder.with_name(f"{folder.name}-{letter}") for letter in "ab"]
+    out = options.get("out")
+    folders = [s.path if isinstance(s, Run) else Path(out or usual_folder(s)) for s in sides]
+    if sides[1:] and folders[0].resolve() == folders[1].resolve():
+        shared = folders[0].resolve()
+        if out and not any(isinstance(side, Run) for side in sides):
+            return [folders[0] / "a", folders[0] / "b"]
+        folders = [shared.with_name(f"{shared.name}-{letter}") for letter in "ab"]
+    for side, folder in zip(sides, folders, strict=True):
+        if isinstance(side, Scenario) and not out:
+            refuse_other_scenario(folder, side)
+    return folders

@@ -13,11 +13,12 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.play.replay import log_games
 from simtiles.report.words import command
 from simtiles.scenario.load import pick_name
-from simtiles.scenario.metrics import game_columns, read_test
+from simtiles.scenario.metrics import read_test
 from simtiles.scenario.model import KEYS
 from simtiles.scenario.plugins import Plugins
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_file
+from simtiles.store.manifest import stored_counters
 from simtiles.store.run import Run, open_run
 
 MAX_LIMIT = 100_000
@@ -41,6 +42,8 @@ def games(
     if type(limit) is not int or not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"--limit: {limit!r} will not do; give 1 to {MAX_LIMIT:,}")
     check_destinations({"--export": export}, stored.scenario, stored.path)
+    if export is not None:
+        stored.refuse_replay()
     found = stored.games
     for text in [where] if isinstance(where, str) else where:
         found = found.filter(_condition(text, stored))
@@ -54,11 +57,22 @@ def games(
         if table.is_empty():
             raise InputError(f"--export {export}: no game matches, so nothing was written")
         write_file(Path(export), _logs(stored, table, plugins))
-    return table.with_columns(replay=pl.Series(list(_commands(stored, table)), dtype=pl.String))
+    commands = list(_commands(stored, table)) if stored.can_replay else [None] * len(table)
+    return table.with_columns(replay=pl.Series(commands, dtype=pl.String))
 
 
 def _column(name: str, run: Run, flag: str) -> pl.Expr:
-    known = ["game", *KEYS, "end", *game_columns(run.scenario.game)]
+    known = [
+        "game",
+        *KEYS,
+        "end",
+        "won",
+        "moves",
+        "score",
+        "max_combo",
+        *stored_counters(run.manifest),
+    ]
+    name = name if name in known else run.scenario.game.aliases.get(name, name)
     if name not in known:
         raise InputError(f"{flag}: there is no column {name[:40]!r}; {suggest(name, known)}")
     return (pl.col("end") == "won").cast(int) if name == "won" else pl.col(name)

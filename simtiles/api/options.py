@@ -13,6 +13,7 @@ from simtiles.scenario.model import BASE, Scenario
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
+from simtiles.store.folder import check_claimable, other_scenario_in
 from simtiles.store.run import is_run
 
 
@@ -66,9 +67,27 @@ def open_pool(options: Options) -> Pool:
     return Pool(*(options.get(key) for key in ("workers", "scheduler", "chunk", "watcher")))  # type: ignore[arg-type]
 
 
-def out_folder(scenario: Scenario, options: Options) -> Path:
+def usual_folder(scenario: Scenario, command: str = "") -> Path:
+    """`run`, `check` and `compare` share the scenario's own. Other commands give their names."""
     stem = Path(scenario.file).stem.strip(". ") if scenario.file else ""
-    return Path(options.get("out") or Path("reports", stem or scenario.game_name))
+    return Path("reports", (stem or scenario.game_name) + (command and f"-{command}"))
+
+
+def out_folder(scenario: Scenario, options: Options, command: str = "") -> Path:
+    """Where a command is to write. Raises InputError if that would lose something."""
+    folder = Path(options.get("out") or usual_folder(scenario, command))
+    check_claimable(folder)
+    if not options.get("out"):
+        refuse_other_scenario(folder, scenario)
+    return folder
+
+
+def refuse_other_scenario(folder: Path, scenario: Scenario) -> None:
+    if other := other_scenario_in(folder, scenario.file):
+        raise InputError(
+            f"{folder}: it holds a run of {other}, which is not {scenario.where}; "
+            "choose another folder with --out, or name this one there to replace that run"
+        )
 
 
 def listed(texts: Sequence[str] | Mapping[str, float] | None) -> list[str]:

@@ -1,16 +1,18 @@
 """From a scenario to a finished run folder."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from simtiles.api.aiming import aim_at, find_targets
 from simtiles.api.options import (
     Options,
     listed,
     named_metrics,
     out_folder,
+    usual_folder,
 )
 from simtiles.api.tabulating import (
     extra_metrics,
@@ -18,33 +20,30 @@ from simtiles.api.tabulating import (
 )
 from simtiles.balance.checks import Gate, judge
 from simtiles.balance.compare import TOLERANCE
-from simtiles.balance.flags import to_store
+from simtiles.balance.grid import why_idle
 from simtiles.balance.precision import Precision, read_precisions, stops
 from simtiles.balance.results import Result
-from simtiles.balance.targets import read_targets
 from simtiles.core.batch import Json
-from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool, Watcher
+from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.metrics import parse_metric
 from simtiles.scenario.model import Scenario
 from simtiles.stats.summary import Summarizer
 from simtiles.stats.tables import Summaries
 from simtiles.store.destinations import PathLike
-from simtiles.store.folder import check_claimable, claim, earlier_parts
+from simtiles.store.folder import (
+    claim,
+    earlier_parts,
+    is_of_another_build,
+    path_from,
+)
 from simtiles.store.manifest import (
     Manifest,
-    StoredTarget,
     new_manifest,
     read_manifest,
 )
 from simtiles.store.record import Recorder
 from simtiles.store.run import Run
-
-
-def level_targets(path: PathLike, scenario: Scenario, watcher: Watcher) -> list[StoredTarget]:
-    if not scenario.has_pages:
-        raise InputError(f"--targets: {scenario.where} has no levels; use [[checks]] instead")
-    return to_store(read_targets(Path(path), scenario, watcher.say))
 
 
 @dataclass(frozen=True)
@@ -62,26 +61,37 @@ def produce_run(
     gate: Gate | None = None,
     tolerance: float = TOLERANCE,
     study: Callable[[Run], Json] | None = None,
-    targets: Sequence[StoredTarget] = (),
+    targets: PathLike | None = None,
+    command: str = "",
 ) -> Finished:
-    """`study` may add tables to the run before the report is made, and describes them."""
-    began, folder, gate = time.monotonic(), out_folder(scenario, options), gate or Gate(scenario)
+    """`study` may add tables to the run before the report is made, and describes them.
+
+    A `command` has a folder of its own, and borrows games from the scenario's.
+    """
+    began, gate = time.monotonic(), gate or Gate(scenario, scenario)
+    folder = out_folder(scenario, options, command)
     precisions = read_precisions(listed(options.get("precision")), scenario)
     asked = named_metrics(scenario, options.get("metrics")) + [p.metric for p in precisions]
     checked = [parse_metric(check.metric, scenario.game) for check in scenario.checks]
-    manifest = manifest_for(scenario, options)
+    manifest = manifest_for(scenario, options, folder)
     manifest["tolerance"] = tolerance
     manifest["answered"] = len(gate.scenario.setups) - len(scenario.setups)
     manifest["asked"] = list(dict.fromkeys(metric.name for metric in asked))
     manifest["metrics"] = list(dict.fromkeys(metric.name for metric in asked + checked))
-    aim_at(manifest, targets)
-    check_claimable(folder)
+    aiming = None if command else find_targets(scenario, targets, folder, pool.watcher.say)
+    aim_at(manifest, aiming.targets if aiming else ())
     pool.connect()
     _warn_of_slips(scenario, pool.watcher)
-    with claim(folder, manifest) as place:
-        earlier = [] if manifest["fresh"] else earlier_parts(folder)
+    if is_of_another_build(folder) and not manifest["fresh"]:
+        pool.watcher.say(f"Another version of simtiles filled {folder}, so no game there is kept.")
+    with claim(folder, manifest, *_own_setups(scenario, manifest)) as place:
+        if aiming:
+            aiming.remember(folder)
+        lenders = dict.fromkeys([folder, usual_folder(scenario) if command else folder])
+        earlier = [] if manifest["fresh"] else [p for each in lenders for p in earlier_parts(each)]
         recorder = Recorder(place, scenario, pool, earlier)
         run, known = _play(Run(place, manifest, scenario), recorder, precisions, pool)
+        recorder.tidy(folder)
         manifest["timing"] = {
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
             "seconds": round(time.monotonic() - began, 3),
@@ -105,17 +115,21 @@ def produce_run(
     return Finished(stored, summaries, results)
 
 
-def manifest_for(scenario: Scenario, options: Options) -> Manifest:
+def _own_setups(scenario: Scenario, manifest: Manifest) -> tuple[dict[str, str], bool]:
+    """The fingerprints of the setups that are played as written, and whether those are all."""
+    source = scenario.source
+    if source is None or source.overrides or source.is_reseeded:
+        return {}, False
+    own = {str(setup): fingerprint(scenario, setup) for setup in scenario.setups}
+    return own, not (any(source.only.values()) or scenario.skipped or manifest["answered"])
+
+
+def manifest_for(scenario: Scenario, options: Options, folder: Path) -> Manifest:
     manifest = new_manifest(scenario)
+    manifest["origin"] = scenario.file and path_from(folder, scenario.file)
     manifest["command"], manifest["fresh"] = options.get("command"), bool(options.get("fresh"))
     manifest["precision"] = listed(options.get("precision"))
     return manifest
-
-
-def aim_at(manifest: Manifest, targets: Sequence[StoredTarget]) -> None:
-    expressions = (target["metric"] for target in targets if "(" in target["metric"])
-    manifest["targets"] = list(targets)
-    manifest["metrics"] = list(dict.fromkeys([*manifest["metrics"], *expressions]))
 
 
 def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
@@ -126,6 +140,9 @@ def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
         for variant in scenario.names("variant"):
             for key in scenario.source.variants[variant].rules.keys() & scenario.source.overrides:
                 watcher.say(f"--set {key} overrides the {key} of the variant {variant} too.")
+        for key in scenario.source.overrides:
+            if why := why_idle(scenario.setups, key):
+                watcher.say(f"--set {key} has no effect: {why}.")
 
 
 def _play(
@@ -144,7 +161,6 @@ def _play(
             break
     else:
         pool.watcher.say(f"{most:,} games did not reach the precision asked of {', '.join(unmet)}.")
-    recorder.tidy()
     run.manifest["scenario"]["games"] = games
     if precisions:
         run.manifest["precision_reached"] = not unmet

@@ -64,6 +64,8 @@ def replay_with_setup(
     if moves is not None:
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup
 
+    if run:
+        run.refuse_replay()
     setup = with_plugin(setup, plugins)
     if run and isinstance(game, int | np.integer) and game >= scenario.games:
         raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
@@ -98,6 +100,5 @@ def check_row(run: Run, setup: Setup, row: dict[str, int], stored: Json) -> None
         if stored.get(name, value) != value:
             raise RunError(
                 f"{run.path}: game {row['game']} replays with {name} = {value}, but {stored[name]} "
-                f"is stored. It was played under rules version {run.manifest['versions']['rules']} "
-                f"(now {setup.game.rules_version}), or by a plugin that changed or is not seeded"
+                "is stored. It was played by a plugin that has changed, or that is not seeded"
             )

@@ -1,6 +1,6 @@
 """Drawing a stored run's report again."""
 
-from simtiles.api.producing import aim_at, level_targets
+from simtiles.api.aiming import aim_at, find_targets
 from simtiles.api.tabulating import (
     summaries_of,
     tables_are_intact,
@@ -37,7 +37,9 @@ def rebuild_report(
         focus = Focus.of(run, level, variant, bot)
         measured, tables = run.manifest["metrics"], dict(run.manifest.get("tables", {}))
         if targets:
-            aim_at(run.manifest, level_targets(targets, run.scenario, pool.watcher))
+            aiming = find_targets(run.scenario, targets, run.path, pool.watcher.say)
+            aim_at(run.manifest, aiming.targets)
+            aiming.remember(run.path)
         if run.manifest["metrics"] != measured or not tables_are_intact(run):
             write_tables(run, pool, {})
         elif run.scenario.has_pages and (targets or "levels" not in tables):

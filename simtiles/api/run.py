@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from simtiles.api.options import Options, open_pool, prepare
-from simtiles.api.producing import level_targets, produce_run
+from simtiles.api.producing import produce_run
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
 from simtiles.store.run import Run
@@ -14,9 +14,9 @@ def run(
 ) -> Run:
     """Play every level, variant and bot of a scenario, and write its run folder.
 
-    `targets` is a CSV file with a row for each level, to judge the levels against.
+    `targets` is a sheet with a row for each level, to judge the levels against. The folder
+    remembers it, until it is given another or "none".
     """
     loaded = prepare(scenario, options)
     with open_pool(options) as pool:
-        aims = level_targets(targets, loaded, pool.watcher) if targets else []
-        return produce_run(loaded, pool, options, targets=aims).run
+        return produce_run(loaded, pool, options, targets=targets).run

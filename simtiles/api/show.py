@@ -6,7 +6,7 @@ from typing import Any
 
 from simtiles.core.errors import InputError
 from simtiles.report.pictures import level_picture, png_of
-from simtiles.scenario.layers import Layer, nest, resolve_rules
+from simtiles.scenario.layers import Layer, nest, resolve_rules, with_variant
 from simtiles.scenario.load import load
 from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
@@ -42,7 +42,8 @@ def show(
             f"{loaded.where}: it has several levels; choose one: --level {setup.level}"
         )
     last = Layer.of(nest(source.overrides), "--set ")
-    layers = [*source.layers_of(setup.level), source.variants[setup.variant], last]
+    variant_layer = source.variants[setup.variant]
+    layers = [*with_variant(loaded.game, source.layers_of(setup.level), variant_layer, last), last]
     rules = resolve_rules(loaded.game, layers).model_dump(exclude_unset=True)
     for key in loaded.game.rules.SET_BY_BOARD if rules.get("board") else ():
         rules.pop(key, None)

@@ -24,5 +24,5 @@ def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run
         return {"kind": "sweep", "axes": axes}
 
     with open_pool(options) as pool:
-        grid.warn(loaded, pool.watcher.say)
-        return produce_run(swept, pool, options, study=study).run
+        grid.refuse_idle(loaded, pool.watcher.say)
+        return produce_run(swept, pool, options, study=study, command="sweep").run

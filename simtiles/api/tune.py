@@ -18,14 +18,16 @@ from simtiles.api.tabulating import add_table
 from simtiles.balance import tune as tuning
 from simtiles.balance.grid import Grid, Vary
 from simtiles.balance.precision import read_precisions
+from simtiles.balance.rewriting import level_files, refuse_unwritable, rewrite_levels
 from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.scenario.load import level_alone
+from simtiles.core.text import fold_name
+from simtiles.scenario.load import level_alone, load
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
 from simtiles.store.files import write_table
-from simtiles.store.folder import CHANGES, check_claimable
+from simtiles.store.folder import CHANGES
 from simtiles.store.run import Run
 
 
@@ -70,6 +72,8 @@ def tune(
     loaded = prepare(scenario, options)
     grid = Grid(vary, loaded)
     common = [read_target(text, loaded) for text in listed(target)]
+    if not (common or targets) and loaded.source:
+        targets = loaded.source.targets
     if not (common or targets):
         raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
     if write and (not targets or grid.start.changes_rules or options.get("overrides")):
@@ -78,14 +82,17 @@ def tune(
         )
     named_metrics(loaded, options.get("metrics"))
     read_precisions(listed(options.get("precision")), loaded)
-    check_claimable(out_folder(loaded, options))
+    out_folder(loaded, options, "tune")
 
     with open_pool(options) as pool:
-        grid.warn(loaded, pool.watcher.say)
         aims = [(loaded, common)]
         if targets:
             by_level = read_targets(Path(targets), loaded, pool.watcher.say)
             aims = [(level_alone(loaded, level), own + common) for level, own in by_level.items()]
+        for own, _ in aims if write else ():
+            refuse_unwritable(level_files(loaded, own.names("level")).values())
+        aimed_at = {level for own, _ in aims for level in own.names("level")}
+        grid.refuse_idle(load(loaded, levels=sorted(aimed_at), players=False), pool.watcher.say)
         winners = tuning.find_winners(grid, aims, pool)
         block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
 
@@ -97,7 +104,7 @@ def tune(
         aimed = [aim.metric.name for _, own in aims for aim in own]
         options = {**options, "metrics": [*aimed, *listed(options.get("metrics"))]}
         confirming = tuning.confirmation(loaded, grid, aims, winners)
-        run = produce_run(confirming, pool, options, study=study).run
+        run = produce_run(confirming, pool, options, study=study, command="tune").run
 
     outcomes = (run.manifest["study"] or {})["outcomes"]
     values = {level: winner.values for winner in winners for level in winner.levels}
@@ -108,10 +115,16 @@ def tune(
         for name in values
         if name in changed
     }
-    files = {level: path for level, path in tuning.level_files(loaded).items() if level in new}
-    for level, path in files.items():
-        tuning.write_level(path, new.pop(level))
+    confirmed = {
+        name: [
+            s
+            for s in run.scenario.by_level[fold_name(name)]
+            if s.variant == tuning.TUNED and s.rests_on == (s,)
+        ]
+        for name in level_files(loaded, new)
+    }
+    written = rewrite_levels(loaded, {name: (new.pop(name), confirmed[name]) for name in confirmed})
     if new:
         write_table(run.path / CHANGES, tuning.changes_table(new, run.scenario))
     sheet = run.path / CHANGES if new else None
-    return Tuning(run, values, outcomes, block, list(files.values()), sheet)
+    return Tuning(run, values, outcomes, block, written, sheet)

@@ -1,14 +1,19 @@
 """A baseline: a small file of estimates to commit, and to check later runs against."""
 
+import hashlib
 import json
+import os
+import tempfile
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from math import inf, isfinite, nan, sqrt
 from pathlib import Path
 from typing import NotRequired
 
+from filelock import FileLock
 from pydantic import BaseModel, ConfigDict
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
@@ -123,7 +128,9 @@ class Baseline(BaseModel):
         extra = (entry for entry in self.entries if not _belongs(entry, whole))
         notes += [f"Only in the baseline: {entry}." for entry in extra]
         if self.rules_version != scenario.game.rules_version:
-            notes.append("The baseline was saved under another version of the game's rules.")
+            notes.append(
+                "The baseline was saved under another version of the game's rules; save it again."
+            )
         return notes
 
 
@@ -163,6 +170,14 @@ def read_baseline(path: Path, scenario: Scenario) -> Baseline:
     if baseline.game != scenario.game_name:
         raise InputError(f"{path}: this baseline is of {baseline.game}; give one of this game")
     return baseline
+
+
+@contextmanager
+def saving(path: Path) -> Iterator[None]:
+    """Hold this from reading a baseline to writing it, so that two saves cannot cross."""
+    name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
+    with FileLock(Path(tempfile.gettempdir(), f"simtiles-baseline-{name}.lock"), mode=0o666):
+        yield
 
 
 def entries_to_keep(

@@ -3,19 +3,28 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from math import isclose, isfinite, isnan, sqrt
+from math import inf, isfinite, isnan, sqrt
 from typing import Protocol
 
 from simtiles.balance.baseline import Baseline, Entry
 from simtiles.balance.compare import TOLERANCE, corrected, slack
-from simtiles.balance.coverage import covered, has_range
-from simtiles.balance.results import EVERY_METRIC, LACKING, Result, change_bounds, range_bounds
+from simtiles.balance.coverage import covered, has_range, lost, names_match
+from simtiles.balance.results import (
+    EVERY_METRIC,
+    LACKING,
+    LOST,
+    MISSING,
+    UNLOADED,
+    Result,
+    change_bounds,
+    range_bounds,
+)
 from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, parse_metric
 from simtiles.scenario.model import BASE, PlayersSetup, Scenario, Setup
 from simtiles.scenario.schema import Check
 from simtiles.stats.analysis import analyze
-from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, Bounds, advice
+from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, UNSEEN_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference, difference
 from simtiles.stats.estimate import with_capped
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
@@ -46,8 +55,9 @@ class _Test:
 @dataclass(frozen=True)
 class Gate:
     scenario: Scenario  # all that is judged. The baseline answers for what a run of it leaves out.
+    whole: Scenario  # the same, before it was narrowed to some levels, variants or bots
     baseline: Baseline | None = None
-    strict: bool = False  # what escapes the baseline fails
+    strict: bool = False  # what escapes its checks fails
 
 
 def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list[Result]:
@@ -80,18 +90,36 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
             results.append(result)
     for place, result in zip(paired, analyze(pool, list(paired.values())), strict=True):
         results[place] = result
-    if entries and not any(check.against == "baseline" for check in scenario.checks):
-        known = sum(setup.key in entries for setup in scenario.setups)
+    if entries and not any(check.against == "baseline" for check in gate.whole.checks):
+        known = sum(setup.key in entries for setup in gate.whole.setups)
         for setup in scenario.setups:
             results += _judge_all(setup, figures[setup.key], entries.get(setup.key), known)
-    return _strictly(results, scenario) if gate.strict else results
+    results += _escapes(gate, {(r.level, r.variant, r.bot) for r in results if r.reason == LACKING})
+    return [
+        replace(r, status="fail") if gate.strict and r.reason in MISSING else r for r in results
+    ]
 
 
-def _strictly(results: list[Result], scenario: Scenario) -> list[Result]:
+def _escapes(gate: Gate, lacking: set[tuple[str, str, str]]) -> Iterator[Result]:
+    """What no check could judge. `lacking` are the setups that are known to have no baseline."""
+    scenario, whole, entries = (
+        gate.scenario,
+        gate.whole,
+        gate.baseline.by_key if gate.baseline else {},
+    )
     for level in scenario.skipped:
         names = (level, scenario.setups[0].variant, scenario.setups[0].bot)
-        results.append(Result(*names, EVERY_METRIC, "can be measured", "fail", "it did not load"))
-    return [replace(r, status="fail") if r.reason == LACKING else r for r in results]
+        yield Result(*names, EVERY_METRIC, "can be measured", "skipped", UNLOADED)
+    for check in whole.checks:
+        metric = parse_metric(check.metric, whole.game)
+        bounds = change_bounds(check) if check.against else range_bounds(check)
+        for setup in lost(check, metric, scenario, gate.baseline):
+            yield Result(*setup.key, metric.name, bounds, "skipped", LOST, unit=metric.unit)
+    # A level that is renamed can slip out from under the checks that name it.
+    gone = [key for key in entries if key not in whole.by_key and key[0] not in whole.skipped]
+    if any(names_match(check, key) for key in gone for check in whole.checks):
+        for key in (s.key for s in scenario.setups if not (s.key in entries or s.key in lacking)):
+            yield Result(*key, EVERY_METRIC, "is in the baseline", "skipped", LACKING)
 
 
 def _unjudged(metric: Metric, setup: Setup, figures: _Figures, bounds: str) -> Result:
@@ -124,7 +152,7 @@ def _against_baseline(
     if entry is None or result.metric not in entry.metrics:
         return replace(result, reason=LACKING)
     (found, wide), (stored, base_wide) = (each.estimates(result.metric) for each in (own, entry))
-    unchanged = entry.digest == own.digest and _agree(found, stored)
+    unchanged = entry.digest == own.digest
     change = Difference(found, found, identical=True) if unchanged else Difference(stored, found)
     return _judge_change(check, result, change, base_wide, wide, setup, gate.scenario.games)
 
@@ -158,11 +186,6 @@ def _judge_change(
     return result
 
 
-def _agree(found: Estimate, stored: Estimate) -> bool:
-    """A digest leaves out a few counters, so equal digests are not quite enough."""
-    return isnan(found.mean) or isclose(found.mean, stored.mean, rel_tol=1e-7)
-
-
 def _changes(
     change: Difference, factor: float, base_wide: Estimate, wide: Estimate
 ) -> tuple[Estimate, Estimate]:
@@ -191,6 +214,8 @@ def _decide(result: Result, tests: list[_Test], setup: Setup, games: int) -> Res
         return replace(result, reason=CAPPED_ADVICE)
     if any(isnan(test.found.mean) for test in tests):
         return replace(result, reason="no game gave it a value")
+    if result.high == inf and result.value == 0:
+        return replace(result, reason=UNSEEN_ADVICE.format(result.metric.removesuffix("_per_move")))
     # One bound that looks missed would settle it. Otherwise all must be shown to hold.
     missed = [t for t in tests if t.bounds.standing(t.found.mean, t.found.mean) == "outside"]
     needs = [(_games_needed(test, games), test) for test in missed or tests]

@@ -1,8 +1,10 @@
 """Which setups a check covers, and refusing a check that covers none."""
 
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from simtiles.balance.baseline import Baseline
+from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
 from simtiles.scenario.metrics import Metric, applies, parse_metric
@@ -12,6 +14,32 @@ from simtiles.scenario.schema import Check
 
 
 def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
+    return [setup for setup in matched(check, scenario) if applies(metric, setup)]
+
+
+def lost(
+    check: Check, metric: Metric, scenario: Scenario, baseline: Baseline | None
+) -> list[Setup]:
+    """The setups that escape a check by lacking a metric which their baseline, or base, has."""
+    entries = baseline.by_key if baseline else {}
+    aliases = find_game(scenario.game_name).aliases
+    names = {metric.name, *(alias for alias, name in aliases.items() if name == metric.name)}
+
+    def had(setup: Setup) -> bool:
+        base = scenario.base_of(setup) if check.against == BASE else None
+        in_baseline = setup.key in entries and not names.isdisjoint(entries[setup.key].metrics)
+        return in_baseline or (base is not None and applies(metric, base))
+
+    return [s for s in matched(check, scenario) if not applies(metric, s) and had(s)]
+
+
+def names_match(check: Check, key: tuple[str, str, str]) -> bool:
+    patterns = (fold_name(getattr(check, name)) for name in KEYS)
+    return all(map(_matches, map(fold_name, key), patterns))
+
+
+def matched(check: Check, scenario: Scenario) -> list[Setup]:
+    """The setups that its level, variant and bot name."""
     level, variant, bot = (fold_name(getattr(check, key)) for key in KEYS)
     # A pack may have a check for each of its thousands of levels.
     is_pattern = bool(set(level) & set("*?["))
@@ -25,7 +53,6 @@ def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
         if (bot == PLAYERS or not isinstance(setup, PlayersSetup))
         and _matches(fold_name(setup.variant), variant)
         and _matches(fold_name(setup.bot), bot)
-        and applies(metric, setup)
         and not (check.against == BASE and setup.variant == BASE and not has_range(check))
     ]
 
@@ -67,6 +94,21 @@ def refuse_idle_checks(
                 f"{where}: the baseline has no {metric.name} for what it matches; "
                 "save it again with --save-baseline"
             )
-    left = any(covered(c, parse_metric(c.metric, whole.game), narrowed) for c in narrowed.checks)
+    metrics = ((check, parse_metric(check.metric, whole.game)) for check in whole.checks)
+    left = any(covered(*pair, narrowed) or lost(*pair, narrowed, None) for pair in metrics)
     if not (left or baseline or saving):
         raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")
+
+
+def unguarded_notes(
+    scenario: Scenario, judged: Collection[tuple[str, str, str]], changed: Collection[Setup]
+) -> list[str]:
+    """Of the setups that have no verdict: those that changed, and those that a check names."""
+    named = {setup for check in scenario.checks for setup in matched(check, scenario)}
+    return [
+        f"Changed since the baseline, and no check covers it: {setup}."
+        if setup in changed
+        else f"It has none of the metrics that its checks name, so nothing guards it: {setup}."
+        for setup in scenario.setups
+        if setup.key not in judged and (setup in changed or setup in named)
+    ]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from statistics import median
 from typing import Any
@@ -56,10 +57,18 @@ def targets_of(run: Run) -> dict[tuple[str, str], list[Target]]:
 
 def near_enough(target: Target) -> Bounds:
     """Within a factor of the target; for a share, within some points of it too."""
+    if target.metric.kind == "inverse":  # attempts are judged as the win rate that they are
+        share = replace(target.metric, kind="share", unit="share")
+        rates = near_enough(Target(share, (), _inverse(target.most), _inverse(target.least)))
+        return Bounds(_inverse(rates.most), _inverse(rates.least))
     least, most = target.least / _FAR_FACTOR, target.most * _FAR_FACTOR
     if target.metric.unit != "share":
         return Bounds(least, most)
     return Bounds(max(least, target.least - _FAR_POINTS), min(most, target.most + _FAR_POINTS))
+
+
+def _inverse(value: float) -> float:
+    return 1 / value if value > 0 else inf
 
 
 def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeAlias
 
+from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.settings import plain
-from simtiles.scenario.layers import Layer, nest
-from simtiles.scenario.model import BASE, Scenario
+from simtiles.scenario.layers import Layer, nest, rule_of
+from simtiles.scenario.load import with_variants
+from simtiles.scenario.model import BASE, MAIN, Scenario, Setup
 from simtiles.scenario.source import source_of
 from simtiles.scenario.values import NUMBER, read_value, split_assignment, split_list, write_value
 
@@ -50,10 +52,29 @@ class Grid:
             raise InputError("--variant: give at most one, as the rules to start from")
         self.start: Layer = source.variants[named[0]]
 
-    def warn(self, scenario: Scenario, say: Callable[[str], None]) -> None:
-        for bot in scenario.names("bot"):
-            for key in (a.key for a in self.axes if a.key in source_of(scenario).bots[bot].rules):
-                say(f"The bot {bot} keeps its own {key}; to vary that, use bots.{bot}.{key}.")
+    def refuse_idle(self, scenario: Scenario, say: Callable[[str], None]) -> None:
+        """Refuse an axis that can change nothing, or that asks for a goal which is out of reach."""
+        bots, first = scenario.names("bot"), (0,) * len(self.axes)
+        start = with_variants(scenario, {BASE: self.start}, bot=bots[:1]).setups
+        tried: list[Setup] = []
+        for number, axis in enumerate(self.axes):
+            own = [bot for bot in bots if axis.key in source_of(scenario).bots[bot].rules]
+            for bot in own:
+                kept = f"The bot {bot} keeps its own {axis.key}; "
+                kept += f"to vary that, use bots.{bot}.{axis.key}."
+                if own == bots:
+                    raise InputError(f"--vary {axis.key}: {kept}")
+                say(kept)
+            ends = [(*first[:number], place, *first[number + 1 :]) for place in _ends(axis)]
+            layers = {self.name(point): self.layer(self.values(point)) for point in ends}
+            varied = [with_variants(scenario, {n: layers[n]}, bot=bots[:1]).setups for n in layers]
+            tried += chain(*varied)
+            if rule_of(axis.key).startswith("goals"):
+                for setups in varied:
+                    _refuse_out_of_reach(start, setups)
+        for axis in self.axes:
+            if why := why_idle(tried, axis.key):
+                raise InputError(f"--vary {axis.key} would change no game: {why}")
 
     def values(self, point: Point) -> dict[str, Any]:
         return {axis.key: axis.values[place] for axis, place in zip(self.axes, point, strict=True)}
@@ -63,6 +84,33 @@ class Grid:
 
     def layer(self, values: Mapping[str, Any]) -> Layer:
         return self.start.under(Layer.of(nest(values), "--vary "))
+
+
+def why_idle(setups: Sequence[Setup], key: str) -> str | None:
+    """Why a dotted key can have no effect on any of these setups, if it cannot."""
+    game, first = find_game(setups[0].game_name), None
+    for setup in setups:
+        if not (why := game.why_idle(setup.rules, rule_of(key))):
+            return None
+        first = first or why
+    return first
+
+
+def _ends(axis: Axis) -> list[int]:
+    """The places of its extreme values, or of a few where it has no order."""
+    places = range(len(axis.values))
+    if all(type(value) in (int, float) for value in axis.values):
+        return [end(places, key=axis.values.__getitem__) for end in (min, max)]
+    return list(places[:_MAX_AXES])
+
+
+def _refuse_out_of_reach(start: Sequence[Setup], varied: Sequence[Setup]) -> None:
+    game = find_game(start[0].game_name)
+    for before, after in zip(start, varied, strict=True):
+        for problem in game.out_of_reach(after.rules):
+            if problem not in game.out_of_reach(before.rules):
+                where = "" if after.level == MAIN else f" on level {after.level}"
+                raise InputError(f"--vary: with {after.variant}{where}, {problem}")
 
 
 def _as_typed(values: Iterable[Any]) -> str:

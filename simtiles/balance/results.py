@@ -7,7 +7,11 @@ from typing import Literal, cast
 from simtiles.scenario.schema import Check
 from simtiles.store.manifest import StoredResult
 
-EVERY_METRIC, LACKING = "every metric", "the baseline lacks it"
+EVERY_METRIC = "every metric"
+# Why nothing could be judged. These fail, unless `--missing` says otherwise.
+LACKING, UNLOADED = "the baseline lacks it", "it did not load"
+LOST = "it no longer has this figure, which a check guards"
+MISSING = (LACKING, UNLOADED, LOST)
 Status = Literal["pass", "fail", "undecided", "skipped"]
 
 

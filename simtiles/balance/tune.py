@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import nan
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -20,10 +19,8 @@ from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, rule_of
 from simtiles.scenario.load import with_variants
 from simtiles.scenario.model import BASE, KEYS, Scenario
-from simtiles.scenario.source import source_of
 from simtiles.scenario.values import write_value
 from simtiles.stats.estimate import estimate
-from simtiles.store.files import write_file
 from simtiles.store.run import Run
 
 TUNED = "tuned"
@@ -161,12 +158,6 @@ def outright(values: Mapping[str, Any], confirmed: Scenario, level: str) -> dict
     }
 
 
-def level_files(scenario: Scenario) -> dict[str, Path]:
-    """Those that can be rewritten."""
-    levels = source_of(scenario).levels
-    return {name: level.toml for name, level in levels.items() if level.toml}
-
-
 def changes_table(values: Mapping[str, Mapping[str, Any]], confirmed: Scenario) -> pl.DataFrame:
     """What to change by hand, given each level's new values."""
     own = {setup.level: setup.rules for setup in confirmed.setups if setup.variant != TUNED}
@@ -180,22 +171,3 @@ def changes_table(values: Mapping[str, Mapping[str, Any]], confirmed: Scenario) 
 
 def _as_text(value: Any) -> str:
     return "" if value is None else write_value(value)
-
-
-def write_level(path: Path, values: Mapping[str, Any]) -> None:
-    """Change these values, and leave comments, key case, line endings and any BOM as they are."""
-    before = path.read_bytes().decode()
-    mark = "\ufeff" if before.startswith("\ufeff") else ""
-    document = tomlkit.parse(before.removeprefix(mark).replace("\r\n", "\n"))
-    for dotted, value in values.items():
-        table: Any = document
-        *parents, last = dotted.split(".")
-        for key in parents:
-            table = table.setdefault(_spelled(key, table), tomlkit.inline_table())
-        table[_spelled(last, table)] = value
-    after = mark + document.as_string()
-    write_file(path.resolve(), after.replace("\n", "\r\n") if "\r\n" in before else after)
-
-
-def _spelled(key: str, table: Mapping[str, Any]) -> str:
-    return next((name for name in table if name.strip().lower() == key), key)

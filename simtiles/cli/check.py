@@ -25,8 +25,8 @@ def check(
     ] = None,
     missing: Annotated[
         Literal["warn", "fail"],
-        option("--missing", "warn|fail", "What to do about a setup that the baseline lacks."),
-    ] = "warn",
+        option("--missing", "warn|fail", "For a setup that escapes its checks; fail by default."),
+    ] = "fail",
     as_json: AsJson = False,
 ) -> None:
     """Judge the scenario's checks."""
@@ -47,8 +47,14 @@ def check(
     loaded, notes = found.scenario, found.notes
     games = (found.played.scenario if found.played else loaded).games
     results = [dict(vars(result)) for result in found.results]
+    is_needed = any(each.against == "baseline" for each in loaded.checks)
+    given: dict[str, object] = {
+        "baseline": baseline or (is_needed and save_baseline),
+        "undecided": undecided,
+    }
+    given |= {"missing": missing if missing != "fail" else None, "out": options["out"]}
     for result in results:
-        result["command"] = verdicts.reproduce(result, loaded, games, baseline, missing)
+        result["command"] = verdicts.reproduce(result, loaded, games, given.items())
     if junit:
         write_file(
             junit,

@@ -40,7 +40,7 @@ SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
 ]
 Targets = Annotated[
-    str | None, option("--targets", "FILE.csv", "Judges each level against its own row.")
+    str | None, option("--targets", "FILE.csv", "Judges each level against its own row; or none.")
 ]
 Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
 _Names = list[str] | None
@@ -100,7 +100,7 @@ def _options(
         str | None, option("--scheduler", "ADDRESS", "Plays on this dask cluster.")
     ] = None,
     chunk: Annotated[int | None, option("--chunk", "N", "The most games in one part.")] = None,
-    out: Annotated[str | None, option("--out", "DIR", "Default: reports/SCENARIO.")] = None,
+    out: Annotated[str | None, option("--out", "DIR", "Default: a folder in reports/.")] = None,
     no_report: Annotated[bool, option("--no-report", None, "Writes the tables only.")] = False,
     fresh: Annotated[
         bool, option("--fresh", None, "Plays everything again, even what is unchanged.")

@@ -40,7 +40,7 @@ def games(
     else:
         named = [re.findall(r"\w+", text.lower())[0] for text in (*(where or ()), sort or "game")]
         columns = dict.fromkeys(("game", "end", "moves", "score", *named, "replay"))
-        shown = found.select(name for name in columns if name in found.columns)
+        shown = found.select(name for name in columns if name in found and found[name].count())
         rows = [list(map(str, row)) for row in shown.iter_rows()]
         terminal.show(Table(shown.columns, rows, len(shown.columns)))
         if len(found) == limit:

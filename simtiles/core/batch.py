@@ -88,7 +88,7 @@ class Batch(ABC):
         self.games = aligned_zeros(size, self.RECORD)
 
     def word_of(self, column: str) -> int:
-        """Which word of a record holds a per-game column; -1 if it is always 0 here."""
+        """Which word of a record holds a per-game column."""
         assert self.RECORD.fields
         return int(self.RECORD.fields[column][1]) // 8
 

@@ -38,11 +38,11 @@ class Diagnosis:
     """The functions are given the rules, but for `distance`."""
 
     heat: Callable[[Any], Sequence[Heat]] = lambda _: ()
-    # What each goal asks for. Each has a word `left_NAME` and a metric `bottleneck_NAME`.
-    goals: Callable[[Any], Mapping[str, int]] = lambda _: {}
+    # Each goal has a counter `left_NAME`, in `GOAL_PARTS` of it, and a metric `bottleneck_NAME`.
+    goals: Callable[[Any], Sequence[str]] = lambda _: ()
     # Given per-game columns: the share of the way to a win that each game had still to go.
     distance: Callable[[Mapping[str, Any]], Any] = lambda games: 1.0 - games["won"]
     # The named mechanics of a level, which a model of players may never have met.
     mechanics: Callable[[Any], Collection[str]] = lambda _: ()
-    near_misses: tuple[str, ...] = ()  # metrics for the losses that nearly won, the best first
+    near_misses: str = ""  # the metric for the losses that nearly won
     leftover_rule: str = ""  # the rule that pays for unused moves

@@ -44,8 +44,6 @@ class Counter(Measure):
     # Which way it could still have gone in a game that was capped.
     trend: Literal["rises", "fixed", "varies"] = "rises"
     applies: Callable[[Any], bool] = always  # given the rules
-    # How it enters a digest. One that is added to a released game must leave released digests be.
-    hashed: Literal["by_position", "by_name", "never"] = "by_position"
 
 
 @dataclass(frozen=True)
@@ -134,6 +132,9 @@ class Game:
     fixed: Callable[[Any], Collection[str]] = lambda _: ()
     # What is legal in some rules, but probably a mistake.
     concerns: Callable[[Any], list[str]] = lambda _: []
+    # Why these rules cannot meet a goal, and why a dotted key can have no effect under them.
+    out_of_reach: Callable[[Any], list[str]] = lambda _: []
+    why_idle: Callable[[Any, str], str | None] = lambda *_: None
     level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
     grids: tuple[str, ...] = ("board",)  # the keys of a trace that hold a position
     removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
@@ -144,6 +145,12 @@ class Game:
     sketch: Callable[[Any], Mapping[str, Any]] | None = None
     # Named things that these rules can use, by kind, for `describe` and the schema.
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
+    # Other names that metrics, columns and curves answer to. Stored runs may have them.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    # What stored runs of format 1 leave unsaid: the counters that they have, if not all of
+    # today's; and the rules that they were played under, where a default has changed since.
+    format_1_counters: tuple[str, ...] = ()
+    format_1_rules: Mapping[str, Any] = field(default_factory=dict)
     # This declaration with the counters, metrics and charts that follow from these rules.
     specialize: Callable[[Sequence[Any]], "Game"] | None = None
 
@@ -160,7 +167,8 @@ class Game:
 
     def keeping(self, columns: Collection[str]) -> "Game":
         """For a stored run, which lacks any counter that is newer than it."""
-        lost = {counter.name for counter in self.counters if counter.name not in columns}
+        stored = {self.aliases.get(name, name) for name in columns}
+        lost = {counter.name for counter in self.counters} - stored
         if not lost:
             return self
         return replace(

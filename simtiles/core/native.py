@@ -1,17 +1,14 @@
-"""What numba does not offer: single machine instructions, and fields that are constants."""
+"""What numba does not offer: single machine instructions."""
 
 import platform
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin, lower_getattr
-from numba.np.arrayobj import record_getattr
+from numba.extending import lower_builtin
 
 from simtiles.core.jit import inline
 
@@ -86,19 +83,3 @@ if QUICK_DEPOSIT:
         types.int64(types.int64, types.int64),
         lambda b, bits, places: call(b, "llvm.x86.bmi.pdep.64", I64, bits, places),
     )
-
-
-def with_zeros(fields: list[tuple[Any, ...]], zeros: Sequence[str]) -> list[tuple[Any, ...]]:
-    """A record's fields, marked so that kernels read the named numbers as a constant 0.
-
-    All that those numbers guard is then compiled away, as it is for an argument that is None.
-    """
-    for name in zeros:
-        lower_getattr(types.Record, name)(partial(_read_field, name))
-    return [*fields, *((f"no_{name}", np.int64) for name in zeros)]
-
-
-def _read_field(name: str, context: Any, builder: Any, kind: Any, record: Any) -> Any:
-    if f"no_{name}" in kind.fields:
-        return I64(0)
-    return record_getattr(context, builder, kind, record, name)

@@ -1,5 +1,6 @@
 """Bases for a game's rules and its bots' settings."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar
 
@@ -77,6 +78,14 @@ class Partial(Settings):
 class Rules(Settings):
     # Rules that a `board` sets. One given in an earlier layer than the board gives way to it.
     SET_BY_BOARD: ClassVar[tuple[str, ...]] = ("rows", "columns")
+
+    # Dotted keys that are short for others. A later layer's spelling replaces an earlier one's.
+    LONG_KEYS: ClassVar[Mapping[str, str]] = {}
+
+    @classmethod
+    def implied(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The defaults that depend on other rules. Variants keep those that base has."""
+        return {}
 
     @property
     def kernels(self) -> str:

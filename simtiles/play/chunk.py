@@ -146,7 +146,7 @@ def compile_kernels(setups: Iterable[Setup]) -> None:
     nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
     tally.start_games(words, 0, 0, 0)
     tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
-    tally.tally_goals(words, nobody, 1, words, np.zeros((1, 1, 2, 2), np.int64))
+    tally.tally_goals(words, nobody, 1, nobody, np.zeros((1, 1, 2, 2), np.int64))
     tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
     tally.draw_for_bot(words, nobody, np.empty((0, 1)))
     tally.collect_rows(words, 0, words.copy(), words, 0, nobody)

@@ -21,9 +21,9 @@ class SurveyTable(Table):
             heat: np.zeros((2, heat.rows, heat.columns), np.int64)
             for heat in diagnosis.heat(setup.rules)
         }
-        totals = diagnosis.goals(setup.rules)
-        self._goals = np.array([(self.batch.word_of(f"left_{g}"), totals[g]) for g in totals])
-        self._left = np.zeros((GOAL_MOVES + 1, len(totals), 2, 2), np.int64)
+        goals = diagnosis.goals(setup.rules)
+        self._goals = np.array([self.batch.word_of(f"left_{goal}") for goal in goals], np.int64)
+        self._left = np.zeros((GOAL_MOVES + 1, len(goals), 2, 2), np.int64)
         self._late_wins = np.zeros(EXTRA_MOVES + 1, np.int64)
 
     def tally(self) -> None:

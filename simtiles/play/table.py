@@ -18,14 +18,8 @@ _FIRST_GAUGE_ROWS = 48
 @lru_cache(maxsize=4096)
 def _salts(game: Game) -> dict[str, int]:
     """The columns of a game's row, each with what sets it apart in a digest."""
-    salts = {
-        name: place for place, name in enumerate(("game", "end", "moves", "score", "max_combo"))
-    }
-    for counter in game.counters:
-        name = int.from_bytes(hashlib.sha256(counter.name.encode()).digest()[:7])
-        ways = {"by_position": len(salts), "by_name": name, "never": -1}
-        salts[counter.name] = ways[counter.hashed]
-    return salts
+    names = ("game", "end", "moves", "score", "max_combo", *(c.name for c in game.counters))
+    return {name: int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) for name in names}
 
 
 class Table:
@@ -34,7 +28,7 @@ class Table:
         self.words = self.batch.games.view(np.int64).reshape(size, -1)
         salts = _salts(setup.game)
         self.columns = list(salts)
-        self._places = np.array([(self.batch.word_of(name), salts[name], 0) for name in salts])
+        self._places = np.array([(self.batch.word_of(name), salts[name]) for name in salts])
         self.actions = np.zeros(size, np.int64)
         self.live = np.arange(0, dtype=np.int64)
         self.mistaken = np.zeros(size, bool)  # over `live`, as it was at the last choice

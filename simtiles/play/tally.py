@@ -5,9 +5,9 @@ from simtiles.core.bins import EXACT, LARGEST
 from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.jit import inline, kernel
 from simtiles.core.native import highest_bit, wrapping_add
-from simtiles.core.streams import BOT, MISTAKES, absorb, mix, start_streams, uniform
+from simtiles.core.streams import BOT, MISTAKES, absorb, start_streams, uniform
 
-_MOST_LEFT = 10.0  # times a goal, which keeps the sum of squares within a word
+_MOST_LEFT = 10 * GOAL_PARTS  # keeps the sum of squares within a word
 
 
 @inline
@@ -50,15 +50,13 @@ def tally_moves(words: Array, live: Array, max_moves: int, combos: Array, gauges
 
 @kernel
 def tally_goals(words: Array, live: Array, max_moves: int, goals: Array, sums: Array) -> None:
-    """Add what is left of each goal after the move just played. `goals` has words and totals."""
+    """Add what is left of each goal after the move just played. `goals` has their words."""
     for index in live:
         game = words[index]
         if game[MOVES] < len(sums):
             ended = int(game[END] != 0 or game[MOVES] >= max_moves)
             for goal in range(len(goals)):
-                # More can spawn than there were.
-                share = min(game[goals[goal, 0]] / goals[goal, 1], _MOST_LEFT)
-                left = int(share * GOAL_PARTS + 0.5)
+                left = min(game[goals[goal]], _MOST_LEFT)  # more can spawn than there were
                 sums[game[MOVES], goal, ended, 0] += left
                 sums[game[MOVES], goal, ended, 1] += left * left
 
@@ -82,19 +80,14 @@ def collect_rows(
 ) -> None:
     """Copy finished games into columns, and add their hashes to two sums, which ignore order.
 
-    `places` gives each column's word and the salt of its hash, with -1 for none, and has room for
-    that salt's own hash.
+    `places` gives each column's word, and the salt of its hash.
     """
-    for column in range(len(columns)):
-        places[column, 2] = mix(places[column, 1])
     for index in range(count):
         row = 0
         for column in range(len(columns)):
-            word, salt = places[column, 0], places[column, 1]
-            value = words[index, word] if word >= 0 else 0
+            value = words[index, places[column, 0]]
             columns[column, at + index] = value
-            # Zeros add nothing, so a new counter leaves the digest of games without it alone.
-            counts = -((value != 0) & (salt >= 0))
-            row = wrapping_add(row, absorb(places[column, 2], value) & counts)
+            # Zeros add nothing, so a counter that cannot come into play changes no digest.
+            row = wrapping_add(row, absorb(places[column, 1], value) & -(value != 0))
         hashes[0] = wrapping_add(hashes[0], absorb(1, row))
         hashes[1] = wrapping_add(hashes[1], absorb(2, row))

@@ -1,15 +1,15 @@
 """The result of `check` for CI: JUnit XML, and Markdown for a job summary."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from simtiles.balance.results import LACKING
+from simtiles.balance.results import MISSING, UNLOADED
 from simtiles.report import tables
 from simtiles.report.rendering import render
 from simtiles.report.words import Row, command, some
-from simtiles.scenario.model import MAIN, Scenario
+from simtiles.scenario.model import KEYS, MAIN, Scenario
 from simtiles.scenario.source import source_of
 from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file
@@ -27,35 +27,37 @@ def tally(results: Sequence[Row]) -> str:
 
 
 def unguarded(results: Sequence[Row]) -> str:
-    """A warning, if some setups pass only for want of a baseline."""
-    lacking = (r for r in results if (r["status"], r["reason"]) == ("skipped", LACKING))
-    if not (places := dict.fromkeys(map(tables.check_place, lacking))):
+    """What to do about setups that nothing could be judged for."""
+    missing = [result for result in results if result["reason"] in MISSING]
+    if not missing:
         return ""
+    places = some(dict.fromkeys(map(tables.check_place, missing)))
+    if missing[0]["status"] == "skipped":
+        return (
+            f"WARNING: some checks were not made on {places}. Without --missing warn, that fails."
+        )
     return (
-        f"WARNING: the baseline lacks {some(places)}, so nothing was checked against it there. "
-        "Save it again; --missing fail makes this a failure."
+        f"Some checks could not be made on {places}. If that is meant, save the baseline again, "
+        "or let it pass with --missing warn."
     )
 
 
 def reproduce(
-    result: Row, scenario: Scenario, games: int, baseline: str | None, missing: str
+    result: Row, scenario: Scenario, games: int, given: Iterable[tuple[str, object]]
 ) -> str:
-    """The command that plays only what this result rests on."""
-    source = source_of(scenario)
-    flags: list[tuple[str, object]] = (
-        [] if result["level"] == MAIN else [("level", result["level"])]
-    )
-    flags += [("variant", result["variant"]), ("bot", result["bot"])]
+    """The command that plays only what this result rests on. `given` are check's own flags."""
+    source, flags = source_of(scenario), list[tuple[str, object]]()
+    if result["reason"] == UNLOADED:  # it cannot be named alone, since nothing would be left
+        flags += [(key, name) for key, names in source.only.items() for name in names]
+    else:
+        flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]
     flags += [("games", games), ("seed", scenario.seed)]
     flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
     flags += [
         ("plugin", file) for file in sorted({p.file for p in source.plugins.values() if p.file})
     ]
-    if baseline:
-        flags.append(("baseline", baseline))
-    if result["reason"] == LACKING:
-        flags.append(("missing", missing))
-    return command("check", scenario.where, flags)
+    flags += [("skip-bad-levels", True)] if source.skip_bad_levels else []
+    return command("check", scenario.where, [*flags, *(flag for flag in given if flag[1])])
 
 
 def junit(

@@ -67,7 +67,8 @@ class View:
         self._summary = Memo(self._index_metric)
 
     def _index_metric(self, metric: str) -> tuple[pl.DataFrame, dict[tuple[str, ...], int]]:
-        table = self.run.summary.filter(metric=metric)
+        spellings = [metric, *(alias for alias, to in self.game.aliases.items() if to == metric)]
+        table = self.run.summary.filter(pl.col("metric").is_in(spellings))
         return table, {key: place for place, key in enumerate(table.select(KEYS).rows())}
 
     def metric(self, name: str) -> Metric:

@@ -41,6 +41,8 @@ def interval(
     if mean is None or low is None or isnan(mean) or isnan(low):
         return number(mean, unit, signed=signed)
     high = inf if high is None else high
+    if mean == 0 and low == 0 and high == inf:
+        return "0 (never seen)"
     if low == high:
         return number(mean, unit, signed=signed)
     below, above = mean - low, high - mean
@@ -125,7 +127,11 @@ def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
     """A command in which no name can be taken for anything but a value."""
     words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
     for flag, value in flags:
-        words += [f"--{flag}={value}"] if str(value).startswith("-") else [f"--{flag}", str(value)]
+        if value is True:
+            words.append(f"--{flag}")
+        else:
+            is_dashed = str(value).startswith("-")
+            words += [f"--{flag}={value}"] if is_dashed else [f"--{flag}", str(value)]
     return join_command(words)
 
 

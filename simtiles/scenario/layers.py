@@ -82,13 +82,14 @@ def nest(values: Mapping[str, Any]) -> dict[str, Any]:
 def resolve(
     game: Game,
     name: str,
-    layers: Sequence[Layer],
+    base: Sequence[Layer],
+    variant: Layer,
     own: Layer,
     last: Layer,
     plugins: Mapping[str, Plugin],
 ) -> tuple[str, Rules, Bot]:
     """The kind, rules and settings of the bot `name`, whose own table is `own`."""
-    player = player_rules(game.rules)
+    player, layers = player_rules(game.rules), with_variant(game, base, variant, last)
     bot_layers = [own, *(layer.for_bot(name) for layer in (*layers, last))]
     rule_layers = [
         Layer(layer.prefix, {key: layer.rules[key] for key in player if key in layer.rules})
@@ -115,6 +116,16 @@ def resolve(
     return kind, rules, validate(model, settings, lambda key: origins[key] + key, ("kind", *player))
 
 
+def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer) -> list[Layer]:
+    """A variant changes only what it names, so the defaults that depend on other rules stay."""
+    if not variant.changes_rules:
+        return [*base, variant]
+    given = _merge([*base, Layer(last.prefix, last.rules)], game)[0]
+    named = {key.split(".")[0] for layer in base for key in (*layer.rules, *layer.add)}
+    kept = {key: value for key, value in game.rules.implied(given).items() if key not in named}
+    return [*base, Layer(variant.prefix, kept), variant]
+
+
 def resolve_rules(game: Game, layers: Sequence[Layer]) -> Rules:
     values, places = _merge(layers, game)
     return validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
@@ -127,6 +138,10 @@ def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[st
         if "board" in layer.rules:
             for key in game.rules.SET_BY_BOARD:
                 values.pop(key, None)
+        for short, long in game.rules.LONG_KEYS.items() if values else ():
+            for given, other in ((short, long), (long, short)):
+                if _find(layer.rules, given) is not None:
+                    values = _without(values, other)
         for key, value in layer.rules.items():
             values[key], places[key] = _overlay(values.get(key), value), layer.prefix
         for key, amount in layer.add.items():
@@ -141,6 +156,20 @@ def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[st
             if after != before:
                 values, places[top] = _overlay(values, nest({key: after})), layer.prefix
     return values, places
+
+
+def _find(table: Any, key: str) -> Any:
+    for part in key.split("."):
+        table = table.get(part) if isinstance(table, Mapping) else None
+    return table
+
+
+def _without(table: dict[str, Any], key: str) -> dict[str, Any]:
+    if _find(table, key) is None:
+        return table
+    first, _, rest = key.partition(".")
+    others = {name: value for name, value in table.items() if name != first}
+    return table | {first: _without(table[first], rest)} if rest else others
 
 
 def _added(before: Any, amount: float, off: float | None, where: str) -> Any:

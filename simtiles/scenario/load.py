@@ -57,6 +57,7 @@ def load(
         replace(
             source,
             top=source.top.model_copy(update=given),
+            is_reseeded=source.is_reseeded or given.get("seed") not in (None, source.top.seed),
             only={**source.only, **{key: names for key, names in only.items() if names}},
             skip_bad_levels=source.skip_bad_levels or skip_bad_levels,
             players=source.read_players() if players else None,
@@ -132,10 +133,12 @@ def _keep_bots(source: Source) -> tuple[Mapping[str, Layer], PlayersModel | None
     if model is None:
         return _keep(source, "bot", source.bots), None
     game, own = find_game(source.top.game), set(map(fold_name, source.bots))
-    if (model.game, model.rules_version) != (game.name, game.rules_version):
+    wanted = map(fold_name, source.only.get("bot") or [PLAYERS])
+    if PLAYERS in wanted and (model.game, model.rules_version) != (game.name, game.rules_version):
         raise InputError(
             f"{where}: the model was fitted on version {model.rules_version} of {model.game}, "
-            f"and this is version {game.rules_version} of {game.name}; calibrate again"
+            f"and this is version {game.rules_version} of {game.name}; calibrate again, "
+            "or leave players out with --bot"
         )
     if PLAYERS in own:
         raise InputError(f"{where}: a bot has this name too; rename the bot")
@@ -182,11 +185,11 @@ def _setups_of(
     if level.problem:
         raise InputError(level.problem)
     _refuse_unknown_bots(level.layer, source)
+    base = source.layers_of(name)
     for variant_name, variant in variants.items():
-        layers = [*source.layers_of(name), variant]
         for bot, own in bots.items():
             try:
-                kind, rules, settings = resolve(game, bot, layers, own, last, source.plugins)
+                kind, rules, settings = resolve(game, bot, base, variant, own, last, source.plugins)
             except InputError as error:
                 raise _in_context(error, name, level, variant_name, variant) from None
             names = (name, variant_name, bot, kind)

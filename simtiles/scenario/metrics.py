@@ -117,7 +117,7 @@ def headline(setups: Sequence[Setup]) -> list[Metric]:
 
 
 def _has(setup: Setup, name: str) -> bool:
-    offered = _offered(setup.game)
+    offered, name = _offered(setup.game), setup.game.aliases.get(name, name)
     return name in offered and offered[name][1](setup.rules)
 
 
@@ -126,6 +126,8 @@ def parse_metric(text: str, game: Game) -> Metric:
     name, known = text.strip().lower(), _offered(game)
     if name in known:
         return known[name][0]
+    if game.aliases.get(name) in known:
+        return replace(known[game.aliases[name]][0], name=name)
     if "(" not in name:
         raise InputError(f"unknown metric {text[:60]!r}; {suggest(name, known)}")
     return _expression(name, game)
@@ -192,9 +194,8 @@ def _expression(text: str, game: Game) -> Metric:
         raise _not_understood(text)
     function, name, test = found.groups()
     columns = game_columns(game)
-    if name not in columns:
+    if not (column := columns.get(game.aliases.get(name, name))):
         raise InputError(f"unknown per-game column {name!r}; {suggest(name, columns)}")
-    column = columns[name]
     if function == "share":
         if not (read := read_test(test, text)):
             raise _not_understood(text)

@@ -80,6 +80,7 @@ class ScenarioFile(BaseModel):
         None, "measure heat maps and five extra moves; on if there are `levels`"
     )
     players: str | None = setting(None, "a model that `calibrate` saved, relative to this file")
+    targets: str | None = setting(None, "a sheet of levels' targets, relative to this file")
     rules: dict[str, Any] = setting({}, "the variant named base")
     bots: dict[str, Any] = setting({}, "who plays; `kind` defaults to the name")
     variants: dict[str, Any] = setting({}, "overrides of [rules]")

@@ -44,16 +44,25 @@ class Source:
     skip_bad_levels: bool = False
     skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
     players: PlayersModel | None = None
+    is_reseeded: bool = False
 
     @property
     def where(self) -> str:
         return self.file or "scenario"
 
+    @property
+    def targets(self) -> Path | None:
+        sheet = self.top.targets
+        return None if sheet is None else self.beside(sheet)
+
+    def beside(self, name: str) -> Path:
+        """A file that the scenario names."""
+        return Path(self.file or "").parent / name.strip().replace("\\", "/")
+
     def read_players(self) -> PlayersModel | None:
         if self.players or self.top.players is None:
             return self.players
-        path = Path(self.file or "").parent / self.top.players.strip()
-        return read_model(path, f"{self.where}: players")
+        return read_model(self.beside(self.top.players), f"{self.where}: players")
 
     def layers_of(self, name: str) -> list[Layer]:
         """What makes one level's rules, before any variant."""

@@ -66,4 +66,5 @@ def advice(games: int | None) -> str:
 
 
 CAPPED_ADVICE = "capped games could overturn it; raise max_moves"
+UNSEEN_ADVICE = "no game showed it, so its size is unknown; bound share({} > 0) instead"
 PLAYERS_ADVICE = "the model's own error is the limit, not the games; allow a margin, or add data"

@@ -10,7 +10,14 @@ import numpy as np
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.game import Game
 from simtiles.scenario.metrics import Metric, game_columns
-from simtiles.stats.intervals import CONFIDENCE, UNDEFINED, Estimate, of_percentile, of_share
+from simtiles.stats.intervals import (
+    CONFIDENCE,
+    UNDEFINED,
+    Estimate,
+    of_percentile,
+    of_share,
+    unseen,
+)
 from simtiles.stats.means import of_mean, of_means
 from simtiles.stats.players import predicted
 from simtiles.stats.survival import Survival
@@ -64,13 +71,17 @@ def estimates(
         return found
     setup = sample.setup
     fixed, limit = setup.game.fixed(setup.rules), setup.game.move_limit(setup.rules)
-    return {m.name: _within_rules(m, found[m.name], fixed, limit) for m in metrics}
+    return {m.name: _within_rules(m, found[m.name], fixed, limit, confidence) for m in metrics}
 
 
-def _within_rules(metric: Metric, found: Estimate, fixed: Collection[str], limit: int) -> Estimate:
+def _within_rules(
+    metric: Metric, found: Estimate, fixed: Collection[str], limit: int, confidence: float
+) -> Estimate:
     """`fixed` are the columns that the rules make the same in every game."""
     if found.n and metric.column in fixed and ("moves" in fixed or not metric.per_move):
         return replace(found, low=found.mean, high=found.mean, reach=None)
+    if metric.unit == "share" and metric.kind == "mean" and found.mean == 0 and found.n > 1:
+        return replace(found, high=unseen(found.n, confidence))
     if (
         limit
         and metric.column == "moves"

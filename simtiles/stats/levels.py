@@ -70,7 +70,7 @@ def level_figures(
     if (late := _late_wins(setup, histograms)) is not None:
         extended = of_share(int(won.sum() + late[-1]), len(won))
         gain = of_share(int(late[-1]), len(won))
-    near = next((summary[name] for name in diagnosis.near_misses if name in summary), UNDEFINED)
+    near = summary.get(diagnosis.near_misses, UNDEFINED)
 
     scores, stars = sample["score"][won], [UNDEFINED] * len(STAR_RANKS)
     if len(scores) and scores.min() < scores.max():
@@ -82,7 +82,9 @@ def level_figures(
         for name in diagnosis.goals(setup.rules)
         if (found := summary.get(f"bottleneck_{name}", UNDEFINED)).mean > 0
     }
-    bottleneck = max(unmet, key=lambda name: unmet[name].mean, default="")
+    # The goal furthest behind. Runs of earlier formats know only how often each was unmet.
+    behind = {name: summary.get(f"left_{name}_on_losses", unmet[name]).mean for name in unmet}
+    bottleneck = max(behind, key=behind.__getitem__, default="")
     first = (summary.get("win_rate", UNDEFINED), extended, gain, near, *stars, slope)
     return (
         limit or None,

@@ -154,5 +154,7 @@ def _sums(values: Array) -> Array:
 
 def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimate:
     """A constant sample proves no constant. A game of another kind could give 0, or far more."""
+    if not mean:  # what was never seen has no known size: it may come in clumps
+        return Estimate(0, 0, inf, 0.0, n)
     odd = unseen(n, confidence)
     return Estimate(mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), unit), 0.0, n)

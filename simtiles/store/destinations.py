@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario
-from simtiles.store.files import is_held_open
+from simtiles.store.files import is_held_open, is_read_only
 from simtiles.store.folder import is_ours
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -47,6 +47,8 @@ def _check_writable(path: Path, where: str) -> None:
         raise InputError(
             f"{where}: it is open in another program; close it, or choose another name"
         )
+    if os.path.isfile(path) and is_read_only(path):
+        raise InputError(f"{where}: it is read-only; make it writable, or choose another name")
     if not os.path.exists(path):
         folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
         if not (folder.is_dir() and os.access(folder, os.W_OK)):

@@ -5,9 +5,12 @@ import io
 import json
 import math
 import os
+import secrets
+import shutil
+import stat
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +18,7 @@ import polars as pl
 
 from simtiles.core.errors import RunError
 
-TEMPORARY = ".tmp"
+TEMPORARY = ".simtiles-draft"
 # A spreadsheet takes a cell that starts with one of these as a formula. The apostrophe that
 # prevents this is listed too, so that reading can undo it.
 _FORMULA = r"^([=+\-@\t\r'])"
@@ -45,19 +48,54 @@ def is_held_open(path: Path) -> bool:
 
 
 def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
-    draft = path.with_name(path.name + TEMPORARY)
+    data = content.encode(errors="replace") if isinstance(content, str) else content
     with writing(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        data = content.encode(errors="replace") if isinstance(content, str) else content
         if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
             _write_pieces(path, data)
             return
+        with _drafted(path, data) as (draft, target):
+            draft.replace(target)
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Replace all of these files, or none."""
+    before, replaced = {path: path.read_bytes() for path in contents}, []
+    with ExitStack() as drafts:
+        moves = {}
+        for path, content in contents.items():
+            with writing(path):
+                moves[path] = drafts.enter_context(_drafted(path, content))
         try:
-            _write_pieces(draft, data)
-            os.replace(draft, path)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+            for path, (draft, target) in moves.items():
+                with writing(path):
+                    replaced.append(path)
+                    draft.replace(target)
+        except BaseException:
+            for path in replaced:
+                if path.read_bytes() != before[path]:
+                    write_file(path, before[path])
+            raise
+
+
+@contextmanager
+def _drafted(path: Path, data: bytes | Iterable[bytes]) -> Iterator[tuple[Path, Path]]:
+    """Gives a new file with this content and the old one's mode, and the file to replace."""
+    target = path.resolve() if path.is_symlink() else path
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{secrets.token_hex(8)}{TEMPORARY}")
+    try:
+        _write_pieces(draft, data)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        yield draft, target
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def is_read_only(path: Path) -> bool:
+    """By its mode too: root may write anything, but version control marks files so for a reason."""
+    return not (os.access(path, os.W_OK) and path.stat().st_mode & stat.S_IWUSR)
 
 
 def _write_pieces(path: Path, data: bytes | Iterable[bytes]) -> None:

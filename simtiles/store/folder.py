@@ -6,17 +6,19 @@ up once complete. Each step of the move can be done again, so a crash during it 
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from simtiles.core.errors import InputError, RunError
+from simtiles.core.version import build_name
 from simtiles.scenario.files import is_litter
 from simtiles.store import manifest as manifests
 from simtiles.store.files import TEMPORARY, is_held_open, writing
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts
+from simtiles.store.shelf import SHELF, shelve, shelved_parts, tidy_shelf
 
 _NEXT, _LOCK = ".next", ".lock"
 _HELD = "is open in another program, such as Excel"
@@ -45,7 +47,7 @@ def is_ours(path: Path, coming: Path | None) -> bool:
         return True
     for inner in (path, *path.parents):
         is_run = inner.parent == coming or os.path.isfile(inner.parent / manifests.NAME)
-        if is_run and inner.name.lower() in (*_OURS, _NEXT, _LOCK):
+        if is_run and inner.name.lower() in (*_OURS, _NEXT, _LOCK, SHELF):
             return True
     return False
 
@@ -86,7 +88,7 @@ def check_claimable(folder: Path) -> None:
         ) from None
     if held := _held_open(folder):
         raise InputError(f"{held} {_HELD}; close it, or choose another --out")
-    used = names - {_LOCK, manifests.NAME + TEMPORARY}
+    used = {name for name in names - {_LOCK, SHELF} if not name.endswith(TEMPORARY)}
     if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
         if {manifests.NAME, FOLDER} <= used:
             raise InputError(
@@ -98,17 +100,52 @@ def check_claimable(folder: Path) -> None:
 
 
 def earlier_parts(folder: Path) -> list[Part]:
-    """Those of the finished run in a folder, unless its manifest cannot vouch for it."""
+    """Those of the finished run in a folder, and of the runs before it."""
+    return _finished_parts(folder) + shelved_parts(folder)
+
+
+def _finished_parts(folder: Path) -> list[Part]:
+    """None, unless the manifest vouches for them and this very simtiles played them."""
     manifest = manifests.read_manifest(folder)
-    usable = manifest and manifest.get("complete") and manifests.is_sealed(manifest)
-    return find_parts(folder) if usable else []
+    usable = manifest and manifest.get("complete") and manifest.get("build") == build_name()
+    return find_parts(folder) if manifest and usable and manifests.is_sealed(manifest) else []
+
+
+def is_of_another_build(folder: Path) -> bool:
+    manifest = manifests.read_manifest(folder)
+    return manifest is not None and manifest.get("build") != build_name()
+
+
+def path_from(folder: Path, path: str | os.PathLike[str]) -> str:
+    """A way to the file that still holds when the whole project has moved."""
+    try:
+        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
+    except ValueError:  # on another drive
+        return os.path.realpath(path)
+
+
+def other_scenario_in(folder: Path, file: str | None) -> str | None:
+    """The name of the scenario whose run the folder holds, unless it is this file's."""
+    manifest = manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)
+    try:
+        theirs = manifest["scenario"]["file"] if manifest else file
+        if manifest and theirs and file:
+            # Earlier formats have the path only as it was typed.
+            origin = folder / (manifest.get("origin") or os.path.abspath(theirs))
+            return None if origin.exists() and origin.samefile(file) else theirs
+    except (KeyError, TypeError, ValueError, OSError):  # damaged, so nothing there can be lost
+        return None
+    return None if theirs == file else theirs or "a scenario from Python"
 
 
 @contextmanager
-def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[Path]:
+def claim(
+    folder: Path, manifest: manifests.Manifest, own: Mapping[str, str], is_whole: bool
+) -> Iterator[Path]:
     """Gives where to write. On a clean exit, `manifest` is published.
 
     Any parts already there are those of an interrupted run, and say themselves whose they are.
+    The last two arguments are those of `tidy_shelf`.
     """
     check_claimable(folder)
     with locked(folder):
@@ -118,13 +155,19 @@ def claim(folder: Path, manifest: manifests.Manifest) -> Iterator[Path]:
             before = manifests.read_manifest(place)
             # A run that plays everything again resumes only one that did so too.
             resumes = before is not None and (before.get("fresh") or not manifest["fresh"])
+            shelve(folder, () if resumes else find_parts(place))
             _remove(place, _OURS[1:-1] if resumes else _OURS[:-1])
         manifests.write_draft(place, manifest)
         yield place
-        manifest["complete"], manifest["parts"] = True, checksum_of_parts(find_parts(place))
+        parts = find_parts(place)
+        used = {part.stretch for part in parts}
+        with writing(folder):
+            shelve(folder, (part for part in _finished_parts(folder) if part.stretch not in used))
+        manifest["complete"], manifest["parts"] = True, checksum_of_parts(parts)
         manifests.write_manifest(place, manifest)
         with writing(folder):
             _move_up(folder)
+            tidy_shelf(folder, parts, own, is_whole)
 
 
 def _is_finished(folder: Path) -> bool:

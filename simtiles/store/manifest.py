@@ -13,15 +13,14 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from simtiles.builtin import find_game
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
-from simtiles.core.game import Game
 from simtiles.core.settings import Bot
-from simtiles.core.version import __version__
+from simtiles.core.version import __version__, build_name
 from simtiles.scenario.model import Scenario, Setup, bot_settings
 from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check
 from simtiles.store.files import checksum, to_json, write_file
 
-FORMAT = 2
+FORMAT = 3
 NAME = "run.json"
 _INDENTED_SETUPS = 200
 
@@ -96,7 +95,7 @@ class Timing(TypedDict):
 
 
 class Manifest(TypedDict):
-    """Format 1 lacks the keys that are not required."""
+    """Earlier formats may lack the keys that are not required."""
 
     format: int
     complete: bool
@@ -116,6 +115,8 @@ class Manifest(TypedDict):
     study: Json | None  # what a sweep, a tuning or a calibration adds, by its `kind`
     targets: NotRequired[list[StoredTarget]]
     fresh: NotRequired[bool]
+    build: NotRequired[str]  # of the simtiles that played it
+    origin: NotRequired[str | None]  # the scenario file, from the run's folder
     answered: NotRequired[int]  # the setups that a check took from its baseline, and left out
     tables: NotRequired[dict[str, str]]  # their checksums
     parts: NotRequired[str]
@@ -138,6 +139,7 @@ def new_manifest(scenario: Scenario) -> Manifest:
         "checks": [],
         "study": None,
         "fresh": False,
+        "build": build_name(),
         "tables": {},
         "versions": {
             "simtiles": __version__,
@@ -228,13 +230,14 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
     try:
         stored = manifest["scenario"]
         game, setups = find_game(stored["game"]), []
-        columns = frozenset(stored["columns"] if manifest["format"] > 1 else _first_columns(game))
+        columns = frozenset(stored_counters(manifest))
+        unsaid = game.format_1_rules if manifest["format"] == 1 else {}
         for entry in stored["setups"]:
             settings = dict(entry["settings"])
             kind = settings.pop("kind")
             model = Bot if settings.pop("plugin", None) else game.bots[kind]
             names = (entry["level"], entry["variant"], entry["bot"], kind)
-            rules = game.rules.model_validate(entry["rules"])
+            rules = game.rules.model_validate({**unsaid, **entry["rules"]})
             bot = model.model_validate(settings)
             setups.append(Setup(game.name, *names, rules, bot, None, columns))
         checks = tuple(map(Check.model_validate, stored["checks"]))
@@ -248,9 +251,11 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
         ) from None
 
 
-def _first_columns(game: Game) -> list[str]:
-    """Format 1 lists no columns. It has those that the first release's digests were made of."""
-    return [counter.name for counter in game.counters if counter.hashed == "by_position"]
+def stored_counters(manifest: Manifest) -> list[str]:
+    if manifest["format"] > 1:
+        return manifest["scenario"]["columns"]
+    game = find_game(manifest["scenario"]["game"])
+    return list(game.format_1_counters) or [counter.name for counter in game.counters]
 
 
 def run_digest(digests: dict[tuple[str, str, str], str]) -> str:

@@ -10,6 +10,7 @@ import json
 import os
 import re
 import zlib
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -21,14 +22,19 @@ import polars as pl
 
 from simtiles.core.batch import WON, Array
 from simtiles.core.errors import RunError
+from simtiles.core.game import Game
 from simtiles.play.chunk import Played
 from simtiles.scenario.model import Setup
-from simtiles.store.files import checksum
+from simtiles.store.files import checksum, write_file
 
 FOLDER = "games"
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})(?:-([0-9a-f]{16})-([0-9a-f]{8}))?\.parquet")
 _FOOTER = "simtiles"
+_SHARED = ("game", "end", "moves", "score", "max_combo")
 _FEW_ROWS = 128
+# The counters of a whole run, each with its zero. Every part has them all, so that they read as one
+# table.
+Columns = Mapping[str, float]
 
 
 @dataclass(frozen=True, order=True)
@@ -38,12 +44,23 @@ class Part:
     stop: int
     crc: int
     fingerprint: str
-    names: str  # a checksum of the level, variant and bot that its rows carry
+    names: str  # a checksum of its level, variant and bot, and of its columns' names
     path: Path
     content: bytes | None = field(default=None, compare=False)  # for another machine
 
     def __len__(self) -> int:
         return self.stop - self.start
+
+    @property
+    def stretch(self) -> tuple[str, int, int]:
+        """Parts that are equal in this hold the same games."""
+        return self.fingerprint, self.start, self.stop
+
+    def link(self, path: Path) -> None:
+        try:
+            os.link(self.path, path)
+        except OSError:  # not every file system has links
+            write_file(path, self.read())
 
     def read(self) -> bytes:
         with suppress(OSError):
@@ -65,8 +82,23 @@ class Part:
         return replace(self, setup=number, path=path)
 
 
-def names_checksum(setup: Setup) -> str:
-    return checksum(json.dumps(setup.key))
+def columns_of(game: Game) -> Columns:
+    return {counter.name: 0 if counter.scale == 1 else 0.0 for counter in game.counters}
+
+
+def names_checksum(setup: Setup, columns: Columns) -> str:
+    return checksum(json.dumps([setup.key, list(columns)]))
+
+
+def best_cover(parts: Iterable[Part]) -> list[Part]:
+    """Those that do not overlap and hold the most games. Of equals, the earlier are taken."""
+    stops, covers = [0], [(0, list[Part]())]
+    for part in sorted(parts, key=lambda part: part.stop):
+        games, chosen = covers[bisect_right(stops, part.start) - 1]
+        if games + len(part) > covers[-1][0]:
+            stops.append(part.stop)
+            covers.append((games + len(part), [*chosen, part]))
+    return covers[-1][1]
 
 
 def find_parts(folder: Path) -> list[Part]:
@@ -104,7 +136,10 @@ def numbers_of(setup: Setup, columns: Mapping[str, Array]) -> dict[str, Array]:
 
 
 def rows_of(setup: Setup, columns: Mapping[str, Array]) -> pl.DataFrame:
-    numbers = numbers_of(setup, columns)
+    return _frame(setup, numbers_of(setup, columns))
+
+
+def _frame(setup: Setup, numbers: Mapping[str, Array]) -> pl.DataFrame:
     series = _name_columns(setup, len(numbers["end"]))
     for name, values in numbers.items():
         if name == "end":
@@ -120,16 +155,23 @@ def _name_columns(setup: Setup, rows: int) -> list[pl.Series]:
     return [pl.Series(key, [name]).new_from_index(0, rows) for key, name in setup.names.items()]
 
 
-def encode_part(setup: Setup, played: Played) -> bytes:
+def encode_part(setup: Setup, played: Played, columns: Columns) -> bytes:
     counts = {name: _encode(histogram) for name, histogram in played.histograms.items()}
     footer = json.dumps({"hashes": played.hashes, "counts": counts})
-    return _parquet(rows_of(setup, played.columns), footer)
+    shared = {name: played.columns[name] for name in _SHARED}
+    zeros = np.zeros(len(played), np.int64)
+    own = numbers_of(setup, played.columns)
+    counters = {name: own[name] if name in own else zeros + columns[name] for name in columns}
+    return _parquet(_frame(setup, numbers_of(setup, shared) | counters), footer)
 
 
-def renamed(content: bytes, setup: Setup) -> bytes:
-    """A part's content, with this setup's names in its rows."""
+def renamed(content: bytes, setup: Setup, columns: Columns) -> bytes:
+    """A part's content, with this setup's names in its rows, and with these counters."""
     rows = pl.read_parquet(content)
-    return _parquet(rows.with_columns(_name_columns(setup, len(rows))), _footer(content))
+    zeros = (pl.Series(name, [zero]) for name, zero in columns.items() if name not in rows)
+    added = [*_name_columns(setup, len(rows)), *(z.new_from_index(0, len(rows)) for z in zeros)]
+    order = (*setup.names, *_SHARED[:2], "won", *_SHARED[2:], *columns)
+    return _parquet(rows.with_columns(added).select(order), _footer(content))
 
 
 def read_footer(content: bytes) -> tuple[list[int], dict[str, Array]]:

@@ -1,6 +1,5 @@
 """Filling a run folder: keeping the games that earlier runs left there, and playing the rest."""
 
-import os
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -15,37 +14,43 @@ from simtiles.scenario.model import Scenario, Setup
 from simtiles.store.files import TEMPORARY, write_file, writing
 from simtiles.store.parts import (
     FOLDER,
+    Columns,
     Part,
+    best_cover,
+    columns_of,
     encode_part,
     find_parts,
     gaps,
     names_checksum,
     renamed,
 )
+from simtiles.store.shelf import shelve
 
 Summarizer = Callable[[Setup, Played], Any]
 
 
 def _finish(
-    summarize: Summarizer | None, games: int, chunk: Chunk, played: Played
+    summarize: Summarizer | None, games: int, columns: Columns, chunk: Chunk, played: Played
 ) -> tuple[bytes, Any]:
     """On the worker. Games that are all of their setup's need never be read back."""
     summary = summarize(chunk.setup, played) if summarize and len(chunk) == games else None
-    return encode_part(chunk.setup, played), summary
+    return encode_part(chunk.setup, played, columns), summary
 
 
 def held_setups(scenario: Scenario, earlier: list[Part]) -> list[Setup]:
-    """Those of which these parts of a finished run hold all the games."""
+    """Those of which these parts of finished runs hold all the games."""
     held = {part.fingerprint for part in earlier if part.stop >= scenario.games}
     return [setup for setup in scenario.setups if held and fingerprint(scenario, setup) in held]
 
 
 class Recorder:
-    """`earlier` are the parts of a finished run. Any in `folder` are from an interrupted one."""
+    """`earlier` are the parts of finished runs. Any in `folder` are from an interrupted one."""
 
     def __init__(self, folder: Path, scenario: Scenario, pool: Pool, earlier: list[Part]) -> None:
         self._folder, self._scenario, self._pool = folder, scenario, pool
         self._fingerprints = [fingerprint(scenario, setup) for setup in scenario.setups]
+        self._columns = columns_of(scenario.game)
+        self._names = [names_checksum(setup, self._columns) for setup in scenario.setups]
         self.parts: dict[int, list[Part]] = defaultdict(list)
         self.resumed = self.kept = 0  # games from an interrupted run, and from a finished one
         self._interrupted = find_parts(folder)
@@ -69,22 +74,23 @@ class Recorder:
             for start, stop in gaps(self.parts[number], games)
         ]
         done = games * len(numbers) - sum(map(len, chunks))
-        finish = partial(_finish, summarize, games)
+        finish = partial(_finish, summarize, games, self._columns)
         for chunk, (content, summary) in self._pool.play(chunks, "Playing", done, finish):
             self._write(numbers[chunk.setup], chunk.start, chunk.stop, content)
             if summary is not None:
                 yield chunk.setup, summary
 
-    def tidy(self) -> None:
-        """Remove what an interrupted run left, and this one has no use for."""
+    def tidy(self, home: Path) -> None:
+        """Shelve what an interrupted run left, and this one has no use for."""
         used = {part.path for parts in self.parts.values() for part in parts}
         with writing(self._folder):
+            shelve(home, (part for part in self._interrupted if part.path not in used))
             for part in self._interrupted:
                 if part.path not in used:
                     part.path.unlink(missing_ok=True)
 
     def _write(self, number: int, start: int, stop: int, content: bytes) -> None:
-        origin = self._fingerprints[number], names_checksum(self._scenario.setups[number])
+        origin = self._fingerprints[number], self._names[number]
         part = Part(number, start, stop, zlib.crc32(content), *origin, self._folder)
         part = part.placed(self._folder, number)
         write_file(part.path, content)
@@ -93,14 +99,7 @@ class Recorder:
     def _keep_up_to(self, games: int) -> None:
         resumed, kept, say = self.resumed, self.kept, self._pool.watcher.say
         for number, setup in enumerate(self._scenario.setups):
-            for part in self._candidates(number, setup):
-                missing = gaps(self.parts[number], games)
-                if not any(start <= part.start and part.stop <= stop for start, stop in missing):
-                    continue
-                if not part.is_sound():
-                    say(f"{part.path} is damaged; playing its games again.")
-                    self._offered[part.fingerprint].remove(part)
-                    continue
+            for part in self._sound_cover(number, setup, games):
                 self._adopt(part, number, setup)
                 if self._is_interrupted(part):
                     self.resumed += len(part)
@@ -111,13 +110,27 @@ class Recorder:
         if self.kept > kept:
             total = games * len(self._scenario.setups)
             say(
-                f"Kept {self.kept:,} of {total:,} games from the run before, since nothing that "
+                f"Kept {self.kept:,} of {total:,} games from earlier runs, since nothing that "
                 "decides them has changed; --fresh plays them again."
             )
 
+    def _sound_cover(self, number: int, setup: Setup, games: int) -> list[Part]:
+        missing = gaps(self.parts[number], games)
+        while True:
+            cover = best_cover(
+                part
+                for part in self._candidates(number, setup)
+                if any(start <= part.start and part.stop <= stop for start, stop in missing)
+            )
+            if not (damaged := [part for part in cover if not part.is_sound()]):
+                return cover
+            for part in damaged:
+                self._pool.watcher.say(f"{part.path} is damaged; playing its games again.")
+                self._offered[part.fingerprint].remove(part)
+
     def _candidates(self, number: int, setup: Setup) -> list[Part]:
         """The parts that hold this setup's games. Those that already have its names come first."""
-        offered, names = self._offered.get(self._fingerprints[number], []), names_checksum(setup)
+        offered, names = self._offered.get(self._fingerprints[number], []), self._names[number]
         if not is_self_contained(setup):
             trusted = [part for part in offered if self._is_interrupted(part)]
             if trusted != offered and setup.kind not in self._distrusted:
@@ -134,13 +147,10 @@ class Recorder:
 
     def _adopt(self, part: Part, number: int, setup: Setup) -> None:
         """The part stays where it is too, so that a crash leaves the run before whole."""
-        if part.names != names_checksum(setup):
-            self._write(number, part.start, part.stop, renamed(part.read(), setup))
+        if part.names != self._names[number]:
+            self._write(number, part.start, part.stop, renamed(part.read(), setup, self._columns))
             return
         placed = part.placed(self._folder, number)
         if placed.path != part.path:
-            try:
-                os.link(part.path, placed.path)
-            except OSError:  # not every file system has links
-                write_file(placed.path, part.read())
+            part.link(placed.path)
         self.parts[number].append(placed)

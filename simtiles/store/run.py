@@ -5,9 +5,8 @@ import os
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import polars as pl
 
@@ -16,7 +15,14 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
 from simtiles.store.files import damaged_table, read_table
 from simtiles.store.folder import settle
-from simtiles.store.manifest import NAME, Manifest, check_manifest, read_manifest, stored_scenario
+from simtiles.store.manifest import (
+    NAME,
+    Manifest,
+    check_manifest,
+    read_manifest,
+    stored_counters,
+    stored_scenario,
+)
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
 from simtiles.store.sample import SetupSample
 from simtiles.store.stored import StoredGames
@@ -103,17 +109,29 @@ class Run:
 
     @property
     def games(self) -> pl.LazyFrame:
-        """A row for each game, in the order of setups and games.
+        """A row for each game, in the order of setups and games."""
+        parts = [part for setup in self.scenario.setups for part in self._sound_parts(setup)]
+        if self.manifest["format"] != 2:
+            return _scan(parts)
+        # There a part has only its own setup's counters.
+        first, counters = pl.read_parquet_schema(parts[0].read()), stored_counters(self.manifest)
+        schema = {name: kind for name, kind in first.items() if name not in counters}
+        schema |= {name: first.get(name, pl.Int64()) for name in counters}
+        scan = _scan(parts, schema=schema, missing_columns="insert")
+        return scan.with_columns(pl.col(counters).fill_null(0))
 
-        A part has only its own setup's columns. Here the others' are 0.
-        """
-        stretches = groupby(self.scenario.setups, lambda s: [c.name for c in s.game.counters])
-        names, scans = [counter.name for counter in self.scenario.game.counters], []
-        for own, setups in stretches:
-            zeros = (pl.lit(0, pl.Int64).alias(name) for name in names if name not in own)
-            scan = _scan([part for setup in setups for part in self._sound_parts(setup)])
-            scans.append(scan.with_columns(zeros).select(pl.exclude(names), *names))
-        return pl.concat(scans)
+    @property
+    def can_replay(self) -> bool:
+        return self.manifest["versions"]["rules"] == self.scenario.game.rules_version
+
+    def refuse_replay(self) -> None:
+        if not self.can_replay:
+            raise InputError(
+                f"{self.path}: it was played under version {self.manifest['versions']['rules']} of "
+                f"{self.scenario.game_name}'s rules, and this simtiles has version "
+                f"{self.scenario.game.rules_version}, so its games cannot be played again; "
+                "run its scenario again"
+            )
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -211,9 +229,9 @@ class Run:
         return parts
 
 
-def _scan(parts: list[Part]) -> pl.LazyFrame:
+def _scan(parts: list[Part], **options: Any) -> pl.LazyFrame:
     paths = [part.path.absolute() for part in parts]
-    return pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+    return pl.scan_parquet(paths, glob=False, hive_partitioning=False, **options)
 
 
 def is_run(path: object) -> TypeGuard[str | os.PathLike[str] | Run]:

@@ -4,6 +4,7 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -85,12 +86,22 @@ class _Columns:
     def _held_bytes(self) -> int:
         return sum(values.nbytes for values in self._held.values())
 
+    def _stored_names(self, source: bytes | Path, names: list[str]) -> list[str]:
+        """A part of an earlier format may have a column under its other name."""
+        aliases = {name: alias for alias, name in self._stored.setup.game.aliases.items()}
+        if aliases.keys().isdisjoint(names):
+            return names
+        held = pl.read_parquet_schema(source if isinstance(source, bytes) else source.read_bytes())
+        return [name if name in held else aliases.get(name, name) for name in names]
+
     def _load(self, names: list[str]) -> None:
         ends = pl.Enum(self._stored.setup.game.end_names)
         pieces: dict[str, list[Array]] = {name: [] for name in names}
         for part in self._stored.parts:
             source = (part.content or part.path.absolute()) if self._checked else part.read()
-            rows = pl.read_parquet(source, columns=names, glob=False, hive_partitioning=False)
+            stored = self._stored_names(source, names)
+            rows = pl.read_parquet(source, columns=stored, glob=False, hive_partitioning=False)
+            rows.columns = names
             for column in rows:
                 values = column.cast(ends).to_physical() if column.name == "end" else column
                 pieces[column.name].append(_narrow(values.to_numpy()))

@@ -189,7 +189,12 @@ class Mechanic(Inventor):
         self.colored = modern["special_colors"] and modern["input"] == "swap"
         if self.sometimes(0.1):
             board = self.grid(0.3, lambda: self.pick([self.tile(), self.tile(), "@", "#", "X2"]))
-            return {"board": self.text(board), "colors": 5, "time_limit": 0} | modern
+            return {
+                "board": self.text(board),
+                "colors": 5,
+                "time_limit": 0,
+                "gravity": "past",
+            } | modern
         rules = super().level() | modern
         for element in self.declared.values():
             if element["slot"] in ("piece", "floor"):

@@ -136,7 +136,8 @@ def test_the_declaration_is_whole(name):
     if name == "match3":  # its charts have room for propellers
         everything = {
             "specials": ["propeller"],
-            "gravity": "flow",
+            "goals": {"score": 1},
+            "time_limit": 60,
             "spawn": {"f": {"piece": ".+fuse"}},
         }
         game = scenario_of(name, everything).game

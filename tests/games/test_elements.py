@@ -217,7 +217,7 @@ def at(token):
         ({"elements": {"lock": {"color": "a"}}}, "a run beneath it could stand for ever"),
         (
             {"goals": {"clear": {"lock": "all"}}},
-            'goals.clear.lock: "all" needs lock on the opening',
+            "goals.clear.lock: there is no lock on the opening board",
         ),
         ({"goals": {"clear": {"lock": "some"}}}, "goals.clear.lock: write a count"),
         ({"goals": {"clear": {"lok": 1}}}, "did you mean 'lock'"),

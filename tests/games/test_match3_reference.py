@@ -14,11 +14,14 @@ from tests.support import Games, agrees, scenario_of
 
 @settings(max_examples=400)
 @given(RULES["match3"], st.integers(0, 10**6), st.sampled_from(["random", "scripted"]))
-def test_move_by_move(rules, index, bot):
-    scenario = scenario_of("match3", rules, bot, max_moves=10)
+def test_move_by_move(typed, index, bot):
+    scenario = scenario_of("match3", typed | {"gravity": "past"}, bot, max_moves=10)
     rules = scenario.setups[0].rules
     trace, row = trace_game(scenario, scenario.setups[0], index)
-    slow = Match3(rules.model_dump(), Chance(1, index, rules.weights))
+    spelled = rules.model_dump() | {"jelly": typed.get("jelly")}
+    if rules.goals:
+        spelled["goals"] |= typed["goals"]
+    slow = Match3(spelled, Chance(1, index, rules.weights))
     assert trace["board"] == slow.board()
     for move in trace["moves"]:
         cells = (tuple(map(int, cell.split(","))) for cell in move["move"].split("-"))
@@ -27,8 +30,10 @@ def test_move_by_move(rules, index, bot):
         assert (move["board"], move["score"]) == (slow.board(), slow.score)
         assert move["shuffled"] == slow.shuffled
         assert move["seconds_left"] == (slow.clock / 1000 if rules.time_limit else None)
-        assert move.get("goals_left", {}) == slow.goals_left()
-        assert not rules.jelly or move["jelly"] == slow.jelly_rows()
+        assert move.get("goals_left", {}) == {
+            g.removesuffix("s"): n for g, n in slow.goals_left().items()
+        }
+        assert not rules.layout.floor or move["jelly"] == slow.jelly_rows()
     assert trace["end"] == (slow.end or "capped")
     counted = [c.name for c in find_game("match3").counters if c.trend != "varies"]
     assert {name: row[name] for name in counted} == {name: slow.counters[name] for name in counted}

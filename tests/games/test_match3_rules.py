@@ -329,7 +329,12 @@ def test_what_bots_choose(bot, moves):
 
 
 def test_tiles_fall_past_holes_and_crates():
-    trace, _ = play("b c  d\n# X3 #\nd b  c\n_ a  _\na _  a", "3,1-4,1", refill_queue=list("aca"))
+    trace, _ = play(
+        "b c  d\n# X3 #\nd b  c\n_ a  _\na _  a",
+        "3,1-4,1",
+        refill_queue=list("aca"),
+        gravity="past",
+    )
     assert trace["moves"][0]["rounds"][0]["board"] == ["a c a", "# X3 #", "b c d", "d b c", "g f g"]
 
 
@@ -340,9 +345,11 @@ def test_a_hole_breaks_a_run():
 
 def test_a_crate_loses_one_layer_a_round_to_a_blast_or_a_run_beside_it():
     board = "a- a  c a X2\nX3 X1 _ _ X1\n_  _  _ _ _"
-    trace, _ = play(board, "0,3-0,2", refill_queue=list("bcdbc"), goals={"crates": True})
+    trace, _ = play(
+        board, "0,3-0,2", refill_queue=list("bcdbc"), goals={"crates": True}, gravity="past"
+    )
     assert trace["moves"][0]["rounds"][0]["board"][:2] == ["b d b c X1", "X2 c g h X1"]
-    assert trace["moves"][0]["goals_left"] == {"crates": 4}
+    assert trace["moves"][0]["goals_left"] == {"crate": 4}
 
 
 def test_jelly_and_collecting():
@@ -383,8 +390,11 @@ def test_bots_play_toward_the_goals(bot):
             {"goals": {"jelly": True}, "board": "...\n...\n...", "jelly": "000\n000\n000"},
             "no jelly",
         ),
-        ({"goals": {"crates": True}}, "no crates"),
-        ({"board": "#..\n...\n...", "jelly": "100\n000\n000"}, "0,0 is a hole"),
+        ({"goals": {"crates": True}}, "goals.crates: there is no crate"),
+        (
+            {"board": "#..\n...\n...", "jelly": "100\n000\n000"},
+            "jelly: cell 0,0: nothing can lie on a hole",
+        ),
         ({"board": "aaa\n...\n...", "opening": "clean"}, "a run starts at 0,0"),
         ({"goals": {"score": 5}, "tile_score": 0}, "nothing scores"),
     ],

@@ -150,14 +150,11 @@ def limits(*arguments, extra=""):
     write("levels/a.toml", "move_limit = 10")
     write("levels/b.toml", "move_limit = 20\ngoals.score = 500")
     write("levels/timed.toml", "time_limit = 30")
+    folder = "reports/pack" + "-sweep" * (arguments[0] == "sweep")
     code, _, err = cli(
         *arguments[:1], write("pack.toml", PACK + extra), "--no-report", *arguments[1:]
     )
-    return (
-        err
-        if code
-        else [s.rules.move_limit for s in simtiles.open_run("reports/pack").scenario.setups]
-    )
+    return err if code else [s.rules.move_limit for s in simtiles.open_run(folder).scenario.setups]
 
 
 def test_a_change_is_relative_to_each_level_and_leaves_what_is_off():

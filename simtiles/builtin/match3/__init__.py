@@ -8,7 +8,9 @@ from typing import Any
 from simtiles.builtin.match3 import bot_settings, measures, painting
 from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
-from simtiles.builtin.match3.level.concerns import concerns
+from simtiles.builtin.match3.level.concerns import concerns, out_of_reach
+from simtiles.builtin.match3.level.idle import why_idle
+from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.game import Bars, Game, Measure, Spread
@@ -28,6 +30,12 @@ def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
     return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
 
 
+_OF_GOALS = (
+    Spread("moves_left", "Moves left on wins", "moves_left", "won"),
+    Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
+)
+
+
 def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Spread, ...]:
     return (
         Bars(
@@ -44,9 +52,9 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
         ),
         Bars(
             "bottleneck",
-            "Goals unmet",
-            "The goals that lost games missed; the longest bar is the bottleneck.",
-            tuple(f"bottleneck_{goal}" for goal in (*measures.USUAL_GOALS, *goals)),
+            "Goals left",
+            "What lost games leave of each goal; the longest bar is the bottleneck.",
+            tuple(f"left_{goal}_on_losses" for goal in goals),
         ),
         Bars(
             "elements",
@@ -55,14 +63,13 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
             tuple(f"{name}_{counted}" for name in elements for counted in ("hits", "broken")),
         ),
         Spread("seconds", "How long the clock lasts", "seconds"),
-        Spread("moves_left", "Moves left on wins", "moves_left", "won"),
-        Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
+        *(_OF_GOALS if goals else ()),
     )
 
 
 def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
     elements = {name for rules in all_rules for name in rules.layout.elements}
-    goals = {name for rules in all_rules for name in rules.named_goals} - set(measures.USUAL_GOALS)
+    goals = {name for rules in all_rules for name in rules.named_goals}
     propellers = any(rules.has_propellers for rules in all_rules)
     fuses = any(e.fuse for rules in all_rules for e in rules.layout.elements.values())
     return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses)
@@ -70,20 +77,30 @@ def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
 
 @lru_cache(maxsize=4096)
 def _with(elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool) -> Game:
-    own = measures.own_counters(elements, goals)
     return replace(
         GAME,
         ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
-        counters=(*GAME.counters, *(measures.PROPELLER_COUNTERS if propellers else ()), *own),
-        derived=(*GAME.derived, *map(measures.bottleneck, goals)),
+        counters=(
+            *measures.COUNTERS,
+            *(measures.GOAL_COUNTERS if goals else ()),
+            *(measures.PROPELLER_COUNTERS if propellers else ()),
+            *measures.own_counters(elements, goals),
+        ),
+        derived=(
+            *measures.DERIVED,
+            *(measures.GOAL_DERIVED if goals else ()),
+            *(derived for goal in goals for derived in measures.of_losses(goal)),
+        ),
         charts=_charts(elements, goals),
     )
 
 
+_EXAMPLES = ("score", "collect", JELLY, CRATE)  # the goals that `describe match3` has metrics for
+
 GAME = Game(
     name="match3",
     summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
-    rules_version=1,
+    rules_version=2,
     rules=Match3Rules,
     bots={
         "random": bot_settings.Random,
@@ -99,8 +116,12 @@ GAME = Game(
         "moves": "the move limit was reached",
     },
     can_win=measures.has_goals,
-    counters=measures.COUNTERS,
-    derived=measures.DERIVED,
+    counters=(*measures.COUNTERS, *measures.GOAL_COUNTERS, *measures.own_counters((), _EXAMPLES)),
+    derived=(
+        *measures.DERIVED,
+        *measures.GOAL_DERIVED,
+        *(d for g in _EXAMPLES for d in measures.of_losses(g)),
+    ),
     diagnosis=DIAGNOSIS,
     combo=Measure("combo", "Combo", "rounds", "rounds in one move"),
     gauge=measures.gauge,
@@ -121,6 +142,15 @@ GAME = Game(
     follower="simtiles.builtin.match3.following:Match3Follower",
     fixed=measures.fixed,
     concerns=concerns,
+    out_of_reach=out_of_reach,
+    why_idle=why_idle,
+    aliases={
+        f"{kind}_{alias}": f"{kind}_{goal}"
+        for alias, goal in GOAL_ALIASES.items()
+        for kind in ("unmet", "bottleneck", "left")
+    },
+    format_1_counters=measures.FORMAT_1_COUNTERS,
+    format_1_rules={"gravity": "past"},
     level_formats={
         "jelly-garden": jelly_garden.FORMAT,
         "candy-match3-kit": candy_kit.FORMAT,

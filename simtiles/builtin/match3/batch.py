@@ -10,7 +10,7 @@ from simtiles.builtin.match3.bot_settings import Greedy, Lookahead, Scripted
 from simtiles.builtin.match3.kernels import bots, lookahead, moves, records
 from simtiles.builtin.match3.kernels.numbering import Numbering
 from simtiles.builtin.match3.kernels.packing import pack_level, pack_rules
-from simtiles.builtin.match3.level.vocabulary import JELLY, PAIRS
+from simtiles.builtin.match3.level.vocabulary import PAIRS
 from simtiles.builtin.match3.reading import Reader
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import (
@@ -26,10 +26,10 @@ from simtiles.core.batch import (
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
-from simtiles.core.text import read_cell, write_cell, write_grid
+from simtiles.core.text import read_cell, write_cell
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
-_OF_A_GOAL = ("unmet", "left")
+_OF_A_GOAL = {"unmet": "unmet", "left": "share_left"}  # the record's array for each column
 
 
 class Match3Batch(Batch):
@@ -61,8 +61,6 @@ class Match3Batch(Batch):
     def word_of(self, column: str) -> int:
         if column in (self.RECORD.fields or ()):
             return super().word_of(column)
-        if column not in self._array_places:
-            return -1
         field, place = self._array_places[column]
         return super().word_of(field) + place
 
@@ -71,7 +69,8 @@ class Match3Batch(Batch):
         """The columns that lie within an array of the record."""
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
         for name, goal in self.rules.named_goals.items():
-            places |= {f"{kind}_{name}": (kind, self.numbering.goal(goal)) for kind in _OF_A_GOAL}
+            place = self.numbering.goal(goal)
+            places |= {f"{kind}_{name}": (field, place) for kind, field in _OF_A_GOAL.items()}
         for name, index in self.numbering.index.items():
             places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
         return places
@@ -104,7 +103,7 @@ class Match3Batch(Batch):
         if self._looks_ahead:
             lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
         elif self._rates_moves:
-            bots.choose_by_first_round(*shared, live, actions)
+            bots.choose_by_first_round(*shared, self._rollouts, live, actions)
         else:
             self.choose_at_random(live, actions)
 
@@ -176,10 +175,7 @@ class Match3Batch(Batch):
                 name: int(game["left"][self.numbering.goal(goal)])
                 for name, goal in rules.named_goals.items()
             }
-        if rules.jelly:
-            layers = self._reader.layers(self._reader.planes(game), JELLY)
-            notes["jelly"] = write_grid(layers.astype(str).tolist())
-        return notes | self._between_rounds
+        return notes | self._reader.short_grids(game) | self._between_rounds
 
     def action(self, move: str) -> int:
         rules = self.rules

@@ -10,7 +10,9 @@ LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
 
 
 def clearing_goals(rules: Match3Rules) -> list[Goal]:
-    return [goal for goal in rules.named_goals.values() if goal.kind in ("clear", "clear_all")]
+    """Those whose elements go, so that it tells something where they are left."""
+    goals = (goal for goal in rules.named_goals.values() if goal.kind in ("clear", "clear_all"))
+    return [goal for goal in goals if not rules.layout.elements[goal.subject].endless]
 
 
 def _heat(rules: Match3Rules) -> Iterator[Heat]:
@@ -27,9 +29,9 @@ def _heat(rules: Match3Rules) -> Iterator[Heat]:
 
 DIAGNOSIS = Diagnosis(
     heat=lambda rules: list(_heat(rules)),
-    goals=lambda rules: {name: goal.total for name, goal in rules.named_goals.items()},
+    goals=lambda rules: list(rules.named_goals),
     distance=lambda games: games["goal_left"],
     mechanics=lambda rules: rules.layout.elements,
-    near_misses=("close_loss_share", "near_miss_share"),  # format 1 has only the second
+    near_misses="close_loss_share",
     leftover_rule="leftover_score",
 )

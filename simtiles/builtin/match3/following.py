@@ -13,6 +13,7 @@ from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.kernels import moves, records
 from simtiles.builtin.match3.kernels.numbering import stored_number
 from simtiles.builtin.match3.level.elements import Declaration
+from simtiles.builtin.match3.level.shorthands import long_name
 from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece, write_element
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
@@ -79,7 +80,7 @@ class Match3Follower(Follower[Match3Batch]):
         for key in grids.keys() - {"board"}:
             kinds |= {token.lower() for row in cls.read_rows(key, grids[key]) for token in row}
         names = {found for kind in kinds for found in re.findall("[a-z][a-z_]+|x", kind)}
-        names = {"crate" if name == "x" else name for name in names}
+        names = set(map(long_name, names))
         propellers = any("^" in kind for kind in kinds) and not rules.has_propellers
         if same_cells and names <= layout.elements.keys() and not propellers:
             return {}

@@ -4,15 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from math import inf
 
-from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
+from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.game import Counter, Derived, Gauge
-
-# Every game has columns for these. Propellers add theirs where a level has them.
-USUAL_SPECIALS = tuple(kind for kind in SPECIALS if kind != "propeller")
-USUAL_PAIRS = tuple(pair for pair in PAIRS if "propeller" not in pair)
-USUAL_GOALS = ("score", "collect", "jelly", "crates")
-GOAL_SCALE = 10_000
 
 
 def has_goals(rules: Match3Rules) -> bool:
@@ -23,9 +18,9 @@ def _has_goal(goal: str) -> Callable[[Match3Rules], bool]:
     return lambda rules: goal in rules.named_goals
 
 
-def _unmet(goal: str) -> Counter:
+def _of_goal(goal: str) -> list[Counter]:
     words = goal.replace("_", " ")
-    return Counter(
+    unmet = Counter(
         f"unmet_{goal}",
         f"{words.capitalize()} goal unmet",
         "share",
@@ -34,19 +29,33 @@ def _unmet(goal: str) -> Counter:
         trend="varies",
         applies=_has_goal(goal),
     )
+    label, meaning = f"{words.capitalize()} goal left", f"what is left of the {words} goal"
+    left = replace(unmet, name=f"left_{goal}", label=label, meaning=meaning)
+    return [unmet, replace(left, flag=False, scale=GOAL_PARTS)]
 
 
-def bottleneck(goal: str) -> Derived:
+def of_losses(goal: str) -> list[Derived]:
     words = goal.replace("_", " ")
-    return Derived(
-        f"bottleneck_{goal}",
-        f"Losses short of {words}",
-        "share",
-        f"lost games with the {words} goal unmet; the highest of these is the bottleneck",
-        f"unmet_{goal}",
-        "lost",
-        _has_goal(goal),
-    )
+    return [
+        Derived(
+            f"bottleneck_{goal}",
+            f"Losses short of {words}",
+            "share",
+            f"lost games with the {words} goal unmet",
+            f"unmet_{goal}",
+            "lost",
+            _has_goal(goal),
+        ),
+        Derived(
+            f"left_{goal}_on_losses",
+            f"{words.capitalize()} left on losses",
+            "share",
+            f"what a lost game leaves of the {words} goal; the highest of these is the bottleneck",
+            f"left_{goal}",
+            "lost",
+            _has_goal(goal),
+        ),
+    ]
 
 
 def _of_element(name: str) -> list[Counter]:
@@ -57,17 +66,15 @@ def _of_element(name: str) -> list[Counter]:
         "layers",
         f"layers of {words} taken",
         applies=lambda rules: name in rules.layout.elements,
-        # Digests of levels with these two were fixed before elements had counters.
-        hashed="never" if name in (JELLY, CRATE) else "by_name",
     )
     label, meaning = f"{words.capitalize()} broken", f"{words} that was broken, or left at an exit"
     return [hits, replace(hits, name=f"{name}_broken", label=label, unit="pieces", meaning=meaning)]
 
 
 def own_counters(elements: Iterable[str], goals: Iterable[str]) -> list[Counter]:
-    """Those that follow from a level's elements, and from goals beyond `USUAL_GOALS`."""
+    """Those that follow from a level's elements and goals."""
     counters = [counter for name in elements for counter in _of_element(name)]
-    return counters + [replace(_unmet(goal), hashed="by_name") for goal in goals]
+    return counters + [counter for goal in goals for counter in _of_goal(goal)]
 
 
 def _rate(name: str, label: str, unit: str, meaning: str) -> Counter:
@@ -91,35 +98,35 @@ COUNTERS = (
     _rate("cleared", "Cells emptied", "cells", "cells emptied by runs and blasts"),
     _rate("rounds", "Rounds", "rounds", "rounds of clearing, cascades included"),
     _rate("legal_moves", "Legal swaps", "swaps", "legal swaps, counted before each move"),
-    *map(_made, USUAL_SPECIALS),
+    *(_made(kind) for kind in SPECIALS if kind != "propeller"),
     _rate("made_in_cascade", "Made in cascades", "specials", "specials made after a first round"),
     _rate("fired", "Specials fired", "specials", "specials that were hit or swapped as a pair"),
     _rate("pairs", "Pairs", "swaps", "swaps of two specials, or of a rainbow"),
-    *map(_swapped, USUAL_PAIRS),
+    *(_swapped(pair) for pair in PAIRS if "propeller" not in pair),
     _rate("dead_boards", "Dead boards", "boards", "times that a move left no legal swap"),
     Counter("seconds", "Time played", "seconds", "clock time spent", per_move=True, scale=1000),
     Counter("opening_rounds", "Opening rounds", "rounds", "rounds before move 1", trend="fixed"),
+)
+GOAL_COUNTERS = (
     _at_end("moves_left", "Moves left", "moves", "unused moves at the end; 0 without a limit"),
-    _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_SCALE),
-    *map(_unmet, USUAL_GOALS),
+    _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_PARTS),
     Counter(
         "nearly_met",
         "Goals nearly met",
         "share",
-        "games that left no goal more than one piece, or 10%, short",
+        "games that ended with at most a tenth, or one tile, layer or step, left of each goal",
         flag=True,
         trend="varies",
         applies=has_goals,
-        hashed="never",
     ),
 )
 PROPELLER_COUNTERS = [
-    replace(counter, hashed="by_name", applies=lambda rules: rules.has_propellers)
-    for counter in (_made("propeller"), *(_swapped(p) for p in PAIRS if p not in USUAL_PAIRS))
+    replace(counter, applies=lambda rules: rules.has_propellers)
+    for counter in (_made("propeller"), *(_swapped(p) for p in PAIRS if "propeller" in p))
 ]
 # The counters that have a field of their own in a game's record.
 TALLIES = [
-    c for c in (*COUNTERS, *PROPELLER_COUNTERS) if not c.name.startswith(("pair_", "unmet_"))
+    c for c in (*COUNTERS, *GOAL_COUNTERS, *PROPELLER_COUNTERS) if not c.name.startswith("pair_")
 ]
 
 DERIVED = (
@@ -130,6 +137,8 @@ DERIVED = (
         "games in which a move left no legal swap",
         "share(dead_boards > 0)",
     ),
+)
+GOAL_DERIVED = (
     *(
         Derived(name, label, unit, meaning, expression, "won", has_goals)
         for name, label, unit, meaning, expression in (
@@ -156,23 +165,22 @@ DERIVED = (
     ),
     Derived(
         "near_miss_share",
-        "Near misses",
+        "Losses within 10%",
         "share",
-        "lost games with at most 10% of any goal left",
+        "lost games that left at most 10% of each goal's count",
         "share(goal_left <= 0.1)",
         "lost",
         has_goals,
     ),
     Derived(
         "close_loss_share",
-        "Close losses",
+        "Near misses",
         "share",
-        "lost games that left no goal more than one piece, or 10%, short",
+        "lost games that left at most a tenth, or one tile, layer or step, of each goal",
         "nearly_met",
         "lost",
         has_goals,
     ),
-    *map(bottleneck, USUAL_GOALS),
 )
 
 _CLOCK = Gauge("seconds_left", "Clock", "seconds", "time left after each move", scale=10)
@@ -207,3 +215,12 @@ def fixed(rules: Match3Rules) -> set[str]:
     if rules.move_limit and revives and not (rules.goals or rules.time_limit):
         columns.add("moves")
     return columns
+
+
+FORMAT_1_COUNTERS = (
+    *("cleared", "rounds", "legal_moves", "made_line", "made_bomb", "made_rainbow"),
+    *("made_in_cascade", "fired", "pairs", "pair_line_line", "pair_line_bomb", "pair_bomb_bomb"),
+    *("pair_rainbow_plain", "pair_rainbow_line", "pair_rainbow_bomb", "pair_rainbow_rainbow"),
+    *("dead_boards", "seconds", "opening_rounds", "moves_left", "goal_left"),
+    *("unmet_score", "unmet_collect", "unmet_jelly", "unmet_crates"),
+)

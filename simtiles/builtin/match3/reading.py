@@ -6,13 +6,14 @@ import numpy as np
 
 from simtiles.builtin.match3.kernels import records
 from simtiles.builtin.match3.kernels.numbering import PLANE_OF_MARK, Numbering
+from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
 from simtiles.builtin.match3.level.tokens import write_element
-from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array, Json, Record
 from simtiles.core.cells import unpack
 from simtiles.core.plane import SIDE
-from simtiles.core.text import Cell, Memo
+from simtiles.core.text import Cell, Memo, write_grid
 
 _MARKS = {plane: mark for mark, plane in PLANE_OF_MARK.items()}
 _HOLE_BIT, _GAP_BIT = 1 << 61, 1 << 62  # beyond any plane's
@@ -22,7 +23,7 @@ class Reader:
     def __init__(self, rules: Match3Rules, numbering: Numbering) -> None:
         self._rules, self._layout, self._numbering = rules, rules.layout, numbering
         slots = {element.slot for element in self._layout.elements.values()}
-        given = {"cover": rules.cover, "floor": rules.floor or rules.jelly}
+        given = {"cover": rules.cover, "floor": rules.floor}
         self._slots = [slot for slot, text in given.items() if text or slot in slots]
         self._tokens = {grid: Memo(partial(self._token, grid)) for grid in ("board", *self._slots)}
 
@@ -67,23 +68,32 @@ class Reader:
             for name, goal in rules.named_goals.items()
         }
         none = np.zeros(len(games), np.int64)
-        listed = [left.get("score", none), left.get("collect", none), left.get(JELLY, none)]
+        listed = [left.get(name, none) for name in ("score", "collect", JELLY, CRATE)]
+        left |= {alias: left[name] for alias, name in GOAL_ALIASES.items() if name in left}
         seen: dict[str, Array] = {
             "colors": colors,
             "specials": specials,
             "holes": np.tile(~self._flags(layout.cells), (len(games), 1, 1)),
             "crates": self.layers(planes, CRATE),
             "jelly": self.layers(planes, JELLY),
-            "goals_left": np.stack([*listed, left.get("crates", left.get(CRATE, none))], axis=1),
+            "goals_left": np.stack(listed, axis=1),
             "to_collect": games["to_collect"],
             "seconds_left": games["clock"] / 1000 if rules.time_limit else np.zeros(len(games)),
             **{f"layers_{name}": grids for name, grids in layers.items()},
             **{f"left_{name}": amounts for name, amounts in left.items()},
         }
-        if layout.flows:
-            seen["empty"] = ~seen["holes"] & (planes[:, records.OCCUPIED] == 0)
-            seen |= {name: np.tile(grid, (len(games), 1, 1)) for name, grid in self._flow().items()}
+        if rules.gravity == "flow":
+            seen["empty"] = np.zeros_like(seen["holes"])
+            if layout.flows:
+                seen["empty"] = ~seen["holes"] & (planes[:, records.OCCUPIED] == 0)
+            seen |= {name: np.tile(grid, (len(games), 1, 1)) for name, grid in self._flow.items()}
         return seen
+
+    def short_grids(self, game: Record) -> Json:
+        """The floor as the `jelly` rule would write it, where the level has any."""
+        if JELLY not in self._layout.elements:
+            return {}
+        return {"jelly": write_grid(self.layers(self.planes(game), JELLY).astype(str).tolist())}
 
     def position(self, stored: Array) -> Json:
         """The grids of a trace, from one game's stored planes."""
@@ -151,6 +161,7 @@ class Reader:
     def _cells_of(self, planes: Array, name: str) -> Array:
         return planes[..., self._numbering.plane[name], :, :]
 
+    @cached_property
     def _flow(self) -> dict[str, Array]:
         paths, columns = self._layout.paths, self._layout.columns
         nexts = np.full((self._layout.rows, columns), -1)

@@ -1,11 +1,13 @@
 """The rules that a scenario can set, and which of them fit together."""
 
 import re
+from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from simtiles.builtin.match3.level import shorthands
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.goals import Goal, Goals, read_goals
 from simtiles.builtin.match3.level.layout import NEEDS_FLOW, SIDE_LENGTHS, Layout, Spawn
@@ -16,7 +18,7 @@ from simtiles.core.settings import Rules, Settings, setting
 from simtiles.core.text import Grid, read_grid, split_rows, write_cell, write_grid
 
 MAX_QUEUE, MAX_BOOSTERS = 10_000, 32
-_DAY = 86_400
+_CLOCK, _DAY = 60, 86_400
 _FLOW_RULES = ("directions", "portals", "walls", "spawners", "exits", "slide", "spawn", "belts")
 
 Weight = Annotated[float, Field(ge=0, le=1e6)]
@@ -32,6 +34,8 @@ class TapSpecials(Settings):
 
 
 class Match3Rules(Rules):
+    LONG_KEYS: ClassVar = shorthands.LONG_KEYS
+
     rows: int = setting(8, "board height", 3, 16)
     columns: int = setting(8, "board width", 3, 16)
     colors: int = setting(6, "tile colors, named a to h", 3, 8)
@@ -39,7 +43,7 @@ class Match3Rules(Rules):
         None, "how often each color is dealt; equal if unset", example=[2, 1, 1, 1, 1, 1]
     )
     time_limit: float = setting(
-        60,
+        _CLOCK,
         "the clock, in seconds; 0 is off, and the default with move_limit or goals",
         0,
         _DAY,
@@ -70,7 +74,7 @@ class Match3Rules(Rules):
     )
     refill_queue: list[Letter] = setting([], "colors that refills use before random ones")
     jelly: str | None = setting(
-        None, "layers of jelly, 0 to 2, under each cell", example="0 0 0\n1 2 1\n0 0 0"
+        None, "short for a `floor` of jelly: 0 to 2 layers", example="0 0 0\n1 2 1\n0 0 0"
     )
     goals: Goals | None = setting(
         None,
@@ -80,7 +84,7 @@ class Match3Rules(Rules):
     )
     leftover_score: int = setting(0, "points that a win adds for each unused move", 0, 10**6)
     gravity: Literal["past", "flow"] = setting(
-        "past", "whether tiles fall past holes and crates, or flow around them; elements need flow"
+        "flow", "whether tiles flow around holes and blockers, or fall past holes and crates"
     )
     cover: str | None = setting(
         None, "an element, or ., over each cell", example=". . .\n. lock2 .\n. . ."
@@ -161,16 +165,23 @@ class Match3Rules(Rules):
         simple_goals = self.named_goals.keys() <= {"score", "collect"}
         return simple_goals and not (self.layout.flows or self.layout.elements or self.is_modern)
 
-    @cached_property
-    def is_simple(self) -> bool:
-        """Whether it needs no more than crates and jelly, with tiles that fall past them."""
-        stopping = any(element.stops_lines for element in self.layout.elements.values())
-        unusual = self.layout.flows or self.is_modern or self.swap_into_empty or stopping
-        return self.named_goals.keys() <= {"score", "collect", "jelly", "crates"} and not unusual
-
     @property
     def kernels(self) -> str:
-        return "plain" if self.is_plain else "simple" if self.is_simple else "elements"
+        return "plain" if self.is_plain else "elements"
+
+    @property
+    def flow_rules(self) -> list[str]:
+        """Those that only flow has, and that are not at their defaults."""
+        fields = type(self).model_fields
+        return [key for key in _FLOW_RULES if getattr(self, key) != fields[key].default]
+
+    @classmethod
+    def implied(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        has_goals = given.get("goals") is not None
+        return {
+            "time_limit": 0 if has_goals or given.get("move_limit") else _CLOCK,
+            "opening": "clean" if has_goals else "cascade",
+        }
 
     def value_of(self, path: list[str]) -> Any:
         if len(path) == 3 and path[0] == "elements":
@@ -192,27 +203,28 @@ class Match3Rules(Rules):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        given = set(self.model_fields_set)
-        if "time_limit" not in given and (self.move_limit or self.goals):
-            self.time_limit = 0
-        if "opening" not in given and self.goals:
-            self.opening = "clean"
+        for key, value in self.implied(vars(self)).items():
+            if key not in self.model_fields_set and value != getattr(self, key):
+                setattr(self, key, value)
         self._check_colors()
         if self.jelly is not None and self.floor is not None:
             raise RuleError("jelly", "this is short for `floor`, which is given too; keep one")
-        for key in _FLOW_RULES if self.gravity == "past" else ():
-            if getattr(self, key) != type(self).model_fields[key].default:
-                raise RuleError(key, f"to use this, {NEEDS_FLOW}")
+        if self.gravity == "past" and self.flow_rules:
+            raise RuleError(self.flow_rules[0], f"to use this, {NEEDS_FLOW}")
+        typed = shorthands.expand(self, SIDE_LENGTHS)
         if self.board is not None:
             grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDE_LENGTHS)
             self.set_from_board(rows=len(grid), columns=len(grid[0]))
             self.board = re.sub(r"\bx(?=[0-9]*\b)", "X", "\n".join(write_grid(grid)))
         if len(self.start_with) > MAX_BOOSTERS:
             raise RuleError("start_with", f"give at most {MAX_BOOSTERS} boosters")
+        try:
+            _ = self.layout, self.named_goals  # reading them checks them
+        except RuleError as error:
+            raise RuleError(typed.get(error.key, error.key), str(error)) from None
         if self.opening == "clean" and self.input == "swap" and (run := _first_run(self)):
             raise RuleError("board", f'a run starts at {run}; break it, or set opening = "cascade"')
-        _ = self.layout, self.named_goals  # reading them checks them
-        for key in ("jelly", "cover", "floor", "directions"):
+        for key in ("cover", "floor", "directions"):
             if (text := getattr(self, key)) is not None:
                 setattr(self, key, "\n".join(write_grid(split_rows(text))))
         return self

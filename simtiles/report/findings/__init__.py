@@ -5,10 +5,12 @@ from simtiles.report.findings.finding import Finding
 from simtiles.report.view import View
 
 _FINDERS = (
+    runs.outdated,
     players.accuracy,
     players.flagged,
     studies.tuning,
     studies.sweep,
+    studies.idle_axes,
     studies.tips,
     studies.changes,
     runs.checks,

@@ -11,7 +11,7 @@ from simtiles.report.view import View
 from simtiles.report.words import Row, some, summary_cell
 from simtiles.scenario.model import MAIN, Setup
 from simtiles.stats.bounds import Bounds
-from simtiles.stats.intervals import Estimate
+from simtiles.stats.intervals import CONFIDENCE, Estimate, unseen
 
 _LITTLE_SKILL = 0.2  # of one game's standard deviation: Cohen's "small"
 _LITTLE_LEAD = 0.02  # in win rate, where nearly every game is won or lost
@@ -51,6 +51,15 @@ def checks(view: View) -> Iterator[Finding]:
         yield Finding("passed", f"Every check that was judged passes ({len(judged)}).")
 
 
+def outdated(view: View) -> Iterator[Finding]:
+    if not view.run.can_replay:
+        yield Finding(
+            "outdated",
+            f"This run was played under an earlier version of {view.game.name}'s rules, so its "
+            "games cannot be replayed. Run its scenario again for today's figures.",
+        )
+
+
 def capped(view: View) -> Iterator[Finding]:
     if view.capped:
         where = some(f"{count:,} of {view.label(s.names)}" for s, count in view.capped.items())
@@ -66,6 +75,9 @@ def unusual(view: View) -> Iterator[Finding]:
     for setup in view.scenario.setups:
         for name, (least, most, words) in view.game.usual(setup.rules).items():
             row = view.row(setup, name)
+            if row and row["mean"] == 0:  # how often it could appear is known, if not how many
+                moves = max(view.mean(setup, "moves") or 0, 1)
+                row = {**row, "high": unseen(view.scenario.games, CONFIDENCE) / moves}
             if row and row["mean"] is not None and Bounds(least, most).excludes(_estimate(row)):
                 odd[name, words].append((setup, row))
     for (name, words), found in odd.items():

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 from math import isfinite
 
+import numpy as np
+
 from simtiles.report import tables
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.view import View
@@ -80,6 +82,17 @@ def sweep(view: View) -> Iterator[Finding]:
             yield Finding(
                 "sweep", f"{metric.label} for the {bot} bot{where}: from {least} to {most}."
             )
+
+
+def idle_axes(view: View) -> Iterator[Finding]:
+    axes = view.study.get("axes", {})
+    if not axes:
+        return
+    shape = (len(view.levels), *map(len, axes.values()), len(view.bots))
+    digests = np.reshape([view.run.digest_of(setup) for setup in view.scenario.setups], shape)
+    for place, key in enumerate(axes, 1):
+        if shape[place] > 1 and (digests == digests.take([0], place)).all():
+            yield Finding("idle", f"{key} changed no game: all its values played the same ones.")
 
 
 def tips(view: View) -> Iterator[Finding]:

@@ -85,10 +85,13 @@ class Pages:
         found = (run.curves if table == "curves" else run.table(table)).filter(
             variant=variant, bot=bot
         )
+        aliases = self._view.game.aliases
         arrays = {name: found[name].to_numpy() for name in columns}
         spans = found.with_row_index().group_by("level", "name").agg(pl.first("index"), pl.len())
         return {
-            (level, name): {key: values[start : start + size] for key, values in arrays.items()}
+            (level, aliases.get(name, name)): {
+                key: values[start : start + size] for key, values in arrays.items()
+            }
             for level, name, start, size in spans.rows()
         }
 

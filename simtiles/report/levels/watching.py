@@ -41,6 +41,8 @@ def _ranked(values: Array, among: Array, rank: float) -> int:
 
 def picks(view: View, setup: Setup, home: Path, combo: bool = False) -> list[Pick]:
     """`home` is where the run will stand, which the commands must name."""
+    if not view.run.can_replay:
+        return []
     sample = view.run.sample(setup)
     moves, scores, combos = sample["moves"], sample["score"], sample["max_combo"]
     won, lost = (np.flatnonzero(chosen_games(kind, sample)) for kind in ("won", "lost"))  # type: ignore[arg-type]

@@ -34,7 +34,7 @@ RULES = {
     "elements": {},
     "spawn": {},
     "swap_into_empty": False,
-    "gravity": "past",
+    "gravity": "flow",
     "directions": "",
     "portals": [],
     "walls": [],

@@ -1,7 +1,6 @@
 """What a round, or a whole position, does for the goals. It goes by declared properties alone.
 
-The unit is one layer that a goal needs. Nothing else counts without `level.insight`, which
-`packing.py` leaves off for levels of jelly and crates alone, so that their games never change.
+The unit is one layer that a goal needs.
 """
 
 from simtiles.builtin.match3.kernels.damage import carried_off, struck
@@ -59,7 +58,7 @@ def _own_value(game: Record, level: Record, index: int) -> float:
     if element.has_worth:
         return float(element.worth)
     needed = 1.0 if game.left[CLEAR_GOALS + index] else 0.0
-    return needed + _IN_THE_WAY * int(level.insight * (element.in_the_way + element.spreads))
+    return needed + _IN_THE_WAY * int(element.in_the_way + element.spreads)
 
 
 @inline
@@ -114,8 +113,6 @@ def appraise(game: Record, rules: Record, level: Record) -> int:
         element.value = _own_value(game, level, index)
         if game.left[CLEAR_GOALS + index] or element.fuse:
             needed |= get_plane(game, element.plane)
-    if not level.insight:
-        return 0
     steps, ways = _way_out(game, level, nowhere())
     store(level.needed, needed | ways)
     for index in range(level.element_count if level.with_hit_triggers else 0):
@@ -160,16 +157,15 @@ def progress(
             element = level.elements[index]
             cells = struck(game, element, tiles, found) | carried_off(game, element, tiles, found)
             taken += element.value * count(cells)
-            if level.insight and not element.has_worth and cells:
+            if not element.has_worth and cells:
                 taken += _beyond_the_layers(game, level, element, cells)
                 opened |= cells & on_last_layer(game, element) & everywhere_if(element.is_piece)
-        if level.insight:
-            taken += _STIRRING * count(emptied & load(level.nearby))
-            taken += count(found.painted) * (game.left[PAINT_GOAL] > 0)
-            if steps:
-                taken += _STEP * (steps - _way_out(game, level, emptied | opened)[0])
-            if found.kept | found.fired:
-                taken += _special_goals(game, rules, level, tiles, found, origin, target)
+        taken += _STIRRING * count(emptied & load(level.nearby))
+        taken += count(found.painted) * (game.left[PAINT_GOAL] > 0)
+        if steps:
+            taken += _STEP * (steps - _way_out(game, level, emptied | opened)[0])
+        if found.kept | found.fired:
+            taken += _special_goals(game, rules, level, tiles, found, origin, target)
     return taken
 
 
@@ -233,13 +229,12 @@ def _burden_of_elements(game: Record, rules: Record, level: Record) -> float:
         element = level.elements[index]
         if element.has_worth:
             total -= element.worth * game.hits[index] + game.left[CLEAR_GOALS + index]
-        elif level.insight and element.fuse:
+        elif element.fuse:
             total += _urgency(game, element, get_plane(game, element.plane))
-        elif level.insight and (element.in_the_way or element.shields) and not element.endless:
+        elif (element.in_the_way or element.shields) and not element.endless:
             over = load(level.needed) & _beneath(game, level, element)
             total += _IN_THE_WAY * (1 + element.spreads) * count_layers(game, element, ~nowhere())
             total += _OVER * count_layers(game, element, over)
-    if level.insight:
-        scarce = ((1 << (PAINT_GOAL - FIRE_GOALS)) - 1) << FIRE_GOALS
-        total += _SPECIAL * total_left(game, rules.goals_in_use & scarce)
+    scarce = ((1 << (PAINT_GOAL - FIRE_GOALS)) - 1) << FIRE_GOALS
+    total += _SPECIAL * total_left(game, rules.goals_in_use & scarce)
     return total

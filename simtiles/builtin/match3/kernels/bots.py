@@ -13,6 +13,7 @@ from simtiles.builtin.match3.kernels.moves import action_of, tap_action
 from simtiles.builtin.match3.kernels.planes import exchange, traveling_planes, union
 from simtiles.builtin.match3.kernels.records import MODERN, SCORE_GOAL
 from simtiles.builtin.match3.kernels.tiles import Tiles, color_changes, group_of, swapped, view
+from simtiles.builtin.match3.kernels.winning import favor_sure_wins, may_win
 from simtiles.core.batch import Array, Record, record_of
 from simtiles.core.cells import count, nth, take_first
 from simtiles.core.jit import inline, kernel, routine, unboxed
@@ -21,7 +22,7 @@ from simtiles.core.settings import Bot
 from simtiles.core.streams import BOT, below
 
 MAX_MOVES = 5 * SIDE * SIDE
-RATED_MOVE = np.dtype([("action", np.int64), ("worth", np.float64)])
+RATED_MOVE = np.dtype([("action", np.int64), ("worth", np.float64), ("may_win", np.int64)])
 _PAIR, _RAINBOW, _BOMB, _LINE, _LOWEST, _PROPELLER = range(6)
 _WEIGHT_NAMES = (
     "cell_weight",
@@ -35,7 +36,7 @@ _ACROSS, _DOWN, _TAP = range(3)
 _WEIGHTS = np.dtype(
     [
         *((name, np.float64) for name in _WEIGHT_NAMES),
-        *((name, np.int64) for name in ("scripted", "depth", "samples", "width")),
+        *((name, np.int64) for name in ("scripted", "seeks_goals", "depth", "samples", "width")),
         ("ranks", np.int64, (6,)),  # of each wish: higher is better, and 0 is not wished for
     ]
 )
@@ -43,6 +44,7 @@ _WEIGHTS = np.dtype(
 
 def weights_record(bot: Bot) -> Record:
     weights = record_of(_WEIGHTS, scripted=isinstance(bot, Scripted))
+    weights["seeks_goals"] = not isinstance(bot, Greedy) or bot.goal_weight > 0
     if isinstance(bot, Scripted):
         weights["ranks"] = [
             len(bot.prefer) - bot.prefer.index(wish) if wish in bot.prefer else 0
@@ -106,10 +108,10 @@ def _scripted_worth(found: Round, weights: Record, service: int, row: int) -> fl
 def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rated: Array) -> int:
     """List each legal move with the worth of its first round. Gives their number."""
     before, layered, listed, steps = view(game, level), nowhere(), 0, 0
-    kinds, caring = _TAP, bool(rules.goals_in_use)
+    has_goals = bool(rules.goals_in_use)
+    kinds, caring = _TAP, has_goals
     if level is not None:
-        if level.rich:
-            layered = ~before.exposed | union(game, level.riders | level.covers)
+        layered = ~before.exposed | union(game, level.riders | level.covers)
         kinds, caring, steps = _TAP + level.colorless, True, appraise(game, rules, level)
     threes_across = threes_down = nowhere()
     if level is None and not (caring or weights.scripted):
@@ -127,7 +129,7 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
             near, far = cell(spot), cell(spot + (1 if kind == _DOWN else SIDE))
             if level is None and near & threes:
                 rated[listed].action = action_of(rules, spot, kind, 0)
-                rated[listed].worth = 3 * weights.cell_weight
+                rated[listed].worth, rated[listed].may_win = 3 * weights.cell_weight, False
                 listed += 1
                 continue
             if tapping:
@@ -159,6 +161,7 @@ def rate_moves(game: Record, rules: Record, level: Record, weights: Record, rate
                     tap_action(rules, spot) if tapping else action_of(rules, spot, kind, backward)
                 )
                 rated[listed].action, rated[listed].worth = action, worth
+                rated[listed].may_win = has_goals and may_win(game, rules, level, tiles, found)
                 listed += 1
                 near, far = far, near
             if in_place:
@@ -188,6 +191,7 @@ def choose_by_first_round(
     boxed_level: Array | None,
     boxed_weights: Array,
     rated: Array,
+    rollouts: Array,
     live: Array,
     actions: Array,
 ) -> None:
@@ -195,4 +199,6 @@ def choose_by_first_round(
     for index in live:
         game = games[index]
         listed = rate_moves(game, rules, level, weights, rated)
+        if weights.seeks_goals and rules.goals_in_use:
+            favor_sure_wins(game, rules, level, rollouts, rated, listed)
         actions[index] = rated[best_move(game, rated, 0, listed)].action

@@ -45,7 +45,7 @@ def pair_kind(tiles: Tiles, both: Plane) -> int:
 @inline
 def _paint(level: Record, sources: Plane, blast: Plane) -> Plane:
     """Gives the blast, and notes it as painted if it comes from a special on paint."""
-    if level is not None and level.rich:
+    if level is not None:
         if sources & load(level.firing.painters):
             store(level.firing.painted, load(level.firing.painted) | blast)
     return blast
@@ -54,7 +54,7 @@ def _paint(level: Record, sources: Plane, blast: Plane) -> Plane:
 @inline
 def _explode(rules: Record, level: Record, bombs: Plane, radius: int) -> Plane:
     blast = bomb_blast(bombs, rules, radius)
-    if level is not None and level.rich:
+    if level is not None:
         again = blast & load(rules.cells) & everywhere_if(level.bomb_twice)
         store(level.firing.again, load(level.firing.again) | again)
     return blast
@@ -141,7 +141,7 @@ def _wave(
         place = cell(first(rainbows))
         rainbows ^= place
         blast |= _paint(level, place, random_color(game, tiles, stream))
-    if level is not None and level.rich:
+    if level is not None:
         painters, propellers = firing & load(level.firing.painters), firing & tiles.propeller
         if painters:
             lines = line_blast(tiles, level, painters & tiles.row, painters & tiles.column)
@@ -159,7 +159,7 @@ def _fly(
     game: Record, rules: Record, level: Record, tiles: Tiles, hit: Plane, stream: int
 ) -> Plane:
     """What the next propeller hits; nothing, once none is owed a target or no target is left."""
-    if level is not None and level.rich:
+    if level is not None:
         firing = level.firing
         if firing.loaded_flights or firing.painting_flights or firing.flights:
             blast = propeller_target(game, rules, level, tiles, hit, stream)
@@ -192,7 +192,7 @@ def fire(
 ) -> tuple[Plane, Plane]:
     """Given the runs and any blast from before, gives the whole blast and the specials fired."""
     both, fired, pair = origin | target, nowhere(), is_pair(tiles, rules, origin, target)
-    if level is not None and level.rich:
+    if level is not None:
         _begin(game, level, both & everywhere_if(pair))
         if level.colorless and not pair and not both & ~get_plane(game, OCCUPIED):
             blast |= both & specials(tiles)
@@ -220,7 +220,7 @@ def fire(
         if not further:
             break
         blast |= further
-    if level is not None and level.rich:
+    if level is not None:
         kinds = (tiles.row | tiles.column, tiles.bomb, tiles.rainbow, tiles.propeller)
         for kind in range(len(kinds)):
             level.firing.fired[kind] = count(fired & kinds[kind])

@@ -8,12 +8,12 @@ from simtiles.builtin.match3.kernels.records import (
     SCORE_GOAL,
 )
 from simtiles.builtin.match3.kernels.tiles import Tiles, with_color
-from simtiles.builtin.match3.measures import GOAL_SCALE
 from simtiles.core.batch import Record
-from simtiles.core.cells import count
+from simtiles.core.cells import count, first
+from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.jit import inline, routine
 from simtiles.core.native import lowest_bit
-from simtiles.core.plane import Plane, load, nowhere
+from simtiles.core.plane import Plane, cell, load, nowhere
 
 
 @inline
@@ -71,24 +71,54 @@ def goals_met(game: Record, rules: Record) -> bool:
 
 
 @inline
-def _pieces_left(game: Record, level: Record, goal: int) -> int:
-    if level is not None:
-        if goal >= CLEAR_GOALS and level.elements[goal - CLEAR_GOALS].clear_all:
-            return count(pieces_of(game, level.elements[goal - CLEAR_GOALS]))
-    return int(game.left[goal])
-
-
-@inline
-def measure_goals(game: Record, rules: Record, level: Record) -> None:
+def measure_goals(game: Record, rules: Record) -> None:
     behind, goals = 0, rules.goals_in_use
-    game.nearly_met = True
     while goals:
         goal = lowest_bit(goals)
         goals &= goals - 1
         game.unmet[goal] = game.left[goal] > 0
         # Rounded up, so that only a met goal reads 0.
-        share = (game.left[goal] * GOAL_SCALE + rules.goals[goal] - 1) // rules.goals[goal]
+        share = (game.left[goal] * GOAL_PARTS + rules.goals[goal] - 1) // rules.goals[goal]
+        game.share_left[goal] = share
         behind = max(behind, share)
-        game.nearly_met &= (share <= GOAL_SCALE // 10) | (_pieces_left(game, level, goal) <= 1)
-    game.goal_left = min(behind, GOAL_SCALE)  # more can spawn than there were
+    game.goal_left = min(behind, GOAL_PARTS)  # more can spawn than there were
     game.moves_left = max(rules.move_limit - game.moves, 0)
+
+
+@inline
+def _work_at(game: Record, level: Record, element: Record, spot: int) -> int:
+    if element.exits:
+        return int(level.way_length[spot])
+    return 1 if element.one_hit else count_layers(game, element, cell(spot))
+
+
+@inline
+def _work_left(game: Record, level: Record, index: int, enough: int) -> int:
+    """For the easiest pieces that would meet this element's goal. It stops counting at `enough`."""
+    element = level.elements[index]
+    pieces, work = pieces_of(game, element), 0
+    wanted = count(pieces) if element.clear_all else game.left[CLEAR_GOALS + index]
+    while wanted and pieces and work < enough:
+        least, easiest, waiting = enough, first(pieces), pieces
+        while waiting:
+            spot = first(waiting)
+            waiting ^= cell(spot)
+            if _work_at(game, level, element, spot) < least:
+                least, easiest = _work_at(game, level, element, spot), spot
+        work, wanted, pieces = work + least, wanted - 1, pieces ^ cell(easiest)
+    return int(work + wanted * element.work_unseen)
+
+
+@routine
+def nearly_met(game: Record, rules: Record, level: Record) -> bool:
+    goals = rules.goals_in_use
+    while goals:
+        goal = lowest_bit(goals)
+        goals &= goals - 1
+        work = game.left[goal]
+        if level is not None:
+            if work and goal >= CLEAR_GOALS:
+                work = _work_left(game, level, goal - CLEAR_GOALS, rules.near_miss[goal] + 1)
+        if work > rules.near_miss[goal]:
+            return False
+    return True

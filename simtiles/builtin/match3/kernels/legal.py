@@ -119,7 +119,7 @@ def _swaps(
         forward &= ~shift(veiled, -down, -right)
         backward &= ~shift(veiled, down, right)
         # A run can stand under covers after the opening, and swapping within it makes nothing.
-        twins = alike(tiles, down, right) if level.rich else twins
+        twins = alike(tiles, down, right)
         if level.swap_into_empty:
             partners |= load(rules.cells) & ~(get_plane(game, OCCUPIED) | union(game, level.covers))
     matches = ((forward & shown) | shift(backward & shown, -down, -right)) & ~twins

@@ -2,20 +2,17 @@
 
 from simtiles.builtin.match3.kernels.appraisal import burden
 from simtiles.builtin.match3.kernels.bots import best_move, rate_moves
-from simtiles.builtin.match3.kernels.coloring import color_tiles
 from simtiles.builtin.match3.kernels.goals import count_remaining, goals_met
 from simtiles.builtin.match3.kernels.legal import find_moves
 from simtiles.builtin.match3.kernels.moves import begin_move
-from simtiles.builtin.match3.kernels.planes import union, wipe
-from simtiles.builtin.match3.kernels.records import COLORED, SCORE_GOAL
+from simtiles.builtin.match3.kernels.records import SCORE_GOAL
 from simtiles.builtin.match3.kernels.rounds import advance
 from simtiles.builtin.match3.kernels.triggers import fuse_ran_out
+from simtiles.builtin.match3.kernels.winning import IMAGINED_ROUNDS, favor_sure_wins, imagine
 from simtiles.core.batch import Array, Record
 from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.plane import get_plane
-from simtiles.core.streams import BOT, EFFECTS, TILES, draw
+from simtiles.core.streams import BOT, draw
 
-_IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end
 _STIRRING = 0.25  # cells that no goal needs only stir the board
 _WINNING = 1000.0  # more than any move that does not win
 _DISCOUNT = 0.9  # later moves are less sure
@@ -33,20 +30,6 @@ def _earned(
     return float(cells + made - weights.goal_weight * burden(game, rules, level))
 
 
-@inline
-def _imagine(rollout: Record, rules: Record, level: Record, luck: int) -> None:
-    """Replace all that a player could not know."""
-    rollout.tracing, rollout.queued = False, rules.queue_length
-    rollout.streams[BOT] = luck
-    rollout.streams[TILES] = draw(rollout.streams, BOT)
-    rollout.streams[EFFECTS] = draw(rollout.streams, BOT)
-    if level is not None:
-        hidden = union(rollout, level.hiding) & get_plane(rollout, COLORED)
-        if hidden:
-            wipe(rollout, COLORED, hidden)
-            color_tiles(rollout, rules, hidden, 0)
-
-
 @routine
 def _play_out(
     rollout: Record, rules: Record, level: Record, weights: Record, rated: Array, action: int
@@ -62,7 +45,7 @@ def _play_out(
             listed = rate_moves(rollout, rules, level, weights, rated)
             action = rated[best_move(rollout, rated, 0, listed)].action
         begin_move(rollout, rules, level, action)
-        while rollout.combo < _IMAGINED_ROUNDS and advance(rollout, rules, level):
+        while rollout.combo < IMAGINED_ROUNDS and advance(rollout, rules, level):
             pass
         count_remaining(rollout, rules, level)
         if goals_met(rollout, rules):
@@ -72,7 +55,7 @@ def _play_out(
         after = _earned(rollout, rules, level, weights, cell_weight)
         worth += (after - before) * _DISCOUNT**ply
         before = after
-        if rollout.combo == _IMAGINED_ROUNDS:
+        if rollout.combo == IMAGINED_ROUNDS:
             break
     return worth
 
@@ -93,6 +76,9 @@ def choose_by_sampling(
     for index in live:
         game = games[index]
         listed = rate_moves(game, rules, level, weights, rated)
+        if weights.seeks_goals and favor_sure_wins(game, rules, level, rollouts, rated, listed):
+            actions[index] = rated[best_move(game, rated, 0, listed)].action
+            continue
         tried = min(listed, weights.width)
         # Every move meets the same refills, so that luck cancels when they are compared.
         luck = draw(game.streams, BOT)
@@ -104,6 +90,6 @@ def choose_by_sampling(
             for sample in range(weights.samples):
                 rollouts[0] = game
                 rollout = rollouts[0]
-                _imagine(rollout, rules, level, luck ^ sample)
+                imagine(rollout, rules, level, luck ^ sample)
                 rated[place].worth += _play_out(rollout, rules, level, weights, sequels, action)
         actions[index] = rated[best_move(game, rated, 0, tried)].action

@@ -58,7 +58,7 @@ def plan_round(
     none, pair, swapping = nowhere(), is_pair(tiles, rules, origin, target), True
     made = Made(none, none, none, none, none)
     hit = blast = fired = painted = set_off = none
-    if level is not None and level.rich:
+    if level is not None:
         blast, swapping = load(game.carried), not level.tapping
         set_off = (origin | target) & everywhere_if(level.colorless)
         if level.tapping and target & tiles.colored:

@@ -12,6 +12,7 @@ from simtiles.builtin.match3.kernels.goals import (
     count_remaining,
     goals_met,
     measure_goals,
+    nearly_met,
 )
 from simtiles.builtin.match3.kernels.legal import find_moves, legal_taps, partner_of
 from simtiles.builtin.match3.kernels.planes import (
@@ -111,7 +112,7 @@ def _judge(game: Record, rules: Record, level: Record) -> None:
     endless = game.combo >= MAX_ROUNDS
     if rules.goals_in_use:
         count_remaining(game, rules, level)
-        measure_goals(game, rules, level)
+        measure_goals(game, rules)
     game.gauge = game.clock // 100 if rules.time_limit else (game.goal_left + 49) // 50
     if goals_met(game, rules):
         game.end = WON
@@ -126,6 +127,8 @@ def _judge(game: Record, rules: Record, level: Record) -> None:
         game.end = OUT_OF_MOVES
     elif endless:
         game.end = CAPPED
+    if game.end and rules.goals_in_use:
+        game.nearly_met = nearly_met(game, rules, level)
 
 
 @routine

@@ -17,11 +17,11 @@ from simtiles.builtin.match3.kernels.numbering import (
 from simtiles.builtin.match3.kernels.routes import pack_routes
 from simtiles.builtin.match3.level.elements import Element, Slot
 from simtiles.builtin.match3.level.layout import Layout, SpawnRule
+from simtiles.builtin.match3.level.near_misses import near_miss_work, work_of_one
 from simtiles.builtin.match3.level.reach import ways_out
 from simtiles.builtin.match3.level.tokens import Token
 from simtiles.builtin.match3.level.triggers import OCCASIONS, Shape, Trigger, Where
 from simtiles.builtin.match3.level.vocabulary import LETTERS, MARKS, SPECIALS
-from simtiles.builtin.match3.measures import USUAL_GOALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array, Record, aligned_zeros, fill
 from simtiles.core.cells import pack_cells
@@ -78,6 +78,7 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
 
     for goal in rules.named_goals.values():
         record["goals"][numbering.goal(goal)] = goal.total
+        record["near_miss"][numbering.goal(goal)] = near_miss_work(rules.layout, goal)
         record["goals_in_use"] |= 1 << numbering.goal(goal)
     for letter, wanted in rules.goals.collect.items() if rules.goals else ():
         record["to_collect"][LETTERS.index(letter)] = wanted
@@ -99,13 +100,12 @@ def _color_draws(weights: tuple[float, ...]) -> Array:
 
 
 def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
-    box = aligned_zeros(1, records.SIMPLE_LEVEL if rules.is_simple else records.LEVEL)
+    box = aligned_zeros(1, records.LEVEL)
     layout, chosen = rules.layout, numbering.chosen
     record, paths = box[0], layout.paths
     walls = [sorted(wall) for wall in paths.walls]
     fill(
         record,
-        rich=not rules.is_simple,
         element_count=len(layout.elements),
         spawn_rule_count=len(layout.spawn_rules),
         traveling_planes=numbering.traveling,
@@ -142,7 +142,7 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Array:
     paint = Token(element=layout.paint, layers=layout.paint.layers if layout.paint else 1)
     _pack_token(record["paint"], paint, numbering)
     _pack_specials(record, rules)
-    _pack_insight(record, rules)
+    _pack_ways(record, layout)
     for place, rule in zip(record["spawn_rules"], layout.spawn_rules, strict=False):
         _pack_spawn_rule(place, rule, numbering)
     if layout.flows:
@@ -169,14 +169,7 @@ def _pack_specials(record: Record, rules: Match3Rules) -> None:
     record["next_color"] = [min((n for n in dealt if n > c), default=dealt[0]) for c in range(8)]
 
 
-def _pack_insight(record: Record, rules: Match3Rules) -> None:
-    layout = rules.layout
-    # On the rules of the first release, bots play as they did then. So they do on a board that
-    # flows and has nothing to flow around.
-    usual_goals = rules.named_goals.keys() <= set(USUAL_GOALS)
-    record["insight"] = (
-        not usual_goals or rules.is_modern or (layout.flows and bool(layout.elements))
-    )
+def _pack_ways(record: Record, layout: Layout) -> None:
     if any(element.exits for element in layout.elements.values()):
         ways = ways_out(layout)
         record["longest_way"] = max(length for length, _ in ways.values()) + 1
@@ -211,6 +204,10 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         shields=element.shields,
         in_the_way=takes_room and not (element.exits or element.endless),
         spreads=bool(element.on_calm and element.on_calm.place),
+        one_hit=element.goes_in_one_hit,
+        work_unseen=work_of_one(layout, element),
+        hit_goes_on=_goes_on(element.on_hit, layout),
+        break_goes_on=_goes_on(element.on_break, layout),
         has_worth=element.worth is not None,
         worth=element.worth or 0,
     )
@@ -218,6 +215,10 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
     for when, trigger in element.triggers.items():
         tokens = layout.placements[element.name, when]
         _pack_trigger(record["triggers"][OCCASIONS.index(when)], trigger, tokens, numbering)
+
+
+def _goes_on(trigger: Trigger | None, layout: Layout) -> bool:
+    return bool(trigger and (trigger.blast or trigger.damage or (trigger.place and layout.paint)))
 
 
 def _pack_trigger(

@@ -49,14 +49,14 @@ def union(game: Record, chosen: int) -> Plane:
 
 @inline
 def traveling_planes(level: Record) -> int:
-    if level is not None and level.rich:
+    if level is not None:
         return int(level.traveling_planes)
     return TILE_PLANES
 
 
 @inline
 def tile_planes(level: Record) -> int:
-    if level is not None and level.rich:
+    if level is not None:
         return PROPELLER + 1
     return TILE_PLANES
 

@@ -12,7 +12,6 @@ from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.measures import TALLIES
 from simtiles.builtin.match3.rules import MAX_BOOSTERS, MAX_QUEUE
 from simtiles.core.batch import FIRST_LOSS, aligned_record, game_record
-from simtiles.core.native import with_zeros
 from simtiles.core.plane import SIDE, STORED, stack
 
 OUT_OF_TIME, STUCK, FUSE_RAN_OUT = range(FIRST_LOSS, FIRST_LOSS + 3)
@@ -66,6 +65,7 @@ def _game(planes: int, goals: int, *fields: tuple[object, ...]) -> np.dtype[np.v
         ("pairs_by_kind", np.int64, (len(PAIRS),)),
         ("left", np.int64, (goals,)),
         ("unmet", np.int64, (goals,)),
+        ("share_left", np.int64, (goals,)),
         ("to_collect", np.int32, (8,)),
         *_planes("swaps_across", "swaps_down"),  # the legal ones, marked on the left or upper cell
         *_planes("emptied"),  # by the last round
@@ -101,6 +101,7 @@ RULES = aligned_record(
         *_planes("unrated"),  # scratch, for bots
         ("spots", np.uint8, (SIDE * SIDE,)),  # of each cell, in the order of actions
         ("goals", np.int64, (_GOALS,)),
+        ("near_miss", np.int64, (_GOALS,)),  # the most work that a near miss leaves of each
         ("to_collect", np.int32, (8,)),
         *_planes("cells"),  # all but holes and gaps
         stack(_LEVEL_PLANES),  # the board before the deal
@@ -133,10 +134,12 @@ _ELEMENT: list[tuple[Any, ...]] = [
     *_numbers("by_neighbor", "by_blast", "is_piece", "is_rider", "exits"),
     *_planes("match_cells", "blast_cells"),  # all, if that cause takes a layer; else none
     *_numbers("clear_all", "fuse", "endless", "large"),
+    *_numbers("one_hit", "work_unseen"),  # any hit counts it; the work of one that is yet to come
     *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
     *_planes("struck", "spent"),  # scratch: where this round took a layer, and the last one
     # For bots. `value` is scratch: a layer's worth on this move.
     *_numbers("shields", "in_the_way", "spreads", "has_worth"),
+    *_numbers("hit_goes_on", "break_goes_on"),  # whether that trigger can serve a goal
     *((name, np.float64) for name in ("worth", "value")),
     ("triggers", _TRIGGER, (len(OCCASIONS),)),
 ]
@@ -162,7 +165,6 @@ _FIRING = aligned_record(
 )
 
 _LEVEL: list[tuple[Any, ...]] = [
-    *_numbers("rich"),  # 1 unless the level is simple
     *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
     *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"),
     *_numbers("belt_routes", "belted_planes"),
@@ -183,31 +185,10 @@ _LEVEL: list[tuple[Any, ...]] = [
     *_planes("routed"),  # where the falls of `routes` end
     ("spawn_rules", _SPAWN_RULE, (MAX_SPAWN_RULES,)),
     ("routes", _ROUTE, (_MAX_ROUTES,)),
-    # For bots: whether they look beyond a goal's own layers; and from each spot, the steps to
-    # an exit and the cells on the way. The planes are scratch.
-    *_numbers("insight", "longest_way"),
+    # From each spot, the steps to an exit and the cells on the way. The planes are bots' scratch.
+    *_numbers("longest_way"),
     *_planes("needed", "upstream", "nearby"),
     ("way_length", np.int64, (SIDE * SIDE,)),
     ("ways", np.dtype(_planes("cells")), (SIDE * SIDE,)),
 ]
 LEVEL = aligned_record([*_LEVEL, ("elements", aligned_record(_ELEMENT), (MAX_ELEMENTS,))])
-
-# What a simple level never has. Its kernels are compiled without the code for these.
-_NOT_IN_SIMPLE_LEVELS = (
-    *("flows", "spawn_rule_count", "swap_into_empty", "slide_routes", "belt_routes", "riders"),
-    *(
-        "covers",
-        "hiding",
-        "stopping",
-        "exiting",
-        "fuses",
-        "painting",
-        "with_hit_triggers",
-        "with_move_triggers",
-    ),
-    *("propellers", "bomb_twice", "colorless", "tapping", "booster_count", "insight", "rich"),
-)
-_SIMPLE_ELEMENT = aligned_record(with_zeros(_ELEMENT, ("is_rider", "fuse", "endless", "large")))
-SIMPLE_LEVEL = aligned_record(
-    [*with_zeros(_LEVEL, _NOT_IN_SIMPLE_LEVELS), ("elements", _SIMPLE_ELEMENT, (MAX_ELEMENTS,))],
-)

@@ -105,10 +105,10 @@ def _play_elements(
     game: Record, rules: Record, level: Record, tiles: Tiles, found: Round, emptied: Plane
 ) -> Plane:
     """What a round does beyond its tiles. Gives those that are still to be removed."""
-    store(game.carried, load(level.firing.again) if level.rich and found.fired else nowhere())
+    store(game.carried, load(level.firing.again) if found.fired else nowhere())
     if not game.dealt:
         return emptied
-    for kind in range(len(level.firing.fired) if level.rich and found.fired else 0):
+    for kind in range(len(level.firing.fired) if found.fired else 0):
         advance_goal(game, FIRE_GOALS + kind, level.firing.fired[kind])
     reacting = damage(game, rules, level, tiles, found) & level.with_hit_triggers
     if found.painted:

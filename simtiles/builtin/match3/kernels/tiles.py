@@ -40,7 +40,7 @@ class Tiles(NamedTuple):
 def view(game: Record, level: Record) -> Tiles:
     colored, unshielded, stops = get_plane(game, COLORED), ~nowhere(), nowhere()
     tiles, propeller = colored | get_plane(game, RAINBOW), nowhere()
-    if level is not None and level.rich:
+    if level is not None:
         propeller = get_plane(game, PROPELLER)
         tiles |= get_plane(game, ROW) | get_plane(game, COLUMN) | get_plane(game, BOMB) | propeller
         # In the opening a rider cannot break, so it protects its tile.

@@ -17,14 +17,19 @@ _CELLS_NAMED = 6
 
 def concerns(rules: Match3Rules) -> list[str]:
     layout = rules.layout
-    if rules.is_plain:
-        return []
+    if not layout.flows:
+        return out_of_reach(rules)
     blocked = blocked_cells(layout)
-    found = [*_never_filled(layout, blocked), *_no_way_out(layout, blocked)] if layout.flows else []
-    for name, goal in rules.named_goals.items():
-        if problem := _unsupplied(rules, goal, blocked):
-            found.append(f"the {name.replace('_', ' ')} goal cannot be met: {problem}")
-    return found
+    return [*_never_filled(layout, blocked), *_no_way_out(layout, blocked), *out_of_reach(rules)]
+
+
+def out_of_reach(rules: Match3Rules) -> list[str]:
+    blocked = blocked_cells(rules.layout)
+    return [
+        f"the {name.replace('_', ' ')} goal cannot be met: {problem}"
+        for name, goal in rules.named_goals.items()
+        if (problem := _unsupplied(rules, goal, blocked))
+    ]
 
 
 def _listed(cells: Iterable[Cell]) -> str:
@@ -61,7 +66,12 @@ def _no_way_out(layout: Layout, blocked: set[Cell]) -> Iterator[str]:
 
 def _supply(layout: Layout, is_wanted: Callable[[Token], bool]) -> float:
     """The most such tokens that a game can ever have."""
-    placed = (token for grid in layout.grids.values() for token in grid.values())
+    placed = (
+        token
+        for grid in layout.grids.values()
+        for cell, token in grid.items()
+        if not token.element or cell in layout.top_lefts.get(token.element.name, [cell])
+    )
     supply = float(sum(map(is_wanted, placed)))
     if any(is_wanted(token) for tokens in layout.placements.values() for token in tokens):
         return inf
@@ -74,7 +84,10 @@ def _supply(layout: Layout, is_wanted: Callable[[Token], bool]) -> float:
 
 
 def _specials(rules: Match3Rules, kind: str) -> float:
-    if kind in rules.specials or kind == "plain":
+    is_made = kind in rules.specials and (
+        rules.input == "swap" or getattr(rules.tap_specials, kind)
+    )
+    if is_made or kind == "plain":
         return inf
     given = _supply(rules.layout, lambda token: MARKS.get(token.special) == kind)
     return given + sum(booster == kind for booster in rules.start_with)
@@ -88,7 +101,9 @@ def _unsupplied(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | Non
             return f"too few of them appear; add {goal.subject} to `specials`"
     if goal.kind == "pair":
         kinds = goal.subject.split("_")
-        if rules.pairs == "off" and "rainbow" not in kinds:
+        if rules.input == "tap" and "plain" in kinds:
+            return "a rainbow that is tapped pairs only with a special; ask for another pair"
+        if rules.input == "swap" and rules.pairs == "off" and "rainbow" not in kinds:
             return 'such pairs do not swap; set pairs = "classic" or "modern"'
         for kind in kinds:
             if _specials(rules, kind) < goal.total * kinds.count(kind):

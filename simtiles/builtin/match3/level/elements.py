@@ -116,6 +116,11 @@ class Element:
         return self.size != (1, 1)
 
     @property
+    def goes_in_one_hit(self) -> bool:
+        """Whether one hit counts it as broken, whatever its layers."""
+        return self.endless or self.fuse or (self.slot == "rider" and not self.shields)
+
+    @property
     def triggers(self) -> dict[str, Trigger]:
         return {when: trigger for when in OCCASIONS if (trigger := getattr(self, when))}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY, Letter, Pair, Special
+from simtiles.builtin.match3.level.vocabulary import Letter, Pair, Special
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import Settings, setting
 
@@ -21,8 +21,8 @@ class Goals(Settings):
 
     score: int = setting(0, "points to score", 0, 10**12)
     collect: dict[Letter, _Count] = setting({}, "tiles by color")
-    jelly: bool = setting(False, "clear all jelly")
-    crates: bool = setting(False, "break all crates")
+    jelly: bool = setting(False, 'short for clear.jelly = "all"')
+    crates: bool = setting(False, 'short for clear.crate = "all"')
     clear: dict[str, _Count | Literal["all"]] = setting(
         {}, 'elements to break: a count, or "all"', names="elements"
     )
@@ -57,16 +57,9 @@ def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
         "score": Goal("score", "", given.score),
         "collect": Goal("collect", "", sum(given.collect.values())),
     }
-    for name, element, remedy in (
-        ("jelly", JELLY, "there is no jelly to clear; add a `jelly` board"),
-        ("crates", CRATE, "there are no crates to break; add X1 to X3 to `board`"),
-    ):
-        if getattr(given, name) and element not in given.clear:
-            goals[name] = _clear_all(rules, element, "goals", remedy)
     for name, amount in given.clear.items():
         if amount == "all":
-            remedy = f'"all" needs {name} on the opening board; put some there, or give a count'
-            goals[name] = _clear_all(rules, name, f"goals.clear.{name}", remedy)
+            goals[name] = _clear_all(rules, name)
         else:
             goals[name] = Goal("clear", name, amount)
     goals |= {f"fire_{kind}": Goal("fire", kind, n) for kind, n in given.fire.items()}
@@ -82,10 +75,11 @@ def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
     return goals
 
 
-def _clear_all(rules: "Match3Rules", element: str, key: str, remedy: str) -> Goal:
+def _clear_all(rules: "Match3Rules", element: str) -> Goal:
     layout = rules.layout
     if element not in layout.elements or not (pieces := layout.pieces(element)):
-        raise RuleError(key, remedy)
+        remedy = f"there is no {element} on the opening board to clear; put some there"
+        raise RuleError(f"goals.clear.{element}", f"{remedy}, or give a count")
     counts_moves = layout.elements[element].fuse
     return Goal("clear_all", element, len(pieces) if counts_moves else sum(pieces.values()))
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from simtiles.builtin.match3.level.elements import MAX_ELEMENTS, Element, catalog_of
 from simtiles.builtin.match3.level.paths import Paths
+from simtiles.builtin.match3.level.shorthands import CRATE, JELLY
 from simtiles.builtin.match3.level.tokens import Token, read_any, read_element, read_piece
-from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, setting
 from simtiles.core.text import Cell, Grid, read_grid, write_cell
@@ -47,14 +48,13 @@ class SpawnRule:
 class Layout:
     def __init__(self, rules: "Match3Rules") -> None:
         self.rows, self.columns = rules.rows, rules.columns
-        self.flows = rules.gravity == "flow"
         self.catalog = catalog_of(rules.elements, rules.colored_specials)
         typed = _by_cell(rules.grid)
         self.gaps = {cell for cell, text in typed.items() if text == GAP}
         self.cells = {cell for cell, text in typed.items() if text not in (HOLE, GAP)}
         self.board = self._read_board(typed)
         self.cover = self._read_slot("cover", rules.cover)
-        self.floor = self._read_slot("floor", rules.floor) | self._read_jelly(rules.jelly)
+        self.floor = self._read_slot("floor", rules.floor)
         self.paths = Paths(rules, self)
         if len(rules.spawn) > MAX_SPAWN_RULES:
             raise RuleError("spawn", f"give at most {MAX_SPAWN_RULES} spawn rules")
@@ -68,8 +68,14 @@ class Layout:
         self.top_lefts = {
             n: self._find_top_lefts(e) for n, e in self.elements.items() if e.is_large
         }
-        if not self.flows:
+        if rules.gravity == "past":
             self._refuse_flow(rules, typed)
+        # Where every cell holds a tile and all fall straight, both gravities play the same games.
+        is_full = len(self.board) == len(typed)
+        lies_still = all(e.slot == "floor" and not e.triggers for e in self.elements.values())
+        self.flows = rules.gravity == "flow" and bool(
+            rules.flow_rules or not (is_full and lies_still)
+        )
 
     @property
     def grids(self) -> dict[str, dict[Cell, Token]]:
@@ -119,25 +125,13 @@ class Layout:
             if word == "." or (word in (HOLE, GAP) and cell not in self.cells):
                 continue
             if cell not in self.cells:
-                problem = "nothing can lie on a hole or a gap; write ."
+                problem = "nothing can lie on a hole or a gap; leave it bare"
                 raise RuleError(slot, f"cell {write_cell(cell)}: {problem}")
             if word not in by_word:
                 where = f"cell {write_cell(cell)}: "
                 by_word[word] = read_element(word, slot, self.catalog, slot, where)
             tokens[cell] = by_word[word]
         return tokens
-
-    def _read_jelly(self, text: str | None) -> dict[Cell, Token]:
-        digits = self.read_layer("jelly", text, "[0-2]", "0, 1 or 2") if text is not None else {}
-        covered = {cell: digit for cell, digit in digits.items() if digit != "0"}
-        if on_holes := covered.keys() - self.cells:
-            problem = "is a hole, so its jelly cannot be hit; write 0"
-            raise RuleError("jelly", f"{write_cell(min(on_holes))} {problem}")
-        tokens = {
-            digit: read_element(JELLY + digit, "floor", self.catalog, "jelly")
-            for digit in set(covered.values())
-        }
-        return {cell: tokens[digit] for cell, digit in covered.items()}
 
     def _read_spawn(self, name: str, given: Spawn) -> SpawnRule:
         key = f"spawn.{name}"

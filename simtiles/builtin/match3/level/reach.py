@@ -2,6 +2,7 @@
 
 import heapq
 from collections import defaultdict
+from functools import lru_cache
 
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import Layout
@@ -44,6 +45,7 @@ def downstream(layout: Layout, starts: set[Cell], blocked: set[Cell]) -> set[Cel
     return reached
 
 
+@lru_cache(maxsize=4)
 def ways_out(layout: Layout) -> dict[Cell, tuple[int, list[Cell]]]:
     """From each cell: the steps to an exit, and the cells that a piece would fall through first."""
     paths, cells = layout.paths, layout.cells - blocked_cells(layout)

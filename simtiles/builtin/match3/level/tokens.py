@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from simtiles.builtin.match3.level.elements import MAX_LAYERS, Catalog, Element
-from simtiles.builtin.match3.level.vocabulary import CRATE
+from simtiles.builtin.match3.level.shorthands import long_name, short_name
 from simtiles.core.errors import RuleError
 
 BOARD_TOKENS = (
@@ -49,7 +49,7 @@ def read_piece(text: str, catalog: Catalog, key: str, where: str = "") -> Token:
 def read_element(text: str, slot: str, catalog: Catalog, key: str, where: str = "") -> Token:
     if not (found := _ELEMENT.fullmatch(text)):
         raise RuleError(key, f"{where}{text[:20]!r} is no element; write its name, then any layers")
-    element = catalog.find(CRATE if found[1] == "x" else found[1], key, where)
+    element = catalog.find(long_name(found[1]), key, where)
     if element.slot != slot:
         remedy = _GRIDS[element.slot].format(name=element.name)
         raise RuleError(key, f"{where}{element.name} is a {element.slot}, not a {slot}; {remedy}")
@@ -63,9 +63,9 @@ def read_any(text: str, catalog: Catalog, key: str) -> Token:
     """A token of any slot. A rider by itself is for a tile that is there already."""
     if _TILE.fullmatch(text) or not (found := _ELEMENT.fullmatch(text)):
         return read_piece(text, catalog, key)
-    slot = catalog.find(CRATE if found[1] == "x" else found[1], key).slot
+    slot = catalog.find(long_name(found[1]), key).slot
     return read_element(text, slot, catalog, key)
 
 
 def write_element(name: str, layers: int) -> str:
-    return f"{'X' if name == CRATE else name}{layers}"
+    return f"{short_name(name)}{layers}"

@@ -24,6 +24,3 @@ PAIRS: tuple[str, ...] = get_args(Pair)
 # In the order of their planes.
 MARKS = {"-": "line", "|": "line", "*": "bomb", "@": "rainbow", "^": "propeller"}
 HOLE, GAP, EMPTY = "#", "~", "_"
-
-# The two elements that have spellings of their own, and that `gravity = "past"` allows.
-JELLY, CRATE = "jelly", "crate"

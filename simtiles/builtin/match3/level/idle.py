@@ -1,0 +1,44 @@
+"""Rules that can have no effect on a level, so that varying them would only give equal columns."""
+
+import re
+from itertools import chain
+
+from simtiles.builtin.match3.level.shorthands import long_name
+from simtiles.builtin.match3.rules import Match3Rules
+
+_FOR_TAPS = ("group_size", "tap_specials")
+_FOR_SWAPS = ("pairs", "line_direction", "opening", "special_colors", "swap_into_empty")
+
+
+def why_idle(rules: Match3Rules, key: str) -> str | None:
+    top, *inner = key.split(".")
+    if top in (_FOR_SWAPS if rules.input == "tap" else _FOR_TAPS):
+        return f'it does not apply with input = "{rules.input}"'
+    if top == "propeller_targets" and not rules.has_propellers:
+        return "no propeller can appear"
+    if top != "elements" or len(inner) < 2:
+        return None
+    name = inner[0]
+    heirs = [used for used in rules.layout.elements if name in _lineage(rules, used)]
+    if not heirs:
+        return f"no {name} is on the board, and none can come"
+    if inner[1] == "layers" and not any(_takes_declared_layers(rules, heir) for heir in heirs):
+        return (
+            f"the tokens override it, since every {name} gives its own layers, like {name}2; "
+            f"write {name} without a number"
+        )
+    return None
+
+
+def _lineage(rules: Match3Rules, name: str) -> list[str]:
+    parent = rules.elements[name].like if name in rules.elements else None
+    return [name, *(_lineage(rules, parent) if parent else ())]
+
+
+def _takes_declared_layers(rules: Match3Rules, name: str) -> bool:
+    elements = rules.layout.elements
+    triggers = chain.from_iterable(element.triggers.values() for element in elements.values())
+    texts = [rules.board, rules.cover, rules.floor, *(rule.piece for rule in rules.spawn.values())]
+    texts += [token for trigger in triggers for token in trigger.place]
+    words = set(re.findall(r"[a-z_]+[0-9]*", " ".join(filter(None, texts)).lower()))
+    return elements[name].paints or name in map(long_name, words)

@@ -1,0 +1,56 @@
+"""Games that a folder's present run has no use for, kept so that a later run need not play them.
+
+The latest games of each setup as its scenario writes it always stay. Others, such as those of a
+`--set` or of a level before an edit, stay within the bounds below, the newest first.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from simtiles.core.errors import RunError
+from simtiles.store.files import write_file
+from simtiles.store.parts import FOLDER, Part, find_parts
+
+SHELF = ".kept"
+MOST_BYTES, MOST_PARTS, MOST_DAYS = 500_000_000, 20_000, 30
+_OWN = "own.json"
+
+
+def shelved_parts(folder: Path) -> list[Part]:
+    return find_parts(folder / SHELF)
+
+
+def shelve(folder: Path, parts: Iterable[Part]) -> None:
+    for part in parts:
+        path = part.placed(folder / SHELF, 0).path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(RunError):  # it was damaged, and its games will be played again
+            part.link(path)
+            os.utime(path)
+
+
+def tidy_shelf(folder: Path, used: Iterable[Part], own: Mapping[str, str], is_whole: bool) -> None:
+    """`own` has the fingerprints of setups as written, by name; if `is_whole`, of all of them."""
+    listing, before = folder / SHELF / _OWN, {}
+    with suppress(OSError, ValueError, TypeError):
+        before = dict(json.loads(listing.read_bytes()))
+    if (own := dict(own) if is_whole else {**before, **own}) != before:
+        write_file(listing, json.dumps(own))
+    held, staying = {part.stretch for part in used}, set(own.values())
+    statuses = {part: part.path.stat() for part in shelved_parts(folder)}
+    size, count, oldest = 0, 0, time.time() - MOST_DAYS * 86_400
+    for part in sorted(statuses, key=lambda part: -statuses[part].st_mtime):
+        is_wanted = part.stretch not in held
+        held.add(part.stretch)
+        if is_wanted and part.fingerprint not in staying:
+            size, count = size + statuses[part].st_size, count + 1
+            is_wanted = size <= MOST_BYTES and count <= MOST_PARTS
+            is_wanted &= statuses[part].st_mtime >= oldest
+        if not is_wanted:
+            part.path.unlink()
+    with suppress(OSError):
+        (folder / SHELF / FOLDER).rmdir()
