@@ -1,15 +1,19 @@
 """Reading users' files."""
 
 import json
+import os
 import re
 import tomllib
 from collections import Counter
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError
 
 MAX_FILE_BYTES = 1_000_000
+# The first that fits is taken. UTF-16 and UTF-32 fit only after their byte order marks.
+_CODECS = ["utf_8", "utf_32", "utf_16", "cp1252"]
 _MAX_DEPTH, _MAX_KEY_PARTS = 10, 20
 # tomllib takes time and memory by the square of a key's parts.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -22,21 +26,47 @@ def is_litter(name: str) -> bool:
     return name.lower() in usual or name.startswith("._") or name.endswith(".meta")
 
 
-def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(limit + 1)
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path}: this is not UTF-8 text; save it as UTF-8. PowerShell's > writes UTF-16, "
-            "so use `simtiles init GAME --out FILE`"
-        ) from None
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            content = b"" if size > limit else file.read(size or limit + 1)
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot read it ({reason}); check the path") from None
-    if len(text) > limit:
+    if max(size, len(content)) > limit:
         raise InputError(f"{path}: it is over the limit of {limit / 1e6:g} MB; split it")
-    return text
+    return content
+
+
+def decode(content: bytes, where: str) -> tuple[str, str]:
+    """The text, with its own line endings and no byte order mark, and the codec that writes it."""
+    from charset_normalizer import from_bytes
+
+    # Boards and tables look like noise to a judge of prose, so it only sees which codecs fit.
+    fitting = from_bytes(
+        content,
+        cp_isolation=_CODECS,
+        steps=1,
+        chunk_size=1,
+        threshold=inf,
+        preemptive_behaviour=False,
+    )
+    match = min(fitting, key=lambda each: _CODECS.index(each.encoding), default=None)
+    # UTF-16 without its mark fits the others too, with a NUL beside each letter.
+    if match is None or "\0" in str(match)[:2]:
+        raise InputError(f"{where}: this is not text that can be read; save it as UTF-8")
+    return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
+
+
+def to_text(content: bytes, where: str) -> str:
+    """The text, with \\n at the end of each line."""
+    text, _ = decode(content, where)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
+    return to_text(read_bytes(path, limit), str(path))
 
 
 def parse_toml(text: str, file: str) -> dict[str, Any]:

@@ -101,7 +101,7 @@ def test_bad_input_gets_one_message_with_the_file_the_key_and_the_remedy(text, m
 
 def test_unreadable_files():
     with pytest.raises(InputError, match="save it as UTF-8"):
-        simtiles.load(write("wide.toml", CLEAN.encode("utf-16")))
+        simtiles.load(write("wide.toml", CLEAN.encode("utf-16-le")))
     with pytest.raises(InputError, match=r"missing\.toml: cannot read it"):
         simtiles.load("missing.toml")
     with pytest.raises(InputError, match="game: this key is required"):
