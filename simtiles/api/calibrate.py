@@ -1,5 +1,6 @@
 """From players' results on live levels to a model that predicts any level's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Unpack
@@ -8,6 +9,7 @@ import polars as pl
 
 from simtiles.api.options import (
     Options,
+    listed,
     open_pool,
     out_folder,
     prepare,
@@ -16,6 +18,7 @@ from simtiles.api.producing import produce_run
 from simtiles.api.tabulating import add_table
 from simtiles.balance.calibrate import MIN_GAMES, Fitted, fit_players
 from simtiles.balance.observed import read_observed
+from simtiles.balance.sheets import file_and_tab
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario, bot_description
@@ -43,17 +46,23 @@ def calibrate(
     scenario: ScenarioLike,
     data: PathLike,
     *,
+    columns: Sequence[str] = (),
     save: PathLike | None = None,
     **options: Unpack[Options],
 ) -> Calibration:
-    """Fit the bots' results to players' in the CSV file `data`, and predict every level."""
+    """Fit the bots' results to players' in the sheet `data`, and predict every level.
+
+    `columns` names those to use, as "Pass rate", or with what they hold, as "wins=Cleared".
+    """
     loaded = prepare(scenario, options, players=False)
     _refuse_unfit(loaded, options)
-    check_destinations({"--save": save}, loaded, out_folder(loaded, options), data)
+    check_destinations(
+        {"--save": save}, loaded, out_folder(loaded, options), file_and_tab(Path(data))[0]
+    )
     live = [level for level, variant in loaded.winnable if variant == loaded.setups[0].variant]
     fits: list[Fitted] = []
     with open_pool(options) as pool:
-        observed = read_observed(Path(data), loaded, live, pool.watcher.say)
+        observed = read_observed(Path(data), loaded, live, pool.watcher.say, listed(columns))
 
         def study(run: Run) -> Json:
             fits.append(fit_players(run, observed, Path(data)))

@@ -1,25 +1,27 @@
 """Players' results, from a sheet as analytics exports it."""
 
-import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from math import log
 from pathlib import Path
 
-from simtiles.balance.sheets import LevelFinder, Row, Sheet, read_sheet, refuse_repeats
+import polars as pl
+
+from simtiles.balance.headings import RATES, Heading
+from simtiles.balance.observed_columns import Choice, Reading, readings_of, without_parts
+from simtiles.balance.sheet_levels import TOTAL, rows_of_levels
+from simtiles.balance.sheets import Sheet, read_sheet, some
 from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario
-from simtiles.scenario.values import NUMBER, read_number
+from simtiles.scenario.players import PLAYERS
 
 MIN_LEVELS = 10
-_HEADINGS = {
-    "attempts": ("attempts", "total_attempts", "plays", "starts", "tries"),
-    "wins": ("wins", "total_wins", "completions", "completes", "passes"),
-    "win_rate": ("win_rate", "winrate", "pass_rate", "success_rate", "completion_rate"),
-    "attempts_per_win": ("attempts_per_win", "attempts_per_success", "aps"),
-}
 _LEAST_RATE = 0.001  # a bare rate of 0 or 1 has no log odds
-_MOST = 1e15
+_AGREEMENT = 0.01  # columns agree if their win rates are this near, apart from rounding
+_MOST_ROUNDING = 0.05
+_PEOPLE = (PLAYERS, "player", "human", "humans", "", "0", "false", "no")
+_EPISODES = ("episode", "world", "chapter", "pack", "level_pack", "area")
+_ATTEMPTS, _RATE = pl.col("attempts"), pl.col("rate")
 
 
 @dataclass(frozen=True)
@@ -38,88 +40,162 @@ class Observed:
 
 
 def read_observed(
-    path: Path, scenario: Scenario, winnable: Iterable[str], say: Callable[[str], None]
+    path: Path,
+    scenario: Scenario,
+    winnable: Iterable[str],
+    say: Callable[[str], None],
+    columns: Sequence[str] = (),
 ) -> dict[str, Observed]:
-    """By level, for those of `winnable` that have data."""
-    sheet = read_sheet(path)
-    columns, finder = _columns(sheet), LevelFinder.of(scenario)
-    found: dict[str, Observed | None] = {}
-    for row in sheet.rows:
-        level = finder.find(row)
-        if level in found:
-            raise InputError(f"{row.where}: {level} already has a row; add them up, or remove one")
-        found[level] = _observed(row, columns)
-    if empty := [level for level, observed in found.items() if observed is None]:
-        say(f"{path}: {len(empty):,} rows hold no results and are left out, first {empty[0]}.")
-    usable = {level: own for level in winnable if (own := found.get(level))}
-    if len(usable) < MIN_LEVELS:
+    """By level, for those of `winnable` that have data. `columns` is --column."""
+    choice, live = Choice(columns), dict.fromkeys(winnable)
+    results = ("wins", "losses", "result", *RATES)
+    sheet = read_sheet(path, lambda h: h.figure in results and not h.says_target, choice.rename)
+    sheet = without_parts(choice.narrow(sheet))
+    figures = sheet.holding("attempts", "count", *results)
+    named = rows_of_levels(sheet, scenario, live, figures, say)
+    sheet = _players_only(replace(sheet, rows=named.rows), scenario, say)
+    readings = readings_of(sheet, choice)
+    used = list(dict.fromkeys(heading for reading in readings for heading in reading.headings))
+    labels = [h for h in sheet.headings if h.figure != "level" and h not in used]
+
+    sheet = _without_subtotals(_with_results(sheet, readings), labels, say)
+    _refuse_unlike_rows(sheet)
+    for other in readings[1:]:
+        _refuse_disagreement(sheet, readings[0], other)
+    levels = sheet.rows.group_by("level").agg(_mean(_RATE), _ATTEMPTS.sum().round())
+    found = {name: Observed(rate, int(count) or None) for name, rate, count in levels.iter_rows()}
+
+    agreeing = [heading for heading in used if heading not in readings[0].headings]
+    say(
+        f"{sheet.name}: levels are from {named.heading}, and win rates from {readings[0]}."
+        + (f" They agree with {some(agreeing)}." if agreeing else "")
+        + (f" {sheet.rows.height:,} rows are added up." if sheet.rows.height > len(found) else "")
+    )
+    if empty := [
+        level for level in named.rows["level"].unique(maintain_order=True) if level not in found
+    ]:
+        say(f"{sheet.name}: left out levels whose rows hold no results: {some(empty)}.")
+    if len(found) < MIN_LEVELS:
         raise InputError(
-            f"{path}: it has results for {len(usable)} of the levels played that can be won, "
+            f"{sheet.name}: it has results for {len(found)} of the levels played that can be won, "
             f"and a model needs at least {MIN_LEVELS}; add more"
         )
-    return usable
+    return {level: found[level] for level in live if level in found}
 
 
-def _columns(sheet: Sheet) -> dict[str, str]:
-    """The heading that this sheet has for each figure."""
-    columns = {
-        figure: name
-        for figure, names in _HEADINGS.items()
-        if (name := next((each for each in names if each in sheet.columns), None))
-    }
-    refuse_repeats(sheet, columns.values())
-    if not (columns.keys() - {"attempts", "wins"} or len(columns) == 2):
-        raise InputError(
-            f"{sheet.where}: it needs the columns attempts and wins, or win_rate, "
-            "or attempts_per_win"
-        )
-    return columns
+def _players_only(sheet: Sheet, scenario: Scenario, say: Callable[[str], None]) -> Sheet:
+    """Without the rows of bots, and of variants other than the live one."""
+    first = scenario.setups[0].variant.lower()
+    for names, kept in ((("bot", "is_bot"), _PEOPLE), (("variant",), (first,))):
+        for heading in sheet.named(*names):
+            is_kept = pl.col(heading.key).str.to_lowercase().is_in(kept)
+            others = sheet.rows.filter(~is_kept)
+            values = others[heading.key].unique(maintain_order=True)
+            if 0 < others.height < sheet.rows.height:
+                say(
+                    f"{sheet.name}: left out the rows whose {heading} is {some(map(repr, values))}."
+                )
+                sheet = sheet.keeping(is_kept)
+            elif len(values) > 1:
+                line = others.filter(pl.col(heading.key) == values[1])["line"][0]
+                raise InputError(
+                    f"{sheet.at(line)}: {heading} is both {values[0][:40]!r} and "
+                    f"{values[1][:40]!r}; write {kept[0]} in the rows to use, or rename the "
+                    "column to add them all up"
+                )
+    return sheet
 
 
-def _observed(row: Row, columns: dict[str, str]) -> Observed | None:
-    given = {figure: name for figure, name in columns.items() if row.cells[name]}
-    attempts, wins = (
-        _count(row, given[key]) if key in given else None for key in ("attempts", "wins")
+def _with_results(sheet: Sheet, readings: Sequence[Reading]) -> Sheet:
+    """The rows that have a `rate`, with it and `attempts` from the first reading that has them."""
+    rows = sheet.rows.with_columns(
+        rate=pl.coalesce(reading.rate for reading in readings),
+        attempts=pl.coalesce(reading.attempts for reading in readings),
     )
-    if attempts is not None and wins is not None:
-        if wins > attempts:
+    for reading in readings:
+        wrong = rows.filter(~reading.rate.is_between(0, 1))
+        if wrong.height:
+            attempts, part = (f"{wrong[h.key][0]} under {h}" for h in reading.headings)
             raise InputError(
-                f"{row.where}: {wins:,} wins are more than its {attempts:,} attempts; "
+                f"{sheet.at(wrong['line'][0])}: {part} is more than {attempts}; "
                 "check that the two columns are not exchanged"
             )
-        return Observed(wins / attempts, attempts) if attempts else None
-    if "win_rate" in given:
-        rate = _number(row, given["win_rate"])
-        if rate > 1:
-            raise InputError(f"{row.where}: a win rate is a share; write 35% or 0.35")
-    elif "attempts_per_win" in given:
-        per_win = _number(row, given["attempts_per_win"])
-        if per_win < 1:
-            raise InputError(f"{row.where}: a win takes at least 1 attempt, not {per_win:g}")
-        rate = 1 / per_win
-    elif attempts or wins:
-        raise InputError(f"{row.where}: it needs both attempts and wins; write 0 for none")
-    else:
-        return None
-    if attempts is None and wins and rate:
-        attempts = round(wins / rate)
-    return None if attempts == 0 else Observed(rate, attempts)
+    halves = rows.filter(_RATE.is_null(), pl.any_horizontal(each.begun for each in readings))
+    if halves.height:
+        raise InputError(
+            f"{sheet.at(halves['line'][0])}: it needs both {readings[0]}; write 0 for none"
+        )
+    return replace(sheet, rows=rows.filter(_RATE.is_not_null(), _ATTEMPTS.ne_missing(0)))
 
 
-def _number(row: Row, column: str) -> float:
-    found = re.fullmatch(rf"({NUMBER})\s*(%?)", row.figure(column))
-    if not (found and 0 <= read_number(found[1]) < _MOST):
-        cell = row.cells[column][:40]
-        raise InputError(f"{row.where}: {column}: {cell!r} will not do; write a number from 0 up")
-    return read_number(found[1]) / (100 if found[2] else 1)
+def _without_subtotals(
+    sheet: Sheet, labels: Sequence[Heading], say: Callable[[str], None]
+) -> Sheet:
+    """A level may have rows for its days or segments, and one for `Total` or `All` of them."""
+    rows = sheet.rows
+    marks = []
+    for key in (heading.key for heading in labels):
+        values = rows[key].unique()
+        if len(totals := values.filter(values.str.contains(TOTAL))):
+            marks.append(pl.col(key).is_in(totals.to_list()).cast(pl.String))
+    if marks:
+        # Rows with `Total` in the same columns count each attempt once. `All` may stand beside
+        # `Payers` alone, so the kind of row with the most attempts is kept.
+        rows = rows.with_columns(kind=pl.concat_str(marks))
+        kinds = rows.group_by("level", "kind").agg(_ATTEMPTS.sum(), rows=pl.len())
+        kinds = kinds.sort("attempts", "kind").unique("level", keep="last")
+        rows = rows.join(kinds, ["level", "kind"], "semi", maintain_order="left").drop("kind")
+    if labels:
+        # SQL leaves the day of a subtotal blank. It is known by being the sum of the other rows.
+        blanks = pl.sum_horizontal(pl.col(heading.key) == "" for heading in labels)
+        sums = (_ATTEMPTS, _ATTEMPTS * _RATE)
+        is_sum = pl.all_horizontal((2 * n - n.sum().over("level")).abs() < 0.5 for n in sums)
+        rows = rows.filter(~(is_sum & (blanks > blanks.min().over("level"))).fill_null(False))
+    if rows.height < sheet.rows.height:
+        say(
+            f"{sheet.name}: it has subtotals, so {sheet.rows.height - rows.height:,} rows "
+            "that would count attempts twice are left out."
+        )
+    return replace(sheet, rows=rows)
 
 
-def _count(row: Row, column: str) -> int:
-    """A count has no fraction, so a mark that is not the sheet's decimal one groups thousands."""
-    mark = r"\." if row.delimiter == ";" else ","
-    if re.fullmatch(rf"[1-9][0-9]{{0,2}}(?:(?:{mark}|[\s'])[0-9]{{3}}){{1,4}}", row.cells[column]):
-        return int(re.sub("[^0-9]", "", row.cells[column]))
-    count = _number(row, column)
-    if not count.is_integer():
-        raise InputError(f"{row.where}: {column}: {row.cells[column]!r} is not a whole number")
-    return int(count)
+def _refuse_unlike_rows(sheet: Sheet) -> None:
+    """Rows of one level that cannot be added up."""
+    later = sheet.rows.filter(~pl.col("level").is_first_distinct())
+    unweighted = sheet.rows.filter(_ATTEMPTS.is_null())["level"].unique().to_list()
+    for row in later.filter(pl.col("level").is_in(unweighted)).head(1).iter_rows(named=True):
+        raise InputError(
+            f"{sheet.at(row['line'])}: {row['level']} already has a row, and rates cannot be added "
+            "up without their attempts; give those in each row, or keep one row"
+        )
+    for heading in sheet.headings:
+        if heading.name.removesuffix("_id") in _EPISODES:
+            episode = pl.col(heading.key).replace("", None)
+            others = sheet.rows.filter(episode != episode.drop_nulls().first().over("level"))
+            for row in others.head(1).iter_rows(named=True):
+                raise InputError(
+                    f"{sheet.at(row['line'])}: {row['level']} already has a row with another "
+                    f"{heading}; give each level its own name or number"
+                )
+
+
+def _mean(values: pl.Expr) -> pl.Expr:
+    weights = _ATTEMPTS.fill_null(1)
+    return (values * weights).sum() / weights.sum()
+
+
+def _refuse_disagreement(sheet: Sheet, first: Reading, other: Reading) -> None:
+    rounding = (first.rounding + other.rounding).clip(0, _MOST_ROUNDING)
+    rows = sheet.rows.with_columns(a=first.rate, b=other.rate, rounding=rounding)
+    levels = (
+        rows.drop_nulls(["a", "b"])
+        .group_by("level")
+        .agg(pl.first("line"), *(_mean(pl.col(name)) for name in ("a", "b", "rounding")))
+        .with_columns(gap=(pl.col("a") - pl.col("b")).abs())
+        .filter(pl.col("gap") > _AGREEMENT + pl.col("rounding"))
+    )
+    for row in levels.sort(-pl.col("gap"), "line").head(1).iter_rows(named=True):
+        raise InputError(
+            f"{sheet.at(row['line'])}: the win rate of {row['level']} is {row['a']:.1%} by "
+            f"{first}, but {row['b']:.1%} by {other}; choose with {first.flags} or {other.flags}"
+        )

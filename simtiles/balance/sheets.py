@@ -1,138 +1,248 @@
-"""A spreadsheet with a row for each level, as people and analytics tools save it."""
+"""A table with a column of levels, as people and analytics tools save it: text or a workbook."""
 
 import csv
-import io
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from simtiles.core.errors import InputError, suggest
-from simtiles.core.text import fold_name
-from simtiles.scenario.files import read_text
-from simtiles.scenario.model import Scenario
+import polars as pl
 
-MAX_COLUMNS = 1000
-_LEVEL_HEADINGS = ("level", "level_name", "level_id", "level_number", "level_no", "level_#")
-_EXPRESSION = re.compile(r"(.*:)?\s*(median|share|p[0-9.]+)\s*\(.*?\)")
+from simtiles.balance.headings import Heading, read_heading
+from simtiles.core.errors import InputError
+from simtiles.scenario.files import read_bytes, to_text
 
+MAX_BYTES, MAX_CELLS, MAX_COLUMNS = 500_000_000, 100_000_000, 1000
+MAX_WORKBOOK_BYTES = 100_000_000
+_HEADER_LINES = 200  # the header is among the first so many
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip file, and Excel 97's
+_TAB = re.compile(r"(?i)(.*\.(?:xls[xmb]?|ods))#(.+)")
 
-@dataclass(frozen=True)
-class Row:
-    where: str  # its file and line
-    cells: dict[str, str]  # by column name; a cell under a heading with (%) ends in %
-    delimiter: str
-
-    def figure(self, column: str) -> str:
-        """A cell's text with a decimal point, where that is not in doubt."""
-        cell = self.cells[column]
-        for mark, name in ((",", "comma"), (r"\.", "point")):
-            in_doubt = re.search(rf"(?<![0-9])[1-9][0-9]{{0,2}}{mark}[0-9]{{3}}(?![0-9])", cell)
-            if in_doubt and (name == "comma" or self.delimiter == ";"):
-                raise InputError(
-                    f"{self.where}: the {name} in {cell!r} could mean two things; write it without"
-                )
-        return cell.replace(",", ".")
+Wanted = Callable[[Heading], bool]
 
 
 @dataclass(frozen=True)
 class Sheet:
-    where: str  # its file and header line
-    columns: list[str]  # apart from `level`
-    rows: list[Row]
+    name: str  # its file, and a workbook's tab
+    delimiter: str  # none for a workbook
+    header_line: int
+    headings: list[Heading]
+    rows: pl.DataFrame  # `line`, and stripped text under each heading's key
+
+    def at(self, line: int | None = None) -> str:
+        """Where a line is, or else the header."""
+        return f"{self.name}: {'line' if self.delimiter else 'row'} {line or self.header_line}"
+
+    def holding(self, *figures: str) -> list[Heading]:
+        return [heading for heading in self.headings if heading.figure in figures]
+
+    def named(self, *names: str) -> list[Heading]:
+        found = [heading for heading in self.headings if heading.name in names]
+        self.refuse_repeats(found)
+        return found
+
+    def keeping(self, condition: pl.Expr) -> "Sheet":
+        return replace(self, rows=self.rows.filter(condition))
+
+    def refuse_repeats(self, headings: Sequence[Heading]) -> None:
+        texts = [heading.text.lower() for heading in headings]
+        for heading in headings:
+            if texts.count(heading.text.lower()) > 1:
+                raise InputError(f"{self.at()}: two columns are named {heading}; remove one")
 
 
-def read_sheet(path: Path) -> Sheet:
-    """The header is the first row that has a `level` cell, whatever the delimiter."""
-    text = read_text(path)
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-        except csv.Error as error:
-            raise InputError(f"{path}: not a CSV file ({error}); save it as CSV") from None
-        lines = [(number, cells) for number, cells in lines if any(cells)]
-        for place, (number, cells) in enumerate(lines):
-            if len(cells) > MAX_COLUMNS and any(cells[MAX_COLUMNS:]):
-                raise InputError(
-                    f"{path}: line {number}: it is over the limit of {MAX_COLUMNS:,} columns"
-                )
-            headings = [_heading(cell) for cell in cells[:MAX_COLUMNS]]
-            if any(name in _LEVEL_HEADINGS for name, _ in headings):
-                return _sheet(path, number, headings, lines[place + 1 :], delimiter)
-    raise InputError(f"{path}: no column is named `level`; start with a header like level,win_rate")
+def some(names: Iterable[object], most: int = 20) -> str:
+    listed = [str(name)[:60] for name in names]
+    more = f" and {len(listed) - most:,} more" if listed[most:] else ""
+    return ", ".join(listed[:most]) + more
 
 
-def _heading(cell: str) -> tuple[str, bool]:
-    """A column's name, and whether its numbers are percentages: `Win Rate (%)` is win_rate."""
-    text = cell.lower()[:200]
-    if expression := _EXPRESSION.match(text):
-        return expression[0], "%" in text[expression.end() :]
-    return "_".join(re.split(r"[(\[%]", text)[0].split()), "%" in text
+def file_and_tab(path: Path) -> tuple[Path, str | None]:
+    """`book.xlsx#March` names a tab."""
+    found = _TAB.fullmatch(path.name)
+    return (path.with_name(found[1]), found[2]) if found else (path, None)
 
 
-def _sheet(
-    path: Path,
-    header_line: int,
-    headings: list[tuple[str, bool]],
-    lines: list[tuple[int, list[str]]],
-    delimiter: str,
+def read_sheet(
+    path: Path, wanted: Wanted, rename: Callable[[Heading], Heading] | None = None
 ) -> Sheet:
-    names = [name for name, _ in headings]
-    names[names.index(next(name for name in _LEVEL_HEADINGS if name in names))] = "level"
-    repeated = {name for name, count in Counter(names).items() if count > 1}
-    rows = []
-    for number, cells in lines:
-        where = f"{path}: line {number}"
-        if any(cells[len(names) :]):
-            raise InputError(f"{where}: it has more cells than the header; write 0.5, not 0,5")
-        values = dict.fromkeys(names, "")
-        for name, (_, percent), cell in zip(names, headings, cells, strict=False):
-            values[name] = f"{cell}%" if percent and cell and not cell.endswith("%") else cell
-        rows.append(Row(where, values, delimiter))
-    if "level" in repeated:
-        raise InputError(f"{path}: line {header_line}: two columns are named 'level'; remove one")
-    return Sheet(f"{path}: line {header_line}", [n for n in names if n not in ("level", "")], rows)
+    """The header is the first row with a heading for levels and, if any has, a `wanted` one."""
+    file, tab = file_and_tab(path)
+    content, finder = read_bytes(file, MAX_BYTES), _HeaderFinder(wanted, rename or (lambda h: h))
+    if content.startswith(_WORKBOOK_STARTS):
+        sheet = _from_workbook(content, str(file), tab, finder)
+    else:
+        sheet = _from_text(to_text(content, str(file)), str(file), finder)
+    if sheet is None:
+        raise InputError(
+            f"{path}: no column is named `level`; start with a header like level,win_rate"
+        )
+    cells = pl.exclude("line")
+    rows = sheet.rows.with_columns(cells.str.strip_chars().fill_null(""))
+    return replace(sheet, rows=rows.filter(pl.any_horizontal(cells != "")))
 
 
-def refuse_repeats(sheet: Sheet, used: Iterable[str]) -> None:
-    for name in used:
-        if sheet.columns.count(name) > 1:
-            raise InputError(f"{sheet.where}: two columns are named {name!r}; remove one")
+@dataclass(frozen=True)
+class _HeaderFinder:
+    wanted: Wanted
+    rename: Callable[[Heading], Heading]
+
+    def candidates(
+        self, name: str, delimiter: str, rows: Iterable[tuple[int, Sequence[str | None]]]
+    ) -> Iterator[Sheet]:
+        """A sheet without rows for each row that has a heading for levels."""
+        above: list[Heading] = []
+        for line, cells in rows:
+            sheet = Sheet(name, delimiter, line, [], pl.DataFrame())
+            if any(cells[MAX_COLUMNS:]):
+                raise InputError(f"{sheet.at()}: it is over the limit of {MAX_COLUMNS:,} columns")
+            own = [
+                self.rename(read_heading(*each))
+                for each in enumerate(c or "" for c in cells[:MAX_COLUMNS])
+            ]
+            if any(heading.figure == "level" for heading in own):
+                # A pivot table has the headings of its totals one row up.
+                higher = {h.key: h for h in above if h.figure and "total" in h.words}
+                sheet = replace(
+                    sheet, headings=[h if h.text else higher.get(h.key, h) for h in own]
+                )
+                yield sheet
+                if self.fits(sheet):
+                    return
+            above = own
+
+    def fits(self, sheet: Sheet) -> bool:
+        return any(map(self.wanted, sheet.headings))
+
+    def best(self, candidates: Iterable[Sheet]) -> Sheet | None:
+        """A title may start with `Level` too, but it has fewer cells than the header."""
+
+        def rank(sheet: Sheet) -> tuple[bool, int]:
+            return self.fits(sheet), sum(bool(heading.text) for heading in sheet.headings)
+
+        return max(candidates, key=rank, default=None)
 
 
-class LevelFinder:
-    """Finds a level by its name, its file's name, or its number where only one level has that."""
+def _from_workbook(
+    content: bytes, file: str, tab: str | None, finder: _HeaderFinder
+) -> Sheet | None:
+    from fastexcel import FastExcelError
 
-    def __init__(self, levels: Iterable[str]) -> None:
-        self._by_name = {fold_name(level): level for level in levels}
-        self._by_number: dict[int, list[str]] = defaultdict(list)
-        for level in self._by_name.values():
-            if numbers := re.findall("[0-9]{1,9}", level):
-                # The number that sets it apart leads, as in 03-puddle, or else comes last.
-                self._by_number[int(numbers[0 if level[0].isdigit() else -1])].append(level)
+    if len(content) > MAX_WORKBOOK_BYTES:
+        raise InputError(
+            f"{file}: it is over the limit of {MAX_WORKBOOK_BYTES / 1e6:g} MB for a workbook; "
+            "save the data as CSV"
+        )
+    try:
+        # Every cell is read as text, and empty rows are kept so that rows keep their numbers.
+        tabs = pl.read_excel(
+            content,
+            sheet_id=0,
+            has_header=False,
+            infer_schema_length=0,
+            read_options={"skip_rows": 0},
+            drop_empty_rows=False,
+            raise_if_empty=False,
+        )
+    except (FastExcelError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise InputError(
+            f"{file}: this is not a workbook that can be read; "
+            "save it as .xlsx without a password, or as CSV"
+        ) from None
+    chosen = [name for name in tabs if tab is None or name.strip().lower() == tab.strip().lower()]
+    if not chosen:
+        raise InputError(f"{file}: it has no tab {tab!r}; choose from {some(tabs)}")
+    found: dict[str, Sheet] = {}
+    for name in chosen:
+        top = enumerate(tabs[name].head(_HEADER_LINES).iter_rows(), 1)
+        if sheet := finder.best(finder.candidates(f"{file}#{name}", "", top)):
+            rows = tabs[name].select(pl.nth(int(h.key)).alias(h.key) for h in sheet.headings)
+            found[name] = replace(sheet, rows=rows.with_row_index("line", 1)[sheet.header_line :])
+    fitting = [name for name, sheet in found.items() if finder.fits(sheet)]
+    if len(fitting) > 1:
+        raise InputError(
+            f"{file}: the tabs {some(fitting)} could each be meant; "
+            f'name one, as in "{file}#{fitting[0]}"'
+        )
+    return finder.best(found.values())
 
-    @classmethod
-    def of(cls, scenario: Scenario) -> "LevelFinder":
-        """A run that was narrowed to some levels still takes a sheet for all of them."""
-        if scenario.source:
-            return cls(scenario.source.levels)
-        return cls([*scenario.names("level"), *scenario.skipped])
 
-    def find(self, row: Row) -> str:
-        typed = row.cells["level"]
-        name = fold_name(typed)
-        for spelled in (name, re.sub(r"\.(toml|json|txt|asset)$", "", name)):
-            if spelled in self._by_name:
-                return self._by_name[spelled]
-        number = re.fullmatch(r"(?:level)?[ _#-]*([0-9]{1,9})(?:\.0)?", name)
-        fitting = self._by_number.get(int(number[1]), []) if number else []
-        if len(fitting) > 1:
-            raise InputError(
-                f"{row.where}: level {typed} could be {fitting[0]} or {fitting[1]}; give its name"
-            )
-        if not fitting:
-            remedy = suggest(typed, self._by_name.values())
-            raise InputError(f"{row.where}: no level {typed[:60]!r}; {remedy}")
-        return fitting[0]
+def _from_text(text: str, file: str, finder: _HeaderFinder) -> Sheet | None:
+    top = [line[0] for line in islice(re.finditer(r".*\n|.+", text), _HEADER_LINES)]
+    sheet = finder.best(
+        candidate
+        for delimiter in ",;\t|"
+        for candidate in finder.candidates(file, delimiter, _split(top, delimiter))
+    )
+    if sheet is None:
+        return None
+    keys = [heading.key for heading in sheet.headings]
+    if text.count("\n") * len(keys) > MAX_CELLS:
+        raise InputError(
+            f"{file}: it is over the limit of {MAX_CELLS:,} cells; export fewer columns or days"
+        )
+    body = _with_plain_quotes(text[sum(map(len, top[: sheet.header_line])) :], sheet)
+    rows = pl.read_csv(
+        # A first line of full width, or polars would take a short or blank one for the shape.
+        f"{sheet.delimiter * len(keys)}\n{body}\n".encode(),
+        has_header=False,
+        separator=sheet.delimiter,
+        schema=dict.fromkeys([*keys, "extra"], pl.String),
+        truncate_ragged_lines=True,
+    )
+    lines = 1 + pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
+    rows = rows.with_columns(line=sheet.header_line + lines.cum_sum() - lines)[1:]
+    long = rows.filter(pl.col("extra").str.strip_chars() != "")
+    # A footnote may have any number of commas.
+    long = long.filter(pl.any_horizontal(pl.exclude("line").str.contains(r"^\s*[0-9.]+\s*%?\s*$")))
+    if long.height:
+        raise InputError(
+            f"{sheet.at(long['line'][0])}: it has more cells than the header; "
+            "write 0.5 and 1200, not 0,5 and 1,200, and put text with commas in quotes"
+        )
+    return replace(sheet, rows=rows.drop("extra"))
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error:  # a cell too long for a header, so this is not the delimiter
+        return
+
+
+def _with_plain_quotes(body: str, sheet: Sheet) -> str:
+    """polars takes quotes only around a whole cell, but people type `5" screen` and `, "a, b"`.
+
+    A quote that is left open would swallow rows, so it is refused.
+    """
+    mark = re.escape(sheet.delimiter)
+    plain = re.compile(rf'(?:[^"]++|(?<![^{mark}\n])"(?:[^"\n]++|"")*+"(?![^{mark}\n]))*+')
+    quoted = re.compile(rf'("(?:[^"]++|"")*+") *+(?![^{mark}\n])')
+    unquoted = re.compile(rf"[^{mark}\n]*")
+    pieces: list[str] = []
+    place = 0
+    while (run := plain.match(body, place)) and run.end() < len(body):
+        before, start = run[0].rstrip(" "), run.end()
+        starts_cell = before[-1:] in (sheet.delimiter, "\n") or not (before or place)
+        whole = quoted.match(body, start) if starts_cell else None
+        cell = whole or unquoted.match(body, start)
+        assert cell
+        if _holds_a_row(cell[0], sheet) if whole else starts_cell and cell[0].count('"') == 1:
+            line = sheet.header_line + 1 + body.count("\n", 0, start)
+            raise InputError(f'{sheet.at(line)}: a " is opened and not closed; close or remove it')
+        pieces += [before, whole[1]] if whole else [run[0], cell[0].replace('"', "”")]
+        place = cell.end()
+    return "".join([*pieces, body[place:]])
+
+
+def _holds_a_row(quoted: str, sheet: Sheet) -> bool:
+    """A note may have several lines, but they do not look like rows. Two stray quotes do that."""
+    lines = [line.split(sheet.delimiter) for line in quoted.split("\n")[1:]]
+    return any(
+        len(cells) >= max(len(sheet.headings) - 1, 2)
+        and any(re.fullmatch(r"[0-9.,]+%?", cell.strip()) for cell in cells)
+        for cells in lines
+    )

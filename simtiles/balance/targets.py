@@ -3,14 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, isnan
 from pathlib import Path
 
-from simtiles.balance.sheets import LevelFinder, read_sheet, refuse_repeats
+from simtiles.balance.sheet_levels import rows_of_levels
+from simtiles.balance.sheet_numbers import NONE_GIVEN
+from simtiles.balance.sheets import read_sheet, some
+from simtiles.balance.target_columns import Played, target_columns
 from simtiles.core.errors import InputError
+from simtiles.core.text import fold_name
 from simtiles.scenario.load import pick_name
-from simtiles.scenario.metrics import PLAYERS_METRICS, Metric, applies, metric_for, metrics_of
+from simtiles.scenario.metrics import PLAYERS_METRICS, Metric, applies, metric_for
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.players import PLAYERS
 from simtiles.scenario.values import NUMBER, read_number
@@ -113,38 +117,43 @@ def _bounds(wanted: str, metric: Metric, where: str) -> tuple[float, float]:
 
 
 def read_targets(
-    path: Path, scenario: Scenario, say: Callable[[str], None]
+    path: Path, scenario: Scenario, say: Callable[[str], None], *, required: bool = True
 ) -> dict[str, list[Target]]:
-    """Columns: `level`, one or more metrics, and optionally `bot`."""
-    sheet, known = read_sheet(path), metrics_of(scenario.game)
-    others = [name for name in sheet.columns if name != "bot"]
-    metrics = [name for name in others if name.rpartition(":")[2] in known or "(" in name]
-    refuse_repeats(sheet, [*metrics, "bot"])
-    for name in metrics or others[:1] or [""]:
-        metric_for(name.rpartition(":")[2], scenario.setups, sheet.where)
-    for name in others:
-        if name not in metrics:
-            say(f"{path}: the column {name!r} is not a metric, and is ignored.")
-
-    setups: dict[str, list[Setup]] = defaultdict(list)
-    for setup in scenario.setups:
-        setups[setup.level].append(setup)
-    finder, seen = LevelFinder.of(scenario), set()
+    """By level. Unless they are `required`, a sheet with none for these levels gives {}."""
+    notes: list[str] = []
+    played = Played(scenario)
+    sheet = read_sheet(path, lambda heading: played.metric_under(heading) is not None)
+    columns = target_columns(sheet, played, notes.append)
+    on_columns = len(notes)
+    rows = rows_of_levels(
+        sheet, scenario, played.levels, [column.heading for column in columns], notes.append
+    ).rows
+    bots = sheet.named("bot")
+    seen: set[tuple[str, str]] = set()
     targets: dict[str, list[Target]] = defaultdict(list)
-    for row in sheet.rows:
-        level, bot = finder.find(row), row.cells.get("bot", "")
-        if (level, bot.lower()) in seen:
-            raise InputError(f"{row.where}: {level} already has a row; remove one")
-        seen.add((level, bot.lower()))
-        for name in metrics:
-            if row.cells[name] and level in setups:
-                full = name if ":" in name else f"{bot}:{name}"
-                targets[level].append(
-                    _target(full, row.figure(name), scenario, setups[level], row.where)
-                )
-    if not targets:
-        raise InputError(f"{path}: it has no target for any level played; add a row")
-    if idle := [level for level in setups if level not in targets]:
-        more = f" and {len(idle) - 20:,} more" if idle[20:] else ""
-        say(f"{path} has no target for {', '.join(idle[:20])}{more}.")
-    return {level: targets[level] for level in setups if level in targets}
+    for row in rows.iter_rows(named=True):
+        level, where = row["level"], sheet.at(row["line"])
+        own_bot = row[bots[0].key] if bots else ""
+        cells = [(column, row[column.heading.key]) for column in columns]
+        cells = [(column, cell) for column, cell in cells if cell.lower() not in NONE_GIVEN]
+        if not cells:
+            continue
+        if (level, fold_name(own_bot)) in seen:
+            raise InputError(f"{where}: {level} already has a row; remove one")
+        seen.add((level, fold_name(own_bot)))
+        for column, cell in cells:
+            bot = column.heading.bot or own_bot
+            if not played.leaves_out(level, bot, column.metric):
+                name, wanted = f"{bot}:{column.metric.name}", column.wanted(cell, where)
+                target = _target(name, wanted, scenario, played.levels[level], where)
+                if column.heading.figure == "loss_rate":
+                    target = replace(target, least=1 - target.most, most=1 - target.least)
+                targets[level].append(target)
+    if not targets and required:
+        left_out = "".join(f" ({note})" for note in notes[on_columns:])
+        raise InputError(f"{path}: it has no target for any level played; add a row{left_out}")
+    if idle := [level for level in played.levels if level not in targets]:
+        notes.append(f"{path} has no target for {some(idle)}.")
+    for note in notes if targets else ():
+        say(note)
+    return {level: targets[level] for level in played.levels if level in targets}

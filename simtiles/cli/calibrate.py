@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 def calibrate(
     options: "Options",
     scenario: ScenarioFile,
-    data: Annotated[str, option("--data", "FILE.csv", "Players' results on live levels.")],
+    data: Annotated[str, option("--data", "SHEET", "Players' results on live levels.")],
+    columns: Annotated[
+        list[str] | None,
+        option("--column", "[FIGURE=]HEADING", "A column of the sheet to use; repeatable."),
+    ] = None,
     save: Annotated[
         str | None, option("--save", "FILE.json", "Keeps the model, if it beats the mean.")
     ] = None,
@@ -23,7 +27,7 @@ def calibrate(
     from simtiles.cli.progress import watched
 
     with watched(options) as options:
-        found = api.calibrate(scenario, data, save=save, **options)
+        found = api.calibrate(scenario, data, columns=columns or (), save=save, **options)
     print_run(found.run, as_json, **found.accuracy, saved=found.saved and str(found.saved))
     if save and not as_json:
         use = f"Saved {save}. Name it in the scenario's `players` key to use it."

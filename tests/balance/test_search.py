@@ -210,10 +210,10 @@ def test_targets_as_spreadsheets_save_them(text):
     [
         ("level,win_rate\n03-puddle,35", "line 2: win_rate is a share"),
         ("level,win_rate\n03-puddle,0,35", "line 2: it has more cells"),
-        ("level;score\n03-puddle;1,234", "line 2: the comma"),
+        ("level;mean score\n03-puddle;1,234", "line 2: the comma"),
         ("level,win_rate\n03-pudle,0.5", "did you mean '03-puddle'"),
-        ("level,winrate\n03-puddle,0.5", "did you mean 'win_rate'"),
-        ("level,moves\n03-puddle,5\n03-puddle,6", "line 3: 03-puddle already has a row"),
+        ("level,win_rte\n03-puddle,0.5", "did you mean 'win_rate'"),
+        ("level,mean moves\n03-puddle,5\n03-puddle,6", "line 3: 03-puddle already has a row"),
     ],
 )
 def test_ambiguous_targets_are_refused(text, reason):

@@ -13,7 +13,7 @@ from tests.support import cli, command, quick_run, write
 
 def test_headings_as_people_write_them():
     code, out, err = command("tune pack.toml --vary move_limit=5..40 --targets headers.csv --json")
-    assert code == 0 and json.loads(out)["targets"][0]["target"] == "0.8" and "notes" in err
+    assert code == 0 and json.loads(out)["targets"][0]["target"] == "0.8" and "Notes" in err
 
 
 def test_a_level_by_its_number_where_only_one_fits():
@@ -56,9 +56,8 @@ def test_an_empty_level_is_pointed_out():
     assert "c.toml is empty" in command("run pack.toml --games 5").err
 
 
-def test_utf_16_names_the_way_around_it():
-    write("s.toml", 'game = "match3"'.encode("utf-16"))
-    assert "simtiles init GAME --out FILE" in command("run s.toml").err
+def test_init_writes_a_new_file_only():
+    write("s.toml", 'game = "match3"')
     assert cli("init", "match3", "--out", "s.toml").code == 2  # it would be lost
     assert cli("init", "match3", "--out", "new.toml").code == 0
     assert Path("new.toml").read_text() == cli("init", "match3").out
