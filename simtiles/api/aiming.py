@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from simtiles.balance.flags import to_store
+from simtiles.balance.sheets import file_and_tab
 from simtiles.balance.targets import read_targets
 from simtiles.core.errors import InputError
 from simtiles.scenario.metrics import is_known
@@ -59,7 +60,8 @@ def find_targets(
     if not (before.targets and scenario.has_pages):
         return Aiming([], before)
     say(f"These are the targets that {folder} was last given; --targets {NO_TARGETS} drops them.")
-    if is_whole and before.sheet and (sheet := (folder / before.sheet).resolve()).is_file():
+    sheet = (folder / (before.sheet or "")).resolve()
+    if is_whole and file_and_tab(sheet)[0].is_file():
         targets = _read(sheet, scenario, say, required=False)
         return Aiming(targets, Aims(targets or before.targets, before.sheet))
     played = {(setup.level, setup.bot) for setup in scenario.measured}
@@ -72,7 +74,7 @@ def _read(
 ) -> list[StoredTarget]:
     if not scenario.has_pages:
         raise InputError(f"targets: {scenario.where} has no levels; use [[checks]] instead")
-    return to_store(read_targets(path, scenario, say))
+    return to_store(read_targets(path, scenario, say, required=required))
 
 
 def _remembered(folder: Path) -> Aims:

@@ -80,8 +80,10 @@ def _within_rules(
     """`fixed` are the columns that the rules make the same in every game."""
     if found.n and metric.column in fixed and ("moves" in fixed or not metric.per_move):
         return replace(found, low=found.mean, high=found.mean, reach=None)
-    if metric.unit == "share" and metric.kind == "mean" and found.mean == 0 and found.n > 1:
-        return replace(found, high=unseen(found.n, confidence))
+    # What was never seen has no known size, unless the rules bound it.
+    most = {"share": 1, "moves": limit}.get(metric.unit)
+    if most and metric.kind == "mean" and found.mean == 0 and found.n > 1:
+        return replace(found, high=most * unseen(found.n, confidence))
     if (
         limit
         and metric.column == "moves"

@@ -100,7 +100,14 @@ def test_unchanged_rules_pass_their_baseline_and_a_changed_bomb_fails_it(text):
 def test_entries_that_the_baseline_lacks_or_has_extra_are_listed():
     check(BASELINE, "--save-baseline", "b.json", top="[variants.old]")
     code, out, _ = check(
-        BASELINE, "--baseline", "b.json", "--markdown", "s.md", top="[variants.new]"
+        BASELINE,
+        "--baseline",
+        "b.json",
+        "--markdown",
+        "s.md",
+        "--missing",
+        "warn",
+        top="[variants.new]",
     )
     for text in (out, Path("s.md").read_text()):
         assert "Not in the baseline: variant new" in text

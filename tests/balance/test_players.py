@@ -1,6 +1,5 @@
 """`calibrate` and the `players` key, on synthetic players."""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from tests.bench.players import Pack
 from tests.support import ROOT, cli, command, quick_run, write
 
 QUICK = {"workers": 1, "report": False, "games": 200}
-SAMPLE = ROOT / "tests/formats/players-1"
 
 
 @pytest.fixture(scope="module")
@@ -203,14 +201,14 @@ def test_a_sheet_is_read_as_analytics_exports_it(header, cells, expected):
     ("text", "words"),
     [
         ("level,attempts,wins\nlevle_3,5,2", "line 2: no level 'levle_3'; did you mean"),
-        ("level,attempts,wins\n3,5,7", "line 2: 7 wins are more than its 5 attempts"),
+        ("level,attempts,wins\n3,5,7", "line 2: 7 under 'wins' is more than 5 under 'attempts'"),
         ("level,attempts,wins\n3,5,2\n4,0,0", "results for 1 of the levels .* at least 10"),
-        ("level,attempts,wins\n3,5,2\n3,5,2", "line 3: level_3 already has a row"),
-        ("level,attempts,wins\n3,5,", "needs both attempts and wins"),
+        ("level,win_rate\n3,0.4\n3,0.4", "line 3: level_3 already has a row"),
+        ("level,attempts,wins\n3,5,", "needs both 'attempts' and 'wins'"),
         ("level,attempts,wins\n3,5.5,2", "not a whole number"),
         ("level,attempts\n3,5", "needs the columns attempts and wins"),
-        ("level,win_rate\n3,35", "write 35% or 0.35"),
-        ("level,win_rate\n3,n/a", "'n/a' will not do"),
+        ("level,win_rate\n3,35\n4,0.3", "write 35% or 0.35"),
+        ("level,win_rate\n3,low", "'low' will not do"),
         ("level,attempts_per_win\n3,0.4", "at least 1 attempt"),
     ],
 )
@@ -239,9 +237,3 @@ def test_any_game_that_can_be_won_is_calibrated(game, bot, level):
     rows = (f"{number},{0.7 * rate:.4f}" for number, rate in enumerate(rates, 1))
     found = simtiles.calibrate(table, write("d.csv", "\n".join(["level,win_rate", *rows])), **QUICK)
     assert found.predictive and found.accuracy["errors"]["model"]["mean"] < 0.1
-
-
-def test_a_model_of_format_1_predicts_as_it_did():
-    stored = json.loads((SAMPLE / "predicted.json").read_text())
-    table = quick_run(SAMPLE / "scenario.toml").table("players")
-    assert table.select("predicted", "low", "high").row(0) == pytest.approx(tuple(stored))

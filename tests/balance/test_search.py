@@ -67,7 +67,7 @@ def test_tune_finds_the_energy_and_its_block_can_be_pasted():
         1,
     )
     assert code == 0 and out.endswith("[variants.tuned]\nenergy = 10\n")
-    run = simtiles.open_run("reports/s")
+    run = simtiles.open_run("reports/s-tune")
     assert run.scenario.seed != 1
     assert run.table("tune").filter(variant="energy=20")["n"].item() <= 128
 
@@ -126,10 +126,10 @@ def test_the_pack_separates_the_bots_and_its_metrics_are_those_of_the_rows():
     own = {"level": "07-fence", "bot": "greedy"}
     summary = dict(run.summary.filter(**own).select("metric", "mean").rows())
     won, lost = games.filter(**own, won=True), games.filter(**own, won=False)
-    assert summary["moves_left_on_wins"] == pytest.approx(21 - won["moves"].mean())
+    assert summary["moves_left_on_wins"] == pytest.approx(23 - won["moves"].mean())
     assert summary["goal_left_on_losses"] == pytest.approx(lost["goal_left"].mean())
     assert summary["near_miss_share"] == (lost["goal_left"] <= 0.1).mean()
-    assert summary["bottleneck_crates"] == lost["unmet_crates"].mean()
+    assert summary["bottleneck_crate"] == lost["unmet_crate"].mean()
     assert summary["p50_score_on_wins"] == won["score"].sort()[(len(won) - 1) // 2]
     assert "bottleneck_jelly" not in summary
     skill = run.table("skill").filter(level="07-fence").row(0, named=True)
@@ -210,10 +210,10 @@ def test_targets_as_spreadsheets_save_them(text):
     [
         ("level,win_rate\n03-puddle,35", "line 2: win_rate is a share"),
         ("level,win_rate\n03-puddle,0,35", "line 2: it has more cells"),
-        ("level;score\n03-puddle;1,234", "line 2: the comma"),
+        ("level;mean score\n03-puddle;1,234", "line 2: the comma"),
         ("level,win_rate\n03-pudle,0.5", "did you mean '03-puddle'"),
-        ("level,winrate\n03-puddle,0.5", "did you mean 'win_rate'"),
-        ("level,moves\n03-puddle,5\n03-puddle,6", "line 3: 03-puddle already has a row"),
+        ("level,win_rte\n03-puddle,0.5", "did you mean 'win_rate'"),
+        ("level,mean moves\n03-puddle,5\n03-puddle,6", "line 3: 03-puddle already has a row"),
     ],
 )
 def test_ambiguous_targets_are_refused(text, reason):

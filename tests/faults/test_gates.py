@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,17 +43,17 @@ def test_a_level_that_the_baseline_lacks_warns_or_fails(saved, with_checks):
     write("levels/c.toml", "move_limit = 5\ngoals.score = 900000")
     if not with_checks:
         write("pack.toml", Path("pack.toml").read_text().partition("[[checks]]")[0])
-    code, out, _ = command("check pack.toml --baseline b.json --markdown s.md")
-    assert code == 0 and "WARNING: the baseline lacks c / base / random" in out
+    code, out, _ = command("check pack.toml --baseline b.json --markdown s.md --missing warn")
+    assert code == 0 and "WARNING: some checks were not made on c / base / random" in out
     assert "**WARNING" in Path("s.md").read_text()
-    code, out, _ = command("check pack.toml --baseline b.json --missing fail")
-    assert code == 1 and "--level c" in out and "--missing fail" in out
+    code, out, _ = command("check pack.toml --baseline b.json")
+    assert code == 1 and "--level c" in out and "--missing warn" in out
 
 
-def test_a_level_that_does_not_load_fails_a_strict_gate(saved):
+def test_a_level_that_does_not_load_fails_the_gate(saved):
     write("levels/b.toml", "torn =")
-    assert command("check pack.toml --baseline b.json --skip-bad-levels").code == 0
-    assert command("check pack.toml --baseline b.json --skip-bad-levels --missing fail").code == 1
+    assert command("check pack.toml --baseline b.json --skip-bad-levels").code == 1
+    assert command("check pack.toml --baseline b.json --skip-bad-levels --missing warn").code == 0
 
 
 def test_the_advice_names_the_baseline_when_that_is_the_limit(saved):
@@ -103,3 +104,72 @@ def test_no_accident_exits_1(accident, monkeypatch):
 
     monkeypatch.setattr("simtiles.api.check.check_loaded", fail)
     assert command("check constant.toml").code == 4
+
+
+GOAL = "move_limit = 17\ngoals.collect = { a = 25, b = 25 }"
+AGAINST = '[[checks]]\nmetric = "win_rate"\nagainst = "baseline"\nmax_drop = 0.05\n'
+
+
+def guarded(checks):
+    for name in "ab":
+        write(f"g/{name}.toml", GOAL)
+    top = 'game = "match3"\ngames = 300\nlevels = "g/*"\n[rules]\ncolors = 5\n[bots.greedy]\n'
+    write("g.toml", top + checks)
+    assert command("check g.toml --save-baseline g.json").code == 0
+
+
+def assert_reproduced(line, status):
+    """Each printed command ends as the first did."""
+    code, out, _ = command(line)
+    printed = re.findall("Reproduce: simtiles (.*)", out)
+    assert code == status and printed
+    assert [command(each).code for each in printed] == [status] * len(printed)
+    return out
+
+
+@pytest.mark.parametrize(
+    "checks", [AGAINST, '[[checks]]\nmetric = "win_rate"\nmin = 0.5\n' + AGAINST + 'level = "a"']
+)
+def test_a_level_that_loses_a_checked_metric_fails(checks):
+    guarded(checks)
+    write("g/b.toml", "move_limit = 17")
+    assert "b / base / greedy" in assert_reproduced("check g.toml --baseline g.json", 1)
+    assert command("check g.toml --baseline g.json --missing warn").code == 0
+
+
+def test_a_variant_that_loses_a_checked_metric_fails():
+    guarded("")
+    check = '[[checks]]\nmetric = "bottleneck_collect"\nagainst = "base"\nmax_rise = 1\n'
+    variants = (
+        "[variants.same]\n[variants.other]\ngoals = { collect = { a = 0, b = 0 }, score = 9 }\n"
+    )
+    write("g.toml", Path("g.toml").read_text() + variants + check)
+    assert "a / other / greedy" in assert_reproduced("check g.toml", 1)
+
+
+@pytest.mark.parametrize("glob", ["*", "[ab]"])
+def test_a_level_that_is_renamed_and_broken_fails(glob):
+    guarded(f'{AGAINST}level = "{glob}"')
+    Path("g/b.toml").unlink()
+    assert command("check g.toml --baseline g.json").code == 0
+    write("g/c.toml", GOAL.replace("17", "1"))
+    assert_reproduced("check g.toml --baseline g.json", 1)
+
+
+def test_changed_setups_that_no_check_covers_are_listed():
+    guarded(AGAINST + 'level = "a"')
+    assert "no check covers" not in command("check g.toml --baseline g.json").out
+    write("g/b.toml", GOAL.replace("17", "1"))
+    assert "no check covers it: level b" in command("check g.toml --baseline g.json").out
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["--skip-bad-levels", "--skip-bad-levels --save-baseline new.json --set move_limit-=2 --out o"],
+)
+def test_every_printed_command_does_what_it_says(flags):
+    guarded("")
+    write("g/draft.toml", "colors = 99")
+    checks = '[[checks]]\nmetric = "win_rate"\nmin = 0.999\n' + AGAINST * ("save" in flags)
+    write("g.toml", Path("g.toml").read_text() + checks)
+    assert_reproduced(f"check g.toml {flags}", 1)

@@ -1,6 +1,7 @@
 """Golden games: `python -m tests.golden.regenerate` writes them again.
 
-They pin results, not rightness. A difference means that stored runs no longer replay.
+They pin results, not rightness. Unless a shipped level was edited, a difference means that
+stored runs no longer replay.
 """
 
 import tempfile
@@ -8,6 +9,9 @@ from pathlib import Path
 
 import simtiles
 from simtiles.builtin import NAMES, find_game
+from tests.support import ROOT
+
+PACKS = {"match3": ["match3-levels", "saga", "blast"], "bubble": ["bubble-levels"]}
 
 
 def path_of(name):
@@ -22,6 +26,11 @@ def golden(name):
         run = simtiles.run(scenario, out=folder, workers=1, report=False)
         lines = [f"rules version {game.rules_version}"]
         lines += [f"{setup.bot} {run.digest_of(setup)}" for setup in run.scenario.setups]
+    for pack in PACKS.get(name, ()):
+        with tempfile.TemporaryDirectory() as folder:
+            options = {"games": 20, "variants": ["base"], "workers": 1, "report": False}
+            run = simtiles.run(ROOT / f"scenarios/{pack}.toml", out=folder, **options)
+        lines += [f"{s.level} {s.bot} {run.digest_of(s)[:16]}" for s in run.scenario.setups]
     trace = simtiles.replay(scenario, bot="greedy")
     lines += ["", *trace["board"]]
     for move in trace["moves"][:5]:

@@ -107,7 +107,7 @@ def test_extra_moves_stop_at_the_cap_and_a_plugin_need_not_play_them():
 def test_goals_over_time_are_what_replays_give():
     run = quick_run(SAGA, levels=["04-garden-gate"], games=GAMES, **GREEDY)
     games = [simtiles.replay(run.scenario, game=game)["moves"] for game in range(GAMES)]
-    left = [[moves[:n][-1]["goals_left"]["jelly"] / 15 for moves in games] for n in range(1, 15)]
+    left = [[moves[:n][-1]["goals_left"]["jelly"] / 15 for moves in games] for n in range(1, 14)]
     found = run.curves.filter(name="left_jelly")["y"].to_list()
     assert found == pytest.approx([1, *np.mean(left, axis=1)], abs=1e-4)
 

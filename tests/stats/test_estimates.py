@@ -97,9 +97,9 @@ def test_a_percentiles_bounds_are_the_tabled_order_statistics():
 
 
 def test_what_was_never_seen_is_not_called_impossible():
-    assert estimate(metric("pairs"), {"pairs": np.zeros(100, int)}).high == pytest.approx(
-        0.037, abs=0.001
-    )
+    assert estimate(metric("pairs"), {"pairs": np.zeros(100, int)}).high == inf
+    share = estimate(metric("share(pairs > 0)"), {"pairs": np.zeros(100, int)})
+    assert share.high == pytest.approx(0.037, abs=0.001)
     attempts = estimate(metric("attempts_per_win"), {"won": np.zeros(100, bool)})
     assert (attempts.mean, attempts.high) == (inf, inf) and 27 < attempts.low < 28
 

@@ -1,7 +1,6 @@
 import csv
 import errno
 import json
-import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 import simtiles
 from simtiles import InputError, RunError
 from simtiles.store.manifest import write_manifest
-from tests.support import ROOT, cli, quick_run, write
+from tests.support import cli, quick_run, write
 
 SCENARIO = {"game": "tapmerge", "games": 100}
 
@@ -18,7 +17,7 @@ def test_what_a_run_folder_holds():
     run = quick_run(write("my.toml", "game = 'tapmerge'\ngames = 100\n[variants.v]"))
     assert run.path == Path("reports/my")
     manifest = json.loads((run.path / "run.json").read_text())
-    assert (manifest["format"], manifest["complete"], manifest["digest"]) == (2, True, run.digest)
+    assert (manifest["format"], manifest["complete"], manifest["digest"]) == (3, True, run.digest)
     for name, columns in {
         "summary": "metric,mean,low,high,sd,n",
         "distributions": "name,value,count",
@@ -141,26 +140,3 @@ def test_no_name_becomes_a_formula_or_leaves_the_folder(tmp_path):
     assert run.summary["variant"].unique(maintain_order=True).to_list() == ["base", *names]
     assert set(run.games.collect()["variant"]) == {"base", *names}
     assert all(run.path.resolve() in path.parents for path in tmp_path.rglob("*") if path.is_file())
-
-
-@pytest.mark.parametrize(
-    "stored", sorted(ROOT.glob("tests/formats/[0-9]*")), ids=lambda path: path.name
-)
-def test_what_each_format_stored_still_opens_whole(stored):
-    shutil.copytree(stored, ".", dirs_exist_ok=True)
-    for folder in Path().glob("*/run.json"):
-        run = simtiles.open_run(folder.parent)
-        games = run.games.collect()
-        assert len(games) == run.scenario.games * len(run.scenario.setups)
-        assert run.summary.filter(metric="score")["mean"].mean() == pytest.approx(
-            games["score"].mean()
-        )
-        assert len(run.curves) and len(run.distributions)
-        assert cli("report", run.path).code == cli("replay", run.path, "--game", 3).code == 0
-        assert cli("compare", run.path).code == 0
-    options = {"baseline": "baseline.json", "report": False, "workers": 1}
-    verdicts = simtiles.check("scenario.toml", **options)
-    assert (verdicts.status, verdicts.notes) == ("pass", [])
-    text = Path("scenario.toml").read_text()
-    write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\npropeller_weight = 9"))
-    assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]

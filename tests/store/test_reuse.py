@@ -12,7 +12,7 @@ import tomlkit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from simtiles import games as known_games
+from simtiles.builtin import find_game
 from tests.support import command, quick_run, write
 
 GAMES = 30
@@ -112,7 +112,7 @@ def test_nothing_is_kept_from_another_rules_version_or_other_source(monkeypatch)
     scenario = {"game": "tapmerge", "games": GAMES}
     quick_run(scenario, out="out")
     assert kept(quick_run(scenario, out="out")) == GAMES
-    game = replace(known_games.find_game("tapmerge"), rules_version=99)
+    game = replace(find_game("tapmerge"), rules_version=99)
     with mock.patch("simtiles.builtin.tapmerge.GAME", game):
         assert kept(quick_run(scenario, out="out")) == 0
     quick_run(scenario, out="out")

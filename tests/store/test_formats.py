@@ -1,0 +1,87 @@
+"""What each release stored still opens, whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import simtiles
+from tests.support import ROOT, cli, command, quick_run, write
+
+FORMATS = ROOT / "tests/formats"
+RUNS = [path.parent.relative_to(FORMATS).as_posix() for path in FORMATS.glob("*/*/run.json")]
+
+
+@pytest.mark.parametrize("name", sorted(RUNS))
+def test_a_run_opens_reports_and_compares(name):
+    run = simtiles.open_run(shutil.copytree(FORMATS / name, "run"))
+    parts = [pl.read_parquet(path) for path in sorted(Path("run/games").iterdir())]
+    stored = pl.concat(parts, how="diagonal").fill_null(0)
+    assert_frame_equal(run.games.collect(), stored, check_column_order=False)
+    assert len(stored) == run.scenario.games * len(run.scenario.setups)
+    summary, curves = run.summary, run.curves
+    assert len(summary) == len(pl.read_csv("run/summary.csv")) and len(run.distributions)
+    assert cli("report", "run").code == cli("compare", "run", "run").code == 0
+
+    Path("run/curves.csv").unlink()
+    assert cli("report", "run").code == 0
+    rebuilt = simtiles.open_run("run")
+    assert rebuilt.digest == run.digest
+    assert rebuilt.summary["mean"].to_list() == pytest.approx(summary["mean"].to_list())
+    assert rebuilt.curves["y"].to_list() == pytest.approx(curves["y"].to_list())
+
+    code, _, err = cli("replay", "run", "--game", 3)
+    page = Path("run/report.html").read_text()
+    if (run.scenario.game_name, run.manifest["versions"]["rules"]) == ("match3", 1):
+        assert code == 2 and "version 1 of match3's rules" in err
+        assert "cannot be replayed" in page and "simtiles replay" not in page
+        assert cli("games", "run", "--export", "e.jsonl").code == 2
+    else:
+        assert code == 0 and "simtiles replay" in page
+
+
+def test_a_run_that_stored_no_gravity_meant_past():
+    run = simtiles.open_run(shutil.copytree(FORMATS / "1/match3-levels", "run"))
+    assert {setup.rules.gravity for setup in run.scenario.setups} == {"past"}
+
+
+def test_an_older_run_answers_to_both_names_of_the_crate_goal_and_keeps_its_targets():
+    shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
+    old = simtiles.open_run(shutil.copytree(FORMATS / "2/tutorial", "reports/pack"))
+    assert len(simtiles.games(old, "unmet_crates = 0")) > 0
+    new = quick_run("pack.toml", games=10, out="new")
+    assert "bottleneck_crate" in simtiles.compare(old, new, workers=1).table["metric"]
+    code, _, err = command("run pack.toml --games 10")
+    assert code == 0 and "Another version of simtiles" in err
+    assert simtiles.open_run("reports/pack").table("levels")["target"].count() == 2
+
+
+@pytest.mark.parametrize("number", ["1", "2", "3"])
+def test_a_baseline_is_judged_against(number):
+    shutil.copytree(FORMATS / number, ".", dirs_exist_ok=True)
+    options = {"baseline": "baseline.json", "report": False, "workers": 1}
+    verdicts = simtiles.check("scenario.toml", **options)
+    entries = json.loads(Path("baseline.json").read_text())["entries"]
+    stored = [e["metrics"].get(verdicts.results[0].metric, {}).get("mean") for e in entries]
+    assert [result.base for result in verdicts.results] == pytest.approx(
+        [mean for mean in stored if mean is not None]
+    )
+    assert not verdicts.count("fail")
+    assert any("save it again" in note for note in verdicts.notes) == (number != "3")
+    text = Path("scenario.toml").read_text()
+    write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\npropeller_weight = 9"))
+    assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]
+
+
+def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for():
+    shutil.copytree(FORMATS / "players-1", ".", dirs_exist_ok=True)
+    Path("run/players.csv").unlink()
+    assert cli("report", "run").code == 0
+    found = simtiles.open_run("run").table("players").select("predicted", "low", "high")
+    assert found.row(0) == pytest.approx(tuple(json.loads(Path("predicted.json").read_text())))
+    code, _, err = command("run scenario.toml")  # today's bots would mislead it
+    assert code == 2 and "fitted on version 1 of match3" in err and "calibrate again" in err
+    assert command("run scenario.toml --bot greedy").code == 0
