@@ -15,8 +15,10 @@ from simtiles.core.follower import Follower
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.settings import Bot
 from simtiles.core.text import fold_name
-from simtiles.play.logs import read_logs
-from simtiles.play.referee import Outcome, follow
+from simtiles.play.logs import SEED, read_logs
+from simtiles.play.outcome import LANDING, Outcome
+from simtiles.play.referee import follow
+from simtiles.play.seeded import follow_seed
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.load import build, pick_name
 from simtiles.scenario.model import KEYS, Setup
@@ -42,30 +44,20 @@ def verify(
     A game's own `level`, `variant` and `bot` choose its rules, unless the first two are given.
     """
     judge = _Judge(scenario, {"level": level, "variant": variant}, overrides, plugins)
-    found, cases, kept = (
-        Verification(events=judge.game.follower_type().EVENTS),
-        list[Case](),
-        Counter[bool](),
-    )
+    found, cases, kept = Verification(judge.game.follower_type()), list[Case](), Counter[bool]()
     for line in read_logs(Path(log), judge.game.follower_type()):
         try:
             outcome = judge.follow(line)
         except InputError as error:
             raise InputError(f"{log}: line {line[0]}: {error}") from None
+        found.add(line[0], outcome)
         agrees = not outcome.differences
-        found.games += 1
-        found.agree += agrees
-        found.moves.update(outcome.moves)
-        found.compared.update(outcome.compared)
-        for difference in outcome.differences:
-            found.kinds.setdefault(difference.kind, []).append(line[0])
-            found.first.setdefault(difference.kind, difference)
         if kept[agrees] < _TRIED:
             kept[agrees] += 1
             cases.append(Case(line, outcome, judge.knobs(line)))
     if not found.games:
         raise InputError(f"{log}: line 1: it holds no game; write one JSON object a line")
-    if not found.passed:
+    if found.status == "fail":
         found.explanations = explain(cases, judge.follow, judge.is_quick)
     return found
 
@@ -85,10 +77,19 @@ class _Judge:
         self._names = lru_cache(_KEPT)(self._find_names)
         self._setup = lru_cache(_KEPT)(self._build_setup)
         self._follower = lru_cache(_KEPT)(self._build_follower)
+        self._seeded_follower = lru_cache(_KEPT)(self._build_follower)
         self._knobs = lru_cache(_KEPT)(self._find_knobs)
 
     def follow(self, line: Line, key: str = "", value: Any = None) -> Outcome:
-        return follow(self._follower(*self._choice(line, key, value)), self.game, line[1])
+        log, choice = line[1], self._choice(line, key, value)
+        seeded = SEED in log and follow_seed(self._seeded_follower(*choice), self.game, log)
+        if seeded and [each.kind for each in seeded.differences] != [LANDING]:
+            return seeded
+        # Only this way can play go on from the log's board, after pieces that land elsewhere.
+        outcome = follow(self._follower(*choice), self.game, log)
+        if seeded and not outcome.differences:
+            return replace(seeded, differences=[replace(seeded.differences[0], kind="board")])
+        return outcome
 
     def knobs(self, line: Line) -> Mapping[str, tuple[Any, Any]]:
         return self._knobs(*self._choice(line))

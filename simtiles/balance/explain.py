@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.core.follower import Event
-from simtiles.play.referee import Difference, Outcome
+from simtiles.core.follower import Follower
+from simtiles.play.outcome import Difference, Outcome
 
 Line: TypeAlias = tuple[int, Json]  # a logged game, with its line number
 # Follows a game with one rule changed. Raises InputError if the rules then do not fit together.
@@ -24,25 +24,48 @@ class Explanation:
     rule: str
     value: Any
     agree: int
+    undecided: int  # these too show no difference
     games: int  # those that it was tried on
     compared: int  # a change can also hide a difference behind chance, and then compares less
 
 
 @dataclass
 class Verification:
+    follower: type[Follower[Any]] = field(repr=False)  # it knows the keys of the game's logs
     games: int = 0
-    agree: int = 0
+    agree: int = 0  # with no difference, and nothing left out
+    undecided: int = 0  # with no difference in what could be compared
     # By how far they were compared: "whole", "first_round", "chance" and "unreached".
     moves: Counter[str] = field(default_factory=Counter)
     compared: Counter[str] = field(default_factory=Counter)  # times, by key of the log
+    # In the undecided games: times, by key; and for each reason, the lines with their first moves.
+    not_compared: Counter[str] = field(default_factory=Counter)
+    gaps: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     kinds: dict[str, list[int]] = field(default_factory=dict)  # the lines that differ in each way
     first: dict[str, Difference] = field(default_factory=dict)  # of each kind
     explanations: list[Explanation] = field(default_factory=list)
-    events: Mapping[str, Event] = field(default_factory=dict, repr=False)  # the game's
+
+    @property
+    def status(self) -> str:
+        return "fail" if self.kinds else "undecided" if self.undecided else "pass"
 
     @property
     def passed(self) -> bool:
-        return self.agree == self.games
+        return self.status == "pass"
+
+    def add(self, line: int, outcome: Outcome) -> None:
+        self.games += 1
+        self.agree += outcome.status == "pass"
+        self.moves.update(outcome.moves)
+        self.compared.update(outcome.compared)
+        for difference in outcome.differences:
+            self.kinds.setdefault(difference.kind, []).append(line)
+            self.first.setdefault(difference.kind, difference)
+        if outcome.status == "undecided":
+            self.undecided += 1
+            self.not_compared.update(outcome.not_compared)
+            for reason, move in outcome.gaps.items():
+                self.gaps.setdefault(reason, []).append((line, move))
 
 
 @dataclass(frozen=True)
@@ -80,7 +103,7 @@ def explain(
     """The best changes first. Those that need other kernels wait until nothing else has done."""
     probes = [case for case in cases if case.outcome.differences][:_PROBES]
     changes = {repr(change): change for case in probes for change in _changes(case, trial)}
-    before = sum(not case.outcome.differences for case in cases)
+    before = sum(bool(case.outcome.differences) for case in cases)
     found: list[Explanation] = []
     for quick in (True, False):
         for key, value in changes.values():
@@ -89,25 +112,36 @@ def explain(
             if all(_tried(trial, case, key, value).differences for case in probes):
                 continue
             outcomes = [_tried(trial, case, key, value) for case in cases]
-            agree = sum(not outcome.differences for outcome in outcomes)
+            counts = Counter(outcome.status for outcome in outcomes)
             compared = sum(outcome.compared.total() for outcome in outcomes)
-            if agree > before:
-                found.append(Explanation(key, value, agree, len(cases), compared))
-        found.sort(key=lambda each: (-each.agree, -each.compared))
-        if found and found[0].agree == len(cases):
-            best = [each for each in found if each.agree == len(cases)]
-            return [each for each in best if each.compared == best[0].compared][:_SHOWN]
+            each = Explanation(
+                key, value, counts["pass"], counts["undecided"], len(cases), compared
+            )
+            found += [each] if _differing(each) < before else []
+        found.sort(key=lambda each: (_differing(each), -each.agree, -each.compared))
+        if found and not _differing(best := found[0]):
+            rank = (0, best.agree, best.compared)
+            return [e for e in found if (_differing(e), e.agree, e.compared) == rank][:_SHOWN]
     best_of_rule = {each.rule: each for each in reversed(found)}
     return [each for each in found if best_of_rule[each.rule] is each][:_SHOWN]
+
+
+def _differing(explanation: Explanation) -> int:
+    return explanation.games - explanation.agree - explanation.undecided
 
 
 def _tried(trial: Trial, case: Case, key: str, value: Any) -> Outcome:
     if key not in case.knobs:  # an element that this game's level lacks
         return case.outcome
     try:
-        return trial(case.line, key, value)
+        outcome = trial(case.line, key, value)
     except InputError:
         return case.outcome
+    kinds = (each.kind for each in case.outcome.differences)
+    if any(outcome.not_compared[kind] and not outcome.compared[kind] for kind in kinds):
+        return case.outcome  # it only puts what differed beyond comparing
+    # The seed dealt the logged opening, so rules under which it deals another are not the log's.
+    return case.outcome if case.outcome.seeded and not outcome.seeded else outcome
 
 
 def _changes(case: Case, trial: Trial) -> Iterator[tuple[str, Any]]:

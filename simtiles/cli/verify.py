@@ -1,7 +1,7 @@
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
-from simtiles.cli.exits import FAILED, leave
+from simtiles.cli.exits import FAILED, UNDECIDED, leave
 from simtiles.cli.flags import (
     AsJson,
     PluginFiles,
@@ -18,6 +18,10 @@ def verify(
     log: Annotated[str, argument("LOG.jsonl", "A client's games, one to a line.")],
     level: Annotated[str | None, option("--level", "NAME", "In place of each game's own.")] = None,
     variant: Annotated[str | None, option("--variant", "NAME", "Likewise.")] = None,
+    undecided: Annotated[
+        Literal["pass", "fail"] | None,
+        option("--undecided", "pass|fail", "Exits 0 or 1, not 3, if something was not compared."),
+    ] = None,
     sets: Sets = None,
     plugin: PluginFiles = None,
     as_json: AsJson = False,
@@ -35,13 +39,14 @@ def verify(
         first = {kind: asdict(difference) for kind, difference in found.first.items()}
         explanations = list(map(asdict, found.explanations))
         shown = {
+            "status": found.status,
             "passed": found.passed,
-            **{key: value for key, value in vars(found).items() if key != "events"},
+            **{key: value for key, value in vars(found).items() if key != "follower"},
             "first": first,
             "explanations": explanations,
         }
         print(to_json(shown))
     else:
         print("\n".join(verification_lines(found)))
-    if not found.passed:
-        leave(FAILED)
+    status = found.status if found.status != "undecided" or not undecided else undecided
+    leave({"pass": 0, "fail": FAILED, "undecided": UNDECIDED}[status])

@@ -2,9 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -44,10 +45,10 @@ class Event:
 
 
 class Chance(IntEnum):
-    """How much of a step was drawn at random, and so cannot be held against a log."""
+    """How much of a step was drawn at random, so that a client's may have gone otherwise."""
 
     NONE = 0
-    NEW_TILES = 1  # only what the new tiles are
+    NEW_TILES = 1  # only what a board can be asked: the new tiles, or the order of a shuffle
     SETTLING = 2  # also where pieces came to rest
     ALL = 3
 
@@ -57,9 +58,15 @@ class Follower(ABC, Generic[B]):
     TILE: ClassVar[re.Pattern[str]]  # of an item of `refill_queue`
     TOKEN: ClassVar[str]  # of a cell of `board`
     NOTES: ClassVar[tuple[str, ...]] = ()  # what is compared of a move, with its score and grids
+    OF_ONE_MOVE: ClassVar[tuple[str, ...]] = ()  # the notes that say nothing of a refused move
+    RUNNING: ClassVar[tuple[str, ...]] = ("score",)  # the values that a move hands on to the next
+    ADVICE: ClassVar[str] = ""  # what else a client can log, to leave less to chance
     # A log's own keys for this game, with their types: of the whole game, and of each move.
     GAME_KEYS: ClassVar[Mapping[str, Any]] = {}
     MOVE_KEYS: ClassVar[Mapping[str, Any]] = {}
+    # What else our traces hold. Only a game that is played from its seed can be held to these.
+    TRACED_MOVE_KEYS: ClassVar[tuple[str, ...]] = ()
+    TRACED_ROUND_KEYS: ClassVar[tuple[str, ...]] = ()
     GRIDS: ClassVar[tuple[str, ...]] = ("board",)  # those that a log may give of a position
     EVENTS: ClassVar[Mapping[str, Event]] = {
         "cleared": Event("the cells cleared"),
@@ -74,6 +81,13 @@ class Follower(ABC, Generic[B]):
         self.batch, self.game = batch, batch.games[0]
         self.words = batch.games.view(np.int64)
         self.live, self.actions = np.zeros((2, 1), np.int64)
+        self.move_limit: int | None = None
+        self._used_before_step = 0
+
+    @cached_property
+    def grids(self) -> set[str]:
+        """Those that make a whole position under these rules."""
+        return set(self.batch.position())
 
     @classmethod
     def fit(cls, rules: Any, log: Json) -> Json:
@@ -96,7 +110,13 @@ class Follower(ABC, Generic[B]):
 
     @abstractmethod
     def begin(self, log: Json) -> set[str]:
-        """Take up a log's opening. Gives the running values, such as the score, left unknown."""
+        """Take up a log's opening. Gives the running values, such as the score, left to a guess."""
+
+    def opening_facts(self, log: Json) -> Iterator[tuple[str, Any, Any]]:
+        """Keys of the opening, once it is in place, that the rules decide: ours, and the log's."""
+        for key, ours in {"score": int(self.words[SCORE]), **self.opening_notes()}.items():
+            if log.get(key) is not None:
+                yield key, ours, round(log[key], 3)
 
     @abstractmethod
     def place(self, position: Json) -> bool:
@@ -112,8 +132,20 @@ class Follower(ABC, Generic[B]):
         self.words[SCORE] = values.get("score") or 0
         return {"score"} if values.get("score") is None else set()
 
-    def cuts_short(self, unknown: set[str]) -> bool:
-        """Whether, for want of these values, a last move may go on after the client's has won."""
+    def lacks(self, values: Json) -> set[str]:
+        """The running values that these do not settle."""
+        kept = self.words.copy()
+        lacking = self.adopt(values)
+        self.words[:] = kept
+        return lacking
+
+    def values(self, keys: Collection[str]) -> Json:
+        """Our score, and at least these notes."""
+        notes = self.batch.notes() if any(key != "score" for key in keys) else {}
+        return {"score": int(self.words[SCORE]), **notes}
+
+    def hangs_on(self, unsure: set[str], is_last_move: bool) -> bool:
+        """Whether the last step could have gone otherwise, if our guess at these is wrong."""
         return False
 
     def supply(self, tiles: Sequence[Any]) -> None:
@@ -127,9 +159,13 @@ class Follower(ABC, Generic[B]):
         """Raises InputError, with the reason, if the rules forbid the logged move."""
         return self.batch.action(move["move"])
 
+    def check_form(self, move: Json) -> None:
+        """Likewise, if no board that could follow ours allows it."""
+        self.batch.action(move["move"])
+
     def step(self) -> Chance:
-        """Play `actions` to the next pause."""
-        before = self.words[:4].tolist()
+        """Play `actions` to the next pause. All that it changes must lie in the game's record."""
+        before, self._used_before_step = self.words[:4].tolist(), self.used()
         self.batch.step(self.live, self.actions, True)
         after = self.words[:4].tolist()
         if before[EFFECTS] != after[EFFECTS]:
@@ -137,6 +173,36 @@ class Follower(ABC, Generic[B]):
         if before[TILES] != after[TILES]:
             return Chance.NEW_TILES if self.words[RESOLVING] else Chance.ALL
         return Chance.NONE
+
+    def drawn_cells(self) -> list[list[int]]:
+        """The cells whose new tiles the last step drew, as the queue had run out."""
+        return [cell for cell, _ in self.batch.arrivals()][self.used() - self._used_before_step :]
+
+    def could_arrive(self, token: str, drawn: str | None = None) -> bool:
+        """Whether the rules ever deal this, as a tile of the queue or in place of a `drawn` one."""
+        return True
+
+    def shuffled(self) -> bool:
+        """Whether the last step ended the move with a shuffle."""
+        return False
+
+    def take_shuffle(self, position: Json) -> bool:
+        """Put the pieces that we shuffled in the logged order. False if that cannot be theirs."""
+        return False
+
+    # What can be told without following a move.
+
+    def unrest(self) -> str | None:
+        """Why no move could have left the position in hand, if none could."""
+        return None
+
+    def contradiction(self) -> str | None:
+        """Why what was taken on trust from the log's boards cannot be so, if it cannot."""
+        return None
+
+    def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
+        """Whether a game surely did not end so, given its last logged move."""
+        return False
 
     def opening_notes(self) -> Json:
         """What a log says of an opening, beyond its grids."""

@@ -1,11 +1,12 @@
 """Logs: a client's games, or ours, one JSON object a line."""
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Required
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from simtiles.core.batch import Json
@@ -14,6 +15,13 @@ from simtiles.core.follower import Count, Follower, Rows, Word, lenient
 from simtiles.core.text import split_moves
 
 MAX_LINE = 50_000_000
+SEED = "simtiles_seed"  # of a game that we exported: "seed:game", as text, which no reader rounds
+
+
+def _seed(text: str) -> str:
+    if not re.fullmatch("[0-9]{1,19}:[0-9]{1,19}", text) or max(map(int, text.split(":"))) >= 2**63:
+        raise ValueError("leave it as it was exported, or remove it")
+    return text
 
 
 def _table(name: str, keys: Mapping[str, Any]) -> Any:
@@ -28,10 +36,12 @@ def _reader(follower: type[Follower[Any]]) -> TypeAdapter[Json]:
     events = {key: e.item if e.single else listed[e.item] for key, e in follower.EVENTS.items()}
     running = position | {"score": Annotated[int, Field(ge=0, lt=2**63)]}
     move: Json = {"move": Required[Word], "legal": bool, "refills": Count}
-    move["rounds"] = listed[_table("Round", position | events)]
+    move |= dict.fromkeys(follower.TRACED_MOVE_KEYS, Any)
+    traced = dict.fromkeys(follower.TRACED_ROUND_KEYS, Any)
+    move["rounds"] = listed[_table("Round", position | events | traced)]
     log: Json = {"level": str | None, "variant": str | None, "bot": str | None, "end": Word | None}
     log["moves"] = Required[listed[_table("Move", {**running, **move, **follower.MOVE_KEYS})]]
-    log["refill_queue"] = listed[Word]
+    log |= {"refill_queue": listed[Word], SEED: Annotated[str, AfterValidator(_seed)]}
     return TypeAdapter(_table("Log", {**running, **log, **follower.GAME_KEYS}))
 
 

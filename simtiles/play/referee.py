@@ -1,121 +1,222 @@
 """One logged game, played again under our rules, move by move."""
 
 from collections import Counter
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
-from simtiles.core.batch import END, RESOLVING, SCORE, Json
+from simtiles.core.batch import CAPPED, END, MOVES, OUT_OF_MOVES, SCORE, Json
 from simtiles.core.errors import InputError
-from simtiles.core.follower import Chance, Follower
+from simtiles.core.follower import Follower
 from simtiles.core.game import Game
-from simtiles.core.text import Grid, write_grid
+from simtiles.play.comparing import Comparer, Mismatch
+from simtiles.play.logged_move import Knowledge, LoggedMove, Unfollowed
+from simtiles.play.outcome import (
+    EARLIER_VALUES,
+    NEW_TILES,
+    NO_DRAW,
+    NO_MOVES,
+    NO_POSITION,
+    Outcome,
+)
 
-LANDING = "landing"  # the kind of a difference in nothing but where pieces came to rest
+DRAWS = 4096  # the most that are tried, from one logged position to the next
+_LATER_DRAWS = 32  # in a game that is undecided already, so that a wrong log does not take hours
 _RESUPPLY = 5000  # half of what a game's queue holds
-_ANY = "?"
+_GOES_ON = "play goes on"
+_CANNOT_HOLD = "this level has other cells, elements or layers"
 
 
-@dataclass(frozen=True)
-class Difference:
-    kind: str  # a key of the log, or "legal", "rounds", "end" or LANDING
-    move: int  # from 1; 0 is the opening
-    round: int | None
-    ours: Any
-    theirs: Any
-    # Rows of tokens. For a round's events, both are the board that the round began with.
-    our_grid: list[str]
-    their_grid: list[str]
+def follow(follower: Follower[Any], game: Game, log: Json, draws: int = DRAWS) -> Outcome:
+    return Referee(follower, game, log, draws).judge()
 
 
-@dataclass
-class Outcome:
-    differences: list[Difference] = field(default_factory=list)  # at most one landing, then another
-    # Moves by how far they were compared: "whole", "first_round", "chance" or "unreached".
-    moves: Counter[str] = field(default_factory=Counter)
-    compared: Counter[str] = field(default_factory=Counter)  # by key
-
-
-class _Differs(Exception):
-    pass
-
-
-def follow(follower: Follower[Any], game: Game, log: Json) -> Outcome:
-    referee = _Referee(follower, game, dict(log))
-    with suppress(_Differs):
-        referee.play()
-    outcome = referee.outcome
-    outcome.moves["unreached"] += len(log["moves"]) - outcome.moves.total()
-    return outcome
-
-
-class _Referee:
-    def __init__(self, follower: Follower[Any], game: Game, log: Json) -> None:
-        self.outcome = Outcome()
-        self._follower, self._batch, self._game, self._log = follower, follower.batch, game, log
-        self._unknown = follower.begin(log)
+class Referee:
+    def __init__(self, follower: Follower[Any], game: Game, log: Json, draws: int) -> None:
+        self._outcome, self._follower, self._game = Outcome(), follower, game
+        self._log = dict(log)  # a follower may fill in the opening
+        self._comparer = Comparer(follower, game, self._log)
+        self._known = Knowledge(set(), draws)
         self._tiles: list[str] = log.get("refill_queue", [])
-        self._supplied_from, self._move, self._round = 0, 0, 0
-        self._shown: list[str] = log["board"]  # the last board that both sides had
-        self._end_is_known = True
+        self._supplied_from = 0
+        self._played = 0  # moves that the client did not refuse
+        self._least_score = 0
+        self._has_position = self._has_end = True  # ours are surely the client's
+        self._has_notes = False  # they are up to date, as after a move that we played
+        self._reason = EARLIER_VALUES  # for which the last move left something unknown
 
-    def play(self) -> None:
-        follower, log = self._follower, self._log
-        if not follower.resume(log):
-            self._cannot_hold(log)
-        follower.supply(self._tiles)
-        for self._move, move in enumerate(log["moves"], 1):
-            self._round = 0
-            if follower.words[END]:
-                if self._end_is_known:
-                    self._differ("end", self._end(), "play goes on")
-                follower.resume(self._batch.position())
-            first_tile = self._first_tile()
-            if self._is_played(move) and not self._play(move, first_tile):
-                return
-        if log.get("end") and self._end_is_known and log["end"] != "capped":
-            self._compare("end", self._end() or "play goes on", log["end"])
-
-    def _end(self) -> str:
-        return self._game.end_names[int(self._follower.words[END])]
-
-    def _is_played(self, move: Json) -> bool:
-        self.outcome.compared["legal"] += 1
+    def judge(self) -> Outcome:
+        outcome, comparer = self._outcome, self._comparer
         try:
-            self._follower.actions[0] = self._follower.action(move)
-        except InputError as error:
-            if move.get("legal", True):
-                self._differ("legal", f"illegal: {error}", f"{move['move']} was played")
-            self.outcome.moves["whole"] += 1
-            return False
-        if not move.get("legal", True):
-            self._differ("legal", "legal", f"{move['move']} was refused")
-        return True
+            self._open()
+            for comparer.move, move in enumerate(self._log["moves"], 1):
+                comparer.round = 0
+                self._follow(move)
+            self._finish()
+        except Mismatch as found:
+            difference = comparer.describe(found)
+            if not self._has_position:  # ours is then a board that the client never had
+                difference = replace(difference, our_grid=[], their_grid=[])
+            outcome.differences.append(difference)
+        outcome.differences[:0] = [comparer.landing] if comparer.landing else []
+        outcome.compared.update(comparer.done)
+        outcome.moves["unreached"] += len(self._log["moves"]) - outcome.moves.total()
+        return outcome
 
-    def _play(self, move: Json, first_tile: int) -> bool:
-        """False if there is no board to go on from."""
-        follower, rounds = self._follower, move.get("rounds")
-        may_stop_early = self._move == len(self._log["moves"]) and follower.cuts_short(
-            self._unknown
-        )
-        while (chance := follower.step()) < Chance.ALL and follower.words[RESOLVING]:
-            self._round += 1
-            if rounds is not None:
-                if self._round > len(rounds):
-                    self._differ("rounds", f"{self._round} or more", len(rounds))
-                self._compare_round(rounds[self._round - 1], chance)
-            if chance or may_stop_early:
-                chance = chance or Chance.ALL
-                break
-        if chance:
-            self.outcome.moves["first_round" if chance == Chance.NEW_TILES else "chance"] += 1
-            return self._take_over(move, first_tile)
-        played, self._round = self._round, 0
-        if rounds is not None:
-            self._compare("rounds", played, len(rounds))
-        self._compare_move(move)
-        self.outcome.moves["whole"] += 1
-        return True
+    def _open(self) -> None:
+        follower, log = self._follower, self._log
+        self._known.unsure = follower.begin(log)
+        deal_ended = bool(follower.words[END])
+        if not follower.resume(log):
+            raise self._comparer.refuse_board(log["board"], _CANNOT_HOLD)
+        for key, ours, theirs in follower.opening_facts(log):
+            if ours != theirs:
+                raise Mismatch(key, ours, theirs)
+        for tile in sorted(set(self._tiles)):
+            if not follower.could_arrive(tile):
+                raise Mismatch("refill_queue", f"{tile} is never dealt", f"{tile} arrives")
+        follower.supply(self._tiles)
+        self._least_score = int(follower.words[SCORE])
+        if not log["moves"]:  # whether a game ends at once is judged as it is dealt
+            self._has_end = not deal_ended and follower.batch.legal(follower.live).any()
+
+    def _follow(self, move: Json) -> None:
+        follower, comparer, is_played = self._follower, self._comparer, move.get("legal", True)
+        if follower.words[END]:
+            if self._has_end:
+                raise Mismatch("end", self._end(), _GOES_ON)
+            self._play_on()
+        if is_played and self._played == follower.move_limit:
+            raise Mismatch("end", self._game.end_names[OUT_OF_MOVES], _GOES_ON)
+        self._played += is_played
+        first_tile, done = self._first_tile(), len(comparer.done)
+        try:
+            self._choose(move)
+        except InputError as error:
+            if is_played:
+                comparer.same("legal", f"illegal: {error}", f"{move['move']} was played")
+        else:
+            if not is_played and self._has_position:
+                comparer.same("legal", "legal", f"{move['move']} was refused")
+        if not self._has_position:
+            self._outcome.moves["unreached"] += 1
+            self._note_gap(self._reason)
+            self._note_gap(NO_POSITION)
+            self._list_missed(move, done)
+            self._take_over(move, first_tile, 0)
+            return
+        comparer.done.append("legal")
+        if is_played:
+            self._play(move, first_tile, done)
+        else:
+            self._stand_still(move)
+
+    def _choose(self, move: Json) -> None:
+        """Raises InputError if the move is illegal here, or, with no position, on any board."""
+        if self._has_position:
+            self._follower.actions[0] = self._follower.action(move)
+        else:
+            self._follower.check_form(move)
+
+    def _new_move(self, move: Json) -> LoggedMove:
+        is_last = self._comparer.move == len(self._log["moves"])
+        return LoggedMove(self._comparer, self._known, move, is_last)
+
+    def _play(self, move: Json, first_tile: int, done: int) -> None:
+        played, known = self._new_move(move), self._known
+        try:
+            played.play()
+        except Unfollowed as stop:
+            self._outcome.moves["first_round" if stop.reason == NEW_TILES else "chance"] += 1
+            self._outcome.had_chance, self._reason = True, stop.reason
+            self._list_missed(move, done)
+            self._take_over(move, first_tile, played.earned)
+            return
+        self._outcome.had_chance |= played.had_chance
+        self._outcome.moves["whole"] += 1
+        self._reason = EARLIER_VALUES if played.has_position else NO_POSITION
+        if played.missed or not played.has_position:
+            self._list_missed(move, done)
+        self._check_score(move, played.earned)
+        unsure = known.unsure
+        if unsure or played.doubt:
+            # Another draw might have given the same position, and other figures.
+            lacking = self._follower.lacks(move)
+            known.unsure = lacking if played.doubt else lacking & unsure
+        self._has_position, self._has_notes = played.has_position, not played.missed
+        self._has_end = played.has_end and (known.unsure | set(played.missed)) <= {"score"}
+        if played.missed:
+            given = {key: value for key, value in move.items() if value is not None}
+            known.unsure |= self._follower.adopt(
+                self._follower.values(self._follower.NOTES) | given
+            )
+
+    def _stand_still(self, move: Json) -> None:
+        """A refused move changes nothing."""
+        comparer, follower = self._comparer, self._follower
+        for each in move.get("rounds", ()):
+            comparer.events({}, each)
+            comparer.grids(each)
+        comparer.grids(move)
+        lasting = {key: value for key, value in move.items() if key not in follower.OF_ONE_MOVE}
+        unsure = self._known.unsure | set(() if self._has_notes else follower.NOTES)
+        self._outcome.moves["whole"] += 1
+        if missed := comparer.values(lasting, unsure):
+            self._outcome.not_compared.update(missed)
+            self._note_gap(EARLIER_VALUES)
+        self._check_score(move, 0)
+
+    def _note_gap(self, reason: str) -> None:
+        self._outcome.gaps.setdefault(reason, self._comparer.move)
+        if reason in (NO_DRAW, NEW_TILES):
+            self._known.draws = min(self._known.draws, _LATER_DRAWS)
+
+    def _list_missed(self, move: Json, done: int) -> None:
+        follower = self._follower
+        of_round = (*follower.GRIDS, *follower.EVENTS)
+        of_move = (*follower.GRIDS, "score", *follower.NOTES, "rounds")
+        logged = Counter(key for key in of_move if move.get(key) is not None)
+        logged.update(key for each in move.get("rounds", ()) for key in of_round if key in each)
+        if missed := logged - Counter(self._comparer.done[done:]):
+            self._outcome.not_compared += missed
+            self._note_gap(self._reason)
+
+    def _check_score(self, move: Json, earned: int) -> None:
+        """No step of any game takes points away."""
+        self._least_score += earned
+        if (score := move.get("score")) is not None:
+            if score < self._least_score:
+                raise Mismatch("score", f"{self._least_score} or more", score)
+            self._least_score = score
+
+    def _take_over(self, move: Json, first_tile: int, earned: int) -> None:
+        """Go on from the log's own position and figures, if it has them."""
+        follower, comparer = self._follower, self._comparer
+        comparer.round = 0
+        self._has_end = self._has_notes = False
+        self._has_position = follower.grids <= move.keys()
+        follower.words[MOVES], follower.words[END] = self._played, 0
+        if self._has_position:
+            if not follower.resume(move):
+                raise comparer.refuse_board(move["board"], _CANNOT_HOLD)
+            if self._played and (reason := follower.unrest()):
+                raise comparer.refuse_board(move["board"], reason)
+            self._known.unsure, comparer.shown = follower.adopt(move), move["board"]
+        self._check_score(move, earned)
+        if not move.get("legal", True):
+            self._supply(first_tile)
+        elif follower.ONE_TILE_A_MOVE:
+            self._supply(first_tile + 1)
+        elif "refills" in move:
+            self._supply(first_tile + move["refills"])
+        else:  # nothing says how many tiles the rest of the move took
+            self._supply(len(self._tiles))
+
+    def _play_on(self) -> None:
+        """Our game ended on a guess, and the client's went on."""
+        follower, wrong = self._follower, self._known.unsure - {"score"}
+        follower.resume(follower.batch.position())
+        ours = follower.values(follower.NOTES)
+        self._known.unsure |= follower.adopt({key: ours[key] for key in ours.keys() - wrong})
 
     def _first_tile(self) -> int:
         """The place in the log's queue of the coming move's first tile."""
@@ -128,115 +229,32 @@ class _Referee:
         self._supplied_from = place
         self._follower.supply(self._tiles[place : place + 2 * _RESUPPLY])
 
-    def _take_over(self, move: Json, first_tile: int) -> bool:
-        """Go on from the log's own position and figures."""
-        follower, self._end_is_known, self._round = self._follower, False, 0
-        if any(key not in move for key in self._batch.position()):
-            return False
-        taken = follower.used() + self._supplied_from - first_tile
-        if not follower.resume(move):
-            self._cannot_hold(move)
-        self._unknown, self._shown = follower.adopt(move), move["board"]
-        if "refills" in move or follower.ONE_TILE_A_MOVE:
-            self._supply(first_tile + move.get("refills", taken))
-        else:  # nothing says how many tiles the rest of the move took
-            self._supply(len(self._tiles))
-        return True
+    def _end(self) -> str:
+        return self._game.end_names[int(self._follower.words[END])] or _GOES_ON
 
-    def _compare_round(self, theirs: Json, chance: Chance) -> None:
-        ours = self._batch.last_round()
-        for key, event in self._follower.EVENTS.items():
-            if key in theirs and not (event.while_settling and chance == Chance.SETTLING):
-                self.outcome.compared[key] += 1
-                own = ours.get(key, [])
-                if own != theirs[key] and (event.single or _sorted(own) != _sorted(theirs[key])):
-                    self._differ(key, own, theirs[key])
-        if chance < Chance.SETTLING:
-            new = [cell for cell, _ in self._batch.arrivals()] if chance else []
-            self._compare_grids(theirs, new)
+    def _finish(self) -> None:
+        comparer, has_moves = self._comparer, bool(self._log["moves"])
+        if reason := self._follower.contradiction():
+            raise Mismatch("board", reason, "the position shown")
+        if theirs := self._log.get("end"):
+            # A client may stop a game wherever it likes, as `max_moves` does.
+            stopped = (self._end(), theirs) == (_GOES_ON, self._game.end_names[CAPPED])
+            ours = theirs if stopped else self._end()
+            if self._has_end or (self._has_notes and ours == theirs):
+                comparer.same("end", ours, theirs)
+            elif self._cannot_end(theirs):
+                raise Mismatch("end", f"it cannot be {theirs}", theirs)
+            else:
+                self._outcome.not_compared["end"] += 1
+                self._note_gap(self._reason if has_moves else NO_MOVES)
+        if not has_moves and not (self._outcome.seeded and theirs):
+            self._note_gap(NO_MOVES)
 
-    def _compare_move(self, theirs: Json) -> None:
-        self._compare_grids(theirs, [])
-        follower = self._follower
-        ours = {"score": int(follower.words[SCORE]), **self._batch.notes()}
-        for key in ("score", *follower.NOTES):
-            if theirs.get(key) is not None and key not in self._unknown:
-                own, other = ours.get(key), theirs[key]
-                if isinstance(own, dict):
-                    own = {name: own.get(name) for name in other}
-                self._compare(key, own, round(other, 3) if isinstance(other, float) else other)
-        self._end_is_known = not (self._unknown - {"score"})
-        if self._unknown:
-            known = {key: value for key, value in ours.items() if key not in self._unknown}
-            self._unknown = follower.adopt(theirs | known)
-
-    def _compare_grids(self, theirs: Json, new: list[list[int]]) -> None:
-        """The tiles in the cells `new` may be any."""
-        if "board" not in theirs and theirs.keys().isdisjoint(self._game.grids):
-            self._shown = []
-            return
-        position, landed_apart = self._batch.position(), None
-        for key in (key for key in self._game.grids if key in theirs):
-            self.outcome.compared[key] += 1
-            if position.get(key) == theirs[key]:
-                continue
-            other = self._follower.tidy(key, theirs[key])
-            blank = [" ".join("." * len(row)) for row in other]
-            own = self._follower.tidy(key, position.get(key, blank))
-            for row, column in new if key == "board" else ():
-                own[row][column] = _ANY
-            if not _fits(own, other):
-                if key != "board" or not self._follower.FALLS or not _same_pieces(own, other):
-                    self._differ(key, None, None, (own, other))
-                landed_apart = own, other
-        self._shown = theirs.get("board") or position["board"]
-        if landed_apart:
-            if not self.outcome.differences:
-                self._note(LANDING, None, None, landed_apart)
-            if not self._follower.place(position | {"board": theirs["board"]}):
-                self._differ("board", None, None, landed_apart)
-
-    def _compare(self, kind: str, ours: Any, theirs: Any) -> None:
-        self.outcome.compared[kind] += 1
-        if ours != theirs:
-            self._differ(kind, ours, theirs)
-
-    def _cannot_hold(self, theirs: Json) -> None:
-        ours, other = (
-            self._follower.tidy("board", p["board"]) for p in (self._batch.position(), theirs)
+    def _cannot_end(self, end: str) -> bool:
+        """Whatever it is that we do not know."""
+        names, last = self._game.end_names, [self._log, *self._log["moves"]][-1]
+        return (
+            end not in (*self._game.ends, names[CAPPED])
+            or (end == names[OUT_OF_MOVES] and self._played != self._follower.move_limit)
+            or self._follower.rules_out(end, last, self._has_position)
         )
-        reason = "this level has other cells, elements or layers"
-        self._differ("board", reason, "the position shown", (ours, other))
-
-    def _note(self, kind: str, ours: Any, theirs: Any, grids: tuple[Grid, Grid] | None) -> None:
-        shown = self._shown or self._batch.board()
-        if grids is None and kind in self._follower.EVENTS and self._round == 1 and self._shown:
-            move = self._log["moves"][self._move - 1]
-            board = self._follower.tidy("board", shown)
-            shown = write_grid(self._game.first_round_board(board, move))
-        rows = (shown, shown) if grids is None else (write_grid(grids[0]), write_grid(grids[1]))
-        difference = Difference(kind, self._move, self._round or None, ours, theirs, *rows)
-        self.outcome.differences.append(difference)
-
-    def _differ(
-        self, kind: str, ours: Any, theirs: Any, grids: tuple[Grid, Grid] | None = None
-    ) -> None:
-        self._note(kind, ours, theirs, grids)
-        raise _Differs
-
-
-def _sorted(events: list[Any]) -> list[Any]:
-    return sorted([*event.values()] if isinstance(event, dict) else event for event in events)
-
-
-def _fits(ours: Grid, theirs: Grid) -> bool:
-    return list(map(len, ours)) == list(map(len, theirs)) and all(
-        own in (other, _ANY)
-        for rows in zip(ours, theirs, strict=True)
-        for own, other in zip(*rows, strict=True)
-    )
-
-
-def _same_pieces(ours: Grid, theirs: Grid) -> bool:
-    own, other = (Counter(token for row in grid for token in row) for grid in (ours, theirs))
-    return own.total() == other.total() and (own - other).keys() <= {_ANY}

@@ -8,6 +8,7 @@ import numpy as np
 from simtiles.core.batch import END, RESOLVING, SCORE, Json
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
+from simtiles.play.logs import SEED
 from simtiles.play.referee import follow
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
@@ -25,15 +26,17 @@ def trace_game(
 def log_games(
     scenario: Scenario, setup: Setup, indexes: Iterable[int]
 ) -> Iterator[tuple[Json, dict[str, int]]]:
-    """Each game's trace as a log, which carries its own tiles, and its row."""
+    """Each game's trace as a log, which carries its own tiles and its seed, and its row."""
     table, game = Table(setup, scenario.seed, scenario.max_moves, 1), setup.game
     reading = game.follower_type()(table.batch)
     following = game.follower_type()(game.batch_type()(setup.rules, setup.settings, 1))
     for index in indexes:
         log, row = _trace(table, scenario, setup, index, None, reading)
-        log |= reading.hidden()
+        # What a game hides is laid out once, and then tells all that a seed would.
+        log |= reading.hidden() or {SEED: f"{scenario.seed}:{index}"}
         as_read = log | {"refill_queue": list(map(str, log["refill_queue"]))}
-        log["free_of_chance"] = follow(following, game, as_read).moves["whole"] == len(log["moves"])
+        found = follow(following, game, as_read, draws=0)
+        log["free_of_chance"] = found.moves["whole"] == len(log["moves"]) and not found.had_chance
         yield log | {"moves": log.pop("moves")}, row
 
 

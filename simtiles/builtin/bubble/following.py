@@ -8,8 +8,9 @@ from pydantic import Field
 
 from simtiles.builtin.bubble.batch import BubbleBatch
 from simtiles.builtin.bubble.rules import LETTERS
-from simtiles.core.batch import Json
+from simtiles.core.batch import RESOLVING, Json
 from simtiles.core.follower import Chance, Event, Follower, Word
+from simtiles.core.streams import EFFECTS
 from simtiles.core.text import Grid
 
 
@@ -17,7 +18,10 @@ class BubbleFollower(Follower[BubbleBatch]):
     MOVE = re.compile(r"[0-9]{1,3}(\.[0-9]*)?")
     TILE = re.compile("[a-h]")
     TOKEN = "[-a-h]"
-    NOTES = ("color", "free_rows")
+    NOTES = ("color", "angle", "free_rows")
+    OF_ONE_MOVE = ("color", "angle")
+    ADVICE = "Log each shot's `color`, and the `angle` flown if there is an aim error."
+    TRACED_MOVE_KEYS = ("queue",)
     MOVE_KEYS: ClassVar = {
         "free_rows": int,
         "color": Annotated[Word, Field(pattern="^[a-hA-H]$")],
@@ -33,7 +37,9 @@ class BubbleFollower(Follower[BubbleBatch]):
     def __init__(self, batch: BubbleBatch) -> None:
         super().__init__(batch)
         self._shots: Sequence[str] = ()
-        self._used, self._shot_is_known = 0, False
+        self._used, self._color, self._dealt = 0, "", ""
+        self._aim_error = float(batch.packed["aim_error"][0])
+        self.move_limit = batch.rules.move_limit or None
 
     @classmethod
     def fit(cls, rules: Any, log: Json) -> Json:
@@ -51,7 +57,8 @@ class BubbleFollower(Follower[BubbleBatch]):
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
-        self.batch.packed["aim_error"] = 0  # a log gives the angle flown, or else it is chance
+        rules, shown = self.batch.rules, set("".join(log["board"]).lower()) & set(LETTERS)
+        self._dealt = "".join(sorted({*LETTERS[: rules.colors], *rules.refill_queue, *shown}))
         return set()
 
     def place(self, position: Json) -> bool:
@@ -77,6 +84,7 @@ class BubbleFollower(Follower[BubbleBatch]):
             if colors:
                 game["present"] |= sum(1 << color for color in set(colors.values()))
                 game["height"] = row + 1
+        game["gauge"] = rules.rows - game["lowered"] - game["height"]
         return True
 
     def supply(self, tiles: Sequence[Any]) -> None:
@@ -88,15 +96,32 @@ class BubbleFollower(Follower[BubbleBatch]):
     def action(self, move: Json) -> int:
         action = self.batch.action(move["move"])
         queued = self._shots[self._used : self._used + 1]
-        color, self._used = (queued[0] if queued else move.get("color")), self._used + 1
-        self.game["queue"][0] = LETTERS.index(color or "a")
-        self._shot_is_known = bool(color) and ("angle" in move or not self.batch.rules.aim_error)
-        if "angle" in move and self.batch.rules.aim_error:
+        self._color, self._used = (queued[0] if queued else move.get("color", "")), self._used + 1
+        self.batch.packed["aim_error"] = 0 if "angle" in move else self._aim_error
+        if "angle" in move and self._aim_error:
             return self.batch.action(f"{move['angle']:.9f}")
         return action
 
     def step(self) -> Chance:
-        pressures = self.game["rows_added"]
+        game, is_shot = self.game, not self.words[RESOLVING]
+        if is_shot:
+            drawn = self._dealt[self.words[EFFECTS] % len(self._dealt)]
+            game["queue"][0] = LETTERS.index(self._color or drawn)
+        pressures = game["rows_added"]
         self.batch.step(self.live, self.actions, True)
-        new_row = self.batch.rules.pressure == "row" and self.game["rows_added"] > pressures
-        return Chance.ALL if new_row or not self._shot_is_known else Chance.NONE
+        if is_shot:
+            is_known = self._color and not self.batch.packed["aim_error"][0]
+            return Chance.NONE if is_known else Chance.ALL
+        new_row = self.batch.rules.pressure == "row" and game["rows_added"] > pressures
+        return Chance.NEW_TILES if new_row else Chance.NONE
+
+    def drawn_cells(self) -> list[list[int]]:
+        width = 0 if self.words[RESOLVING] else self.batch.rules.columns - self.batch.is_short(0)
+        return [[0, column] for column in range(width)]
+
+    def could_arrive(self, token: str, drawn: str | None = None) -> bool:
+        return token in self._dealt
+
+    def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
+        shown = {"won": not self.game["height"], "overflow": self.game["gauge"] < 0}
+        return has_position and not shown.get(end, not any(shown.values()))

@@ -1,6 +1,7 @@
 """Minesweeper, following a log. What lies under a cell comes from `mines`, or from its boards."""
 
 import re
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,33 +17,45 @@ _VALUES = {str(count): count for count in range(9)} | {"#": COVERED, "f": FLAGGE
 _UNKNOWN = COVERED  # dug, such a cell stays covered
 
 
+def _around(flags: Array) -> Array:
+    """How many are set in the three by three cells around each."""
+    padded = np.zeros((flags.shape[0] + 2, flags.shape[1] + 2), np.int8)
+    padded[1:-1, 1:-1] = flags
+    rows = padded[:-2] + padded[1:-1] + padded[2:]
+    return np.asarray(rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:])
+
+
 class MinesweeperFollower(Follower[MinesweeperBatch]):
     MOVE = re.compile(f"f?{CELL}")
     TILE = re.compile("[0-9]")
     TOKEN = "[0-8#f*]"
-    NOTES = ("lives",)
+    NOTES = ("lives", "open_share")
+    ADVICE = "Or log the game's `mines`."
     GAME_KEYS: ClassVar = {"mines": Rows}
-    MOVE_KEYS: ClassVar = {"lives": int}
+    MOVE_KEYS: ClassVar = {"lives": int, "open_share": float}
 
     def __init__(self, batch: MinesweeperBatch) -> None:
         super().__init__(batch)
         self._under, self._seen = batch.inner(batch.hidden)[0], batch.inner(batch.seen)[0]
-        self._first_dig = self._dig_is_known = True
+        self._first_dig = self._dig_is_known = self._has_mines = True
 
     @classmethod
     def fit(cls, rules: Any, log: Json) -> Json:
         size = super().fit(rules, log)
-        return size and size | {"start": [0, 0]}
+        mines = {"mines": "".join(log["mines"]).count("*")} if "mines" in log else {}
+        return size and size | {"start": [0, 0]} | mines
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
         self.game["digs"] = 1  # so that the kernel lays no mines of its own
         self.batch.deal(self.live)
         self._first_dig = set("".join(log["board"]).lower()) <= set("#f ")
-        if "mines" in log:
+        self._has_mines = "mines" in log
+        if self._has_mines:
             self._under[:] = self._numbers(log["mines"])
             return set()
-        last = next(each for each in reversed([log, *log["moves"]]) if "board" in each)
+        steps = (each for move in log["moves"] for each in (*move.get("rounds", ()), move))
+        last = next(each for each in reversed([log, *steps]) if "board" in each)
         shown = self._values(last["board"])
         self._under[:] = _UNKNOWN if shown is None else np.where(shown == FLAGGED, _UNKNOWN, shown)
         return set()
@@ -53,8 +66,24 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
         if [len(row) for row in grid] != [self._seen.shape[1]] * len(self._seen):
             raise InputError("mines: give it as many rows and columns as the board")
         mines = np.array(grid) == "*"
-        around = np.lib.stride_tricks.sliding_window_view(np.pad(mines, 1), (3, 3)).sum(axis=(2, 3))
-        return np.where(mines, MINE, around)
+        return np.where(mines, MINE, _around(mines))
+
+    def opening_facts(self, log: Json) -> Iterator[tuple[str, Any, Any]]:
+        yield from super().opening_facts(log)
+        if self._has_mines:
+            yield "mines", self.batch.rules.mines, int((self._under == MINE).sum())
+
+    def contradiction(self) -> str | None:
+        if self._has_mines:
+            return None
+        under = self._under
+        numbers, found, possible = under < COVERED, under == MINE, under >= COVERED
+        wrong = numbers & ((under < _around(found)) | (under > _around(possible)))
+        if wrong.any():
+            return "no mines could give the number at {},{}".format(*np.argwhere(wrong)[0])
+        if not found.sum() <= self.batch.rules.mines <= possible.sum():
+            return f"this board cannot hold {self.batch.rules.mines} mines"
+        return None
 
     def _values(self, rows: list[str]) -> Array | None:
         grid = self.tidy("board", rows)
@@ -78,7 +107,8 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
         self.game["proved"], self._dig_is_known = True, True  # nothing here asks for the odds
         if action < self._under.size:
             under, first = self._under.flat[action], self._first_dig
-            self._dig_is_known, self._first_dig = under != _UNKNOWN, False
+            # A board after the dig must show the cell, so it is a difference if none does.
+            self._dig_is_known, self._first_dig = under != _UNKNOWN or "board" in move, False
             forbidden = {"safe": under == MINE, "opening": under not in (0, _UNKNOWN)}
             if first and forbidden.get(rule):
                 raise InputError(f'with first_click = "{rule}" a first dig cannot uncover this')

@@ -17,6 +17,7 @@ class TapMergeFollower(Follower[TapMergeBatch]):
     TOKEN = "[1-9][0-9]{0,8}"
     TILE = re.compile(TOKEN)
     NOTES = ("energy",)
+    RUNNING = ("score", "energy")
     MOVE_KEYS: ClassVar = {"energy": Count}
     FALLS = True
 
@@ -38,6 +39,9 @@ class TapMergeFollower(Follower[TapMergeBatch]):
     def adopt(self, values: Json) -> set[str]:
         self.game["energy"] = values.get("energy", self.batch.rules.energy)
         return super().adopt(values) | ({"energy"} - values.keys())
+
+    def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
+        return "energy" in last and (end == "energy") != (last["energy"] == 0)
 
     def supply(self, tiles: Sequence[Any]) -> None:
         tiles, packed = tiles[:MAX_QUEUE], self.batch.packed[0]
