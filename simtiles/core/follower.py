@@ -83,11 +83,22 @@ class Follower(ABC, Generic[B]):
         self.live, self.actions = np.zeros((2, 1), np.int64)
         self.move_limit: int | None = None
         self._used_before_step = 0
+        self._written: tuple[bytes | None, Json] = None, {}
 
     @cached_property
     def grids(self) -> set[str]:
         """Those that make a whole position under these rules."""
         return set(self.batch.position())
+
+    def position(self) -> Json:
+        """The batch's. A move's is mostly that of its last round, and is then not written again."""
+        if (stored := self.stored_position()) is None or stored != self._written[0]:
+            self._written = stored, self.batch.position()
+        return self._written[1]
+
+    def stored_position(self) -> bytes | None:
+        """All that the position is written from, if that is quick to give."""
+        return None
 
     @classmethod
     def fit(cls, rules: Any, log: Json) -> Json:
@@ -141,7 +152,7 @@ class Follower(ABC, Generic[B]):
 
     def values(self, keys: Collection[str]) -> Json:
         """Our score, and at least these notes."""
-        notes = self.batch.notes() if any(key != "score" for key in keys) else {}
+        notes = self.batch.notes() if len(keys) > ("score" in keys) else {}
         return {"score": int(self.words[SCORE]), **notes}
 
     def hangs_on(self, unsure: set[str], is_last_move: bool) -> bool:

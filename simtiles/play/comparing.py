@@ -64,11 +64,11 @@ class Comparer:
 
     def grids(self, theirs: Json, new: Cells = (), may_land_apart: bool = False) -> None:
         """The tiles in the cells `new` were drawn, so the log's take their place."""
-        keys = [key for key in self.follower.GRIDS if key in theirs]
-        if not keys:
+        if theirs.keys().isdisjoint(self.follower.GRIDS):
             self.shown = []
             return
-        position, landed_apart, is_ours = self._batch.position(), False, True
+        keys = [key for key in self.follower.GRIDS if key in theirs]
+        position, landed_apart, is_ours = self.follower.position(), False, True
         self.done += keys
         for key in keys:
             if position.get(key) == theirs[key] and not new:

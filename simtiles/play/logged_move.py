@@ -126,6 +126,9 @@ class LoggedMove:
             comparer.round += 1
             if rounds is not None and comparer.round > len(rounds):
                 raise Mismatch("rounds", f"{comparer.round} or more", len(rounds))
+            if not (rounds or chance):
+                comparer.shown = []
+                continue
             theirs = rounds[comparer.round - 1] if rounds else {}
             ours = self._compare_round(theirs, chance)
             if self.doubt and follower.grids <= theirs.keys():

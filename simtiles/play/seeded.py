@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from simtiles.core.batch import SCORE, Json
+from simtiles.core.batch import END, SCORE, Json
 from simtiles.core.follower import Chance, Follower
 from simtiles.core.game import Game
 from simtiles.play import tally
@@ -39,7 +39,8 @@ class _SeededReferee(Referee):
         return 0
 
     def _new_move(self, move: Json) -> LoggedMove:
-        return _SeededMove(self._comparer, self._known, move, self._log, self._arrived)
+        is_last, queue = move is self._log["moves"][-1], self._log.get("refill_queue")
+        return _SeededMove(self._comparer, self._known, move, is_last, queue, self._arrived)
 
     def _finish(self) -> None:
         if self._log.get("end") and self._tiles:
@@ -49,10 +50,16 @@ class _SeededReferee(Referee):
 
 class _SeededMove(LoggedMove):
     def __init__(
-        self, comparer: Comparer, known: Knowledge, move: Json, log: Json, arrived: list[Any]
+        self,
+        comparer: Comparer,
+        known: Knowledge,
+        move: Json,
+        is_last: bool,
+        queue: list[str] | None,
+        arrived: list[Any],
     ) -> None:
-        super().__init__(comparer, known, move, False)
-        self._queue, self._arrived, self._first = log.get("refill_queue"), arrived, len(arrived)
+        super().__init__(comparer, known, move, is_last)
+        self._queue, self._arrived, self._first = queue, arrived, len(arrived)
 
     def _step(self) -> Chance:
         follower = self._follower
@@ -72,7 +79,9 @@ class _SeededMove(LoggedMove):
             self._comparer.same("refill_queue", " ".join(ours), " ".join(theirs))
         if "refills" in self._move:
             self._comparer.same("refills", len(ours), self._move["refills"])
-        if keys := self._move.keys() & self._follower.TRACED_MOVE_KEYS:
+        # A trace that `max_moves` cut off tells of its last move as of one that ended the game.
+        is_cut_off = self._is_last and not self._follower.words[END]
+        if not is_cut_off and (keys := self._move.keys() & self._follower.TRACED_MOVE_KEYS):
             self._compare_trace(self._follower.batch.notes(), self._move, sorted(keys))
 
     def _compare_trace(self, ours: Json, theirs: Json, keys: Iterable[str]) -> None:

@@ -1,12 +1,12 @@
 """A client is played here by our own engine under other rules, and by the recorded moves."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import simtiles
 from simtiles import InputError
+from tests.logs import client, export, read, verify, without
 from tests.support import ROOT, cases, cli, quick_run, write
 
 BLOCKED = {
@@ -20,26 +20,6 @@ BLOCKED = {
 MATCH3, TAPMERGE, BUBBLE = ({"game": name} for name in ("match3", "tapmerge", "bubble"))
 ELEMENTS = {"game": "match3", "rules": BLOCKED}
 MINES = {"game": "minesweeper", "rules": {"mines": 20}}
-
-
-def export(scenario, games=12, bot="greedy", **overrides):
-    played = {"max_moves": 60, "bots": {bot: {}}, **scenario, "games": games}
-    run = quick_run(played, overrides=overrides, out="run")
-    simtiles.games(run, export="log.jsonl", limit=1000)
-    return [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
-
-
-def verify(scenario, logs):
-    return simtiles.verify(scenario, write("log.jsonl", "\n".join(map(json.dumps, logs))))
-
-
-def without(logs, *keys):
-    def drop(value):
-        if isinstance(value, dict):
-            return {key: drop(item) for key, item in value.items() if key not in keys}
-        return list(map(drop, value)) if isinstance(value, list) else value
-
-    return drop(logs)
 
 
 def bare(logs):
@@ -64,26 +44,34 @@ def bare(logs):
         {"game": "minesweeper", "rules": {"lives": 3, "first_click": "opening", "mines": 25}},
     ],
 )
-def test_exported_games_verify_whatever_is_left_out(scenario):
-    logs = export(scenario)
-    found = verify(scenario, logs)
-    assert found.passed and found.games == 12 and found.moves["whole"] > found.moves["chance"]
-    assert all(log["free_of_chance"] for log in logs) == (not found.moves["chance"])
-    for keys in (["refill_queue"], ["rounds"], ["refills"], ["score", "goals_left"], ["mines"]):
-        assert verify(scenario, without(logs, *keys)).passed, keys
-    assert verify(scenario, bare(logs)).passed
+def test_a_client_passes_with_enough_logged_and_never_differs_with_less(scenario):
+    logs = client(scenario)
+    for keys in ([], ["refill_queue"], ["rounds"], ["refills"], ["score"], ["mines"]):
+        found = verify(scenario, without(logs, *keys))
+        assert found.passed and found.agree == 12, keys
+    for keys in (["rounds", "refill_queue", "color", "angle"], ["goals_left", "seconds_left"]):
+        assert verify(scenario, without(logs, *keys)).status != "fail", keys
+    assert verify(scenario, bare(logs)).status != "fail"
+
+
+def test_free_of_chance_means_that_the_tiles_decide_the_game():
+    small = {"game": "match3", "rules": {"rows": 4, "columns": 5, "specials": []}}
+    logs = export(small, games=30)
+    unshuffled = [not any(move["shuffled"] for move in log["moves"]) for log in logs]
+    assert [log["free_of_chance"] for log in logs] == unshuffled and len(set(unshuffled)) == 2
+    rows = {"game": "bubble", "rules": {"pressure": "row", "pressure_every": 2}}
+    assert not any(log["free_of_chance"] for log in export(rows))
+    assert all(log["free_of_chance"] for log in export(BUBBLE, aim_error=2) + export(MINES))
 
 
 @pytest.mark.parametrize("pack", ["saga", "blast"])
-def test_every_level_of_the_shipped_packs_verifies(pack):
+def test_a_client_of_the_shipped_packs_never_differs(pack):
     file = ROOT / "scenarios" / f"{pack}.toml"
-    run = quick_run(file, games=4, bots=["greedy"], out="run")
-    listed = simtiles.games(run, export="log.jsonl", limit=1000)
-    found = simtiles.verify(file, "log.jsonl")
-    assert found.agree == len(listed) and found.moves["whole"] and found.moves["chance"]
-    logs = [json.loads(line) for line in Path("log.jsonl").read_text().splitlines()]
-    for keys in (["refill_queue"], ["goals_left"]):
-        assert verify(file, without(logs, *keys)).passed, keys
+    simtiles.games(quick_run(file, games=2, bots=["greedy"], out="run"), export="l", limit=1000)
+    logs = without(read("l"), "simtiles_seed")
+    for keys in ([], ["refill_queue"], ["goals_left"], ["rounds"], ["floor", "cover"]):
+        found = verify(file, without(logs, *keys))
+        assert found.status != "fail" and found.agree > len(logs) / 2, keys
 
 
 @pytest.mark.parametrize(
@@ -111,25 +99,31 @@ def test_every_level_of_the_shipped_packs_verifies(pack):
     ],
 )
 def test_one_changed_rule_fails_and_is_named(scenario, rule, value):
-    found = verify(scenario, export(scenario, **{rule: value}))
-    best = found.explanations[0]
-    assert not found.passed and (best.rule, best.value, best.agree) == (rule, value, 12)
+    logs = export(scenario, **{rule: value})
+    for each in (logs, without(logs, "simtiles_seed")):
+        found = verify(scenario, each)
+        best = found.explanations[0]
+        assert found.status == "fail" and (best.rule, best.value) == (rule, value)
+        assert best.agree + best.undecided == 12 and (best.agree == 12 or each is not logs)
 
 
 def test_first_rounds_alone_find_a_changed_rule():
-    found = verify(MATCH3, without(export(MATCH3, line_direction="across"), "refill_queue"))
-    assert found.explanations[0].rule == "line_direction" and not found.moves["whole"]
+    logs = without(client(MATCH3, line_direction="across"), "refill_queue")
+    for move in (move for log in logs for move in log["moves"]):
+        move["rounds"] = without(move["rounds"], "board")
+    found = verify(MATCH3, logs)
+    assert found.explanations[0].rule == "line_direction" and found.moves["first_round"]
 
 
-def test_the_recorded_moves_pass_as_a_log():
+def test_the_recorded_moves_show_no_difference():
     logs = []
     for case in cases("match3"):
         move = {"move": case["move"], "legal": case["legal"]}
         move["rounds"] = [{key: case[key] for key in ("cleared", "made") if key in case}]
         logs.append({"board": case["board"], "moves": [move]})
     found = verify(MATCH3, logs)
-    assert (found.games, found.agree) == (110, 110) and found.compared["cleared"] > 90
-    assert not verify({**MATCH3, "rules": {"bomb_radius": 1}}, logs).passed
+    assert found.games == found.agree + found.undecided == 110 and found.compared["cleared"] > 90
+    assert verify({**MATCH3, "rules": {"bomb_radius": 1}}, logs).status == "fail"
 
 
 # Worked by hand: the swap makes a a a in the bottom row, and each column falls by one.
@@ -166,6 +160,7 @@ def test_tiles_that_land_elsewhere_are_reported_apart():
         ('{"board": ["a b"', "one JSON object"),
         ("[]", "one JSON object"),
         ('{"moves": []}', "board"),
+        (json.dumps(WORKED | {"simtiles_seed": f"{2**63}:0"}), "as it was exported"),
         (json.dumps(WORKED | {"moves": [{}]}), "moves[0].move"),
         (json.dumps(WORKED | {"moves": [{"move": "up"}]}), "no move of this game"),
         (json.dumps(WORKED | {"refill_queue": ["z"]}), "refill_queue"),

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from simtiles.builtin.bubble.batch import BubbleBatch
+from simtiles.builtin.bubble.grid import LINES
 from simtiles.builtin.bubble.rules import LETTERS
 from simtiles.core.batch import RESOLVING, Json
 from simtiles.core.follower import Chance, Event, Follower, Word
 from simtiles.core.streams import EFFECTS
-from simtiles.core.text import Grid
+from simtiles.core.text import Grid, Memo
+
+_PLANES = ("filled", "low", "mid", "high")
 
 
 class BubbleFollower(Follower[BubbleBatch]):
@@ -38,7 +42,10 @@ class BubbleFollower(Follower[BubbleBatch]):
         super().__init__(batch)
         self._shots: Sequence[str] = ()
         self._used, self._color, self._dealt = 0, "", ""
-        self._aim_error = float(batch.packed["aim_error"][0])
+        self._aim_error, self._aim_is_known = float(batch.packed["aim_error"][0]), True
+        lines = (batch.word_of(name) + np.arange(LINES) for name in _PLANES)
+        self._grid_words = np.hstack([*map(batch.word_of, ("height", "state", "lowered")), *lines])
+        self._actions = Memo(batch.action)
         self.move_limit = batch.rules.move_limit or None
 
     @classmethod
@@ -54,6 +61,9 @@ class BubbleFollower(Follower[BubbleBatch]):
         while len(grid) > 1 and set(grid[-1]) == {"-"}:
             grid.pop()
         return grid
+
+    def stored_position(self) -> bytes:
+        return self.words[self._grid_words].tobytes()
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
@@ -71,7 +81,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         widths = [rules.columns - self.batch.is_short(row) for row in range(len(board))]
         if list(map(len, board)) != widths or len(board) > rules.rows + 2:
             return False
-        planes = {name: game[name] for name in ("filled", "low", "mid", "high")}
+        planes = {name: game[name] for name in _PLANES}
         for plane in planes.values():
             plane[:] = 0
         planes["filled"][0], game["present"], game["height"] = -1, 0, 0
@@ -94,24 +104,24 @@ class BubbleFollower(Follower[BubbleBatch]):
         return self._used
 
     def action(self, move: Json) -> int:
-        action = self.batch.action(move["move"])
+        action: int = self._actions[move["move"]]
         queued = self._shots[self._used : self._used + 1]
         self._color, self._used = (queued[0] if queued else move.get("color", "")), self._used + 1
-        self.batch.packed["aim_error"] = 0 if "angle" in move else self._aim_error
-        if "angle" in move and self._aim_error:
-            return self.batch.action(f"{move['angle']:.9f}")
-        return action
+        if not self._aim_error:
+            return action
+        self._aim_is_known = "angle" in move
+        self.batch.packed["aim_error"] = 0 if self._aim_is_known else self._aim_error
+        return self._actions[f"{move['angle']:.9f}"] if self._aim_is_known else action
 
     def step(self) -> Chance:
-        game, is_shot = self.game, not self.words[RESOLVING]
-        if is_shot:
-            drawn = self._dealt[self.words[EFFECTS] % len(self._dealt)]
-            game["queue"][0] = LETTERS.index(self._color or drawn)
+        game = self.game
+        if not self.words[RESOLVING]:
+            color = self._color or self._dealt[self.words[EFFECTS] % len(self._dealt)]
+            game["queue"][0] = LETTERS.index(color)
+            self.batch.step(self.live, self.actions, True)
+            return Chance.NONE if self._color and self._aim_is_known else Chance.ALL
         pressures = game["rows_added"]
         self.batch.step(self.live, self.actions, True)
-        if is_shot:
-            is_known = self._color and not self.batch.packed["aim_error"][0]
-            return Chance.NONE if is_known else Chance.ALL
         new_row = self.batch.rules.pressure == "row" and game["rows_added"] > pressures
         return Chance.NEW_TILES if new_row else Chance.NONE
 

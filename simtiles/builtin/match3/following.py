@@ -72,6 +72,7 @@ class Match3Follower(Follower[Match3Batch]):
         self._read = {grid: Memo(partial(self._read_token, grid)) for grid in _GRIDS}
         self._grids, self._lost_count = tuple(batch.position()), False
         self.move_limit, self._redealt = self._rules.move_limit or None, False
+        self._queued, self._planes = batch.word_of("queued"), self.game["planes"]
         self._dealt = {*self._rules.dealt, *self._rules.refill_queue}
         # What these may still make is lost with any move that is not followed to its end.
         spawning = enumerate(rule.given for rule in self._layout.spawn_rules)
@@ -127,6 +128,9 @@ class Match3Follower(Follower[Match3Batch]):
 
     def tidy(self, key: str, rows: Sequence[str]) -> Grid:
         return [[self._read[key][text][0] for text in row] for row in self.read_rows(key, rows)]
+
+    def stored_position(self) -> bytes:
+        return bytes(self._planes.tobytes())
 
     def begin(self, log: Json) -> set[str]:
         rules, game = self._rules, self.game
@@ -207,7 +211,7 @@ class Match3Follower(Follower[Match3Batch]):
 
     def hangs_on(self, unsure: set[str], is_last_move: bool) -> bool:
         """A win skips belts and acts, and pays for moves left. No board is revived after an end."""
-        end = self.words[END]
+        end = int(self.words[END])
         if "goals_left" in unsure:
             pays = self._rules.leftover_score and not self.words[RESOLVING]
             if end == WON or (is_last_move and (self.batch.phase_began or pays or self.shuffled())):
@@ -224,7 +228,7 @@ class Match3Follower(Follower[Match3Batch]):
         packed["queue_length"], self.game["queued"] = len(colors), 0
 
     def used(self) -> int:
-        return int(self.game["queued"])
+        return int(self.words[self._queued])
 
     def check_form(self, move: Json) -> None:
         certainties.check_form(self._rules, move["move"])
@@ -236,10 +240,12 @@ class Match3Follower(Follower[Match3Batch]):
         chance = super().step()
         if limited and self.game["spawning"]["made"][limited].sum() > made:
             chance = max(chance, Chance.SETTLING)
-        if chance and self.shuffled():
+        if not chance:
+            return chance
+        if self.shuffled():
             self._redealt = words[TILES] != tiles and not self.drawn_cells()
             return Chance.ALL if self.batch.phase_began else Chance.NEW_TILES
-        if chance and (self.batch.phase_began or not words[RESOLVING]):
+        if self.batch.phase_began or not words[RESOLVING]:
             return Chance.ALL
         if chance == Chance.ALL and self.batch.journal()[-1]["subject"] == effects:
             return Chance.SETTLING

@@ -124,8 +124,9 @@ class Reader:
         return [(cell, self.color_at(stored, cell)) for cell in cells]
 
     def color_at(self, stored: Array, cell: list[int]) -> str:
-        low, mid, high, colored = ((bits >> cell[0]) & 1 for bits in stored[:4, cell[1]].tolist())
-        return LETTERS[low + 2 * mid + 4 * high] if colored else ""
+        (low, mid, high, colored), row = stored[:4, cell[1]].tolist(), cell[0]
+        color = ((low >> row) & 1) + 2 * ((mid >> row) & 1) + 4 * ((high >> row) & 1)
+        return LETTERS[color] if (colored >> row) & 1 else ""
 
     def _codes(self, stored: Array) -> list[list[int]]:
         """For each cell, a word with a bit for each plane that it is in."""

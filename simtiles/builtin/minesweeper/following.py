@@ -45,6 +45,9 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
         mines = {"mines": "".join(log["mines"]).count("*")} if "mines" in log else {}
         return size and size | {"start": [0, 0]} | mines
 
+    def stored_position(self) -> bytes:
+        return bytes(self._seen.tobytes())
+
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
         self.game["digs"] = 1  # so that the kernel lays no mines of its own

@@ -10,6 +10,7 @@ from simtiles.builtin.tapmerge.batch import TapMergeBatch
 from simtiles.builtin.tapmerge.rules import MAX_QUEUE
 from simtiles.core.batch import Json
 from simtiles.core.follower import CELL, Count, Follower
+from simtiles.core.text import Memo
 
 
 class TapMergeFollower(Follower[TapMergeBatch]):
@@ -20,6 +21,18 @@ class TapMergeFollower(Follower[TapMergeBatch]):
     RUNNING = ("score", "energy")
     MOVE_KEYS: ClassVar = {"energy": Count}
     FALLS = True
+
+    def __init__(self, batch: TapMergeBatch) -> None:
+        super().__init__(batch)
+        self._queued, self._tiles = batch.word_of("queued"), batch.tiles(self.game["values"])
+        self._actions, self._numerals = Memo(batch.action), Memo(str)
+
+    def position(self) -> Json:
+        numeral = self._numerals.__getitem__
+        return {"board": [" ".join(map(numeral, row)) for row in self._tiles.tolist()]}
+
+    def action(self, move: Json) -> int:
+        return int(self._actions[move["move"]])
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
@@ -49,4 +62,4 @@ class TapMergeFollower(Follower[TapMergeBatch]):
         packed["queue_length"], self.game["queued"] = len(tiles), 0
 
     def used(self) -> int:
-        return int(self.game["queued"])
+        return int(self.words[self._queued])
