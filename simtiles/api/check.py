@@ -80,7 +80,8 @@ def check_loaded(
 ) -> Verdicts:
     if missing not in ("warn", "fail"):
         raise InputError(f'missing: {missing!r} will not do; give "warn" or "fail"')
-    if any(check.against == BASE for check in loaded.checks) and options.get("variants"):
+    written = loaded.source.checks if loaded.source else loaded.checks
+    if any(check.against == BASE for check in written) and options.get("variants"):
         loaded = prepare(loaded, with_base(options))
     folder = out_folder(loaded, options)
     check_destinations({"--save-baseline": save_baseline}, loaded, folder)

@@ -193,7 +193,7 @@ class LoggedMove:
         else:
             if shuffled and not follower.take_shuffle(move):
                 self._begin_doubt(NO_DRAW)
-                raise Mismatch("shuffled", True, "other pieces")
+                raise Mismatch("board", "a shuffle of the same pieces", "other pieces")
             comparer.grids(move, new, may_land_apart=not (self.doubt or chance))
         self.has_end = not (new and self.doubt)  # it was judged with other tiles
         self.missed = comparer.values(move, self._known.unsure)

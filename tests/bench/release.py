@@ -1,4 +1,4 @@
-"""This checkout beside the first release: `python -m tests.bench.release [PART...]`.
+"""This checkout beside the last release: `python -m tests.bench.release [PART...]`.
 
 The release is taken from git. Each side plays in a process of its own, the two take turns, and
 each figure is the median of their ratios. Exits 1 if a target is missed.
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tests.bench.speed import CASES, rate
 
-RELEASE, ROOT, TURNS = "2b22597", Path(__file__).parents[2], 5
+RELEASE, ROOT, TURNS = "1407873", Path(__file__).parents[2], 5
 SERVER = f"""
 import json, sys, tempfile, time
 import simtiles
@@ -26,12 +26,7 @@ for line in sys.stdin:
     print(rate(*json.loads(line)), flush=True)
 """
 # The least speed, as a multiple of the release's. Every other case must be no slower.
-SPEEDS = {
-    ("match3", "8x8", "random"): 1.3,
-    ("match3", "8x8", "greedy"): 1.3,
-    ("tapmerge", "5x5", "random"): 1.6,
-    ("bubble", "11x11", "greedy"): 2,
-}
+SPEEDS = {}
 # Runs a command, and then says what it took.
 METER = """
 import resource, sys
@@ -107,8 +102,6 @@ def report(name, figures, target="", met=True):
 
 def speed(old, new):
     for game, label, rules, bot, games, counted, _ in CASES:
-        if rules.get("gravity") == "flow":
-            continue
         case, least = (game, rules, bot, games // 2, counted), SPEEDS.get((game, label, bot), 1)
         for side in (old, new):
             side.rate(game, rules, bot, 10, "games")

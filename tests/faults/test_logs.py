@@ -152,7 +152,7 @@ def test_new_tiles_are_read_off_the_boards():
 
 OPEN = ". . . . . .\n"
 CHANCE = {
-    "rainbows": match3(colors=4, start_with=["rainbow", "line", "rainbow"]),
+    "rainbows": match3(colors=4, specials=["rainbow"], start_with=["rainbow", "bomb", "rainbow"]),
     "spreader": match3(board=OPEN * 5 + ". . fountain . . ."),
     "slides": match3(board=OPEN * 2 + ". . steel steel . .\n" + OPEN * 3, slide="random"),
     "propellers": match3(rows=5, columns=5, start_with=["propeller"]),
@@ -170,6 +170,12 @@ def test_an_honest_client_passes_although_chance_steps_in(name):
     for each in (logs, without(logs, "rounds")):
         found = verify(CHANCE[name], each)
         assert found.passed and found.moves["whole"] == sum(len(log["moves"]) for log in logs)
+
+
+def test_too_many_draws_at_once_are_undecided_and_no_difference():
+    """A rainbow paired with a line draws a direction for each of a dozen tiles."""
+    scenario = match3(colors=4, start_with=["rainbow", "line", "rainbow"])
+    assert verify(scenario, client(scenario)).status == "undecided"
 
 
 def test_a_move_that_no_draw_explains_is_undecided():

@@ -22,7 +22,9 @@ def test_a_run_opens_reports_and_compares(name):
     stored = pl.concat(parts, how="diagonal").fill_null(0)
     assert_frame_equal(run.games.collect(), stored, check_column_order=False)
     assert len(stored) == run.scenario.games * len(run.scenario.setups)
-    summary, curves = run.summary, run.curves
+    renamed = run.scenario.game.aliases
+    summary, curves = run.summary.with_columns(pl.col("metric").replace(renamed)), run.curves
+    curves = curves.with_columns(pl.col("name").replace(renamed))
     assert len(summary) == len(pl.read_csv("run/summary.csv")) and len(run.distributions)
     assert cli("report", "run").code == cli("compare", "run", "run").code == 0
 
@@ -30,13 +32,20 @@ def test_a_run_opens_reports_and_compares(name):
     assert cli("report", "run").code == 0
     rebuilt = simtiles.open_run("run")
     assert rebuilt.digest == run.digest
-    assert rebuilt.summary["mean"].to_list() == pytest.approx(summary["mean"].to_list())
-    assert rebuilt.curves["y"].to_list() == pytest.approx(curves["y"].to_list())
+    keys = ["level", "variant", "bot"]
+    assert_frame_equal(
+        *(s.select(*keys, "metric", "mean") for s in (rebuilt.summary, summary)),
+        check_row_order=False,
+    )
+    assert_frame_equal(
+        *(c.select(*keys, "name", "x", "y") for c in (rebuilt.curves, curves)),
+        check_row_order=False,
+    )
 
     code, _, err = cli("replay", "run", "--game", 3)
     page = Path("run/report.html").read_text()
-    if (run.scenario.game_name, run.manifest["versions"]["rules"]) == ("match3", 1):
-        assert code == 2 and "version 1 of match3's rules" in err
+    if (version := run.manifest["versions"]["rules"]) != run.scenario.game.rules_version:
+        assert code == 2 and f"version {version} of {run.scenario.game_name}'s rules" in err
         assert "cannot be replayed" in page and "simtiles replay" not in page
         assert cli("games", "run", "--export", "e.jsonl").code == 2
     else:

@@ -14,9 +14,9 @@ from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.kernels import moves, records
 from simtiles.builtin.match3.kernels.numbering import stored_number
 from simtiles.builtin.match3.level.elements import Declaration
-from simtiles.builtin.match3.level.shorthands import long_name
+from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY, long_name
 from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece, write_element
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.errors import InputError
@@ -28,6 +28,7 @@ _GRIDS = ("board", "cover", "floor")
 _PLAIN_TILE = re.compile(r"(?<!\S)(?:[a-h](?![a-z0-9_])[-|*]?|[-|*@](?!\S))", re.IGNORECASE)
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
+_GoalName = Annotated[Word, AfterValidator(lambda name: GOAL_ALIASES.get(name, name))]
 _Seconds = Annotated[float, Field(ge=-1e9, le=1e9)] | None
 
 
@@ -56,7 +57,7 @@ class Match3Follower(Follower[Match3Batch]):
         "seconds_left": _Seconds,
         "shuffled": bool,
         "jelly": Annotated[Any, AfterValidator(_rows_or_none)],
-        "goals_left": dict[Word, Annotated[int, Field(ge=0, le=_PLENTY)]],
+        "goals_left": dict[_GoalName, Annotated[int, Field(ge=0, le=_PLENTY)]],
     }
     GRIDS = _GRIDS
     EVENTS: ClassVar = {

@@ -97,15 +97,11 @@ def _spread(view: View, canvas: Canvas, spread: Spread) -> Iterator[Chart]:
     column = game_columns(view.game)[spread.column]
 
     def values(setup: Setup) -> Array:
+        if not column.applies(setup.rules):
+            return np.zeros(0)
         sample = view.run.sample(setup)
         found, chosen = sample[spread.column], chosen_games(spread.among, sample)
-        return (
-            found[:0]
-            if not column.applies(setup.rules)
-            else found
-            if chosen is None
-            else found[chosen]
-        )
+        return found if chosen is None else found[chosen]
 
     # The first games are a fair sample, and enough to choose bins by.
     heads = [values(setup)[:20_000].copy() for setup in view.setups(view.colored, canvas.bots)]
