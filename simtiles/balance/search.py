@@ -146,9 +146,10 @@ class Search:
             self.readings[place,] = []
             for target, setup in self._aims(highest):
                 sample = self._samples[setup]
-                won = (sample["end"] == WON) & (sample["moves"] <= limit)
+                needed = sample[setup.game.needed_limit(setup.rules)]
+                won = (sample["end"] == WON) & (needed <= limit)
                 # A game that was capped at or beyond this limit has lost under it.
-                cut_off = (sample["end"] == CAPPED) & (sample["moves"] < limit)
+                cut_off = (sample["end"] == CAPPED) & (needed < limit + (needed != sample["moves"]))
                 ends = np.where(cut_off, CAPPED, np.where(won, WON, OUT_OF_MOVES))
                 self.readings[place,].append(Reading.of(target, setup, {"won": won, "end": ends}))
         return min(self.readings, key=self._loss)

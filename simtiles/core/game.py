@@ -130,6 +130,8 @@ class Game:
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
     # The per-game columns that these rules make the same in every game.
     fixed: Callable[[Any], Collection[str]] = lambda _: ()
+    # The column with the least move limit under which a game would have gone the same way.
+    needed_limit: Callable[[Any], str] = lambda _: "moves"
     # What is legal in some rules, but probably a mistake.
     concerns: Callable[[Any], list[str]] = lambda _: []
     # Why these rules cannot meet a goal, and why a dotted key can have no effect under them.

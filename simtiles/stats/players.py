@@ -22,7 +22,7 @@ def _bot_features(setup: Setup, games: Mapping[str, Array], chosen: slice) -> li
     """In the order of `FEATURES`. All but the first still vary if every game is won, or lost."""
     won = (games["end"] == WON)[chosen]
     left = np.where(won, 0, np.clip(setup.game.diagnosis.distance(games)[chosen], 0, 1))
-    moves = np.maximum(games["moves"][chosen].astype(float), 1)
+    moves = np.maximum(games[setup.game.needed_limit(setup.rules)][chosen].astype(float), 1)
     # A lost game is taken to go on at the pace that it had.
     needed = moves / np.maximum(1 - left, _LEAST_DONE) + ~won
     margins = np.sort(np.log((setup.limit_to_win or moves) / needed))

@@ -9,7 +9,7 @@ from tests.reference.chance import Chance
 from tests.reference.elements.game import Game
 from tests.support import Games, cases, play_moves, scenario_of, table_of
 
-CASES = cases("match3-elements")
+CASES = cases("match3-elements") + cases("match3-mechanics")
 
 
 def legal_moves(table):
@@ -39,7 +39,7 @@ def same(ours, slow):
         if key in ours:
             assert ours[key] == value, key
         else:
-            assert key in ("cover", "floor") and set(" ".join(value).split()) == {"."}
+            assert key in ("cover", "floor", "buried") and set(" ".join(value).split()) == {"."}
 
 
 def agree(rules, index, bot):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from simtiles.builtin.match3.formats.unity import Field, grid_rules, in_rows, read_json
-from simtiles.builtin.match3.level.layout import SIDE_LENGTHS
+from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.game import LevelFile, LevelFormat
 

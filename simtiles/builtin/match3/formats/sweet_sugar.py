@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from simtiles.builtin.match3.formats.unity import Field, grid_rules, in_rows, inside, read_asset
-from simtiles.builtin.match3.level.layout import SIDE_LENGTHS
+from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
 from simtiles.builtin.match3.level.paths import STEPS
 from simtiles.builtin.match3.level.vocabulary import HOLE, LETTERS
 from simtiles.core.errors import InputError
