@@ -39,7 +39,7 @@ def same(ours, slow):
         if key in ours:
             assert ours[key] == value, key
         else:
-            assert key in ("cover", "floor") and set(" ".join(value).split()) == {"."}
+            assert key in ("cover", "floor", "buried") and set(" ".join(value).split()) == {"."}
 
 
 def agree(rules, index, bot):

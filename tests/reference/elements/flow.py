@@ -11,6 +11,7 @@ from tests.reference.match3 import fill_order
 class Past:
     def __init__(self, board):
         self.board = board
+        self.nexts = {}  # asked for only where pieces exit, and none does here
 
     def settle(self, new_piece, opening):
         board = self.board
@@ -30,6 +31,7 @@ class Flow:
         self.chance = chance
         self.slide = rules["slide"]
         self.paths = Paths(rules, board)
+        self.nexts = self.paths.nexts
 
     def settle(self, new_piece, opening):
         exited = []
@@ -48,7 +50,7 @@ class Flow:
         return leaving
 
     def _fall(self):
-        falls = self._possible(self.paths.nexts)
+        falls = self._possible(self.nexts)
         self.board.move(falls)
         return bool(falls)
 

@@ -1,15 +1,18 @@
 """Slow, obvious match-3 rules with declared elements, for tests to hold the fast engine against.
 
 Chance comes from outside: chance.tile(allowed) gives a color, chance.below(n) an integer,
-chance.uniform() a fraction, and chance.boost(n) an integer from the boosters' own stream.
+and chance.uniform() a fraction. chance.boost(n) and chance.bury(n) have streams of their own.
 """
 
 from collections import Counter
 
-from tests.reference.elements import triggers
+from tests.reference.elements import notation, triggers
 from tests.reference.elements.board import Board
+from tests.reference.elements.burying import bury
 from tests.reference.elements.dealing import Dealer
 from tests.reference.elements.declarations import read_cell, read_cells, with_defaults
+from tests.reference.elements.effects import Effects
+from tests.reference.elements.firing import Carried
 from tests.reference.elements.flow import Flow, Past
 from tests.reference.elements.goals import Goals
 from tests.reference.elements.moves import Moves
@@ -29,17 +32,19 @@ class Game:
         self.spawning = Spawning(rules, board, chance)
         self.counters = Counter()
         self.goals = Goals(rules, board, self.counters)
-        self.carried = set()  # the cells that join the next round's blast
+        self.carried = Carried()
         self.disturbed = set()  # the elements that have lost a layer in this move
         self.score = 0
         self.moves = 0
+        self.moves_added = 0  # counted even where there is no limit to raise
+        self.needed_limit = 0
         self.end = None
         self.shuffled = False
         self.clock = self._milliseconds("time_limit")
         self._open()
 
     def grids(self):
-        return self.board.grids()
+        return notation.grids(self.board)
 
     def legal(self):
         moves = Moves(self.rules, self.board).legal()
@@ -53,6 +58,7 @@ class Game:
             raise ValueError(f"illegal move {move}")
         self.counters["legal_moves"] += len(legal)
         self.moves += 1
+        self.needed_limit = max(self.needed_limit, self.moves - self.moves_added)
         self.spawning.begin_move(self.moves)
         self._spend("think_seconds")
         self._spend("swap_seconds")
@@ -86,6 +92,7 @@ class Game:
         self.counters["seconds"] += self._milliseconds(rule)
 
     def _open(self):
+        bury(self.rules, self.board, self.chance)
         if self.rules["opening"] == "clean":
             self._move_pieces()
             self.dealer.deal_without_runs()
@@ -99,31 +106,37 @@ class Game:
 
     def _play_rounds(self, rounds, move=()):
         """Add rounds to those of this move until the board is at rest."""
-        level = self.rules, self.board, self.chance
+        level = self.rules, self.board, self.chance, self.goals
         while len(rounds) < MAX_ROUNDS:
-            judged = Round(*level, self.goals, move, self.carried, self._opening)
+            judged = Round(*level, self.gravity.nexts, move, self._take_carried(), self._opening)
             if not judged.does_anything():
                 return
             hit, broken = judged.apply()
-            effects = triggers.after_damage(*level, hit, broken)
+            self.carried.cells |= judged.firing.again
+            self._count_round(judged, len(rounds) + 1)  # first, as a "?" asks what is still needed
+            effects = Effects(*level)
+            triggers.after_damage(effects, hit, broken)
             exited = self._settle()
-            self.carried = set(judged.firing.again)
-            self._count_round(judged, len(rounds) + 1)
             self._count_damage(hit, broken + exited)
             self._count_effects(effects)
             trace = _trace(judged, hit + effects.hit, broken + effects.broken + exited)
             rounds.append(trace | self.grids())
             move = ()
 
+    def _take_carried(self):
+        carried, self.carried = self.carried, Carried()
+        carried.cells.update(self.board.lit)
+        self.board.lit.clear()
+        return carried
+
     def _turn_belts(self):
         for belt in self.rules["belts"]:
-            self.board.turn_belt([read_cell(text) for text in belt])
+            self.board.turn_belt([read_cell(text) for text in belt], self.rules["belt_floors"])
 
     def _let_elements_act(self):
-        self.board.drop_fuses()
-        self._count_effects(
-            triggers.after_move(self.rules, self.board, self.chance, self.moves, self.disturbed)
-        )
+        effects = Effects(self.rules, self.board, self.chance, self.goals)
+        triggers.after_move(effects, self.moves, self.disturbed)
+        self._count_effects(effects)
 
     def _move_pieces(self):
         self.spawning.begin_settling()
@@ -164,20 +177,22 @@ class Game:
 
     def _count_effects(self, effects):
         self._count_damage(effects.hit, effects.broken)
-        self.carried |= effects.blast
+        self.carried.cells |= effects.blast
+        self.carried.targets += effects.targets
+        self.moves_added += effects.moves
         self.clock += effects.milliseconds
 
     def _judge(self, rounds):
         """Decide whether the game goes on, reviving a dead board if need be."""
         self.shuffled = False
         capped = len(rounds) == MAX_ROUNDS
-        limit = self.rules["move_limit"]
+        limit = self.rules["move_limit"] + self.moves_added if self.rules["move_limit"] else 0
         if not self._opening and self.goals.met():
             self.end = "won"
             if limit:
                 self.score += self.rules["leftover_score"] * (limit - self.moves)
             return
-        if self.board.fuse_ran_out():
+        if any(fuse.layers == 0 for fuse in self.board.fuses().values()):
             self.end = "fuse"
             return
         if self.rules["time_limit"] and self.clock <= self._milliseconds("think_seconds"):
