@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -17,6 +18,7 @@ from simtiles.core.kernel_cache import KernelCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
+binding.set_option("simtiles", "-unroll-runtime=false")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _IDLE_PASSES = {
     *(
@@ -84,6 +86,10 @@ class _Library(JITCodeLibrary):  # type: ignore[misc]
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
 
 
 class _SelfContained(_Library):

@@ -63,7 +63,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         return grid
 
     def stored_position(self) -> bytes:
-        return self.words[self._grid_words].tobytes()
+        return bytes(self.words[self._grid_words].tobytes())
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0

@@ -41,8 +41,8 @@ class Match3Rules(Match3Keys):
     @property
     def is_modern(self) -> bool:
         blasts = (blast for name, blast in self.layout.blasts.items() if "propeller" not in name)
-        changed = any(blast.twice or blast.targets for blast in blasts) or self.start_with
-        changed = changed or self.changed(HOUSE_RULES)
+        has_more = any(blast.twice or blast.targets for blast in blasts)
+        changed = has_more or self.start_with or self.changed(HOUSE_RULES)
         return bool(changed or self.has_propellers or not self.colored_specials)
 
     @cached_property

@@ -1,6 +1,6 @@
 """The elements that a level uses: those that it names, and all that their triggers bring."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from simtiles.builtin.match3.level.catalog import Catalog
 from simtiles.builtin.match3.level.effects import Effects
@@ -38,9 +38,9 @@ class Cast:
         self.paint = self._find_paint()
 
     def _named(self, keys: Match3Keys) -> Iterator[Element]:
-        amounts: dict[str, dict[str, int] | dict[str, int | str]] = {"bury": keys.bury}
+        amounts: dict[str, Mapping[str, int | str]] = {"bury": keys.bury}
         if keys.goals:
-            amounts |= {"goals.clear": dict(keys.goals.clear), "goals.hits": keys.goals.hits}
+            amounts |= {"goals.clear": keys.goals.clear, "goals.hits": keys.goals.hits}
         for key, by_name in amounts.items():
             for name, amount in by_name.items():
                 element = self._catalog.find(name, f"{key}.{name}")

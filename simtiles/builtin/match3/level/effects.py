@@ -42,6 +42,8 @@ def _switch_or_random(given: Any) -> Any:
 def _effect(default: Any, meaning: str, on: tuple[str, ...] = _FOR_EACH, **about: Any) -> Any:
     """`on` lists the triggers that may have it, and `worth` is a rough one to bots.
 
+    `serves_goals` if it can bring a goal nearer in a way that the checks of a level do not know.
+
     Kernels get its value as a row's `amount`: a float in thousandths, an element as its index, and
     one of `choices` as its place among them.
     """
@@ -87,7 +89,9 @@ class Effects:
     )
     add_seconds: float = _effect(0, "clock time earned", least=0, most=3600, worth=0.25)
     add_moves: int = _effect(0, "moves added to the limit", least=0, most=1000, worth=3)
-    become: str = _effect("", "it turns into that element", ("on_hit", "on_move"), names="elements")
+    become: str = _effect(
+        "", "it turns into that element", ("on_hit", "on_move"), names="elements", serves_goals=True
+    )
     move: Move | None = _effect(
         None, "it goes to another cell", ("on_move",), choices=get_args(Move)
     )
@@ -96,6 +100,10 @@ class Effects:
     def done(self) -> list[str]:
         """The effects that it has, in order."""
         return [name for name in EFFECTS if getattr(self, name)]
+
+    @property
+    def serves_goals(self) -> bool:
+        return any(EFFECTS[name].metadata.get("serves_goals") for name in self.done)
 
 
 EFFECTS = {each.name: each for each in words_of(Effects) if "on" in each.metadata}

@@ -75,14 +75,14 @@ def _paint(layout: Layout) -> Goal:
 
 
 def _refuse_unreachable(keys: Match3Keys, layout: Layout, given: Goals) -> None:
+    if any(table.serves_goals for table in layout.effects):
+        return
     elements_give_points = any(element.score for element in layout.elements.values())
     if given.score and not (keys.tile_score or keys.combo_bonus or elements_give_points):
         raise RuleError("goals", "nothing scores, so no score can be reached; set tile_score")
     supplied = {*keys.dealt, *(token.color for token in layout.arrivals())}
-    if any(token.wanted for token in layout.arrivals()):
-        return
     for letter, wanted in given.collect.items():
-        if letter not in supplied:
+        if letter not in supplied and not any(token.wanted for token in layout.arrivals()):
             fixed = sum(token.color == letter for token in layout.board.values())
             if fixed + keys.refill_queue.count(letter) < wanted:
                 raise RuleError(

@@ -16,6 +16,8 @@ _CELLS_NAMED = 6
 
 
 def out_of_reach(rules: Match3Rules) -> list[str]:
+    if any(table.serves_goals for table in rules.layout.effects):
+        return []
     blocked = blocked_cells(rules.layout)
     return [
         f"the {name.replace('_', ' ')} goal cannot be met: {problem}"

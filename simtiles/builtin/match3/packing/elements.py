@@ -94,7 +94,8 @@ def _shields(upper: Element, lower: Element) -> bool:
 
 def _goes_on(trigger: Trigger, layout: Layout) -> bool:
     return any(
-        t.blast or t.damage or t.fire or t.become or (t.place and layout.paint) for t in trigger
+        t.serves_goals or t.blast or t.damage or t.fire or (t.place and layout.paint)
+        for t in trigger
     )
 
 

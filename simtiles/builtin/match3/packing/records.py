@@ -4,7 +4,7 @@ Kernels change a game and the scratch, and only read the rules and the level.
 """
 
 from collections import namedtuple
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -36,8 +36,8 @@ PARALLEL_LINES, TWO_PROPELLERS = map(
 )
 WEIGHT_TOTAL = 2**30
 SHOWN_SIDE = SIDE + 4  # with a margin of two cells
-Effect: Any = namedtuple("Effect", EFFECTS)  # type: ignore[misc]
-EFFECT = Effect(*range(len(EFFECTS)))  # the `kind` of each effect's rows, as in `EFFECT.blast`
+# The `kind` of each effect's rows, as in `EFFECT.blast`. Kernels can read a named tuple.
+EFFECT: Any = cast(Any, namedtuple)("Effect", EFFECTS)(*range(len(EFFECTS)))
 
 # A game's planes. A tile's color is a three-bit number, with a plane for each bit.
 LOW, MID, HIGH, COLORED, ROW, COLUMN, BOMB, RAINBOW = range(8)

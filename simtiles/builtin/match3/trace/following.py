@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
 from simtiles.builtin.match3.batch import Match3Batch
-from simtiles.builtin.match3.kernels import moves, records
+from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
@@ -19,6 +19,7 @@ from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY, long_n
 from simtiles.builtin.match3.level.tokens import read_element, read_piece, write_element
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
+from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.numbering import stored_number
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import certainties
