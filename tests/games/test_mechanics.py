@@ -8,12 +8,12 @@ import jsonschema
 import numpy as np
 import pytest
 from scipy.stats import chisquare
-from tests.games.mechanic_strategies import Mover
 
 import simtiles
 from simtiles import InputError
 from simtiles.play.replay import trace_game
 from tests.games.element_strategies import invented
+from tests.games.mechanic_strategies import Mover
 from tests.support import ROOT, Games, cli, play_moves, quick_run, scenario_of, table_of
 
 # The move 0,2-1,2 clears the top row's first three cells, and the queue then makes no run.
