@@ -1,11 +1,8 @@
 """Giving new tiles their colors, in fill order: columns left to right, and bottom up."""
 
-from simtiles.builtin.match3.engine.planes import add_colors, give_color, union, wipe
-from simtiles.builtin.match3.engine.tiles import color_at, joined, view
+from simtiles.builtin.match3.engine.planes import add_colors, union
+from simtiles.builtin.match3.engine.tiles import color_at, view
 from simtiles.builtin.match3.packing.records import (
-    COLORED,
-    RUNS_AT_SPAWNERS,
-    RUNS_FROM_LEFT,
     SHOWN_SIDE,
 )
 from simtiles.core.batch import Array, Record
@@ -25,14 +22,11 @@ from simtiles.core.plane import (
     Plane,
     cell,
     column_bits,
-    everywhere_if,
     from_word,
     from_words,
     lane,
-    load,
     mirrored,
     nowhere,
-    shift,
     upside_down,
     word_of,
 )
@@ -40,7 +34,7 @@ from simtiles.core.streams import TILES, below, draw, peek_below, skip
 
 
 @inline
-def _draw_allowed(game: Record, rules: Record, banned: int) -> int:
+def draw_allowed(game: Record, rules: Record, banned: int) -> int:
     """`banned` has a bit for each color."""
     drawn, color = shift_right(draw(game.streams, TILES), 32), 0
     for passed in range(8):
@@ -100,7 +94,7 @@ def _color_one_by_one(game: Record, rules: Record, cells: Plane, queue_length: i
                 color = int(rules.queue[game.queued])
                 game.queued += 1
             elif rules.weighted:
-                color = _draw_allowed(game, rules, 0)
+                color = draw_allowed(game, rules, 0)
             else:
                 color = below(game.streams, TILES, rules.colors)
             lows |= place & -(color & 1)
@@ -162,7 +156,7 @@ def color_without_runs(
             place, shows = _shown_place(column, row), (visible >> row) & 1
             banned = _completing_runs(shown, place, 1) | _completing_runs(shown, place, SHOWN_SIDE)
             banned |= _completing_squares(shown, place) if squares else 0
-            color = _draw_allowed(game, rules, banned * shows)
+            color = draw_allowed(game, rules, banned * shows)
             shown[place] = shows << color
             lows, mids = lows | ((color & 1) << row), mids | (((color >> 1) & 1) << row)
             highs |= (color >> 2) << row
@@ -171,43 +165,3 @@ def color_without_runs(
         mid |= from_word(mids << offset, word)
         high |= from_word(highs << offset, word)
     add_colors(game, cells, low, mid, high)
-
-
-@inline
-def _completing(game: Record, level: Record, new: Plane) -> Plane:
-    """The new tiles that complete a run which they should avoid, with tiles colored before them."""
-    tiles = view(game, level)
-    across, down = joined(tiles, 0, 1), joined(tiles, 1, 0)
-    rightward, downward = across & shift(across, 0, -1), down & shift(down, -1, 0)
-    leftward = shift(rightward, 0, 2)
-    new_left, new_below = shift(new, 0, 1) & shift(new, 0, 2), shift(new, -1, 0) & shift(new, -2, 0)
-    cells = downward & new_below
-    cells |= leftward & (new_left | everywhere_if(level.refill_avoids == RUNS_FROM_LEFT))
-    if level.refill_avoids == RUNS_AT_SPAWNERS:
-        rightward &= ~(shift(new, 0, -1) | shift(new, 0, -2))
-        upward = shift(downward, 2, 0) & ~(shift(new, 1, 0) | shift(new, 2, 0))
-        cells |= (leftward | downward | rightward | upward) & load(level.spawners)
-    return cells & new
-
-
-@routine
-def avoid_runs(game: Record, rules: Record, level: Record, new: Plane, queued: int) -> None:
-    """Draw again for each tile that completes a run, in fill order, but for the first `queued`.
-
-    That comes to drawing each among the colors that complete none, and most refills need no draw.
-    """
-    waiting, banned, last = new, 0, -1
-    for _ in range(queued):
-        waiting ^= cell(first(waiting))
-    while True:
-        cells = _completing(game, level, new) & waiting
-        if not cells:
-            return
-        spot = first(cells)
-        place = cell(spot)
-        banned = (banned if spot == last else 0) | (1 << color_at(view(game, level), place))
-        if not level.dealt_colors & ~banned:
-            waiting ^= place
-        wipe(game, COLORED, place)
-        give_color(game, place, _draw_allowed(game, rules, banned))
-        last = spot

@@ -148,9 +148,10 @@ def _take_from_whole(
 def _take_layers(
     game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
 ) -> None:
-    """Of an element that can lose several in a round, or that renews."""
+    """Of an element that is not simple, such as one that can lose several in a round."""
     element, state = level.elements[index], scratch.elements[index]
-    cells = load(state.struck)
+    cells, disturbed = load(state.struck), game.disturbed
+    stays_calm = element.calm_after_blast and not cells & neighbors(tiles, found.pushing)
     store(state.struck, nowhere())
     store(state.spent, nowhere())
     if element.needs:
@@ -168,6 +169,8 @@ def _take_layers(
     for _ in range(tiles_counted(element, tiles, found) if element.hit_by.collect else 0):
         _take_from_whole(game, level, scratch, index, load(state.counting), FIRST_COLOR)
     store(state.spent, load(state.spent) & load(element.top_lefts))
+    if stays_calm:
+        game.disturbed = disturbed
 
 
 @routine

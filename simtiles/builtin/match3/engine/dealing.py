@@ -1,7 +1,8 @@
 """New tiles: refills, deals, and reviving a dead board."""
 
+from simtiles.builtin.match3.engine.avoiding import avoid_runs
 from simtiles.builtin.match3.engine.buried import bury
-from simtiles.builtin.match3.engine.coloring import avoid_runs, color_tiles, color_without_runs
+from simtiles.builtin.match3.engine.coloring import color_tiles, color_without_runs
 from simtiles.builtin.match3.engine.layers import bare_tiles
 from simtiles.builtin.match3.engine.legal import find_moves, swappable
 from simtiles.builtin.match3.engine.planes import (
@@ -25,6 +26,7 @@ from simtiles.builtin.match3.packing.records import (
     END_GAME,
     OCCUPIED,
     RAINBOW,
+    REDEAL_PLAIN,
     ROW,
     SHUFFLE,
     SPECIAL_PLANES,
@@ -152,6 +154,8 @@ def revive(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
     if rules.dead_board == END_GAME:
         return False
     cells = swappable(game, rules, level) & _tile_cells(game, rules, level)
+    if rules.dead_board == REDEAL_PLAIN:
+        cells &= ~union(game, SPECIAL_PLANES & ((1 << tile_planes(level)) - 1))
     for attempt in range(0 if rules.dead_board == SHUFFLE else TRIES, 2 * TRIES):
         if attempt < TRIES:
             _shuffle(game, level, cells)

@@ -131,7 +131,8 @@ def _pair(
         if not both & ~tiles.propeller:
             kind = TWO_PROPELLERS
         elif both & tiles.propeller:
-            return _carry_off(rules, level, scratch, tiles, both, target), both
+            spent = both & tiles.propeller if level.carried_special_fires else both
+            return _carry_off(rules, level, scratch, tiles, both, target), spent
     if not (both & ~tiles.row and both & ~tiles.column):
         kind = PARALLEL_LINES
     lines = both & (tiles.row | tiles.column)

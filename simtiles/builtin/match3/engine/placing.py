@@ -77,11 +77,19 @@ def _able(game: Record, level: Record, effect: Record, token: Record) -> tuple[P
 
 
 @inline
-def _choose_cell(game: Record, effect: Record, cells: Plane, last: Plane) -> Plane:
-    cells = cells & ~last if cells & ~last else cells
-    if effect.picks_first and cells:
-        return cell(first(cells))
-    return draw_cell(game.streams, EFFECTS, cells)
+def _draw_place(game: Record, cells: Plane, last: Plane) -> Plane:
+    return draw_cell(game.streams, EFFECTS, cells & ~last if cells & ~last else cells)
+
+
+@inline
+def _pick_sideways(game: Record, level: Record, own: Plane, cells: Plane) -> Plane:
+    """Draw one of its own cells that can spread, and take the first way that is open from there."""
+    start = draw_cell(game.streams, EFFECTS, own & _beside(level, cells))
+    cells &= _beside(level, start)
+    for way in (shift(start, 0, -1), shift(start, 0, 1), shift(start, 1, 0)):
+        if cells & way:
+            return way
+    return cells
 
 
 @routine
@@ -138,7 +146,10 @@ def place(
         if takes_all:
             reach ^= cell(first(reach))
         elif effect.where != HERE:
-            cells = _choose_cell(game, effect, cells, last)
+            if effect.sideways:
+                cells = _pick_sideways(game, level, own, cells)
+            else:
+                cells = _draw_place(game, cells, last)
             reach &= ~cells
         if token.occupies:
             wipe(game, level.traveling_planes, cells)
@@ -157,7 +168,7 @@ def move(game: Record, level: Record, effect: Record, index: int, spot: int) -> 
     if way != _ANYWHERE:
         cells &= _beside(level, here)
     if way in (_BESIDE, _ANYWHERE):
-        there = _choose_cell(game, effect, cells, union(game, SPECIAL_PLANES))
+        there = _draw_place(game, cells, union(game, SPECIAL_PLANES))
     else:
         there = cells & shift(here, (way == _DOWN) - (way == _UP), (way == _RIGHT) - (way == _LEFT))
     if not there:

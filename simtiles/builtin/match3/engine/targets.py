@@ -9,7 +9,9 @@ from simtiles.core.batch import Record
 from simtiles.core.cells import first
 from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere
+from simtiles.core.streams import uniform
 
+_DISC = 2.5  # cells
 Classes = tuple[Plane, Plane, Plane, Plane, Plane]
 
 
@@ -60,6 +62,23 @@ def _shields_hit(game: Record, level: Record, shields: int) -> Plane:
 
 
 @routine
+def _near_the_middle(game: Record, rules: Record, cells: Plane, stream: int) -> Plane:
+    """The one of these that is nearest to a point drawn evenly in a disc about the middle."""
+    down = right = 1.0
+    while down * down + right * right > 1:
+        down, right = 2 * uniform(game.streams, stream) - 1, 2 * uniform(game.streams, stream) - 1
+    row, column = (rules.rows - 1) / 2 + _DISC * down, (rules.columns - 1) / 2 + _DISC * right
+    nearest, least = 0, 1e9
+    while cells:
+        spot = first(cells)
+        cells ^= cell(spot)
+        distance = ((spot & 15) - row) ** 2 + ((spot >> 4) - column) ** 2
+        if distance < least:
+            nearest, least = spot, distance
+    return cell(nearest)
+
+
+@routine
 def draw_targets(
     game: Record,
     rules: Record,
@@ -77,6 +96,9 @@ def draw_targets(
         best |= paintable(game, rules, level)
     for cells in (best, classes[1], classes[2], classes[3], classes[4]):
         while wanted and cells & free & ~chosen:
-            chosen |= draw_cell(game.streams, stream, cells & free & ~chosen)
+            if level.propeller_aim:
+                chosen |= _near_the_middle(game, rules, cells & free & ~chosen, stream)
+            else:
+                chosen |= draw_cell(game.streams, stream, cells & free & ~chosen)
             wanted -= 1
     return chosen

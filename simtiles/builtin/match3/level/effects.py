@@ -71,8 +71,8 @@ class Effects:
         typed=Annotated[int | Literal["all"], BeforeValidator(_count)],
     )
     on_floors: bool = word(True, "whether it may be put, or move, where there is a floor")
-    pick: Literal["random", "first"] = word(
-        "random", "how cells are chosen: drawn, or in fill order"
+    pick: Literal["random", "sideways"] = word(
+        "random", "beside it: any cell, or left, right, below and above in turn"
     )
     fire: bool = word(False, "the next round's blast hits each piece that was put")
     blast: Shape | Area | None = _effect(
@@ -154,6 +154,10 @@ def _read_table(table: dict[str, Any], occasion: str, key: str) -> Effects:
         raise RuleError(f"{key}.{misplaced[0]}", f"only {allowed} has this; move it there")
     if isinstance(effects.where, Area) and effects.where.targets:
         raise RuleError(f"{key}.where.targets", "only a blast has targets; remove it")
+    if effects.pick == "sideways" and effects.where != "beside":
+        raise RuleError(
+            f"{key}.pick", 'this chooses among the cells beside it; set where = "beside"'
+        )
     if effects.fire and "place" not in table:
         raise RuleError(f"{key}.fire", "this fires what `place` puts; add one, or use `blast`")
     return effects

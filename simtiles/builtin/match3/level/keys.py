@@ -23,10 +23,11 @@ _FLOW_RULES = (
 HOUSE_RULES = (
     *("refill_avoids", "count_made", "special_score", "specials_per_round", "run_with_special"),
     *("blasted_rainbow", "rainbow_only_makes", "pairs_chain", "propeller_aim", "walls_stop_runs"),
+    "carried_special_fires",
 )
 MAX_BAG = 62  # a bit of a word for each
 
-RefillRule = Literal["nothing", "new_runs", "runs_from_left", "runs_at_spawners"]
+RefillRule = Literal["nothing", "new_runs", "runs_from_left", "runs_at_spawners", "mirrored"]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 _Count = Annotated[int, Field(ge=0, le=_MOST)]
 
@@ -133,7 +134,7 @@ class Match3Keys(Rules):
     opening: Literal["cascade", "clean"] = setting(
         "cascade", "whether the deal may hold runs; clean is the default with goals"
     )
-    dead_board: Literal["shuffle", "redeal", "end"] = setting(
+    dead_board: Literal["shuffle", "redeal", "redeal_plain", "end"] = setting(
         "shuffle", "what happens when no swap is legal"
     )
     board: str | None = setting(
@@ -211,6 +212,9 @@ class Match3Keys(Rules):
     )
     rainbow_only_makes: list[Literal["line", "bomb", "propeller"]] = setting(
         [], "the partners that a rainbow turns a color into without firing them"
+    )
+    carried_special_fires: bool = setting(
+        False, "whether a special that a propeller carries off also fires where it lay"
     )
     pairs_chain: bool = setting(True, "whether specials that a pair hits fire too")
     propeller_aim: Literal["goals", "blockers"] = setting("goals", "what targets are chosen for")

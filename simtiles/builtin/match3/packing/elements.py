@@ -74,7 +74,9 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         full_number=stored_number(whole(element)),
         large=is_large,
         has_further_causes=bool(element.needs or set(element.hit_by) - _USUAL_CAUSES),
-        is_simple=not (is_large or element.needs or element.renews or counts),
+        is_simple=not (
+            is_large or element.needs or element.renews or counts or element.calm_after_blast
+        ),
         top_lefts=pack_cells(corners) if is_large else _ALL_ROWS,
         shape=pack_cells(block_at((0, 0), element.size)),
         in_the_way=takes_room and not (element.exits or element.endless or element.renews),
@@ -109,7 +111,7 @@ def _pack_effect(
         amount=_amount(name, value, numbering),
         worth=about.get("worth", 0),
         on_floors=table.on_floors,
-        picks_first=table.pick == "first",
+        sideways=table.pick == "sideways",
     )
     if name == "place":
         is_area = isinstance(table.where, Area)

@@ -27,10 +27,10 @@ ON_HIT, ON_BREAK, ON_MOVE, ON_CALM, ON_EXPIRE = range(len(OCCASIONS))
 HERE, BESIDE, ANYWHERE, IN_AREA = range(4)
 EVERY_CELL = -1  # as the `count` of an effect
 FROM_SECOND, FROM_BOTH, FROM_LINE = range(3)
-END_GAME, REDEAL, SHUFFLE = range(3)
+END_GAME, REDEAL, SHUFFLE, REDEAL_PLAIN = range(4)
 FROM_LEFT, FROM_RIGHT, FROM_EITHER = range(3)
 FIRES, REMOVED, STAYS = range(3)  # a rainbow in a blast
-NO_RUNS_AVOIDED, NEW_RUNS, RUNS_FROM_LEFT, RUNS_AT_SPAWNERS = range(4)
+NO_RUNS_AVOIDED, NEW_RUNS, RUNS_FROM_LEFT, RUNS_AT_SPAWNERS, MIRRORED = range(5)
 PARALLEL_LINES, TWO_PROPELLERS = map(
     PAIRS_WITH_AREAS.index, ("parallel_lines", "propeller_propeller")
 )
@@ -117,7 +117,9 @@ _AREA = _record(
 )
 
 RULES = _record(
-    *_numbers("columns", "first_tap", "time_limit", "move_limit", "special_time", "think_time"),
+    *_numbers(
+        "rows", "columns", "first_tap", "time_limit", "move_limit", "special_time", "think_time"
+    ),
     *_numbers("swap_time", "round_time", "tile_score", "combo_bonus", "lines", "bombs"),
     *_numbers("rainbows", "along", "swipe", "pairs", "clean", "dead_board"),
     *_numbers("colors", "weighted", "queue_length", "leftover_score", "plane_count"),
@@ -139,9 +141,7 @@ RULES = _record(
 # `special` is a plane, or 0. `color` and `element` are -1 for none. `rivals` fill the same slot.
 TOKEN = np.dtype(_numbers("occupies", "wanted", "color", "special", "element", "number", "rivals"))
 _EFFECT = _record(
-    *_numbers(
-        "kind", "amount", "where", "count", "on_floors", "picks_first", "fire", "token_count"
-    ),
+    *_numbers("kind", "amount", "where", "count", "on_floors", "sideways", "fire", "token_count"),
     ("worth", np.float64),
     ("area", _AREA),
     ("tokens", TOKEN, (MAX_CHOICES,)),

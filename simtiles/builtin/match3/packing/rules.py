@@ -26,6 +26,7 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
     record, swapping = box[0], rules.input == "swap"
     fill(
         record,
+        rows=rules.rows,
         columns=rules.columns,
         first_tap=4 * rules.rows * rules.columns,
         time_limit=max(round(rules.time_limit * 1000), rules.time_limit > 0),
@@ -44,7 +45,7 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
         swipe=rules.line_direction == "swipe" and swapping,
         pair_kinds=_pair_kinds(),
         clean=rules.opening == "clean" and swapping,
-        dead_board=("end", "redeal", "shuffle").index(rules.dead_board),
+        dead_board=("end", "redeal", "shuffle", "redeal_plain").index(rules.dead_board),
         colors=rules.colors,
         weighted=len(set(rules.weights)) > 1,
         queue_length=len(rules.refill_queue),
