@@ -98,6 +98,8 @@ class LevelFormat:
     read: Callable[[LevelFile], dict[str, Any] | list[tuple[int, dict[str, Any]]]]
     defaults: Mapping[str, Any]  # what the format's own game plays with; [rules] overrides them
     assumed: bool = False  # it reads files that are not .toml or .json, if no format is named
+    # Further defaults, from a file of the game's settings that lies beside its levels.
+    read_defaults: Callable[[LevelFile], Mapping[str, Any]] = lambda _: {}
 
 
 @dataclass(frozen=True, eq=False)

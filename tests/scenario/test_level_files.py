@@ -62,7 +62,8 @@ def test_its_modes(mode, goals):
     write("Levels/1.txt", GARDEN.replace("MODE 3", f"MODE {mode}").replace("0/12", "1/60"))
     rules = rules_of(KIT)
     assert rules.goals.model_dump(exclude_defaults=True) == {"score": 300, **goals}
-    assert (rules.time_limit, rules.move_limit, len(rules.spawn)) == (60, 0, 2 if mode == 2 else 0)
+    assert (rules.time_limit, rules.move_limit) == (60, 0)
+    assert set(rules.spawn) == {"time", *goals.get("clear", ())}
 
 
 def test_its_targets_file_replaces_the_header_goals():

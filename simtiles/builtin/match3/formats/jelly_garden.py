@@ -5,7 +5,14 @@ from collections import Counter
 from math import ceil
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import grid_rules, inside, read_asset
+from simtiles.builtin.match3.formats.unity import (
+    CLOCK,
+    NO_LIMIT,
+    clock_rule,
+    grid_rules,
+    inside,
+    read_asset,
+)
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
@@ -44,7 +51,10 @@ def _read(file: LevelFile) -> dict[str, Any]:
     name = f"../Targets/Level{file.name}.asset"
     asset = file.read_beside(name)
     goals = _header_goals(headers) if asset is None else _asset_goals(asset, name)
-    return rules | _goal_rules(goals, floor, limit / _SECONDS_A_MOVE if timed else limit)
+    rules |= _goal_rules(goals, floor, limit / _SECONDS_A_MOVE if timed else limit)
+    if timed:
+        rules["spawn"]["time"] = clock_rule(1 / 28)
+    return rules
 
 
 def _split(text: str) -> tuple[dict[str, list[int]], Lines]:
@@ -109,7 +119,8 @@ def _header_goals(headers: dict[str, list[int]]) -> list[Goal]:
 def _asset_goals(text: str, name: str) -> list[Goal]:
     goals: list[Goal] = []
     with inside(name):
-        for target in read_asset(text)["targets"]["array"].items():
+        for target in read_asset(text, "targets")["array"].items():
+            target.allow("type icon color count targetCount", idle="guiObj")
             mode = target["type"].number(0, _JELLY)
             count = (target.get("targetCount") or target["count"]).number()
             if mode == _INGREDIENTS:  # only its picture tells one from the other
@@ -129,8 +140,8 @@ def _goal_rules(wanted: list[Goal], floor: Grid, moves: float) -> dict[str, Any]
         elif mode == _COLLECT:
             if not 0 <= subject < len(LETTERS):
                 raise InputError(f"there is no color {subject} to collect; use 0 to 7")
-            collect = goals.setdefault("collect", {})  # a tile counts toward one target only
-            collect[LETTERS[subject]] = collect.get(LETTERS[subject], 0) + count
+            collect = goals.setdefault("collect", {})  # a tile counts toward every target
+            collect[LETTERS[subject]] = max(collect.get(LETTERS[subject], 0), count)
         elif mode == _INGREDIENTS:
             fruits[subject] += count
         elif jelly := _jelly_goal(floor, count):
@@ -140,9 +151,9 @@ def _goal_rules(wanted: list[Goal], floor: Grid, moves: float) -> dict[str, Any]
     spawn = {}
     for name, count in zip(_FRUITS, fruits.values(), strict=False):
         goals.setdefault("clear", {})[name] = count
-        allowed = {"least": 1, "total": count, "count": min(count, 256)}
+        allowed = {"least": 1, "total": count, "count": NO_LIMIT}
         spawn[name] = {"piece": name, **allowed, "chance": round(min(1 / moves, 1), 4)}
-    return {"goals": goals} | ({"spawn": spawn} if spawn else {})
+    return {"goals": goals, "spawn": spawn}
 
 
 def _jelly_goal(floor: Grid, layers_wanted: int) -> int | str:
@@ -169,7 +180,9 @@ FORMAT = LevelFormat(
             "jelly": {"score": 100},
             "crate": {"score": 100},
             "chocolate": {"score": 100},
-            "lock": {"score": 100, "shields": False},
+            "lock": {"score": 100, "shields": False, "falls": True},
+            "clock": CLOCK,
+            "fruit": {"score": 10},
             "nut": {"like": "fruit"},
         },
     },
