@@ -81,6 +81,7 @@ def test_scores_come_from_the_games_settings_and_rules_override_them():
     overrides = [
         typed("TileScore", type="SpecialBlock", score=70),
         typed("TileScore", type="SpecialBlock", score=1),
+        typed("TileScore", type="SpecialCandy", score=50),
         typed("ElementScore", type="Syrup2", score=40),
     ]
     settings = {"maxLives": 5, "defaultTileScore": 15, "scoreOverrides": overrides}
@@ -90,6 +91,7 @@ def test_scores_come_from_the_games_settings_and_rules_override_them():
     names = ("marshmallow", "thick_syrup", "syrup", "cherry")
     assert [element(rules, name).score for name in names] == [70, 40, 15, 15]
     assert (rules.tile_score, rules.floor.split()[14]) == (15, "thick_syrup")
+    assert rules.tile_score + rules.special_score == 50
     assert rules_of(*CANDY, {"tile_score": 3}).tile_score == 3
     write("game_configuration.json", json.dumps(settings | {"comboFactor": 2}))
     with pytest.raises(InputError, match=r"game_configuration.json: line 1: comboFactor: we do"):
@@ -118,5 +120,16 @@ def test_a_run_that_is_placed_by_hand_counts_with_the_first_move():
     goals = [typed("CollectCandyGoal", candyType="Yellow", amount=4)]  # a color that is not dealt
     level(width=6, height=6, tiles=tiles, goals=goals, limit=1)
     assert rows(rules_of(*CANDY).board)[5] == ". . f+dormant f+dormant f+dormant f+dormant"
-    means = means_of(*CANDY)
+    means = means_of(*CANDY, overrides={"specials": []})  # nor any blast
     assert (means["win_rate"], means["opening_rounds"]) == (1, 0)
+
+
+def test_one_chance_is_rolled_for_all_the_collectables_that_are_owed():
+    wanted = {"Cherry": 3, "Watermelon": 1}  # one cherry is on the board
+    level(
+        goals=[
+            typed("CollectCollectableGoal", collectableType=k, amount=n) for k, n in wanted.items()
+        ]
+    )
+    (rule,) = rules_of(*CANDY).spawn.values()
+    assert (rule.piece, rule.total, rule.chance) == (["cherry", "cherry", "watermelon"], 3, 0.1)

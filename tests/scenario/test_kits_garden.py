@@ -50,3 +50,33 @@ def test_a_field_that_we_do_not_know_is_refused_if_it_is_set():
     level(targets=[target(1, 7, countCollected=2)])
     with pytest.raises(InputError, match=r"Level1.asset: line 5: countCollected: we do not play"):
         rules_of(*GARDEN)
+
+
+def test_a_goal_for_part_of_the_jelly_counts_layers():
+    cells = ["50 50 50 50 50 50"] * 6
+    level(cells, targets=[target(3, 40)])
+    goals = rules_of(*GARDEN).goals
+    assert (goals.hits, goals.clear) == ({"jelly": 40}, {})
+    level(cells, targets=[target(3, 72)])
+    assert rules_of(*GARDEN).goals.clear == {"jelly": "all"}
+
+
+def test_a_lock_spares_the_jelly_beneath_it():
+    # Only the lowest rows can swap, and one cascade seldom goes through a cell twice.
+    level(["23 23 23 23 23 23"] * 4 + PLAIN[:2], limit="0/1")
+    means = means_of(*GARDEN)
+    assert means["lock_broken"] > 1 and means["jelly_hits"] < means["lock_broken"] / 2
+
+
+def test_a_spreading_block_takes_no_cell_with_jelly():
+    lasting = {"elements.jelly.hit_by": []}
+    level(["20 20 20 20 20 20"] * 5 + ["17 20 20 20 20 20"], limit="0/60")
+    assert means_of(*GARDEN, overrides=lasting)["chocolate_broken"] <= 1
+    level([*PLAIN[:5], "17 10 10 10 10 20"], limit="0/60")
+    assert means_of(*GARDEN, overrides=lasting)["chocolate_broken"] > 2
+
+
+def test_ingredients_are_dealt_anywhere_and_grow_likelier():
+    level(limit="0/25", targets=[target(2, 3)])
+    rule = rules_of(*GARDEN).spawn["fruit"]
+    assert (rule.chance, rule.deal_chance, rule.due, rule.total) == (1 / 25, 1 / 25, 25, 3)

@@ -107,6 +107,7 @@ def test_cells_that_flow_opposite_ways_have_a_wall_between_them():
     level(plain({(3, 3): {"way": (0, 1)}}))
     rules = rules_of(*SUGAR)
     assert rules.walls == ["2,3-3,3", "3,2-3,3"] and "2,3" in rules.exits
+    assert rules.walls_stop_runs
 
 
 @pytest.mark.parametrize(
@@ -210,3 +211,18 @@ def test_files_that_are_no_levels():
     for text in ("MonoBehaviour: " + "[" * 100_000, "MonoBehaviour: [&a [], *a]"):
         with pytest.raises(InputError, match=r"line 1: .*save it again"):
             rules_of(write("Level_7.asset", text), "sweet-sugar")
+
+
+def test_ingredients_are_dealt_from_the_top_and_share_one_chance():
+    level(targets=[target("Ingredients", 2, ("w",)), target("Ingredients", 4)], limit=31)
+    fruit, nut = rules_of(*SUGAR).spawn.values()
+    assert (fruit.total, nut.total, nut.deal_order, nut.due) == (2, 4, "rows", 30)
+    assert fruit.deal_chance + nut.deal_chance == fruit.chance + nut.chance == 1 / (31 // 3)
+
+
+def test_a_target_can_make_the_game_go_on_until_the_moves_run_out():
+    level(plain(side=6), [target("Stars")])
+    assert means_of(*SUGAR)["moves"] < 20
+    level(plain(side=6), [target("Stars", NotFinishUntilMoveOut=1)])
+    means = means_of(*SUGAR)
+    assert (means["moves"], means["win_rate"]) == (30, 1)

@@ -141,7 +141,7 @@ def test_show_carries_a_kits_rules_along():
     write("Levels/2.txt", "torn")
     write("kit.toml", "\n".join(f"{key} = {json.dumps(value)}" for key, value in KIT.items()))
     code, out, _ = cli("show", "kit.toml", "--level", "1", "--png", "1.png")
-    assert code == 0 and tomllib.loads(out)["elements"]["jelly"] == {"score": 100}
+    assert code == 0 and tomllib.loads(out)["elements"]["jelly"]["score"] == 100
     write("levels/1.toml", out)
     assert quick_run(write("own.toml", PACK)).digest == quick_run(KIT, levels=["1"]).digest
     assert "choose one: --level 1" in cli("show", "kit.toml").err

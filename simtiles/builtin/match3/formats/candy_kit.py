@@ -166,13 +166,14 @@ def _goals(wanted: Field, board: list[str]) -> dict[str, Any]:
 
 
 def _spawn_rules(level: Field, wanted: dict[str, Any], placed: Counter[str]) -> dict[str, Any]:
-    spawn = {}
-    for name in _COLLECTABLES.values():
-        if (owed := wanted.get(name, 0) - placed[name]) > 0:
-            percent = min(level["collectableChance"].number(0, 100) + 1, 100)
-            allowed = {"total": owed, "count": NO_LIMIT, "chance": percent / 100}
-            spawn[name] = {"piece": name, **allowed}
-    return {"spawn": spawn} if spawn else {}
+    """One chance for any collectable, which is then drawn from those that are still owed."""
+    owed = Counter({name: wanted.get(name, 0) for name in _COLLECTABLES.values()}) - placed
+    if not owed:
+        return {}
+    piece = list(owed.elements()) if len(owed) > 1 else min(owed)
+    percent = min(level["collectableChance"].number(0, 100) + 1, 100)  # a roll of 0 passes too
+    allowed = {"total": owed.total(), "count": NO_LIMIT, "chance": percent / 100}
+    return {"spawn": {"collectables": {"piece": piece, **allowed}}}
 
 
 def _scores(file: LevelFile) -> dict[str, int]:
@@ -200,6 +201,7 @@ def _score_rules(file: LevelFile) -> dict[str, Any]:
     types |= dict.fromkeys(_COLLECTABLES.values(), "Collectable")
     return {
         "tile_score": scores["NormalCandy"],
+        "special_score": scores["SpecialCandy"] - scores["NormalCandy"],
         "elements": {name: {"score": scores[kind]} for name, kind in types.items()},
     }
 
@@ -210,17 +212,28 @@ FORMAT = LevelFormat(
         "gravity": "flow",
         "slide": "off",
         "special_seconds": 0,
-        "line_direction": "across",
+        "count_made": True,
+        "specials_per_round": 1,
+        "run_with_special": "only_fires",
+        "line_direction": "swipe",
         "bomb_shape": "square",
         "bomb_radius": 1,
         "pairs": "modern",
+        "pairs_chain": False,
+        "blasts": {"parallel_lines": {"rows": [-1, 0, 1]}},
+        "blasted_rainbow": "removed",
+        "refill_avoids": "runs_from_left",
         "dead_board": "redeal",
         "elements": {
             "ice": {"like": "lock", "shields": False, "falls": True},
-            "honey": {"like": "jelly"},
-            "syrup": {"like": "jelly"},
+            "honey": {"like": "jelly", "hit_by": ["removal"]},
+            "syrup": {"like": "honey"},
             "thick_syrup": {"like": "syrup", "on_break": {"place": "syrup"}},
             "marshmallow": {"like": "crate"},
+            "chocolate": {
+                "calm_after_blast": True,
+                "on_calm": {"place": "chocolate", "where": "beside", "pick": "sideways"},
+            },
             "cherry": {"like": "fruit"},
             "watermelon": {"like": "fruit"},
             "dormant": {

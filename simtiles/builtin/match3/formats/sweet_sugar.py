@@ -9,6 +9,8 @@ from simtiles.builtin.match3.formats.sweet_sugar_goals import OVER_BIG, goal_rul
 from simtiles.builtin.match3.formats.sweet_sugar_spawns import spawn_rules
 from simtiles.builtin.match3.formats.unity import (
     CLOCK,
+    SPLASHED,
+    SPREADS_OFF_FLOORS,
     Field,
     board_side,
     grid_rules,
@@ -189,6 +191,8 @@ def _flow_rules(squares: dict[Cell, _Square], columns: int) -> dict[str, Any]:
         "portals": [f"{write_cell(near)}-{write_cell(far)}" for near, far in portals.items()],
         "walls": [f"{write_cell(one)}-{write_cell(other)}" for one, other in sorted(walls)],
     }
+    if walls:
+        rules["walls_stop_runs"] = True
     if any(square.arrow != "v" for square in cells.values()):
         rules |= grid_rules(directions=in_rows([s.arrow for s in squares.values()], columns))
     return rules
@@ -198,18 +202,38 @@ FORMAT = LevelFormat(
     _read,
     {
         "gravity": "flow",
+        "slide": "random",  # the order in which Unity updates the tiles decides
         "tile_score": 10,
+        "special_score": 10,
+        "count_made": True,
         "special_seconds": 0,
         "specials": ["line", "bomb", "rainbow", "propeller"],
         "line_direction": "across",
         "bomb_shape": "square",
         "bomb_radius": 1,
         "pairs": "modern",
-        "dead_board": "redeal",
+        "blasts": {
+            "bomb_bomb": {"square": 1, "from": "both"},
+            "propeller_propeller": {"targets": 4},
+        },
+        "rainbow_only_makes": ["propeller"],
         "propeller_targets": 2,
+        "propeller_aim": "blockers",
+        "carried_special_fires": True,
+        "refill_avoids": "runs_at_spawners",
+        "dead_board": "redeal_plain",
         "elements": {
-            "jam": {"like": "carpet"},
-            "spiral": {"like": "barrel", "stops_lines": False, "shields": False, "score": 10},
+            "crate": SPLASHED,
+            "chocolate": SPLASHED | SPREADS_OFF_FLOORS,
+            "jam": {"like": "carpet", "paints_under": True},
+            "spiral": {
+                "like": "crate",
+                "falls": True,
+                "swaps": True,
+                "shields": False,
+                "score": 10,
+            },
+            "fuse": {"score": 10},
             "nut": {"like": "fruit"},
             "clock": CLOCK,
         },

@@ -36,14 +36,24 @@ def spawn_rules(
     if "fruit" not in placed and not only_dispensed:  # any that is placed turns the others off
         spawn |= {name: _fruit_rule(level, name, counts) for name in counts}
     if level["limitType"].number():
-        spawn["time"] = clock_rule(1 / 30) | {"most": _MOST_CLOCKS}
+        spawn["time"] = clock_rule(1 / 30, 1 / 5) | {"most": _MOST_CLOCKS, "deal_order": "rows"}
     return spawn
 
 
 def _fruit_rule(level: Field, name: str, counts: Mapping[str, int]) -> dict[str, Any]:
-    chance = 1 / max(level["limit"].number() // 3, 1) / len(counts)
-    allowed = {"total": counts[name], "count": NO_LIMIT, "most": _MOST_FRUIT}
-    return {"piece": name, **allowed, "chance": round(chance, 4)}
+    """One of the kinds is drawn, with a chance of 1 in a third of what is left of the limit."""
+    limit = level["limit"].number()
+    due = max(limit - 1, 1)  # rounding a third down takes 1 from the limit, on average
+    return {
+        "piece": name,
+        "total": counts[name],
+        "count": NO_LIMIT,
+        "most": _MOST_FRUIT,
+        "chance": round(min(3 / due, 1) / len(counts), 6),
+        "due": due,
+        "deal_chance": round(1 / max(limit // 3, 1) / len(counts), 6),
+        "deal_order": "rows",
+    }
 
 
 def _dispenser_rules(

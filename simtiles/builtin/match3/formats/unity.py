@@ -13,6 +13,9 @@ from simtiles.core.text import Grid
 
 T = TypeVar("T")
 NO_LIMIT = 256  # a spawn rule's greatest allowance
+# Blocks that break beside any tile that goes, and spreaders that keep off floors.
+SPLASHED = {"hit_by": ["neighbor", "blast", "splash", "rainbow_splash"]}
+SPREADS_OFF_FLOORS = {"on_calm": {"place": "chocolate", "where": "beside", "on_floors": False}}
 CLOCK = {"slot": "rider", "on_break": {"add_seconds": 5}}
 _MAX_DEPTH = 40
 # What Unity itself writes at the top of every asset.
@@ -174,9 +177,10 @@ def board_side(field: Field) -> int:
     return field.number(3, 16)
 
 
-def clock_rule(chance: float) -> dict[str, Any]:
+def clock_rule(chance: float, deal_chance: float) -> dict[str, Any]:
     """The spawn rule of timed levels, for tiles that add seconds."""
-    return {"piece": ".+clock", "count": NO_LIMIT, "chance": round(chance, 4)}
+    chances = {"chance": round(chance, 4), "deal_chance": round(deal_chance, 4)}
+    return {"piece": ".+clock", "count": NO_LIMIT, **chances}
 
 
 def in_rows(cells: list[str], columns: int) -> Grid:
