@@ -29,7 +29,7 @@ _KIND_FIELDS = (
     "localization CanSwithSublevel prefabs prefabPaths Description FailedDescription "
     "descriptionLocalizationRefrence failedLocalizationRefrence",
 )
-_TARGET_FIELDS = ("targetType sprites CountDrawer NotFinishUntilMoveOut", "ShowTheScoreForStar")
+_TARGET_FIELDS = ("targetType sprites CountDrawer", "ShowTheScoreForStar")
 _OLDER_TARGET_FIELDS = ("count", "preCount color targetPrefab prefabPath extraObject")
 
 
@@ -38,7 +38,6 @@ class _Target:
     kind: str
     count: int
     subject: str = ""  # a color or an ingredient
-    waits: bool = False  # the game goes on until the moves run out
 
 
 def goal_rules(file: LevelFile, level: Field, placed: set[str]) -> dict[str, Any]:
@@ -61,8 +60,7 @@ def goal_rules(file: LevelFile, level: Field, placed: set[str]) -> dict[str, Any
             names = over_big if target.kind == "Marshmello" else [base, base + OVER_BIG]
             goals["clear"] |= {name: "all" for name in names if name in placed}
     elements = {name: {"like": name.removesuffix(OVER_BIG)} for name in over_big}
-    rules: dict[str, Any] = {"goals": goals, "elements": elements}
-    return rules | ({"play_to_limit": True} if any(target.waits for target in targets) else {})
+    return {"goals": goals, "elements": elements}
 
 
 def _targets(file: LevelFile, level: Field) -> list[_Target]:
@@ -88,7 +86,7 @@ def _targets(file: LevelFile, level: Field) -> list[_Target]:
             target.allow(*_TARGET_FIELDS)
             count = target["CountDrawer"]["count"].number(0, 3 if kind == "Stars" else 10**6)
             subject = _subject(target, kind, offered) if count and kind in _SUBJECTS else ""
-            targets.append(_Target(kind, count, subject, target.flag("NotFinishUntilMoveOut")))
+            targets.append(_Target(kind, count, subject))
     return targets
 
 
