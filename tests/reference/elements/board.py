@@ -6,7 +6,7 @@ What happens to an element is reported as (its name, its cells), with the top le
 
 from dataclasses import dataclass
 
-from tests.reference.elements.declarations import SLOTS, read_cells, read_token
+from tests.reference.elements.declarations import SLOTS, read_token
 from tests.reference.elements.tiles import color, kind, special_tile
 from tests.reference.match3 import fill_order, parse
 
@@ -28,12 +28,13 @@ class Board:
         self.rows, self.columns = rules["rows"], rules["columns"]
         self.elements = rules["elements"]
         self.special_colors = rules["special_colors"]
-        self.walls = {frozenset(read_cells(wall)) for wall in rules["walls"]}
+        self.walls = rules["walls"]
         self.area = {(r, c) for r in range(self.rows) for c in range(self.columns)}
         tokens = dict.fromkeys(self.area, ".") | parse(rules["board"])
         self.holes = {cell for cell in self.area if tokens[cell] == "#"}
         self.gaps = {cell for cell in self.area if tokens[cell] == "~"}
         self.cells = self.area - self.holes - self.gaps
+        self.left_to_chance = {cell for cell in self.area if tokens[cell] == "."}
         self.tiles = {}
         self.slots = {slot: {} for slot in SLOTS}
         self.lit = {}  # its keys are the pieces that were placed with `fire`; they travel with them
@@ -108,6 +109,9 @@ class Board:
         return not self.has_piece(cell) and (cover is None or cover["falls"])
 
     def shielded(self, cell, slot="piece"):
+        cover = self.element("cover", cell)
+        if slot == "floor" and cover and cover["spares_floor"]:
+            return True
         above = list(SLOTS)[: list(SLOTS).index(slot)]
         return any(element["shields"] for element in self._elements(cell, above))
 

@@ -1,14 +1,18 @@
 """Which elements a round hits, and how often."""
 
 from tests.reference.elements.declarations import SLOTS
+from tests.reference.elements.runs import neighbors
 from tests.reference.elements.tiles import color
-from tests.reference.match3 import beside
 
 
 class Causes:
     def __init__(self, judged):
+        self.rules = judged.rules
         self.board = judged.board
         self.matched = judged.matched
+        self.pushing = judged.pushing
+        self.removed = judged.removed
+        self.hit_by_neighbor = set()  # the names of such elements
         self.blasted = judged.firing.blasted
         self.swapped = judged.swapped
         removed = {cell: color(tile) for cell, tile in judged.removed.items()}
@@ -27,8 +31,13 @@ class Causes:
                 causes = self._causes(element, cell)
                 if element["needs"] and "neighbor" in causes:
                     causes.remove("neighbor")
-                    letters = {self.matched[x] for x in beside(cell) if x in self.matched}
+                    letters = {self.pushing.get(x) for x in neighbors(self.rules, cell)}
+                    letters &= set(self.board.slots[slot][cell].layers)
                     by_color += [(slot, cell, letter) for letter in sorted(letters)]
+                    if letters:
+                        self.hit_by_neighbor.add(element["name"])
+                if "neighbor" in causes:
+                    self.hit_by_neighbor.add(element["name"])
                 if causes:
                     others.append((slot, cell, None))
                 if "collect" in element["hit_by"] and self.board.extent(slot, cell)[0] == cell:
@@ -37,12 +46,15 @@ class Causes:
 
     def _causes(self, element, cell):
         """Those that apply here, but for `collect`."""
+        beside = neighbors(self.rules, cell)
+        matched = cell in _counted(element, self.matched)
         applies = {
-            "match": cell in _counted(element, self.matched),
-            "neighbor": beside(cell) & _counted(element, self.matched),
+            "match": matched,
+            "neighbor": beside & _counted(element, self.pushing),
+            "removal": cell in self.removed and (matched or cell in self.blasted),
             "blast": cell in self.blasted,
-            "splash": beside(cell) & _counted(element, self.splashed),
-            "rainbow_splash": beside(cell) & _counted(element, self.rainbow_splashed),
+            "splash": beside & _counted(element, self.splashed),
+            "rainbow_splash": beside & _counted(element, self.rainbow_splashed),
             "swap": cell in self.swapped,
         }
         return {cause for cause in element["hit_by"] if applies.get(cause)}

@@ -53,6 +53,17 @@ RULES = {
     "buried": "",
     "bury": {},
     "belt_floors": False,
+    "refill_avoids": "nothing",
+    "count_made": False,
+    "special_score": 0,
+    "specials_per_round": 0,
+    "run_with_special": "full",
+    "blasted_rainbow": "fires",
+    "rainbow_only_makes": [],
+    "pairs_chain": True,
+    "propeller_aim": "goals",
+    "carried_special_fires": False,
+    "walls_stop_runs": False,
 }
 
 AREA = {
@@ -75,6 +86,9 @@ SPAWN_RULE = {
     "every": 1,
     "count": 1,
     "chance": 1,
+    "due": 0,
+    "deal_chance": 0,
+    "deal_order": "columns",
 }
 
 ELEMENT = {
@@ -94,6 +108,9 @@ ELEMENT = {
     "paints": False,
     "needs": [],
     "renews": False,
+    "spares_floor": False,
+    "paints_under": False,
+    "calm_after_blast": False,
 }
 
 TRIGGERS = ["on_hit", "on_break", "on_move", "on_calm", "on_expire"]
@@ -104,6 +121,8 @@ TRIGGER = {
     "place": None,
     "where": "here",
     "count": 1,
+    "on_floors": True,
+    "pick": "random",
     "fire": False,
     "blast": None,
     "recolor": False,
@@ -171,6 +190,7 @@ def with_defaults(given):
     if rules["board"]:
         last_row, last_column = max(parse(rules["board"]))
         rules.update(rows=last_row + 1, columns=last_column + 1)
+    rules["walls"] = {frozenset(read_cells(wall)) for wall in rules["walls"]}
     rules["blasts"] = _blasts(rules)
     declared = rules["elements"]
     rules["elements"] = {name: _element(name, declared) for name in [*BUILT_IN, *declared]}

@@ -43,7 +43,7 @@ class Effects:
                 self.became.add(held)
             if table["move"]:
                 slot = self.board.elements[held.name]["slot"]
-                cells = (self.placing.move(table["move"], slot, cells[0]),)
+                cells = (self.placing.move(table, slot, cells[0]),)
 
     def _damage(self, name):
         element = self.board.elements[name]

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from tests.reference.elements.blasts import Blasts
 from tests.reference.elements.declarations import read_area
-from tests.reference.elements.tiles import draw_cell, kind, sign_of
+from tests.reference.elements.targets import draw_target
+from tests.reference.elements.tiles import kind, sign_of, special_tile
 from tests.reference.match3 import fill_order
 
 THREE_LINES = read_area({"rows": [-1, 0, 1]})
@@ -28,7 +29,12 @@ class Firing:
         self.board = board
         self.chance = chance
         self.blasts = Blasts(board)
-        self.blasted = set(carried.cells)
+        self.rainbows = {cell for cell, tile in board.tiles.items() if kind(tile) == "rainbow"}
+        self.left_out = set(self.rainbows) if rules["blasted_rainbow"] == "stays" else set()
+        # The specials that go without firing, if they are hit.
+        self.duds = set() if rules["blasted_rainbow"] == "fires" else set(self.rainbows)
+        self.blasted = carried.cells - self.left_out
+        self.made = {}  # what a rainbow converted, and left on the board
         self.by_color = set()  # what a rainbow hit for its color
         self.fired = set()
         self.painted = set()
@@ -52,10 +58,24 @@ class Firing:
         paints = bool(both & self.painters)
         if paints:
             self.painters |= both
+        self.left_out -= both
+        if kinds[0] == "rainbow" and kinds[1] in self.rules["rainbow_only_makes"]:
+            self._only_make(a, b, paints)
+            return
+        converts = kinds[0] == "rainbow" and kinds[1] not in ("rainbow", "plain")
+        if not self.rules["pairs_chain"] and not converts:
+            self.duds |= set(tiles) - both
         self._hit(both, paints)
         spent = both  # the others go on to fire as usual
         turned = tiles[a][-1] == "|"
-        if kinds == ("rainbow", "rainbow"):
+        entry = self.entries.get("_".join(kinds))
+        if kinds == ("line", "line") and tiles[a][-1] == tiles[b][-1]:
+            entry = self.entries.get("parallel_lines", entry)
+        if entry:
+            self._blast(entry, both if entry["from"] == "both" else [second], both, paints, turned)
+            self._owe(entry["targets"], paints)
+        elif kinds == ("rainbow", "rainbow"):
+            self.left_out = set()
             self._hit(self.board.cells, paints)
         elif kinds[0] == "rainbow":
             self._hit_for_color(self._convert(b), paints)
@@ -68,9 +88,8 @@ class Firing:
                 self._owe(3 * entry["targets"], paints)
             else:
                 self._owe(entry["targets"], paints, drop=tiles[b][-1])
-        elif entry := self.entries.get("_".join(kinds)):
-            self._blast(entry, both if entry["from"] == "both" else [second], both, paints, turned)
-            self._owe(entry["targets"], paints)
+                if self.rules["carried_special_fires"]:
+                    spent = {a}
         elif kinds == ("line", "bomb"):
             self._blast(THREE_LINES, [a], both, paints, turned)
         else:
@@ -81,7 +100,8 @@ class Firing:
         """`tiles_hit()` and `targets(paints)` are asked afresh, as each blast changes them."""
         tiles = self.board.tiles
         while True:
-            if wave := [x for x in tiles_hit() - self.fired if kind(tiles[x]) != "plain"]:
+            waiting = tiles_hit() - self.fired - self.duds
+            if wave := [cell for cell in waiting if kind(tiles[cell]) != "plain"]:
                 for cell in fill_order(wave):
                     self.fired.add(cell)
                     self._fire(tiles[cell][-1], cell, cell in self.painters)
@@ -103,12 +123,20 @@ class Firing:
         self.owed = []
         dropped = []
         for sign, paints in batch:
-            if cell := draw_cell(targets(paints), self.chance.below):
+            if cell := draw_target(self.rules, targets(paints), self.chance):
                 self._hit({cell}, paints)
                 if sign:
                     dropped.append((sign, cell, paints))
         for special in dropped:
             self._fire(*special)
+
+    def _only_make(self, rainbow, partner, paints):
+        self._hit({rainbow}, paints)
+        self.fired.add(rainbow)
+        for cell in self._convert(partner):
+            if not self.board.shielded(cell):
+                letter, sign = self.board.tiles[cell]
+                self.made[cell] = special_tile(letter, sign, self.rules["special_colors"])
 
     def _convert(self, partner):
         """Returns the cells of the color that a rainbow takes with this partner."""
@@ -137,6 +165,7 @@ class Firing:
         self.by_color |= cells
 
     def _hit(self, cells, paints):
+        cells = cells - self.left_out
         self.blasted |= cells
         if paints:
             self.painted |= cells

@@ -12,6 +12,7 @@ class Past:
     def __init__(self, board):
         self.board = board
         self.nexts = {}  # asked for only where pieces exit, and none does here
+        self.exits = set()
 
     def settle(self, new_piece, opening):
         board = self.board
@@ -32,6 +33,7 @@ class Flow:
         self.slide = rules["slide"]
         self.paths = Paths(rules, board)
         self.nexts = self.paths.nexts
+        self.exits = self.paths.exits
 
     def settle(self, new_piece, opening):
         exited = []
@@ -43,7 +45,7 @@ class Flow:
 
     def _exit(self):
         leaving = []
-        for cell in fill_order(self.paths.exits):
+        for cell in fill_order(self.exits):
             piece = self.board.element("piece", cell)
             if piece and piece["exits"] and not self.board.element("cover", cell):
                 leaving.append(self.board.remove("piece", cell))

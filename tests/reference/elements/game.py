@@ -17,6 +17,7 @@ from tests.reference.elements.flow import Flow, Past
 from tests.reference.elements.goals import Goals
 from tests.reference.elements.moves import Moves
 from tests.reference.elements.rounds import Round
+from tests.reference.elements.runs import is_horizontal
 from tests.reference.elements.spawning import Spawning
 from tests.reference.elements.tiles import color, kind
 from tests.reference.match3 import MAX_ROUNDS, TRIES
@@ -33,7 +34,8 @@ class Game:
         self.counters = Counter()
         self.goals = Goals(rules, board, self.counters)
         self.carried = Carried()
-        self.disturbed = set()  # the elements that have lost a layer in this move
+        self.disturbed = set()  # the elements whose `on_calm` this move has held back
+        self.swipe = None  # the sign of a line that clears the way that this move's swap went
         self.score = 0
         self.moves = 0
         self.moves_added = 0  # counted even where there is no limit to raise
@@ -64,8 +66,10 @@ class Game:
         self._spend("swap_seconds")
         self.disturbed = set()
         cells = read_cells(move)
+        self.swipe = None
         if len(cells) == 2:
             self.board.swap(*cells)
+            self.swipe = "-" if is_horizontal(cells) else "|"
         rounds = []
         self._play_rounds(rounds, cells)
         for phase in (self._turn_belts, self._let_elements_act):
@@ -93,6 +97,7 @@ class Game:
 
     def _open(self):
         bury(self.rules, self.board, self.chance)
+        self.spawning.deal(self.gravity.exits)
         if self.rules["opening"] == "clean":
             self._move_pieces()
             self.dealer.deal_without_runs()
@@ -108,11 +113,13 @@ class Game:
         """Add rounds to those of this move until the board is at rest."""
         level = self.rules, self.board, self.chance, self.goals
         while len(rounds) < MAX_ROUNDS:
-            judged = Round(*level, self.gravity.nexts, move, self._take_carried(), self._opening)
+            carried = self._take_carried()
+            judged = Round(*level, self.gravity.nexts, move, self.swipe, carried, self._opening)
             if not judged.does_anything():
                 return
             hit, broken = judged.apply()
             self.carried.cells |= judged.firing.again
+            self.disturbed |= judged.hit_by_neighbor
             self._count_round(judged, len(rounds) + 1)  # first, as a "?" asks what is still needed
             effects = Effects(*level)
             triggers.after_damage(effects, hit, broken)
@@ -150,7 +157,8 @@ class Game:
 
     def _count_round(self, judged, number):
         each = self.rules["tile_score"] + self.rules["combo_bonus"] * (number - 1)
-        points = each * len(judged.cleared)
+        specials = [cell for cell in judged.cleared if kind(judged.removed[cell]) != "plain"]
+        points = each * len(judged.cleared) + self.rules["special_score"] * len(specials)
         self.score += points
         self._spend("round_seconds")
         self.clock += self._milliseconds("special_seconds") * len(judged.fired)
@@ -171,7 +179,7 @@ class Game:
         points = sum(self.rules["elements"][name]["score"] for name, _ in hit)
         self.score += points
         self.goals.score += points
-        self.disturbed.update(name for name, _ in hit)
+        self.disturbed |= triggers.disturbed_by(self.board, hit)
         self.counters.update(f"{name}_hits" for name, _ in hit)
         self.counters.update(f"{name}_broken" for name, _ in broken)
 

@@ -16,7 +16,7 @@ class Moves:
         shown = self.board.shown_colors()
         if self.rules["input"] == "tap":
             least = self.rules["group_size"]
-            return moves + [(cell,) for cell in cells if len(connected(shown, cell)) >= least]
+            return moves + [(x,) for x in cells if len(connected(self.rules, shown, x)) >= least]
         swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b]
         return moves + [swap for swap in swaps if self._allows(*swap, shown)]
 

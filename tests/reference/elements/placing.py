@@ -18,7 +18,7 @@ class Placing:
     def place(self, table, cells):
         tokens = [table["place"]] if isinstance(table["place"], str) else table["place"]
         where = table["where"]
-        reach = self._reach(where, cells)
+        reach = self._reach(table, where, cells)
         if table["count"] == "all":
             slots = {self._slot_of(token) for token in tokens}
             able = [x for x in reach if any(self._will_do(slot, x, where) for slot in slots)]
@@ -28,22 +28,28 @@ class Placing:
                     self._put(cell, self._resolve(token), table["fire"])
         elif where == "here":
             token = self._resolve(self._draw_token(tokens))
-            if self._will_do(self._slot_of(token), cells[0], where):
+            if reach and self._will_do(self._slot_of(token), cells[0], where):
                 self._put(cells[0], token, table["fire"])
         else:
             for _ in range(table["count"]):
                 token = self._resolve(self._draw_token(tokens))
-                if cell := self._draw_cell(self._slot_of(token), reach, where):
+                if table["pick"] == "sideways":
+                    cell = self._draw_sideways(self._slot_of(token), reach, cells)
+                else:
+                    cell = self._draw_cell(self._slot_of(token), reach, where)
+                if cell:
                     reach.remove(cell)
                     self._put(cell, token, table["fire"])
 
-    def move(self, way, slot, cell):
+    def move(self, table, slot, cell):
         """Move the element that is here. Returns the cell where it ends."""
+        way = table["move"]
+        reach = self._reach(table, "beside" if way in DIRECTIONS else way, [cell])
         if way in DIRECTIONS:
             to = step(cell, DIRECTIONS[way])
-            if to not in self._reach("beside", [cell]) or not self._will_do(slot, to, "beside"):
+            if to not in reach or not self._will_do(slot, to, "beside"):
                 return cell
-        elif not (to := self._draw_cell(slot, self._reach(way, [cell]), way)):
+        elif not (to := self._draw_cell(slot, reach, way)):
             return cell
         if slot == "piece":
             self.board.swap(cell, to)
@@ -51,7 +57,11 @@ class Placing:
             self.board.slots[slot][to] = self.board.slots[slot].pop(cell)
         return to
 
-    def _reach(self, where, cells):
+    def _reach(self, table, where, cells):
+        passed_over = () if table["on_floors"] else self.board.slots["floor"]
+        return self._cells_of(where, cells) - set(passed_over)
+
+    def _cells_of(self, where, cells):
         board = self.board
         if where == "here":
             return {cells[0]}
@@ -81,6 +91,15 @@ class Placing:
         specials = {cell for cell, tile in self.board.tiles.items() if kind(tile) != "plain"}
         spared = set() if _anything_will_do(slot, where) else specials
         return draw_cell(able - spared or able, self.chance.below)
+
+    def _draw_sideways(self, slot, reach, cells):
+        able = {cell for cell in reach if self._will_do(slot, cell, "beside")}
+        spreads_to = {}
+        for cell in cells:
+            sides = [step(cell, DIRECTIONS[way]) for way in ("left", "right", "down", "up")]
+            if open_cells := [x for x in sides if x in able and not self.board.parted(cell, x)]:
+                spreads_to[cell] = open_cells[0]
+        return spreads_to.get(draw_cell(spreads_to, self.chance.below))
 
     def _draw_token(self, tokens):
         return tokens[self.chance.below(len(tokens))] if len(tokens) > 1 else tokens[0]

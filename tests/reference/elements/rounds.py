@@ -13,19 +13,21 @@ from tests.reference.elements.runs import (
     is_straight,
 )
 from tests.reference.elements.targets import Targets
-from tests.reference.elements.tiles import STRENGTH, sign_of, special_tile
-from tests.reference.match3 import find_groups
+from tests.reference.elements.tiles import STRENGTH, kind, sign_of, special_tile
+from tests.reference.match3 import fill_order, find_groups
 
 
 class Round:
-    def __init__(self, rules, board, chance, goals, nexts, move, carried, opening):
+    def __init__(self, rules, board, chance, goals, nexts, move, swipe, carried, opening):
         self.rules = rules
         self.board = board
         self.chance = chance
+        self.swipe = swipe
         self.opening = opening
         self.firing = firing = Firing(rules, board, chance, carried)
-        self.targets = Targets(board, goals, nexts)
+        self.targets = Targets(board, goals, nexts, rules["propeller_aim"])
         self.matched = {}  # the color of the run through each cell
+        self.pushing = {}  # those of them that are a `neighbor` cause
         self.made = {}
         self.painted = set()
         self.pair = None
@@ -42,8 +44,11 @@ class Round:
         firing.finish(self._tiles_hit, self._targets)
         self.fired = firing.fired
         self.removed = {cell: board.tiles[cell] for cell in self._tiles_hit()}
-        self.cleared = set(self.removed) - set(self.made)
-        self.damaged = [] if opening else Causes(self).layers_lost()
+        self.made |= firing.made
+        self.cleared = set(self.removed) - set(() if rules["count_made"] else self.made)
+        causes = Causes(self)
+        self.damaged = [] if opening else causes.layers_lost()
+        self.hit_by_neighbor = causes.hit_by_neighbor
         self.painted = set(filter(self._takes_paint, self.painted | firing.painted))
 
     def does_anything(self):
@@ -74,12 +79,18 @@ class Round:
         tapping = self.rules["input"] == "tap"
         runs = find_runs(self.rules, shown)
         if tapping and move and shown[move[0]]:
-            runs = {connected(shown, move[0])}
+            runs = {connected(self.rules, shown, move[0])}
         self.matched = {cell: shown[cell] for run in runs for cell in run}
-        for group in find_groups(runs):
+        for group in sorted(find_groups(runs), key=_turn):
             cells = set().union(*group)
             if any(map(self.board.painted, cells)):
                 self.painted |= cells
+            holds_special = any(kind(self.board.tiles[cell]) != "plain" for cell in cells)
+            if holds_special and self.rules["run_with_special"] == "only_fires":
+                continue
+            self.pushing |= {cell: shown[cell] for cell in cells}
+            if 0 < self.rules["specials_per_round"] <= len(self.made):
+                continue
             # Nothing breaks in the opening, so a shielded run there would make specials for ever.
             barred = self.opening and any(map(self._shielded, cells))
             cell = self._place_for(group, move)
@@ -97,6 +108,8 @@ class Round:
         if "bomb" in enabled and crossings(group):
             return "*"
         if "line" in enabled and fours:
+            if self.rules["line_direction"] == "swipe" and self.swipe:
+                return self.swipe
             along = self.rules["line_direction"] == "along"
             return "-" if any(map(is_horizontal, fours)) == along else "|"
         return "^" if len(lines) < len(group) else None
@@ -127,4 +140,12 @@ class Round:
 
     def _takes_paint(self, cell):
         no_floor = cell not in self.board.slots["floor"]
-        return no_floor and not self.opening and not self.board.shielded(cell, "floor")
+        if self.opening or not no_floor:
+            return False
+        under = self.board.elements[self.board.paint()]["paints_under"]
+        return under or not self.board.shielded(cell, "floor")
+
+
+def _turn(group):
+    r, c = fill_order(set().union(*group))[0]
+    return c, -r

@@ -1,12 +1,25 @@
-"""The five classes of cells that targets are drawn from."""
+"""The five classes of cells that targets are drawn from, and the draw."""
 
-from tests.reference.elements.tiles import color
+from tests.reference.elements.tiles import color, draw_cell
+from tests.reference.match3 import fill_order
 
 FROM_THE_TOP = ["cover", "rider", "piece", "floor"]
 
 
+def draw_target(rules, cells, chance):
+    if rules["propeller_aim"] == "goals" or not cells:
+        return draw_cell(cells, chance.below)
+    while True:
+        down, right = 2 * chance.uniform() - 1, 2 * chance.uniform() - 1
+        if down**2 + right**2 <= 1:
+            break
+    r, c = (rules["rows"] - 1) / 2 + 2.5 * down, (rules["columns"] - 1) / 2 + 2.5 * right
+    return min(fill_order(cells), key=lambda cell: (cell[0] - r) ** 2 + (cell[1] - c) ** 2)
+
+
 class Targets:
-    def __init__(self, board, goals, nexts):
+    def __init__(self, board, goals, nexts, aim):
+        self.aim = aim
         self.board = board
         self.goals = goals
         self.nexts = nexts
@@ -21,15 +34,22 @@ class Targets:
         }
         with_layers = {cell for _, cell in layers}
         for_goals = {cell for slot, cell in layers if self._serves(slot, cell, needed)}
-        if "paint" in self.goals.goals:
-            for_goals |= painted
+        to_paint = painted if "paint" in self.goals.goals else set()
         in_the_way = {
             self.nexts.get(cell)
             for slot, cell in needed
             if slot == "piece" and board.element(slot, cell)["exits"]
         }
+        if self.aim == "blockers":
+            return (
+                to_paint
+                or {cell for slot, cell in layers if slot == "cover"}
+                or in_the_way & (with_layers | tiles)
+                or {cell for slot, cell in layers if slot == "piece"}
+                or tiles
+            )
         return (
-            for_goals
+            for_goals | to_paint
             or in_the_way & (with_layers | tiles)
             or with_layers
             or {x for x in tiles if color(board.tiles[x]) in colors or ("rider", x) in needed}
@@ -38,12 +58,15 @@ class Targets:
 
     def _blast_hits(self, slot, cell):
         element = self.board.element(slot, cell)
-        return element and "blast" in element["hit_by"] and not self.board.shielded(cell, slot)
+        if not element or self.board.shielded(cell, slot):
+            return False
+        return "blast" in element["hit_by"] or "removal" in element["hit_by"]
 
     def _serves(self, slot, cell, needed):
         """Whether the element here is needed, or shields one that is."""
         beneath = FROM_THE_TOP[FROM_THE_TOP.index(slot) + 1 :]
-        shielded = beneath if self.board.element(slot, cell)["shields"] else []
+        element = self.board.element(slot, cell)
+        shielded = beneath if element["shields"] else ["floor"] if element["spares_floor"] else []
         return any((other, cell) in needed for other in [slot, *shielded])
 
     def _needed_places(self):

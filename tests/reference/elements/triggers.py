@@ -18,13 +18,13 @@ def after_damage(effects, hit, broken):
 def after_move(effects, number, disturbed):
     """Fuses drop, and then come `on_expire`, `on_calm` and `on_move`.
 
-    `disturbed` names the elements that lost a layer in the move.
+    `disturbed` names the elements whose `on_calm` the move has held back.
     """
     board = effects.board
     for name, cells in sorted(_drop_fuses(board), key=_turn):
         effects.do(board.elements[name]["on_expire"], cells)
     for name, element in sorted(board.elements.items()):
-        calm = name not in disturbed and all(name != other for other, _ in effects.hit)
+        calm = name not in disturbed | disturbed_by(board, effects.hit)
         if element["on_calm"] and calm and (acting := _unshielded(board, name)):
             effects.do(element["on_calm"], [cell for cells in acting for cell in cells])
     for name, element in sorted(board.elements.items()):
@@ -33,6 +33,11 @@ def after_move(effects, number, disturbed):
             for cells, held in acting:
                 if held not in effects.became:
                     effects.do(element["on_move"], cells, held)
+
+
+def disturbed_by(board, hit):
+    """The elements that these lost layers hold back, whatever took them."""
+    return {name for name, _ in hit if not board.elements[name]["calm_after_blast"]}
 
 
 def _drop_fuses(board):
