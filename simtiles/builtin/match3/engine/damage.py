@@ -35,7 +35,8 @@ def _further_causes(element: Record, tiles: Tiles, found: Round) -> Plane:
     where = element.where_hit_by
     splashing = (found.blast & load(where.splash)) | (found.by_color & load(where.rainbow_splash))
     splashing = _counting_for(element, tiles, splashing & tiles.exposed)
-    removed = hit_tiles(tiles, found) & load(where.removal)
+    removing = _counting_for(element, tiles, found.runs) | found.blast
+    removed = removing & tiles.exposed & load(where.removal)
     return neighbors(tiles, splashing) | (found.swapped & load(where.swap)) | removed
 
 
@@ -114,7 +115,7 @@ def _take_layer(game: Record, level: Record, scratch: Record, index: int, cells:
     pieces = cells & load(element.top_lefts)
     hits = count(pieces)
     game.hits[index] += hits
-    game.disturbed |= (hits > 0) << index
+    game.disturbed |= (hits > 0 and not element.calm_after_blast) << index
     advance_goal(game, HITS_GOALS + index, hits)
     add_points(game, hits * element.score)
     note(game, scratch, HIT, index, pieces)
@@ -150,8 +151,8 @@ def _take_layers(
 ) -> None:
     """Of an element that is not simple, such as one that can lose several in a round."""
     element, state = level.elements[index], scratch.elements[index]
-    cells, disturbed = load(state.struck), game.disturbed
-    stays_calm = element.calm_after_blast and not cells & neighbors(tiles, found.pushing)
+    cells = load(state.struck)
+    game.disturbed |= bool(cells & neighbors(tiles, found.pushing)) << index
     store(state.struck, nowhere())
     store(state.spent, nowhere())
     if element.needs:
@@ -169,8 +170,6 @@ def _take_layers(
     for _ in range(tiles_counted(element, tiles, found) if element.hit_by.collect else 0):
         _take_from_whole(game, level, scratch, index, load(state.counting), FIRST_COLOR)
     store(state.spent, load(state.spent) & load(element.top_lefts))
-    if stays_calm:
-        game.disturbed = disturbed
 
 
 @routine

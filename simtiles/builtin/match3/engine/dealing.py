@@ -94,6 +94,11 @@ def settle(game: Record, rules: Record, level: Record, scratch: Record, emptied:
         if level.fired_plane:
             store(game.carried, load(game.carried) | get_plane(game, level.fired_plane))
             set_plane(game, level.fired_plane, nowhere())
+    _refill(game, rules, level, arrived)
+
+
+@inline
+def _refill(game: Record, rules: Record, level: Record, arrived: Plane) -> None:
     queued = game.queued
     color_tiles(game, rules, arrived, rules.queue_length)
     if level is not None:
@@ -117,7 +122,7 @@ def deal_opening(game: Record, rules: Record, level: Record, scratch: Record) ->
     cells = _uncolored(game, rules, level)
     if not rules.clean:
         if level is not None:
-            color_tiles(game, rules, cells, rules.queue_length)
+            _refill(game, rules, level, cells)
         return
     for _ in range(TRIES):
         wipe(game, COLORED + 1, cells)

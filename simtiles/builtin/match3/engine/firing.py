@@ -246,11 +246,14 @@ def fire(
                 cells = random_color(game, tiles, stream)
                 by_color |= cells
             blast |= _go_off(level, scratch, area, place | cells, _on_paint(level, scratch, place))
+    spared &= ~fired
     if level is not None:
+        store(scratch.firing.painted, load(scratch.firing.painted) & ~spared)
+        store(scratch.firing.again, load(scratch.firing.again) & ~spared)
         kinds = (tiles.row | tiles.column, tiles.bomb, tiles.rainbow, tiles.propeller)
         for kind in range(len(kinds)):
             scratch.firing.fired[kind] = count(fired & kinds[kind])
-    return blast & ~(spared & ~fired), fired, by_color
+    return blast & ~spared, fired, by_color
 
 
 @inline

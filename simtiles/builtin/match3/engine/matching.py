@@ -157,7 +157,7 @@ def _make_specials(game: Record, rules: Record, level: Record, tiles: Tiles, swa
             bomb |= place
         elif rules.lines and group & fours:
             clears_row = bool(group & wide_fours) == bool(rules.along)
-            if rules.swipe and game.dealt and not swap:
+            if rules.swipe and game.dealt and not swap and game.origin != game.target:
                 clears_row = abs(game.origin - game.target) == SIDE
             if clears_row:
                 row |= place

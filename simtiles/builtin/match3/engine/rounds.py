@@ -84,6 +84,7 @@ def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> b
     is_due = bool((found.runs if game.dealt else emptied) | found.blast)
     if level is not None:
         game.carried_targets = 0
+        store(game.carried, nowhere())
         is_due = is_due or _breaks_by_itself(game, level, found)
     if not is_due:
         return False
@@ -92,7 +93,8 @@ def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> b
     points = count(found.counted) * (rules.tile_score + rules.combo_bonus * game.combo)
     if level is not None:
         if level.special_score:
-            points += level.special_score * count(found.counted & specials(tiles))
+            # Those that a rainbow converted are plain in `tiles`, but they have fired.
+            points += level.special_score * count(found.counted & (specials(tiles) | found.fired))
     game.clock += fired * rules.special_time
     spend(game, rules.round_time)
     note(game, scratch, CLEARED, 0, emptied)

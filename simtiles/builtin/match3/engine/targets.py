@@ -39,7 +39,7 @@ def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
         if not is_needed(game, element, index):
             cells &= digging & everywhere_if(element.in_slot.floor)
         # A blast there takes a layer of it, or else of the highest thing that shields it.
-        needed |= cells & (open_cells | _shields_hit(game, level, element.shielded_by))
+        needed |= cells & (open_cells | _shields_hit(game, level, tiles, element.shielded_by))
         wanted |= cells & everywhere_if(element.in_slot.rider)
         while element.exits and cells:
             spot = first(cells)
@@ -55,10 +55,13 @@ def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
 
 
 @inline
-def _shields_hit(game: Record, level: Record, shields: int) -> Plane:
+def _shields_hit(game: Record, level: Record, tiles: Tiles, shields: int) -> Plane:
     """Where a blast takes a layer of one of these elements."""
     hit, covers = shields & level.hit_by.blast, shields & level.in_slot.cover
-    return union(game, hit & covers) | (union(game, hit) & ~union(game, covers))
+    # A cover that only spares the floor lets the blast through to the piece.
+    beneath = union(game, hit) & ~union(game, covers & level.having.shields)
+    removed = union(game, shields & level.hit_by.removal) & tiles.exposed
+    return union(game, hit & covers) | beneath | removed
 
 
 @routine

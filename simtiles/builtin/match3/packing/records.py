@@ -100,7 +100,7 @@ PLAIN_GAME = _game(TILE_PLANES, FIRE_GOALS)
 LEVEL_GAME = _game(
     _LEVEL_PLANES,
     _GOALS,
-    *_numbers("phase", "disturbed"),  # a bit for each element that has lost a layer in this move
+    *_numbers("phase", "disturbed"),  # a bit for each element whose on_calm this move holds back
     *_planes("taps"),  # the legal ones
     *_planes("carried"),  # what joins the next round's blast
     *_numbers("carried_targets"),
