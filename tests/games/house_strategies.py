@@ -45,6 +45,9 @@ class Kit(Mover):
         table = super().table(name, when)
         if ("place" in table or "move" in table) and self.sometimes(0.4):
             table["on_floors"] = False
+        # Blasts that set each other off go on for 1,000 rounds, which is slow.
+        if when in ("on_hit", "on_break") and self.sometimes(0.7):
+            return without(table, "blast", "fire") or {"add_seconds": 1}
         return table
 
     def add_causes(self, element):
@@ -52,6 +55,8 @@ class Kit(Mover):
         if element["slot"] == "floor" and self.sometimes(0.6):
             others = self.pick([[], [x for x in element["hit_by"] if x not in ("match", "blast")]])
             element["hit_by"] = ["removal", *others]
+        if element["slot"] in ("rider", "cover") and element["hides"] and self.sometimes():
+            element["hit_by"] = ["removal"]
         if element["slot"] == "cover" and self.sometimes(0.7):
             element |= {"spares_floor": True, "shields": element["shields"] and self.sometimes()}
 

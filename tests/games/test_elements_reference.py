@@ -5,6 +5,7 @@ import pytest
 
 from simtiles.play.replay import trace_game
 from tests.games.element_strategies import Mechanic, invented
+from tests.games.house_strategies import Kit
 from tests.games.mechanic_strategies import Mover
 from tests.reference.chance import Chance
 from tests.reference.elements.game import Game
@@ -83,6 +84,12 @@ def test_levels_with_triggers_and_modern_specials_move_by_move(block):
 def test_levels_with_areas_counters_and_things_that_move_move_by_move(block):
     for seed in range(30 * block, 30 * block + 30):
         agree(invented(seed, Mover), seed, ("random", "greedy")[seed % 2])
+
+
+@pytest.mark.parametrize("block", range(10))
+def test_levels_with_the_rules_in_which_engines_differ_move_by_move(block):
+    for seed in range(20 * block, 20 * block + 20):
+        agree(invented(seed, Kit), seed, ("random", "greedy")[seed % 2])
 
 
 @pytest.mark.parametrize("bot", ["random", "scripted", "greedy", "lookahead"])

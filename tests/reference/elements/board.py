@@ -110,8 +110,10 @@ class Board:
 
     def shielded(self, cell, slot="piece"):
         cover = self.element("cover", cell)
-        if slot == "floor" and cover and cover["spares_floor"]:
-            return True
+        spared = slot == "floor" and bool(cover) and cover["spares_floor"]
+        return spared or self.under_shield(cell, slot)
+
+    def under_shield(self, cell, slot):
         above = list(SLOTS)[: list(SLOTS).index(slot)]
         return any(element["shields"] for element in self._elements(cell, above))
 

@@ -12,13 +12,13 @@ class Causes:
         self.matched = judged.matched
         self.pushing = judged.pushing
         self.removed = judged.removed
-        self.hit_by_neighbor = set()  # the names of such elements
+        self.hit_beside_run = set()  # the names of such elements
         self.blasted = judged.firing.blasted
         self.swapped = judged.swapped
         removed = {cell: color(tile) for cell, tile in judged.removed.items()}
         self.splashed = {x: removed[x] for x in removed if x in self.blasted}
         self.rainbow_splashed = {x: removed[x] for x in removed if x in judged.firing.by_color}
-        self.collected = {x: removed[x] for x in judged.cleared}
+        self.collected = {x: removed[x] for x in judged.counted}
 
     def layers_lost(self):
         """One (slot, cell, color) for each. Those that name a color of `needs` come first."""
@@ -28,16 +28,14 @@ class Causes:
                 if self.board.shielded(cell, slot):
                     continue
                 element = self.board.element(slot, cell)
-                causes = self._causes(element, cell)
+                causes, letters = self._causes(element, cell), set()
                 if element["needs"] and "neighbor" in causes:
                     causes.remove("neighbor")
                     letters = {self.pushing.get(x) for x in neighbors(self.rules, cell)}
                     letters &= set(self.board.slots[slot][cell].layers)
                     by_color += [(slot, cell, letter) for letter in sorted(letters)]
-                    if letters:
-                        self.hit_by_neighbor.add(element["name"])
-                if "neighbor" in causes:
-                    self.hit_by_neighbor.add(element["name"])
+                if (causes or letters) and neighbors(self.rules, cell) & set(self.pushing):
+                    self.hit_beside_run.add(element["name"])
                 if causes:
                     others.append((slot, cell, None))
                 if "collect" in element["hit_by"] and self.board.extent(slot, cell)[0] == cell:

@@ -64,10 +64,11 @@ class Dealer:
         return cells
 
     def _deal_cleanly(self):
+        rules = self.rules | {"walls_stop_runs": False}  # it avoids three alike across a wall too
         shown = self.board.shown_colors()
         for cell in self.board.uncolored():
             safe = self.colors
             if not self.board.hidden(cell):
-                safe = [x for x in safe if not runs_through(self.rules, {**shown, cell: x}, cell)]
+                safe = [x for x in safe if not runs_through(rules, {**shown, cell: x}, cell)]
             self.board.set_color(cell, self.chance.tile(list(safe or self.colors)))
             shown[cell] = self.board.shown_color(cell)

@@ -23,17 +23,18 @@ class Carried:
 
 
 class Firing:
-    def __init__(self, rules, board, chance, carried):
+    def __init__(self, rules, board, chance, carried, shielded):
         self.rules = rules
         self.entries = rules["blasts"]
         self.board = board
         self.chance = chance
         self.blasts = Blasts(board)
-        self.rainbows = {cell for cell, tile in board.tiles.items() if kind(tile) == "rainbow"}
-        self.left_out = set(self.rainbows) if rules["blasted_rainbow"] == "stays" else set()
+        rainbows = {x for x in board.tiles if kind(board.tiles[x]) == "rainbow" and not shielded(x)}
+        self.left_out = set(rainbows) if rules["blasted_rainbow"] == "stays" else set()
         # The specials that go without firing, if they are hit.
-        self.duds = set() if rules["blasted_rainbow"] == "fires" else set(self.rainbows)
-        self.blasted = carried.cells - self.left_out
+        self.duds = set() if rules["blasted_rainbow"] == "fires" else set(rainbows)
+        self.reached = set(carried.cells)  # no target is drawn there, even if it is left out
+        self.blasted = self.reached - self.left_out
         self.made = {}  # what a rainbow converted, and left on the board
         self.by_color = set()  # what a rainbow hit for its color
         self.fired = set()
@@ -45,7 +46,8 @@ class Firing:
 
     def set_off(self, cell):
         """A special with no color that the player swapped or tapped."""
-        self.blasted.add(cell)
+        self.left_out.discard(cell)
+        self._hit({cell}, paints=False)
         if kind(self.board.tiles[cell]) == "rainbow":
             self.fired.add(cell)
             cells = self.blasts.of_color(self.blasts.commonest_color())
@@ -158,13 +160,14 @@ class Firing:
         cells = self.blasts.area(entry, origin, turned=turned) | own
         self._hit(cells, paints)
         if entry["twice"]:
-            self.again |= cells
+            self.again |= cells - self.left_out
 
     def _hit_for_color(self, cells, paints):
         self._hit(cells, paints)
         self.by_color |= cells
 
     def _hit(self, cells, paints):
+        self.reached |= cells
         cells = cells - self.left_out
         self.blasted |= cells
         if paints:

@@ -119,7 +119,7 @@ class Game:
                 return
             hit, broken = judged.apply()
             self.carried.cells |= judged.firing.again
-            self.disturbed |= judged.hit_by_neighbor
+            self.disturbed |= judged.hit_beside_run
             self._count_round(judged, len(rounds) + 1)  # first, as a "?" asks what is still needed
             effects = Effects(*level)
             triggers.after_damage(effects, hit, broken)
@@ -157,8 +157,8 @@ class Game:
 
     def _count_round(self, judged, number):
         each = self.rules["tile_score"] + self.rules["combo_bonus"] * (number - 1)
-        specials = [cell for cell in judged.cleared if kind(judged.removed[cell]) != "plain"]
-        points = each * len(judged.cleared) + self.rules["special_score"] * len(specials)
+        specials = [cell for cell in judged.counted if kind(judged.removed[cell]) != "plain"]
+        points = each * len(judged.counted) + self.rules["special_score"] * len(specials)
         self.score += points
         self._spend("round_seconds")
         self.clock += self._milliseconds("special_seconds") * len(judged.fired)
@@ -166,7 +166,7 @@ class Game:
             self.counters["opening_rounds"] += 1
             return
         self.goals.score += points
-        self.goals.collected.update(color(judged.removed[cell]) for cell in judged.cleared)
+        self.goals.collected.update(color(judged.removed[cell]) for cell in judged.counted)
         self.goals.fired.update(kind(judged.removed[cell]) for cell in judged.fired)
         self.counters.update(rounds=1, cleared=len(judged.cleared), fired=len(judged.fired))
         self.counters.update(f"made_{kind(tile)}" for tile in judged.made.values())

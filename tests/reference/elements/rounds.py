@@ -22,9 +22,9 @@ class Round:
         self.rules = rules
         self.board = board
         self.chance = chance
-        self.swipe = swipe
+        self.swipe = None if move else swipe  # only for a line made in a cascade
         self.opening = opening
-        self.firing = firing = Firing(rules, board, chance, carried)
+        self.firing = firing = Firing(rules, board, chance, carried, self._shielded)
         self.targets = Targets(board, goals, nexts, rules["propeller_aim"])
         self.matched = {}  # the color of the run through each cell
         self.pushing = {}  # those of them that are a `neighbor` cause
@@ -45,10 +45,11 @@ class Round:
         self.fired = firing.fired
         self.removed = {cell: board.tiles[cell] for cell in self._tiles_hit()}
         self.made |= firing.made
-        self.cleared = set(self.removed) - set(() if rules["count_made"] else self.made)
+        self.cleared = set(self.removed) - set(self.made)
+        self.counted = set(self.removed) if rules["count_made"] else self.cleared
         causes = Causes(self)
         self.damaged = [] if opening else causes.layers_lost()
-        self.hit_by_neighbor = causes.hit_by_neighbor
+        self.hit_beside_run = causes.hit_beside_run
         self.painted = set(filter(self._takes_paint, self.painted | firing.painted))
 
     def does_anything(self):
@@ -85,8 +86,8 @@ class Round:
             cells = set().union(*group)
             if any(map(self.board.painted, cells)):
                 self.painted |= cells
-            holds_special = any(kind(self.board.tiles[cell]) != "plain" for cell in cells)
-            if holds_special and self.rules["run_with_special"] == "only_fires":
+            fires = any(kind(self.board.tiles[x]) != "plain" for x in cells & self._tiles_hit())
+            if fires and self.rules["run_with_special"] == "only_fires":
                 continue
             self.pushing |= {cell: shown[cell] for cell in cells}
             if 0 < self.rules["specials_per_round"] <= len(self.made):
@@ -131,7 +132,7 @@ class Round:
 
     def _targets(self, paints):
         """The cells that the next target is drawn from."""
-        free = self.board.cells - set(self.matched) - self.firing.blasted
+        free = self.board.cells - set(self.matched) - self.firing.reached
         tiles = {cell for cell in free if cell in self.board.tiles and not self._shielded(cell)}
         if self.opening:
             return tiles
@@ -143,9 +144,11 @@ class Round:
         if self.opening or not no_floor:
             return False
         under = self.board.elements[self.board.paint()]["paints_under"]
-        return under or not self.board.shielded(cell, "floor")
+        return under or not self.board.under_shield(cell, "floor")
 
 
 def _turn(group):
-    r, c = fill_order(set().union(*group))[0]
+    """Groups go in the fill order of a crossing, or of the top left of a four or a square."""
+    marks = crossings(group) | {min(run) for run in group if len(run) >= 4}
+    r, c = fill_order(marks or group[0])[0]
     return c, -r

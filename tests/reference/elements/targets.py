@@ -60,7 +60,8 @@ class Targets:
         element = self.board.element(slot, cell)
         if not element or self.board.shielded(cell, slot):
             return False
-        return "blast" in element["hit_by"] or "removal" in element["hit_by"]
+        removes = cell in self.board.tiles and not self.board.shielded(cell)
+        return "blast" in element["hit_by"] or ("removal" in element["hit_by"] and removes)
 
     def _serves(self, slot, cell, needed):
         """Whether the element here is needed, or shields one that is."""
