@@ -4,7 +4,7 @@ from tests.games.mechanic_strategies import SPECIALS, Mover, name_in, without
 from tests.reference.match3 import parse
 
 HOUSE_RULES = {
-    "refill_avoids": ["new_runs", "runs_from_left", "runs_at_spawners", "mirrored"],
+    "refill_avoids": ["new_runs", "runs_from_left", "near_spawners", "mirrored"],
     "count_made": [True],
     "special_score": [10, -30],
     "line_direction": ["swipe", "swipe", "across"],

@@ -51,14 +51,16 @@ def test_new_runs_draws_each_tile_by_weight_among_the_colors_not_barred():
     [
         ("new_runs", ["abcd", "abcd", "abcd"]),
         ("runs_from_left", ["acd", "abc", "abd"]),
-        ("runs_at_spawners", ["abcd", "abcd", "abd"]),
+        ("near_spawners", ["abd", "abd", "abd"]),
         ("mirrored", ["abc", "ab", "ac"]),
     ],
 )
 def test_each_way_to_avoid_runs_bars_its_own_colors(avoids, colors):
     columns = outcomes(COLUMN_RULES | {"refill_avoids": avoids}, new_column, ["2,1-2,2"], 200)
     assert ["".join(sorted(set(seen))) for seen in zip(*columns, strict=True)] == colors
-    assert all(len(set(column)) > 1 for column in columns)
+    # The d to the right of the spawner sets that color's count back to 1.
+    runs = {column for column in columns if len(set(column)) == 1}
+    assert runs == ({"ddd"} if avoids == "near_spawners" else set())
 
 
 def test_tiles_of_the_queue_may_make_a_run():

@@ -170,6 +170,7 @@ def test_a_repainted_target_is_known_by_its_other_pictures():
     ("changes", "message"),
     [
         ({"boards": 2}, "line 4: fields: it has 2 boards"),
+        ({"targets": [target("Stars", NotFinishUntilMoveOut=1)]}, "NotFinishUntilMoveOut: we do"),
         ({"wind": 1}, "wind: we do not play"),
         ({"board": {"scrollLevel": 1}}, "scrollLevel: we do not play"),
         ({"squares": plain({(1, 1): {"belt": {"x": 0, "y": -1}}})}, "belt: we do not play"),
@@ -218,11 +219,3 @@ def test_ingredients_are_dealt_from_the_top_and_share_one_chance():
     fruit, nut = rules_of(*SUGAR).spawn.values()
     assert (fruit.total, nut.total, nut.deal_order, nut.due) == (2, 4, "rows", 30)
     assert fruit.deal_chance + nut.deal_chance == fruit.chance + nut.chance == 1 / (31 // 3)
-
-
-def test_a_target_can_make_the_game_go_on_until_the_moves_run_out():
-    level(plain(side=6), [target("Stars")])
-    assert means_of(*SUGAR)["moves"] < 20
-    level(plain(side=6), [target("Stars", NotFinishUntilMoveOut=1)])
-    means = means_of(*SUGAR)
-    assert (means["moves"], means["win_rate"]) == (30, 1)

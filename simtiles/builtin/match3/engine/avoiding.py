@@ -9,19 +9,20 @@ from simtiles.builtin.match3.packing.records import (
     LOW,
     MID,
     MIRRORED,
-    RUNS_AT_SPAWNERS,
+    NEAR_SPAWNERS,
     RUNS_FROM_LEFT,
 )
 from simtiles.core.batch import Record
-from simtiles.core.cells import first
+from simtiles.core.cells import extend, first
 from simtiles.core.jit import inline, routine
-from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, load, shift
+from simtiles.core.native import highest_bit, lowest_bit, popcount
+from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 
 
 @inline
 def _color_bit(game: Record, row: int, column: int) -> int:
     """A bit for the color of this cell, or 0 if it has none."""
-    if row >= SIDE or column >= SIDE:
+    if not (0 <= row < SIDE and 0 <= column < SIDE):
         return 0
     planes = game.planes
     low, mid = (planes[LOW, column] >> row) & 1, (planes[MID, column] >> row) & 1
@@ -44,6 +45,52 @@ def _avoid_mirror_image(game: Record, rules: Record, cells: Plane) -> None:
 
 
 @inline
+def _stack_length(new: Plane, row: int, column: int) -> int:
+    """The new tiles in one piece from this cell down."""
+    return lowest_bit(~(lane(new, column) >> row))
+
+
+@routine
+def _shown_meanwhile(game: Record, new: Plane, row: int, column: int, step: int) -> int:
+    """A bit for the color in a cell while the new tiles of its column are `step` cells in."""
+    if 0 <= row < SIDE and 0 <= column < SIDE and (lane(new, column) >> row) & 1:
+        top = highest_bit(((~lane(new, column) & ((1 << row) - 1)) << 1) | 1)
+        length = _stack_length(new, top, column)
+        if row - top >= step:
+            return 0
+        row += max(length - step, 0)
+    return _color_bit(game, row, column)
+
+
+@inline
+def _color_as_they_enter(game: Record, rules: Record, level: Record, new: Plane) -> Plane:
+    """Draw each tile that falls straight from a spawner by what then lies around. Gives those."""
+    waiting = new & load(level.spawners)
+    stacks = extend(waiting, new, 1, 0)
+    wipe(game, COLORED + 1, stacks)
+    for step in range(1, SIDE + 1):
+        spawners, waiting = waiting, nowhere()
+        while spawners:
+            spot = first(spawners)
+            spawners ^= cell(spot)
+            row, column = spot & 15, spot >> 4
+            length, once, twice = _stack_length(new, row, column), 0, 0
+            waiting |= cell(spot) & everywhere_if(step < length)
+            if _color_bit(game, row + length - step, column):
+                continue  # it came from another spawner
+            for down, right in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+                near = _shown_meanwhile(game, new, row + down, column + right, step)
+                far = _shown_meanwhile(game, new, row + 2 * down, column + 2 * right, step)
+                once, twice = once | near, twice & ~near
+                once, twice = once | far, twice | (once & far)
+            banned = twice if popcount(level.dealt_colors & ~twice) > 1 else 0
+            give_color(game, cell(spot + length - step), draw_allowed(game, rules, banned))
+        if not waiting:
+            break
+    return stacks
+
+
+@inline
 def _completing(game: Record, level: Record, new: Plane) -> Plane:
     """The new tiles that complete a run which they should avoid, with tiles colored before them."""
     tiles = view(game, level)
@@ -53,10 +100,6 @@ def _completing(game: Record, level: Record, new: Plane) -> Plane:
     new_left, new_below = shift(new, 0, 1) & shift(new, 0, 2), shift(new, -1, 0) & shift(new, -2, 0)
     cells = downward & new_below
     cells |= leftward & (new_left | everywhere_if(level.refill_avoids == RUNS_FROM_LEFT))
-    if level.refill_avoids == RUNS_AT_SPAWNERS:
-        rightward &= ~(shift(new, 0, -1) | shift(new, 0, -2))
-        upward = shift(downward, 2, 0) & ~(shift(new, 1, 0) | shift(new, 2, 0))
-        cells |= (leftward | downward | rightward | upward) & load(level.spawners)
     return cells & new
 
 
@@ -71,6 +114,8 @@ def avoid_runs(game: Record, rules: Record, level: Record, new: Plane, queued: i
         waiting ^= cell(first(waiting))
     if level.refill_avoids == MIRRORED:
         _avoid_mirror_image(game, rules, waiting)
+    elif level.refill_avoids == NEAR_SPAWNERS:
+        waiting &= ~_color_as_they_enter(game, rules, level, waiting)
     while True:
         cells = _completing(game, level, new) & waiting
         if not cells:

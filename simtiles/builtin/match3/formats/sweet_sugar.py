@@ -220,7 +220,7 @@ FORMAT = LevelFormat(
         "propeller_targets": 2,
         "propeller_aim": "blockers",
         "carried_special_fires": True,
-        "refill_avoids": "runs_at_spawners",
+        "refill_avoids": "near_spawners",
         "dead_board": "redeal_plain",
         "elements": {
             "crate": SPLASHED,

@@ -27,7 +27,7 @@ HOUSE_RULES = (
 )
 MAX_BAG = 62  # a bit of a word for each
 
-RefillRule = Literal["nothing", "new_runs", "runs_from_left", "runs_at_spawners", "mirrored"]
+RefillRule = Literal["nothing", "new_runs", "runs_from_left", "near_spawners", "mirrored"]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
 _Count = Annotated[int, Field(ge=0, le=_MOST)]
 
