@@ -102,6 +102,15 @@ class LevelFormat:
     read_defaults: Callable[[LevelFile], Mapping[str, Any]] = lambda _: {}
 
 
+@dataclass(frozen=True)
+class Training:
+    """A bot whose setting `weights` can be fitted by play."""
+
+    kind: str
+    shipped: Callable[[], Mapping[str, float]]  # its weights, where that setting gives none
+    steps: Mapping[str, float]  # for each weight, a change that matters
+
+
 @dataclass(frozen=True, eq=False)
 class Game:
     name: str
@@ -122,6 +131,7 @@ class Game:
     batch: str  # "module:class", named so that reading a scenario does not import numba
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
     usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
+    training: Training | None = None
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
     can_win: Callable[[Any], bool] = always
     derived: tuple[Derived, ...] = ()

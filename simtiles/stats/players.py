@@ -9,7 +9,8 @@ from simtiles.core.batch import WON, Array
 from simtiles.scenario.model import Setup
 from simtiles.scenario.players import Fit, PlayersModel
 from simtiles.stats.intervals import CONFIDENCE, Estimate, t_value
-from simtiles.stats.regression import is_beyond, log_odds_of
+from simtiles.stats.regression import is_beyond, predict
+from simtiles.stats.scales import to_rates
 from simtiles.store.sample import PlayersSample, SetupSample
 
 BEYOND = "beyond the data"
@@ -40,10 +41,9 @@ def win_rates(
     fit: Fit, features: Array, more_variance: Array | float = 0, confidence: float = CONFIDENCE
 ) -> Array:
     """For each level, the prediction and the two ends of an interval for its true rate."""
-    middle, variance = log_odds_of(fit, features)
+    middle, variance = predict(fit, features)
     half = t_value(round(fit.degrees) + 1, confidence) * np.sqrt(variance + more_variance)
-    log_odds = np.stack([middle, middle - half, middle + half], axis=1)
-    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
+    return to_rates(np.stack([middle, middle - half, middle + half], axis=1), fit.scale)
 
 
 def predicted(sample: PlayersSample, confidence: float = CONFIDENCE) -> Estimate:

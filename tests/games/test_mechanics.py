@@ -169,7 +169,7 @@ GNOMES = {
 }
 
 
-@pytest.mark.parametrize("bot", ["scripted", "greedy", "lookahead"])
+@pytest.mark.parametrize("bot", ["scripted", "greedy", "trained", "lookahead"])
 def test_no_bot_knows_where_an_unseen_thing_lies(bot):
     chosen = []
     for at in ("at_00", "at_55"):

@@ -7,6 +7,7 @@ from typing import Any
 
 from simtiles.builtin.match3 import measures
 from simtiles.builtin.match3.bots import settings as bot_settings
+from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
 from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
@@ -16,7 +17,7 @@ from simtiles.builtin.match3.level.unreachable import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painting
-from simtiles.core.game import Bars, Game, Measure, Spread
+from simtiles.core.game import Bars, Game, Measure, Spread, Training
 from simtiles.core.text import Grid
 
 
@@ -30,7 +31,13 @@ def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
 
 def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
     catalogs = (rules.layout.catalog for rules in all_rules or [Match3Rules()])
-    return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
+    weights = shipped_weights()
+    return {
+        "elements": {name: c.properties(name) for c in catalogs for name in c.names},
+        "features": {
+            name: {"weight": weights[name], "meaning": f.meaning} for name, f in FEATURES.items()
+        },
+    }
 
 
 _OF_GOALS = (
@@ -114,8 +121,14 @@ GAME = Game(
         "random": bot_settings.Random,
         "scripted": bot_settings.Scripted,
         "greedy": bot_settings.Greedy,
+        "trained": bot_settings.Trained,
         "lookahead": bot_settings.Lookahead,
     },
+    training=Training(
+        "trained",
+        shipped_weights,
+        {name: feature.step for name, feature in FEATURES.items()},
+    ),
     ends={
         "won": "all goals were met",
         "time": "the clock ran out",

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.match3 import diagnosis
-from simtiles.builtin.match3.bots import choosing, lookahead
-from simtiles.builtin.match3.bots.settings import Greedy, Lookahead, Scripted
+from simtiles.builtin.match3.bots import choosing
+from simtiles.builtin.match3.bots.player import Player
+from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
 from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.vocabulary import PAIRS
 from simtiles.builtin.match3.measures import adds_moves
@@ -25,7 +26,6 @@ from simtiles.core.batch import (
     Batch,
     Json,
     aligned_zeros,
-    boxed,
 )
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
@@ -41,17 +41,13 @@ class Match3Batch(Batch):
         self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
         super().__init__(rules, bot, size)
         self.rules = rules
-        self._looks_ahead = isinstance(bot, Lookahead)
-        self._rates_moves = isinstance(bot, Scripted | Greedy)
         self.numbering = Numbering(rules.layout)
         self._reader = Reader(rules, self.numbering)
         self.packed = pack_rules(rules, self.numbering)
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
         self.scratch = aligned_zeros(1, records.SCRATCH)
         self._shared = (self.games, self.packed, self.level, self.scratch)
-        self._weights = boxed(choosing.weights_record(bot))
-        self._rated, self._sequels = np.zeros((2, choosing.MAX_MOVES), choosing.RATED_MOVE)
-        self._rollouts = aligned_zeros(1, self.RECORD)
+        self.change_bot(bot)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]
@@ -63,6 +59,10 @@ class Match3Batch(Batch):
         self._earlier_arrivals: list[tuple[list[int], Any]] = []
         self._between_rounds: Json = {}
         self.phase_began = False
+
+    def change_bot(self, bot: Bot) -> None:
+        thinks = isinstance(bot, Scripted | Greedy | Trained)
+        self._player = Player(bot, self._shared) if thinks else None
 
     def word_of(self, column: str) -> int:
         if column in (self.RECORD.fields or ()):
@@ -105,13 +105,10 @@ class Match3Batch(Batch):
                         self._between_rounds.setdefault(key, []).extend(events)
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (*self._shared, self._weights, self._rated)
-        if self._looks_ahead:
-            lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
-        elif self._rates_moves:
-            choosing.choose_by_first_round(*shared, self._rollouts, live, actions)
-        else:
-            self.choose_at_random(live, actions)
+        (self._player.choose if self._player else self.choose_at_random)(live, actions)
+
+    def reasons(self) -> list[tuple[int, Json]]:
+        return self._player.reasons() if self._player else []
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
         choosing.choose_at_random(self.games, self.packed, self.level, live, actions)

@@ -1,4 +1,4 @@
-"""What a round, or a whole position, does for the goals. It goes by declared properties alone.
+"""What a move's first round does for the goals. It goes by declared properties alone.
 
 The unit is one layer that a goal needs.
 """
@@ -27,7 +27,6 @@ from simtiles.builtin.match3.packing.records import (
     ON_HIT,
     PAINT_GOAL,
     PAIR_GOALS,
-    SCORE_GOAL,
 )
 from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, extend, first
@@ -50,7 +49,7 @@ _MOST_OPENED = 6  # keys beyond this many chests add little to the choice of a m
 
 
 @routine
-def _urgency(game: Record, element: Record, cells: Plane) -> float:
+def urgency(game: Record, element: Record, cells: Plane) -> float:
     """Of the fuses in these cells."""
     total = 0.0
     while cells:
@@ -102,7 +101,7 @@ def effects_value(game: Record, level: Record, scratch: Record, trigger: Record)
 
 
 @routine
-def _way_out(game: Record, level: Record, removed: Plane) -> tuple[int, Plane]:
+def way_out(game: Record, level: Record, removed: Plane) -> tuple[int, Plane]:
     """For the exiting pieces that goals need: the steps still to go once `removed` cells have
     emptied, and the cells on their ways. One that has yet to spawn has the longest way."""
     steps, cells = 0, nowhere()
@@ -133,7 +132,7 @@ def appraise(game: Record, rules: Record, level: Record, scratch: Record) -> int
         scratch.unmet |= _is_wanted(game, index) << index
         if (_is_wanted(game, index) or element.fuse) and not element.in_slot.buried:
             needed |= get_plane(game, element.plane)
-    steps, ways = _way_out(game, level, nowhere()) if level.having.exits else (0, nowhere())
+    steps, ways = way_out(game, level, nowhere()) if level.having.exits else (0, nowhere())
     store(scratch.needed, needed | ways)
     for index in range(level.element_count if level.with_hit_triggers else 0):
         element = level.elements[index]
@@ -196,7 +195,7 @@ def progress(
         if found.painted and game.left[PAINT_GOAL]:
             taken += count(found.painted)
         if steps:
-            taken += _STEP * (steps - _way_out(game, level, emptied | opened)[0])
+            taken += _STEP * (steps - way_out(game, level, emptied | opened)[0])
         if rules.goals_in_use & SPECIAL_GOALS and found.kept | found.fired:
             taken += _special_goals(game, rules, scratch, tiles, found, origin, target)
     return taken
@@ -218,7 +217,7 @@ def _beyond_the_layers(
 ) -> float:
     value = _CALM * element.spreads
     if element.fuse:
-        value += _urgency(game, element, cells)
+        value += urgency(game, element, cells)
     if element.shields or element.in_the_way:
         value += _OVER * count(cells & load(scratch.needed) & _beneath(game, level, element, state))
         value += _UPSTREAM * count(cells & load(scratch.upstream))
@@ -261,31 +260,3 @@ def _special_goals(
         value += _SPECIAL * (count(found.kept) - count(found.fired))
         value += _PAIR * bool(beside(found.kept) & specials(tiles) & ~found.fired)
     return value
-
-
-@inline
-def work_left(game: Record, rules: Record, level: Record, scratch: Record) -> float:
-    """All that stands between a position and the win, apart from a score."""
-    total = float(total_left(game, rules.goals_in_use & ~(1 << SCORE_GOAL)))
-    if level is not None:
-        total += _work_left_of_elements(game, rules, level, scratch)
-    return total
-
-
-@routine
-def _work_left_of_elements(game: Record, rules: Record, level: Record, scratch: Record) -> float:
-    total = _STEP * appraise(game, rules, level, scratch)
-    for index in range(level.element_count):
-        element = level.elements[index]
-        if element.has_worth:
-            total -= element.worth * game.hits[index] + game.left[CLEAR_GOALS + index]
-        elif element.fuse:
-            total += _urgency(game, element, get_plane(game, element.plane))
-        elif (element.in_the_way or element.shields) and not element.endless:
-            over = load(scratch.needed) & _beneath(game, level, element, scratch.elements[index])
-            total += _IN_THE_WAY * (1 + element.spreads) * count_layers(game, element, ~nowhere())
-            total += _OVER * count_layers(game, element, over)
-        elif element.in_slot.floor:
-            total += _SEARCHING * count_layers(game, element, load(scratch.digging))
-    total += _SPECIAL * total_left(game, rules.goals_in_use & SPECIAL_GOALS)
-    return total

@@ -1,11 +1,8 @@
 """The bots that choose at random, or by a move's first round."""
 
-from typing import get_args
-
 import numpy as np
 
 from simtiles.builtin.match3.bots.appraisal import appraise, progress
-from simtiles.builtin.match3.bots.settings import Greedy, Lookahead, Scripted, Wish
 from simtiles.builtin.match3.bots.winning import favor_sure_wins, may_win
 from simtiles.builtin.match3.engine.legal import bare_threes, legal_taps, partner_of
 from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
@@ -13,49 +10,20 @@ from simtiles.builtin.match3.engine.moves import action_of, tap_action
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes, union
 from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, specials, swapped, view
 from simtiles.builtin.match3.packing.records import SCORE_GOAL
-from simtiles.core.batch import Array, Record, record_of
+from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first, nth, take_first
 from simtiles.core.jit import inline, kernel, routine, unboxed
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, everywhere_if, load, nowhere, store
-from simtiles.core.settings import Bot
 from simtiles.core.streams import BOT, below
 
-MAX_MOVES = 5 * SIDE * SIDE
+MAX_MOVES = 5 * SIDE * SIDE + 1
 # `is_plain` if it clears three tiles and does nothing else, where that is cheap to tell.
 _MOVE_FIELDS = ("action", "origin", "target", "is_plain", "may_win")
-RATED_MOVE = np.dtype([*((name, np.int64) for name in _MOVE_FIELDS), ("worth", np.float64)])
+_MOVE_WORTHS = ("worth", "for_tiles", "for_goals", "whim")  # the first includes the others
+RATED_MOVE = np.dtype(
+    [*((name, np.int64) for name in _MOVE_FIELDS), *((name, np.float64) for name in _MOVE_WORTHS)]
+)
 _PAIR, _RAINBOW, _BOMB, _LINE, _LOWEST, _PROPELLER = range(6)
-_WEIGHT_NAMES = (
-    "cell_weight",
-    "line_weight",
-    "bomb_weight",
-    "rainbow_weight",
-    "propeller_weight",
-    "goal_weight",
-)
-_WEIGHTS = np.dtype(
-    [
-        *((name, np.float64) for name in _WEIGHT_NAMES),
-        *((name, np.int64) for name in ("scripted", "seeks_goals", "depth", "samples", "width")),
-        ("ranks", np.int64, (6,)),  # of each wish: higher is better, and 0 is not wished for
-    ]
-)
-
-
-def weights_record(bot: Bot) -> Record:
-    weights = record_of(_WEIGHTS, scripted=isinstance(bot, Scripted))
-    weights["seeks_goals"] = not isinstance(bot, Greedy) or bot.goal_weight > 0
-    if isinstance(bot, Scripted):
-        weights["ranks"] = [
-            len(bot.prefer) - bot.prefer.index(wish) if wish in bot.prefer else 0
-            for wish in get_args(Wish)
-        ]
-    if isinstance(bot, Greedy):
-        for name in _WEIGHT_NAMES:
-            weights[name] = getattr(bot, name)
-    if isinstance(bot, Lookahead):
-        weights["depth"], weights["samples"], weights["width"] = bot.depth, bot.samples, bot.width
-    return weights
 
 
 @kernel
@@ -79,8 +47,8 @@ def choose_at_random(
 
 
 @inline
-def _greedy_worth(found: Round, weights: Record) -> float:
-    worth = weights.cell_weight * count(found.counted)
+def _specials_worth(found: Round, weights: Record) -> float:
+    worth = -weights.firing_cost * count(found.fired) if found.fired else 0.0
     if found.kept:
         worth += weights.line_weight * count(found.made.row | found.made.column)
         worth += weights.bomb_weight * count(found.made.bomb)
@@ -181,7 +149,11 @@ def _rate(
         row = max(move.origin % SIDE, move.target % SIDE)
         move.worth = _scripted_worth(found, weights, int(4 * taken) + scoring, row)
     else:
-        move.worth = _greedy_worth(found, weights) + weights.goal_weight * taken
+        move.for_tiles, move.for_goals = (
+            weights.cell_weight * count(found.counted),
+            weights.goal_weight * taken,
+        )
+        move.worth = move.for_tiles + move.for_goals + _specials_worth(found, weights)
     move.may_win = bool(rules.goals_in_use) and may_win(game, rules, level, scratch, tiles, found)
 
 
@@ -199,7 +171,8 @@ def rate_moves(
     for place in range(listed):
         move = rated[place]
         if level is None and move.is_plain:
-            move.worth, move.may_win = 3 * weights.cell_weight, False
+            move.worth = move.for_tiles = 3 * weights.cell_weight
+            move.for_goals, move.may_win = 0.0, False
             continue
         one, other = cell(move.origin), cell(move.target)
         is_swap = level is None or move.action < rules.first_tap
@@ -231,6 +204,16 @@ def best_move(game: Record, rated: Array, start: int, stop: int) -> int:
     return place
 
 
+@inline
+def take_best(game: Record, rated: Array, place: int, stop: int) -> Record:
+    """Bring the best of the moves from this place on to it. The last place is spare."""
+    best = best_move(game, rated, place, stop)
+    rated[-1] = rated[best]
+    rated[best] = rated[place]
+    rated[place] = rated[-1]
+    return rated[place]
+
+
 @kernel
 def choose_by_first_round(
     games: Array,
@@ -250,4 +233,4 @@ def choose_by_first_round(
         listed = rate_moves(game, rules, level, scratch, weights, rated)
         if weights.seeks_goals and rules.goals_in_use:
             favor_sure_wins(game, rules, level, scratch, rollouts, rated, listed)
-        actions[index] = rated[best_move(game, rated, 0, listed)].action
+        actions[index], scratch.listed = rated[best_move(game, rated, 0, listed)].action, listed

@@ -15,18 +15,30 @@ IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end
 
 
 @routine
-def imagine(rollout: Record, rules: Record, level: Record, scratch: Record, luck: int) -> None:
+def imagine_without_refills(
+    rollout: Record, rules: Record, level: Record, scratch: Record, luck: int
+) -> None:
+    """New tiles and hidden ones get no color, so only those that show can make runs."""
+    rollout.leaves_blank = True
     rollout.tracing, rollout.queued = False, rules.queue_length
     rollout.streams[BOT] = luck
     rollout.streams[TILES] = draw(rollout.streams, BOT)
     rollout.streams[EFFECTS] = draw(rollout.streams, BOT)
     if level is not None:
-        hidden = union(rollout, level.having.hides) & get_plane(rollout, COLORED)
-        if hidden:
-            wipe(rollout, COLORED, hidden)
-            color_tiles(rollout, rules, hidden, 0)
+        if level.having.hides:
+            wipe(rollout, COLORED + 1, union(rollout, level.having.hides))
         if level.buried:
             _bury_the_unseen(rollout, rules, level, scratch)
+
+
+@routine
+def imagine(rollout: Record, rules: Record, level: Record, scratch: Record, luck: int) -> None:
+    colored = get_plane(rollout, COLORED)
+    imagine_without_refills(rollout, rules, level, scratch, luck)
+    rollout.leaves_blank = False
+    if level is not None:
+        if level.having.hides:
+            color_tiles(rollout, rules, colored & ~get_plane(rollout, COLORED), 0)
 
 
 @inline

@@ -1,34 +1,16 @@
 """The bot that plays moves out, through the same phases as a game, against imagined refills."""
 
-from simtiles.builtin.match3.bots.appraisal import work_left
 from simtiles.builtin.match3.bots.choosing import best_move, rate_moves
 from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine
-from simtiles.builtin.match3.bots.winning import favor_sure_wins
-from simtiles.builtin.match3.engine.goals import count_remaining, goals_met
+from simtiles.builtin.match3.bots.trained import weigh_best
+from simtiles.builtin.match3.bots.valuing import add_ending, add_worth, play_imagined
 from simtiles.builtin.match3.engine.legal import find_moves
-from simtiles.builtin.match3.engine.moves import begin_move
-from simtiles.builtin.match3.engine.rounds import advance
-from simtiles.builtin.match3.engine.triggers import fuse_ran_out
-from simtiles.builtin.match3.packing.records import SCORE_GOAL
 from simtiles.core.batch import Array, Record
 from simtiles.core.jit import inline, kernel, routine, unboxed
 from simtiles.core.streams import BOT, draw
 
-_STIRRING = 0.25  # cells that no goal needs only stir the board
-_WINNING = 1000.0  # more than any move that does not win
-_DISCOUNT = 0.9  # later moves are less sure
-
-
-@inline
-def _earned(
-    game: Record, rules: Record, level: Record, scratch: Record, weights: Record, cell_weight: float
-) -> float:
-    """Greedy's weights, applied to a whole game so far."""
-    cells = game.cleared * cell_weight
-    made = game.made_line * weights.line_weight + game.made_bomb * weights.bomb_weight
-    made += game.made_rainbow * weights.rainbow_weight
-    made += game.made_propeller * weights.propeller_weight
-    return float(cells + made - weights.goal_weight * work_left(game, rules, level, scratch))
+_DISCOUNT = 0.7  # later moves are less sure
+_HOPELESS = 12.0  # so far behind after one trial, a move seldom catches up
 
 
 @routine
@@ -37,34 +19,45 @@ def _play_out(
     rules: Record,
     level: Record,
     scratch: Record,
+    outlook: Record,
     weights: Record,
     rated: Array,
-    action: int,
-) -> float:
-    """The worth of a move and its greedy sequels. The clock and the move limit play no part."""
-    scoring = not rules.goals_in_use or rollout.left[SCORE_GOAL] > 0
-    worth, cell_weight = 0.0, weights.cell_weight * (1.0 if scoring else _STIRRING)
-    before = _earned(rollout, rules, level, scratch, weights, cell_weight)
+    move: Record,
+) -> None:
+    """One more trial of a move, with its likeliest sequels."""
+    action, share = move.action, 1.0
+    move.trials += 1
     for ply in range(weights.depth):
-        if ply:
-            if not find_moves(rollout, rules, level):
-                break
-            listed = rate_moves(rollout, rules, level, scratch, weights, rated)
-            action = rated[best_move(rollout, rated, 0, listed)].action
-        begin_move(rollout, rules, level, action)
-        while rollout.combo < IMAGINED_ROUNDS and advance(rollout, rules, level, scratch):
-            pass
-        count_remaining(rollout, rules, level)
-        if goals_met(rollout, rules):
-            return worth + _WINNING * int(weights.depth - ply)
-        if fuse_ran_out(rollout, level):
-            return worth - _WINNING * int(weights.depth - ply)
-        after = _earned(rollout, rules, level, scratch, weights, cell_weight)
-        worth += (after - before) * _DISCOUNT**ply
-        before = after
-        if rollout.combo == IMAGINED_ROUNDS:
-            break
-    return worth
+        ending = play_imagined(rollout, rules, level, scratch, action)
+        goes_on = ply + 1 < weights.depth and not ending and rollout.combo < IMAGINED_ROUNDS
+        goes_on = goes_on and find_moves(rollout, rules, level)
+        add_ending(move, weights, ending, share)
+        later = share * _DISCOUNT if goes_on else 0.0
+        add_worth(rollout, rules, level, outlook, weights, move, share - later)
+        if not goes_on:
+            return
+        listed = rate_moves(rollout, rules, level, scratch, weights, rated)
+        action, share = rated[best_move(rollout, rated, 0, listed)].action, later
+
+
+@inline
+def _mean(move: Record) -> float:
+    return float(move.worth / move.trials)
+
+
+@inline
+def _keep_contenders(weighed: Array, tried: int, most: int) -> int:
+    """Sort the best first, and give how many are still close to it. The last place is spare."""
+    for place in range(1, tried):
+        while place and _mean(weighed[place]) > _mean(weighed[place - 1]):
+            weighed[-1] = weighed[place]
+            weighed[place] = weighed[place - 1]
+            weighed[place - 1] = weighed[-1]
+            place -= 1
+    kept, margin = 1, _HOPELESS / weighed[0].trials ** 0.5
+    while kept < min(tried, most) and _mean(weighed[0]) - _mean(weighed[kept]) < margin:
+        kept += 1
+    return kept
 
 
 @kernel
@@ -75,34 +68,29 @@ def choose_by_sampling(
     boxed_scratch: Array,
     boxed_weights: Array,
     rated: Array,
-    sequels: Array,
+    boxed_outlook: Array,
+    weighed: Array,
     rollouts: Array,
     live: Array,
     actions: Array,
 ) -> None:
-    rules, level, weights = boxed_rules[0], unboxed(boxed_level), boxed_weights[0]
-    scratch = boxed_scratch[0]
+    """Sequential halving: each pass drops the worse moves, so that close ones get the samples."""
+    rules, level, scratch = boxed_rules[0], unboxed(boxed_level), boxed_scratch[0]
+    weights, outlook = boxed_weights[0], boxed_outlook[0]
     for index in live:
         game = games[index]
-        listed = rate_moves(game, rules, level, scratch, weights, rated)
-        if weights.seeks_goals and favor_sure_wins(
-            game, rules, level, scratch, rollouts, rated, listed
-        ):
-            actions[index] = rated[best_move(game, rated, 0, listed)].action
-            continue
-        tried = min(listed, weights.width)
+        tried = weigh_best(game, rules, level, scratch, outlook, weights, rated, weighed, rollouts)
         # Every move meets the same refills, so that luck cancels when they are compared.
-        luck = draw(game.streams, BOT)
-        for place in range(tried):
-            best = best_move(game, rated, place, listed)
-            action = rated[best].action
-            rated[best] = rated[place]
-            rated[place].action, rated[place].worth = action, 0.0
-            for sample in range(weights.samples):
+        luck, samples, passes = draw(game.streams, BOT), weights.samples * weights.width, 0
+        tried = _keep_contenders(weighed, tried, tried)
+        while 1 < tried <= samples:
+            for place in range(tried):
                 rollouts[0] = game
-                rollout = rollouts[0]
-                imagine(rollout, rules, level, scratch, luck ^ sample)
-                rated[place].worth += _play_out(
-                    rollout, rules, level, scratch, weights, sequels, action
+                imagine(rollouts[0], rules, level, scratch, luck ^ passes)
+                _play_out(
+                    rollouts[0], rules, level, scratch, outlook, weights, rated, weighed[place]
                 )
-        actions[index] = rated[best_move(game, rated, 0, tried)].action
+            samples, passes = samples - tried, passes + 1
+            halves = passes % max(weights.samples // 2, 1) == 0
+            tried = _keep_contenders(weighed, tried, max((tried + 1) // 2, 2) if halves else tried)
+        actions[index] = weighed[0].action

@@ -28,7 +28,7 @@ from simtiles.core.plane import Plane, cell, get_plane, load
 from simtiles.core.streams import BOT, EFFECTS, absorb
 
 _TRIALS = 24  # a move that rests on chance must win them all
-_SURE = 2.0**40  # more than any move is worth for another reason
+SURE = 2.0**40  # more than any move is worth for another reason
 _SLIDE_STEPS = 3
 _MOST_NEEDS = 5  # one from each side, and one for any other cause
 
@@ -177,6 +177,6 @@ def favor_sure_wins(
         move = rated[place]
         if move.may_win:
             sureness = _sureness(game, rules, level, scratch, rollouts, move.action)
-            move.worth += _SURE * sureness
+            move.worth += SURE * sureness
             found |= sureness > 0
     return found

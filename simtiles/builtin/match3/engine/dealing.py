@@ -94,7 +94,8 @@ def settle(game: Record, rules: Record, level: Record, scratch: Record, emptied:
         if level.fired_plane:
             store(game.carried, load(game.carried) | get_plane(game, level.fired_plane))
             set_plane(game, level.fired_plane, nowhere())
-    _refill(game, rules, level, arrived)
+    if not game.leaves_blank:
+        _refill(game, rules, level, arrived)
 
 
 @inline

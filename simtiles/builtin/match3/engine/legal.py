@@ -20,7 +20,7 @@ from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, now
 
 
 @inline
-def _run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane, Plane]:
+def run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane, Plane]:
     """The cells whose color makes a run by moving one step. For a step right, `o` needs two of
 
     . L . .      both A; or L with l, l with r, or r with R
@@ -39,14 +39,14 @@ def _run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plan
 
 @inline
 def _makes_run(tiles: Tiles, down: int, right: int) -> Plane:
-    ahead, left, between, other = _run_shapes(tiles, down, right)
+    ahead, left, between, other = run_shapes(tiles, down, right)
     return ahead | left | between | other
 
 
 @inline
 def _makes_more(tiles: Tiles, down: int, right: int) -> Plane:
     """The cells whose step makes a longer run than three, or two runs."""
-    ahead, left, between, other = _run_shapes(tiles, down, right)
+    ahead, left, between, other = run_shapes(tiles, down, right)
     return (ahead & (left | between | other)) | (between & (left | other))
 
 
@@ -69,7 +69,7 @@ def _twins(tiles: Tiles, down: int, right: int, further_down: int, further_right
 
 
 @inline
-def _makes_square(tiles: Tiles, down: int, right: int) -> Plane:
+def makes_square(tiles: Tiles, down: int, right: int) -> Plane:
     """As `_makes_run`: `o` needs the first A, and l or r with the cell between it and A."""
     left = finds(tiles, down - right, right - down) & finds(
         tiles, 2 * down - right, 2 * right - down
@@ -126,8 +126,8 @@ def _swaps(
     shown, twins, firing = tiles.colored, nowhere(), nowhere()
     if level is not None:
         if level.propellers:
-            forward |= _makes_square(tiles, down, right)
-            backward |= _makes_square(tiles, -down, -right)
+            forward |= makes_square(tiles, down, right)
+            backward |= makes_square(tiles, -down, -right)
         if level.colorless:
             # It fires from where it lands, unless a cover shields it there.
             landing = movers & ~union(game, level.having.shields & level.in_slot.cover)
@@ -158,7 +158,7 @@ def _swaps(
 
 
 @inline
-def _groups(tiles: Tiles, least: int) -> Plane:
+def groups(tiles: Tiles, least: int) -> Plane:
     """The tiles in groups of one color that have at least so many."""
     if least == 1:
         return tiles.colored
@@ -178,7 +178,7 @@ def find_moves(game: Record, rules: Record, level: Record) -> bool:
     tiles, taps = view(game, level), nowhere()
     if level is not None:
         if level.tapping:
-            return bool(store(game.taps, specials(tiles) | _groups(tiles, level.group_size)))
+            return bool(store(game.taps, specials(tiles) | groups(tiles, level.group_size)))
         taps = store(game.taps, specials(tiles) & everywhere_if(level.colorless))
     across, down = _swaps(game, rules, level, tiles, 0, 1), _swaps(game, rules, level, tiles, 1, 0)
     if level is not None:

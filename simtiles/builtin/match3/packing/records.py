@@ -84,6 +84,7 @@ def _game(planes: int, goals: int, *fields: _Field) -> np.dtype[np.void]:
     return game_record(
         TALLIES,
         *_numbers("dealt", "tracing", "clock", "queued", "shuffled", "origin", "target"),
+        *_numbers("leaves_blank"),  # in a bot's copy: new tiles get no color
         ("pairs_by_kind", np.int64, (len(PAIRS),)),
         ("left", np.int64, (goals,)),
         ("unmet", np.int64, (goals,)),
@@ -232,6 +233,7 @@ SCRATCH = _record(
     ("token", TOKEN),  # what "?" came to
     ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # for dealing without runs
     *_planes("unrated", "needed", "upstream", "nearby", "digging"),  # for bots
+    *_numbers("listed"),  # for bots: the moves last rated
     *_numbers("unmet"),  # for bots: a bit for each element that a goal needs
     ("unseen", np.int64, (MAX_ELEMENTS,)),  # for bots: how many of each are still wholly buried
     # What the last step did, written only for a replay.
