@@ -72,4 +72,5 @@ def strength(path):
 
 if __name__ == "__main__":
     paths = sys.argv[1:] or [ROOT / "scenarios/episode.toml"]
-    sys.exit(int(not all([met for path in paths for met in strength(path)])))
+    results = [met for path in paths for met in strength(path)]
+    sys.exit(int(not all(results)))

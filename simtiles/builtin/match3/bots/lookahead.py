@@ -1,43 +1,85 @@
-"""The bot that plays moves out, through the same phases as a game, against imagined refills."""
+"""The bot that looks several moves ahead, through the same phases as a game.
 
-from simtiles.builtin.match3.bots.choosing import best_move, rate_moves
-from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine
+It first plays with the tiles on the board alone. Where that leaves the choice close, it samples
+imagined refills.
+"""
+
+from simtiles.builtin.match3.bots.choosing import rate_moves, take_best
+from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine, imagine_without_refills
 from simtiles.builtin.match3.bots.trained import weigh_best
-from simtiles.builtin.match3.bots.valuing import add_ending, add_worth, play_imagined
+from simtiles.builtin.match3.bots.valuing import (
+    add_ending,
+    add_worth,
+    play_imagined,
+    start_weighing,
+)
 from simtiles.builtin.match3.engine.legal import find_moves
 from simtiles.core.batch import Array, Record
 from simtiles.core.jit import inline, kernel, routine, unboxed
 from simtiles.core.streams import BOT, draw
 
-_DISCOUNT = 0.7  # later moves are less sure
-_HOPELESS = 12.0  # so far behind after one trial, a move seldom catches up
+_REPLIES = 3
+_KNOWN = 3  # a trial without refills has no noise, so it counts as this many
+_CLOSE, _MOST_CLOSE = 1.5, 3  # only moves so near the best get samples, and only so many
 
 
-@routine
-def _play_out(
-    rollout: Record,
+@inline
+def _best_reply(
     rules: Record,
     level: Record,
     scratch: Record,
     outlook: Record,
     weights: Record,
     rated: Array,
-    move: Record,
+    rollouts: Array,
+    weighed: Array,
+) -> Record:
+    """Of the first rollout's best few moves, each played without refills, which only add noise."""
+    position, rollout, best, reply = rollouts[0], rollouts[1], weighed[-1], weighed[-2]
+    listed = rate_moves(position, rules, level, scratch, weights, rated)
+    for place in range(min(listed, _REPLIES)):
+        start_weighing(reply, take_best(position, rated, place, listed).action, 0.0)
+        rollouts[1] = position
+        rollout.leaves_blank = True
+        add_ending(reply, weights, play_imagined(rollout, rules, level, scratch, reply.action), 1.0)
+        add_worth(rollout, rules, level, outlook, weights, reply, 1.0)
+        if not place or reply.worth > best.worth:
+            weighed[-1] = reply
+    return best
+
+
+@routine
+def _play_out(
+    rules: Record,
+    level: Record,
+    scratch: Record,
+    outlook: Record,
+    weights: Record,
+    rated: Array,
+    rollouts: Array,
+    weighed: Array,
+    place: int,
+    trials: int,
 ) -> None:
-    """One more trial of a move, with its likeliest sequels."""
-    action, share = move.action, 1.0
-    move.trials += 1
-    for ply in range(weights.depth):
+    """Play a move in the first rollout, with its best sequels, and count that as so many trials."""
+    rollout, move = rollouts[0], weighed[place]
+    action, share = move.action, float(trials)
+    move.trials += trials
+    for ply in range(1, weights.depth + 1):
         ending = play_imagined(rollout, rules, level, scratch, action)
-        goes_on = ply + 1 < weights.depth and not ending and rollout.combo < IMAGINED_ROUNDS
-        goes_on = goes_on and find_moves(rollout, rules, level)
-        add_ending(move, weights, ending, share)
-        later = share * _DISCOUNT if goes_on else 0.0
-        add_worth(rollout, rules, level, outlook, weights, move, share - later)
-        if not goes_on:
+        goes_on = ply < weights.depth and not ending and rollout.combo < IMAGINED_ROUNDS
+        if not (goes_on and find_moves(rollout, rules, level)):
+            add_ending(move, weights, ending, share * (weights.depth + 1 - ply))  # sooner is surer
+            add_worth(rollout, rules, level, outlook, weights, move, share)
             return
-        listed = rate_moves(rollout, rules, level, scratch, weights, rated)
-        action, share = rated[best_move(rollout, rated, 0, listed)].action, later
+        reply = _best_reply(rules, level, scratch, outlook, weights, rated, rollouts, weighed)
+        if ply + 1 == weights.depth:
+            move.worth += share * reply.worth
+            move.ending += share * reply.ending
+            for feature in range(len(move.parts)):
+                move.parts[feature] += share * reply.parts[feature]
+            return
+        action = reply.action
 
 
 @inline
@@ -45,16 +87,16 @@ def _mean(move: Record) -> float:
     return float(move.worth / move.trials)
 
 
-@inline
-def _keep_contenders(weighed: Array, tried: int, most: int) -> int:
-    """Sort the best first, and give how many are still close to it. The last place is spare."""
+@routine
+def _keep_close(weighed: Array, tried: int, most: int, margin: float) -> int:
+    """Sort the best first, and give how many are within the margin of it."""
     for place in range(1, tried):
         while place and _mean(weighed[place]) > _mean(weighed[place - 1]):
             weighed[-1] = weighed[place]
             weighed[place] = weighed[place - 1]
             weighed[place - 1] = weighed[-1]
             place -= 1
-    kept, margin = 1, _HOPELESS / weighed[0].trials ** 0.5
+    kept = 1
     while kept < min(tried, most) and _mean(weighed[0]) - _mean(weighed[kept]) < margin:
         kept += 1
     return kept
@@ -74,23 +116,24 @@ def choose_by_sampling(
     live: Array,
     actions: Array,
 ) -> None:
-    """Sequential halving: each pass drops the worse moves, so that close ones get the samples."""
     rules, level, scratch = boxed_rules[0], unboxed(boxed_level), boxed_scratch[0]
     weights, outlook = boxed_weights[0], boxed_outlook[0]
     for index in live:
         game = games[index]
         tried = weigh_best(game, rules, level, scratch, outlook, weights, rated, weighed, rollouts)
+        tried = _keep_close(weighed, tried, weights.width // 2, 8 * _CLOSE)
+        weighed[tried].trials = 0
         # Every move meets the same refills, so that luck cancels when they are compared.
-        luck, samples, passes = draw(game.streams, BOT), weights.samples * weights.width, 0
-        tried = _keep_contenders(weighed, tried, tried)
-        while 1 < tried <= samples:
-            for place in range(tried):
-                rollouts[0] = game
-                imagine(rollouts[0], rules, level, scratch, luck ^ passes)
+        luck = draw(game.streams, BOT)
+        for sample in range(weights.samples + 1):
+            for place in range(tried if tried > 1 else 0):
+                rollouts[0], trials = game, 1 if sample else _KNOWN
+                if sample:
+                    imagine(rollouts[0], rules, level, scratch, luck ^ sample)
+                else:
+                    imagine_without_refills(rollouts[0], rules, level, scratch, luck)
                 _play_out(
-                    rollouts[0], rules, level, scratch, outlook, weights, rated, weighed[place]
+                    rules, level, scratch, outlook, weights, rated, rollouts, weighed, place, trials
                 )
-            samples, passes = samples - tried, passes + 1
-            halves = passes % max(weights.samples // 2, 1) == 0
-            tried = _keep_contenders(weighed, tried, max((tried + 1) // 2, 2) if halves else tried)
+            tried = _keep_close(weighed, tried, _MOST_CLOSE, _CLOSE)
         actions[index] = weighed[0].action

@@ -35,13 +35,13 @@ class Player:
         self._kernel: Callable[..., None] = choosing.choose_by_first_round
         own: tuple[Array, ...] = (_weights_of(bot), self._rated)
         if isinstance(bot, Fitted):
-            self._weighed = np.zeros(MOST_WEIGHED + 2, WEIGHED)
+            self._weighed = np.zeros(MOST_WEIGHED + 3, WEIGHED)  # an end mark, and two spare
             own += (aligned_zeros(1, OUTLOOK), self._weighed)
             is_sampling = isinstance(bot, Lookahead)
             self._kernel = (
                 lookahead.choose_by_sampling if is_sampling else trained.choose_by_features
             )
-        self._arguments = (*shared, *own, aligned_zeros(1, shared[0].dtype))
+        self._arguments = (*shared, *own, aligned_zeros(2, shared[0].dtype))
 
     def choose(self, live: Array, actions: Array) -> None:
         self._kernel(*self._arguments, live, actions)
@@ -87,7 +87,7 @@ def _weights_of(bot: Bot) -> Array:
     if isinstance(bot, Trained):
         fill(record, width=trained.WIDTH, temperature=_HOTTEST * (1 - bot.skill))
     if isinstance(bot, Lookahead):
-        fill(record, depth=bot.depth, samples=bot.samples, width=bot.width)
+        fill(record, depth=bot.depth, samples=bot.samples, width=2 * bot.width)
     return box
 
 

@@ -65,5 +65,5 @@ class Lookahead(Fitted, Greedy):
     """Plays its best few moves out against imagined refills, and values them as `trained` does."""
 
     depth: int = setting(2, "moves played in each sample", 1, 4)
-    samples: int = setting(4, "imagined refills for each move, on average", 1, 64)
-    width: int = setting(8, "how many moves are tried, best first round first", 1, 32)
+    samples: int = setting(4, "imagined refills for each move, while the choice is close", 1, 64)
+    width: int = setting(8, "how many moves are played that deep", 1, 32)

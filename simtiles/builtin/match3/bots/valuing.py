@@ -13,7 +13,7 @@ from simtiles.builtin.match3.engine.triggers import fuse_ran_out
 from simtiles.core.batch import Record
 from simtiles.core.jit import inline, routine
 
-MOST_WEIGHED = 32
+MOST_WEIGHED = 64
 WINNING = 100.0  # more than most moves that do not win, and less than one that surely does
 # A move that was looked into, and what it was worth for each feature, summed over its `trials`.
 WEIGHED = np.dtype(
