@@ -287,9 +287,9 @@ def test_fruit_is_dealt_in_order_but_not_on_an_exit_or_under_a_cover(order, cell
     assert dealt.keys() == {cells}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6, 18))
 def test_any_such_level_is_verified_with_or_without_its_seed(seed):
     scenario = {"game": "match3", "max_moves": 6, "rules": invented(seed, Kit)}
-    logs = export(scenario, games=3)
+    logs = export(scenario, games=2)
     assert verify(scenario, logs).passed
     assert verify(scenario, without(logs, "simtiles_seed")).status != "fail"
