@@ -25,7 +25,7 @@ from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import certainties
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
-from simtiles.core.errors import InputError
+from simtiles.core.errors import InputError, RuleError
 from simtiles.core.follower import CELL, Chance, Count, Event, Follower, LoggedCell, Word
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.core.text import Grid, Memo, split_rows, write_grid
@@ -86,6 +86,11 @@ class Match3Follower(Follower[Match3Batch]):
         # What these may still make is lost with any move that is not followed to its end.
         spawning = enumerate(rule.given for rule in self._layout.spawn_rules)
         self._limited = {i: s.count for i, s in spawning if s.total is not None or s.every > 1}
+        # So is it with the opening, if the log's deal may have used up more or less than ours.
+        self._deals_from_a_total = any(
+            rule.given.deal_chance and rule.given.total is not None
+            for rule in self._layout.spawn_rules
+        )
 
     @classmethod
     def fit(cls, rules: Match3Rules, log: Json) -> Json:
@@ -117,10 +122,13 @@ class Match3Follower(Follower[Match3Batch]):
             return (text if grid == "board" else "."), []
         spent = bool(re.search("[a-z_]0$", text))  # a fuse that has run out
         text = text[:-1] + "1" if spent else text
-        if grid == "board":
-            token = read_piece(text, catalog, grid)
-        else:
-            token = read_element(text, grid, catalog, grid)
+        try:
+            if grid == "board":
+                token = read_piece(text, catalog, grid)
+            else:
+                token = read_element(text, grid, catalog, grid)
+        except RuleError as error:
+            raise InputError(f"{grid}: {error}") from None
         if token.tile and not (token.color or token.special):
             raise InputError(f"{grid}: a log shows each tile; write its color in place of {text!r}")
         token = replace(token, layers=token.layers - spent)
@@ -196,7 +204,7 @@ class Match3Follower(Follower[Match3Batch]):
     def resume(self, position: Json) -> bool:
         if not self._rules.is_plain:
             self.game["carried"] = self.game["carried_targets"] = 0
-            if self._limited and self.game["moves"]:
+            if self._limited and (self.game["moves"] or self._deals_from_a_total):
                 # Allow all that they could, so that no piece is missing when ours makes none.
                 self._lost_count, self.game["spawning"]["made"] = True, 0
                 self.game["spawning"]["allowance"][[*self._limited]] = [*self._limited.values()]
@@ -220,7 +228,7 @@ class Match3Follower(Follower[Match3Batch]):
             if goal.kind not in ("clear_all", "paint"):  # the board shows those
                 game["left"][self.batch.numbering.goal(goal)] = _PLENTY if left is None else left
                 unknown |= {"goals_left"} if left is None else set()
-        if self.adds_moves and rules.move_limit:
+        if self.adds_moves:
             added = values.get("moves_added")
             game["moves_added"] = _PLENTY if added is None else added
             unknown |= {"moves_added"} if added is None else set()
