@@ -19,7 +19,6 @@ from simtiles.cli import (
     run,
     show,
     sweep,
-    train,
     tune,
     verify,
 )
@@ -44,7 +43,6 @@ for _command in (
     check.check,
     sweep.sweep,
     tune.tune,
-    train.train,
     calibrate.calibrate,
     report.report,
     manual.init,

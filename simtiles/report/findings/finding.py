@@ -22,5 +22,4 @@ class Finding:
             "passed",
             "answered",
             "players",
-            "trained",
         )

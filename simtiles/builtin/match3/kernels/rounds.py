@@ -1,0 +1,167 @@
+"""The steps of a move: its rounds, and between them the belts and the elements that act."""
+
+from simtiles.builtin.match3.kernels.damage import damage
+from simtiles.builtin.match3.kernels.dealing import settle
+from simtiles.builtin.match3.kernels.goals import (
+    add_points,
+    advance_goal,
+    collect,
+    count_remaining,
+    goals_met,
+)
+from simtiles.builtin.match3.kernels.matching import Round, hit_tiles, plan_round
+from simtiles.builtin.match3.kernels.planes import (
+    note,
+    put_token,
+    tile_planes,
+    wipe,
+)
+from simtiles.builtin.match3.kernels.records import (
+    AFTER_ACTS,
+    AFTER_BELTS,
+    CLEARED,
+    COLLECT_GOAL,
+    COLORED,
+    FIRE_GOALS,
+    FIRED,
+    MADE,
+    ROW,
+)
+from simtiles.builtin.match3.kernels.tiles import Tiles, runs, square_corners, view
+from simtiles.builtin.match3.kernels.triggers import act_after_move, react, turn_belts
+from simtiles.core.batch import MAX_ROUNDS, Record
+from simtiles.core.cells import count
+from simtiles.core.jit import inline, routine
+from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
+from simtiles.core.streams import EFFECTS
+
+
+@inline
+def spend(game: Record, milliseconds: int) -> None:
+    game.clock -= milliseconds
+    game.seconds += milliseconds
+
+
+@inline
+def _place_specials(game: Record, rules: Record, level: Record, found: Round) -> None:
+    made, colorless = found.made, found.made.rainbow
+    for index in range(ROW, tile_planes(level)):
+        set_plane(game, index, (get_plane(game, index) & ~found.kept) | made[index - ROW])
+        note(game, rules, MADE, index, made[index - ROW])
+    if level is not None:
+        if level.colorless:
+            colorless = found.kept
+    wipe(game, COLORED + 1, colorless)
+    if game.dealt:
+        game.made_line += count(made.row | made.column)
+        game.made_bomb += count(made.bomb)
+        game.made_rainbow += count(made.rainbow)
+        game.made_propeller += count(made.propeller)
+        game.made_in_cascade += count(found.kept) * (game.combo > 0)
+
+
+@routine
+def next_round(game: Record, rules: Record, level: Record) -> bool:
+    """Play one round of a move, or of the opening. False if it would change nothing."""
+    if game.combo >= MAX_ROUNDS:
+        return False
+    tiles, origin, target = view(game, level), nowhere(), nowhere()
+    if game.dealt and not game.combo:
+        origin, target = cell(game.origin), cell(game.target)
+    found = plan_round(game, rules, level, tiles, origin, target, EFFECTS)
+    emptied = hit_tiles(tiles, found) & ~found.kept
+    # After the opening, a run always takes a tile or a layer.
+    if not (found.runs if game.dealt else emptied) | found.blast:
+        return False
+
+    cells, fired = count(emptied), count(found.fired) if found.fired else 0
+    points = cells * (rules.tile_score + rules.combo_bonus * game.combo)
+    game.clock += fired * rules.special_time
+    spend(game, rules.round_time)
+    note(game, rules, CLEARED, 0, emptied)
+    note(game, rules, FIRED, 0, found.fired)
+    if game.dealt:
+        store(game.emptied, emptied)
+        game.cleared += cells
+        game.fired += fired
+        game.rounds += 1
+        add_points(game, points)
+        if game.left[COLLECT_GOAL]:
+            collect(game, tiles, emptied & get_plane(game, COLORED))
+    else:
+        game.opening_rounds += 1
+        game.score += points
+    if found.kept:
+        _place_specials(game, rules, level, found)
+    if level is not None:
+        emptied = _play_elements(game, rules, level, tiles, found, emptied)
+    settle(game, rules, level, emptied)
+    game.combo += 1
+    return True
+
+
+@inline
+def _play_elements(
+    game: Record, rules: Record, level: Record, tiles: Tiles, found: Round, emptied: Plane
+) -> Plane:
+    """What a round does beyond its tiles. Gives those that are still to be removed."""
+    store(game.carried, load(level.firing.again) if found.fired else nowhere())
+    if not game.dealt:
+        return emptied
+    for kind in range(len(level.firing.fired) if found.fired else 0):
+        advance_goal(game, FIRE_GOALS + kind, level.firing.fired[kind])
+    reacting = damage(game, rules, level, tiles, found) & level.with_hit_triggers
+    if found.painted:
+        put_token(game, level, level.paint, found.painted)
+    if not reacting:
+        return emptied
+    wipe(game, level.traveling_planes, emptied)
+    react(game, rules, level, reacting)
+    return nowhere()
+
+
+@routine
+def _next_phase(game: Record, rules: Record, level: Record) -> bool:
+    """Turn the belts, or else let the elements act. False if the move has no more to it."""
+    turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes
+    acting = game.phase < AFTER_ACTS and bool(level.with_move_triggers | level.fuses)
+    if not (turning or acting) or not game.dealt or game.combo >= MAX_ROUNDS:
+        return False
+    count_remaining(game, rules, level)
+    if goals_met(game, rules):
+        return False
+    game.phase = AFTER_BELTS if turning else AFTER_ACTS
+    if turning:
+        turn_belts(game, level)
+    else:
+        act_after_move(game, rules, level)
+    settle(game, rules, level, nowhere())
+    return True
+
+
+@inline
+def advance(game: Record, rules: Record, level: Record) -> bool:
+    """One step of a move or of the opening: a round, or else the start of the next phase."""
+    if next_round(game, rules, level):
+        return True
+    if level is not None:
+        return _next_phase(game, rules, level)
+    return False
+
+
+@inline
+def may_advance(game: Record, level: Record) -> bool:
+    """After a step: False only if there is surely no other. Much quicker than trying one."""
+    tiles = view(game, level)
+    across, down = runs(tiles)
+    pending = across | down | square_corners(tiles, level)
+    if level is not None:
+        if (
+            level.with_move_triggers
+            or level.fuses
+            or level.belt_routes > level.slide_routes
+            or level.colorless
+        ):
+            return True
+        pending |= load(game.carried)
+    return bool(pending)

@@ -1,1 +1,0 @@
-"""Rules as the fixed-size records that kernels read. No rule changes a compiled type."""
