@@ -11,10 +11,12 @@ if TYPE_CHECKING:
     from simtiles.api.check import check
     from simtiles.api.compare import compare
     from simtiles.api.games import games
+    from simtiles.api.measure import measure
     from simtiles.api.replay import replay
     from simtiles.api.run import run
     from simtiles.api.show import show
     from simtiles.api.sweep import sweep
+    from simtiles.api.train import train
     from simtiles.api.tune import tune
     from simtiles.api.verify import verify
     from simtiles.scenario.load import load
@@ -32,11 +34,13 @@ __all__ = [
     "compare",
     "games",
     "load",
+    "measure",
     "open_run",
     "replay",
     "run",
     "show",
     "sweep",
+    "train",
     "tune",
     "verify",
 ]

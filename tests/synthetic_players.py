@@ -22,6 +22,7 @@ SKILLS = {
     "keen": {"kind": "lookahead", "width": 2, "samples": 1, "depth": 1},
 }
 LEVEL_NOISE = 0.15  # in log odds: what makes a level harder for people, and no bot can see
+HEAVY_NOISE = 0.8
 PLAYERS = 500
 
 
@@ -55,6 +56,12 @@ def observe(rates, noise, rng):
     each = PLAYERS // len(SKILLS)
     losses = rng.negative_binomial(each, expit(logit(rates) + noise[:, None])).sum(axis=1)
     return [Observed(PLAYERS / (PLAYERS + lost), PLAYERS + lost) for lost in losses.tolist()]
+
+
+def rounded(observed):
+    """As a sheet of whole attempts gives it."""
+    attempts = round(1 / observed.rate)
+    return Observed(1 / attempts, None, (1 / (attempts + 0.5), min(1 / (attempts - 0.5), 1)))
 
 
 def write_sheet(path, levels, observed):

@@ -25,6 +25,7 @@ class Choices(TypedDict, total=False):
     seed: int | None
     overrides: Mapping[str, Any] | None
     plugins: Plugins
+    why: bool  # each move also lists the best few that the bot weighed
 
 
 def replay(
@@ -62,6 +63,8 @@ def replay_with_setup(
         )
     setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
     if moves is not None:
+        if choices.get("why"):
+            raise InputError("--why explains a bot's moves; leave out --moves")
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup
 
     if run:
@@ -69,7 +72,7 @@ def replay_with_setup(
     setup = with_plugin(setup, plugins)
     if run and isinstance(game, int | np.integer) and game >= scenario.games:
         raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
-    trace, row = trace_game(scenario, setup, game)
+    trace, row = trace_game(scenario, setup, game, why=choices.get("why", False))
     if run:
         check_row(run, setup, row, run.row(setup, row["game"]))
     return trace, setup

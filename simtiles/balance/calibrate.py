@@ -1,6 +1,6 @@
 """Fitting bots' results to players', and judging the fit on levels that it has not seen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,21 +8,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from simtiles.balance.accuracy import folds_of, judge_accuracy
 from simtiles.balance.observed import Observed
 from simtiles.core.batch import WON, Array, Json
 from simtiles.scenario.model import Setup, bot_description
 from simtiles.scenario.players import FORMAT, PLAYERS, Fit, PlayersModel
 from simtiles.stats import regression
-from simtiles.stats.intervals import CONFIDENCE, t_value
-from simtiles.stats.means import of_mean
 from simtiles.stats.players import doubt_of, features_of, mechanics_of, win_rates
+from simtiles.stats.scales import Results
 from simtiles.stats.tables import table_of
 from simtiles.store.run import Run
 
 MIN_GAMES = 100
 HARDER, EASIER = "harder for players", "easier for players"
-_FOLDS = 20
-_LEAST_GAIN = 0.1  # of the mean's error, which a model must save to be of use
 
 
 @dataclass(frozen=True)
@@ -32,27 +30,20 @@ class Fitted:
     accuracy: Json
 
 
-def held_out_fits(features: Array, log_odds: Array, variances: Array) -> list[tuple[Fit, Array]]:
-    """For each level, a fit that never saw it, and a mask of the levels that this did see."""
-    fold = np.arange(len(features)) % _FOLDS
-    seen = [fold != number for number in range(fold.max() + 1)]
-    fits = [regression.fit(features[mask], log_odds[mask], variances[mask]) for mask in seen]
-    return [(fits[number], seen[number]) for number in fold]
+def results_of(observed: Iterable[Observed]) -> Results:
+    rows = [(own.rate, *(own.span or (own.rate, own.rate)), own.attempts or 0) for own in observed]
+    return Results(*np.array(rows, float).T)
 
 
-def judge_accuracy(rates: Array, predicted: Array, means: Array, bots: Mapping[str, Array]) -> Json:
-    """The mean errors of a model, of the other levels' mean, and of the nearest bot."""
-    bot = min(bots, key=lambda name: float(np.abs(bots[name] - rates).mean()))
-    guesses = {"model": predicted, "mean": means, "bot": bots[bot]}
-    errors = {name: np.abs(guess - rates) for name, guess in guesses.items()}
-    gains = errors["mean"] - errors["model"]
-    doubt = t_value(len(gains), CONFIDENCE) * gains.std(ddof=1) / np.sqrt(len(gains))
-    found = {name: of_mean([error]) for name, error in errors.items()}
-    return {
-        "errors": {k: {"mean": e.mean, "low": e.low, "high": e.high} for k, e in found.items()},
-        "bot": bot,
-        "predictive": bool(gains.mean() > max(doubt, _LEAST_GAIN * errors["mean"].mean(), 1e-9)),
-    }
+def held_out_fits(features: Array, results: Results) -> list[tuple[Fit, Array]]:
+    """For each level, a fit that never saw it, and a mask of the levels that this did see.
+
+    Each fit chooses its own kind of model, so that the choice cannot flatter the error.
+    """
+    fits = [
+        (regression.fit(features[seen], results[seen]), seen) for seen in folds_of(len(features))
+    ]
+    return [fits[level % len(fits)] for level in range(len(features))]
 
 
 def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitted:
@@ -61,30 +52,29 @@ def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitte
     live = [(level, scenario.setups[0].variant) for level in observed]
     readings = {key: _read(run, setups) for key, setups in groups.items()}
     features, even, odd = np.stack([readings[key].features for key in live], axis=1)
-    log_odds, variances = np.array([own.log_odds for own in observed.values()]).T
-    rates = np.array([own.rate for own in observed.values()])
+    results = results_of(observed.values())
     mechanics = [mechanics_of(groups[key][0]) for key in live]
-    fit, all_mechanics = regression.fit(features, log_odds, variances), set[str]().union(*mechanics)
+    fit, all_mechanics = regression.fit(features, results), set[str]().union(*mechanics)
 
     # By level and variant: predicted, low, high, observed, attempts, flag.
     rows: dict[tuple[str, str], tuple[Any, ...]] = {}
     for key, reading in readings.items():
         whole, new = reading.features[0], mechanics_of(groups[key][0]) - all_mechanics
         rows[key] = (*win_rates(fit, whole[None])[0], None, None, doubt_of(fit, whole, new))
-    means = []
-    for place, (fold, seen) in enumerate(held_out_fits(features, log_odds, variances)):
+    inside = []
+    for place, (fold, seen) in enumerate(held_out_fits(features, results)):
         own, whole = observed[live[place][0]], features[place]
         new = mechanics[place].difference(*(mechanics[other] for other in np.flatnonzero(seen)))
-        flags = (_disagreement(fold, whole, own), doubt_of(fold, whole, new))
+        flags = (disagreement(fold, whole, results[np.array([place])]), doubt_of(fold, whole, new))
         flag = "; ".join(filter(None, flags)) or None
         rows[live[place]] = (*win_rates(fold, whole[None])[0], own.rate, own.attempts, flag)
-        means.append(rates[seen].mean())
+        inside.append(flags[0] is None)
 
     names = scenario.names("bot")
     bots = dict(zip(names, np.array([readings[key].win_rates for key in live]).T, strict=True))
     predicted = np.array([rows[key][0] for key in live])
-    accuracy = judge_accuracy(rates, predicted, np.array(means), bots)
-    halves = regression.log_odds_of(fit, even)[0] - regression.log_odds_of(fit, odd)[0]
+    accuracy = judge_accuracy(results.middles, predicted, np.array(inside), bots)
+    halves = regression.predict(fit, even)[0] - regression.predict(fit, odd)[0]
     model = PlayersModel(
         format=FORMAT,
         game=scenario.game_name,
@@ -102,6 +92,8 @@ def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitte
     )
     table = table_of("players", ((*key, PLAYERS, *row, data.name) for key, row in rows.items()))
     about = {"data": data.name, "synthetic": model.synthetic, "levels": len(live)}
+    line = regression.line_of(fit)
+    about["model"] = {"scale": fit.scale, "line_on": None if line is None else names[line]}
     return Fitted(model, table, about | accuracy)
 
 
@@ -118,8 +110,15 @@ def _read(run: Run, setups: tuple[Setup, ...]) -> _Reading:
     return _Reading(features, [float(np.mean(sample["end"] == WON)) for sample in samples])
 
 
-def _disagreement(fit: Fit, features: Array, observed: Observed) -> str | None:
-    """Only beyond both the model's interval and the players' own luck."""
-    _, low, high = win_rates(fit, features[None], observed.log_odds[1])[0]
-    rate = 1 / (1 + np.exp(-observed.log_odds[0]))
-    return HARDER if rate < low else EASIER if rate > high else None
+def disagreement(fit: Fit, features: Array, result: Results) -> str | None:
+    """Only beyond the model's interval, the players' own luck and the sheet's rounding."""
+    _, low, high = win_rates(fit, features[None], result.on(fit.scale)[1])[0]
+    # No count of attempts can tell a rate of 0 or 1 from one that is half a game away.
+    margin = 0.5 / result.attempts[0] if result.attempts[0] else 0.001
+    return (
+        HARDER
+        if result.most[0] + margin < low
+        else EASIER
+        if result.least[0] - margin > high
+        else None
+    )

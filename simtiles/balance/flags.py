@@ -7,10 +7,12 @@ from math import inf
 from statistics import median
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from simtiles.balance.difficulty import NEVER_WON, SPIKE, spikes
 from simtiles.balance.targets import Target
+from simtiles.core.game import RANDOM_BOT
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS
 from simtiles.stats.bounds import Bounds
@@ -19,9 +21,11 @@ from simtiles.store.manifest import StoredTarget
 from simtiles.store.run import Run
 
 FINALE, TOO_HARD, TOO_EASY, OFF_TARGET = "extreme finale", "too hard", "too easy", "off target"
+DEPENDS_ON_BOT = "depends on the bot"
 FAR_OFF = (TOO_HARD, TOO_EASY, OFF_TARGET)
 _FINALE_ATTEMPTS = 3  # a finale should be hard, so it may take more than a spike may
 _FAR_POINTS, _FAR_FACTOR = 0.1, 1.5
+_LEAST_RANKED, _RANK_GAP = 6, 0.3  # levels, and a share of them
 
 Key = tuple[str, str, str]
 Row = Mapping[str, Any]
@@ -88,13 +92,44 @@ def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:
 
     # A level with a target is meant to be as hard as that says, for any bot.
     flags = {key: flag for key, flag in _among_neighbors(run).items() if key[0] not in judged}
-    flags |= misses
+    flags = dict.fromkeys(ranked_apart(run), DEPENDS_ON_BOT) | flags | misses
     keys: list[Key] = levels.select(KEYS).rows()
     aims = [_written(targets.get((level, bot), ())) for level, _, bot in keys]
     return levels.with_columns(
         target=pl.Series(aims, dtype=pl.String),
         flag=pl.Series([flags.get(key) for key in keys], dtype=pl.String),
     )
+
+
+def ranked_apart(run: Run) -> dict[Key, str]:
+    """The setups that surely rank far harder in their pack than another bot's do, with that bot.
+
+    The random bot is left out, since it ranks levels by luck alone.
+    """
+    bots = list(dict.fromkeys(s.bot for s in run.scenario.setups if s.kind != RANDOM_BOT))
+    rates = run.summary.filter(pl.col("bot").is_in(bots), metric="win_rate")
+    found: dict[Key, str] = {}
+    for (variant,), rows in rates.group_by("variant", maintain_order=True) if bots[1:] else ():
+        rows = rows.filter(pl.len().over("level") == len(bots))
+        levels = rows["level"].unique(maintain_order=True)
+        if len(levels) < _LEAST_RANKED:
+            continue
+        low, high = (rows[end].to_numpy().reshape(-1, len(bots)).T for end in ("low", "high"))
+        # For each bot and level: how many levels are surely harder, and how many may be.
+        surely = np.array(
+            [np.searchsorted(np.sort(h), own) for own, h in zip(low, high, strict=True)]
+        )
+        maybe = np.array(
+            [
+                np.searchsorted(np.sort(own), h, "right") - 1
+                for own, h in zip(low, high, strict=True)
+            ]
+        )
+        for bot, place in np.argwhere(
+            surely.max(axis=0) - maybe > _RANK_GAP * len(levels)
+        ).tolist():
+            found[levels[place], str(variant), bots[bot]] = bots[surely[:, place].argmax()]
+    return found
 
 
 def _written(targets: Sequence[Target]) -> str | None:

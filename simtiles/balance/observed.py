@@ -1,8 +1,7 @@
 """Players' results, from a sheet as analytics exports it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from math import log
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
@@ -16,7 +15,6 @@ from simtiles.scenario.model import Scenario
 from simtiles.scenario.players import PLAYERS
 
 MIN_LEVELS = 10
-_LEAST_RATE = 0.001  # a bare rate of 0 or 1 has no log odds
 _AGREEMENT = 0.01  # columns agree if their win rates are this near, apart from rounding
 _MOST_ROUNDING = 0.05
 _PEOPLE = (PLAYERS, "player", "human", "humans", "", "0", "false", "no")
@@ -28,15 +26,7 @@ _ATTEMPTS, _RATE = pl.col("attempts"), pl.col("rate")
 class Observed:
     rate: float
     attempts: int | None = None
-
-    @property
-    def log_odds(self) -> tuple[float, float]:
-        """And their sampling variance. Without counts, that becomes part of the level's own."""
-        if self.attempts is None:
-            rate = min(max(self.rate, _LEAST_RATE), 1 - _LEAST_RATE)
-            return log(rate / (1 - rate)), 0
-        wins, losses = (share * self.attempts + 0.5 for share in (self.rate, 1 - self.rate))
-        return log(wins / losses), 1 / wins + 1 / losses
+    span: tuple[float, float] | None = field(default=None, compare=False)  # if it was rounded
 
 
 def read_observed(
@@ -62,8 +52,12 @@ def read_observed(
     _refuse_unlike_rows(sheet)
     for other in readings[1:]:
         _refuse_disagreement(sheet, readings[0], other)
-    levels = sheet.rows.group_by("level").agg(_mean(_RATE), _ATTEMPTS.sum().round())
-    found = {name: Observed(rate, int(count) or None) for name, rate, count in levels.iter_rows()}
+    ends = (_mean(pl.col(end)) for end in ("least", "most"))
+    levels = sheet.rows.group_by("level").agg(_mean(_RATE), _ATTEMPTS.sum().round(), *ends)
+    found = {
+        name: Observed(rate, int(count) or None, (least, most) if least < most else None)
+        for name, rate, count, least, most in levels.iter_rows()
+    }
 
     agreeing = [heading for heading in used if heading not in readings[0].headings]
     say(
@@ -111,6 +105,8 @@ def _with_results(sheet: Sheet, readings: Sequence[Reading]) -> Sheet:
     rows = sheet.rows.with_columns(
         rate=pl.coalesce(reading.rate for reading in readings),
         attempts=pl.coalesce(reading.attempts for reading in readings),
+        least=pl.coalesce(reading.span[0] for reading in readings),
+        most=pl.coalesce(reading.span[1] for reading in readings),
     )
     for reading in readings:
         wrong = rows.filter(~reading.rate.is_between(0, 1))

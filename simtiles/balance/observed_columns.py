@@ -7,7 +7,7 @@ from itertools import product
 import polars as pl
 
 from simtiles.balance.headings import FIGURES, RATES, Heading, words_of
-from simtiles.balance.sheet_numbers import counts, holds_outcomes, outcomes, win_rates
+from simtiles.balance.sheet_numbers import Rates, counts, holds_outcomes, outcomes, win_rates
 from simtiles.balance.sheets import Sheet, some
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.shell import join_command
@@ -23,7 +23,16 @@ class Reading:
     rate: pl.Expr
     attempts: pl.Expr
     begun: pl.Expr = field(default_factory=lambda: pl.lit(False))  # some count is above 0
-    rounding: pl.Expr = field(default_factory=lambda: pl.lit(0.0))
+    rounded: Rates | None = None
+
+    @property
+    def span(self) -> tuple[pl.Expr, pl.Expr]:
+        """The least and the most that the rate can be, given its rounding."""
+        return (self.rounded.least, self.rounded.most) if self.rounded else (self.rate, self.rate)
+
+    @property
+    def rounding(self) -> pl.Expr:
+        return pl.max_horizontal(self.rate - self.span[0], self.span[1] - self.rate)
 
     @property
     def flags(self) -> str:
@@ -147,9 +156,7 @@ def readings_of(sheet: Sheet, choice: Choice) -> list[Reading]:
     checked = bool(found)
     for heading in (heading for figure in RATES for heading in sheet.holding(figure)):
         rates = win_rates(sheet, heading, checked)
-        reading = Reading(
-            (heading,), rates.values, pl.lit(None, pl.Float64), rounding=rates.rounding
-        )
+        reading = Reading((heading,), rates.values, pl.lit(None, pl.Float64), rounded=rates)
         weights = attempts or {
             h: pl.when(rates.values > 0).then(count / rates.values) for h, count in wins.items()
         }

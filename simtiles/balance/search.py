@@ -5,7 +5,6 @@ A grid too large to try whole is sampled first, and then refined around its best
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -17,6 +16,7 @@ from simtiles.balance.grid import Grid, Point
 from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import CAPPED, OUT_OF_MOVES, WON, Array
 from simtiles.play.chunk import Chunk
+from simtiles.play.in_memory import play_chunks
 from simtiles.play.pool import Pool
 from simtiles.scenario.load import with_variants
 from simtiles.scenario.metrics import game_columns
@@ -146,9 +146,10 @@ class Search:
             self.readings[place,] = []
             for target, setup in self._aims(highest):
                 sample = self._samples[setup]
-                won = (sample["end"] == WON) & (sample["moves"] <= limit)
+                needed = sample[setup.game.needed_limit(setup.rules)]
+                won = (sample["end"] == WON) & (needed <= limit)
                 # A game that was capped at or beyond this limit has lost under it.
-                cut_off = (sample["end"] == CAPPED) & (sample["moves"] < limit)
+                cut_off = (sample["end"] == CAPPED) & (needed < limit + (needed != sample["moves"]))
                 ends = np.where(cut_off, CAPPED, np.where(won, WON, OUT_OF_MOVES))
                 self.readings[place,].append(Reading.of(target, setup, {"won": won, "end": ends}))
         return min(self.readings, key=self._loss)
@@ -186,17 +187,15 @@ class Search:
             for setup, start in starts.items()
             if start < games
         ]
-        pieces: dict[tuple[str, ...], dict[int, Sample]] = defaultdict(dict)
-        for chunk, played in self._pool.play(chunks, f"Trying {len(points)} candidates"):
-            columns = numbers_of(chunk.setup, played.columns)
-            pieces[chunk.setup.key][chunk.start] = {
-                name: columns[name] for name in self._columns & columns.keys()
-            }
-        for setup in (chunk.setup for chunk in chunks):
-            ordered: list[Sample] = [self._samples[setup]] if starts[setup] else []
-            ordered += [piece for _, piece in sorted(pieces[setup.key].items())]
-            self._samples[setup] = {
-                name: np.concatenate([piece[name] for piece in ordered]) for name in ordered[0]
+        found = play_chunks(self._pool, chunks, f"Trying {len(points)} candidates")
+        for chunk, played in zip(chunks, found, strict=True):
+            columns, before = (
+                numbers_of(chunk.setup, played.columns),
+                self._samples.get(chunk.setup),
+            )
+            self._samples[chunk.setup] = {
+                name: np.concatenate([before[name], columns[name]]) if before else columns[name]
+                for name in self._columns & columns.keys()
             }
         for point in points:
             self._played[point] = games

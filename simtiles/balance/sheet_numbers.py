@@ -110,7 +110,8 @@ def are_percentages(sheet: Sheet, heading: Heading, bare: pl.DataFrame) -> bool:
 @dataclass(frozen=True)
 class Rates:
     values: pl.Expr  # win rates
-    rounding: pl.Expr  # how far each may be from what was measured
+    least: pl.Expr  # the range of those that would have been rounded to each
+    most: pl.Expr
 
 
 def win_rates(sheet: Sheet, heading: Heading, checked: bool) -> Rates:
@@ -137,7 +138,7 @@ def win_rates(sheet: Sheet, heading: Heading, checked: bool) -> Rates:
         too_few = (_NUMBER < 1) & ((_NUMBER > 0) | (not checked))
         refuse(pl.col("marked") | too_few, "will not do; a win takes at least 1 attempt")
         rates = column(pl.when(_NUMBER > 0).then(1 / _NUMBER).otherwise(0))
-        return Rates(rates, half * rates**2)
+        return Rates(rates, rates / (1 + half * rates), (rates / (1 - half * rates)).clip(0, 1))
 
     bare = cells.filter(~pl.col("marked"))
     above_one = bare.filter(_NUMBER > 0)["number"] > 1
@@ -147,7 +148,6 @@ def win_rates(sheet: Sheet, heading: Heading, checked: bool) -> Rates:
         percent = are_percentages(sheet, heading, bare) or (above_one.any() and above_one.all())
     share = pl.when(pl.col("marked") | percent).then(_NUMBER / 100).otherwise(_NUMBER)
     refuse(share > 1, "is not a share; write 35% or 0.35")
-    return Rates(
-        column(1 - share if heading.figure == "loss_rate" else share),
-        pl.lit(half / (100 if percent or not bare.height else 1)),
-    )
+    rates = column(1 - share if heading.figure == "loss_rate" else share)
+    half /= 100 if percent or not bare.height else 1
+    return Rates(rates, (rates - half).clip(0, 1), (rates + half).clip(0, 1))

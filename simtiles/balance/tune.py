@@ -79,6 +79,11 @@ def find_winners(grid: Grid, aims: Sequence[Aim], pool: Pool) -> list[Winner]:
     return [winners[job] for job in jobs]
 
 
+def fresh_seed(seed: int) -> int:
+    """For games that a search has not seen."""
+    return (seed + 1_000_003) % 2**63
+
+
 def confirmation(
     scenario: Scenario, grid: Grid, aims: Sequence[Aim], winners: Sequence[Winner]
 ) -> Scenario:
@@ -89,8 +94,13 @@ def confirmation(
         for (own, _), winner in zip(aims, winners, strict=True)
     ]
     setups = tuple(setup for part in parts for setup in part.setups)
-    seed = (scenario.seed + 1_000_003) % 2**63
-    return replace(scenario, setups=setups, seed=seed, source=None, players=parts[0].players)
+    return replace(
+        scenario,
+        setups=setups,
+        seed=fresh_seed(scenario.seed),
+        source=None,
+        players=parts[0].players,
+    )
 
 
 def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:

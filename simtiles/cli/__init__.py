@@ -19,6 +19,7 @@ from simtiles.cli import (
     run,
     show,
     sweep,
+    train,
     tune,
     verify,
 )
@@ -43,6 +44,7 @@ for _command in (
     check.check,
     sweep.sweep,
     tune.tune,
+    train.train,
     calibrate.calibrate,
     report.report,
     manual.init,

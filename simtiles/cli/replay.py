@@ -21,6 +21,9 @@ def replay(
     sets: Sets = None,
     plugin: PluginFiles = None,
     gif: Annotated[Path | None, option("--gif", "FILE", "Draws it as an animation.")] = None,
+    why: Annotated[
+        bool, option("--why", None, "Shows what the bot weighed for each move.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Show one game, round by round. From a run, also verify its stored row."""
@@ -33,7 +36,7 @@ def replay(
 
     check_destinations({"--gif": gif}, None, None, source)
     choices: Choices = {"level": level, "variant": variant, "bot": bot, "seed": seed}
-    choices |= {"overrides": overrides_of(sets), "plugins": plugin or ()}
+    choices |= {"overrides": overrides_of(sets), "plugins": plugin or (), "why": why}
     trace, setup = replay_with_setup(source, game, moves, choices)
     if gif:
         content, whole = animation.animate(trace, setup)

@@ -124,6 +124,10 @@ class Batch(ABC):
 
     # Only for a game that declares heat maps, or has a move limit and can be won.
 
+    def change_bot(self, bot: Bot) -> None:
+        """For a game that declares `training`: play on with other weights."""
+        raise NotImplementedError
+
     def start_heat(self) -> None:  # noqa: B027 (some heat is read off finished games alone)
         """Count, from the next deal on, whatever the heat maps need during play."""
 
@@ -151,6 +155,10 @@ class Batch(ABC):
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
         """The cell and the color or number of each tile that the last paused step brought."""
+        return []
+
+    def reasons(self) -> list[tuple[int, Json]]:
+        """For a bot that can say: the actions that it last weighed, and the parts of their worth."""
         return []
 
     def notes(self) -> Json:

@@ -55,6 +55,13 @@ def lowest(plane: Plane) -> int:
 
 
 @inline
+def highest(plane: Plane) -> int:
+    """The highest, then leftmost, spot of a plane that has one."""
+    row = lowest_bit(lane(whole_rows(plane), 0))
+    return first(plane & whole_rows(cell(row)))
+
+
+@inline
 def nth(plane: Plane, skip: int) -> int:
     """The spot that has `skip` smaller ones in the plane: a binary search, without branches."""
     one = popcount(word_of(plane, 0))

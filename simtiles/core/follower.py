@@ -82,6 +82,7 @@ class Follower(ABC, Generic[B]):
         self.words = batch.games.view(np.int64)
         self.live, self.actions = np.zeros((2, 1), np.int64)
         self.move_limit: int | None = None
+        self.adds_moves = False  # then a game may go on beyond that
         self._used_before_step = 0
         self._written: tuple[bytes | None, Json] = None, {}
 

@@ -98,6 +98,17 @@ class LevelFormat:
     read: Callable[[LevelFile], dict[str, Any] | list[tuple[int, dict[str, Any]]]]
     defaults: Mapping[str, Any]  # what the format's own game plays with; [rules] overrides them
     assumed: bool = False  # it reads files that are not .toml or .json, if no format is named
+    # Further defaults, from a file of the game's settings that lies beside its levels.
+    read_defaults: Callable[[LevelFile], Mapping[str, Any]] = lambda _: {}
+
+
+@dataclass(frozen=True)
+class Training:
+    """A bot whose setting `weights` can be fitted by play."""
+
+    kind: str
+    shipped: Callable[[], Mapping[str, float]]  # its weights, where that setting gives none
+    steps: Mapping[str, float]  # for each weight, a change that matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +131,7 @@ class Game:
     batch: str  # "module:class", named so that reading a scenario does not import numba
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
     usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
+    training: Training | None = None
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
     can_win: Callable[[Any], bool] = always
     derived: tuple[Derived, ...] = ()
@@ -130,6 +142,8 @@ class Game:
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
     # The per-game columns that these rules make the same in every game.
     fixed: Callable[[Any], Collection[str]] = lambda _: ()
+    # The column with the least move limit under which a game would have gone the same way.
+    needed_limit: Callable[[Any], str] = lambda _: "moves"
     # What is legal in some rules, but probably a mistake.
     concerns: Callable[[Any], list[str]] = lambda _: []
     # Why these rules cannot meet a goal, and why a dotted key can have no effect under them.

@@ -1,11 +1,13 @@
 """The one place that calls numba's compiler."""
 
+import gc
 import hashlib
 from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding
 from llvmlite.binding import Linkage
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
@@ -16,7 +18,18 @@ from simtiles.core.kernel_cache import KernelCache
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
+binding.set_option("simtiles", "-unroll-runtime=false")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_IDLE_PASSES = {
+    *(
+        "with_lifting",
+        "inline_closure_likes",
+        "rewrite_dynamic_raises",
+        "make_function_op_code_to_jit_function",
+    ),
+    *("inline_inlinables", "find_literally", "literal_unroll", "LiteralPropagation"),
+    *("inline_overloads", "nopython_rewrites", "dump_parfor_diagnostics"),
+}
 
 
 def kernel(function: F) -> F:
@@ -65,7 +78,21 @@ def _first(box: Any) -> Any:
     return box[0]
 
 
-class _SelfContained(JITCodeLibrary):  # type: ignore[misc]
+class _Library(JITCodeLibrary):  # type: ignore[misc]
+    """numba would optimize each function by itself, and again in each caller, at every level.
+
+    Here only a kernel is optimized, once, with all that it calls.
+    """
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        passes = binding.create_new_module_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        passes.run(module, self._codegen._pass_builder())
+
+
+class _SelfContained(_Library):
     """The code of a kernel, which shares no function with any other.
 
     numba names a record type by a counter, so in two processes, functions of two layouts can get
@@ -73,35 +100,35 @@ class _SelfContained(JITCodeLibrary):  # type: ignore[misc]
     other's.
     """
 
+    def finalize(self) -> None:
+        # Callers come before what they call, since the linker leaves out what nothing calls yet.
+        order: list[Any] = []
+        _list_callees(self, order)
+        self._linking_libraries = order[::-1]
+        super().finalize()
+
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == Linkage.linkonce_odr:
                 function.linkage = Linkage.internal
-        super()._optimize_final_module()
+        passes, builder = self._codegen._module_pass_manager(
+            loop_vectorize=False, slp_vectorize=False
+        )
+        passes.run(self._final_module, builder)
 
 
-class _KernelCompiler(Compiler):  # type: ignore[misc]
-    def _compile_bytecode(self) -> Any:
-        state = self.state
-        state.library = _SelfContained(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
-        # The kernel's own symbol must be exported, so it spells out its records' layouts.
-        layouts = hashlib.sha256(repr(state.args).encode()).digest()
-        state.func_id.unique_id = int.from_bytes(layouts[:16])
-        return super()._compile_bytecode()
+def _list_callees(library: Any, order: list[Any]) -> None:
+    for callee in library._linking_libraries:
+        if callee not in order:
+            if isinstance(callee, _LinkOnly):
+                _list_callees(callee, order)
+            order.append(callee)
 
 
-class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
-    """The code of a function that only kernels call.
+class _LinkOnly(_Library):
+    """The code of a function that only kernels call."""
 
-    numba would optimize it and turn it into machine code, and then do both again in each caller, at
-    every level. This leaves both to the kernel.
-    """
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
         self._finalized = True
 
     def get_pointer_to_function(self, name: str) -> int:
@@ -113,7 +140,34 @@ class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
         return SimpleNamespace(set_env=lambda *_: None)
 
 
-class _CalleeCompiler(Compiler):  # type: ignore[misc]
+class _ShortCompiler(Compiler):  # type: ignore[misc]
+    """Without numba's passes for what kernels never use, such as closures and `with`."""
+
+    def define_pipelines(self) -> list[Any]:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _IDLE_PASSES]
+        return [pipeline]
+
+
+class _KernelCompiler(_ShortCompiler):
+    def _compile_bytecode(self) -> Any:
+        state = self.state
+        state.library = _SelfContained(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library.enable_object_caching()
+        # The kernel's own symbol must be exported, so it spells out its records' layouts.
+        layouts = hashlib.sha256(repr(state.args).encode()).digest()
+        state.func_id.unique_id = int.from_bytes(layouts[:16])
+        # Compiling makes millions of objects that stay, which the collector would visit in vain.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super()._compile_bytecode()
+        finally:
+            if was_collecting:
+                gc.enable()
+
+
+class _CalleeCompiler(_ShortCompiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _LinkOnly(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)

@@ -31,6 +31,8 @@ from simtiles.core.native import (
 
 SIDE = 16
 STORED = (np.uint16, (SIDE,))
+# A stamp is a set of offsets, of up to 15 cells each way. Word 15 + right has bit 15 + down.
+STAMP = (np.uint32, (2 * SIDE,))
 
 
 class Plane(Protocol):
@@ -98,6 +100,15 @@ def _shift(b: Any, plane: Any, down: Any, right: Any) -> Any:
     return b.select(b.icmp_unsigned("<", b.or_(columns, rows), I64(SIDE)), moved, _NONE)
 
 
+def _stamp_at(b: Any, stamp: Any, spot: Any) -> Any:
+    wide = ir.VectorType(I32, SIDE)
+    columns, rows = (
+        b.sub(I64(SIDE - 1), by) for by in (b.lshr(spot, I64(4)), b.and_(spot, I64(15)))
+    )
+    start = b.bitcast(b.gep(b.extract_value(stamp, 4), [columns]), wide.as_pointer())
+    return b.trunc(b.lshr(b.load(start, align=4, typ=wide), b.zext(_splat(b, rows), wide)), _LANES)
+
+
 def _filled(b: Any, plane: Any) -> Any:
     return b.icmp_unsigned("!=", plane, _NONE)
 
@@ -126,6 +137,10 @@ everywhere_if: Callable[[int], Plane] = native(
 )
 # shift(plane, down, right) moves every cell. Those that leave the 16x16 are lost.
 shift: Callable[[Plane, int, int], Plane] = native(PLANE(PLANE, _INT, _INT), _shift)
+# The cells at a stamp's offsets from a spot.
+stamp_at: Callable[[Array, int], Plane] = native(
+    PLANE(types.NestedArray(types.uint32, STAMP[1]), _INT), _stamp_at
+)
 whole_rows: Callable[[Plane], Plane] = native(
     PLANE(PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
 )

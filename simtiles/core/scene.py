@@ -9,6 +9,7 @@ Shape = Literal[
     "ground",  # the cell itself
     "gap",  # a cell that pieces fall across
     "floor",
+    "buried",  # drawn over all else, since it would not show
     "tile",
     "block",  # a piece that stays put
     "ball",  # a piece that falls

@@ -2,9 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_serializer
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+    model_serializer,
+)
 
 from simtiles.core.errors import RuleError
 
@@ -30,6 +38,16 @@ def setting(
         le=most,
         json_schema_extra=extra or None,
     )
+
+
+def table_or(table: Any, other: Any) -> Any:
+    """The type of a key that takes a table or something else. An error is about the one typed."""
+
+    def typed(value: Any) -> str:
+        return "[table]" if isinstance(value, dict | BaseModel) else "[other]"
+
+    either = Annotated[table, Tag("[table]")] | Annotated[other, Tag("[other]")]
+    return Annotated[either, Discriminator(typed)]
 
 
 def note(model: type[BaseModel], key: str, name: str) -> Any:

@@ -11,6 +11,7 @@ __version__ = "0.1.0"
 def build_name() -> str:
     """The version and a hash of the source, since two checkouts can share a version."""
     digest, package = hashlib.sha256(), Path(__file__).parents[1]
-    for source in sorted([*package.rglob("*.py"), *package.rglob("*.toml")], key=Path.as_posix):
+    sources = (path for kind in ("py", "toml", "json") for path in package.rglob(f"*.{kind}"))
+    for source in sorted(sources, key=Path.as_posix):
         digest.update(source.read_text(encoding="utf-8").encode())
     return f"{__version__}+{digest.hexdigest()[:12]}"

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from simtiles.core.batch import MOVES, Array
 from simtiles.core.errors import RunError
 from simtiles.play.job import JOB_SECONDS, Job
 from simtiles.scenario.model import Setup
+
+if TYPE_CHECKING:
+    from simtiles.play.table import Table
 
 _FIRST_BATCH, _FULL_BATCH = 16, 1024
 _BATCH_SECONDS = 0.1
@@ -134,6 +137,17 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
         {name: _sparse(counts) for name, counts in table.histograms(longest).items()},
         (int(hashes[0]), int(hashes[1])),
     )
+
+
+def play_table(table: "Table", first: int) -> dict[str, Array]:
+    """The columns of as many games as it holds."""
+    count = len(table.words)
+    rows = np.empty((len(table.columns), count), np.int64)
+    table.deal(first, count)
+    while len(table.live):
+        table.move()
+    table.collect(count, rows, 0, np.zeros(2, np.int64))
+    return dict(zip(table.columns, rows, strict=True))
 
 
 def compile_kernels(setups: Iterable[Setup]) -> None:

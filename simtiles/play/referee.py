@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from simtiles.core.batch import CAPPED, END, MOVES, OUT_OF_MOVES, SCORE, Json
@@ -85,7 +86,7 @@ class Referee:
             if self._has_end:
                 raise Mismatch("end", self._end(), _GOES_ON)
             self._play_on()
-        if is_played and self._played == follower.move_limit:
+        if is_played and self._played == follower.move_limit and not follower.adds_moves:
             raise Mismatch("end", self._game.end_names[OUT_OF_MOVES], _GOES_ON)
         self._played += is_played
         first_tile, done = self._first_tile(), len(comparer.done)
@@ -250,11 +251,17 @@ class Referee:
         if not has_moves and not (self._outcome.seeded and theirs):
             self._note_gap(NO_MOVES)
 
+    def _may_have_run_out(self) -> bool:
+        limit = self._follower.move_limit
+        return self._played == limit or (
+            self._follower.adds_moves and self._played > (limit or inf)
+        )
+
     def _cannot_end(self, end: str) -> bool:
         """Whatever it is that we do not know."""
         names, last = self._game.end_names, [self._log, *self._log["moves"]][-1]
         return (
             end not in (*self._game.ends, names[CAPPED])
-            or (end == names[OUT_OF_MOVES] and self._played != self._follower.move_limit)
+            or (end == names[OUT_OF_MOVES] and not self._may_have_run_out())
             or self._follower.rules_out(end, last, self._has_position)
         )

@@ -13,14 +13,22 @@ from simtiles.play.referee import follow
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
 
+_MOST_REASONS = 3
+
 
 def trace_game(
-    scenario: Scenario, setup: Setup, index: int, moves: Sequence[str] | None = None
+    scenario: Scenario,
+    setup: Setup,
+    index: int,
+    moves: Sequence[str] | None = None,
+    why: bool = False,
 ) -> tuple[Json, dict[str, int]]:
     """The trace and the row of game `index`, played by its bot unless `moves` are given."""
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
-    return _trace(Table(setup, scenario.seed, scenario.max_moves, 1), scenario, setup, index, moves)
+    return _trace(
+        Table(setup, scenario.seed, scenario.max_moves, 1), scenario, setup, index, moves, why=why
+    )
 
 
 def log_games(
@@ -47,6 +55,7 @@ def _trace(
     index: int,
     moves: Sequence[str] | None,
     logging: Follower[Any] | None = None,
+    why: bool = False,
 ) -> tuple[Json, dict[str, int]]:
     table.deal(int(index), 1)
     batch, game = table.batch, table.words[0]
@@ -61,6 +70,8 @@ def _trace(
         else:
             _take_move(table, scenario, len(played) + 1, moves[len(played)])
         move: Json = {"move": batch.move(int(table.actions[0]))}
+        if why and not table.mistaken[0]:
+            move["why"] = _reasons(table, setup)
         rounds, tiles_before = [], len(tiles)
         while True:
             batch.step(table.live, table.actions, True)
@@ -74,6 +85,25 @@ def _trace(
         played.append(move | batch.position() | {"rounds": rounds})
     trace |= {"end": setup.game.end_names[game[END]] or None, "moves": played}
     return trace, table.row()
+
+
+def _reasons(table: Table, setup: Setup) -> list[Json]:
+    """The move that was chosen, then the best of the others."""
+    if setup.plugin or not (weighed := table.batch.reasons()):
+        raise InputError(f"--why: the bot {setup.bot} gives no reasons; choose another with --bot")
+    weighed.sort(key=lambda each: (each[0] != table.actions[0], -sum(each[1].values())))
+    return [
+        {
+            "move": table.batch.move(action),
+            "worth": round(float(sum(parts.values())), 2),
+            "for": {
+                name: round(float(part), 2)
+                for name, part in sorted(parts.items(), key=lambda item: -abs(item[1]))
+                if abs(part) >= 0.005
+            },
+        }
+        for action, parts in weighed[:_MOST_REASONS]
+    ]
 
 
 def _take_move(table: Table, scenario: Scenario, number: int, move: str) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simtiles.core.batch import CAPPED, END, OUT_OF_MOVES, PLAYING, WON, Array
+from simtiles.core.batch import CAPPED, END, MOVES, OUT_OF_MOVES, PLAYING, WON, Array
 from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS_LEFT, LATE_WINS
 from simtiles.core.errors import InputError
 from simtiles.play import tally
@@ -24,6 +24,7 @@ class SurveyTable(Table):
         goals = diagnosis.goals(setup.rules)
         self._goals = np.array([self.batch.word_of(f"left_{goal}") for goal in goals], np.int64)
         self._left = np.zeros((GOAL_MOVES + 1, len(goals), 2, 2), np.int64)
+        self._needed_limit = self.batch.word_of(setup.game.needed_limit(setup.rules))
         self._late_wins = np.zeros(EXTRA_MOVES + 1, np.int64)
 
     def tally(self) -> None:
@@ -48,10 +49,14 @@ class SurveyTable(Table):
         words, self.live = self.words, ran_out
         self.batch.extend(ran_out, EXTRA_MOVES)
         try:
-            for extra in range(1, min(EXTRA_MOVES, self._max_moves - self._limit) + 1):
-                self.live = self.live[words[self.live, END] == PLAYING]
+            while len(self.live):
+                going = (words[self.live, END] == PLAYING) & (
+                    words[self.live, MOVES] < self._max_moves
+                )
+                self.live = self.live[going]
                 self.batch.step(self.live, self.choose(), False)
-                self._late_wins[extra] += np.count_nonzero(words[self.live, END] == WON)
+            needed = words[ran_out, self._needed_limit][words[ran_out, END] == WON]
+            self._late_wins += np.bincount(needed - self._limit, minlength=EXTRA_MOVES + 1)
         except InputError:  # a plugin need not be able to play beyond the limit
             self._late_wins[0] += 1
         self.live = ran_out[:0]

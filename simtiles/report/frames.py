@@ -14,7 +14,8 @@ from simtiles.core.text import Cell, write_cell, write_grid
 from simtiles.report.palette import COLORS
 from simtiles.scenario.model import Setup
 
-_PARTS_OF_A_MOVE = ("move", "score", "rounds")
+_PARTS_OF_A_MOVE = ("move", "score", "rounds", "why")
+_MOST_PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Frame:
     scene: Scene
     marked: frozenset[Cell] = frozenset()  # about to go, or to lose a layer
     settled: bool = False  # the position after a move
+    reasons: tuple[str, ...] = ()  # for the move that is played from here
 
 
 def _notes(move: Json, game: Game) -> str:
@@ -45,6 +47,13 @@ def _notes(move: Json, game: Game) -> str:
     return ", ".join(notes)
 
 
+def _reason(weighed: Json) -> str:
+    parts = [f"{name} {part:+.1f}" for name, part in weighed["for"].items()]
+    rest = sum(list(weighed["for"].values())[_MOST_PARTS:])
+    others = [f"the rest {rest:+.1f}"] if parts[_MOST_PARTS:] else []
+    return f"{weighed['move']}, worth {weighed['worth']:.1f}: {', '.join(parts[:_MOST_PARTS] + others)}"
+
+
 def _events(played: Json, gone: int, game: Game) -> Iterator[str]:
     yield f"{gone} cleared"
     if played["fired"]:
@@ -60,7 +69,8 @@ def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
     """Each round is shown on the board that it acts on, with the cells that it hits marked."""
     game, position = setup.game, trace
     paint = game.painter(setup.rules)
-    yield Frame("start", paint(position), settled=True)
+    reasons = [*(tuple(map(_reason, move.get("why", ()))) for move in trace["moves"]), ()]
+    yield Frame("start", paint(position), settled=True, reasons=reasons[0])
     for number, move in enumerate(trace["moves"], 1):
         heading = f"move {number}: {move['move']}"
         for count, played in enumerate(move["rounds"], 1):
@@ -76,7 +86,7 @@ def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
             position = played
         position = move
         caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move, game))))
-        yield Frame(caption, paint(position), settled=True)
+        yield Frame(caption, paint(position), settled=True, reasons=reasons[number])
 
 
 def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
@@ -89,6 +99,8 @@ def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
         block.append(f"{frame.caption}\n", "bold" if frame.settled else "")
         for line in text_lines(frame.scene, setup.game.staggered, frame.marked):
             block.append(line + "\n")
+        for place, reason in enumerate(frame.reasons):
+            block.append(f"{'over ' if place else 'chose'} {reason}\n")
         yield block
 
 

@@ -147,6 +147,11 @@ def _floor(pen: _Pen, labels: _Pen, look: Look) -> None:
     labels.label(look.mark, 0.04, 0.97, 0.25, "ls")
 
 
+def _buried(pen: _Pen, labels: _Pen, look: Look) -> None:
+    pen.box(0.0, _shade(look.tint, alpha=0.3), look.tint, 0.05)
+    labels.label(look.mark, 0.97, 0.05, 0.25, "rt")
+
+
 def _block(pen: _Pen, labels: _Pen, look: Look) -> None:
     pen.box(0.06, look.tint, _shade(look.tint, 0.6), radius=0.08)
     labels.label(look.mark, 0.5, 0.5, 0.38)
@@ -197,6 +202,7 @@ _SHAPES: dict[str, Callable[[_Pen, _Pen, Look], None]] = {
     "ground": _ground,
     "gap": _gap,
     "floor": _floor,
+    "buried": _buried,
     "block": _block,
     "ball": _ball,
     "ring": _ring,

@@ -51,7 +51,7 @@ def show(table: Table) -> None:
 def show_heading(run: Run) -> None:
     scenario = run.scenario
     total = scenario.games * len(scenario.setups)
-    tuned = (run.manifest["study"] or {}).get("kind") == "tune"
+    tuned = (run.manifest["study"] or {}).get("kind") in ("tune", "train")
     say(scenario.title, "bold")
     say(
         f"{'Confirmed on ' if tuned else ''}{total:,} games of {scenario.game_name} "
@@ -76,7 +76,7 @@ def show_run(run: Run) -> None:
         show(tables.tuned(view))
     elif view.study.get("kind") == "calibrate":
         show(tables.disagreements(view, _ROWS))
-    elif run.has("difficulty") and not view.study:
+    elif run.has("difficulty") and view.study.get("kind") in (None, "train"):
         show(tables.difficulty(view, 2 * _ROWS))
         say("Win rate, then attempts per win.", "dim")
     elif len(view.scenario.measured) <= _COLUMNS:
@@ -88,7 +88,7 @@ def show_run(run: Run) -> None:
         show(tables.changes(view.main_changes, view.game, _CHANGES, False, "compare.csv"))
     say()
     for finding in findings(view):
-        if finding.warns or finding.kind in ("no_change", "players"):
+        if finding.warns or finding.kind in ("no_change", "players", "trained"):
             say(finding.text, "yellow" if finding.warns else "")
     say(NOT_PEOPLE, "dim")
     report = run.path / "report.html"

@@ -1,7 +1,8 @@
 """Layers of overrides: [rules], a level, a variant, a bot and --set. Later ones win."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError, suggest
@@ -10,6 +11,7 @@ from simtiles.core.settings import Bot, Rules, note, plain, player_rules
 from simtiles.scenario.files import fold_keys
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import validate
+from simtiles.scenario.weights import read_weights
 
 
 @dataclass(frozen=True)
@@ -87,8 +89,12 @@ def resolve(
     own: Layer,
     last: Layer,
     plugins: Mapping[str, Plugin],
+    beside: Callable[[str], Path],
 ) -> tuple[str, Rules, Bot]:
-    """The kind, rules and settings of the bot `name`, whose own table is `own`."""
+    """The kind, rules and settings of the bot `name`, whose own table is `own`.
+
+    `beside` finds a file that the scenario names.
+    """
     player, layers = player_rules(game.rules), with_variant(game, base, variant, last)
     bot_layers = [own, *(layer.for_bot(name) for layer in (*layers, last))]
     rule_layers = [
@@ -97,7 +103,9 @@ def resolve(
     ]
     rules = resolve_rules(game, [*layers, *rule_layers[:-1], last, rule_layers[-1]])
 
-    settings, origins = _merge(bot_layers, game)
+    settings, origins = _merge(
+        [_with_weights(each, game, last, beside) for each in bot_layers], game
+    )
     kind = settings.pop("kind", name)
     where = origins["kind"] + "kind" if "kind" in origins else own.prefix.rstrip(".")
     kinds = [*game.bots, *plugins]
@@ -114,6 +122,15 @@ def resolve(
     settings = {key: value for key, value in settings.items() if key not in player}
     model = game.bots.get(kind, Bot)
     return kind, rules, validate(model, settings, lambda key: origins[key] + key, ("kind", *player))
+
+
+def _with_weights(layer: Layer, game: Game, last: Layer, beside: Callable[[str], Path]) -> Layer:
+    """A file's weights stand in for its name, so that they are part of what decides a game."""
+    if not (game.training and isinstance(name := layer.rules.get("weights"), str)):
+        return layer
+    path = Path(name) if layer.prefix.startswith(last.prefix) else beside(name)
+    weights = read_weights(path, game.name, f"{layer.prefix}weights")
+    return replace(layer, rules={**layer.rules, "weights": weights})
 
 
 def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer) -> list[Layer]:

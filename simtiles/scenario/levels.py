@@ -118,11 +118,12 @@ def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, L
     def read_beside(name: str) -> str | None:
         return read_text(path.parent / name) if _is_file(path.parent / name) else None
 
+    file = LevelFile(path.stem, text, read_beside)
     try:
-        found = chosen.read(LevelFile(path.stem, text, read_beside))
+        found, further = chosen.read(file), chosen.read_defaults(file)
     except InputError as error:
         raise InputError(f"{prefix}{error}") from None
-    defaults = Layer(prefix, chosen.defaults)
+    defaults = Layer(prefix, chosen.defaults).under(Layer(prefix, further))
     if isinstance(found, dict):
         return {path.stem: Level(Layer.of(_joined(found, game), prefix), defaults=defaults)}
     return {

@@ -189,7 +189,9 @@ def _setups_of(
     for variant_name, variant in variants.items():
         for bot, own in bots.items():
             try:
-                kind, rules, settings = resolve(game, bot, base, variant, own, last, source.plugins)
+                kind, rules, settings = resolve(
+                    game, bot, base, variant, own, last, source.plugins, source.beside
+                )
             except InputError as error:
                 raise _in_context(error, name, level, variant_name, variant) from None
             names = (name, variant_name, bot, kind)

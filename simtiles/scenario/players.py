@@ -4,7 +4,7 @@ import json
 import zlib
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -12,14 +12,14 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.files import read_text
 
-FORMAT = 1
+FORMAT = 2
 PLAYERS = "players"  # the name that predictions go under, beside the bots
 FEATURES = ("log_odds", "goal_left", "margin", "best_margin", "moves_needed")  # of each bot
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True, frozen=True)
 
 
 class Fit(BaseModel):
-    """A regression of the log odds of a win on some features."""
+    """A regression of win rates, on some scale, on some features."""
 
     model_config = _STRICT
 
@@ -31,6 +31,10 @@ class Fit(BaseModel):
     covariance: list[list[float]]
     level_variance: float = Field(gt=0)  # how far levels depart from it, at even odds
     degrees: float = Field(gt=0)  # of freedom, in that variance
+    scale: Literal["log_odds", "log_rate"] = (
+        "log_odds"  # the log of a rate is minus that of attempts
+    )
+    widening: float = Field(1, ge=0)  # how much further they depart toward rates of 0 and 1
 
     @model_validator(mode="after")
     def _square(self) -> Self:
@@ -65,7 +69,7 @@ class PlayersModel(BaseModel):
 
     @cached_property
     def checksum(self) -> str:
-        return f"{zlib.crc32(json.dumps(self.model_dump()).encode()):08x}"
+        return f"{zlib.crc32(json.dumps(self.model_dump(exclude_unset=True)).encode()):08x}"
 
 
 def read_model(path: Path, where: str) -> PlayersModel:
@@ -88,6 +92,6 @@ def read_model(path: Path, where: str) -> PlayersModel:
 
 def model_text(model: PlayersModel) -> str:
     """A line for each key, so that a diff is short."""
-    stored = model.model_dump() | {"checksum": model.checksum}
+    stored = model.model_dump(exclude_unset=True) | {"checksum": model.checksum}
     lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in stored.items())
     return "{\n" + ",\n".join(lines) + "\n}\n"

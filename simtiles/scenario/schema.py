@@ -18,6 +18,8 @@ MAX_NAME = 200
 M = TypeVar("M", bound=BaseModel)
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
 
+_NOT_KEYS = ("[key]", "[table]", "[other]")  # in the place of an error
+
 
 class Check(BaseModel):
     """A bound that `simtiles check` judges."""
@@ -98,7 +100,7 @@ def validate(
     # A misspelled key explains a missing one, so it comes first.
     error = min(errors, key=lambda error: error["type"] != "extra_forbidden")
     cause = error.get("ctx", {}).get("error")
-    path = [str(part) for part in error["loc"] if isinstance(part, str) and part != "[key]"]
+    path = [part for part in error["loc"] if isinstance(part, str) and part not in _NOT_KEYS]
     path, fields = _follow(model, path)
     if isinstance(cause, RuleError):
         path, problem = [*path, *cause.key.split(".")], str(cause)
@@ -128,10 +130,9 @@ def _shown(value: Any) -> str:
 
 def inner_model(annotation: Any) -> type[BaseModel] | None:
     """The model of a field that is a table, or a table of named tables."""
-    for kind in (annotation, *get_args(annotation)):
-        if isinstance(kind, type) and not get_args(kind) and issubclass(kind, BaseModel):
-            return kind
-    return None
+    if isinstance(annotation, type) and not get_args(annotation):
+        return annotation if issubclass(annotation, BaseModel) else None
+    return next(filter(None, map(inner_model, get_args(annotation))), None)
 
 
 def _follow(model: type[BaseModel], path: list[str]) -> tuple[list[str], dict[str, FieldInfo]]:

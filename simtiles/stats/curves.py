@@ -29,7 +29,8 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     if setup.can_win:
         limit = min(setup.game.move_limit(setup.rules), max_moves) or max(int(x[-1]), 1)
         x = _moves_up_to(limit)[1:]
-        share = np.bincount(moves[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n
+        needed = sample[setup.game.needed_limit(setup.rules)]
+        share = np.bincount(needed[sample["end"] == WON], minlength=limit + 1).cumsum()[x] / n
         yield "win_by_moves", x, share, *wilson(share, n)
 
     y, low, high = of_percentiles(sort(sample["score"]))

@@ -71,6 +71,8 @@ def estimates(
         return found
     setup = sample.setup
     fixed, limit = setup.game.fixed(setup.rules), setup.game.move_limit(setup.rules)
+    if setup.game.needed_limit(setup.rules) != "moves":
+        limit = 0  # a game can go beyond it
     return {m.name: _within_rules(m, found[m.name], fixed, limit, confidence) for m in metrics}
 
 

@@ -75,7 +75,8 @@ def level_figures(
     scores, stars = sample["score"][won], [UNDEFINED] * len(STAR_RANKS)
     if len(scores) and scores.min() < scores.max():
         stars = [of_percentile(sort(scores), rank) for rank in STAR_RANKS]
-    slope = of_slope(-sample["moves"][won], scores) if limit else UNDEFINED
+    spare = sample["moves_left"] if "moves_left" in list(sample) else -sample["moves"]
+    slope = of_slope(spare[won], scores) if limit else UNDEFINED
 
     unmet = {
         name: found

@@ -158,3 +158,11 @@ def _of_constant(mean: float, unit: float, n: int, confidence: float) -> Estimat
         return Estimate(0, 0, inf, 0.0, n)
     odd = unseen(n, confidence)
     return Estimate(mean, mean - odd * mean, mean + odd * max(mean / (1 - odd), unit), 0.0, n)
+
+
+def of_changes(changes: Array) -> Estimate:
+    """Student's interval for the mean of paired differences, which may be negative."""
+    n, mean = len(changes), float(changes.mean())
+    sd = float(changes.std(ddof=1)) if n > 1 else inf
+    half = t_value(n, CONFIDENCE) * sd / sqrt(n) if n > 1 else inf
+    return Estimate(mean, mean - half, mean + half, sd, n)

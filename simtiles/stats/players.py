@@ -9,7 +9,8 @@ from simtiles.core.batch import WON, Array
 from simtiles.scenario.model import Setup
 from simtiles.scenario.players import Fit, PlayersModel
 from simtiles.stats.intervals import CONFIDENCE, Estimate, t_value
-from simtiles.stats.regression import is_beyond, log_odds_of
+from simtiles.stats.regression import is_beyond, predict
+from simtiles.stats.scales import to_rates
 from simtiles.store.sample import PlayersSample, SetupSample
 
 BEYOND = "beyond the data"
@@ -22,7 +23,7 @@ def _bot_features(setup: Setup, games: Mapping[str, Array], chosen: slice) -> li
     """In the order of `FEATURES`. All but the first still vary if every game is won, or lost."""
     won = (games["end"] == WON)[chosen]
     left = np.where(won, 0, np.clip(setup.game.diagnosis.distance(games)[chosen], 0, 1))
-    moves = np.maximum(games["moves"][chosen].astype(float), 1)
+    moves = np.maximum(games[setup.game.needed_limit(setup.rules)][chosen].astype(float), 1)
     # A lost game is taken to go on at the pace that it had.
     needed = moves / np.maximum(1 - left, _LEAST_DONE) + ~won
     margins = np.sort(np.log((setup.limit_to_win or moves) / needed))
@@ -40,10 +41,9 @@ def win_rates(
     fit: Fit, features: Array, more_variance: Array | float = 0, confidence: float = CONFIDENCE
 ) -> Array:
     """For each level, the prediction and the two ends of an interval for its true rate."""
-    middle, variance = log_odds_of(fit, features)
+    middle, variance = predict(fit, features)
     half = t_value(round(fit.degrees) + 1, confidence) * np.sqrt(variance + more_variance)
-    log_odds = np.stack([middle, middle - half, middle + half], axis=1)
-    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
+    return to_rates(np.stack([middle, middle - half, middle + half], axis=1), fit.scale)
 
 
 def predicted(sample: PlayersSample, confidence: float = CONFIDENCE) -> Estimate:

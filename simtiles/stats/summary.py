@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isnan
 from typing import Any
 
@@ -74,8 +74,8 @@ class Summarizer:
 
     extra: Sequence[Metric]
     max_moves: int
-    heat: bool
-    has_pages: bool
+    heat: bool = False
+    has_pages: bool = False
 
     @classmethod
     def of(cls, scenario: Scenario, extra: Sequence[Metric]) -> "Summarizer":
@@ -85,23 +85,32 @@ class Summarizer:
         sample = SetupSample(setup, numbers_of(setup, played.columns).__getitem__)
         return self._of_games(sample, digest_of([played.hashes]), played.histograms)
 
+    def of_figures(self, setup: Setup, played: Played) -> Summary:
+        """Without curves and distributions."""
+        sample = SetupSample(setup, numbers_of(setup, played.columns).__getitem__)
+        return self._of_metrics(sample, digest_of([played.hashes]))[0]
+
     def of_stored(self, stored: StoredGames) -> Summary:
         if isinstance(sample := stored.sample(), PlayersSample):
             return self._of_players(sample)
         return self._of_games(sample, *stored.totals())
 
-    def _of_games(self, sample: SetupSample, digest: str, histograms: Histograms) -> Summary:
+    def _of_metrics(self, sample: SetupSample, digest: str) -> tuple[Summary, dict[str, Estimate]]:
         setup, metrics = sample.setup, setup_metrics(sample.setup, self.extra)
         found = estimates(metrics, sample)
         capped = metrics if (sample["end"] == CAPPED).any() else []
         widened = {m.name: with_capped(m, sample, setup.game, found[m.name]) for m in capped}
         bounds = {metric.name: bound(metric, setup.game) for metric in capped}
+        return Summary(digest, *_figures(found), widened, bounds), found
+
+    def _of_games(self, sample: SetupSample, digest: str, histograms: Histograms) -> Summary:
+        setup, (summary, found) = sample.setup, self._of_metrics(sample, digest)
         series = defaultdict(list)
         for table, entry in self._series(sample, histograms):
             series[table].append(entry)
         blocks = {table: Block.of(entries) for table, entries in series.items()}
         rows = {"levels": level_figures(setup, sample, histograms, found)} if self.has_pages else {}
-        return Summary(digest, *_figures(found), widened, bounds, blocks, rows)
+        return replace(summary, blocks=blocks, rows=rows)
 
     def _series(
         self, sample: SetupSample, histograms: Histograms

@@ -6,11 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy.special import expit
+from scipy.stats import spearmanr
 
 import simtiles
+from simtiles.balance.calibrate import results_of
 from simtiles.balance.observed import Observed, read_observed
+from simtiles.report.findings import findings
+from simtiles.report.view import View
 from simtiles.stats.players import win_rates
-from simtiles.stats.regression import fit, is_beyond
+from simtiles.stats.regression import fit, is_beyond, line_of
 from tests import synthetic_players as synthetic
 from tests.bench.players import Pack
 from tests.support import ROOT, cli, command, quick_run, write
@@ -49,7 +53,12 @@ def test_a_known_line_is_recovered_with_honest_intervals():
         features = rng.normal(size=(260, 5))
         truth = 0.5 + features[:, 0] - 0.5 * features[:, 2]
         level = truth + rng.normal(0, 0.2, 260) * np.sqrt(1 + truth**2 / 4)
-        found = fit(features[:60], level[:60] + rng.normal(0, 0.1, 60), np.full(60, 0.01))
+        found = fit(
+            features[:60],
+            results_of(
+                Observed(rate, 2000) for rate in rng.binomial(2000, expit(level[:60])) / 2000
+            ),
+        )
         middle, low, high = win_rates(found, features[60:]).T
         assert np.abs(middle - expit(truth[60:])).mean() < 0.035
         covered += list((low <= expit(level[60:])) & (expit(level[60:]) <= high))
@@ -60,7 +69,48 @@ def test_a_known_line_is_recovered_with_honest_intervals():
 def test_unseen_levels_are_predicted_better_than_by_win_rates_alone(pack):
     model, plain, _ = np.mean([pack.errors(n, 40, 30) for n in range(30)], axis=0)
     assert model < min(0.04, plain)
-    assert 0.92 <= np.mean([pack.coverage(n, 15) for n in range(100)]) <= 0.98
+    assert 0.92 <= pack.covered(60, 15)[0] <= 0.98
+
+
+def test_intervals_cover_when_attempts_are_rounded_and_levels_are_noisy(pack):
+    every, easy = pack.covered(40, 40, rough=True)
+    assert 0.92 <= every <= 0.98 and 0.92 <= easy <= 0.98
+
+
+def test_a_straight_line_of_log_attempts_is_chosen_where_it_is_true():
+    rng = np.random.default_rng(2)
+    features = rng.normal(size=(80, 10))
+    rates = np.exp(np.minimum(-1.6 + 0.6 * features[:, 5] + rng.normal(0, 0.05, 80), 0))
+    found = fit(features, results_of(map(Observed, rates)))
+    assert (found.scale, line_of(found)) == ("log_rate", 1)
+
+
+def test_attempts_that_were_rounded_to_1_are_not_taken_for_sure_wins(fitted, pack):
+    attempts = np.round(1 / fitted[1][:40]).astype(int)
+    assert (attempts == 1).sum() >= 8
+    rows = (f"{level},{count}" for level, count in zip(pack.levels, attempts, strict=False))
+    sheet = write("aps.csv", "\n".join(["level,attempts_per_win", *rows]))
+    found = simtiles.calibrate(pack.path, sheet, levels=pack.levels[:40], **QUICK)
+    easy = found.table.filter(observed=1)
+    assert not easy["flag"].str.contains("easier").any() and easy["predicted"].max() < 0.995
+    assert found.accuracy["coverage"]["mean"] >= 0.9
+
+
+def test_the_verdict_leads_with_ranks_and_has_no_other_notes(fitted):
+    found, _ = fitted
+    known = found.table.drop_nulls("observed")
+    ranks = found.accuracy["rank_correlation"]
+    assert ranks["model"]["mean"] == pytest.approx(
+        spearmanr(known["predicted"], known["observed"])[0]
+    )
+    assert abs(ranks["order"]["mean"]) == pytest.approx(
+        abs(spearmanr(range(40), known["observed"])[0])
+    )
+    factor = np.exp(np.abs(np.log(known["predicted"] / known["observed"])).mean())
+    assert found.accuracy["attempts_factor"]["model"]["mean"] == pytest.approx(factor)
+    said = findings(View(found.run))
+    assert "correlation" in said[0].text and "order alone" in said[1].text
+    assert {finding.kind for finding in said} <= {"players", "disagree", "beyond"}
 
 
 def test_every_level_is_predicted_and_accuracy_is_held_out(fitted, pack):
@@ -153,7 +203,7 @@ def test_tuning_for_players_lands_within_its_interval(scenario):
         ("run", ("pack.toml", "[bots.random]", ""), "a bot named random"),
         ("run", ("pack.toml", "[bots.random]", "[bots.random]\n[bots.Players]"), "rename the bot"),
         ("run", ("pack.toml", "players.json", "other.json"), "there is no file other.json"),
-        ("run", ("players.json", '"format": 1', '"format": 2'), "upgrade simtiles"),
+        ("run", ("players.json", '"format": 2', '"format": 3'), "upgrade simtiles"),
         ("run", ("players.json", '"synthetic": true', '"synthetic": false'), "was edited"),
         ("run", ("players.json", '"fit"', '"fat"'), "not a model of players"),
         ("tune --vary colors=4,5 --target players:score=5", None, "only win_rate and"),

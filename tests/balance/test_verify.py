@@ -198,3 +198,25 @@ def test_the_logs_in_the_docs_verify():
     logs = [json.loads(block.partition("```")[0]) for block in blocks]
     found = verify({**MATCH3, "rules": {"dead_board": "end"}}, logs)
     assert found.agree == 2 and found.compared["score"] == 1
+
+
+def test_a_client_may_have_dealt_more_or_fewer_of_a_total():
+    spawn = {"x": {"piece": "barrel", "deal_chance": 0.03, "total": 4}}
+    scenario = {"game": "match3", "max_moves": 4, "rules": {"opening": "clean", "spawn": spawn}}
+    assert verify(scenario, client(scenario, games=4)).status != "fail"
+
+
+def test_added_moves_are_taken_from_a_log_even_with_no_limit():
+    rules = {"board": ". . . . . .\n" * 5 + ". . . . . steel", "colors": 4, "opening": "clean"}
+    rules["elements"] = {"steel": {"on_move": {"add_moves": 1}}}
+    scenario = {"game": "match3", "max_moves": 3, "rules": rules}
+    logs = without(client(scenario, games=4), "refill_queue")
+    for log in logs:
+        del log["moves"][0]["rounds"]  # so that a cascade there cannot be followed
+    assert verify(scenario, logs).status != "fail"
+
+
+def test_a_trial_rule_under_which_the_log_cannot_be_read_is_passed_over():
+    scenario = {"game": "match3", "rules": {"board": ". . .\n. . .\n. . steel"}}
+    log = {"board": ["b c d", "c d a", "a a steel1"], "moves": [{"move": "0,0-0,1"}]}
+    assert verify(scenario, [log]).status == "fail"  # with `needs`, there is no steel1

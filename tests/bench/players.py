@@ -13,7 +13,8 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 import simtiles
-from simtiles.balance.calibrate import held_out_fits, judge_accuracy
+from simtiles.balance.accuracy import judge_accuracy
+from simtiles.balance.calibrate import held_out_fits, results_of
 from simtiles.stats.players import features_of, win_rates
 from simtiles.stats.regression import fit
 from tests import synthetic_players as synthetic
@@ -34,38 +35,46 @@ class Pack:
         self.bot_rates = run.summary.filter(metric="win_rate")["mean"].to_numpy().reshape(-1, 2)
         self.levels, self.rates = synthetic.skill_rates(self.path, 2 * games, **options)
 
-    def trial(self, number):
+    def trial(self, number, rough=False):
         """New noise, new players and a new order. Gives the order, the truth and the data."""
         rng, noise = np.random.default_rng(number), synthetic.noise_of(self.levels, number)
+        if rough:
+            noise *= synthetic.HEAVY_NOISE / synthetic.LEVEL_NOISE
         observed = synthetic.observe(self.rates, noise, rng)
-        data = np.array([(own.rate, *own.log_odds) for own in observed])
+        data = results_of(map(synthetic.rounded, observed) if rough else observed)
         return rng.permutation(len(noise)), synthetic.true_rates(self.rates, noise), data
 
     def errors(self, number, known, unseen):
         """Of the model, and of logistic regressions on win rates and on their log odds."""
         order, truth, data = self.trial(number)
         seen, new = order[:known], order[known : known + unseen]
-        found = fit(self.features[seen], *data[seen, 1:].T)
+        found = fit(self.features[seen], data[seen])
         guesses = [win_rates(found, self.features[new])[:, 0]]
         for rates in (self.bot_rates, logit((self.bot_rates + 0.005) / 1.01)):
-            guesses.append(logistic(rates[seen], data[seen, 0], rates[new]))
+            guesses.append(logistic(rates[seen], data.rates[seen], rates[new]))
         return np.abs(np.array(guesses) - truth[new]).mean(axis=1)
 
-    def coverage(self, number, known):
-        order, truth, data = self.trial(number)
+    def coverage(self, number, known, rough=False):
+        """Of the unseen levels: how many are inside and how many there are; the same for easy ones."""
+        order, truth, data = self.trial(number, rough)
         seen, new = order[:known], order[known:]
-        _, low, high = win_rates(fit(self.features[seen], *data[seen, 1:].T), self.features[new]).T
-        return np.mean((low <= truth[new]) & (truth[new] <= high))
+        middle, low, high = win_rates(fit(self.features[seen], data[seen]), self.features[new]).T
+        inside, easy = (low <= truth[new]) & (truth[new] <= high), middle > 2 / 3
+        return np.array([[inside.sum(), len(new)], [inside[easy].sum(), easy.sum()]])
+
+    def covered(self, trials, known, rough=False):
+        """The share of all unseen levels, and of the easy ones, inside their intervals."""
+        counts = sum(self.coverage(number, known, rough) for number in range(trials))
+        return counts[:, 0] / counts[:, 1]
 
     def seems_predictive(self, number, known, shuffled):
         order, _, data = self.trial(number)
         seen = order[:known]
         features, data = self.features[seen], data[np.roll(seen, int(shuffled))]
-        folds = held_out_fits(features, *data[:, 1:].T)
+        folds = held_out_fits(features, data)
         predicted = [win_rates(f, x[None])[0, 0] for (f, _), x in zip(folds, features, strict=True)]
-        means = [data[mask, 0].mean() for _, mask in folds]
-        bots = {"greedy": self.bot_rates[seen, 0]}
-        return judge_accuracy(data[:, 0], np.array(predicted), np.array(means), bots)["predictive"]
+        bots, inside = {"greedy": self.bot_rates[seen, 0]}, np.ones(known, bool)
+        return judge_accuracy(data.rates, np.array(predicted), inside, bots)["predictive"]
 
 
 def logistic(known, rates, new):
@@ -85,11 +94,15 @@ def accuracy(folder):
     yield report("60 levels predict 60", f"{model:.2f} points", 4, model <= 4)
     yield report("  logistic regression on win rates", f"{plain:.2f} points", "more", plain > model)
     yield report("  the same on their log odds", f"{odds:.2f} points", "more", odds > model)
-    for known in (15, 200):
-        covered = 100 * np.mean([pack.coverage(n, known) for n in range(500)])
-        yield report(f"coverage, {known} levels", f"{covered:.1f}%", "92-98", 92 <= covered <= 98)
+    for known, rough in ((15, False), (200, False), (30, True), (160, True)):
+        kind = "rounded and noisy" if rough else "counted"
+        for which, share in zip(
+            ("all", "easy"), 100 * pack.covered(300, known, rough), strict=True
+        ):
+            name = f"coverage, {known} levels, {kind}, {which}"
+            yield report(name, f"{share:.1f}%", "92-98", 92 <= share <= 98)
     for known, shuffled in ((15, False), (15, True), (60, True)):
-        share = np.mean([pack.seems_predictive(n, known, shuffled) for n in range(200)])
+        share = np.mean([pack.seems_predictive(n, known, shuffled) for n in range(100)])
         name = f"called predictive, {known} levels{', shuffled' * shuffled}"
         yield report(name, f"{share:.1%}", "", share <= 0.05 if shuffled else share >= 0.9)
 

@@ -50,10 +50,14 @@ def test_the_readmes_level_and_scenario():
     assert run.summary.filter(metric="vase_broken")["mean"].item() > 1
 
 
-@pytest.mark.parametrize("level", blocks("docs/elements.md", "toml"), ids=range(5))
+@pytest.mark.parametrize(
+    "level", blocks("docs/elements.md", "toml"), ids=lambda text: text.split()[0]
+)
 def test_each_example_level_can_be_won(level):
     scenario = {"game": "match3", "levels": write("level.toml", level), "bots": {"greedy": {}}}
+    scenario["rules"] = {"move_limit": 25, "colors": 5}
     run = simtiles.run(scenario, games=100, workers=1, report=False)
+    assert not run.scenario.game.concerns(run.scenario.setups[0].rules)
     assert run.summary.filter(metric="win_rate")["mean"].item() > 0
 
 

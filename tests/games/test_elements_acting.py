@@ -11,6 +11,7 @@ import simtiles
 from simtiles import InputError
 from simtiles.play.replay import trace_game
 from tests.games.element_strategies import Tangled, invented
+from tests.games.house_strategies import Kit
 from tests.support import (
     ROOT,
     Games,
@@ -94,14 +95,23 @@ def test_boosters_land_evenly_and_leave_the_deal_alone():
     assert is_uniform(map(tuple, np.argwhere(boosted["specials"])[:, 1:]), np.ndindex(5, 5))
 
 
+class TangledKit(Kit):
+    ACTING = Tangled.ACTING
+
+
 @pytest.mark.parametrize("block", range(4))
 def test_no_tangle_of_triggers_hangs_or_leaves_its_arrays(block):
     """Bounds checks are on. Every move must be legal, and no count may go below 0."""
     for seed in range(50 * block, 50 * block + 50):
-        bot = ("random", "scripted", "greedy", {"kind": "lookahead", "width": 2, "samples": 1})[
-            seed % 4
-        ]
-        table = table_of(scenario_of("match3", invented(seed, Tangled), bot, max_moves=10), 3)
+        bots = (
+            "random",
+            "scripted",
+            "greedy",
+            "trained",
+            {"kind": "lookahead", "width": 2, "samples": 1},
+        )
+        rules = invented(seed, Tangled if seed % 2 else TangledKit)
+        table = table_of(scenario_of("match3", rules, bots[seed % 5], max_moves=10), 3)
         while len(live := table.live.copy()):
             assert table.batch.legal(live)[np.arange(len(live)), table.choose()[live]].all()
             table.batch.step(live, table.actions, False)

@@ -5,11 +5,13 @@ import pytest
 
 from simtiles.play.replay import trace_game
 from tests.games.element_strategies import Mechanic, invented
+from tests.games.house_strategies import Kit
+from tests.games.mechanic_strategies import Mover
 from tests.reference.chance import Chance
 from tests.reference.elements.game import Game
 from tests.support import Games, cases, play_moves, scenario_of, table_of
 
-CASES = cases("match3-elements")
+CASES = cases("match3-elements") + cases("match3-mechanics")
 
 
 def legal_moves(table):
@@ -34,15 +36,15 @@ def test_recorded_cases(case):
 
 
 def same(ours, slow):
-    """The slow rules give every grid; a trace, only those that the level has."""
+    """The slow rules give every grid and event; a trace, only those that the level has."""
     for key, value in slow.items():
         if key in ours:
             assert ours[key] == value, key
         else:
-            assert key in ("cover", "floor") and set(" ".join(value).split()) == {"."}
+            assert not value or set(" ".join(value).split()) == {"."}, key
 
 
-def agree(rules, index, bot):
+def agree(rules, index, bot, is_busy=False):
     scenario = scenario_of("match3", rules, bot, max_moves=8)
     setup = scenario.setups[0]
     trace, row = trace_game(scenario, setup, index)
@@ -51,6 +53,8 @@ def agree(rules, index, bot):
     if not slow.end:
         assert legal_moves(table_of(scenario, 1, index)) == slow.legal()
     for move in trace["moves"]:
+        if len(move["rounds"]) > 100 and is_busy:
+            return  # the slow rules would take a minute over it; simpler levels cover long chains
         rounds = slow.play(move["move"])
         for ours, theirs in zip(move["rounds"], rounds, strict=True):
             same(ours, theirs)
@@ -60,6 +64,7 @@ def agree(rules, index, bot):
         assert move.get("goals_left", {}) == slow.goals_left()
     assert trace["end"] == (slow.end or "capped")
     counted = [counter.name for counter in setup.game.counters if counter.trend != "varies"]
+    slow.counters.update(moves_added=slow.moves_added, needed_limit=slow.needed_limit)
     assert {name: row[name] for name in counted} == {name: slow.counters[name] for name in counted}
     for name, left in slow.goals_left().items():
         assert row[f"unmet_{name}"] == (left > 0)
@@ -75,6 +80,18 @@ def test_invented_levels_move_by_move(block):
 def test_levels_with_triggers_and_modern_specials_move_by_move(block):
     for seed in range(40 * block, 40 * block + 40):
         agree(invented(seed, Mechanic), seed, ("random", "greedy")[seed % 2])
+
+
+@pytest.mark.parametrize("block", range(10))
+def test_levels_with_areas_counters_and_things_that_move_move_by_move(block):
+    for seed in range(15 * block, 15 * block + 15):
+        agree(invented(seed, Mover), seed, ("random", "greedy")[seed % 2], is_busy=True)
+
+
+@pytest.mark.parametrize("block", range(10))
+def test_levels_with_the_rules_in_which_engines_differ_move_by_move(block):
+    for seed in range(8 * block, 8 * block + 8):
+        agree(invented(seed, Kit), seed, ("random", "greedy")[seed % 2], is_busy=True)
 
 
 @pytest.mark.parametrize("bot", ["random", "scripted", "greedy", "lookahead"])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from simtiles.builtin import find_game
 from simtiles.play.chunk import Chunk, play_chunk
 from tests.games.element_strategies import Inventor, Mechanic, invented
+from tests.games.house_strategies import Kit
 from tests.games.strategies import RULES
 from tests.support import scenario_of
 
@@ -106,7 +107,7 @@ def test_boards_of_tiles_crates_and_jelly(rules, gravity):
     assert_same_games(rules | {"gravity": gravity})
 
 
-@pytest.mark.parametrize("inventor", [Inventor, Mechanic])
+@pytest.mark.parametrize("inventor", [Inventor, Mechanic, Kit])
 def test_levels_with_elements(inventor):
     for seed in range(25):
         assert_same_games(invented(seed, inventor))

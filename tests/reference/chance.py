@@ -35,6 +35,7 @@ class Chance:
     def __init__(self, seed, game, weights=()):
         self.tiles, self.effects = Stream(seed, game, 0), Stream(seed, game, 1)
         self.boosters = Stream(seed, game, 3, 4)
+        self.burials = Stream(seed, game, 3, 5)
         self.equal = len(set(weights)) == 1
         bounds = [round(total / sum(weights) * 2**30) for total in accumulate(weights)]
         sizes = [high - low for low, high in zip([0, *bounds], bounds, strict=False)]
@@ -45,6 +46,9 @@ class Chance:
 
     def boost(self, limit):
         return self.boosters.below(limit)
+
+    def bury(self, limit):
+        return self.burials.below(limit)
 
     def uniform(self):
         return (self.effects.draw() >> 11) / 2**53

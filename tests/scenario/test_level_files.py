@@ -62,7 +62,8 @@ def test_its_modes(mode, goals):
     write("Levels/1.txt", GARDEN.replace("MODE 3", f"MODE {mode}").replace("0/12", "1/60"))
     rules = rules_of(KIT)
     assert rules.goals.model_dump(exclude_defaults=True) == {"score": 300, **goals}
-    assert (rules.time_limit, rules.move_limit, len(rules.spawn)) == (60, 0, 2 if mode == 2 else 0)
+    assert (rules.time_limit, rules.move_limit) == (60, 0)
+    assert set(rules.spawn) == {"time", *goals.get("clear", ())}
 
 
 def test_its_targets_file_replaces_the_header_goals():
@@ -140,7 +141,7 @@ def test_show_carries_a_kits_rules_along():
     write("Levels/2.txt", "torn")
     write("kit.toml", "\n".join(f"{key} = {json.dumps(value)}" for key, value in KIT.items()))
     code, out, _ = cli("show", "kit.toml", "--level", "1", "--png", "1.png")
-    assert code == 0 and tomllib.loads(out)["elements"]["jelly"] == {"score": 100}
+    assert code == 0 and tomllib.loads(out)["elements"]["jelly"]["score"] == 100
     write("levels/1.toml", out)
     assert quick_run(write("own.toml", PACK)).digest == quick_run(KIT, levels=["1"]).digest
     assert "choose one: --level 1" in cli("show", "kit.toml").err

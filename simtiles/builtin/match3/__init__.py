@@ -5,15 +5,19 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from simtiles.builtin.match3 import bot_settings, measures, painting
+from simtiles.builtin.match3 import measures
+from simtiles.builtin.match3.bots import settings as bot_settings
+from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
 from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
-from simtiles.builtin.match3.level.concerns import concerns, out_of_reach
+from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle import why_idle
 from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
+from simtiles.builtin.match3.level.unreachable import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.game import Bars, Game, Measure, Spread
+from simtiles.builtin.match3.trace import painting
+from simtiles.core.game import Bars, Game, Measure, Spread, Training
 from simtiles.core.text import Grid
 
 
@@ -27,7 +31,13 @@ def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
 
 def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
     catalogs = (rules.layout.catalog for rules in all_rules or [Match3Rules()])
-    return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
+    weights = shipped_weights()
+    return {
+        "elements": {name: c.properties(name) for c in catalogs for name in c.names},
+        "features": {
+            name: {"weight": weights[name], "meaning": f.meaning} for name, f in FEATURES.items()
+        },
+    }
 
 
 _OF_GOALS = (
@@ -71,12 +81,16 @@ def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
     elements = {name for rules in all_rules for name in rules.layout.elements}
     goals = {name for rules in all_rules for name in rules.named_goals}
     propellers = any(rules.has_propellers for rules in all_rules)
-    fuses = any(e.fuse for rules in all_rules for e in rules.layout.elements.values())
-    return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses)
+    used = [element for rules in all_rules for element in rules.layout.elements.values()]
+    fuses = any(element.fuse for element in used)
+    adding = any(map(measures.adds_moves, all_rules))
+    return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses, adding)
 
 
 @lru_cache(maxsize=4096)
-def _with(elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool) -> Game:
+def _with(
+    elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool, adding: bool
+) -> Game:
     return replace(
         GAME,
         ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
@@ -84,6 +98,7 @@ def _with(elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, f
             *measures.COUNTERS,
             *(measures.GOAL_COUNTERS if goals else ()),
             *(measures.PROPELLER_COUNTERS if propellers else ()),
+            *(measures.LIMIT_COUNTERS if adding else ()),
             *measures.own_counters(elements, goals),
         ),
         derived=(
@@ -106,8 +121,14 @@ GAME = Game(
         "random": bot_settings.Random,
         "scripted": bot_settings.Scripted,
         "greedy": bot_settings.Greedy,
+        "trained": bot_settings.Trained,
         "lookahead": bot_settings.Lookahead,
     },
+    training=Training(
+        "trained",
+        shipped_weights,
+        {name: feature.step for name, feature in FEATURES.items()},
+    ),
     ends={
         "won": "all goals were met",
         "time": "the clock ran out",
@@ -139,8 +160,9 @@ GAME = Game(
     painter=painting.LevelPainter,
     first_round_board=_after_swap,
     batch="simtiles.builtin.match3.batch:Match3Batch",
-    follower="simtiles.builtin.match3.following:Match3Follower",
+    follower="simtiles.builtin.match3.trace.following:Match3Follower",
     fixed=measures.fixed,
+    needed_limit=lambda rules: "needed_limit" if measures.adds_moves(rules) else "moves",
     concerns=concerns,
     out_of_reach=out_of_reach,
     why_idle=why_idle,
@@ -156,9 +178,9 @@ GAME = Game(
         "candy-match3-kit": candy_kit.FORMAT,
         "sweet-sugar": sweet_sugar.FORMAT,
     },
-    grids=("board", "cover", "floor", "jelly"),
+    grids=("board", "cover", "floor", "buried", "jelly"),
     element_events=("hit", "broken"),
-    cell_notation="A cell reads cover/piece+rider/floor, each with its layers",
+    cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
     sketch=painting.sketch,
     catalog=_catalog,
     specialize=_specialize,

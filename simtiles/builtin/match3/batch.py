@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.match3 import diagnosis
-from simtiles.builtin.match3.bot_settings import Greedy, Lookahead, Scripted
-from simtiles.builtin.match3.kernels import bots, lookahead, moves, records
-from simtiles.builtin.match3.kernels.numbering import Numbering
-from simtiles.builtin.match3.kernels.packing import pack_level, pack_rules
+from simtiles.builtin.match3.bots import choosing
+from simtiles.builtin.match3.bots.player import Player
+from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
+from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.vocabulary import PAIRS
-from simtiles.builtin.match3.reading import Reader
+from simtiles.builtin.match3.measures import adds_moves
+from simtiles.builtin.match3.packing import records
+from simtiles.builtin.match3.packing.level import pack_level
+from simtiles.builtin.match3.packing.numbering import Numbering
+from simtiles.builtin.match3.packing.rules import pack_rules
 from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.builtin.match3.trace.reading import Reader
 from simtiles.core.batch import (
     CAPPED,
     MAX_ROUNDS,
@@ -21,7 +26,6 @@ from simtiles.core.batch import (
     Batch,
     Json,
     aligned_zeros,
-    boxed,
 )
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
@@ -37,26 +41,28 @@ class Match3Batch(Batch):
         self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
         super().__init__(rules, bot, size)
         self.rules = rules
-        self._looks_ahead = isinstance(bot, Lookahead)
-        self._rates_moves = isinstance(bot, Scripted | Greedy)
         self.numbering = Numbering(rules.layout)
         self._reader = Reader(rules, self.numbering)
         self.packed = pack_rules(rules, self.numbering)
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
-        self._weights = boxed(bots.weights_record(bot))
-        self._rated, self._sequels = np.zeros((2, bots.MAX_MOVES), bots.RATED_MOVE)
-        self._rollouts = aligned_zeros(1, self.RECORD)
+        self.scratch = aligned_zeros(1, records.SCRATCH)
+        self._shared = (self.games, self.packed, self.level, self.scratch)
+        self.change_bot(bot)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]
         self._before = self._planes.copy()
         self._journal, self._journal_length = (
-            self.packed["journal"][0],
-            self.packed["journal_length"],
+            self.scratch["journal"][0],
+            self.scratch["journal_length"],
         )
         self._earlier_arrivals: list[tuple[list[int], Any]] = []
         self._between_rounds: Json = {}
         self.phase_began = False
+
+    def change_bot(self, bot: Bot) -> None:
+        thinks = isinstance(bot, Scripted | Greedy | Trained)
+        self._player = Player(bot, self._shared) if thinks else None
 
     def word_of(self, column: str) -> int:
         if column in (self.RECORD.fields or ()):
@@ -77,11 +83,11 @@ class Match3Batch(Batch):
 
     def deal(self, live: Array) -> None:
         self._heat[: len(live)] = 0
-        moves.play(self.games, self.packed, self.level, self._heat, live, live, False)
+        moves.play(*self._shared, self._heat, live, live, False)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if not pause:
-            moves.play(self.games, self.packed, self.level, self._heat, live, actions, False)
+            moves.play(*self._shared, self._heat, live, actions, False)
             return
         game = self._game
         if not game["resolving"]:
@@ -89,7 +95,7 @@ class Match3Batch(Batch):
         rounds, self.phase_began, self._earlier_arrivals = game["rounds"], False, []
         while game["rounds"] == rounds:
             self._before[:] = self._planes
-            moves.play(self.games, self.packed, self.level, self._heat, live, actions, True)
+            moves.play(*self._shared, self._heat, live, actions, True)
             if not game["resolving"]:
                 return
             if game["rounds"] == rounds and game["combo"]:  # belts turned, or elements acted
@@ -99,16 +105,13 @@ class Match3Batch(Batch):
                         self._between_rounds.setdefault(key, []).extend(events)
 
     def choose(self, live: Array, actions: Array) -> None:
-        shared = (self.games, self.packed, self.level, self._weights, self._rated)
-        if self._looks_ahead:
-            lookahead.choose_by_sampling(*shared, self._sequels, self._rollouts, live, actions)
-        elif self._rates_moves:
-            bots.choose_by_first_round(*shared, self._rollouts, live, actions)
-        else:
-            self.choose_at_random(live, actions)
+        (self._player.choose if self._player else self.choose_at_random)(live, actions)
+
+    def reasons(self) -> list[tuple[int, Json]]:
+        return self._player.reasons() if self._player else []
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        bots.choose_at_random(self.games, self.packed, self.level, live, actions)
+        choosing.choose_at_random(self.games, self.packed, self.level, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         return self._reader.observe(self.games[live])
@@ -140,7 +143,7 @@ class Match3Batch(Batch):
             )
         for goal in diagnosis.clearing_goals(self.rules) if name == diagnosis.LEFT else ():
             unmet = self.games["left"][:count, numbering.goal(goal), None] > 0
-            wanted |= planes[:, numbering.plane[goal.subject]] * unmet
+            wanted |= self._reader.cells_of(planes, goal.subject) * unmet
         return unpack(wanted, self.rules.rows, self.rules.columns)
 
     def extend(self, live: Array, extra: int) -> None:
@@ -175,6 +178,8 @@ class Match3Batch(Batch):
                 name: int(game["left"][self.numbering.goal(goal)])
                 for name, goal in rules.named_goals.items()
             }
+        if adds_moves(rules):
+            notes["moves_added"] = int(game["moves_added"])
         return notes | self._reader.short_grids(game) | self._between_rounds
 
     def action(self, move: str) -> int:

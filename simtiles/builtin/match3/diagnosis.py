@@ -12,7 +12,8 @@ LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
 def clearing_goals(rules: Match3Rules) -> list[Goal]:
     """Those whose elements go, so that it tells something where they are left."""
     goals = (goal for goal in rules.named_goals.values() if goal.kind in ("clear", "clear_all"))
-    return [goal for goal in goals if not rules.layout.elements[goal.subject].endless]
+    elements = rules.layout.elements
+    return [g for g in goals if not (elements[g.subject].endless or elements[g.subject].renews)]
 
 
 def _heat(rules: Match3Rules) -> Iterator[Heat]:

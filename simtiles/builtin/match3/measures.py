@@ -14,6 +14,10 @@ def has_goals(rules: Match3Rules) -> bool:
     return rules.goals is not None
 
 
+def adds_moves(rules: Match3Rules) -> bool:
+    return any(table.add_moves for table in rules.layout.effects)
+
+
 def _has_goal(goal: str) -> Callable[[Match3Rules], bool]:
     return lambda rules: goal in rules.named_goals
 
@@ -124,9 +128,21 @@ PROPELLER_COUNTERS = [
     replace(counter, applies=lambda rules: rules.has_propellers)
     for counter in (_made("propeller"), *(_swapped(p) for p in PAIRS if "propeller" in p))
 ]
+LIMIT_COUNTERS = (
+    Counter("moves_added", "Moves added", "moves", "moves that elements added", applies=adds_moves),
+    Counter(
+        "needed_limit",
+        "Limit needed",
+        "moves",
+        "the least move limit under which the game would have gone the same way",
+        applies=adds_moves,
+    ),
+)
 # The counters that have a field of their own in a game's record.
 TALLIES = [
-    c for c in (*COUNTERS, *GOAL_COUNTERS, *PROPELLER_COUNTERS) if not c.name.startswith("pair_")
+    c
+    for c in (*COUNTERS, *GOAL_COUNTERS, *PROPELLER_COUNTERS, *LIMIT_COUNTERS)
+    if not c.name.startswith("pair_")
 ]
 
 DERIVED = (

@@ -22,4 +22,5 @@ class Finding:
             "passed",
             "answered",
             "players",
+            "trained",
         )

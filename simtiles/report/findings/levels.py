@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from simtiles.balance.difficulty import NEVER_WON, SPIKE
-from simtiles.balance.flags import FAR_OFF, FINALE
+from simtiles.balance.flags import FAR_OFF, FINALE, ranked_apart
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.levels.overview import target_words, win_target
 from simtiles.report.levels.why import rewards_slow_wins, star_warning
@@ -64,6 +64,18 @@ def hard(view: View) -> Iterator[Finding]:
                 kind,
                 f"{words} {'by' if flag == NEVER_WON else 'for'} {'; '.join(parts[:4])}{more}.",
             )
+
+
+def bot_matters(view: View) -> Iterator[Finding]:
+    apart = {
+        level: f"{level} (harder for {bot} than for {other})"
+        for (level, _, bot), other in reversed(ranked_apart(view.run).items())
+    }
+    if apart and not view.study:
+        places = some(reversed(apart.values()), 3)
+        yield Finding(
+            "bot_matters", f"These levels' ranks depend on the bot, so trust them less: {places}."
+        )
 
 
 def _gap(view: View, row: Row) -> float:

@@ -17,6 +17,34 @@ def _points(error: Row) -> str:
     return in_points(interval(error["mean"], error["low"], error["high"], "share"))
 
 
+def _range(found: Row, digits: int = 2) -> str:
+    return f"{found['mean']:.{digits}f} ({found['low']:.{digits}f} to {found['high']:.{digits}f})"
+
+
+def _held_out(study: Row) -> Iterator[str]:
+    data, errors = _data(study["data"], study["synthetic"], study["levels"]), study["errors"]
+    if ranks := study.get("rank_correlation"):  # runs of format 2 have only the errors
+        factors, held = study["attempts_factor"], study["coverage"]
+        yield (
+            f"On {data}, each left out of its own fit, the model ranks levels with a correlation "
+            f"of {_range(ranks['model'])}, and its attempts are typically off by a factor of "
+            f"{_range(factors['model'])}. Its 95% intervals held "
+            f"{interval(held['mean'], held['low'], held['high'], 'share')} of the results."
+        )
+        yield (
+            f"The levels' order alone gives a correlation of {_range(ranks['order'])}, and a "
+            f"factor of {_range(factors['order'])}."
+        )
+    yield (
+        f"On {data}, the model's mean error in win rate is {_points(errors['model'])}. That of the "
+        f"other levels' mean is {_points(errors['mean'])}, and that of the raw {study['bot']} bot "
+        f"{_points(errors['bot'])}."
+    )
+    if bot := study.get("model", {}).get("line_on"):
+        what = "log attempts" if study["model"]["scale"] == "log_rate" else "log odds"
+        yield f"The model is a straight line of {what} on the {bot} bot's log odds."
+
+
 def accuracy(view: View) -> Iterator[Finding]:
     if model := view.scenario.players:
         error = in_points(number(model.held_out_error, "share", 0.002))
@@ -28,14 +56,8 @@ def accuracy(view: View) -> Iterator[Finding]:
         )
     if view.study.get("kind") != "calibrate":
         return
-    study, errors = view.study, view.study["errors"]
-    yield Finding(
-        "players",
-        f"On {_data(study['data'], study['synthetic'], study['levels'])}, each left out of its "
-        f"own fit, the model's mean error is {_points(errors['model'])}. That of the other "
-        f"levels' mean is {_points(errors['mean'])}, and that of the raw {study['bot']} bot "
-        f"{_points(errors['bot'])}.",
-    )
+    study = view.study
+    yield from (Finding("players", text) for text in _held_out(study))
     if not study["predictive"]:
         yield Finding(
             "no_power",

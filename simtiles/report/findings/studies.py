@@ -10,7 +10,7 @@ import numpy as np
 from simtiles.report import tables
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.view import View
-from simtiles.report.words import Row, change, interval, number, some, summary_cell
+from simtiles.report.words import Row, change, in_points, interval, number, some, summary_cell
 from simtiles.scenario.model import BASE
 from simtiles.scenario.values import write_value
 
@@ -144,3 +144,18 @@ def _outcome(view: View, row: Row, among_others: bool) -> Finding:
         off = tables.miss_of(row, metric)
         return Finding("tuned", f"The nearest to {aim} is {values}, which {gives}: off by {off}.")
     return Finding("tuned", f"For {aim}, set {values}, which {gives}.")
+
+
+def training(view: View) -> Iterator[Finding]:
+    study = view.study
+    gain, unit = study["gain"], "share" if study["metric"] == "win_rate" else "points"
+    by = interval(gain["mean"], gain["low"], gain["high"], unit)
+    what = "the mean win rate" if unit == "share" else "the mean score"
+    found = f"On fresh games, the fitted weights change {what} by {in_points(by) if unit == 'share' else by}"
+    if study["gained"]:
+        yield Finding("trained", f"{found}, so they are the ones saved.")
+    else:
+        yield Finding(
+            "trained",
+            f"{found}. That is no sure gain, so the weights saved are those that it started with.",
+        )

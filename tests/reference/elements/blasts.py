@@ -2,35 +2,33 @@
 
 from collections import Counter
 
+from tests.reference.elements.declarations import read_cell
 from tests.reference.elements.paths import step
 
 
 class Blasts:
-    def __init__(self, rules, board):
-        self.rules = rules
+    def __init__(self, board):
         self.board = board
 
-    def line(self, start, direction):
-        cells = {start}
-        for way in [(0, -1), (0, 1)] if direction == "-" else [(-1, 0), (1, 0)]:
-            cell = step(start, way)
-            while cell in self.board.area:
-                cells.add(cell)
-                if self._stops_lines(cell):
-                    break
-                cell = step(cell, way)
+    def area(self, area, origin, corners=None, turned=False):
+        """An area's cells, without its targets.
+
+        Its `cells` count from `corners`, if those are given. It is `turned` for a column clearer.
+        """
+        cells = set(self.board.cells) if area["board"] else set()
+        rows, columns = area["rows"], area["columns"]
+        offsets = [read_cell(text) for text in area["cells"]]
+        if turned:
+            rows, columns, offsets = columns, rows, [offset[::-1] for offset in offsets]
+        for cell in origin:
+            cells |= self._within(cell, area["square"], max)
+            cells |= self._within(cell, area["diamond"], sum)
+            for i in rows:
+                cells |= self._line(step(cell, (i, 0)), [(0, -1), (0, 1)])
+            for i in columns:
+                cells |= self._line(step(cell, (0, i)), [(-1, 0), (1, 0)])
+        cells |= {step(cell, offset) for cell in corners or origin for offset in offsets}
         return cells & self.board.cells
-
-    def three_lines(self, center, direction):
-        shifts = [(i, 0) if direction == "-" else (0, i) for i in (-1, 0, 1)]
-        return {cell for shift in shifts for cell in self.line(step(center, shift), direction)}
-
-    def bomb(self, center, wider=0):
-        distance = sum if self.rules["bomb_shape"] == "diamond" else max
-        radius = self.rules["bomb_radius"] + wider
-        r0, c0 = center
-        cells = self.board.cells
-        return {(r, c) for r, c in cells if distance([abs(r - r0), abs(c - c0)]) <= radius}
 
     def of_color(self, letter):
         shown = self.board.shown_colors()
@@ -46,6 +44,24 @@ class Blasts:
 
     def _color_counts(self):
         return Counter(letter for letter in self.board.shown_colors().values() if letter)
+
+    def _within(self, center, radius, distance):
+        if radius is None:
+            return set()
+        r0, c0 = center
+        cells = self.board.cells
+        return {(r, c) for r, c in cells if distance([abs(r - r0), abs(c - c0)]) <= radius}
+
+    def _line(self, start, ways):
+        cells = {start}
+        for way in ways:
+            cell = step(start, way)
+            while cell in self.board.area:
+                cells.add(cell)
+                if self._stops_lines(cell):
+                    break
+                cell = step(cell, way)
+        return cells
 
     def _stops_lines(self, cell):
         piece = self.board.element("piece", cell)

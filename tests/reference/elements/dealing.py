@@ -1,5 +1,6 @@
 """Giving tiles their colors: deals, refills, boosters, and new arrangements of a dead board."""
 
+from tests.reference.elements.avoiding import Avoiding
 from tests.reference.elements.declarations import dealt_colors
 from tests.reference.elements.runs import find_runs, runs_through
 from tests.reference.elements.tiles import draw_cell, kind, sign_of, special_tile
@@ -13,15 +14,19 @@ class Dealer:
         self.chance = chance
         self.colors = dealt_colors(rules)
         self.queue = list(rules["refill_queue"])
+        self.avoiding = Avoiding(rules, board, chance)
 
     def deal(self):
         for cell in self.board.uncolored():
             self.board.set_color(cell, self.chance.tile(list(self.colors)))
 
     def refill(self):
-        for cell in self.board.uncolored():
+        new = self.board.uncolored()
+        drawn = new[len(self.queue) :]
+        for cell in new:
             letter = self.queue.pop(0) if self.queue else self.chance.tile(list(self.colors))
             self.board.set_color(cell, letter)
+        self.avoiding.redraw(new, drawn)
 
     def deal_without_runs(self):
         before = dict(self.board.tiles)
@@ -53,13 +58,17 @@ class Dealer:
         return any(runs_through(self.rules, shown, cell) for cell in self._loose())
 
     def _loose(self):
-        return [cell for cell in self.board.tiles if self.board.can("swaps", cell)]
+        cells = [cell for cell in self.board.tiles if self.board.can("swaps", cell)]
+        if self.rules["dead_board"] == "redeal_plain":
+            return [cell for cell in cells if kind(self.board.tiles[cell]) == "plain"]
+        return cells
 
     def _deal_cleanly(self):
+        rules = self.rules | {"walls_stop_runs": False}  # it avoids three alike across a wall too
         shown = self.board.shown_colors()
         for cell in self.board.uncolored():
             safe = self.colors
             if not self.board.hidden(cell):
-                safe = [x for x in safe if not runs_through(self.rules, {**shown, cell: x}, cell)]
+                safe = [x for x in safe if not runs_through(rules, {**shown, cell: x}, cell)]
             self.board.set_color(cell, self.chance.tile(list(safe or self.colors)))
             shown[cell] = self.board.shown_color(cell)

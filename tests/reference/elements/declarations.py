@@ -49,6 +49,33 @@ RULES = {
     "group_size": 2,
     "tap_specials": {"line": 5, "bomb": 7, "rainbow": 9},
     "start_with": [],
+    "blasts": {},
+    "buried": "",
+    "bury": {},
+    "belt_floors": False,
+    "refill_avoids": "nothing",
+    "count_made": False,
+    "special_score": 0,
+    "specials_per_round": 0,
+    "run_with_special": "full",
+    "blasted_rainbow": "fires",
+    "rainbow_only_makes": [],
+    "pairs_chain": True,
+    "propeller_aim": "goals",
+    "carried_special_fires": False,
+    "walls_stop_runs": False,
+}
+
+AREA = {
+    "square": None,
+    "diamond": None,
+    "rows": [],
+    "columns": [],
+    "cells": [],
+    "board": False,
+    "targets": 0,
+    "twice": False,
+    "from": "second",
 }
 
 SPAWN_RULE = {
@@ -59,6 +86,9 @@ SPAWN_RULE = {
     "every": 1,
     "count": 1,
     "chance": 1,
+    "due": 0,
+    "deal_chance": 0,
+    "deal_order": "columns",
 }
 
 ELEMENT = {
@@ -76,9 +106,14 @@ ELEMENT = {
     "endless": False,
     "size": [1, 1],
     "paints": False,
+    "needs": [],
+    "renews": False,
+    "spares_floor": False,
+    "paints_under": False,
+    "calm_after_blast": False,
 }
 
-TRIGGERS = ["on_hit", "on_break", "on_move", "on_calm"]
+TRIGGERS = ["on_hit", "on_break", "on_move", "on_calm", "on_expire"]
 
 TRIGGER = {
     "every": 1,
@@ -86,9 +121,15 @@ TRIGGER = {
     "place": None,
     "where": "here",
     "count": 1,
+    "on_floors": True,
+    "pick": "random",
+    "fire": False,
     "blast": None,
     "recolor": False,
     "add_seconds": 0,
+    "add_moves": 0,
+    "become": None,
+    "move": None,
 }
 
 # From the top of a cell down, each with the defaults in which it differs.
@@ -97,6 +138,7 @@ SLOTS = {
     "rider": {"falls": True, "swaps": True},
     "piece": {"hit_by": ["neighbor", "blast"], "shields": True},
     "floor": {},
+    "buried": {"hit_by": []},
 }
 
 BUILT_IN = {
@@ -148,6 +190,8 @@ def with_defaults(given):
     if rules["board"]:
         last_row, last_column = max(parse(rules["board"]))
         rules.update(rows=last_row + 1, columns=last_column + 1)
+    rules["walls"] = {frozenset(read_cells(wall)) for wall in rules["walls"]}
+    rules["blasts"] = _blasts(rules)
     declared = rules["elements"]
     rules["elements"] = {name: _element(name, declared) for name in [*BUILT_IN, *declared]}
     rules["spawn"] = {name: SPAWN_RULE | _stated(rule) for name, rule in rules["spawn"].items()}
@@ -169,6 +213,10 @@ def read_cells(text):
     return tuple(read_cell(part) for part in text.split("-"))
 
 
+def read_area(table):
+    return AREA | _stated(table)
+
+
 def read_token(token, elements):
     """A token's tile and its (element's name, layers). Either may be None."""
     if match := re.fullmatch(r"([a-h.][-|*^]?|[-|*^@])(?:\+(.+))?", token):
@@ -178,13 +226,30 @@ def read_token(token, elements):
 
 
 def _read_element(token, elements):
-    name, layers = re.fullmatch(r"(X|[a-z_]+)(\d*)", token).groups()
+    name, number, colors = re.fullmatch(r"(X|[a-z_]+)(\d*)(?:=([a-h]+))?", token).groups()
     name = "crate" if name == "X" else name
-    return name, int(layers or elements[name]["layers"])
+    if colors:
+        return name, "".join(sorted(colors))
+    return name, int(number) if number else elements[name]["layers"]
 
 
 def _stated(table):
     return {key: value for key, value in table.items() if value is not None}
+
+
+def _blasts(rules):
+    """The entries of `[blasts]`, over those that the other rules give. A classic pair has none."""
+    shape, radius, twice = rules["bomb_shape"], rules["bomb_radius"], rules["bomb_twice"]
+    entries = {
+        "line": {"rows": [0]},
+        "bomb": {shape: radius, "twice": twice},
+        "propeller": {"targets": rules["propeller_targets"]},
+    }
+    if rules["pairs"] == "modern":
+        entries["line_line"] = {"rows": [0], "columns": [0]}
+        entries["line_bomb"] = {"rows": [-1, 0, 1], "columns": [-1, 0, 1]}
+        entries["bomb_bomb"] = {shape: radius + 1, "twice": twice}
+    return {key: read_area(entry) for key, entry in (entries | _stated(rules["blasts"])).items()}
 
 
 def _goals_that_are_on(goals):
@@ -202,9 +267,15 @@ def _element(name, declared):
     element = ELEMENT | SLOTS[keys["slot"]] | keys | {"name": name}
     if element["fuse"] or element["paints"]:
         element["hit_by"] = []
+    if element["needs"]:
+        element["layers"] = "".join(sorted(element["needs"]))
     for when in TRIGGERS:
-        element[when] = TRIGGER | _stated(keys[when]) if keys.get(when) else None
+        element[when] = [TRIGGER | _stated(table) for table in _tables(keys.get(when, []))]
     return element
+
+
+def _tables(trigger):
+    return [trigger] if isinstance(trigger, dict) else trigger
 
 
 def _keys_of(name, declared):
@@ -212,8 +283,12 @@ def _keys_of(name, declared):
     start = _keys_of(own["like"], declared) if "like" in own else BUILT_IN.get(name, {})
     merged = start | own
     for when in set(TRIGGERS) & start.keys():
-        inherited = dict(start[when])
-        if "like" in own and inherited.get("place") == own["like"]:
-            inherited["place"] = name  # what places itself has an heir that places itself
-        merged[when] = inherited | own.get(when, {})
+        inherited = [dict(table) for table in _tables(start[when])]
+        for table in inherited:
+            if "like" in own and table.get("place") == own["like"]:
+                table["place"] = name  # what places itself has an heir that places itself
+        if when not in own:
+            merged[when] = inherited
+        elif isinstance(own[when], dict) and len(inherited) == 1:
+            merged[when] = inherited[0] | own[when]
     return merged

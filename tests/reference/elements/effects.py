@@ -1,85 +1,79 @@
 """What a trigger does. An element that acts is known by its cells, the top left first."""
 
 from tests.reference.elements.blasts import Blasts
-from tests.reference.elements.declarations import dealt_colors, read_token
-from tests.reference.elements.tiles import color, draw_cell, kind
-from tests.reference.match3 import beside
+from tests.reference.elements.declarations import dealt_colors, read_area
+from tests.reference.elements.layers import take_layers
+from tests.reference.elements.placing import Placing
+from tests.reference.elements.runs import runs_through
+from tests.reference.elements.tiles import color
 
 
 class Effects:
-    """Gathers what the game must account for: layers, breaks, the next blast and time."""
+    """Gathers what the game must account for: layers, breaks, the next blast, time and moves."""
 
-    def __init__(self, rules, board, chance):
+    def __init__(self, rules, board, chance, goals):
         self.rules = rules
         self.board = board
         self.chance = chance
-        self.blasts = Blasts(rules, board)
+        self.placing = Placing(board, chance, goals)
         self.hit, self.broken = [], []
         self.blast = set()
+        self.targets = 0
         self.milliseconds = 0
+        self.moves = 0
+        self.became = set()
 
-    def do(self, trigger, cells):
-        if trigger["damage"]:
-            self._damage(trigger["damage"])
-        if trigger["place"]:
-            self._place(trigger, cells)
-        if trigger["blast"]:
-            self.blast |= self._shape(trigger["blast"], cells[0]) - set(cells)
-        if trigger["recolor"]:
-            self._recolor(cells[0])
-        self.milliseconds += round(trigger["add_seconds"] * 1000)
+    def do(self, trigger, cells, held=None):
+        """`held` is the element itself, where it may become another or move."""
+        for table in trigger:
+            if table["damage"]:
+                self._damage(table["damage"])
+            if table["place"]:
+                self.placing.place(table, cells)
+            if table["blast"]:
+                self._blast(table["blast"], cells)
+            if table["recolor"]:
+                self._recolor(table["recolor"], cells[0])
+            self.milliseconds += round(table["add_seconds"] * 1000)
+            self.moves += table["add_moves"]
+            if not held or self.board.held(held.name, cells) is not held:
+                continue  # it is gone
+            if name := table["become"]:
+                held.name, held.layers = name, self.board.elements[name]["layers"]
+                self.became.add(held)
+            if table["move"]:
+                slot = self.board.elements[held.name]["slot"]
+                cells = (self.placing.move(table, slot, cells[0]),)
 
     def _damage(self, name):
         element = self.board.elements[name]
         if not element["fuse"]:
-            places = [(element["slot"], cells[0]) for cells in self.board.each(name)]
-            hit, broken = self.board.take_layers(places)
+            losses = [(element["slot"], cells[0], None) for cells in self.board.each(name)]
+            hit, broken = take_layers(self.board, losses)
             self.hit += hit
             self.broken += broken
 
-    def _place(self, trigger, cells):
-        tokens = [trigger["place"]] if isinstance(trigger["place"], str) else trigger["place"]
-        if trigger["where"] == "here":
-            token = self._draw_token(tokens)
-            taken = self._slot_of(token) == "piece" and self.board.has_piece(cells[0])
-            if not taken and self._fits(token, cells[0]):
-                self.board.put(cells[0], token)
+    def _blast(self, shape, cells):
+        if isinstance(shape, dict):
+            area, origin = read_area(shape), cells
+        elif shape == "board":
+            area, origin = read_area({"board": True}), cells
+        else:
+            area, origin = self.rules["blasts"]["bomb" if shape == "bomb" else "line"], cells[:1]
+        reached = Blasts(self.board).area(area, origin, cells[:1], turned=shape == "column")
+        self.blast |= reached - set(cells)
+        self.targets += area["targets"]
+
+    def _recolor(self, how, cell):
+        letter = color(self.board.tiles.get(cell))
+        if not letter:
             return
-        reach = self._beside(cells) if trigger["where"] == "beside" else set(self.board.cells)
-        for _ in range(trigger["count"]):
-            token = self._draw_token(tokens)
-            able = {cell for cell in reach & self.board.free_tiles() if self._fits(token, cell)}
-            plain = {cell for cell in able if kind(self.board.tiles[cell]) == "plain"}
-            if cell := draw_cell(plain or able, self.chance.below):
-                reach.remove(cell)
-                if self._slot_of(token) == "piece":
-                    del self.board.tiles[cell]
-                self.board.put(cell, token)
-
-    def _draw_token(self, tokens):
-        return tokens[self.chance.below(len(tokens))] if len(tokens) > 1 else tokens[0]
-
-    def _slot_of(self, token):
-        tile, element = read_token(token, self.board.elements)
-        return "piece" if tile else self.board.elements[element[0]]["slot"]
-
-    def _fits(self, token, cell):
-        slot, tile = self._slot_of(token), self.board.tiles.get(cell)
-        if slot == "rider" and not (tile and (color(tile) or tile[0] == ".")):
-            return False
-        return cell not in self.board.slots[slot]
-
-    def _beside(self, cells):
-        return {b for a in cells for b in beside(a) if not self.board.parted(a, b)}
-
-    def _shape(self, shape, cell):
-        if shape == "board":
-            return self.board.cells
-        if shape == "bomb":
-            return self.blasts.bomb(cell)
-        return self.blasts.line(cell, "-" if shape == "row" else "|")
-
-    def _recolor(self, cell):
-        if letter := color(self.board.tiles.get(cell)):
-            colors = dealt_colors(self.rules)
+        colors = dealt_colors(self.rules)
+        if how != "random":
             self.board.set_color(cell, min((x for x in colors if x > letter), default=colors[0]))
+        elif allowed := [x for x in colors if x != letter and not self._makes_run(cell, x)]:
+            self.board.set_color(cell, allowed[self.chance.below(len(allowed))])
+
+    def _makes_run(self, cell, letter):
+        shown = self.board.shown_colors() | {cell: letter}
+        return not self.board.hidden(cell) and bool(runs_through(self.rules, shown, cell))

@@ -1,92 +1,144 @@
-"""The specials of one round: pairs, then waves, with a propeller's target whenever those run out.
+"""The specials of one round: pairs, then waves, with a batch of targets whenever those run out.
 
 Nothing leaves the board here, so every blast sees it as the round began.
 """
 
+from dataclasses import dataclass, field
+
 from tests.reference.elements.blasts import Blasts
-from tests.reference.elements.tiles import draw_cell, kind, sign_of
+from tests.reference.elements.declarations import read_area
+from tests.reference.elements.targets import draw_target
+from tests.reference.elements.tiles import kind, sign_of, special_tile
 from tests.reference.match3 import fill_order
+
+THREE_LINES = read_area({"rows": [-1, 0, 1]})
+
+
+@dataclass
+class Carried:
+    """What joins the next round's blast."""
+
+    cells: set = field(default_factory=set)
+    targets: int = 0
 
 
 class Firing:
-    def __init__(self, rules, board, chance, carried):
+    def __init__(self, rules, board, chance, carried, shielded):
         self.rules = rules
+        self.entries = rules["blasts"]
         self.board = board
         self.chance = chance
-        self.blasts = Blasts(rules, board)
-        self.blasted = set(carried)
+        self.blasts = Blasts(board)
+        rainbows = {x for x in board.tiles if kind(board.tiles[x]) == "rainbow" and not shielded(x)}
+        self.left_out = set(rainbows) if rules["blasted_rainbow"] == "stays" else set()
+        # The specials that go without firing, if they are hit.
+        self.duds = set() if rules["blasted_rainbow"] == "fires" else set(rainbows)
+        self.reached = set(carried.cells)  # no target is drawn there, even if it is left out
+        self.blasted = self.reached - self.left_out
+        self.made = {}  # what a rainbow converted, and left on the board
+        self.by_color = set()  # what a rainbow hit for its color
         self.fired = set()
         self.painted = set()
         self.again = set()  # for the next round's blast
-        self.owed = []  # for each target: the sign of the special dropped there, and if it paints
+        # For each target: the sign of the special dropped there, and whether it paints.
+        self.owed = [(None, False)] * carried.targets
         self.painters = {cell for cell in board.cells if board.painted(cell)}
 
     def set_off(self, cell):
         """A special with no color that the player swapped or tapped."""
-        self.blasted.add(cell)
+        self.left_out.discard(cell)
+        self._hit({cell}, paints=False)
         if kind(self.board.tiles[cell]) == "rainbow":
             self.fired.add(cell)
-            self._hit(self.blasts.of_color(self.blasts.commonest_color()), cell in self.painters)
+            cells = self.blasts.of_color(self.blasts.commonest_color())
+            self._hit_for_color(cells, cell in self.painters)
 
     def pair(self, first, second, kinds):
         tiles = self.board.tiles
         both = {first, second}
-        a, b = (first, second) if kind(tiles[first]) == kinds[0] else (second, first)
+        a, b = (second, first) if kind(tiles[second]) == kinds[0] else (first, second)
         paints = bool(both & self.painters)
         if paints:
             self.painters |= both
+        self.left_out -= both
+        if kinds[0] == "rainbow" and kinds[1] in self.rules["rainbow_only_makes"]:
+            self._only_make(a, b, paints)
+            return
+        converts = kinds[0] == "rainbow" and kinds[1] not in ("rainbow", "plain")
+        if not self.rules["pairs_chain"] and not converts:
+            self.duds |= set(tiles) - both
         self._hit(both, paints)
         spent = both  # the others go on to fire as usual
-        if kinds == ("rainbow", "rainbow"):
+        turned = tiles[a][-1] == "|"
+        entry = self.entries.get("_".join(kinds))
+        if kinds == ("line", "line") and tiles[a][-1] == tiles[b][-1]:
+            entry = self.entries.get("parallel_lines", entry)
+        if entry:
+            self._blast(entry, both if entry["from"] == "both" else [second], both, paints, turned)
+            self._owe(entry["targets"], paints)
+        elif kinds == ("rainbow", "rainbow"):
+            self.left_out = set()
             self._hit(self.board.cells, paints)
         elif kinds[0] == "rainbow":
-            self._hit(self._convert(b), paints)
-            spent = {a}
-        elif kinds == ("propeller", "propeller"):
-            self._owe(3, None, paints)
+            self._hit_for_color(self._convert(b), paints)
+            if kinds[1] == "plain" or self.rules["special_colors"]:
+                spent = {a}
         elif kinds[0] == "propeller":
-            self._owe(1, tiles[b][-1], paints)
-        elif self.rules["pairs"] == "classic" and kinds == ("line", "bomb"):
-            self._hit(self.blasts.three_lines(a, tiles[a][-1]), paints)
-        elif self.rules["pairs"] == "classic":
-            spent = set()
-        elif kinds == ("bomb", "bomb"):
-            self._explode(self.blasts.bomb(second, wider=1), paints)
+            entry = self.entries["propeller"]
+            self._blast(entry, [second], both, paints)
+            if kinds[1] == "propeller":
+                self._owe(3 * entry["targets"], paints)
+            else:
+                self._owe(entry["targets"], paints, drop=tiles[b][-1])
+                if self.rules["carried_special_fires"]:
+                    spent = {a}
+        elif kinds == ("line", "bomb"):
+            self._blast(THREE_LINES, [a], both, paints, turned)
         else:
-            lines = self.blasts.three_lines if kinds == ("line", "bomb") else self.blasts.line
-            self._hit(lines(second, "-") | lines(second, "|"), paints)
+            spent = set()
         self.fired |= spent
 
     def finish(self, tiles_hit, targets):
-        """`tiles_hit()` and `targets()` are asked afresh, as each blast changes them."""
+        """`tiles_hit()` and `targets(paints)` are asked afresh, as each blast changes them."""
         tiles = self.board.tiles
         while True:
-            if wave := [x for x in tiles_hit() - self.fired if kind(tiles[x]) != "plain"]:
+            waiting = tiles_hit() - self.fired - self.duds
+            if wave := [cell for cell in waiting if kind(tiles[cell]) != "plain"]:
                 for cell in fill_order(wave):
                     self.fired.add(cell)
                     self._fire(tiles[cell][-1], cell, cell in self.painters)
             elif self.owed:
-                self._fly(targets())
+                self._fly(targets)
             else:
                 return
 
     def _fire(self, sign, cell, paints):
-        if kind(sign) == "line":
-            self._hit(self.blasts.line(cell, sign), paints)
-        elif kind(sign) == "bomb":
-            self._explode(self.blasts.bomb(cell), paints)
-        elif kind(sign) == "propeller":
-            self._owe(1, None, paints)
+        if kind(sign) == "rainbow":
+            self._hit_for_color(self.blasts.of_color(self.blasts.random_color(self.chance)), paints)
         else:
-            self._hit(self.blasts.of_color(self.blasts.random_color(self.chance)), paints)
+            entry = self.entries[kind(sign)]
+            self._blast(entry, [cell], {cell}, paints, turned=sign == "|")
+            self._owe(entry["targets"], paints)
 
     def _fly(self, targets):
-        sign, paints = min(self.owed, key=lambda owed: (owed[0] is None, not owed[1]))
-        self.owed.remove((sign, paints))
-        if cell := draw_cell(targets, self.chance.below):
-            self._hit({cell}, paints)
-            if sign:
-                self._fire(sign, cell, paints)
+        batch = sorted(self.owed, key=lambda owed: (owed[0] is None, not owed[1]))
+        self.owed = []
+        dropped = []
+        for sign, paints in batch:
+            if cell := draw_target(self.rules, targets(paints), self.chance):
+                self._hit({cell}, paints)
+                if sign:
+                    dropped.append((sign, cell, paints))
+        for special in dropped:
+            self._fire(*special)
+
+    def _only_make(self, rainbow, partner, paints):
+        self._hit({rainbow}, paints)
+        self.fired.add(rainbow)
+        for cell in self._convert(partner):
+            if not self.board.shielded(cell):
+                letter, sign = self.board.tiles[cell]
+                self.made[cell] = special_tile(letter, sign, self.rules["special_colors"])
 
     def _convert(self, partner):
         """Returns the cells of the color that a rainbow takes with this partner."""
@@ -101,15 +153,22 @@ class Firing:
                 tiles[cell] = letter + sign_of(into, self.chance.below)
         return cells
 
-    def _owe(self, times, sign, paints):
-        self.owed += [(sign, paints)] * (times * self.rules["propeller_targets"])
+    def _owe(self, count, paints, drop=None):
+        self.owed += [(drop, paints)] * count
 
-    def _explode(self, cells, paints):
+    def _blast(self, entry, origin, own, paints, turned=False):
+        cells = self.blasts.area(entry, origin, turned=turned) | own
         self._hit(cells, paints)
-        if self.rules["bomb_twice"]:
-            self.again |= cells
+        if entry["twice"]:
+            self.again |= cells - self.left_out
+
+    def _hit_for_color(self, cells, paints):
+        self._hit(cells, paints)
+        self.by_color |= cells
 
     def _hit(self, cells, paints):
+        self.reached |= cells
+        cells = cells - self.left_out
         self.blasted |= cells
         if paints:
             self.painted |= cells

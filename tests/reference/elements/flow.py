@@ -11,6 +11,8 @@ from tests.reference.match3 import fill_order
 class Past:
     def __init__(self, board):
         self.board = board
+        self.nexts = {}  # asked for only where pieces exit, and none does here
+        self.exits = set()
 
     def settle(self, new_piece, opening):
         board = self.board
@@ -30,6 +32,8 @@ class Flow:
         self.chance = chance
         self.slide = rules["slide"]
         self.paths = Paths(rules, board)
+        self.nexts = self.paths.nexts
+        self.exits = self.paths.exits
 
     def settle(self, new_piece, opening):
         exited = []
@@ -41,14 +45,14 @@ class Flow:
 
     def _exit(self):
         leaving = []
-        for cell in fill_order(self.paths.exits):
+        for cell in fill_order(self.exits):
             piece = self.board.element("piece", cell)
             if piece and piece["exits"] and not self.board.element("cover", cell):
                 leaving.append(self.board.remove("piece", cell))
         return leaving
 
     def _fall(self):
-        falls = self._possible(self.paths.nexts)
+        falls = self._possible(self.nexts)
         self.board.move(falls)
         return bool(falls)
 

@@ -1,19 +1,23 @@
 """Slow, obvious match-3 rules with declared elements, for tests to hold the fast engine against.
 
 Chance comes from outside: chance.tile(allowed) gives a color, chance.below(n) an integer,
-chance.uniform() a fraction, and chance.boost(n) an integer from the boosters' own stream.
+and chance.uniform() a fraction. chance.boost(n) and chance.bury(n) have streams of their own.
 """
 
 from collections import Counter
 
-from tests.reference.elements import triggers
+from tests.reference.elements import notation, triggers
 from tests.reference.elements.board import Board
+from tests.reference.elements.burying import bury
 from tests.reference.elements.dealing import Dealer
 from tests.reference.elements.declarations import read_cell, read_cells, with_defaults
+from tests.reference.elements.effects import Effects
+from tests.reference.elements.firing import Carried
 from tests.reference.elements.flow import Flow, Past
 from tests.reference.elements.goals import Goals
 from tests.reference.elements.moves import Moves
 from tests.reference.elements.rounds import Round
+from tests.reference.elements.runs import is_horizontal
 from tests.reference.elements.spawning import Spawning
 from tests.reference.elements.tiles import color, kind
 from tests.reference.match3 import MAX_ROUNDS, TRIES
@@ -29,17 +33,20 @@ class Game:
         self.spawning = Spawning(rules, board, chance)
         self.counters = Counter()
         self.goals = Goals(rules, board, self.counters)
-        self.carried = set()  # the cells that join the next round's blast
-        self.disturbed = set()  # the elements that have lost a layer in this move
+        self.carried = Carried()
+        self.disturbed = set()  # the elements whose `on_calm` this move has held back
+        self.swipe = None  # the sign of a line that clears the way that this move's swap went
         self.score = 0
         self.moves = 0
+        self.moves_added = 0  # counted even where there is no limit to raise
+        self.needed_limit = 0
         self.end = None
         self.shuffled = False
         self.clock = self._milliseconds("time_limit")
         self._open()
 
     def grids(self):
-        return self.board.grids()
+        return notation.grids(self.board)
 
     def legal(self):
         moves = Moves(self.rules, self.board).legal()
@@ -53,13 +60,16 @@ class Game:
             raise ValueError(f"illegal move {move}")
         self.counters["legal_moves"] += len(legal)
         self.moves += 1
+        self.needed_limit = max(self.needed_limit, self.moves - self.moves_added)
         self.spawning.begin_move(self.moves)
         self._spend("think_seconds")
         self._spend("swap_seconds")
         self.disturbed = set()
         cells = read_cells(move)
+        self.swipe = None
         if len(cells) == 2:
             self.board.swap(*cells)
+            self.swipe = "-" if is_horizontal(cells) else "|"
         rounds = []
         self._play_rounds(rounds, cells)
         for phase in (self._turn_belts, self._let_elements_act):
@@ -86,6 +96,8 @@ class Game:
         self.counters["seconds"] += self._milliseconds(rule)
 
     def _open(self):
+        bury(self.rules, self.board, self.chance)
+        self.spawning.deal(self.gravity.exits)
         if self.rules["opening"] == "clean":
             self._move_pieces()
             self.dealer.deal_without_runs()
@@ -99,31 +111,39 @@ class Game:
 
     def _play_rounds(self, rounds, move=()):
         """Add rounds to those of this move until the board is at rest."""
-        level = self.rules, self.board, self.chance
+        level = self.rules, self.board, self.chance, self.goals
         while len(rounds) < MAX_ROUNDS:
-            judged = Round(*level, self.goals, move, self.carried, self._opening)
+            carried = self._take_carried()
+            judged = Round(*level, self.gravity.nexts, move, self.swipe, carried, self._opening)
             if not judged.does_anything():
                 return
             hit, broken = judged.apply()
-            effects = triggers.after_damage(*level, hit, broken)
+            self.carried.cells |= judged.firing.again
+            self.disturbed |= judged.hit_beside_run
+            self._count_round(judged, len(rounds) + 1)  # first, as a "?" asks what is still needed
+            effects = Effects(*level)
+            triggers.after_damage(effects, hit, broken)
             exited = self._settle()
-            self.carried = set(judged.firing.again)
-            self._count_round(judged, len(rounds) + 1)
             self._count_damage(hit, broken + exited)
             self._count_effects(effects)
             trace = _trace(judged, hit + effects.hit, broken + effects.broken + exited)
             rounds.append(trace | self.grids())
             move = ()
 
+    def _take_carried(self):
+        carried, self.carried = self.carried, Carried()
+        carried.cells.update(self.board.lit)
+        self.board.lit.clear()
+        return carried
+
     def _turn_belts(self):
         for belt in self.rules["belts"]:
-            self.board.turn_belt([read_cell(text) for text in belt])
+            self.board.turn_belt([read_cell(text) for text in belt], self.rules["belt_floors"])
 
     def _let_elements_act(self):
-        self.board.drop_fuses()
-        self._count_effects(
-            triggers.after_move(self.rules, self.board, self.chance, self.moves, self.disturbed)
-        )
+        effects = Effects(self.rules, self.board, self.chance, self.goals)
+        triggers.after_move(effects, self.moves, self.disturbed)
+        self._count_effects(effects)
 
     def _move_pieces(self):
         self.spawning.begin_settling()
@@ -137,7 +157,8 @@ class Game:
 
     def _count_round(self, judged, number):
         each = self.rules["tile_score"] + self.rules["combo_bonus"] * (number - 1)
-        points = each * len(judged.cleared)
+        specials = [cell for cell in judged.counted if kind(judged.removed[cell]) != "plain"]
+        points = each * len(judged.counted) + self.rules["special_score"] * len(specials)
         self.score += points
         self._spend("round_seconds")
         self.clock += self._milliseconds("special_seconds") * len(judged.fired)
@@ -145,7 +166,7 @@ class Game:
             self.counters["opening_rounds"] += 1
             return
         self.goals.score += points
-        self.goals.collected.update(color(judged.removed[cell]) for cell in judged.cleared)
+        self.goals.collected.update(color(judged.removed[cell]) for cell in judged.counted)
         self.goals.fired.update(kind(judged.removed[cell]) for cell in judged.fired)
         self.counters.update(rounds=1, cleared=len(judged.cleared), fired=len(judged.fired))
         self.counters.update(f"made_{kind(tile)}" for tile in judged.made.values())
@@ -158,26 +179,28 @@ class Game:
         points = sum(self.rules["elements"][name]["score"] for name, _ in hit)
         self.score += points
         self.goals.score += points
-        self.disturbed.update(name for name, _ in hit)
+        self.disturbed |= triggers.disturbed_by(self.board, hit)
         self.counters.update(f"{name}_hits" for name, _ in hit)
         self.counters.update(f"{name}_broken" for name, _ in broken)
 
     def _count_effects(self, effects):
         self._count_damage(effects.hit, effects.broken)
-        self.carried |= effects.blast
+        self.carried.cells |= effects.blast
+        self.carried.targets += effects.targets
+        self.moves_added += effects.moves
         self.clock += effects.milliseconds
 
     def _judge(self, rounds):
         """Decide whether the game goes on, reviving a dead board if need be."""
         self.shuffled = False
         capped = len(rounds) == MAX_ROUNDS
-        limit = self.rules["move_limit"]
+        limit = self.rules["move_limit"] + self.moves_added if self.rules["move_limit"] else 0
         if not self._opening and self.goals.met():
             self.end = "won"
             if limit:
                 self.score += self.rules["leftover_score"] * (limit - self.moves)
             return
-        if self.board.fuse_ran_out():
+        if any(fuse.layers == 0 for fuse in self.board.fuses().values()):
             self.end = "fuse"
             return
         if self.rules["time_limit"] and self.clock <= self._milliseconds("think_seconds"):

@@ -26,6 +26,8 @@ class Goals:
                 left[goal] = self._to_clear(name, "all")
         for name, wanted in goals.get("clear", {}).items():
             left[name] = self._to_clear(name, wanted)
+        for name, wanted in goals.get("hits", {}).items():
+            left[f"hits_{name}"] = self._to_hit(name, wanted)
         for name, wanted in goals.get("fire", {}).items():
             left[f"fire_{name}"] = max(0, wanted - self.fired[name])
         for name, wanted in goals.get("pairs", {}).items():
@@ -44,7 +46,20 @@ class Goals:
     def elements_needed(self):
         wants = [(name, "all") for goal, name in SHORTHANDS.items() if goal in self.goals]
         wants += self.goals.get("clear", {}).items()
-        return {name for name, wanted in wants if self._to_clear(name, wanted)}
+        needed = {name for name, wanted in wants if self._to_clear(name, wanted)}
+        hits = self.goals.get("hits", {})
+        return needed | {name for name, wanted in hits.items() if self._to_hit(name, wanted)}
+
+    def specials_needed(self):
+        left = self.left()
+        kinds = {name for name in self.goals.get("fire", {}) if left[f"fire_{name}"]}
+        for name in self.goals.get("pairs", {}):
+            if left[f"pair_{name}"]:
+                kinds.update(name.split("_"))
+        return [name for name in ("line", "bomb", "rainbow", "propeller") if name in kinds]
+
+    def _to_hit(self, name, wanted):
+        return max(0, wanted - self.counters[f"{name}_hits"])
 
     def _to_clear(self, name, wanted):
         if wanted != "all":

@@ -16,7 +16,7 @@ class Moves:
         shown = self.board.shown_colors()
         if self.rules["input"] == "tap":
             least = self.rules["group_size"]
-            return moves + [(cell,) for cell in cells if len(connected(shown, cell)) >= least]
+            return moves + [(x,) for x in cells if len(connected(self.rules, shown, x)) >= least]
         swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b]
         return moves + [swap for swap in swaps if self._allows(*swap, shown)]
 
@@ -39,6 +39,12 @@ class Moves:
             return []
         return [cell for cell in move if self._can_fire(cell)]
 
+    def hit_by_swap(self, move):
+        """The cells of the pieces that a swap itself hits. It must have been made already."""
+        pieces = {cell: self.board.element("piece", cell) for cell in move if len(move) == 2}
+        cells = {cell for cell, piece in pieces.items() if piece and "swap" in piece["hit_by"]}
+        return {cell for cell in cells if not self.board.shielded(cell)}
+
     def _can_fire(self, cell):
         tile = self.board.tiles.get(cell)
         return bool(tile) and kind(tile) != "plain" and not self.board.shielded(cell)
@@ -59,9 +65,9 @@ class Moves:
             return False  # a run that stands already is not made by the swap
         board.swap(a, b)
         shown = shown | {cell: board.shown_color(cell) for cell in (a, b)}
-        fires = self.set_off((a, b))
+        acts = self.set_off((a, b)) or self.hit_by_swap((a, b))
         board.swap(a, b)
-        return bool(fires) or any(runs_through(self.rules, shown, cell) for cell in (a, b))
+        return bool(acts) or any(runs_through(self.rules, shown, cell) for cell in (a, b))
 
     def _takes_part(self, cell):
         if self.board.has_piece(cell):

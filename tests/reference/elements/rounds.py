@@ -1,7 +1,9 @@
 """One round. It is judged in full before anything is removed, so scan order cannot matter."""
 
-from tests.reference.elements.declarations import SLOTS
+from tests.reference.elements.burying import uncovered
+from tests.reference.elements.causes import Causes
 from tests.reference.elements.firing import Firing
+from tests.reference.elements.layers import take_layers
 from tests.reference.elements.moves import Moves
 from tests.reference.elements.runs import (
     connected,
@@ -10,24 +12,28 @@ from tests.reference.elements.runs import (
     is_horizontal,
     is_straight,
 )
-from tests.reference.elements.tiles import STRENGTH, sign_of, special_tile
-from tests.reference.match3 import beside, find_groups
+from tests.reference.elements.targets import Targets
+from tests.reference.elements.tiles import STRENGTH, kind, sign_of, special_tile
+from tests.reference.match3 import fill_order, find_groups
 
 
 class Round:
-    def __init__(self, rules, board, chance, goals, move, carried, opening):
+    def __init__(self, rules, board, chance, goals, nexts, move, swipe, carried, opening):
         self.rules = rules
         self.board = board
         self.chance = chance
-        self.goals = goals
+        self.swipe = None if move else swipe  # only for a line made in a cascade
         self.opening = opening
-        self.firing = firing = Firing(rules, board, chance, carried)
+        self.firing = firing = Firing(rules, board, chance, carried, self._shielded)
+        self.targets = Targets(board, goals, nexts, rules["propeller_aim"])
         self.matched = {}  # the color of the run through each cell
+        self.pushing = {}  # those of them that are a `neighbor` cause
         self.made = {}
         self.painted = set()
         self.pair = None
 
         moves = Moves(rules, board)
+        self.swapped = moves.hit_by_swap(move)
         if pair := moves.pair(move):
             self.pair = moves.pair_kinds(*pair)
             firing.pair(*pair, self.pair)
@@ -38,25 +44,32 @@ class Round:
         firing.finish(self._tiles_hit, self._targets)
         self.fired = firing.fired
         self.removed = {cell: board.tiles[cell] for cell in self._tiles_hit()}
+        self.made |= firing.made
         self.cleared = set(self.removed) - set(self.made)
-        self.damaged = self._elements_hit()
+        self.counted = set(self.removed) if rules["count_made"] else self.cleared
+        causes = Causes(self)
+        self.damaged = [] if opening else causes.layers_lost()
+        self.hit_beside_run = causes.hit_beside_run
         self.painted = set(filter(self._takes_paint, self.painted | firing.painted))
 
     def does_anything(self):
-        return bool(self.removed or self.damaged or self.firing.blasted)
+        return bool(self.removed or self.damaged or self.firing.blasted or uncovered(self.board))
 
     def apply(self):
         """Returns the board's report for each layer taken, and for each element broken."""
         board = self.board
-        hit, broken = board.take_layers(self.damaged)
+        hit, broken = take_layers(board, self.damaged)
         for cell in self.removed:
             del board.tiles[cell]
             if cell in board.slots["rider"]:
-                broken.append(board.remove("rider", cell))
+                rider = board.remove("rider", cell)
+                if rider not in broken:  # one that has just renewed has broken already
+                    broken.append(rider)
         board.tiles.update(self.made)
         for cell in self.painted:
             board.put(cell, board.paint())
-        return hit, broken
+        found = [board.remove("buried", cell) for cell in uncovered(board)]
+        return hit + found, broken + found
 
     def _shielded(self, cell):
         # The opening may break no rider, so it must spare the tile too.
@@ -67,12 +80,18 @@ class Round:
         tapping = self.rules["input"] == "tap"
         runs = find_runs(self.rules, shown)
         if tapping and move and shown[move[0]]:
-            runs = {connected(shown, move[0])}
+            runs = {connected(self.rules, shown, move[0])}
         self.matched = {cell: shown[cell] for run in runs for cell in run}
-        for group in find_groups(runs):
+        for group in sorted(find_groups(runs), key=_turn):
             cells = set().union(*group)
             if any(map(self.board.painted, cells)):
                 self.painted |= cells
+            fires = any(kind(self.board.tiles[x]) != "plain" for x in cells & self._tiles_hit())
+            if fires and self.rules["run_with_special"] == "only_fires":
+                continue
+            self.pushing |= {cell: shown[cell] for cell in cells}
+            if 0 < self.rules["specials_per_round"] <= len(self.made):
+                continue
             # Nothing breaks in the opening, so a shielded run there would make specials for ever.
             barred = self.opening and any(map(self._shielded, cells))
             cell = self._place_for(group, move)
@@ -90,6 +109,8 @@ class Round:
         if "bomb" in enabled and crossings(group):
             return "*"
         if "line" in enabled and fours:
+            if self.rules["line_direction"] == "swipe" and self.swipe:
+                return self.swipe
             along = self.rules["line_direction"] == "along"
             return "-" if any(map(is_horizontal, fours)) == along else "|"
         return "^" if len(lines) < len(group) else None
@@ -109,47 +130,25 @@ class Round:
         reached = set(self.matched) | self.firing.blasted
         return {cell for cell in reached if cell in self.board.tiles and not self._shielded(cell)}
 
-    def _targets(self):
-        """The cells that a propeller draws from."""
-        board = self.board
-        free = board.cells - set(self.matched) - self.firing.blasted
-        layers = {
-            (cell, element["name"])
-            for _, cell, element in self._exposed()
-            if cell in free and "blast" in element["hit_by"]
-        }
-        tiles = {cell for cell in free if cell in board.tiles and not self._shielded(cell)}
-        elements, colors = self.goals.elements_needed(), self.goals.colors_needed()
-        return (
-            {cell for cell, name in layers if name in elements}
-            or {cell for cell, _ in layers}
-            or {cell for cell in tiles if board.shown_color(cell) in colors}
-            or tiles
-        )
-
-    def _exposed(self):
-        """The (slot, cell, properties) of each element that a hit can reach."""
-        return [
-            (slot, cell, self.board.element(slot, cell))
-            for slot in SLOTS
-            for cell in self.board.slots[slot]
-            if not self.opening and not self.board.shielded(cell, slot)
-        ]
-
-    def _elements_hit(self):
-        return [(slot, cell) for slot, cell, it in self._exposed() if self._has_cause(it, cell)]
-
-    def _has_cause(self, element, cell):
-        def run_through(other):
-            return other in self.matched and element["color"] in ("any", self.matched[other])
-
-        applies = {
-            "match": run_through(cell),
-            "neighbor": any(run_through(other) for other in beside(cell)),
-            "blast": cell in self.firing.blasted,
-        }
-        return any(applies[cause] for cause in element["hit_by"])
+    def _targets(self, paints):
+        """The cells that the next target is drawn from."""
+        free = self.board.cells - set(self.matched) - self.firing.reached
+        tiles = {cell for cell in free if cell in self.board.tiles and not self._shielded(cell)}
+        if self.opening:
+            return tiles
+        painted = set(filter(self._takes_paint, free)) if paints else set()
+        return self.targets.first_class(free, tiles, painted)
 
     def _takes_paint(self, cell):
-        bare = cell not in self.board.slots["floor"]
-        return bare and not self.opening and not self.board.shielded(cell, "floor")
+        no_floor = cell not in self.board.slots["floor"]
+        if self.opening or not no_floor:
+            return False
+        under = self.board.elements[self.board.paint()]["paints_under"]
+        return under or not self.board.under_shield(cell, "floor")
+
+
+def _turn(group):
+    """Groups go in the fill order of a crossing, or of the top left of a four or a square."""
+    marks = crossings(group) | {min(run) for run in group if len(run) >= 4}
+    r, c = fill_order(marks or group[0])[0]
+    return c, -r

@@ -6,26 +6,38 @@
 from tests.reference import match3
 
 
+def joined(rules, a, b):
+    """Whether two cells side by side are neighbors for runs, groups and what those hit."""
+    return not (rules["walls_stop_runs"] and frozenset((a, b)) in rules["walls"])
+
+
+def neighbors(rules, cell):
+    return {other for other in match3.beside(cell) if joined(rules, cell, other)}
+
+
 def runs_through(rules, shown, cell):
     """The runs through this cell that match by themselves."""
     if rules["input"] == "tap":
         return set()
     squares = _squares_through(shown, cell) if "propeller" in rules["specials"] else set()
-    return match3.runs_through(shown, cell) | squares
+    whole = {x for x in squares if all(len(neighbors(rules, corner) & x) == 2 for corner in x)}
+    lines = match3.runs_through(shown, cell)
+    parts = {connected(rules, {x: shown[x] for x in line}, cell) for line in lines}
+    return {part for part in parts if len(part) >= 3} | whole
 
 
 def find_runs(rules, shown):
     return {run for cell in shown for run in runs_through(rules, shown, cell)}
 
 
-def connected(shown, start):
+def connected(rules, shown, start):
     """The cells that one color joins to this one."""
     group, waiting = set(), [start]
     while waiting:
         cell = waiting.pop()
         if cell not in group and shown[start] and shown.get(cell) == shown[start]:
             group.add(cell)
-            waiting += match3.beside(cell)
+            waiting += neighbors(rules, cell)
     return frozenset(group)
 
 

@@ -1,13 +1,21 @@
-"""Candy Match 3 Kit: `N.json`."""
+"""Candy Match 3 Kit: `N.json`, and `../game_configuration.json` for its scores."""
 
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import Field, grid_rules, in_rows, read_json
-from simtiles.builtin.match3.level.layout import SIDE_LENGTHS
+from simtiles.builtin.match3.formats.unity import (
+    NO_LIMIT,
+    Field,
+    board_side,
+    grid_rules,
+    in_rows,
+    inside,
+    read_json,
+)
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.game import LevelFile, LevelFormat
+from simtiles.core.text import Grid, write_cell
 
 _COLORS = dict(zip(("Blue", "Green", "Orange", "Purple", "Red", "Yellow"), LETTERS, strict=False))
 _SPECIALS = {"HorizontalStriped": "-", "VerticalStriped": "|", "Wrapped": "*"}
@@ -30,17 +38,35 @@ _ELEMENTS = {"None": ".", "Ice": "ice", "Honey": "honey", "Syrup1": "syrup", "Sy
 # For each class of goal with an amount: the field that names its subject, and what that means.
 _COUNTED = {
     "CollectCandyGoal": ("candyType", _COLORS),
-    "CollectElementGoal": ("elementType", {"Ice": "ice", "Honey": "honey", "Syrup1": "syrup"}),
+    "CollectElementGoal": (
+        "elementType",
+        {"Ice": "ice", "Honey": "honey", "Syrup1": "syrup", "Syrup2": "thick_syrup"},
+    ),
     "CollectSpecialBlockGoal": ("specialBlockType", _BLOCKS),
     "CollectCollectableGoal": ("collectableType", _COLLECTABLES),
+}
+_LEVEL_FIELDS = "width height tiles limitType limit goals availableColors collectableChance"
+_IDLE_LEVEL_FIELDS = (
+    "id score1 score2 score3 awardSpecialCandies awardedSpecialCandyType availableBoosters"
+)
+_SETTINGS = "../game_configuration.json"
+_IDLE_SETTINGS = (
+    "maxLives timeToNextLife livesRefillCost initialCoins numExtraMoves extraMovesCost "
+    "numExtraTime extraTimeCost ingameBoosterAmount ingameBoosterCost rewardedAdCoins iapItems "
+    "adsGameIdIos adsGameIdAndroid adsTestMode dailyBonus spinWheelItems spinWheelCost "
+    "spinWheelCostIncrement defaultZoomLevel defaultCanvasScalingMatch resolutionOverrides"
+)
+# For each class of score override, the types that it can name.
+_SCORED = {
+    "TileScore": ("NormalCandy", "SpecialCandy", "SpecialBlock", "Collectable"),
+    "ElementScore": tuple(_ELEMENTS),
 }
 
 
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_json(file.text)
-    columns, rows = (
-        level[key].number(SIDE_LENGTHS[0], SIDE_LENGTHS[-1]) for key in ("width", "height")
-    )
+    columns, rows = board_side(level["width"]), board_side(level["height"])
+    level.allow(_LEVEL_FIELDS, _IDLE_LEVEL_FIELDS)
     if len(tiles := level["tiles"].items()) != rows * columns:
         raise level["tiles"].error(f"{columns} by {rows} needs {rows * columns}, not {len(tiles)}")
     board, cover, floor = (list(layer) for layer in zip(*map(_cell, tiles), strict=True))
@@ -49,11 +75,49 @@ def _read(file: LevelFile) -> dict[str, Any]:
     rules: dict[str, Any] = {limit: level["limit"].number(1), "colors": len(_COLORS)}
     if len(dealt) < len(_COLORS):
         rules["color_weights"] = [int(letter in dealt) for letter in _COLORS.values()]
-    rules |= grid_rules(
-        board=in_rows(board, columns), cover=in_rows(cover, columns), floor=in_rows(floor, columns)
-    )
+    if "steel" in board:
+        rules["exits"] = _exits(in_rows(board, columns))
     rules["goals"] = goals = _goals(level["goals"], board)
+    scores = _scores(file)
+    if "thick_syrup" in goals.get("clear", {}) or scores["Syrup2"] != scores["Syrup1"]:
+        floor = ["thick_syrup" if name == "syrup2" else name for name in floor]
+    rules |= grid_rules(
+        board=_with_runs_dormant(in_rows(board, columns)),
+        cover=in_rows(cover, columns),
+        floor=in_rows(floor, columns),
+    )
     return rules | _spawn_rules(level, goals.get("clear", {}), Counter(board))
+
+
+def _exits(board: Grid) -> list[str]:
+    """Each column's lowest cell, but for the unbreakables at its foot."""
+    lowest = {
+        column: row
+        for row, tokens in enumerate(board)
+        for column, token in enumerate(tokens)
+        if token not in (GAP, "steel")
+    }
+    return [write_cell((row, column)) for column, row in sorted(lowest.items())]
+
+
+def _with_runs_dormant(board: Grid) -> Grid:
+    """The kit does not look for runs until the first move, so those placed by hand wait for it."""
+    colors = {
+        (row, column): token[0]
+        for row, tokens in enumerate(board)
+        for column, token in enumerate(tokens)
+        if token.rstrip("-|*") in _COLORS.values()
+    }
+    dormant = set()
+    for (row, column), color in colors.items():
+        for down, right in ((0, 1), (1, 0)):
+            line = [(row + down * step, column + right * step) for step in range(3)]
+            if all(colors.get(cell) == color for cell in line):
+                dormant.update(line)
+    return [
+        [token + "+dormant" * ((row, column) in dormant) for column, token in enumerate(tokens)]
+        for row, tokens in enumerate(board)
+    ]
 
 
 def _class_of(field: Field, known: Mapping[str, Any]) -> str:
@@ -67,7 +131,9 @@ def _cell(tile: Field) -> tuple[str, str, str]:
     """Its piece, cover and floor."""
     if tile.value == "null":
         return "_", ".", "."
-    if (kind := _class_of(tile, _TILES)) == "HoleTile":
+    kind = _class_of(tile, _TILES)
+    tile.allow("$type type elementType")
+    if kind == "HoleTile":
         return GAP, ".", "."
     piece, element = tile["type"].choice(_TILES[kind]), tile["elementType"].choice(_ELEMENTS)
     return (piece, element, ".") if element == "ice" else (piece, ".", element)
@@ -80,13 +146,16 @@ def _goals(wanted: Field, board: list[str]) -> dict[str, Any]:
             goal, dict.fromkeys(("ReachScoreGoal", "DestroyAllChocolateGoal", *_COUNTED))
         )
         if kind == "ReachScoreGoal":
+            goal.allow("$type score")
             goals["score"] = max(goals.get("score", 0), goal["score"].number())
         elif kind == "DestroyAllChocolateGoal":
+            goal.allow("$type")
             if "chocolate" not in board:
                 raise goal.error("it wants all chocolate gone, and there is none to destroy")
             goals.setdefault("clear", {})["chocolate"] = "all"
         else:
             key, subjects = _COUNTED[kind]
+            goal.allow(f"$type amount {key}")
             subject, amount = goal[key].choice(subjects), goal["amount"].number()
             counts = goals.setdefault("collect" if subjects is _COLORS else "clear", {})
             if counts.get(subject) != "all":  # two goals for one thing read the same count
@@ -97,13 +166,44 @@ def _goals(wanted: Field, board: list[str]) -> dict[str, Any]:
 
 
 def _spawn_rules(level: Field, wanted: dict[str, Any], placed: Counter[str]) -> dict[str, Any]:
-    spawn = {}
-    for name in _COLLECTABLES.values():
-        if (owed := wanted.get(name, 0) - placed[name]) > 0:
-            percent = min(level["collectableChance"].number(0, 100) + 1, 100)
-            allowed = {"total": owed, "count": min(owed, 256), "chance": percent / 100}
-            spawn[name] = {"piece": name, **allowed}
-    return {"spawn": spawn} if spawn else {}
+    """One chance for any collectable, which is then drawn from those that are still owed."""
+    owed = Counter({name: wanted.get(name, 0) for name in _COLLECTABLES.values()}) - placed
+    if not owed:
+        return {}
+    piece = list(owed.elements()) if len(owed) > 1 else min(owed)
+    percent = min(level["collectableChance"].number(0, 100) + 1, 100)  # a roll of 0 passes too
+    allowed = {"total": owed.total(), "count": NO_LIMIT, "chance": percent / 100}
+    return {"spawn": {"collectables": {"piece": piece, **allowed}}}
+
+
+def _scores(file: LevelFile) -> dict[str, int]:
+    """The points for each type of tile and of element."""
+    types = [name for names in _SCORED.values() for name in names]
+    if (text := file.read_beside(_SETTINGS)) is None:
+        return dict.fromkeys(types, 10)
+    with inside(_SETTINGS):
+        settings = read_json(text)
+        settings.allow("defaultTileScore scoreOverrides", _IDLE_SETTINGS)
+        scores = dict.fromkeys(types, settings["defaultTileScore"].number(0, 10**6))
+        overrides = settings.get("scoreOverrides")
+        for override in reversed(overrides.items() if overrides else []):  # the first one counts
+            names = _SCORED[_class_of(override, _SCORED)]
+            override.allow("$type type score")
+            subject = override["type"].choice({name: name for name in names})
+            scores[subject] = override["score"].number(0, 10**6)
+    return scores
+
+
+def _score_rules(file: LevelFile) -> dict[str, Any]:
+    scores = _scores(file)
+    types = {"ice": "Ice", "honey": "Honey", "syrup": "Syrup1", "thick_syrup": "Syrup2"}
+    types |= dict.fromkeys(("marshmallow", "chocolate"), "SpecialBlock")
+    types |= dict.fromkeys(_COLLECTABLES.values(), "Collectable")
+    return {
+        "tile_score": scores["NormalCandy"],
+        "special_score": scores["SpecialCandy"] - scores["NormalCandy"],
+        "elements": {name: {"score": scores[kind]} for name, kind in types.items()},
+    }
 
 
 FORMAT = LevelFormat(
@@ -111,20 +211,38 @@ FORMAT = LevelFormat(
     {
         "gravity": "flow",
         "slide": "off",
-        "tile_score": 10,
         "special_seconds": 0,
+        "count_made": True,
+        "specials_per_round": 1,
+        "run_with_special": "only_fires",
+        "line_direction": "swipe",
         "bomb_shape": "square",
         "bomb_radius": 1,
         "pairs": "modern",
+        "pairs_chain": False,
+        "blasts": {"parallel_lines": {"rows": [-1, 0, 1]}},
+        "blasted_rainbow": "removed",
+        "refill_avoids": "runs_from_left",
         "dead_board": "redeal",
         "elements": {
-            "ice": {"like": "lock", "shields": False, "falls": True, "score": 10},
-            "honey": {"like": "jelly", "score": 10},
-            "syrup": {"like": "jelly", "score": 10},
-            "marshmallow": {"like": "crate", "score": 10},
-            "chocolate": {"score": 10},
+            "ice": {"like": "lock", "shields": False, "falls": True},
+            "honey": {"like": "jelly", "hit_by": ["removal"]},
+            "syrup": {"like": "honey"},
+            "thick_syrup": {"like": "syrup", "on_break": {"place": "syrup"}},
+            "marshmallow": {"like": "crate"},
+            "chocolate": {
+                "calm_after_blast": True,
+                "on_calm": {"place": "chocolate", "where": "beside", "pick": "sideways"},
+            },
             "cherry": {"like": "fruit"},
             "watermelon": {"like": "fruit"},
+            "dormant": {
+                "slot": "rider",
+                "hides": True,
+                "hit_by": [],
+                "on_move": {"damage": "dormant"},
+            },
         },
     },
+    read_defaults=_score_rules,
 )

@@ -2,10 +2,18 @@
 
 import re
 from collections import Counter
-from math import ceil
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import grid_rules, inside, read_asset
+from simtiles.builtin.match3.formats.unity import (
+    CLOCK,
+    NO_LIMIT,
+    SPLASHED,
+    SPREADS_OFF_FLOORS,
+    clock_rule,
+    grid_rules,
+    inside,
+    read_asset,
+)
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
@@ -43,8 +51,11 @@ def _read(file: LevelFile) -> dict[str, Any]:
     rules |= grid_rules(board=board, cover=cover, floor=floor)
     name = f"../Targets/Level{file.name}.asset"
     asset = file.read_beside(name)
-    goals = _header_goals(headers) if asset is None else _asset_goals(asset, name)
-    return rules | _goal_rules(goals, floor, limit / _SECONDS_A_MOVE if timed else limit)
+    goals = _header_goals(headers, floor) if asset is None else _asset_goals(asset, name)
+    rules |= _goal_rules(goals, floor, limit, limit // _SECONDS_A_MOVE if timed else limit)
+    if timed:
+        rules["spawn"]["time"] = clock_rule(1 / 28, 1 / 28)
+    return rules
 
 
 def _split(text: str) -> tuple[dict[str, list[int]], Lines]:
@@ -96,10 +107,10 @@ def _grids(lines: Lines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
     return board, cover, [[_FLOORS[cell[0]] for cell in cells] for _, cells in lines]
 
 
-def _header_goals(headers: dict[str, list[int]]) -> list[Goal]:
+def _header_goals(headers: dict[str, list[int]], floor: Grid) -> list[Goal]:
     (mode,), goals = headers["MODE"], [(_SCORE, None, headers["STARS"][0])]
     if mode == _JELLY:
-        return [*goals, (_JELLY, None, 10**6)]
+        return [*goals, (_JELLY, None, _layers(floor))]
     if mode > _JELLY:
         raise InputError(f"MODE {mode} is unknown; use 0 to 3")
     wanted = zip(headers.get("COLLECT ITEMS", ()), headers.get("COLLECT COUNT", ()), strict=False)
@@ -109,7 +120,8 @@ def _header_goals(headers: dict[str, list[int]]) -> list[Goal]:
 def _asset_goals(text: str, name: str) -> list[Goal]:
     goals: list[Goal] = []
     with inside(name):
-        for target in read_asset(text)["targets"]["array"].items():
+        for target in read_asset(text, "targets")["array"].items():
+            target.allow("type icon color count targetCount", idle="guiObj")
             mode = target["type"].number(0, _JELLY)
             count = (target.get("targetCount") or target["count"]).number()
             if mode == _INGREDIENTS:  # only its picture tells one from the other
@@ -120,7 +132,7 @@ def _asset_goals(text: str, name: str) -> list[Goal]:
     return goals
 
 
-def _goal_rules(wanted: list[Goal], floor: Grid, moves: float) -> dict[str, Any]:
+def _goal_rules(wanted: list[Goal], floor: Grid, limit: int, moves: int) -> dict[str, Any]:
     goals: dict[str, Any] = {}
     fruits: Counter[Any] = Counter()
     for mode, subject, count in (goal for goal in wanted if goal[2] > 0):
@@ -129,29 +141,28 @@ def _goal_rules(wanted: list[Goal], floor: Grid, moves: float) -> dict[str, Any]
         elif mode == _COLLECT:
             if not 0 <= subject < len(LETTERS):
                 raise InputError(f"there is no color {subject} to collect; use 0 to 7")
-            collect = goals.setdefault("collect", {})  # a tile counts toward one target only
-            collect[LETTERS[subject]] = collect.get(LETTERS[subject], 0) + count
+            collect = goals.setdefault("collect", {})  # a tile counts toward every target
+            collect[LETTERS[subject]] = max(collect.get(LETTERS[subject], 0), count)
         elif mode == _INGREDIENTS:
             fruits[subject] += count
-        elif jelly := _jelly_goal(floor, count):
-            goals.setdefault("clear", {})["jelly"] = jelly
+        elif count == _layers(floor):
+            goals.setdefault("clear", {})["jelly"] = "all"
+        else:
+            goals["hits"] = {"jelly": count}
     if len(fruits) > len(_FRUITS):
         raise InputError(f"it wants {len(fruits)} kinds of ingredient; use at most {len(_FRUITS)}")
     spawn = {}
     for name, count in zip(_FRUITS, fruits.values(), strict=False):
         goals.setdefault("clear", {})[name] = count
-        allowed = {"least": 1, "total": count, "count": min(count, 256)}
-        spawn[name] = {"piece": name, **allowed, "chance": round(min(1 / moves, 1), 4)}
-    return {"goals": goals} | ({"spawn": spawn} if spawn else {})
+        # A tile is one with a chance of 1 in what is left of the limit, in the deal too.
+        chance = round(1 / limit, 6)
+        chances = {"chance": chance, "deal_chance": chance, "due": moves}
+        spawn[name] = {"piece": name, "total": count, "count": NO_LIMIT, **chances}
+    return {"goals": goals, "spawn": spawn}
 
 
-def _jelly_goal(floor: Grid, layers_wanted: int) -> int | str:
-    """The kit counts layers and we count cells, so a part of the jelly is the same share of it."""
-    found = Counter(text for row in floor for text in row)
-    cells, layers = found["jelly"] + found["jelly2"], found["jelly"] + 2 * found["jelly2"]
-    if layers_wanted >= layers:
-        return "all" if cells else 0
-    return ceil(layers_wanted * cells / layers)
+def _layers(floor: Grid) -> int:
+    return sum(row.count("jelly") + 2 * row.count("jelly2") for row in floor)
 
 
 FORMAT = LevelFormat(
@@ -159,17 +170,23 @@ FORMAT = LevelFormat(
     {
         "gravity": "flow",
         "tile_score": 10,
+        "count_made": True,
         "special_seconds": 0,
-        "line_direction": "across",
+        "line_direction": "swipe",
         "bomb_shape": "square",
         "bomb_radius": 1,
         "pairs": "modern",
-        "dead_board": "redeal",
+        "blasted_rainbow": "stays",
+        "rainbow_only_makes": ["line", "bomb"],
+        "refill_avoids": "mirrored",
+        "dead_board": "redeal_plain",
         "elements": {
-            "jelly": {"score": 100},
-            "crate": {"score": 100},
-            "chocolate": {"score": 100},
-            "lock": {"score": 100, "shields": False},
+            "jelly": {"score": 100, "hit_by": ["removal"]},
+            "crate": {"score": 100, **SPLASHED},
+            "chocolate": {"score": 100, **SPLASHED, **SPREADS_OFF_FLOORS},
+            "lock": {"score": 100, "shields": False, "falls": True, "spares_floor": True},
+            "clock": CLOCK,
+            "fruit": {"score": 10},
             "nut": {"like": "fruit"},
         },
     },

@@ -5,13 +5,27 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from simtiles.core.errors import InputError
 from simtiles.core.text import Grid
 
 T = TypeVar("T")
+NO_LIMIT = 256  # a spawn rule's greatest allowance
+# Blocks that break beside any tile that goes, and spreaders that keep off floors.
+SPLASHED = {"hit_by": ["neighbor", "blast", "splash", "rainbow_splash"]}
+SPREADS_OFF_FLOORS = {"on_calm": {"place": "chocolate", "where": "beside", "on_floors": False}}
+CLOCK = {"slot": "rider", "on_break": {"add_seconds": 5}}
 _MAX_DEPTH = 40
+# What Unity itself writes at the top of every asset.
+_UNITY_FIELDS = (
+    "m_ObjectHideFlags m_CorrespondingSourceObject m_PrefabInstance m_PrefabAsset m_GameObject "
+    "m_PrefabParentObject m_PrefabInternal m_Enabled m_EditorHideFlags m_Script m_Name "
+    "m_EditorClassIdentifier serializedVersion"
+)
+_UNSET = re.compile(r"-?[0.]*|false|null")
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*"?)|,(?=\s*[]}])')
 
 
 @dataclass(frozen=True)
@@ -51,6 +65,35 @@ class Field:
             raise self.error(f"{text[:20]!r} will not do; write a whole number, {least} to {most}")
         return int(text)
 
+    def share(self) -> float:
+        text = self.text()
+        if not (re.fullmatch(r"[0-9]+(\.[0-9]+)?([eE]-[0-9]+)?", text) and float(text) <= 1):
+            raise self.error(f"{text[:20]!r} will not do; write a number from 0 to 1")
+        return float(text)
+
+    def flag(self, key: str) -> bool:
+        """A switch that older versions may lack."""
+        found = self.get(key)
+        return bool(found and found.number(0, 1))
+
+    def is_set(self) -> bool:
+        """Whether it holds anything but the zeros and blanks that Unity gives a new field."""
+        if isinstance(self.value, str):
+            return not _UNSET.fullmatch(self.text().lower())
+        parts = self.value.values() if isinstance(self.value, dict) else self.value
+        return any(part.is_set() for part in parts)
+
+    def allow(self, read: str, idle: str = "") -> None:
+        """Refuse any field that is set, but for those that we read or that do not affect play."""
+        if not isinstance(self.value, dict):
+            raise self.error(f"it should hold fields, such as {read.split()[0]}")
+        for key, field in self.value.items():
+            if key not in _names(read, idle) and field.is_set():
+                raise field.error(
+                    "we do not play this field, and it may change play; if it does not, "
+                    "take it out of a copy of the file"
+                )
+
     def choice(self, meanings: Mapping[str, T]) -> T:
         for word, meaning in meanings.items():
             if word.lower() == self.text().lower():
@@ -59,16 +102,26 @@ class Field:
         raise self.error(f"{self.text()[:60]!r} is unknown, and may change play; we know {known}")
 
 
-def read_asset(text: str) -> Field:
-    """The fields of a ScriptableObject."""
+@cache
+def _names(*lists: str) -> frozenset[str]:
+    return frozenset(" ".join(lists).lower().split())
+
+
+def read_asset(text: str, key: str, remedy: str = "save it again from the editor") -> Field:
+    """The one field of a ScriptableObject that holds its data."""
     # Unity's own tags say nothing that a level needs. Lines keep their numbers.
     asset = _read_fields(re.sub(r"(?m)^(%|---).*$", "", text))
     if not isinstance(asset.value, dict) or asset.get("MonoBehaviour") is None:
         raise InputError("line 1: this is no Unity asset; have Unity serialize assets as text")
-    return asset["MonoBehaviour"]
+    if (data := asset["MonoBehaviour"].get(key)) is None:
+        raise InputError(f"line 1: it has no {key}; {remedy}")
+    asset["MonoBehaviour"].allow(key, _UNITY_FIELDS)
+    return data
 
 
 def read_json(text: str) -> Field:
+    # The kits' parser takes a comma before a closing bracket.
+    text = _STRING_OR_LAST_COMMA.sub(lambda found: found[1] or "", text)
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
@@ -118,6 +171,16 @@ def inside(file: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+
+
+def board_side(field: Field) -> int:
+    return field.number(3, 16)
+
+
+def clock_rule(chance: float, deal_chance: float) -> dict[str, Any]:
+    """The spawn rule of timed levels, for tiles that add seconds."""
+    chances = {"chance": round(chance, 4), "deal_chance": round(deal_chance, 4)}
+    return {"piece": ".+clock", "count": NO_LIMIT, **chances}
 
 
 def in_rows(cells: list[str], columns: int) -> Grid:

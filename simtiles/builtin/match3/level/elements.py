@@ -1,112 +1,122 @@
-"""Elements: as a scenario declares them, and with their defaults filled in."""
+"""Elements and their properties.
 
-import json
+A property that is a switch or a whole number reaches kernels as `element.NAME`. A switch is also
+the set `level.having.NAME`, and the set `level.lacking.NAME`.
+"""
+
 import re
-import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from simtiles.builtin.match3.level.triggers import (
-    OCCASIONS,
-    Effects,
-    Trigger,
-    read_trigger,
-    tokens_in,
-)
+from simtiles.builtin.match3.level.declaring import table_of, word, words_of
+from simtiles.builtin.match3.level.effects import OCCASIONS, Effects, Trigger, TriggerTables
 from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
-from simtiles.core.errors import RuleError, suggest
+from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, setting
 
-MAX_ELEMENTS, MAX_LAYERS, MAX_DECLARED = 16, 99, 200
-Slot = Literal["floor", "piece", "rider", "cover"]  # from the bottom
-Cause = Literal["match", "neighbor", "blast"]
-
-# A goal takes its element's name, so an element cannot have another goal's.
-_TAKEN = re.compile(f"[{LETTERS}x_]|score|collect|crates|paint|(fire|pair|unmet|bottleneck)_.*")
-_SHARED = {"layers": 1, "hit_by": ["match", "blast"], "color": "any", "score": 0, "tint": ""}
-_SHARED |= dict.fromkeys(("worth", *OCCASIONS))
-_FIXED = _SHARED | {"shields": True, "falls": False, "swaps": False}
-_PIECE = {"stops_lines": False, "exits": False, "endless": False, "size": [1, 1]}
-# A slot has only the properties that it has a default for.
-_DEFAULTS: dict[str, dict[str, Any]] = {
-    "floor": _SHARED | {"endless": False, "paints": False},
-    "piece": _FIXED | {"hit_by": ["neighbor", "blast"]} | _PIECE,
-    "rider": _SHARED
-    | {"shields": False, "falls": True, "swaps": True, "hides": False, "fuse": False},
-    "cover": _FIXED | {"hides": False},
-}
+MAX_ELEMENTS, MAX_LAYERS = 16, 99
+Slot = Literal["buried", "floor", "piece", "rider", "cover"]  # from the bottom
+Cause = Literal[
+    "match", "neighbor", "blast", "splash", "rainbow_splash", "swap", "collect", "removal"
+]
+SLOTS: tuple[Slot, ...] = get_args(Slot)
+CAUSES: tuple[Cause, ...] = get_args(Cause)
+_ABOVE_GROUND = SLOTS[1:]
 
 
-class Declaration(Partial):
-    """An element. What is left out comes from `like`, or from the built-in one, or its slot."""
+def _letter(color: Any) -> Any:
+    if color not in (*LETTERS, "any"):
+        raise ValueError('give a letter from a to h, or "any"; any letter may stand for it')
+    return color
 
-    like: str | None = setting(None, "an element to start from", names="elements")
-    slot: Slot | None = setting(None, "where in a cell it lies")
-    layers: int | None = setting(None, "its layers, where a token gives none", 1, MAX_LAYERS)
-    hit_by: list[Cause] | None = setting(None, "what takes a layer; [] is unbreakable")
-    color: Literal[Letter, "any"] | None = setting(None, "only runs of this color count")
-    shields: bool | None = setting(None, "nothing beneath it is hit")
-    falls: bool | None = setting(None, "whether it, or the piece that it is on, falls")
-    swaps: bool | None = setting(None, "whether it, or the piece that it is on, swaps")
-    hides: bool | None = setting(None, "the tile beneath has no color")
-    stops_lines: bool | None = setting(None, "a line's blast goes no further")
-    exits: bool | None = setting(None, "it leaves the board at an exit")
-    score: int | None = setting(None, "points for each layer taken", 0, 10**6)
-    fuse: bool | None = setting(None, "its number is moves, and the game is lost at 0")
-    endless: bool | None = setting(None, "it never runs out; each hit counts as one broken")
-    size: list[Annotated[int, Field(ge=1, le=16)]] | None = setting(None, "its [rows, columns]")
-    paints: bool | None = setting(None, "runs and specials on it spread it")
-    on_hit: Effects | None = setting(None, "when it loses a layer")
-    on_break: Effects | None = setting(None, "when it loses its last, or goes with its tile")
-    on_move: Effects | None = setting(None, "after a move, for each that is not shielded")
-    on_calm: Effects | None = setting(None, "once, after a move in which none lost a layer")
-    worth: float | None = setting(None, "a layer's worth to bots; 1 is a goal's", -1000, 1000)
-    tint: str | None = setting(None, 'its color in pictures, like "#c08a4a"')
 
-    @field_validator("color", mode="before")
-    @classmethod
-    def _is_a_letter(cls, color: Any) -> Any:
-        if isinstance(color, str) and color.strip().lower() not in (*LETTERS, "any"):
-            raise ValueError('give a letter from a to h, or "any"; any letter may stand for it')
-        return color
+def _css_color(tint: str) -> str:
+    if not re.fullmatch("#[0-9a-f]{6}", tint):
+        raise ValueError('write it as in CSS, like "#c08a4a"')
+    return tint
 
-    @field_validator("tint")
-    @classmethod
-    def _is_a_color(cls, tint: str | None) -> str | None:
-        if tint is not None and not re.fullmatch("#[0-9a-f]{6}", tint):
-            raise ValueError('write it as in CSS, like "#c08a4a"')
-        return tint
+
+def _property(default: Any, meaning: str, slots: Any = _ABOVE_GROUND, **about: Any) -> Any:
+    """Only `slots` have it. They may be a table, of each one's own default."""
+    defaults = slots if isinstance(slots, dict) else dict.fromkeys(slots, default)
+    return word(default, meaning, defaults=defaults, **about)
+
+
+def _trigger(meaning: str, slots: Any = _ABOVE_GROUND) -> Any:
+    return _property(None, meaning, slots, typed=TriggerTables)
 
 
 @dataclass(frozen=True)
 class Element:
     name: str
     slot: Slot
-    layers: int
-    hit_by: tuple[Cause, ...]
-    color: str
-    score: int
-    tint: str
-    shields: bool = False
-    falls: bool = True
-    swaps: bool = True
-    hides: bool = False
-    stops_lines: bool = False
-    exits: bool = False
-    fuse: bool = False
-    endless: bool = False
-    size: tuple[int, ...] = (1, 1)
-    paints: bool = False
-    on_hit: Trigger | None = None
-    on_break: Trigger | None = None
-    on_move: Trigger | None = None
-    on_calm: Trigger | None = None
-    worth: float | None = None
+    layers: int = _property(1, "its layers, where a token gives none", least=1, most=MAX_LAYERS)
+    hit_by: tuple[Cause, ...] = _property(
+        (),
+        "what takes a layer; [] is unbreakable",
+        dict.fromkeys(_ABOVE_GROUND, ("match", "blast")) | {"piece": ("neighbor", "blast")},
+        typed=list[Cause],
+    )
+    color: str = _property(
+        "any",
+        "only runs, splashes and collected tiles of this color count",
+        typed=Annotated[Literal[Letter, "any"], BeforeValidator(_letter)],
+    )
+    needs: tuple[str, ...] = _property(
+        (),
+        "a layer for each of these colors, which a run of it takes",
+        ["piece"],
+        typed=list[Letter],
+    )
+    shields: bool = _property(
+        False, "nothing beneath it is hit", {"piece": True, "rider": False, "cover": True}
+    )
+    falls: bool = _property(
+        True,
+        "whether it, or the piece that it is on, falls",
+        {"piece": False, "rider": True, "cover": False},
+    )
+    swaps: bool = _property(
+        True,
+        "whether it, or the piece that it is on, swaps",
+        {"piece": False, "rider": True, "cover": False},
+    )
+    hides: bool = _property(False, "the tile beneath has no color", ["rider", "cover"])
+    stops_lines: bool = _property(False, "a line's blast goes no further", ["piece"])
+    exits: bool = _property(False, "it leaves the board at an exit", ["piece"])
+    score: int = _property(0, "points for each layer taken", SLOTS, least=0, most=10**6)
+    fuse: bool = _property(False, "its number is moves, and the game is lost at 0", ["rider"])
+    endless: bool = _property(
+        False, "it never runs out; each hit counts as one broken", ["floor", "piece"]
+    )
+    renews: bool = _property(False, "when it breaks it stays, with all its layers again")
+    size: tuple[int, ...] = _property(
+        (1, 1),
+        "its [rows, columns]",
+        ["buried", "piece"],
+        typed=list[Annotated[int, Field(ge=1, le=16)]],
+    )
+    paints: bool = _property(False, "runs and specials on it spread it", ["floor"])
+    paints_under: bool = _property(False, "it also spreads to cells that are shielded", ["floor"])
+    spares_floor: bool = _property(False, "the floor beneath it is not hit", ["cover"])
+    calm_after_blast: bool = _property(False, "only a run beside it holds back its on_calm")
+    on_hit: Trigger | None = _trigger("when it loses a layer")
+    on_break: Trigger | None = _trigger("when it loses its last, or goes with its tile", SLOTS)
+    on_move: Trigger | None = _trigger("after a move, for each that is not shielded")
+    on_calm: Trigger | None = _trigger("once, after a move in which none lost a layer")
+    on_expire: Trigger | None = _trigger("when a fuse runs out, in place of losing", ["rider"])
+    worth: float | None = _property(
+        None, "a layer's worth to bots; 1 is a goal's", SLOTS, least=-1000, most=1000
+    )
+    tint: str = _property(
+        "",
+        'its color in pictures, like "#c08a4a"',
+        SLOTS,
+        typed=Annotated[str, AfterValidator(_css_color)],
+    )
 
     def __hash__(self) -> int:
         return hash(self.name)  # much quicker than that of every field
@@ -124,139 +134,64 @@ class Element:
     def triggers(self) -> dict[str, Trigger]:
         return {when: trigger for when in OCCASIONS if (trigger := getattr(self, when))}
 
-
-@cache
-def built_in() -> dict[str, Declaration]:
-    tables = tomllib.loads(files(__package__).joinpath("elements.toml").read_text("utf-8"))
-    return {name: Declaration(**table) for name, table in tables["elements"].items()}
-
-
-class Catalog:
-    """What the tokens of one set of rules can name."""
-
-    def __init__(self, declared: Mapping[str, Declaration], special_colors: bool) -> None:
-        self.special_colors = special_colors
-        if len(declared) > MAX_DECLARED:
-            raise RuleError("elements", f"declare at most {MAX_DECLARED} elements")
-        self._declared, self._resolved = declared, dict[str, Element]()
-        self.names = [*built_in(), *(name for name in declared if name not in built_in())]
-        for name in declared:
-            _check_name(name)
-            self.find(name, f"elements.{name}")
-
-    def find(self, name: str, key: str, where: str = "") -> Element:
-        """`key` and `where` say, for a message, what asked for it."""
-        if name not in self._resolved:
-            if name not in self.names:
-                raise RuleError(
-                    key,
-                    f"{where}there is no element {name[:40]!r}; {suggest(name, self.names)} "
-                    "(declare your own under `elements`)",
-                )
-            self._resolved[name] = self._resolve(name)
-        return self._resolved[name]
-
-    def properties(self, name: str) -> dict[str, Any]:
-        """All that an element's slot has, as a scenario would write it."""
-        given = self._given(name)
-        values = {key: given.get(key, value) for key, value in _DEFAULTS[given["slot"]].items()}
-        return {"slot": given["slot"]} | {k: v for k, v in values.items() if v not in (None, "")}
-
-    def _given(self, name: str, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
-        own = self._declared[name].model_dump() if name in self._declared else {}
-        parent, key = own.pop("like", None), f"elements.{name}.like"
-        if parent is None:
-            return _overlay(built_in()[name].model_dump() if name in built_in() else {}, own)
-        if parent not in self.names:
-            raise RuleError(key, f"there is no element {parent!r}; {suggest(parent, self.names)}")
-        if parent in (*heirs, name):
-            chain = " -> ".join((*heirs, name, parent))
-            raise RuleError(key, f"this goes in a circle ({chain}); give one of them a `slot`")
-        # Without a tint of its own it gets a new one, so that the two can be told apart.
-        inherited: dict[str, Any] = self._given(parent, (*heirs, name)) | {"tint": ""}
-        for when in inherited.keys() & OCCASIONS:
-            # What spreads itself has an heir that spreads itself.
-            tokens = [
-                re.sub(rf"\b{parent}(?=[0-9]*$)", name, t) for t in tokens_in(inherited[when])
-            ]
-            inherited[when] = inherited[when] | ({"place": tokens} if tokens else {})
-        return _overlay(inherited, own)
-
-    def _resolve(self, name: str) -> Element:
-        given = self._given(name)
-        if (slot := given.pop("slot", None)) is None:
-            raise RuleError(
-                f"elements.{name}.slot",
-                "this key is required; give floor, piece, rider or cover, or name another "
-                "element with `like`",
-            )
-        defaults = _DEFAULTS[slot]
-        for key in self._declared[name].model_dump() if name in self._declared else ():
-            if key not in ("like", "slot", *defaults):
-                slots = " or ".join(other for other, keys in _DEFAULTS.items() if key in keys)
-                raise RuleError(
-                    f"elements.{name}.{key}", f"only a {slots} has this, not a {slot}; remove it"
-                )
-        values = {key: given.get(key, default) for key, default in defaults.items()}
-        values |= {key: tuple(values[key]) for key in ("hit_by", "size") if key in values}
-        if values.get("fuse") or values.get("paints"):
-            values["hit_by"] = ()
-        for when in OCCASIONS:
-            values[when] = read_trigger(values[when] or {}, when, f"elements.{name}.{when}")
-        element = Element(name, slot, **values)
-        _check_breaks_runs(element)
-        _check_size(element)
-        for when, trigger in element.triggers.items():
-            if trigger.damage and trigger.damage not in self.names:
-                self.find(trigger.damage, f"elements.{name}.{when}.damage")
-        return element
+    @property
+    def effects(self) -> Iterator[Effects]:
+        """The tables of all its triggers."""
+        return (table for trigger in self.triggers.values() for table in trigger)
 
 
-def catalog_of(declared: Mapping[str, Declaration], special_colors: bool) -> Catalog:
-    """The levels of a pack mostly declare the same elements, and so can share one."""
-    key = json.dumps([(name, each.model_dump()) for name, each in declared.items()]), special_colors
-    if key not in _catalogs:
-        if len(_catalogs) >= _CATALOGS_HELD:
-            _catalogs.clear()
-        _catalogs[key] = Catalog(declared, special_colors)
-    return _catalogs[key]
-
-
-_CATALOGS_HELD = 256
-_catalogs: dict[tuple[str, bool], Catalog] = {}
-
-
-def _overlay(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    """A trigger changes key by key too."""
-    triggers = {
-        when: under[when] | over[when] for when in under.keys() & over.keys() & set(OCCASIONS)
+PROPERTIES = {each.name: each for each in words_of(Element)}
+SWITCHES = [name for name, each in PROPERTIES.items() if each.type is bool]
+NUMBERS = [name for name, each in PROPERTIES.items() if each.type is int]
+# For each slot, the properties that it has.
+DEFAULTS = {
+    slot: {
+        name: each.metadata["defaults"][slot]
+        for name, each in PROPERTIES.items()
+        if slot in each.metadata["defaults"]
     }
-    return under | over | triggers
+    for slot in SLOTS
+}
 
 
-def _check_size(element: Element) -> None:
-    key = f"elements.{element.name}.size"
-    if len(element.size) != 2:
-        raise RuleError(key, "give its rows and columns, like [2, 2]")
-    if element.is_large and (element.falls or element.swaps or element.exits):
-        raise RuleError(key, "a piece of several cells cannot fall, swap or exit; turn those off")
+class _Origin(Partial):
+    like: str | None = setting(None, "an element to start from", names="elements")
+    slot: Slot | None = setting(None, "where in a cell it lies")
 
 
-def _check_name(name: str) -> None:
-    if not re.fullmatch("[a-z_]{1,32}", name):
-        problem = "a name is up to 32 of the letters a to z and _, since digits give layers"
-    elif _TAKEN.fullmatch(name):
-        problem = "this name stands for a tile, a cell or a goal"
-    else:
-        return
-    raise RuleError("elements", f"{name[:40]!r} will not do: {problem}; rename it")
+class Declaration(table_of(Element, _Origin)):  # type: ignore[misc]
+    """An element. What is left out comes from `like`, or from the built-in one, or its slot."""
 
 
-def _check_breaks_runs(element: Element) -> None:
+def refuse_contradictions(element: Element) -> None:
+    for key, problem in _contradictions(element):
+        raise RuleError(f"elements.{element.name}.{key}", problem)
+
+
+def _contradictions(element: Element) -> Iterator[tuple[str, str]]:
+    lies_on_tile = element.slot in ("rider", "cover")
     any_match = "match" in element.hit_by and element.color == "any"
-    if element.slot in ("rider", "cover") and element.shields and not (element.hides or any_match):
-        raise RuleError(
-            f"elements.{element.name}.shields",
-            'a run beneath it could stand for ever; add "match" to hit_by with no `color`, '
-            "or set hides = true or shields = false",
-        )
+    if lies_on_tile and element.shields and not element.hides:
+        standing = "a run beneath it could stand for ever"
+        if not any_match:
+            remedy = 'add "match" to hit_by with no `color`, or set hides = true or shields = false'
+            yield "shields", f"{standing}; {remedy}"
+        if element.renews:
+            yield "renews", f"{standing}; set hides = true or shields = false"
+    if len(element.size) != 2:
+        yield "size", "give its rows and columns, like [2, 2]"
+    moves = element.falls or element.swaps or element.exits
+    if element.is_large and element.slot == "piece" and moves:
+        yield "size", "a piece of several cells cannot fall, swap or exit; turn those off"
+    if element.is_large and any(table.move for table in element.effects):
+        yield "on_move.move", "a piece of several cells cannot move; remove this"
+    if "swap" in element.hit_by and not (element.slot == "piece" and element.swaps):
+        yield "hit_by", 'only a piece with swaps = true can be hit by "swap"'
+    if "removal" in element.hit_by and element.slot == "piece":
+        yield "hit_by", 'a piece has no tile in its cell, so "removal" never hits it; remove that'
+    if element.needs and (element.endless or "collect" in element.hit_by):
+        yield "needs", 'it cannot also be endless, or be hit by "collect"; remove one'
+    if element.renews and (element.endless or element.fuse):
+        yield "renews", "what is endless, or a fuse, never loses its last layer; remove one"
+    if element.on_expire and not element.fuse:
+        yield "on_expire", "only a fuse runs out; set fuse = true"

@@ -1,57 +1,23 @@
-"""What wins a level: as it is typed, and as a list of goals with their names."""
+"""What wins a level, as a list of goals with their names."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Literal
 
-from pydantic import Field, field_validator
-
-from simtiles.builtin.match3.level.vocabulary import Letter, Pair, Special
+from simtiles.builtin.match3.level.keys import Goals, Match3Keys
+from simtiles.builtin.match3.level.layout import Layout
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Settings, setting
-
-if TYPE_CHECKING:
-    from simtiles.builtin.match3.rules import Match3Rules
-
-_MOST = 10**6
-_Count = Annotated[int, Field(ge=0, le=_MOST)]
-
-
-class Goals(Settings):
-    """A count of 0 turns a goal off."""
-
-    score: int = setting(0, "points to score", 0, 10**12)
-    collect: dict[Letter, _Count] = setting({}, "tiles by color")
-    jelly: bool = setting(False, 'short for clear.jelly = "all"')
-    crates: bool = setting(False, 'short for clear.crate = "all"')
-    clear: dict[str, _Count | Literal["all"]] = setting(
-        {}, 'elements to break: a count, or "all"', names="elements"
-    )
-    fire: dict[Special, _Count] = setting({}, "specials to fire")
-    pairs: dict[Pair, _Count] = setting({}, "pairs to swap")
-    paint: bool = setting(False, "paint every cell")
-
-    @field_validator("clear", mode="before")
-    @classmethod
-    def _count_or_all(cls, amounts: Any) -> Any:
-        if not isinstance(amounts, dict):
-            return amounts
-        amounts = {k: v.strip().lower() if isinstance(v, str) else v for k, v in amounts.items()}
-        for name, amount in amounts.items():
-            if amount != "all" and not (type(amount) is int and 0 <= amount <= _MOST):
-                raise RuleError(str(name), f'write a count up to {_MOST:,}, or "all"')
-        return amounts
 
 
 @dataclass(frozen=True)
 class Goal:
-    kind: Literal["score", "collect", "clear", "clear_all", "fire", "pair", "paint"]
+    kind: Literal["score", "collect", "clear", "clear_all", "hits", "fire", "pair", "paint"]
     subject: str  # the element, special or pair
-    total: int  # what is wanted at the start; for `clear_all`, the layers on the board
+    total: int  # what is wanted at the start; for `clear_all`, the layers there, or else 1
 
 
-def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
+def read_goals(keys: Match3Keys, layout: Layout) -> dict[str, Goal]:
     """The goals that are on, by the names that their figures carry."""
-    if (given := rules.goals) is None:
+    if (given := keys.goals) is None:
         return {}
     goals = {
         "score": Goal("score", "", given.score),
@@ -59,33 +25,48 @@ def read_goals(rules: "Match3Rules") -> dict[str, Goal]:
     }
     for name, amount in given.clear.items():
         if amount == "all":
-            goals[name] = _clear_all(rules, name)
+            goals[name] = _clear_all(layout, name)
         else:
             goals[name] = Goal("clear", name, amount)
+    for name, amount in given.hits.items():
+        if f"hits_{name}" in goals:
+            raise RuleError(f"goals.hits.{name}", f"the element hits_{name} has this goal's name")
+        goals[f"hits_{name}"] = Goal("hits", name, amount)
     goals |= {f"fire_{kind}": Goal("fire", kind, n) for kind, n in given.fire.items()}
     goals |= {f"pair_{kind}": Goal("pair", kind, n) for kind, n in given.pairs.items()}
     if given.paint:
-        goals["paint"] = _paint(rules)
+        goals["paint"] = _paint(layout)
     if not (goals := {name: goal for name, goal in goals.items() if goal.total}):
         raise RuleError(
             "goals",
-            "set at least one of score, collect, jelly, crates, clear, fire, pairs and paint",
+            "set at least one of score, collect, jelly, crates, clear, hits, fire, pairs and paint",
         )
-    _refuse_unreachable(rules, given)
+    if all(_is_met_at_once(layout, goal) for goal in goals.values()):
+        name = next(iter(goals))
+        problem = f"there is no {name} on the opening board, so the level is won at once"
+        raise RuleError(f"goals.clear.{name}", f"{problem}; put some there, or add another goal")
+    _refuse_unreachable(keys, layout, given)
     return goals
 
 
-def _clear_all(rules: "Match3Rules", element: str) -> Goal:
-    layout = rules.layout
-    if element not in layout.elements or not (pieces := layout.pieces(element)):
-        remedy = f"there is no {element} on the opening board to clear; put some there"
-        raise RuleError(f"goals.clear.{element}", f"{remedy}, or give a count")
-    counts_moves = layout.elements[element].fuse
-    return Goal("clear_all", element, len(pieces) if counts_moves else sum(pieces.values()))
+def _clear_all(layout: Layout, name: str) -> Goal:
+    element, key = layout.elements[name], f"goals.clear.{name}"
+    if element.renews:
+        raise RuleError(key, f"{name} renews, so it is never all gone; give a count")
+    pieces = layout.pieces(name)
+    layers = layout.bury.get(name, 0) + (len(pieces) if element.fuse else sum(pieces.values()))
+    if not (layers or any(token.element == element for token in layout.arrivals())):
+        remedy = f"there is no {name} on the opening board to clear; put some there"
+        raise RuleError(key, f"{remedy}, or give a count")
+    return Goal("clear_all", name, max(layers, 1))
 
 
-def _paint(rules: "Match3Rules") -> Goal:
-    layout = rules.layout
+def _is_met_at_once(layout: Layout, goal: Goal) -> bool:
+    name = goal.subject
+    return goal.kind == "clear_all" and not (layout.placed(name) or name in layout.bury)
+
+
+def _paint(layout: Layout) -> Goal:
     if layout.paint is None:
         raise RuleError("goals.paint", "nothing paints; put carpet in the `floor` grid")
     if not (bare := len(layout.cells) - len(layout.placed(layout.paint.name))):
@@ -93,18 +74,19 @@ def _paint(rules: "Match3Rules") -> Goal:
     return Goal("paint", "", bare)
 
 
-def _refuse_unreachable(rules: "Match3Rules", given: Goals) -> None:
-    layout = rules.layout
+def _refuse_unreachable(keys: Match3Keys, layout: Layout, given: Goals) -> None:
+    if any(table.serves_goals for table in layout.effects):
+        return
     elements_give_points = any(element.score for element in layout.elements.values())
-    if given.score and not (rules.tile_score or rules.combo_bonus or elements_give_points):
+    if given.score and not (keys.tile_score or keys.combo_bonus or elements_give_points):
         raise RuleError("goals", "nothing scores, so no score can be reached; set tile_score")
-    supplied = {*rules.dealt, *(token.color for token in layout.arrivals())}
+    supplied = {*keys.dealt, *(token.color for token in layout.arrivals())}
     for letter, wanted in given.collect.items():
-        if letter not in supplied:
+        if letter not in supplied and not any(token.wanted for token in layout.arrivals()):
             fixed = sum(token.color == letter for token in layout.board.values())
-            if fixed + rules.refill_queue.count(letter) < wanted:
+            if fixed + keys.refill_queue.count(letter) < wanted:
                 raise RuleError(
                     "goals",
                     f"color {letter} is never dealt, so {wanted} cannot be collected; "
-                    f"choose from {', '.join(rules.dealt)}",
+                    f"choose from {', '.join(keys.dealt)}",
                 )

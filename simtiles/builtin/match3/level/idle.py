@@ -1,13 +1,15 @@
 """Rules that can have no effect on a level, so that varying them would only give equal columns."""
 
 import re
-from itertools import chain
 
 from simtiles.builtin.match3.level.shorthands import long_name
 from simtiles.builtin.match3.rules import Match3Rules
 
 _FOR_TAPS = ("group_size", "tap_specials")
 _FOR_SWAPS = ("pairs", "line_direction", "opening", "special_colors", "swap_into_empty")
+# The rules that each entry of `blasts` replaces.
+_OF_BOMBS = ("bomb_shape", "bomb_radius", "bomb_twice")
+_REPLACED = {"bomb": _OF_BOMBS, "bomb_bomb": _OF_BOMBS, "propeller": ("propeller_targets",)}
 
 
 def why_idle(rules: Match3Rules, key: str) -> str | None:
@@ -16,6 +18,9 @@ def why_idle(rules: Match3Rules, key: str) -> str | None:
         return f'it does not apply with input = "{rules.input}"'
     if top == "propeller_targets" and not rules.has_propellers:
         return "no propeller can appear"
+    entries = [name for name, keys in _REPLACED.items() if top in keys]
+    if entries and all(getattr(rules.blasts, name) for name in entries):
+        return f"blasts.{entries[0]} replaces it; vary that"
     if top != "elements" or len(inner) < 2:
         return None
     name = inner[0]
@@ -37,8 +42,7 @@ def _lineage(rules: Match3Rules, name: str) -> list[str]:
 
 def _takes_declared_layers(rules: Match3Rules, name: str) -> bool:
     elements = rules.layout.elements
-    triggers = chain.from_iterable(element.triggers.values() for element in elements.values())
-    texts = [rules.board, rules.cover, rules.floor, *(rule.piece for rule in rules.spawn.values())]
-    texts += [token for trigger in triggers for token in trigger.place]
+    texts = [rules.board, rules.cover, rules.floor, *rules.layout.brought]
+    texts += [piece for rule in rules.spawn.values() for piece in rule.pieces]
     words = set(re.findall(r"[a-z_]+[0-9]*", " ".join(filter(None, texts)).lower()))
-    return elements[name].paints or name in map(long_name, words)
+    return elements[name].paints or elements[name].renews or name in map(long_name, words)

@@ -20,9 +20,11 @@ def near_miss_work(layout: Layout, goal: Goal) -> int:
     if element.exits:
         ways = ways_out(layout)
         each = sorted(ways[cell][0] for cell in pieces)
+    elif element.slot == "buried":
+        each = []
     else:
         each = sorted(1 if element.goes_in_one_hit else layers for layers in pieces.values())
-    wanted = goal.total if goal.kind == "clear" else len(each)
+    wanted = goal.total if goal.kind == "clear" else len(pieces) + layout.bury.get(goal.subject, 0)
     work = sum(each[:wanted]) + max(wanted - len(each), 0) * work_of_one(layout, element)
     return max(work // 10, 1)
 
@@ -31,5 +33,7 @@ def work_of_one(layout: Layout, element: Element) -> int:
     """Of one that is not on the board yet."""
     if element.exits:
         return max(length for length, _ in ways_out(layout).values()) + 1
+    if element.slot == "buried":
+        return element.size[0] * element.size[1]  # cells to lay bare
     arriving = (token.layers for token in layout.arrivals() if token.element == element)
     return 1 if element.goes_in_one_hit else min(arriving, default=element.layers)

@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from simtiles.builtin.match3.level.keys import Match3Keys
+from simtiles.builtin.match3.level.outline import Outline
 from simtiles.builtin.match3.level.vocabulary import GAP, HOLE
 from simtiles.core.errors import InputError, RuleError
 from simtiles.core.text import Cell, read_cell, write_cell
-
-if TYPE_CHECKING:
-    from simtiles.builtin.match3.level.layout import Layout
-    from simtiles.builtin.match3.rules import Match3Rules
 
 MAX_PORTALS = 64
 STEPS = {"v": (1, 0), ">": (0, 1), "<": (0, -1), "^": (-1, 0)}  # in the order that breaks ties
@@ -19,40 +16,40 @@ SIDES = ("left", "right")
 
 
 class Paths:
-    def __init__(self, rules: "Match3Rules", layout: "Layout") -> None:
-        self._layout, self._slides_off = layout, rules.slide == "off"
-        self._in_order = sorted(layout.cells)
-        self.directions = dict.fromkeys(layout.cells, "v")
-        if rules.directions is not None:
-            arrows = layout.read_layer(
-                "directions", rules.directions, f"[v<>^.{HOLE}{GAP}]", "v < > ^"
+    def __init__(self, keys: Match3Keys, outline: Outline) -> None:
+        self._outline, self._slides_off = outline, keys.slide == "off"
+        self._in_order = sorted(outline.cells)
+        self.directions = dict.fromkeys(outline.cells, "v")
+        if keys.directions is not None:
+            arrows = outline.read_layer(
+                "directions", keys.directions, f"[v<>^.{HOLE}{GAP}]", "v < > ^"
             )
-            self.directions |= {c: arrows[c] for c in layout.cells if arrows[c] in STEPS}
-        self.walls = {frozenset(pair) for pair in self._walls(rules.walls)}
-        self.portals = self._portals(rules.portals)
+            self.directions |= {c: arrows[c] for c in outline.cells if arrows[c] in STEPS}
+        self.walls = {frozenset(pair) for pair in self._walls(keys.walls)}
+        self.portals = self._portals(keys.portals)
         if self._may_loop:
             self._refuse_loop()
-        self.spawners = self._ends("spawners", rules.spawners)
-        self.exits = self._ends("exits", rules.exits)
-        self.belts = self._belts(rules.belts)  # where each cell's belt takes it
+        self.spawners = self._ends("spawners", keys.spawners)
+        self.exits = self._ends("exits", keys.exits)
+        self.belts = self._belts(keys.belts)  # where each cell's belt takes it
 
     def cell(self, key: str, text: str) -> Cell:
         """A typed cell, which must be one that holds pieces."""
         try:
-            cell = read_cell("".join(text.split()), self._layout.rows, self._layout.columns)
+            cell = read_cell("".join(text.split()), self._outline.rows, self._outline.columns)
         except InputError as error:
             raise RuleError(key, f"{text[:20]!r} will not do: {error}") from None
-        if cell not in self._layout.cells:
+        if cell not in self._outline.cells:
             raise RuleError(key, f"{write_cell(cell)} is a hole or a gap; choose another cell")
         return cell
 
     @cached_property
     def nexts(self) -> dict[Cell, Cell]:
         far_ends, nexts = set(self.portals.values()), dict(self.portals)
-        for cell in self._layout.cells - self.portals.keys():
+        for cell in self._outline.cells - self.portals.keys():
             down, right = STEPS[self.directions[cell]]
             target = cell[0] + down, cell[1] + right
-            while target in self._layout.gaps:
+            while target in self._outline.gaps:
                 target = target[0] + down, target[1] + right
             if self._is_open(cell, target) and target not in far_ends:
                 nexts[cell] = target
@@ -84,11 +81,13 @@ class Paths:
 
     def _is_open(self, *way: Cell) -> bool:
         steps = map(frozenset, pairwise(way))
-        return way[-1] in self._layout.cells and not (self.walls and self.walls.intersection(steps))
+        return way[-1] in self._outline.cells and not (
+            self.walls and self.walls.intersection(steps)
+        )
 
     def _slides(self, side: str) -> Iterator[tuple[Cell, Cell]]:
         sign = 1 if side == "left" else -1
-        for row, column in self._layout.cells - self.portals.keys():
+        for row, column in self._outline.cells - self.portals.keys():
             down, right = STEPS[self.directions[row, column]]
             cell, along = (row, column), (row + down, column + right)
             across = (row, column + sign) if down else (row + sign, column)
@@ -155,7 +154,7 @@ class Paths:
         if isinstance(given, list):
             return {self.cell(key, text) for text in given}
         if given == "all":
-            return self._layout.cells - set(self.nexts.values())
+            return self._outline.cells - set(self.nexts.values())
         ordered = reversed(self._in_order) if given == "top" else self._in_order
         return set({cell[1]: cell for cell in ordered}.values())
 

@@ -16,12 +16,15 @@ _FALL, _SLIDE, _SWAP = 1, 3, 5
 
 def is_damaged(layout: Layout, element: Element) -> bool:
     """Whether some trigger takes its layers."""
-    triggers = (t for other in layout.elements.values() for t in other.triggers.values())
-    return any(trigger.damage == element.name for trigger in triggers)
+    return any(table.damage == element.name for table in layout.effects)
 
 
 def lasts(layout: Layout, element: Element) -> bool:
-    return element.endless or not (element.hit_by or element.exits or is_damaged(layout, element))
+    """Whether it stays where it is for good."""
+    if element.slot == "buried" or any(table.become or table.move for table in element.effects):
+        return False
+    can_break = element.hit_by or element.exits or is_damaged(layout, element)
+    return element.endless or element.renews or not can_break
 
 
 def blocked_cells(layout: Layout) -> set[Cell]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from simtiles.core.text import read_grid, write_grid
 
 if TYPE_CHECKING:
-    from simtiles.builtin.match3.rules import Match3Rules
+    from simtiles.builtin.match3.level.keys import Match3Keys
 
 JELLY, CRATE = "jelly", "crate"
 # The rule that each shorthand stands for.
@@ -28,7 +28,7 @@ def short_name(name: str) -> str:
     return "X" if name == CRATE else name
 
 
-def expand(rules: "Match3Rules", sides: range) -> dict[str, str]:
+def expand(rules: "Match3Keys", sides: range) -> dict[str, str]:
     """Rewrite the shorthands of these rules. Gives each key that this set, with the one typed."""
     typed = {}
     if rules.jelly is not None:

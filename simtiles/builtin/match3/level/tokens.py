@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from simtiles.builtin.match3.level.elements import MAX_LAYERS, Catalog, Element
+from simtiles.builtin.match3.level.catalog import Catalog
+from simtiles.builtin.match3.level.elements import MAX_LAYERS, Element
 from simtiles.builtin.match3.level.shorthands import long_name, short_name
 from simtiles.core.errors import RuleError
 
@@ -12,8 +13,10 @@ BOARD_TOKENS = (
     "such as rock3, a+ice for a rider, _ an empty cell, ~ a gap"
 )
 _TILE = re.compile(r"(?:([a-h.])([-|*^]?)|([-|*^@]))(?:\+(.*))?")
-_ELEMENT = re.compile(r"([a-z_]+)([0-9]{0,9})")
+_ELEMENT = re.compile(r"([a-z_]+)(?:([0-9]{0,9})|=([a-h]+))")
+WANTED = "?"
 _GRIDS = {
+    "buried": "put it in the `buried` grid, or in `bury`",
     "floor": "put it in the `floor` grid",
     "cover": "put it in the `cover` grid",
     "piece": "give it a cell of `board`",
@@ -28,6 +31,13 @@ class Token:
     special: str = ""  # its mark
     element: Element | None = None
     layers: int = 0
+    needs: str = ""  # the colors that are left, for an element that has `needs`
+    wanted: bool = False  # a tile of a color or a kind that a goal needs when it is put
+
+    @property
+    def occupies(self) -> bool:
+        """Whether it is a piece, and so fills its cell."""
+        return self.tile or (self.element is not None and self.element.slot == "piece")
 
 
 def read_piece(text: str, catalog: Catalog, key: str, where: str = "") -> Token:
@@ -52,20 +62,48 @@ def read_element(text: str, slot: str, catalog: Catalog, key: str, where: str = 
     element = catalog.find(long_name(found[1]), key, where)
     if element.slot != slot:
         remedy = _GRIDS[element.slot].format(name=element.name)
-        raise RuleError(key, f"{where}{element.name} is a {element.slot}, not a {slot}; {remedy}")
+        raise RuleError(
+            key, f"{where}{element.name} is {_a(element.slot)}, not {_a(slot)}; {remedy}"
+        )
+    if element.needs or found[3]:
+        return _needing(element, text, found[3] or "", key, where)
     layers = int(found[2] or element.layers)
+    if slot == "buried" and layers != 1:
+        raise RuleError(key, f"{where}what is buried has one layer; write {element.name}")
     if not 1 <= layers <= MAX_LAYERS:
         raise RuleError(key, f"{where}{text!r} has {layers} layers; give 1 to {MAX_LAYERS}")
     return Token(element=element, layers=layers)
 
 
+def _needing(element: Element, text: str, colors: str, key: str, where: str) -> Token:
+    name, declared = element.name, "".join(element.needs)
+    if not declared:
+        raise RuleError(key, f"{where}{name} has no `needs`, so it lists no colors; write {name}")
+    if text[-1].isdigit() or not set(colors) <= set(declared):
+        remedy = f"write {name}, or some of those colors, like {name}={declared[0]}"
+        raise RuleError(key, f"{where}{text!r} will not do: it needs {declared}; {remedy}")
+    left = "".join(sorted(set(colors or declared)))
+    return Token(element=element, layers=len(left), needs=left)
+
+
+def whole(element: Element) -> Token:
+    """With all that it declares."""
+    return Token(element=element, layers=element.layers, needs="".join(element.needs))
+
+
 def read_any(text: str, catalog: Catalog, key: str) -> Token:
-    """A token of any slot. A rider by itself is for a tile that is there already."""
+    """A token that an effect can put. A rider by itself is for a tile that is there already."""
+    if text == WANTED:
+        return Token(tile=True, wanted=True)
     if _TILE.fullmatch(text) or not (found := _ELEMENT.fullmatch(text)):
         return read_piece(text, catalog, key)
     slot = catalog.find(long_name(found[1]), key).slot
     return read_element(text, slot, catalog, key)
 
 
-def write_element(name: str, layers: int) -> str:
-    return f"{short_name(name)}{layers}"
+def write_element(name: str, layers: int, needs: str = "") -> str:
+    return f"{name}={needs}" if needs else f"{short_name(name)}{layers}"
+
+
+def _a(slot: str) -> str:
+    return slot if slot == "buried" else f"a {slot}"

@@ -1,0 +1,211 @@
+"""A position as a vector of features, each of which is better the higher it is."""
+
+import numpy as np
+
+from simtiles.builtin.match3.bots.appraisal import effects_value, urgency, way_out
+from simtiles.builtin.match3.bots.features import FEATURE, FEATURES
+from simtiles.builtin.match3.bots.prospects import measure_prospects
+from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
+from simtiles.builtin.match3.engine.planes import union
+from simtiles.builtin.match3.engine.tiles import as_seen, view
+from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
+from simtiles.builtin.match3.packing.records import (
+    CLEAR_GOALS,
+    COLLECT_GOAL,
+    COLORED,
+    FIRE_GOALS,
+    HITS_GOALS,
+    ON_BREAK,
+    ON_HIT,
+    PAINT_GOAL,
+    PAIR_GOALS,
+    SCORE_GOAL,
+)
+from simtiles.core.batch import Array, Record, aligned_record
+from simtiles.core.cells import beside, count
+from simtiles.core.jit import inline, routine
+from simtiles.core.native import lowest_bit, popcount
+from simtiles.core.plane import STORED, Plane, get_plane, load, nowhere, shift, store
+
+FEATURE_COUNT = len(FEATURES)
+_GOAL_BITS = 64
+
+_OF_AN_ELEMENT = aligned_record(
+    [
+        *((name, *STORED) for name in ("hard", "cut_off", "over")),
+        ("is_wanted", np.int64),
+        ("supply", np.float64),  # the worth of what one hit on it sets off
+    ]
+)
+# How things stood before the move. All that a move could lead to is measured against this.
+OUTLOOK = aligned_record(
+    [
+        *(
+            (name, *STORED)
+            for name in ("low", "mid", "high", "wanted", "upstream", "nearby", "digging")
+        ),
+        ("elements", _OF_AN_ELEMENT, (MAX_ELEMENTS,)),
+        ("goal_shares", np.float64, (_GOAL_BITS,)),  # of what is left, for one unit of each goal
+        ("before", np.float64, (FEATURE_COUNT,)),
+        ("after", np.float64, (FEATURE_COUNT,)),
+    ]
+)
+
+
+@inline
+def _at_least(
+    a: Plane, b: Plane, c: Plane, once: Plane, twice: Plane, thrice: Plane
+) -> tuple[Plane, Plane, Plane]:
+    """The cells counted once, twice and three times or more, after three more planes."""
+    for cells in (a, b, c):
+        once, twice, thrice = once | cells, twice | (once & cells), thrice | (twice & cells)
+    return once, twice, thrice
+
+
+@inline
+def _reach_of_runs(tiles: Plane) -> tuple[Plane, Plane]:
+    """The cells that some line of three tiles passes through, and those that three or more do."""
+    across = tiles & shift(tiles, 0, 1) & shift(tiles, 0, -1)
+    down = tiles & shift(tiles, 1, 0) & shift(tiles, -1, 0)
+    none = nowhere()
+    once, twice, thrice = _at_least(
+        across, shift(across, 0, 1), shift(across, 0, -1), none, none, none
+    )
+    once, twice, thrice = _at_least(
+        down, shift(down, 1, 0), shift(down, -1, 0), once, twice, thrice
+    )
+    return once, thrice
+
+
+@routine
+def look_out(game: Record, rules: Record, level: Record, scratch: Record, outlook: Record) -> None:
+    """Fill in the outlook. `appraise` must have filled the scratch for this position."""
+    tiles, goals = view(game, level), rules.goals_in_use
+    store(outlook.low, tiles.low & tiles.colored)
+    store(outlook.mid, tiles.mid & tiles.colored)
+    store(outlook.high, tiles.high & tiles.colored)
+    unmet = 0
+    while goals:
+        unmet |= (game.left[lowest_bit(goals)] > 0) << lowest_bit(goals)
+        goals &= goals - 1
+    for goal in range(len(game.left)):
+        outlook.goal_shares[goal] = ((unmet >> goal) & 1) / max(
+            game.left[goal] * popcount(unmet), 1
+        )
+    if level is not None:
+        _look_at_elements(game, level, scratch, outlook)
+    measure(game, rules, level, outlook, outlook.before)
+
+
+@inline
+def _look_at_elements(game: Record, level: Record, scratch: Record, outlook: Record) -> None:
+    needed = load(scratch.needed)
+    store(outlook.wanted, needed & ~union(game, level.having.exits))
+    store(outlook.upstream, load(scratch.upstream))
+    store(outlook.nearby, load(scratch.nearby))
+    store(outlook.digging, load(scratch.digging))
+    tiles = tile_cells(game, level) & ~union(game, level.having.hides)
+    reached, easy = (tiles, tiles) if level.tapping else _reach_of_runs(tiles)
+    slots = level.in_slot
+    for index in range(level.element_count):
+        element, seen = level.elements[index], outlook.elements[index]
+        where = element.where_hit_by
+        inside = load(where.match) | load(where.removal)
+        # What travels will not stay where it is hard to reach.
+        anywhere = ~nowhere() if element.plane < level.traveling_planes else nowhere()
+        store(seen.hard, ~((easy & inside) | (beside(easy) & load(where.neighbor)) | anywhere))
+        store(
+            seen.cut_off,
+            ~((reached & inside) | (beside(reached) & load(where.neighbor)) | anywhere),
+        )
+        seen.is_wanted = (scratch.unmet >> index) & 1
+        others = union(game, (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane))
+        store(seen.over, needed & others if seen.is_wanted else needed)
+        seen.supply = 0.0
+        if (level.with_hit_triggers >> index) & 1 and not element.in_slot.buried:
+            layers = count_layers(game, element, ~nowhere()) / max(
+                count(pieces_of(game, element)), 1
+            )
+            layers = element.layers if element.renews else max(layers, 1)
+            seen.supply = effects_value(game, level, scratch, element.triggers[ON_HIT])
+            seen.supply += effects_value(game, level, scratch, element.triggers[ON_BREAK]) / layers
+
+
+@routine
+def measure(game: Record, rules: Record, level: Record, outlook: Record, found: Array) -> None:
+    for place in range(FEATURE_COUNT):
+        found[place] = 0.0
+    tiles = as_seen(view(game, level))
+    found[FEATURE.tiles] = game.cleared
+    found[FEATURE.collected] = -game.left[COLLECT_GOAL]
+    points = -game.left[SCORE_GOAL] if rules.goals_in_use else game.score
+    found[FEATURE.score] = points / max(rules.tile_score, 1)
+    found[FEATURE.seconds] = game.clock / 1000 if rules.time_limit else 0.0
+    goals, behind = rules.goals_in_use, 0.0 if rules.goals_in_use else 1.0
+    while goals:
+        goal = lowest_bit(goals)
+        goals &= goals - 1
+        found[FEATURE.share_of_goals] -= game.left[goal] * outlook.goal_shares[goal]
+        behind = max(behind, game.left[goal] / rules.goals[goal])
+        if FIRE_GOALS <= goal < PAINT_GOAL:
+            found[FEATURE.fired_goals if goal < PAIR_GOALS else FEATURE.pair_goals] -= game.left[
+                goal
+            ]
+    found[FEATURE.slowest_goal] = -min(behind, 2.0)
+
+    changed = (tiles.low ^ load(outlook.low)) | (tiles.mid ^ load(outlook.mid))
+    changed = (changed | (tiles.high ^ load(outlook.high))) & tiles.colored
+    found[FEATURE.stirred] = count(changed)
+    if level is not None:
+        fresh = tile_cells(game, level) & ~(get_plane(game, COLORED) | tiles.exposed)
+        found[FEATURE.stirred_near_goals] = count((changed | fresh) & load(outlook.nearby))
+        found[FEATURE.open_cells] = count(tile_cells(game, level))
+        found[FEATURE.painted] = -game.left[PAINT_GOAL]
+        _measure_elements(game, level, outlook, found)
+    measure_prospects(game, rules, level, tiles, load(outlook.wanted), min(behind, 1.0), found)
+
+
+@inline
+def _measure_elements(game: Record, level: Record, outlook: Record, found: Array) -> None:
+    if level.having.exits:
+        found[FEATURE.exit_steps] = -way_out(game, level, nowhere())[0]
+    for index in range(level.element_count):
+        element, seen = level.elements[index], outlook.elements[index]
+        if element.has_worth:
+            found[FEATURE.layers] += element.worth * game.hits[index]
+            continue
+        found[FEATURE.supply] += seen.supply * max(game.hits[index], game.broken[index])
+        if element.fuse:
+            found[FEATURE.fuses] -= urgency(game, element, get_plane(game, element.plane))
+        if seen.is_wanted:
+            _measure_wanted(game, element, index, seen, found)
+        if element.spreads:
+            found[FEATURE.spreaders] -= count(get_plane(game, element.plane))
+        if element.hit_by.collect:  # all its cells count the same tiles, so they are worth one
+            cells = unshielded(game, element)
+            each = count_layers(game, element, cells) / max(count(cells), 1)
+            found[FEATURE.layers_over if cells & load(seen.over) else FEATURE.other_layers] -= each
+        elif element.in_the_way or (element.shields and not (element.endless or element.renews)):
+            found[FEATURE.other_layers] -= count_layers(game, element, ~nowhere())
+            found[FEATURE.layers_over] -= count_layers(game, element, load(seen.over))
+            found[FEATURE.layers_upstream] -= count_layers(game, element, load(outlook.upstream))
+        elif level.buried and element.in_slot.floor:
+            found[FEATURE.digging] -= count_layers(game, element, load(outlook.digging))
+
+
+@inline
+def _measure_wanted(game: Record, element: Record, index: int, seen: Record, found: Array) -> None:
+    left = game.left[CLEAR_GOALS + index]
+    if element.exits:
+        found[FEATURE.exits] -= left
+    elif element.clear_all or element.one_hit or element.in_slot.buried:
+        found[FEATURE.layers] -= left + game.left[HITS_GOALS + index]
+    elif not element.hit_by.collect:
+        found[FEATURE.layers] += game.hits[index]
+    if not (element.clear_all or element.in_slot.buried):
+        found[FEATURE.wanted_pieces] += game.broken[index] + min(
+            count(pieces_of(game, element)), left
+        )
+    if not (element.exits or element.hit_by.collect or element.in_slot.buried):
+        found[FEATURE.hard_layers] -= count_layers(game, element, load(seen.hard))
+        found[FEATURE.cut_off_layers] -= count_layers(game, element, load(seen.cut_off))

@@ -1,0 +1,182 @@
+"""Finding a move that surely wins: by its first round, and by the blasts which that sets off."""
+
+from simtiles.builtin.match3.bots.appraisal import SPECIAL_GOALS
+from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine
+from simtiles.builtin.match3.engine.damage import tiles_counted
+from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
+from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
+from simtiles.builtin.match3.engine.matching import Round
+from simtiles.builtin.match3.engine.moves import begin_move
+from simtiles.builtin.match3.engine.planes import union
+from simtiles.builtin.match3.engine.rounds import next_round
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.packing.records import (
+    CLEAR_GOALS,
+    COLLECT_GOAL,
+    HITS_GOALS,
+    OCCUPIED,
+    ON_BREAK,
+    ON_HIT,
+    PAINT_GOAL,
+    SCORE_GOAL,
+)
+from simtiles.core.batch import Array, Record
+from simtiles.core.cells import beside, count, first
+from simtiles.core.jit import inline, routine
+from simtiles.core.native import lowest_bit
+from simtiles.core.plane import Plane, cell, get_plane, load
+from simtiles.core.streams import BOT, EFFECTS, absorb
+
+_TRIALS = 24  # a move that rests on chance must win them all
+SURE = 2.0**40  # more than any move is worth for another reason
+_SLIDE_STEPS = 3
+_MOST_NEEDS = 5  # one from each side, and one for any other cause
+
+
+@inline
+def _further_hits(game: Record, rules: Record, level: Record, scratch: Record, found: Round) -> int:
+    """The most cells that what this round sets off could hit."""
+    elements = level.with_hit_triggers
+    while elements:
+        index = lowest_bit(elements)
+        elements &= elements - 1
+        element, cells = level.elements[index], load(scratch.elements[index].struck)
+        if element.hit_by.collect:
+            cells = get_plane(game, element.plane)
+        if cells and (element.triggers[ON_HIT].goes_on or element.triggers[ON_BREAK].goes_on):
+            may_break = element.in_slot.rider or not element.is_simple
+            if (
+                element.triggers[ON_HIT].goes_on
+                or may_break
+                or cells & on_last_layer(game, element)
+            ):
+                return count(load(rules.cells))
+    return count(load(scratch.firing.again) & load(rules.cells)) if found.fired else 0
+
+
+@inline
+def _leaving(game: Record, level: Record, element: Record, removed: Plane) -> int:
+    """How many of these pieces have nothing left between them and an exit."""
+    pieces, leaving = get_plane(game, element.plane), 0
+    in_the_way = get_plane(game, OCCUPIED) & ~(removed | union(game, level.having.exits))
+    while pieces:
+        spot = first(pieces)
+        pieces ^= cell(spot)
+        way = load(level.ways[spot].cells)
+        leaving += not way & in_the_way and level.way_length[spot] <= _SLIDE_STEPS * count(way)
+    return leaving
+
+
+@routine
+def _most_taken(
+    game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
+) -> int:
+    """The most layers, or pieces, of an element that this round could take."""
+    element, cells = level.elements[index], load(scratch.elements[index].struck)
+    most = count_layers(game, element, cells) if element.in_slot.rider else count(cells)
+    most *= _MOST_NEEDS if element.needs else 1
+    if element.hit_by.collect:
+        most += tiles_counted(element, tiles, found) * count(pieces_of(game, element))
+    if element.exits:
+        removed = found.runs | found.blast | found.swapped
+        removed |= beside(removed) & union(game, level.in_slot.piece)
+        most += _leaving(game, level, element, removed)
+    if element.in_slot.buried:
+        dug, digging = found.runs | found.blast, load(scratch.digging)
+        dug |= beside(dug)
+        if digging & dug and not (element.clear_all and digging & ~dug):
+            most += count(get_plane(game, element.plane))
+    return most
+
+
+@inline
+def may_win(
+    game: Record, rules: Record, level: Record, scratch: Record, tiles: Tiles, found: Round
+) -> bool:
+    """False if this round surely leaves a goal unmet, as most do. Much quicker than playing it.
+
+    It reads what `progress` left in the scratch.
+    """
+    tiles_taken, further, points = count(found.counted), 0, 0
+    if level is not None:
+        further = _further_hits(game, rules, level, scratch, found)
+    if game.left[COLLECT_GOAL] > tiles_taken + further:
+        return False
+    if level is not None:
+        if game.left[PAINT_GOAL] and game.left[PAINT_GOAL] > count(found.painted) + further:
+            return False
+        elements = scratch.unmet
+        while elements:
+            index = lowest_bit(elements)
+            elements &= elements - 1
+            element, cells = level.elements[index], load(scratch.elements[index].struck)
+            if element.is_simple and not (
+                element.exits | element.in_slot.rider | element.in_slot.buried
+            ):
+                most = count(cells)
+            else:
+                most = _most_taken(game, level, scratch, index, tiles, found)
+            if max(game.left[CLEAR_GOALS + index], game.left[HITS_GOALS + index]) > most + further:
+                return False
+        if not (found.fired or further) and total_left(game, rules.goals_in_use & SPECIAL_GOALS):
+            return False
+        for index in range(level.element_count if game.left[SCORE_GOAL] else 0):
+            if level.elements[index].score:
+                most = _most_taken(game, level, scratch, index, tiles, found)
+                points += (most + further) * level.elements[index].score
+        points += max(level.special_score, 0) * (count(found.fired) + further)
+    points += tiles_taken * rules.tile_score + further * (rules.tile_score + rules.combo_bonus)
+    return bool(game.left[SCORE_GOAL] <= points)
+
+
+@inline
+def _sets_off_more(game: Record, level: Record) -> bool:
+    if level is None:
+        return False
+    is_carried = bool(load(game.carried)) or game.carried_targets > 0
+    return is_carried and bool(game.combo < IMAGINED_ROUNDS)
+
+
+@inline
+def _sureness(
+    game: Record, rules: Record, level: Record, scratch: Record, rollouts: Array, action: int
+) -> int:
+    """2 if the move wins without chance, 1 if it wins every trial, and otherwise 0."""
+    is_known = True
+    if level is not None:
+        is_known = not level.buried and not union(game, level.having.hides)
+    for trial in range(_TRIALS):
+        rollouts[0] = game
+        rollout = rollouts[0]
+        imagine(rollout, rules, level, scratch, absorb(game.streams[BOT], trial))
+        effects = rollout.streams[EFFECTS]
+        begin_move(rollout, rules, level, action)
+        while next_round(rollout, rules, level, scratch) and _sets_off_more(rollout, level):
+            pass
+        count_remaining(rollout, rules, level)
+        if not goals_met(rollout, rules):
+            return 0
+        if rollout.combo == 1 and rollout.streams[EFFECTS] == effects and is_known:
+            return 2
+    return 1
+
+
+@routine
+def favor_sure_wins(
+    game: Record,
+    rules: Record,
+    level: Record,
+    scratch: Record,
+    rollouts: Array,
+    rated: Array,
+    listed: int,
+) -> bool:
+    """Raise the moves that surely win above all others, and say if there is one."""
+    found = False
+    for place in range(listed):
+        move = rated[place]
+        if move.may_win:
+            sureness = _sureness(game, rules, level, scratch, rollouts, move.action)
+            move.worth += SURE * sureness
+            found |= sureness > 0
+    return found

@@ -1,0 +1,220 @@
+"""What a round does to the elements."""
+
+from simtiles.builtin.match3.engine.buried import uncovered
+from simtiles.builtin.match3.engine.goals import add_points, advance_goal
+from simtiles.builtin.match3.engine.layers import (
+    count_down,
+    needing,
+    nonzero,
+    put_element,
+    remove_element,
+    touching,
+    unshielded,
+)
+from simtiles.builtin.match3.engine.matching import Round, hit_tiles
+from simtiles.builtin.match3.engine.planes import drop, note
+from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color, with_color
+from simtiles.builtin.match3.packing.records import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
+from simtiles.core.batch import Record
+from simtiles.core.cells import count, first
+from simtiles.core.jit import inline, routine
+from simtiles.core.native import lowest_bit
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
+
+FIRST_COLOR = -1  # of those that an element with `needs` has left
+
+
+@inline
+def _counting_for(element: Record, tiles: Tiles, cells: Plane) -> Plane:
+    """Those of these cells that its `color` lets count."""
+    return cells if element.color < 0 else cells & with_color(tiles, tiles.countable, element.color)
+
+
+@inline
+def _further_causes(element: Record, tiles: Tiles, found: Round) -> Plane:
+    where = element.where_hit_by
+    splashing = (found.blast & load(where.splash)) | (found.by_color & load(where.rainbow_splash))
+    splashing = _counting_for(element, tiles, splashing & tiles.exposed)
+    removing = _counting_for(element, tiles, found.runs) | found.blast
+    removed = removing & tiles.exposed & load(where.removal)
+    return neighbors(tiles, splashing) | (found.swapped & load(where.swap)) | removed
+
+
+@routine
+def _beside_its_colors(game: Record, element: Record, tiles: Tiles, runs: Plane) -> Plane:
+    cells = nowhere()
+    for color in range(element.layers_bits):
+        cells |= neighbors(tiles, runs & of_color(tiles, color)) & needing(game, element, color)
+    return cells
+
+
+@inline
+def causes(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
+    """Where this round would take a layer of the element, if it lay there unshielded.
+
+    That is by any cause but `collect`.
+    """
+    runs, where = _counting_for(element, tiles, found.runs), element.where_hit_by
+    cells = (runs & load(where.match)) | (found.blast & load(where.blast))
+    pushing = runs & found.pushing & load(where.neighbor)
+    if element.has_further_causes:
+        cells |= _further_causes(element, tiles, found)
+        if element.needs:
+            return cells | _beside_its_colors(game, element, tiles, pushing)
+    return cells | neighbors(tiles, pushing)
+
+
+@inline
+def tiles_counted(element: Record, tiles: Tiles, found: Round) -> int:
+    """The layers that this round takes of each one by `collect`."""
+    return count(_counting_for(element, tiles, found.counted))
+
+
+@inline
+def carried_off(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
+    """Where this round would take a rider with its tile."""
+    riders = get_plane(game, element.plane) & everywhere_if(element.in_slot.rider)
+    return hit_tiles(tiles, found) & riders
+
+
+@inline
+def _count_broken(game: Record, scratch: Record, index: int, pieces: Plane) -> None:
+    broken = count(pieces)
+    game.broken[index] += broken
+    advance_goal(game, CLEAR_GOALS + index, broken)
+    note(game, scratch, BROKEN, index, pieces)
+
+
+@routine
+def break_element(game: Record, level: Record, scratch: Record, index: int, cells: Plane) -> None:
+    _count_broken(game, scratch, index, cells)
+    remove_element(game, level.elements[index], cells)
+
+
+@routine
+def take_layer(
+    game: Record, level: Record, scratch: Record, index: int, cells: Plane, color: int
+) -> Plane:
+    """From each piece in these cells, a large one being given whole. Gives those that broke."""
+    element = level.elements[index]
+    if element.needs:
+        waiting = cells
+        for each in range(max(color, 0), element.layers_bits):
+            taken = waiting & needing(game, element, each)
+            drop(game, element.layers_plane + each, taken)
+            waiting ^= taken
+    spent = _take_layer(game, level, scratch, index, cells)
+    if element.renews:
+        put_element(game, element, element.full_number, spent)
+    return spent
+
+
+@inline
+def _take_layer(game: Record, level: Record, scratch: Record, index: int, cells: Plane) -> Plane:
+    element = level.elements[index]
+    pieces = cells & load(element.top_lefts)
+    hits = count(pieces)
+    game.hits[index] += hits
+    game.disturbed |= (hits > 0 and not element.calm_after_blast) << index
+    advance_goal(game, HITS_GOALS + index, hits)
+    add_points(game, hits * element.score)
+    note(game, scratch, HIT, index, pieces)
+    if element.endless:
+        _count_broken(game, scratch, index, pieces)
+        return nowhere()
+    spent = cells & ~nonzero(game, element)
+    if not element.needs:
+        count_down(game, element, cells & ~spent)
+    _count_broken(game, scratch, index, spent & pieces)
+    remove_element(game, element, spent)
+    return spent
+
+
+@routine
+def _take_from_whole(
+    game: Record, level: Record, scratch: Record, index: int, cells: Plane, color: int
+) -> None:
+    """A layer from each piece that has one of these cells, unless it has broken in this round."""
+    element, state = level.elements[index], scratch.elements[index]
+    cells &= ~load(state.spent)
+    if cells:
+        cells = touching(game, element, cells) if element.large else cells
+        store(state.struck, load(state.struck) | (cells & load(element.top_lefts)))
+        store(
+            state.spent, load(state.spent) | take_layer(game, level, scratch, index, cells, color)
+        )
+
+
+@routine
+def _take_layers(
+    game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
+) -> None:
+    """Of an element that is not simple, such as one that can lose several in a round."""
+    element, state = level.elements[index], scratch.elements[index]
+    cells = load(state.struck)
+    game.disturbed |= bool(cells & neighbors(tiles, found.pushing)) << index
+    store(state.struck, nowhere())
+    store(state.spent, nowhere())
+    if element.needs:
+        for color in range(element.layers_bits if element.hit_by.neighbor else 0):
+            near = neighbors(tiles, found.pushing & of_color(tiles, color)) & needing(
+                game, element, color
+            )
+            _take_from_whole(game, level, scratch, index, cells & near, color)
+        blasted = found.blast & load(element.where_hit_by.blast)
+        cells &= blasted | _further_causes(element, tiles, found)
+    while cells:  # each cell of a large piece takes a layer
+        part = cell(first(cells)) if element.large else cells
+        cells ^= part
+        _take_from_whole(game, level, scratch, index, part, FIRST_COLOR)
+    for _ in range(tiles_counted(element, tiles, found) if element.hit_by.collect else 0):
+        _take_from_whole(game, level, scratch, index, load(state.counting), FIRST_COLOR)
+    store(state.spent, load(state.spent) & load(element.top_lefts))
+
+
+@routine
+def _dig_up(game: Record, level: Record, scratch: Record) -> int:
+    found = 0
+    for index in range(level.element_count):
+        if (level.buried >> index) & 1:
+            cells, state = uncovered(game, level, level.elements[index]), scratch.elements[index]
+            store(state.spent, take_layer(game, level, scratch, index, cells, FIRST_COLOR))
+            found |= bool(cells) << index
+    return found
+
+
+@inline
+def damage(game: Record, level: Record, scratch: Record, tiles: Tiles, found: Round) -> int:
+    """Remove the layers that this round hit, the riders of its tiles, and what it lays bare.
+
+    Gives a bit for each element that it touched, whose `struck` and `spent` then say where.
+    """
+    touched = 0
+    # Every cell is judged as it stood when the round began, so nothing changes in this loop.
+    for index in range(level.element_count):
+        element, state = level.elements[index], scratch.elements[index]
+        open_cells = unshielded(game, element)
+        cells = store(state.struck, open_cells & causes(game, element, tiles, found))
+        cells |= store(state.spent, carried_off(game, element, tiles, found))
+        if element.hit_by.collect:
+            cells |= store(state.counting, open_cells & load(element.top_lefts))
+        touched |= bool(cells) << index
+    # With few elements, taking nothing from one costs less than a branch that skips it.
+    waiting = (1 << level.element_count) - 1 if level.element_count <= 2 else touched
+    while waiting:
+        index = lowest_bit(waiting)
+        waiting &= waiting - 1
+        element, state = level.elements[index], scratch.elements[index]
+        riders = load(state.spent)
+        if element.is_simple:
+            spent = _take_layer(game, level, scratch, index, load(state.struck))
+        elif (touched >> index) & 1:
+            _take_layers(game, level, scratch, index, tiles, found)
+            spent = load(state.spent)
+            remove_element(game, element, riders & spent)  # it does not renew without its tile
+        else:
+            continue
+        if riders & ~spent:
+            break_element(game, level, scratch, index, riders & ~spent)
+        store(state.spent, spent | riders)
+    return touched | _dig_up(game, level, scratch) if level.buried else touched

@@ -1,0 +1,173 @@
+"""New tiles: refills, deals, and reviving a dead board."""
+
+from simtiles.builtin.match3.engine.avoiding import avoid_runs
+from simtiles.builtin.match3.engine.buried import bury
+from simtiles.builtin.match3.engine.coloring import color_tiles, color_without_runs
+from simtiles.builtin.match3.engine.layers import bare_tiles
+from simtiles.builtin.match3.engine.legal import find_moves, swappable
+from simtiles.builtin.match3.engine.planes import (
+    add,
+    draw_cell,
+    exchange,
+    note,
+    tile_planes,
+    traveling_planes,
+    union,
+    wipe,
+)
+from simtiles.builtin.match3.engine.settling import fall_past, flow
+from simtiles.builtin.match3.engine.spawning import deal_pieces
+from simtiles.builtin.match3.engine.tiles import (
+    in_runs,
+)
+from simtiles.builtin.match3.packing.records import (
+    ARRIVED,
+    COLORED,
+    END_GAME,
+    OCCUPIED,
+    RAINBOW,
+    REDEAL_PLAIN,
+    ROW,
+    SHUFFLE,
+    SPECIAL_PLANES,
+)
+from simtiles.core.batch import Record
+from simtiles.core.cells import count, nth
+from simtiles.core.jit import inline, routine
+from simtiles.core.plane import (
+    Plane,
+    cell,
+    get_plane,
+    load,
+    nowhere,
+    set_plane,
+    store,
+)
+from simtiles.core.streams import EFFECTS, MISTAKES, absorb, below
+
+TRIES = 100
+_BOOSTERS, _BURYING = 4, 5  # these follow the four streams that every game has
+
+
+@inline
+def _tile_cells(game: Record, rules: Record, level: Record) -> Plane:
+    """The cells that hold a tile, once the board is at rest."""
+    if level is None:
+        return load(rules.cells)
+    held = get_plane(game, OCCUPIED) if level.flows else load(rules.cells)
+    return held & ~union(game, level.in_slot.piece)
+
+
+@inline
+def _uncolored(game: Record, rules: Record, level: Record) -> Plane:
+    cells = _tile_cells(game, rules, level) & ~(get_plane(game, COLORED) | get_plane(game, RAINBOW))
+    if level is not None:
+        if level.colorless:
+            cells &= ~union(game, SPECIAL_PLANES)
+    return cells
+
+
+@inline
+def _close_gaps(
+    game: Record, rules: Record, level: Record, scratch: Record, emptied: Plane
+) -> None:
+    free = load(rules.cells)
+    if level is not None:
+        if level.flows:
+            wipe(game, level.traveling_planes, emptied)
+            flow(game, rules, level, scratch)
+            return
+        emptied |= free & ~get_plane(game, OCCUPIED)  # where pieces broke
+        set_plane(game, OCCUPIED, free)
+        free &= ~union(game, level.in_slot.piece)
+    fall_past(game, tile_planes(level), emptied, free)
+
+
+@inline
+def settle(game: Record, rules: Record, level: Record, scratch: Record, emptied: Plane) -> None:
+    """Remove these tiles, bring the board to rest, and color the new ones."""
+    scratch.effects_before_settling = game.streams[EFFECTS]
+    _close_gaps(game, rules, level, scratch, emptied)
+    arrived = _uncolored(game, rules, level)
+    note(game, scratch, ARRIVED, 0, arrived)
+    if level is not None:
+        if level.fired_plane:
+            store(game.carried, load(game.carried) | get_plane(game, level.fired_plane))
+            set_plane(game, level.fired_plane, nowhere())
+    if not game.leaves_blank:
+        _refill(game, rules, level, arrived)
+
+
+@inline
+def _refill(game: Record, rules: Record, level: Record, arrived: Plane) -> None:
+    queued = game.queued
+    color_tiles(game, rules, arrived, rules.queue_length)
+    if level is not None:
+        if level.refill_avoids and not level.tapping:
+            avoid_runs(game, rules, level, arrived, game.queued - queued)
+
+
+@inline
+def deal_opening(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+    for index in range(rules.plane_count):
+        set_plane(game, index, get_plane(rules, index))
+    if level is not None:
+        if level.buried:
+            game.side_stream[0] = absorb(game.streams[MISTAKES], _BURYING)
+            bury(game, level, level.bury, load(level.free_ground), game.side_stream, 0)
+        deal_pieces(game, level)
+    if not rules.clean:
+        color_tiles(game, rules, _uncolored(game, rules, level), 0)
+    if level is not None:
+        _close_gaps(game, rules, level, scratch, nowhere())
+    cells = _uncolored(game, rules, level)
+    if not rules.clean:
+        if level is not None:
+            _refill(game, rules, level, cells)
+        return
+    for _ in range(TRIES):
+        wipe(game, COLORED + 1, cells)
+        color_without_runs(game, rules, level, scratch, cells)
+        if not in_runs(game, level):
+            return
+
+
+@routine
+def add_boosters(game: Record, level: Record) -> None:
+    """From a stream of their own, so that a game with boosters is dealt as one without."""
+    game.side_stream[0] = absorb(game.streams[MISTAKES], _BOOSTERS)
+    for special in level.boosters[: level.booster_count]:
+        cells = bare_tiles(game, level) & ~union(game, SPECIAL_PLANES)
+        if cells:
+            place = draw_cell(game.side_stream, 0, cells)
+            add(game, special + (below(game.side_stream, 0, 2) if special == ROW else 0), place)
+            if level.colorless or special == RAINBOW:
+                wipe(game, COLORED + 1, place)
+
+
+@inline
+def _shuffle(game: Record, level: Record, cells: Plane) -> None:
+    """Fisher-Yates."""
+    for left in range(count(cells), 1, -1):
+        last = cell(nth(cells, left - 1))
+        drawn = cell(nth(cells, below(game.streams, EFFECTS, left)))
+        exchange(game, traveling_planes(level), last, drawn)
+        cells ^= last
+
+
+@routine
+def revive(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+    if rules.dead_board == END_GAME:
+        return False
+    cells = swappable(game, rules, level) & _tile_cells(game, rules, level)
+    if rules.dead_board == REDEAL_PLAIN:
+        cells &= ~union(game, SPECIAL_PLANES & ((1 << tile_planes(level)) - 1))
+    for attempt in range(0 if rules.dead_board == SHUFFLE else TRIES, 2 * TRIES):
+        if attempt < TRIES:
+            _shuffle(game, level, cells)
+        else:
+            wipe(game, tile_planes(level), cells)
+            color_without_runs(game, rules, level, scratch, cells)
+        if not in_runs(game, level) & cells and find_moves(game, rules, level):
+            return True
+    return False

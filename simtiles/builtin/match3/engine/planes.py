@@ -1,0 +1,128 @@
+"""A game's numbered planes: changing them, moving what they hold, and drawing from them."""
+
+from simtiles.builtin.match3.packing.records import (
+    COLORED,
+    HIGH,
+    JOURNAL_LENGTH,
+    LOW,
+    MID,
+    PROPELLER,
+    TILE_PLANES,
+)
+from simtiles.core.batch import Array, Record
+from simtiles.core.cells import count, nth
+from simtiles.core.jit import inline, routine
+from simtiles.core.native import lowest_bit, popcount
+from simtiles.core.plane import (
+    Plane,
+    cell,
+    everywhere_if,
+    get_plane,
+    nowhere,
+    set_plane,
+    store,
+)
+from simtiles.core.streams import below
+
+
+@inline
+def add(game: Record, index: int, cells: Plane) -> None:
+    set_plane(game, index, get_plane(game, index) | cells)
+
+
+@inline
+def drop(game: Record, index: int, cells: Plane) -> None:
+    set_plane(game, index, get_plane(game, index) & ~cells)
+
+
+@inline
+def union(game: Record, chosen: int) -> Plane:
+    """The cells of the planes whose bits are set in `chosen`."""
+    cells = nowhere()
+    while chosen:
+        cells |= get_plane(game, lowest_bit(chosen))
+        chosen &= chosen - 1
+    return cells
+
+
+@inline
+def traveling_planes(level: Record) -> int:
+    if level is not None:
+        return int(level.traveling_planes)
+    return TILE_PLANES
+
+
+@inline
+def tile_planes(level: Record) -> int:
+    if level is not None:
+        return PROPELLER + 1
+    return TILE_PLANES
+
+
+@inline
+def wipe(game: Record, planes: int, cells: Plane) -> None:
+    """Empty these cells in the first so many planes."""
+    for index in range(planes):
+        drop(game, index, cells)
+
+
+@inline
+def exchanged(plane: Plane, one: Plane, other: Plane) -> Plane:
+    differ = bool(plane & one) ^ bool(plane & other)
+    return plane ^ ((one | other) & everywhere_if(differ))
+
+
+@inline
+def exchange(game: Record, planes: int, one: Plane, other: Plane) -> None:
+    """Swap two cells in the first so many planes."""
+    for index in range(planes):
+        set_plane(game, index, exchanged(get_plane(game, index), one, other))
+
+
+@inline
+def add_colors(game: Record, cells: Plane, low: Plane, mid: Plane, high: Plane) -> None:
+    add(game, LOW, low)
+    add(game, MID, mid)
+    add(game, HIGH, high)
+    add(game, COLORED, cells)
+
+
+@inline
+def give_color(game: Record, cells: Plane, color: int) -> None:
+    low, mid = cells & everywhere_if(color), cells & everywhere_if(color >> 1)
+    add_colors(game, cells, low, mid, cells & everywhere_if(color >> 2))
+
+
+@inline
+def note(game: Record, scratch: Record, event: int, subject: int, cells: Plane) -> None:
+    """Write in the journal, if this game is being replayed."""
+    if game.tracing:
+        _write(scratch, event, subject, cells)
+
+
+@routine
+def _write(scratch: Record, event: int, subject: int, cells: Plane) -> None:
+    if cells and scratch.journal_length < JOURNAL_LENGTH:
+        entry = scratch.journal[scratch.journal_length]
+        entry.event, entry.subject = event, subject
+        store(entry.cells, cells)
+        scratch.journal_length += 1
+
+
+@inline
+def draw_cell(streams: Array, stream: int, cells: Plane) -> Plane:
+    """One of these cells, or none if there are none."""
+    return cell(_draw_spot(streams, stream, cells)) if cells else cells
+
+
+@routine
+def _draw_spot(streams: Array, stream: int, cells: Plane) -> int:
+    return nth(cells, below(streams, stream, count(cells)))
+
+
+@routine
+def draw_bit(game: Record, stream: int, bits: int) -> int:
+    """The place of one of these bits."""
+    for _ in range(below(game.streams, stream, popcount(bits))):
+        bits &= bits - 1
+    return lowest_bit(bits)

@@ -1,0 +1,196 @@
+"""The steps of a move: its rounds, and between them the belts and the elements that act."""
+
+from simtiles.builtin.match3.engine.buried import any_uncovered
+from simtiles.builtin.match3.engine.damage import damage
+from simtiles.builtin.match3.engine.dealing import settle
+from simtiles.builtin.match3.engine.goals import (
+    add_points,
+    advance_goal,
+    collect,
+    count_remaining,
+    goals_met,
+)
+from simtiles.builtin.match3.engine.layers import put_token
+from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
+from simtiles.builtin.match3.engine.planes import (
+    note,
+    tile_planes,
+    union,
+    wipe,
+)
+from simtiles.builtin.match3.engine.tiles import Tiles, runs, specials, square_corners, view
+from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
+from simtiles.builtin.match3.packing.records import (
+    AFTER_ACTS,
+    AFTER_BELTS,
+    CLEARED,
+    COLLECT_GOAL,
+    COLORED,
+    FIRE_GOALS,
+    FIRED,
+    MADE,
+    ROW,
+)
+from simtiles.core.batch import MAX_ROUNDS, Record
+from simtiles.core.cells import count
+from simtiles.core.jit import inline, routine
+from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
+from simtiles.core.streams import EFFECTS
+
+
+@inline
+def spend(game: Record, milliseconds: int) -> None:
+    game.clock -= milliseconds
+    game.seconds += milliseconds
+
+
+@inline
+def _place_specials(game: Record, level: Record, scratch: Record, found: Round) -> None:
+    made, colorless = found.made, found.made.rainbow
+    for index in range(ROW, tile_planes(level)):
+        set_plane(game, index, (get_plane(game, index) & ~found.kept) | made[index - ROW])
+        note(game, scratch, MADE, index, made[index - ROW])
+    if level is not None:
+        if level.colorless:
+            colorless = found.kept
+    wipe(game, COLORED + 1, colorless)
+    if game.dealt:
+        game.made_line += count(made.row | made.column)
+        game.made_bomb += count(made.bomb)
+        game.made_rainbow += count(made.rainbow)
+        game.made_propeller += count(made.propeller)
+        game.made_in_cascade += count(found.kept) * (game.combo > 0)
+
+
+@inline
+def _breaks_by_itself(game: Record, level: Record, found: Round) -> bool:
+    """Whether a round with no run and no blast would take a layer."""
+    if found.swapped & union(game, level.hit_by.swap):
+        return True
+    return bool(level.buried) and any_uncovered(game, level)
+
+
+@routine
+def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+    """Play one round of a move, or of the opening. False if it would change nothing."""
+    if game.combo >= MAX_ROUNDS:
+        return False
+    tiles, origin, target = view(game, level), nowhere(), nowhere()
+    if game.dealt and not game.combo:
+        origin, target = cell(game.origin), cell(game.target)
+    found = plan_round(game, rules, level, scratch, tiles, origin, target, EFFECTS)
+    emptied = hit_tiles(tiles, found) & ~found.kept
+    # After the opening, a run always takes a tile or a layer.
+    is_due = bool((found.runs if game.dealt else emptied) | found.blast)
+    if level is not None:
+        game.carried_targets = 0
+        store(game.carried, nowhere())
+        is_due = is_due or _breaks_by_itself(game, level, found)
+    if not is_due:
+        return False
+
+    cells, fired = count(emptied), count(found.fired) if found.fired else 0
+    points = count(found.counted) * (rules.tile_score + rules.combo_bonus * game.combo)
+    if level is not None:
+        if level.special_score:
+            # Those that a rainbow converted are plain in `tiles`, but they have fired.
+            points += level.special_score * count(found.counted & (specials(tiles) | found.fired))
+    game.clock += fired * rules.special_time
+    spend(game, rules.round_time)
+    note(game, scratch, CLEARED, 0, emptied)
+    note(game, scratch, FIRED, 0, found.fired)
+    if game.dealt:
+        store(game.emptied, emptied)
+        game.cleared += cells
+        game.fired += fired
+        game.rounds += 1
+        add_points(game, points)
+        if game.left[COLLECT_GOAL]:
+            collect(game, tiles, found.counted & tiles.countable)
+    else:
+        game.opening_rounds += 1
+        game.score += points
+    if found.kept:
+        _place_specials(game, level, scratch, found)
+    if level is not None:
+        emptied = _play_elements(game, rules, level, scratch, tiles, found, emptied)
+    settle(game, rules, level, scratch, emptied)
+    game.combo += 1
+    return True
+
+
+@inline
+def _play_elements(
+    game: Record,
+    rules: Record,
+    level: Record,
+    scratch: Record,
+    tiles: Tiles,
+    found: Round,
+    emptied: Plane,
+) -> Plane:
+    """What a round does beyond its tiles. Gives those that are still to be removed."""
+    store(
+        game.carried, load(scratch.firing.again) & load(rules.cells) if found.fired else nowhere()
+    )
+    if not game.dealt:
+        return emptied
+    for kind in range(len(scratch.firing.fired) if found.fired else 0):
+        advance_goal(game, FIRE_GOALS + kind, scratch.firing.fired[kind])
+    reacting = damage(game, level, scratch, tiles, found) & level.with_hit_triggers
+    if found.painted:
+        put_token(game, level, level.paint, found.painted)
+    if not reacting:
+        return emptied
+    wipe(game, level.traveling_planes, emptied)
+    react(game, rules, level, scratch, reacting)
+    return nowhere()
+
+
+@routine
+def _next_phase(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+    """Turn the belts, or else let the elements act. False if the move has no more to it."""
+    turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes
+    acting = game.phase < AFTER_ACTS and bool(level.with_move_triggers | level.having.fuse)
+    if not (turning or acting) or not game.dealt or game.combo >= MAX_ROUNDS:
+        return False
+    count_remaining(game, rules, level)
+    if goals_met(game, rules):
+        return False
+    game.phase = AFTER_BELTS if turning else AFTER_ACTS
+    if turning:
+        turn_belts(game, level)
+    else:
+        act_after_move(game, rules, level, scratch)
+    settle(game, rules, level, scratch, nowhere())
+    return True
+
+
+@inline
+def advance(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+    """One step of a move or of the opening: a round, or else the start of the next phase."""
+    if next_round(game, rules, level, scratch):
+        return True
+    if level is not None:
+        return _next_phase(game, rules, level, scratch)
+    return False
+
+
+@inline
+def may_advance(game: Record, level: Record) -> bool:
+    """After a step: False only if there is surely no other. Much quicker than trying one."""
+    tiles = view(game, level)
+    across, down = runs(tiles)
+    pending = across | down | square_corners(tiles, level)
+    if level is not None:
+        if (
+            level.with_move_triggers
+            or level.having.fuse
+            or level.belt_routes > level.slide_routes
+            or level.colorless
+            or level.buried
+            or game.carried_targets
+        ):
+            return True
+        pending |= load(game.carried)
+    return bool(pending)

@@ -1,0 +1,85 @@
+"""New pieces, and the spawn rules that claim some of them."""
+
+from simtiles.builtin.match3.engine.layers import put_token
+from simtiles.builtin.match3.engine.planes import add, draw_bit, union
+from simtiles.builtin.match3.packing.records import OCCUPIED
+from simtiles.core.batch import Record
+from simtiles.core.cells import count, extend, first, highest
+from simtiles.core.jit import inline, routine
+from simtiles.core.plane import Plane, cell, load, nowhere, shift
+from simtiles.core.streams import EFFECTS, uniform
+
+_NOT_DUE, _TOO_FEW, _ALLOWED = range(3)
+
+
+@inline
+def _due(game: Record, level: Record, index: int, spawners: Plane) -> int:
+    """Whether a spawn rule could claim a new piece at one of these spawners, and on what ground."""
+    rule, state = level.spawn_rules[index], game.spawning[index]
+    if not (rule.least or state.allowance) or not spawners & load(rule.spawners):
+        return _NOT_DUE
+    present = count(union(game, rule.counted))
+    if present >= rule.most or state.made >= rule.total or state.made_now >= rule.most_at_once:
+        return _NOT_DUE
+    if present < rule.least:
+        return _TOO_FEW
+    return _ALLOWED if state.allowance else _NOT_DUE
+
+
+@inline
+def _is_lucky(game: Record, rule: Record) -> bool:
+    chance = rule.chance * rule.due / max(rule.due - game.moves, 1) if rule.due else rule.chance
+    return bool(chance >= 1 or uniform(game.streams, EFFECTS) < chance)
+
+
+@routine
+def _make(game: Record, level: Record, index: int, place: Plane) -> None:
+    """Its tokens are a bag: none is drawn again until all have been."""
+    rule, state, choice = level.spawn_rules[index], game.spawning[index], 0
+    if rule.token_count > 1:
+        full = (1 << rule.token_count) - 1
+        choice = draw_bit(game, EFFECTS, full & ~state.drawn)
+        state.drawn = (state.drawn | (1 << choice)) % full
+    state.made += 1
+    put_token(game, level, rule.tokens[choice], place)
+
+
+@routine
+def _spawn_one_each(game: Record, level: Record, waiting: Plane) -> None:
+    add(game, OCCUPIED, waiting)
+    while waiting:
+        place = cell(first(waiting))
+        waiting ^= place
+        for index in range(level.spawn_rule_count):
+            rule, state = level.spawn_rules[index], game.spawning[index]
+            due = _due(game, level, index, place)
+            if due == _TOO_FEW or (due == _ALLOWED and _is_lucky(game, rule)):
+                state.allowance -= due == _ALLOWED
+                state.made_now += 1
+                _make(game, level, index, place)
+                break
+
+
+@inline
+def spawn(game: Record, level: Record, waiting: Plane, empty: Plane) -> None:
+    for index in range(level.spawn_rule_count if game.dealt else 0):
+        if _due(game, level, index, waiting) != _NOT_DUE:
+            _spawn_one_each(game, level, waiting)
+            return
+    # New tiles are all alike until they are colored, so they can fill straight down at once.
+    add(game, OCCUPIED, extend(waiting, empty & shift(load(level.straight), 1, 0), 1, 0))
+
+
+@routine
+def deal_pieces(game: Record, level: Record) -> None:
+    """Let rules claim cells of the deal."""
+    taken = nowhere()
+    for index in range(level.spawn_rule_count):
+        rule, state = level.spawn_rules[index], game.spawning[index]
+        waiting = load(rule.dealt_on) & ~taken
+        while waiting and state.made < rule.total and count(union(game, rule.counted)) < rule.most:
+            place = cell(highest(waiting) if rule.deals_by_rows else first(waiting))
+            waiting ^= place
+            if uniform(game.streams, EFFECTS) < rule.deal_chance:
+                _make(game, level, index, place)
+                taken |= place

@@ -1,0 +1,107 @@
+"""Where propellers, and other blasts with `targets`, choose to hit."""
+
+from simtiles.builtin.match3.engine.buried import worth_digging
+from simtiles.builtin.match3.engine.layers import is_needed, unshielded
+from simtiles.builtin.match3.engine.planes import draw_cell, union
+from simtiles.builtin.match3.engine.tiles import Tiles, with_color
+from simtiles.builtin.match3.packing.records import PAINT_GOAL
+from simtiles.core.batch import Record
+from simtiles.core.cells import first
+from simtiles.core.jit import inline, routine
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere
+from simtiles.core.streams import uniform
+
+_DISC = 2.5  # cells
+Classes = tuple[Plane, Plane, Plane, Plane, Plane]
+
+
+@inline
+def paintable(game: Record, rules: Record, level: Record) -> Plane:
+    shields = 0 if level.having.paints_under & level.having.paints else level.having.shields
+    return load(rules.cells) & ~union(game, level.in_slot.floor | shields)
+
+
+@routine
+def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
+    """The cells of each class, best first."""
+    needed = nexts = layers = wanted = covers = pieces = nowhere()
+    digging = worth_digging(game, level) if level.buried else nowhere()
+    for index in range(level.element_count if game.dealt else 0):
+        element = level.elements[index]
+        where = element.where_hit_by
+        open_cells = unshielded(game, element) & (
+            load(where.blast) | (load(where.removal) & tiles.exposed)
+        )
+        layers |= open_cells
+        covers |= open_cells & everywhere_if(element.in_slot.cover)
+        pieces |= open_cells & everywhere_if(element.in_slot.piece)
+        cells = get_plane(game, element.plane) & everywhere_if(not element.in_slot.buried)
+        if not is_needed(game, element, index):
+            cells &= digging & everywhere_if(element.in_slot.floor)
+        # A blast there takes a layer of it, or else of the highest thing that shields it.
+        needed |= cells & (open_cells | _shields_hit(game, level, tiles, element.shielded_by))
+        wanted |= cells & everywhere_if(element.in_slot.rider)
+        while element.exits and cells:
+            spot = first(cells)
+            cells ^= cell(spot)
+            nexts |= load(level.ways[spot].next)
+    for color in range(8):
+        if game.to_collect[color] and game.dealt:
+            wanted |= with_color(tiles, tiles.countable, color)
+    nexts &= layers | tiles.exposed
+    if level.propeller_aim:
+        return nowhere(), covers, nexts, pieces, tiles.exposed
+    return needed, nexts, layers, wanted & tiles.exposed, tiles.exposed
+
+
+@inline
+def _shields_hit(game: Record, level: Record, tiles: Tiles, shields: int) -> Plane:
+    """Where a blast takes a layer of one of these elements."""
+    hit, covers = shields & level.hit_by.blast, shields & level.in_slot.cover
+    # A cover that only spares the floor lets the blast through to the piece.
+    beneath = union(game, hit) & ~union(game, covers & level.having.shields)
+    removed = union(game, shields & level.hit_by.removal) & tiles.exposed
+    return union(game, hit & covers) | beneath | removed
+
+
+@routine
+def _near_the_middle(game: Record, rules: Record, cells: Plane, stream: int) -> Plane:
+    """The one of these that is nearest to a point drawn evenly in a disc about the middle."""
+    down = right = 1.0
+    while down * down + right * right > 1:
+        down, right = 2 * uniform(game.streams, stream) - 1, 2 * uniform(game.streams, stream) - 1
+    row, column = (rules.rows - 1) / 2 + _DISC * down, (rules.columns - 1) / 2 + _DISC * right
+    nearest, least = 0, 1e9
+    while cells:
+        spot = first(cells)
+        cells ^= cell(spot)
+        distance = ((spot & 15) - row) ** 2 + ((spot >> 4) - column) ** 2
+        if distance < least:
+            nearest, least = spot, distance
+    return cell(nearest)
+
+
+@routine
+def draw_targets(
+    game: Record,
+    rules: Record,
+    level: Record,
+    classes: Classes,
+    hit: Plane,
+    wanted: int,
+    paints: bool,
+    stream: int,
+) -> Plane:
+    """So many cells that are not yet hit, each from the best class that has any."""
+    chosen, free = nowhere(), load(rules.cells) & ~hit
+    best = classes[0]
+    if paints and game.dealt and rules.goals[PAINT_GOAL]:
+        best |= paintable(game, rules, level)
+    for cells in (best, classes[1], classes[2], classes[3], classes[4]):
+        while wanted and cells & free & ~chosen:
+            if level.propeller_aim:
+                chosen |= _near_the_middle(game, rules, cells & free & ~chosen, stream)
+            else:
+                chosen |= draw_cell(game.streams, stream, cells & free & ~chosen)
+            wanted -= 1
+    return chosen

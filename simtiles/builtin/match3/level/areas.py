@@ -1,0 +1,106 @@
+"""Areas: the cells that a special, a pair or a trigger reaches."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field
+
+from simtiles.builtin.match3.level.declaring import frozen, table_of, word
+from simtiles.core.errors import RuleError
+from simtiles.core.settings import Partial, setting
+
+if TYPE_CHECKING:
+    from simtiles.builtin.match3.level.keys import Match3Keys
+
+REACH = 15  # from one edge of the largest board to the other
+MAX_TARGETS = 64
+PAIRS_WITH_AREAS = ("line_line", "line_bomb", "bomb_bomb", "parallel_lines", "propeller_propeller")
+
+
+def _offset(text: str) -> str:
+    text = "".join(text.split())
+    if not re.fullmatch("[-+]?[0-9]{1,2},[-+]?[0-9]{1,2}", text):
+        raise ValueError('write rows down and columns to the right, like "-1,0"')
+    return text
+
+
+_Lines = list[Annotated[int, Field(ge=-REACH, le=REACH)]]
+_Offsets = Annotated[list[Annotated[str, AfterValidator(_offset)]], Field(max_length=1000)]
+
+
+@dataclass(frozen=True)
+class Area:
+    square: int | None = word(None, "cells within this many rows and columns", least=0, most=32)
+    diamond: int | None = word(None, "cells within this many steps", least=0, most=32)
+    rows: tuple[int, ...] = word((), "lines across, so many rows down", typed=_Lines)
+    columns: tuple[int, ...] = word((), "lines down, so many columns to the right", typed=_Lines)
+    cells: tuple[str, ...] = word((), 'single cells, like "-1,0" for the one above', typed=_Offsets)
+    board: bool = word(False, "every cell")
+    targets: int = word(0, "more cells, drawn as a propeller's are", least=0, most=MAX_TARGETS)
+
+
+@dataclass(frozen=True)
+class Blast(Area):
+    twice: bool = word(False, "its cells join the next round's blast too")
+    origin: Literal["second", "both", "line"] = word(
+        "second",
+        "for a pair: measured from the move's second cell, or from both",
+        alias="from",
+        typed=Literal["second", "both"],
+    )
+
+
+class AreaTable(table_of(Area)):  # type: ignore[misc]
+    """All the cells that any of its keys reach."""
+
+
+class BlastTable(table_of(Blast)):  # type: ignore[misc]
+    """What a special or a pair hits. A line's is written for one that clears a row."""
+
+
+class Blasts(Partial):
+    """Each entry replaces what the other rules would give."""
+
+    line: BlastTable | None = setting(None, "what a line hits")
+    bomb: BlastTable | None = setting(None, "what a bomb hits")
+    propeller: BlastTable | None = setting(None, "what a propeller hits")
+    line_line: BlastTable | None = setting(None, "what two lines hit")
+    line_bomb: BlastTable | None = setting(None, "what a line and a bomb hit")
+    bomb_bomb: BlastTable | None = setting(None, "what two bombs hit")
+    parallel_lines: BlastTable | None = setting(None, "what two lines of one direction hit")
+    propeller_propeller: BlastTable | None = setting(None, "what two propellers hit")
+
+
+def read_area(table: dict[str, Any]) -> Area:
+    return Area(**frozen(table))
+
+
+def read_blasts(keys: "Match3Keys") -> dict[str, Blast]:
+    """For each special and pair. A pair that has none fires each of its specials alone."""
+
+    def bomb(radius: int) -> Blast:
+        shape: dict[str, Any] = {keys.bomb_shape: radius}
+        return Blast(**shape, twice=keys.bomb_twice)
+
+    three = (-1, 0, 1)
+    blasts = {
+        "line": Blast(rows=(0,)),
+        "bomb": bomb(keys.bomb_radius),
+        "propeller": Blast(targets=keys.propeller_targets),
+        "line_bomb": Blast(rows=three, origin="line"),
+    }
+    if keys.pairs == "modern" or keys.input == "tap":
+        blasts["line_line"] = Blast(rows=(0,), columns=(0,))
+        blasts["line_bomb"] = Blast(rows=three, columns=three)
+        blasts["bomb_bomb"] = bomb(keys.bomb_radius + 1)
+    for name, table in keys.blasts.model_dump().items():
+        if "from" in table and name not in PAIRS_WITH_AREAS:
+            raise RuleError(f"blasts.{name}.from", "only a pair has this; remove it")
+        origin = table.pop("from", "second")
+        blasts[name] = replace(Blast(**frozen(table)), origin=origin)
+    if "line_line" in blasts:
+        blasts.setdefault("parallel_lines", blasts["line_line"])
+    propeller = blasts["propeller"]
+    blasts.setdefault("propeller_propeller", replace(propeller, targets=3 * propeller.targets))
+    return blasts

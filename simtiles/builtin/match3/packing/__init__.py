@@ -1,0 +1,1 @@
+"""Rules as the fixed-size records that kernels read. No rule changes a compiled type."""
