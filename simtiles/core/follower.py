@@ -194,6 +194,10 @@ class Follower(ABC, Generic[B]):
         """Whether the rules ever deal this, as a tile of the queue or in place of a `drawn` one."""
         return True
 
+    def hides_a_draw(self) -> bool:
+        """Whether the last round may have drawn something that only the next will show."""
+        return False
+
     def shuffled(self) -> bool:
         """Whether the last step ended the move with a shuffle."""
         return False

@@ -136,7 +136,7 @@ class LoggedMove:
                 told = chance == Chance.SETTLING or all(
                     key in theirs and key in follower.EVENTS for key in ours
                 )
-                if was_sure and told and self.doubt == NO_DRAW:
+                if was_sure and told and self.doubt == NO_DRAW and not follower.hides_a_draw():
                     self.doubt = ""
                 return False
 

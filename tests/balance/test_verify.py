@@ -220,3 +220,11 @@ def test_a_trial_rule_under_which_the_log_cannot_be_read_is_passed_over():
     scenario = {"game": "match3", "rules": {"board": ". . .\n. . .\n. . steel"}}
     log = {"board": ["b c d", "c d a", "a a steel1"], "moves": [{"move": "0,0-0,1"}]}
     assert verify(scenario, [log]).status == "fail"  # with `needs`, there is no steel1
+
+
+def test_no_board_shows_where_a_tile_was_put_to_be_fired():
+    rules = {"board": "a a b c\nmine d a d\ne f g h\nh g f e", "colors": 8, "dead_board": "end"}
+    lit = {"place": "e", "where": {"cells": ["1,0", "2,3"]}, "fire": True}
+    rules["elements"] = {"mine": {"slot": "piece", "on_break": lit}}
+    scenario = {"game": "match3", "max_moves": 1, "rules": rules}
+    assert verify(scenario, client(scenario)).status != "fail"

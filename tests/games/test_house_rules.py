@@ -148,6 +148,12 @@ def test_a_rainbow_may_only_make_specials():
     assert played["board"] == ["a a b* e", "c d a c", "d b* c d", "b* c d b*"]
 
 
+def test_it_leaves_no_rider_on_a_special_that_has_no_color():
+    rules = {"board": grid(BOARD, at_33="@", at_23="*", at_10="c+key"), "special_colors": False}
+    played = first_round("3,3-2,3", **rules, rainbow_only_makes=["bomb"])
+    assert played["board"] == ["a a b e", "c+key1 d a *", "d b * d", "b * d *"]  # c is commonest
+
+
 def test_specials_that_a_pair_hits_need_not_fire():
     board = grid(BOARD, at_30="b-", at_31="c-", at_33="c|")
     played = first_round("3,0-3,1", board=board, pairs_chain=False)

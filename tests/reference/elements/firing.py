@@ -135,8 +135,11 @@ class Firing:
     def _only_make(self, rainbow, partner, paints):
         self._hit({rainbow}, paints)
         self.fired.add(rainbow)
+        before = dict(self.board.tiles)
         for cell in self._convert(partner):
-            if not self.board.shielded(cell):
+            if cell in self.board.slots["rider"] and not self.rules["special_colors"]:
+                self.board.tiles[cell] = before[cell]  # a rider needs a tile with a color
+            elif not self.board.shielded(cell):
                 letter, sign = self.board.tiles[cell]
                 self.made[cell] = special_tile(letter, sign, self.rules["special_colors"])
 

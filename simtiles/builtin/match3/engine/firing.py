@@ -215,6 +215,8 @@ def fire(
                 tiles = _convert(game, tiles, cells & tiles.exposed, partner, stream)
                 if level is not None:
                     if (level.rainbow_only_makes >> (ROW - 1 + mark_at(tiles, partner))) & 1:
+                        if level.colorless:  # a rider needs a tile with a color
+                            cells &= ~union(game, level.in_slot.rider)
                         _leave_converted(scratch.firing, tiles, cells)
                         both = cells = fired
                         by_color = nowhere()

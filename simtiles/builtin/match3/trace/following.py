@@ -292,6 +292,10 @@ class Match3Follower(Follower[Match3Batch]):
     def could_arrive(self, token: str, drawn: str | None = None) -> bool:
         return token[0] in self._dealt and (drawn is None or token[1:] == drawn[1:])
 
+    def hides_a_draw(self) -> bool:
+        """No board shows which cells wait for the next round's blast."""
+        return not self._rules.is_plain and bool(self.game["carried"].any())
+
     def shuffled(self) -> bool:
         return bool(self.game["shuffled"])
 
