@@ -228,3 +228,11 @@ def test_no_board_shows_where_a_tile_was_put_to_be_fired():
     rules["elements"] = {"mine": {"slot": "piece", "on_break": lit}}
     scenario = {"game": "match3", "max_moves": 1, "rules": rules}
     assert verify(scenario, client(scenario)).status != "fail"
+
+
+def test_a_round_that_hits_nothing_may_follow_a_draw():
+    rules = {"board": ". . . . . .\n" * 5 + ". . . . gun steel", "opening": "clean"}
+    fires = {"place": "jelly", "where": "anywhere", "blast": {"cells": ["0,1"]}}
+    rules["elements"] = {"gun": {"like": "steel", "on_move": fires}}
+    scenario = {"game": "match3", "max_moves": 1, "rules": rules}
+    assert verify(scenario, client(scenario, games=4)).passed

@@ -285,7 +285,9 @@ class Match3Follower(Follower[Match3Batch]):
     def drawn_cells(self) -> list[list[int]]:
         cells = super().drawn_cells()
         if self.batch.phase_began and self.words[RESOLVING]:  # what came before the round has moved
-            last = sum(bits.bit_count() for bits in self.batch.journal()[-1]["cells"].tolist())
+            journal = self.batch.journal()
+            arrived = journal["cells"][journal["event"] == records.ARRIVED]
+            last = sum(bits.bit_count() for bits in arrived.ravel().tolist())
             return cells[max(len(cells) - last, 0) :]
         return cells
 
