@@ -12,7 +12,7 @@ from unittest import mock
 
 import simtiles
 from simtiles.cli import main
-from simtiles.play.chunk import Chunk, compile_kernels, play_chunk
+from simtiles.play.chunk import Chunk, play_chunk
 from simtiles.play.replay import trace_game
 from simtiles.play.table import Table
 from simtiles.scenario.metrics import parse_metric
@@ -40,7 +40,6 @@ def play_bot(game, bot="random", index=0, max_moves=10_000, **rules):
 
 
 def table_of(scenario, games, first=0):
-    compile_kernels(scenario.setups)
     table = Table(scenario.setups[0], scenario.seed, scenario.max_moves, games)
     table.deal(first, games)
     return table
@@ -57,7 +56,6 @@ class Games(dict):
 
     def __init__(self, game, count, bot="random", max_moves=10_000, seed=1, **rules):
         self.setup = scenario_of(game, rules, bot).setups[0]
-        compile_kernels([self.setup])
         played = play_chunk(Chunk(self.setup, seed, max_moves, 0, count), float("inf"))
         super().__init__(numbers_of(self.setup, played.columns))
         values, counts = played.histograms["combo"]

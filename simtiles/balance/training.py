@@ -12,9 +12,10 @@ import numpy as np
 
 from simtiles.core.batch import WON, Array
 from simtiles.core.game import Training
-from simtiles.play.chunk import compile_kernels, play_table
+from simtiles.play.chunk import play_table
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
+from simtiles.play.table import Table
 from simtiles.scenario.model import Setup
 from simtiles.store.parts import numbers_of
 
@@ -31,7 +32,7 @@ class Effort:
 
 @dataclass(frozen=True, eq=False)
 class _Trial(Job):
-    """Every candidate's games on one level. Its result is how well each did, in spreads of a game."""
+    """Every candidate's games on one level. Its result is how well each did, in deviations."""
 
     setup: Setup
     candidates: Sequence[Mapping[str, float]]
@@ -46,12 +47,7 @@ class _Trial(Job):
     def games(self) -> int:
         return len(self.candidates) * len(self.numbers)
 
-    def prepare_machine(self) -> None:
-        compile_kernels([self.setup])
-
     def do(self, seconds: float) -> Array:
-        from simtiles.play.table import Table  # brings in numba
-
         table, merits = Table(self.setup, self.seed, self.max_moves, len(self.numbers)), []
         for weights in self.candidates:
             table.batch.change_bot(self.setup.settings.model_copy(update={"weights": weights}))

@@ -158,7 +158,7 @@ class Batch(ABC):
         return []
 
     def reasons(self) -> list[tuple[int, Json]]:
-        """For a bot that can say: the actions that it last weighed, and the parts of their worth."""
+        """If the bot can say: the actions that it last weighed, and the parts of their worth."""
         return []
 
     def notes(self) -> Json:

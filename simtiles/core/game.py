@@ -128,7 +128,7 @@ class Game:
     painter: Callable[[Any], Painter]  # given the rules
     # The board that a move's first round acts on, given the one before and the trace's move.
     first_round_board: Callable[[list[list[str]], Mapping[str, Any]], list[list[str]]]
-    batch: str  # "module:class", named so that reading a scenario does not import numba
+    batch: str  # "module:class", named so that reading a scenario does not import the kernels
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
     usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
     training: Training | None = None

@@ -1,59 +1,150 @@
-"""The one place that calls numba's compiler."""
+"""Kernels: functions that run as machine code.
 
-import gc
+numba compiles them, but is imported only if the cache lacks one, since that takes a second.
+"""
+
+import ctypes
 import hashlib
-from collections.abc import Callable
-from types import SimpleNamespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite import binding
-from llvmlite.binding import Linkage
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.extending import overload
+import numpy as np
 
-from simtiles.core.kernel_cache import KernelCache
+from simtiles.core import kernel_cache
+from simtiles.core.code_hash import Compiled, code_hash
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Kernels never allocate, so they can do without reference counts, which cost more than a move.
-binding.set_option("simtiles", "-unroll-runtime=false")
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_IDLE_PASSES = {
-    *(
-        "with_lifting",
-        "inline_closure_likes",
-        "rewrite_dynamic_raises",
-        "make_function_op_code_to_jit_function",
-    ),
-    *("inline_inlinables", "find_literally", "literal_unroll", "LiteralPropagation"),
-    *("inline_overloads", "nopython_rewrites", "dump_parfor_diagnostics"),
+# What a kernel returns in place of its result.
+OUT_OF_BOUNDS, NOT_CONTIGUOUS = -(2**63), 1 - 2**63
+_SCALARS = {
+    np.dtype(np.bool_): ctypes.c_bool,
+    np.dtype(np.int64): ctypes.c_int64,
+    np.dtype(np.float64): ctypes.c_double,
 }
+_addresses: dict[str, int] = {}  # of what this process has loaded, by symbol
+_listed: list["Unit"] | None = None
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A kernel or a shared routine, for arguments of these kinds. It has a file in the cache.
+
+    A kind is None, a dtype, (dtype, dimensions) for an array, or a class such as `Plane`.
+    """
+
+    module: str
+    name: str
+    kinds: tuple[Any, ...]
+
+    @property
+    def compiled(self) -> Compiled:
+        found: Compiled = getattr(import_module(self.module), self.name)
+        return found
+
+    @cached_property
+    def symbol(self) -> str:
+        """It spells out the records' layouts, so no other code can ever pass for this."""
+        return f"{self.name}_{hashlib.sha256(repr(self).encode()).hexdigest()[:16]}"
+
+    @cached_property
+    def entry(self) -> kernel_cache.Entry:
+        return kernel_cache.Entry(self.name, self.symbol + code_hash(self.compiled))
+
+    def code(self) -> tuple[bytes, list["Unit"]]:
+        """Its object file and the shared routines that it calls, from the cache if it is there."""
+        return cast(tuple[bytes, list[Unit]], self.entry.get(self._compile))
+
+    def _compile(self) -> tuple[bytes, list["Unit"]]:
+        from simtiles.core.compiler import compile_unit
+
+        return compile_unit(self)
+
+    def address(self) -> int:
+        if self.symbol not in _addresses:
+            from simtiles.core.machine import load_code
+
+            code, callees = self.code()
+            for callee in callees:
+                callee.address()
+            _addresses[self.symbol] = load_code(code, self.symbol)
+        return _addresses[self.symbol]
+
+    def uncompiled(self) -> list["Unit"]:
+        """This if the cache lacks it, and otherwise what it lacks of the routines that it calls."""
+        if self.symbol in _addresses:
+            return []
+        if (found := self.entry.read()) is None:
+            return [self]
+        return [unit for callee in found[1] for unit in callee.uncompiled()]
+
+
+class Kernel(Compiled):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function, "kernel")
+        self.loaded: dict[tuple[Any, ...], Callable[..., int]] = {}
+
+    def __call__(self, *arguments: Any) -> int:
+        key = tuple([(a.dtype, a.ndim) if type(a) is np.ndarray else type(a) for a in arguments])
+        if key not in self.loaded:
+            unit = Unit(self.function.__module__, self.function.__name__, tuple(map(_kind, key)))
+            if _listed is not None:
+                _listed.append(unit)
+                return 0
+            passed = (_SCALARS.get(kind, ctypes.py_object) for kind in unit.kinds)
+            self.loaded[key] = ctypes.CFUNCTYPE(ctypes.c_int64, *passed)(unit.address())
+        result = self.loaded[key](*arguments)
+        if result == OUT_OF_BOUNDS:
+            raise IndexError(f"{self.function.__name__} went out of bounds")
+        if result == NOT_CONTIGUOUS:
+            raise TypeError(f"{self.function.__name__} takes only contiguous arrays")
+        return result
+
+
+def _kind(key: Any) -> Any:
+    if isinstance(key, tuple):
+        return key
+    if key is type(None):
+        return None
+    return np.dtype(np.int64 if np.dtype(key).kind in "iu" else key)
+
+
+@contextmanager
+def listing() -> Iterator[list[Unit]]:
+    """Within this, a kernel that is not loaded yet is only listed."""
+    global _listed
+    _listed = []
+    try:
+        yield _listed
+    finally:
+        _listed = None
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls, and keep the result on disk."""
-    dispatcher = numba.njit(pipeline_class=_KernelCompiler, nogil=True, **_OPTIONS)(function)
-    stored = dispatcher._cache = KernelCache(function, dispatcher.targetctx.codegen())
-    load_or_compile = dispatcher.compile
-
-    def in_turn(types: tuple[Any, ...]) -> Any:
-        with stored.turn(types):
-            return load_or_compile(types)
-
-    dispatcher.compile = in_turn
-    return cast(F, dispatcher)
+    """For a function that Python calls, with arrays, numbers and None. It may return an int."""
+    return cast(F, Kernel(function))
 
 
 def routine(function: F) -> F:
-    """Compile a function that only kernels call."""
-    return _callee(function, forceinline=False)
+    """For a function that only kernels call."""
+    return cast(F, Compiled(function, "routine"))
 
 
 def inline(function: F) -> F:
     """As `routine`, for one that is small or hot enough to be copied into each caller."""
-    return _callee(function, forceinline=True)
+    return cast(F, Compiled(function, "inline"))
+
+
+def shared(function: F) -> F:
+    """As `routine`, for a large one. It is compiled by itself, once for all its callers.
+
+    That takes its return annotation on trust. Where an argument is None, it is a plain routine.
+    """
+    return cast(F, Compiled(function, "shared"))
 
 
 def unboxed(box: Any) -> Any:
@@ -63,122 +154,3 @@ def unboxed(box: Any) -> Any:
     under `if argument is not None`. So a feature can cost nothing to those who do not use it.
     """
     return None if box is None else box[0]
-
-
-@overload(unboxed, jit_options=_OPTIONS | {"forceinline": True})  # type: ignore[untyped-decorator]
-def _unboxed(box: Any) -> Any:
-    return _nothing if box == numba.types.none else _first
-
-
-def _nothing(box: Any) -> None:
-    return None
-
-
-def _first(box: Any) -> Any:
-    return box[0]
-
-
-class _Library(JITCodeLibrary):  # type: ignore[misc]
-    """numba would optimize each function by itself, and again in each caller, at every level.
-
-    Here only a kernel is optimized, once, with all that it calls.
-    """
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
-        passes = binding.create_new_module_pass_manager()
-        passes.add_sroa_pass()
-        passes.add_simplify_cfg_pass()
-        passes.run(module, self._codegen._pass_builder())
-
-
-class _SelfContained(_Library):
-    """The code of a kernel, which shares no function with any other.
-
-    numba names a record type by a counter, so in two processes, functions of two layouts can get
-    one symbol. Once both are loaded from the cache, a kernel that exported them would call the
-    other's.
-    """
-
-    def finalize(self) -> None:
-        # Callers come before what they call, since the linker leaves out what nothing calls yet.
-        order: list[Any] = []
-        _list_callees(self, order)
-        self._linking_libraries = order[::-1]
-        super().finalize()
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == Linkage.linkonce_odr:
-                function.linkage = Linkage.internal
-        passes, builder = self._codegen._module_pass_manager(
-            loop_vectorize=False, slp_vectorize=False
-        )
-        passes.run(self._final_module, builder)
-
-
-def _list_callees(library: Any, order: list[Any]) -> None:
-    for callee in library._linking_libraries:
-        if callee not in order:
-            if isinstance(callee, _LinkOnly):
-                _list_callees(callee, order)
-            order.append(callee)
-
-
-class _LinkOnly(_Library):
-    """The code of a function that only kernels call."""
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-    @property
-    def codegen(self) -> Any:
-        return SimpleNamespace(set_env=lambda *_: None)
-
-
-class _ShortCompiler(Compiler):  # type: ignore[misc]
-    """Without numba's passes for what kernels never use, such as closures and `with`."""
-
-    def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _IDLE_PASSES]
-        return [pipeline]
-
-
-class _KernelCompiler(_ShortCompiler):
-    def _compile_bytecode(self) -> Any:
-        state = self.state
-        state.library = _SelfContained(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
-        # The kernel's own symbol must be exported, so it spells out its records' layouts.
-        layouts = hashlib.sha256(repr(state.args).encode()).digest()
-        state.func_id.unique_id = int.from_bytes(layouts[:16])
-        # Compiling makes millions of objects that stay, which the collector would visit in vain.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        try:
-            return super()._compile_bytecode()
-        finally:
-            if was_collecting:
-                gc.enable()
-
-
-class _CalleeCompiler(_ShortCompiler):
-    def compile_extra(self, function: Any) -> Any:
-        self.state.library = _LinkOnly(self.state.targetctx.codegen(), function.__qualname__)
-        return super().compile_extra(function)
-
-
-def _callee(function: F, forceinline: bool) -> F:
-    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
-    dispatcher = numba.njit(pipeline_class=_CalleeCompiler, **options)(function)
-    # numba would otherwise compile the function again for each constant that it is called with.
-    resolve = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: resolve(
-        tuple(numba.types.unliteral(arg) for arg in args), kws
-    )
-    return cast(F, dispatcher)

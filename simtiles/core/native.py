@@ -1,67 +1,61 @@
 """What numba does not offer: single machine instructions."""
 
+import os
 import platform
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import config, types
-from numba.core import cgutils
-from numba.core.typing.templates import ConcreteTemplate, infer_global
-from numba.extending import lower_builtin
+from llvmlite import ir
 
 from simtiles.core.jit import inline
+from simtiles.core.machine import processor
 
-I1, I16, I32, I64 = (ir.IntType(width) for width in (1, 16, 32, 64))
+I1, I8, I16, I32, I64 = (ir.IntType(width) for width in (1, 8, 16, 32, 64))
+UNDECLARED: list[tuple[Any, ...]] = []  # those of which the compiler has not heard yet
 
 
-def native(signature: Any, emit: Callable[..., Any], spelling: Any = None) -> Any:
+def native(
+    result: Any, kinds: tuple[Any, ...], emit: Callable[..., Any], spelling: Any = None
+) -> Any:
     """A function for kernels, whose code is `emit(builder, *arguments)`.
 
     `spelling` gives an operator or builtin that meaning, instead of making a new function.
     """
 
     def stub(*_: object) -> None:
-        raise TypeError("only kernels can call this")
+        raise TypeError(f"only kernels can call {emit}")
 
-    function = spelling or stub
-    template = type("Native", (ConcreteTemplate,), {"key": function, "cases": [signature]})
-    infer_global(function, types.Function(template))
-    lower_builtin(function, *signature.args)(lambda _, builder, __, args: emit(builder, *args))
-    return function
+    UNDECLARED.append((spelling or stub, result, kinds, emit))
+    return spelling or stub
 
 
 def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [arg.type for arg in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+    module = builder.module
+    return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
-_WORD = types.int64(types.int64)
-
-popcount: Callable[[int], int] = native(_WORD, lambda b, word: b.ctpop(word))
-lowest_bit: Callable[[int], int] = native(_WORD, lambda b, word: b.cttz(word, I1(0)))
+popcount: Callable[[int], int] = native(int, (int,), lambda b, word: b.ctpop(word))
+lowest_bit: Callable[[int], int] = native(int, (int,), lambda b, word: b.cttz(word, I1(0)))
 highest_bit: Callable[[int], int] = native(
-    _WORD, lambda b, word: b.sub(I64(63), b.ctlz(word, I1(0)))
+    int, (int,), lambda b, word: b.sub(I64(63), b.ctlz(word, I1(0)))
 )
 # Words stay int64 throughout, since mixing in a uint64 silently gives floats.
 shift_right: Callable[[int, int], int] = native(
-    types.int64(types.int64, types.int64), lambda b, word, by: b.lshr(word, by)
+    int, (int, int), lambda b, word, by: b.lshr(word, by)
 )
 # numba marks its own signed arithmetic as never overflowing; these wrap around.
-wrapping_add: Callable[[int, int], int] = native(
-    types.int64(types.int64, types.int64), lambda b, x, y: b.add(x, y)
-)
-wrapping_times: Callable[[int, int], int] = native(
-    types.int64(types.int64, types.int64), lambda b, x, y: b.mul(x, y)
-)
+wrapping_add: Callable[[int, int], int] = native(int, (int, int), lambda b, x, y: b.add(x, y))
+wrapping_times: Callable[[int, int], int] = native(int, (int, int), lambda b, x, y: b.mul(x, y))
 
 
 def _has_quick_deposit() -> bool:
     """x86's pdep, which AMD's processors before Zen 3 take hundreds of cycles over."""
-    if config.CPU_NAME or config.CPU_FEATURES is not None or platform.machine() not in _X86:
+    is_chosen = os.environ.keys() & {"NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"}
+    if is_chosen or platform.machine() not in _X86:
         return False
-    is_slow = binding.get_host_cpu_name() in ("bdver4", "znver1", "znver2")
-    return bool(binding.get_host_cpu_features().get("bmi2")) and not is_slow
+    _, name, features = processor()
+    return "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
 
 
 @inline
@@ -80,6 +74,7 @@ QUICK_DEPOSIT = _has_quick_deposit()
 deposit: Callable[[int, int], int] = _deposit_bit_by_bit
 if QUICK_DEPOSIT:
     deposit = native(
-        types.int64(types.int64, types.int64),
+        int,
+        (int, int),
         lambda b, bits, places: call(b, "llvm.x86.bmi.pdep.64", I64, bits, places),
     )

@@ -16,18 +16,9 @@ from typing import Any, Protocol
 
 import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
 
 from simtiles.core.batch import Array, Record
-from simtiles.core.native import (
-    I16,
-    I32,
-    I64,
-    call,
-    native,
-)
+from simtiles.core.native import I16, I32, I64, call, native
 
 SIDE = 16
 STORED = (np.uint16, (SIDE,))
@@ -46,15 +37,9 @@ class Plane(Protocol):
     def __bool__(self) -> bool: ...
 
 
-class PlaneType(types.Type):  # type: ignore[misc]
-    pass
-
-
-_LANES, _WORDS = ir.VectorType(I16, SIDE), ir.VectorType(I64, 4)
-_NONE = _LANES([0] * SIDE)
-PLANE, _INT = PlaneType("Plane"), types.int64
-_FIELD = types.NestedArray(types.uint16, (SIDE,))
-register_model(PlaneType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LANES))
+LANES, _WORDS = ir.VectorType(I16, SIDE), ir.VectorType(I64, 4)
+_NONE = LANES([0] * SIDE)
+_FIELD = np.dtype(STORED)
 
 
 def _lanes(b: Any, plane: Any, order: list[int]) -> Any:
@@ -69,7 +54,7 @@ def _splat(b: Any, value: Any) -> Any:
 
 def _address(b: Any, field: Any) -> Any:
     data = b.extract_value(field, 4)  # after meminfo, parent, nitems and itemsize
-    return b.bitcast(data, _LANES.as_pointer())
+    return b.bitcast(data, LANES.as_pointer())
 
 
 def _store(b: Any, field: Any, plane: Any) -> Any:
@@ -78,8 +63,8 @@ def _store(b: Any, field: Any, plane: Any) -> Any:
 
 
 def _cell(b: Any, spot: Any) -> Any:
-    column = b.icmp_unsigned("==", _LANES(list(range(SIDE))), _splat(b, b.lshr(spot, I64(4))))
-    return b.and_(b.sext(column, _LANES), _splat(b, b.shl(I64(1), b.and_(spot, I64(15)))))
+    column = b.icmp_unsigned("==", LANES(list(range(SIDE))), _splat(b, b.lshr(spot, I64(4))))
+    return b.and_(b.sext(column, LANES), _splat(b, b.shl(I64(1), b.and_(spot, I64(15)))))
 
 
 def _shift(b: Any, plane: Any, down: Any, right: Any) -> Any:
@@ -106,7 +91,7 @@ def _stamp_at(b: Any, stamp: Any, spot: Any) -> Any:
         b.sub(I64(SIDE - 1), by) for by in (b.lshr(spot, I64(4)), b.and_(spot, I64(15)))
     )
     start = b.bitcast(b.gep(b.extract_value(stamp, 4), [columns]), wide.as_pointer())
-    return b.trunc(b.lshr(b.load(start, align=4, typ=wide), b.zext(_splat(b, rows), wide)), _LANES)
+    return b.trunc(b.lshr(b.load(start, align=4, typ=wide), b.zext(_splat(b, rows), wide)), LANES)
 
 
 def _filled(b: Any, plane: Any) -> Any:
@@ -120,43 +105,41 @@ def _any(b: Any, plane: Any) -> Any:
 
 for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
     for _spelling in (_name, f"i{_name.rstrip('_')}"):
-        native(PLANE(PLANE, PLANE), getattr(ir.IRBuilder, _name), getattr(operator, _spelling))
-native(PLANE(PLANE), lambda b, plane: b.xor(plane, _LANES([-1] * SIDE)), operator.invert)
-native(types.boolean(PLANE), _any, bool)
-native(types.boolean(PLANE), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
+        native(Plane, (Plane, Plane), getattr(ir.IRBuilder, _name), getattr(operator, _spelling))
+native(Plane, (Plane,), lambda b, plane: b.xor(plane, LANES([-1] * SIDE)), operator.invert)
+native(bool, (Plane,), _any, bool)
+native(bool, (Plane,), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
 
 load: Callable[[Array], Plane] = native(
-    PLANE(_FIELD), lambda b, field: b.load(_address(b, field), align=2, typ=_LANES)
+    Plane, (_FIELD,), lambda b, field: b.load(_address(b, field), align=2, typ=LANES)
 )
-store: Callable[[Array, Plane], Plane] = native(PLANE(_FIELD, PLANE), _store)
-nowhere: Callable[[], Plane] = native(PLANE(), lambda _: _NONE)
-cell: Callable[[int], Plane] = native(PLANE(_INT), _cell)
+store: Callable[[Array, Plane], Plane] = native(Plane, (_FIELD, Plane), _store)
+nowhere: Callable[[], Plane] = native(Plane, (), lambda _: _NONE)
+cell: Callable[[int], Plane] = native(Plane, (int,), _cell)
 # Every cell if the lowest bit of the argument is set, else none: a choice without a branch.
 everywhere_if: Callable[[int], Plane] = native(
-    PLANE(_INT), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
+    Plane, (int,), lambda b, flag: _splat(b, b.neg(b.and_(flag, I64(1))))
 )
 # shift(plane, down, right) moves every cell. Those that leave the 16x16 are lost.
-shift: Callable[[Plane, int, int], Plane] = native(PLANE(PLANE, _INT, _INT), _shift)
+shift: Callable[[Plane, int, int], Plane] = native(Plane, (Plane, int, int), _shift)
 # The cells at a stamp's offsets from a spot.
-stamp_at: Callable[[Array, int], Plane] = native(
-    PLANE(types.NestedArray(types.uint32, STAMP[1]), _INT), _stamp_at
-)
+stamp_at: Callable[[Array, int], Plane] = native(Plane, (np.dtype(STAMP), int), _stamp_at)
 whole_rows: Callable[[Plane], Plane] = native(
-    PLANE(PLANE), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
+    Plane, (Plane,), lambda b, plane: _splat(b, call(b, "llvm.vector.reduce.or.v16i16", I16, plane))
 )
 whole_columns: Callable[[Plane], Plane] = native(
-    PLANE(PLANE), lambda b, plane: b.sext(_filled(b, plane), _LANES)
+    Plane, (Plane,), lambda b, plane: b.sext(_filled(b, plane), LANES)
 )
 # A bit for each column that holds a cell, and one column's cells as a number.
 column_bits: Callable[[Plane], int] = native(
-    _INT(PLANE), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
+    int, (Plane,), lambda b, plane: b.zext(b.bitcast(_filled(b, plane), I16), I64)
 )
 lane: Callable[[Plane, int], int] = native(
-    _INT(PLANE, _INT), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
+    int, (Plane, int), lambda b, plane, column: b.zext(b.extract_element(plane, column), I64)
 )
 # A plane is also four 64-bit words, of four columns each.
 word_of: Callable[[Plane, int], int] = native(
-    _INT(PLANE, _INT), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
+    int, (Plane, int), lambda b, plane, index: b.extract_element(b.bitcast(plane, _WORDS), index)
 )
 
 
@@ -168,60 +151,37 @@ def _from_word(b: Any, word: Any, index: Any) -> Any:
         )
 
     chosen = b.sext(b.icmp_unsigned("==", splat(index), _WORDS([0, 1, 2, 3])), _WORDS)
-    return b.bitcast(b.and_(splat(word), chosen), _LANES)
+    return b.bitcast(b.and_(splat(word), chosen), LANES)
 
 
-from_word: Callable[[int, int], Plane] = native(PLANE(_INT, _INT), _from_word)
+from_word: Callable[[int, int], Plane] = native(Plane, (int, int), _from_word)
 
 
 def _from_words(b: Any, *words: Any) -> Any:
     vector = _WORDS([0] * 4)
     for index, word in enumerate(words):
         vector = b.insert_element(vector, word, I32(index))
-    return b.bitcast(vector, _LANES)
+    return b.bitcast(vector, LANES)
 
 
 def _high_product(b: Any, one: Any, other: Any) -> Any:
     wide = ir.VectorType(I32, SIDE)
     product = b.mul(b.zext(one, wide), b.zext(other, wide))
-    return b.trunc(b.lshr(product, wide([SIDE] * SIDE)), _LANES)
+    return b.trunc(b.lshr(product, wide([SIDE] * SIDE)), LANES)
 
 
-from_words: Callable[[int, int, int, int], Plane] = native(PLANE(*[_INT] * 4), _from_words)
+from_words: Callable[[int, int, int, int], Plane] = native(Plane, (int,) * 4, _from_words)
 # The upper half of each lane's product, of which `*` gives the lower.
-high_product: Callable[[Plane, Plane], Plane] = native(PLANE(PLANE, PLANE), _high_product)
+high_product: Callable[[Plane, Plane], Plane] = native(Plane, (Plane, Plane), _high_product)
 minimum: Callable[[Plane, Plane], Plane] = native(
-    PLANE(PLANE, PLANE), lambda b, one, other: call(b, "llvm.umin.v16i16", _LANES, one, other)
+    Plane, (Plane, Plane), lambda b, one, other: call(b, "llvm.umin.v16i16", LANES, one, other)
 )
 mirrored: Callable[[Plane], Plane] = native(
-    PLANE(PLANE), lambda b, plane: _lanes(b, plane, list(reversed(range(SIDE))))
+    Plane, (Plane,), lambda b, plane: _lanes(b, plane, list(reversed(range(SIDE))))
 )
 upside_down: Callable[[Plane], Plane] = native(
-    PLANE(PLANE), lambda b, plane: call(b, "llvm.bitreverse.v16i16", _LANES, plane)
+    Plane, (Plane,), lambda b, plane: call(b, "llvm.bitreverse.v16i16", LANES, plane)
 )
-
-
-def _stacked(context: Any, b: Any, kind: Any, record: Any, index: Any) -> Any:
-    """The address of one of a record's `planes`."""
-    if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, b, index, I64(kind.typeof("planes").shape[0]))
-    start = b.gep(b.bitcast(record, ir.IntType(8).as_pointer()), [I64(kind.offset("planes"))])
-    return b.gep(b.bitcast(start, _LANES.as_pointer()), [index])
-
-
-def _get_plane(_: Any, record: Any, index: Any) -> Any:
-    def emit(context: Any, b: Any, __: Any, args: Any) -> Any:
-        return b.load(_stacked(context, b, record, *args), align=2, typ=_LANES)
-
-    return PLANE(record, _INT), emit
-
-
-def _set_plane(_: Any, record: Any, index: Any, plane: Any) -> Any:
-    def emit(context: Any, b: Any, __: Any, args: Any) -> Any:
-        b.store(args[2], _stacked(context, b, record, *args[:2]), align=2)
-        return args[2]
-
-    return PLANE(record, _INT, PLANE), emit
 
 
 def stack(planes: int) -> tuple[str, type, tuple[int, int]]:
@@ -229,5 +189,9 @@ def stack(planes: int) -> tuple[str, type, tuple[int, int]]:
     return "planes", np.uint16, (planes, SIDE)
 
 
-get_plane: Callable[[Record, int], Plane] = intrinsic(_get_plane)
-set_plane: Callable[[Record, int, Plane], Plane] = intrinsic(_set_plane)
+def get_plane(record: Record, index: int) -> Plane:
+    raise TypeError("only kernels can call this")
+
+
+def set_plane(record: Record, index: int, plane: Plane) -> Plane:
+    raise TypeError("only kernels can call this")

@@ -1,24 +1,23 @@
 """A chunk: a range of games of one setup, which any process can play."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simtiles.core.batch import MOVES, Array
 from simtiles.core.errors import RunError
+from simtiles.play.compiling import compile_kernels
 from simtiles.play.job import JOB_SECONDS, Job
+from simtiles.play.survey import SurveyTable
+from simtiles.play.table import Table
 from simtiles.scenario.model import Setup
-
-if TYPE_CHECKING:
-    from simtiles.play.table import Table
 
 _FIRST_BATCH, _FULL_BATCH = 16, 1024
 _BATCH_SECONDS = 0.1
 _STAGGER = 8  # keeps columns of 65,536 games from all meeting in one line of the cache
-_compiled: set[tuple[str, ...]] = set()  # in this process
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,6 @@ class Play(Job):
         rest = replace(self.chunk, start=self.chunk.start + count)
         return [Play(piece, self.finish) for piece in rest.split(max(count, len(rest) // 32))]
 
-    def prepare_machine(self) -> None:
-        compile_kernels([self.chunk.setup])
-
     def stall_notice(self, seconds: float) -> tuple[str, str]:
         setup, waited = self.chunk.setup, f"{self.chunk} after {seconds:.0f} s"
         if not setup.plugin:
@@ -92,26 +88,13 @@ class Play(Job):
         return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
 
 
-@dataclass(frozen=True, eq=False)
-class Compile(Job):
-    setups: Sequence[Setup]
-
-    def __str__(self) -> str:
-        return f"compiling {self.setups[0].game_name}"
-
-    def do(self, seconds: float) -> None:
-        compile_kernels(self.setups)
-
-
 def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     """Play until the chunk is done or the time is up.
 
     Games differ in cost by a factor of a million, so batches grow only while they are quick, and
     what is left of a slow chunk goes back to be shared out. Neither changes any result.
     """
-    from simtiles.play.survey import SurveyTable  # brings in numba
-    from simtiles.play.table import Table
-
+    compile_kernels([chunk.setup])
     kind = SurveyTable if chunk.heat else Table
     table = kind(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
     names = table.columns
@@ -139,7 +122,7 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     )
 
 
-def play_table(table: "Table", first: int) -> dict[str, Array]:
+def play_table(table: Table, first: int) -> dict[str, Array]:
     """The columns of as many games as it holds."""
     count = len(table.words)
     rows = np.empty((len(table.columns), count), np.int64)
@@ -148,33 +131,6 @@ def play_table(table: "Table", first: int) -> dict[str, Array]:
         table.move()
     table.collect(count, rows, 0, np.zeros(2, np.int64))
     return dict(zip(table.columns, rows, strict=True))
-
-
-def compile_kernels(setups: Iterable[Setup]) -> None:
-    """Compile, or load, all that these setups need, so that no game is timed with it."""
-    wanted = {setup.kernels: setup for setup in setups if setup.kernels not in _compiled}
-    if not wanted:
-        return
-    from simtiles.play import tally
-
-    nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
-    tally.start_games(words, 0, 0, 0)
-    tally.tally_moves(words, np.zeros(1, np.int64), 1, words[0], words)
-    tally.tally_goals(words, nobody, 1, nobody, np.zeros((1, 1, 2, 2), np.int64))
-    tally.draw_mistakes(words, nobody, 0.0, np.empty(0, bool))
-    tally.draw_for_bot(words, nobody, np.empty((0, 1)))
-    tally.collect_rows(words, 0, words.copy(), words, 0, nobody)
-    for setup in wanted.values():
-        batch = setup.game.batch_type()(setup.rules, setup.settings, 1)
-        batch.deal(nobody)
-        batch.choose(nobody, nobody)
-        batch.choose_at_random(nobody, nobody)
-        batch.step(nobody, nobody, False)
-        if setup.limit_to_win:
-            batch.extend(nobody, 0)
-        if setup.plugin:
-            batch.review(nobody, nobody)
-        _compiled.add(setup.kernels)
 
 
 def _next_size(size: int, seconds: float, moves: int) -> int:

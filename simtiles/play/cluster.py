@@ -21,8 +21,6 @@ def _do(pickled: bytes, expected: str) -> list[Any] | Exception:
     if build_name() != expected:
         return InputError(_mismatch("a worker", build_name(), expected))
     jobs: list[Job] = pickle.loads(pickled)
-    for job in jobs:
-        job.prepare_machine()
     return attempt(jobs)
 
 
@@ -41,7 +39,8 @@ class Cluster:
         self._dask = distributed
         self._running: dict[Any, list[Job]] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we report faults ourselves
+        for name in ("distributed", "distributed.client"):  # we report faults ourselves
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False

@@ -32,9 +32,6 @@ class Job(ABC):
         """With any files that it reads inside it."""
         return self
 
-    def prepare_machine(self) -> None:  # noqa: B027 (most jobs need nothing)
-        """Called first on a machine that does not share this one's compiled kernels."""
-
     def stall_notice(self, seconds: float) -> tuple[str, str] | None:
         """What to say if it is taking long, and a topic on which to say it only once."""
         return None

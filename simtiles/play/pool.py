@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, Self
 
+from simtiles.core import kernel_cache
 from simtiles.core.errors import InputError, RunError
-from simtiles.play.chunk import Chunk, Compile, Play, Played
+from simtiles.play.chunk import Chunk, Play, Played
+from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
 from simtiles.play.job import JOB_SECONDS, Job, Outcome, do_some
 from simtiles.play.watching import StallAlarm, Watcher
@@ -127,14 +129,15 @@ class Pool:
         return self._backend
 
     def compile(self, setups: Iterable[Setup]) -> None:
-        """One process compiles, so that the others only ever read the cache."""
+        """Fill the cache, with all workers at once."""
         new = {setup.kernels: setup for setup in setups if setup.kernels not in self._compiled}
-        if new and not self.is_remote:
+        self._compiled |= new.keys()
+        if self.is_remote or not kernel_cache.is_usable():
+            return
+        if jobs := compile_jobs(uncompiled(new.values()), set()):
             self.watcher.stage("Compiling (slow only the first time)")
-            alone = self._alone
-            self.results([Compile(list(new.values()))])
-            self._alone = alone
-            self._compiled |= new.keys()
+            self.expect(_MANY_JOBS, 0)
+            self.results(jobs)
 
     def play(
         self,

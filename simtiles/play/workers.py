@@ -138,9 +138,9 @@ def _serve(pipe: Any) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    import simtiles.play.table  # noqa: F401  (numba loads while the first job is on its way)
+    import simtiles.play.chunk  # noqa: F401  (while the first job is on its way)
 
-    gc.freeze()  # or each collection would search all of numba
+    gc.freeze()  # or each collection would search all that is imported
     with suppress(EOFError, OSError):
         while True:
             _send(pipe, attempt(_receive(pipe)))

@@ -51,7 +51,8 @@ def _reason(weighed: Json) -> str:
     parts = [f"{name} {part:+.1f}" for name, part in weighed["for"].items()]
     rest = sum(list(weighed["for"].values())[_MOST_PARTS:])
     others = [f"the rest {rest:+.1f}"] if parts[_MOST_PARTS:] else []
-    return f"{weighed['move']}, worth {weighed['worth']:.1f}: {', '.join(parts[:_MOST_PARTS] + others)}"
+    listed = ", ".join(parts[:_MOST_PARTS] + others)
+    return f"{weighed['move']}, worth {weighed['worth']:.1f}: {listed}"
 
 
 def _events(played: Json, gone: int, game: Game) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Models of players' win rates: a few Bayesian regressions, among which held-out error chooses.
 
 Within one, how large the slopes, the bends and levels' departures are is not chosen but averaged
-over, by how well each size explains the data. So a few levels give a stiff model, many a supple one.
+over, by how well each size explains the data. So few levels give a stiff model, many a supple one.
 """
 
 from itertools import product

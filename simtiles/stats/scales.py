@@ -28,7 +28,7 @@ class Results:
         return np.asarray((self.least + self.most) / 2)
 
     def on(self, scale: str) -> tuple[Array, Array]:
-        """The middles, and their sampling variance. Without counts, that is part of a level's own."""
+        """The middles, and their sampling variance. Without counts, it is in a level's own."""
         known = self.attempts > 0
         wins, losses = (share * self.attempts + 0.5 for share in (self.middles, 1 - self.middles))
         rates = np.where(

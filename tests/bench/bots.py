@@ -11,7 +11,8 @@ import numpy as np
 
 import simtiles
 from simtiles.core.batch import WON
-from simtiles.play.chunk import Chunk, compile_kernels, play_chunk
+from simtiles.play.chunk import Chunk, play_chunk
+from simtiles.play.compiling import compile_kernels
 from simtiles.play.pool import Pool
 from tests.bench.release import ROOT, report
 from tests.training.fit import at_a_hard_limit

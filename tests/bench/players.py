@@ -55,7 +55,7 @@ class Pack:
         return np.abs(np.array(guesses) - truth[new]).mean(axis=1)
 
     def coverage(self, number, known, rough=False):
-        """Of the unseen levels: how many are inside and how many there are; the same for easy ones."""
+        """The unseen levels that are inside, and all of them; then the same for easy ones."""
         order, truth, data = self.trial(number, rough)
         seen, new = order[:known], order[known:]
         middle, low, high = win_rates(fit(self.features[seen], data[seen]), self.features[new]).T

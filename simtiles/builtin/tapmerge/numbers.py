@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 
 from simtiles.core.batch import Array
 from simtiles.core.jit import inline
 from simtiles.core.native import I16, I32, native
-from simtiles.core.plane import PLANE, SIDE, Plane
+from simtiles.core.plane import SIDE, Plane
 
 NUMBERS = (np.int32, (12 * SIDE,))
 _ROW = ir.VectorType(I32, SIDE)
@@ -36,5 +35,5 @@ def _equal_lanes(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
 # equal_lanes(numbers, a, b, plus) fills column c if numbers[a + c] is above 0, and `plus` short of
 # numbers[b + c].
 equal_lanes: Callable[[Array, int, int, int], Plane] = native(
-    PLANE(types.NestedArray(types.int32, NUMBERS[1]), *[types.int64] * 3), _equal_lanes
+    Plane, (np.dtype(NUMBERS), int, int, int), _equal_lanes
 )

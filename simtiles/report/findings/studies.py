@@ -151,7 +151,7 @@ def training(view: View) -> Iterator[Finding]:
     gain, unit = study["gain"], "share" if study["metric"] == "win_rate" else "points"
     by = interval(gain["mean"], gain["low"], gain["high"], unit)
     what = "the mean win rate" if unit == "share" else "the mean score"
-    found = f"On fresh games, the fitted weights change {what} by {in_points(by) if unit == 'share' else by}"
+    found = f"On fresh games, the fitted weights change {what} by {in_points(by)}"
     if study["gained"]:
         yield Finding("trained", f"{found}, so they are the ones saved.")
     else:

@@ -12,7 +12,7 @@ from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, speci
 from simtiles.builtin.match3.packing.records import SCORE_GOAL
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first, nth, take_first
-from simtiles.core.jit import inline, kernel, routine, unboxed
+from simtiles.core.jit import inline, kernel, shared, unboxed
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, everywhere_if, load, nowhere, store
 from simtiles.core.streams import BOT, below
 
@@ -157,14 +157,15 @@ def _rate(
     move.may_win = bool(rules.goals_in_use) and may_win(game, rules, level, scratch, tiles, found)
 
 
-@routine
+@shared
 def rate_moves(
     game: Record, rules: Record, level: Record, scratch: Record, weights: Record, rated: Array
 ) -> int:
     """List each legal move with the worth of its first round. Gives their number."""
-    before, layered, steps = as_seen(view(game, level)), nowhere(), 0
+    before, steps = as_seen(view(game, level)), 0
+    layered = ~before.exposed
     if level is not None:
-        layered = ~before.exposed | union(game, level.in_slot.rider | level.in_slot.cover)
+        layered |= union(game, level.in_slot.rider | level.in_slot.cover)
         steps = appraise(game, rules, level, scratch)
     spots_plain = not (rules.goals_in_use or weights.scripted)
     listed = list_moves(game, rules, level, scratch, before, rated, spots_plain)

@@ -23,7 +23,7 @@ from simtiles.builtin.match3.packing.records import (
 )
 from simtiles.core.batch import Array, Record, aligned_record
 from simtiles.core.cells import beside, count
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.plane import STORED, Plane, get_plane, load, nowhere, shift, store
 
@@ -131,7 +131,7 @@ def _look_at_elements(game: Record, level: Record, scratch: Record, outlook: Rec
             seen.supply += effects_value(game, level, scratch, element.triggers[ON_BREAK]) / layers
 
 
-@routine
+@shared
 def measure(game: Record, rules: Record, level: Record, outlook: Record, found: Array) -> None:
     for place in range(FEATURE_COUNT):
         found[place] = 0.0

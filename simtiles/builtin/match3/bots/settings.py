@@ -56,7 +56,7 @@ class Fitted(Bot):
 
 
 class Trained(Fitted):
-    """Watches what the tiles on the board do after its best few moves, by weights fitted in play."""
+    """Watches what the tiles on the board do after its best few moves, by fitted weights."""
 
     skill: float = setting(1, "below 1 it often takes a move near the best, as people do", 0, 1)
 

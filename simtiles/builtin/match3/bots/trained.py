@@ -13,7 +13,7 @@ from simtiles.builtin.match3.bots.valuing import (
 )
 from simtiles.builtin.match3.bots.winning import favor_sure_wins
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, kernel, routine, unboxed
+from simtiles.core.jit import inline, kernel, shared, unboxed
 from simtiles.core.streams import BOT, draw, uniform
 
 WIDTH = 6
@@ -30,7 +30,7 @@ def _add_whims(game: Record, weights: Record, rated: Array, listed: int) -> None
         rated[place].worth += whim
 
 
-@routine
+@shared
 def weigh_best(
     game: Record,
     rules: Record,
@@ -42,7 +42,7 @@ def weigh_best(
     weighed: Array,
     rollouts: Array,
 ) -> int:
-    """Fill `weighed` with the moves worth a closer look, and give their number: 1 for a sure win."""
+    """Fill `weighed` with the moves worth a closer look, and count them: 1 for a sure win."""
     listed = rate_moves(game, rules, level, scratch, weights, rated)
     look_out(game, rules, level, scratch, outlook)
     _add_whims(game, weights, rated, listed)

@@ -22,7 +22,7 @@ from simtiles.builtin.match3.packing.records import (
 )
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, get_plane, load
 from simtiles.core.streams import BOT, EFFECTS, absorb
@@ -161,7 +161,7 @@ def _sureness(
     return 1
 
 
-@routine
+@shared
 def favor_sure_wins(
     game: Record,
     rules: Record,

@@ -14,7 +14,7 @@ from simtiles.builtin.match3.packing.records import (
 )
 from simtiles.core.batch import Record
 from simtiles.core.cells import extend, first
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.native import highest_bit, lowest_bit, popcount
 from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 
@@ -103,7 +103,7 @@ def _completing(game: Record, level: Record, new: Plane) -> Plane:
     return cells & new
 
 
-@routine
+@shared
 def avoid_runs(game: Record, rules: Record, level: Record, new: Plane, queued: int) -> None:
     """Draw again for each tile that completes a run, in fill order, but for the first `queued`.
 

@@ -9,7 +9,7 @@ from simtiles.builtin.match3.engine.tiles import color_at, in_runs, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
 from simtiles.builtin.match3.packing.records import COLORED, EFFECT, OCCUPIED, ON_MOVE
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, get_plane, load, store
 from simtiles.core.streams import EFFECTS
@@ -17,7 +17,7 @@ from simtiles.core.streams import EFFECTS
 _AT_RANDOM = DECLARED["recolor"].metadata["choices"].index("random")
 
 
-@routine
+@shared
 def act(
     game: Record,
     rules: Record,

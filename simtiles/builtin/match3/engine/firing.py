@@ -20,7 +20,7 @@ from simtiles.builtin.match3.packing.records import (
 )
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, shared
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 from simtiles.core.streams import below
 
@@ -177,7 +177,7 @@ def _hit_targets(
     return blast
 
 
-@routine
+@shared
 def fire(
     game: Record,
     rules: Record,

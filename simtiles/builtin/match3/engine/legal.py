@@ -15,7 +15,7 @@ from simtiles.builtin.match3.engine.tiles import (
 from simtiles.builtin.match3.packing.records import COLORED, OCCUPIED, SPECIAL_PLANES
 from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
 
@@ -172,7 +172,7 @@ def groups(tiles: Tiles, least: int) -> Plane:
     return grouped
 
 
-@routine
+@shared
 def find_moves(game: Record, rules: Record, level: Record) -> bool:
     """Store the legal moves of a board at rest, and say if there is one."""
     tiles, taps = view(game, level), nowhere()

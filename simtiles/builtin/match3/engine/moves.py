@@ -79,7 +79,7 @@ def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
     if is_pair(tiles, rules, origin, target):
         _count_pair(game, rules, level, origin, target)
     if traveling_planes(level) == TILE_PLANES and not specials(tiles) & (origin | target):
-        exchange(game, COLORED, origin, target)  # they differ in nothing but color
+        exchange(game, COLORED + 1, origin, target)  # in a bot's copy, one may have no color
     elif action < rules.first_tap:
         exchange(game, traveling_planes(level), origin, target)
     game.legal_moves += count(load(game.swaps_across)) + count(load(game.swaps_down))

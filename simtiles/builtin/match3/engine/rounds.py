@@ -33,7 +33,7 @@ from simtiles.builtin.match3.packing.records import (
 )
 from simtiles.core.batch import MAX_ROUNDS, Record
 from simtiles.core.cells import count
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, shared
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
 
@@ -70,7 +70,7 @@ def _breaks_by_itself(game: Record, level: Record, found: Round) -> bool:
     return bool(level.buried) and any_uncovered(game, level)
 
 
-@routine
+@shared
 def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
     """Play one round of a move, or of the opening. False if it would change nothing."""
     if game.combo >= MAX_ROUNDS:
@@ -147,7 +147,7 @@ def _play_elements(
     return nowhere()
 
 
-@routine
+@shared
 def _next_phase(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
     """Turn the belts, or else let the elements act. False if the move has no more to it."""
     turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes

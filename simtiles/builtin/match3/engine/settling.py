@@ -6,7 +6,7 @@ from simtiles.builtin.match3.engine.spawning import spawn
 from simtiles.builtin.match3.packing.records import FROM_EITHER, FROM_RIGHT, OCCUPIED
 from simtiles.core.batch import Record
 from simtiles.core.cells import extend
-from simtiles.core.jit import inline, routine
+from simtiles.core.jit import inline, routine, shared
 from simtiles.core.plane import (
     Plane,
     cell,
@@ -162,7 +162,7 @@ def _leave(game: Record, level: Record, scratch: Record) -> None:
             drop(game, level.fired_plane, leaving)
 
 
-@routine
+@shared
 def flow(game: Record, rules: Record, level: Record, scratch: Record) -> None:
     """Exits, falls, new pieces and slides, back to the first whenever one changes anything."""
     for index in range(level.spawn_rule_count):

@@ -1,1 +1,1 @@
-"""A level as it is declared: elements, tokens, grids and flow. Nothing here imports numba."""
+"""A level as it is declared: elements, tokens, grids and flow."""
