@@ -1,5 +1,6 @@
 """The command line. Each command parses, calls the API and prints; it imports only when called."""
 
+import atexit
 import gc
 import io
 import os
@@ -77,7 +78,8 @@ def main() -> None:
     leave_on_interrupt()
     # No matrix here is large, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # a pack's rules are many objects, and none of them is garbage
+    gc.set_threshold(500_000)  # modules and a pack's rules are many objects, and none is garbage
+    atexit.register(gc.freeze)  # or leaving would search them all
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

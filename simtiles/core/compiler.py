@@ -35,6 +35,31 @@ _C_CONTIGUOUS = 1
 _units: dict[str, Unit] = {}  # the shared routines that have been called, by symbol
 
 
+def _hashable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return tuple(value.items())
+    if isinstance(value, list | tuple):
+        return tuple(map(_hashable, value))
+    return repr(value) if isinstance(value, slice) else value
+
+
+def _remember(context: Any, method: str) -> None:
+    """numba asks the same questions of its contexts thousands of times."""
+    ask, answers = getattr(context, method), {}
+
+    def answer(*question: Any) -> Any:
+        key = _hashable(question)
+        if answers.get(key) is None:
+            answers[key] = ask(*question)
+        return answers[key]
+
+    setattr(context, method, answer)
+
+
+_remember(cpu_target.typing_context, "resolve_function_type")
+_remember(cpu_target.target_context, "get_abi_sizeof")
+
+
 def compile_unit(unit: Unit) -> tuple[bytes, list[Unit]]:
     """Its object file, and the shared routines that it calls."""
     declare_natives()

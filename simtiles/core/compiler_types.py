@@ -109,3 +109,7 @@ def _get_plane(context: Any, b: Any, signature: Any, args: Any) -> Any:
 def _set_plane(context: Any, b: Any, signature: Any, args: Any) -> Any:
     b.store(args[2], _stacked(context, b, signature.args[0], *args[:2]), align=2)
     return args[2]
+
+
+# numba words an error for each overload that it passes over, and our records have long reprs.
+types.Record.__repr__ = lambda record: record.name

@@ -103,7 +103,7 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     began = now = time.monotonic()
     while done < len(chunk) and (not done or now - began < seconds):
         left = len(chunk) - done
-        count = left if left <= min(2 * size, _FULL_BATCH) else size
+        count = left if left <= min(4 * size, _FULL_BATCH) else size
         table.deal(chunk.start + done, count)
         while len(table.live):
             table.move()
@@ -111,7 +111,7 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
         table.collect(count, rows, done, hashes)
         done += count
         before, now = now, time.monotonic()
-        size = _next_size(size, now - before, longest)
+        size = _next_size(count, now - before, longest)
 
     if negative := [names[place] for place in np.flatnonzero(rows[:, :done].min(axis=1) < 0)]:
         raise RunError(f"{chunk} left {negative[0]} below 0, which no game's column may be")
@@ -135,8 +135,8 @@ def play_table(table: Table, first: int) -> dict[str, Array]:
 
 def _next_size(size: int, seconds: float, moves: int) -> int:
     # Python's share of a move is the same for any size, so long games are no reason to stay small.
-    quick = seconds < _BATCH_SECONDS + moves * 3e-5
-    return min(4 * size, _FULL_BATCH) if quick else size
+    room = (_BATCH_SECONDS + moves * 3e-5) / max(seconds, 1e-6)
+    return min(max(int(size * min(room, 64)), _FIRST_BATCH), _FULL_BATCH)
 
 
 def narrowed(columns: Array) -> list[Array]:

@@ -138,6 +138,7 @@ def _serve(pipe: Any) -> None:
     threading.Thread(target=_die_with_parent, daemon=True).start()
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    gc.set_threshold(500_000)
     import simtiles.play.chunk  # noqa: F401  (while the first job is on its way)
 
     gc.freeze()  # or each collection would search all that is imported

@@ -1,5 +1,6 @@
 """Any metric of a sample of games, with its interval."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from math import inf, nan
@@ -59,11 +60,13 @@ def estimates(
     found: dict[str, Estimate] = {}
     # Larger samples go column by column, so that only one need be in memory.
     if metrics[1:] and len(sample["end"]) <= _TOGETHER_GAMES:
-        for per_move in (False, True):
-            means = [
-                m for m in metrics if (m.kind, m.among, m.per_move) == ("mean", "all", per_move)
-            ]
-            if columns := [sample[metric.column] for metric in means]:
+        alike = defaultdict(list)
+        for metric in (metric for metric in metrics if metric.kind == "mean"):
+            alike[metric.among, metric.per_move].append(metric)
+        for (among, per_move), means in alike.items():
+            columns, chosen = [sample[m.column] for m in means], chosen_games(among, sample)
+            columns = columns if chosen is None else [column[chosen] for column in columns]
+            if len(columns[0]) and (chosen is None or not per_move):
                 together = of_means(columns, sample["moves"] if per_move else None, confidence)
                 found |= {m.name: each for m, each in zip(means, together, strict=True)}
     found = {m.name: found.get(m.name) or _from_games(m, sample, confidence) for m in metrics}

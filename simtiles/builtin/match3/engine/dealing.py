@@ -10,6 +10,7 @@ from simtiles.builtin.match3.engine.planes import (
     draw_cell,
     exchange,
     note,
+    remove_pieces,
     tile_planes,
     traveling_planes,
     union,
@@ -74,7 +75,7 @@ def _close_gaps(
     free = load(rules.cells)
     if level is not None:
         if level.flows:
-            wipe(game, level.traveling_planes, emptied)
+            remove_pieces(game, level, emptied)
             flow(game, rules, level, scratch)
             return
         emptied |= free & ~get_plane(game, OCCUPIED)  # where pieces broke

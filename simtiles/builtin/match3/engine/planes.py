@@ -6,6 +6,7 @@ from simtiles.builtin.match3.packing.records import (
     JOURNAL_LENGTH,
     LOW,
     MID,
+    OCCUPIED,
     PROPELLER,
     TILE_PLANES,
 )
@@ -63,6 +64,13 @@ def tile_planes(level: Record) -> int:
 def wipe(game: Record, planes: int, cells: Plane) -> None:
     """Empty these cells in the first so many planes."""
     for index in range(planes):
+        drop(game, index, cells)
+
+
+@inline
+def remove_pieces(game: Record, level: Record, cells: Plane) -> None:
+    wipe(game, OCCUPIED + 1, cells)  # a loop of known length is unrolled
+    for index in range(OCCUPIED + 1, level.traveling_planes):
         drop(game, index, cells)
 
 

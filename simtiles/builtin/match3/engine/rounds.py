@@ -14,6 +14,7 @@ from simtiles.builtin.match3.engine.layers import put_token
 from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.planes import (
     note,
+    remove_pieces,
     tile_planes,
     union,
     wipe,
@@ -142,7 +143,7 @@ def _play_elements(
         put_token(game, level, level.paint, found.painted)
     if not reacting:
         return emptied
-    wipe(game, level.traveling_planes, emptied)
+    remove_pieces(game, level, emptied)
     react(game, rules, level, scratch, reacting)
     return nowhere()
 

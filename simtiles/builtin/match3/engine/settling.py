@@ -35,6 +35,12 @@ def _top_cells(cells: Plane) -> Plane:
 
 
 @inline
+def _factor(gap: Plane, top: Plane) -> Plane:
+    """2**n in each column, for a gap of n cells that starts at `top`."""
+    return high_product(gap, shift(upside_down(top), 1, 0)) + _ones()
+
+
+@inline
 def _fall_straight(game: Record, planes: int, emptied: Plane) -> None:
     """Close the top gap of every column at once, until none is left.
 
@@ -49,8 +55,7 @@ def _fall_straight(game: Record, planes: int, emptied: Plane) -> None:
     while emptied:
         top = _top_cells(emptied)
         gap, above = emptied & ~(emptied + top), (top - _ones()) & whole_columns(top)
-        gap_over_top = high_product(gap, shift(upside_down(top), 1, 0))
-        factor = gap_over_top + _ones()
+        factor = _factor(gap, top)
         for index in range(planes):
             plane = get_plane(game, index)
             set_plane(game, index, (plane & ~(gap | above)) | ((plane & above) * factor))
@@ -114,16 +119,30 @@ def _follow(
 def _fall(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
     """Where no two cells share a next, the order of falls cannot matter.
 
-    Then the pieces above a gap need not wait for each other, and go down as one train.
+    Then the pieces above each column's top gap go down as one train, all the way at once.
     """
-    moved = nowhere()
-    if empty & load(level.routed):
-        moved = _follow(game, level, 0, level.fall_routes, loose, empty)
     able = loose & load(level.trains)
-    heads = able & shift(empty | moved, -1, 0)
-    if heads:
-        _carry(game, level, extend(heads, able, -1, 0), 1, 0)
-    return bool(heads | moved)
+    heads = able & shift(empty, -1, 0)
+    if not heads:
+        routed = empty & load(level.routed)
+        return bool(routed) and bool(_follow(game, level, 0, level.fall_routes, loose, empty))
+    head = _top_cells(heads)
+    top = shift(head, 1, 0)
+    # Where it could pass an exit, it goes a step at a time, since a piece may leave there.
+    passing = whole_columns(load(level.trains) & load(level.exits))
+    track = top | (empty & shift(load(level.trains), 1, 0) & ~passing)
+    train, factor = extend(head, able, -1, 0), _factor(track & ~(track + top), top)
+    for index in range(OCCUPIED + 1):  # a loop of known length is unrolled
+        _drop_train(game, index, train, factor)
+    for index in range(OCCUPIED + 1, level.traveling_planes):
+        _drop_train(game, index, train, factor)
+    return True
+
+
+@inline
+def _drop_train(game: Record, index: int, train: Plane, factor: Plane) -> None:
+    plane = get_plane(game, index)
+    set_plane(game, index, (plane & ~train) | ((plane & train) * factor))
 
 
 @inline

@@ -10,7 +10,7 @@ from simtiles.builtin.match3.level.catalog import catalog_of
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
 from simtiles.builtin.match3.level.outline import Outline, top_lefts
-from simtiles.builtin.match3.level.paths import Paths
+from simtiles.builtin.match3.level.paths import paths_of
 from simtiles.builtin.match3.level.shorthands import CRATE, JELLY
 from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
@@ -41,7 +41,7 @@ class Layout(Outline):
             slot: self._read_slot(slot, getattr(keys, slot)) for slot in GRIDS[1:]
         }
         self.cover, self.floor = self.grids["cover"], self.grids["floor"]
-        self.paths = Paths(keys, self)
+        self.paths = paths_of(keys, self)
         if len(keys.spawn) > MAX_SPAWN_RULES:
             raise RuleError("spawn", f"give at most {MAX_SPAWN_RULES} spawn rules")
         self.spawn_rules = [self._read_spawn(name, keys.spawn[name]) for name in sorted(keys.spawn)]

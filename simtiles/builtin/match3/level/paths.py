@@ -171,3 +171,25 @@ def _components(edges: Iterable[tuple[Cell, Cell]]) -> dict[Cell, int]:
     graph = coo_array(([1] * len(ends), tuple(zip(*ends, strict=True))), (len(numbers),) * 2)
     labels = connected_components(graph, connection="strong")[1]
     return dict(zip(numbers, labels.tolist(), strict=True))
+
+
+def paths_of(keys: Match3Keys, outline: Outline) -> Paths:
+    """A search tries many levels of one outline, which can share all that follows from it."""
+    flow = [getattr(keys, key) for key in _OF_PATHS]
+    key = (
+        outline.rows,
+        outline.columns,
+        frozenset(outline.cells),
+        frozenset(outline.gaps),
+        repr(flow),
+    )
+    if key not in _paths:
+        if len(_paths) >= _PATHS_HELD:
+            _paths.clear()
+        _paths[key] = Paths(keys, outline)
+    return _paths[key]
+
+
+_OF_PATHS = ("slide", "directions", "walls", "portals", "spawners", "exits", "belts")
+_PATHS_HELD = 64
+_paths: dict[tuple[object, ...], Paths] = {}

@@ -2,14 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
 
 from simtiles.builtin.match3.level.paths import SIDES, STEPS, Paths
-from simtiles.core.batch import Record, fill
+from simtiles.builtin.match3.packing.records import LEVEL
+from simtiles.core.batch import Array, Record, fill
 from simtiles.core.cells import pack_cells
 from simtiles.core.text import Cell
 
 
 def pack_routes(record: Record, paths: Paths) -> None:
+    values, routes = _packed(paths)
+    fill(record, **values)
+    record["routes"][: len(routes)] = routes
+
+
+@lru_cache(maxsize=64)
+def _packed(paths: Paths) -> tuple[dict[str, Any], Array]:
     nexts = paths.nexts
     straight = {cell for cell, target in nexts.items() if target == (cell[0] + 1, cell[1])}
     trains = straight if len(set(nexts.values())) == len(nexts) else set()
@@ -17,18 +29,17 @@ def pack_routes(record: Record, paths: Paths) -> None:
     all_ways = (routed, *(paths.slides[side] for side in SIDES), paths.belts)
     falls, left, right, belts = (list(_routes(ways, paths)) for ways in all_ways)
     routes = falls + left + right + belts
-    fill(
-        record,
-        straight=pack_cells(straight),
-        trains=pack_cells(trains),
-        routed=pack_cells(routed.values()),
-        fall_routes=len(falls),
-        left_routes=len(falls + left),
-        slide_routes=len(falls + left + right),
-        belt_routes=len(routes),
-    )
-    for place, (offset, targets) in zip(record["routes"], routes, strict=False):
-        fill(place, down=offset[0], right=offset[1], targets=pack_cells(targets))
+    values = {
+        "straight": pack_cells(straight),
+        "trains": pack_cells(trains),
+        "routed": pack_cells(routed.values()),
+        "fall_routes": len(falls),
+        "left_routes": len(falls + left),
+        "slide_routes": len(falls + left + right),
+        "belt_routes": len(routes),
+    }
+    rows = [(*offset, pack_cells(targets)) for offset, targets in routes]
+    return values, np.array(rows, LEVEL["routes"].base)
 
 
 def _routes(ways: Mapping[Cell, Cell], paths: Paths) -> Iterable[tuple[Cell, list[Cell]]]:

@@ -14,7 +14,7 @@ from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.areas import pack_area
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.batch import Array, Record, aligned_zeros, fill
+from simtiles.core.batch import Array, aligned_zeros, fill, record_of
 from simtiles.core.cells import pack_cells
 from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell
@@ -53,7 +53,7 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Array:
         plane_count=records.TILE_PLANES if rules.is_plain else numbering.count,
         cells=pack_cells(rules.layout.cells),
     )
-    _pack_blasts(record, rules.layout.blasts)
+    record["areas"], record["pair_areas"] = _areas(tuple(rules.layout.blasts.items()))
     record["color_draws"] = _color_draws(tuple(rules.weights))
     spots = SIDE * np.arange(rules.columns) + np.arange(rules.rows)[:, None]
     record["spots"][: spots.size] = spots.ravel()
@@ -91,12 +91,15 @@ def _color_draws(weights: tuple[float, ...]) -> Array:
     return np.asarray(-(-(sums << 32) // sums[:, -1:]))
 
 
-def _pack_blasts(record: Record, blasts: dict[str, Blast]) -> None:
+@lru_cache(maxsize=64)
+def _areas(given: tuple[tuple[str, Blast], ...]) -> tuple[Array, Array]:
+    record, blasts = record_of(records.RULES), dict(given)
     for area, (mark, kind) in zip(record["areas"], MARKS.items(), strict=True):
         pack_area(area, blasts.get(kind, Blast()), upright=mark == "|")
     for place, (pair, upright) in enumerate(product(PAIRS_WITH_AREAS, (False, True))):
         if pair in blasts:
             pack_area(record["pair_areas"][place], blasts[pair], upright=upright)
+    return record["areas"], record["pair_areas"]
 
 
 @cache
