@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
@@ -10,11 +11,13 @@ import polars as pl
 
 from simtiles.api.replay import check_row, with_plugin
 from simtiles.core.errors import InputError, suggest
+from simtiles.play.job import Job
+from simtiles.play.pool import Pool
 from simtiles.play.replay import log_games
 from simtiles.report.words import command
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import read_test
-from simtiles.scenario.model import KEYS
+from simtiles.scenario.model import KEYS, Scenario
 from simtiles.scenario.plugins import Plugins
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_file
@@ -22,6 +25,7 @@ from simtiles.store.manifest import stored_counters
 from simtiles.store.run import Run, open_run
 
 MAX_LIMIT = 100_000
+_EXPORTED_AT_ONCE = 20
 
 
 def games(
@@ -33,6 +37,7 @@ def games(
     limit: int = 20,
     export: PathLike | None = None,
     plugins: Plugins = (),
+    workers: int | None = None,
 ) -> pl.DataFrame:
     """The first `limit` games that meet every condition, such as "max_combo >= 10" or "end = won".
 
@@ -56,7 +61,8 @@ def games(
     if export is not None:
         if table.is_empty():
             raise InputError(f"--export {export}: no game matches, so nothing was written")
-        write_file(Path(export), _logs(stored, table, plugins))
+        with Pool(workers) as pool:
+            write_file(Path(export), _logs(stored, table, plugins, pool))
     commands = list(_commands(stored, table)) if stored.can_replay else [None] * len(table)
     return table.with_columns(replay=pl.Series(commands, dtype=pl.String))
 
@@ -104,10 +110,32 @@ def _commands(run: Run, table: pl.DataFrame) -> Iterator[str]:
         yield command("replay", str(run.path), [*row.items(), *(plugins if is_plugin else ())])
 
 
-def _logs(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[bytes]:
-    for key, group in groupby(table.iter_rows(named=True), lambda row: tuple(map(row.get, KEYS))):
-        setup, rows = with_plugin(run.scenario.by_key[key], plugins), list(group)
-        logs = log_games(run.scenario, setup, (row["game"] for row in rows))
-        for stored, (log, played) in zip(rows, logs, strict=True):
-            check_row(run, setup, played, stored)
-            yield f"{json.dumps(log, separators=(',', ':'))}\n".encode()
+@dataclass(frozen=True, eq=False)
+class _Export(Job):
+    """Its result is each game's line of the log, and its row as it was played now."""
+
+    scenario: Scenario  # of one setup
+    numbers: list[int]
+
+    def __str__(self) -> str:
+        return f"exporting game {self.numbers[0]} of {self.scenario.setups[0]}"
+
+    def do(self, seconds: float) -> list[tuple[bytes, dict[str, int]]]:
+        logs = log_games(self.scenario, self.scenario.setups[0], self.numbers)
+        return [(f"{json.dumps(log, separators=(',', ':'))}\n".encode(), row) for log, row in logs]
+
+
+def _exports(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[_Export]:
+    for key, group in groupby(table.select(*KEYS, "game").iter_rows(), lambda row: row[:-1]):
+        alone = replace(run.scenario, setups=(with_plugin(run.scenario.by_key[key], plugins),))
+        numbers = [row[-1] for row in group]
+        for start in range(0, len(numbers), _EXPORTED_AT_ONCE):
+            yield _Export(alone, numbers[start : start + _EXPORTED_AT_ONCE])
+
+
+def _logs(run: Run, table: pl.DataFrame, plugins: Plugins, pool: Pool) -> Iterator[bytes]:
+    stored = table.iter_rows(named=True)
+    for job, logs in pool.streamed(_exports(run, table, plugins)):
+        for line, played in logs:
+            check_row(run, job.scenario.setups[0], played, next(stored))
+            yield line

@@ -14,7 +14,7 @@ from simtiles.scenario.load import load, pick_name
 from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.plugins import Plugins, gather
 from simtiles.scenario.source import ScenarioLike
-from simtiles.store.parts import rows_of
+from simtiles.store.parts import numbers_of
 from simtiles.store.run import Run, is_run, open_run
 
 
@@ -98,8 +98,9 @@ def _pick(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
 
 
 def check_row(run: Run, setup: Setup, row: dict[str, int], stored: Json) -> None:
-    played = rows_of(setup, {name: np.array([value]) for name, value in row.items()})
-    for name, value in played.row(0, named=True).items():
+    arrays = {name: np.array(value) for name, value in row.items()}
+    played = {name: value.item() for name, value in numbers_of(setup, arrays).items()}
+    for name, value in (played | {"end": setup.game.end_names[row["end"]]}).items():
         if stored.get(name, value) != value:
             raise RunError(
                 f"{run.path}: game {row['game']} replays with {name} = {value}, but {stored[name]} "

@@ -1,9 +1,10 @@
 """Verifying a client's logged games against a scenario's rules."""
 
 import json
+import pickle
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,17 @@ from simtiles.core.follower import Follower
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.settings import Bot
 from simtiles.core.text import fold_name
-from simtiles.play.logs import SEED, read_logs
+from simtiles.play.job import Job
+from simtiles.play.logs import SEED, read_lines, read_log
 from simtiles.play.outcome import LANDING, Outcome
+from simtiles.play.pool import Pool
 from simtiles.play.referee import follow
 from simtiles.play.seeded import follow_seed
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.load import build, pick_name
 from simtiles.scenario.model import KEYS, Setup
 from simtiles.scenario.plugins import Plugins
-from simtiles.scenario.source import ScenarioLike, read_source
+from simtiles.scenario.source import ScenarioLike, Source, read_source
 from simtiles.store.destinations import PathLike
 
 _TRIED = 100  # of the games that differ, and of those that agree, when seeking the rule
@@ -38,41 +41,68 @@ def verify(
     variant: str | None = None,
     overrides: Mapping[str, Any] | None = None,
     plugins: Plugins = (),
+    workers: int | None = None,
 ) -> Verification:
     """Play each logged game under the scenario's rules, and compare whatever the log holds.
 
     A game's own `level`, `variant` and `bot` choose its rules, unless the first two are given.
     """
-    judge = _Judge(scenario, {"level": level, "variant": variant}, overrides, plugins)
-    found, cases, kept = Verification(judge.game.follower_type()), list[Case](), Counter[bool]()
-    for line in read_logs(Path(log), judge.game.follower_type()):
-        try:
-            outcome = judge.follow(line)
-        except InputError as error:
-            raise InputError(f"{log}: line {line[0]}: {error}") from None
-        found.add(line[0], outcome)
-        agrees = not outcome.differences
-        if kept[agrees] < _TRIED:
-            kept[agrees] += 1
-            cases.append(Case(line, outcome, judge.knobs(line)))
+    chosen = {"level": level, "variant": variant}
+    question = pickle.dumps((read_source(scenario, overrides, plugins), chosen))
+    _judge_of.cache_clear()  # a file of weights may have changed since the last call
+    judge = _judge_of(question)
+    follower = judge.game.follower_type()
+    found, cases, kept = Verification(follower), list[tuple[int, str, Outcome]](), Counter[bool]()
+    with Pool(workers) as pool:
+        jobs = (_Follow(question, lines) for lines in read_lines(Path(log)))
+        for job, outcomes in pool.streamed(jobs):
+            for (number, text), outcome in zip(job.lines, outcomes, strict=False):
+                if isinstance(outcome, str):
+                    raise InputError(f"{log}: line {number}: {outcome}")
+                found.add(number, outcome)
+                agrees = not outcome.differences
+                if kept[agrees] < _TRIED:
+                    kept[agrees] += 1
+                    cases.append((number, text, outcome))
     if not found.games:
         raise InputError(f"{log}: line 1: it holds no game; write one JSON object a line")
     if found.status == "fail":
-        found.explanations = explain(cases, judge.follow, judge.is_quick)
+        read = [((number, read_log(text, follower)), outcome) for number, text, outcome in cases]
+        tried = [Case(line, outcome, judge.knobs(line)) for line, outcome in read]
+        found.explanations = explain(tried, judge.follow, judge.is_quick)
     return found
+
+
+@dataclass(frozen=True, eq=False)
+class _Follow(Job):
+    """Its result has an outcome for each line, up to one that is bad, for which it says why."""
+
+    question: bytes  # the scenario and the names chosen, which a worker need read only once
+    lines: list[tuple[int, str]]
+
+    def __str__(self) -> str:
+        return f"following the log from line {self.lines[0][0]}"
+
+    def do(self, seconds: float) -> list[Outcome | str]:
+        judge, outcomes = _judge_of(self.question), list[Outcome | str]()
+        try:
+            for number, text in self.lines:
+                outcomes.append(judge.follow((number, read_log(text, judge.game.follower_type()))))
+        except InputError as error:
+            outcomes.append(str(error))
+        return outcomes
+
+
+@lru_cache(maxsize=1)
+def _judge_of(question: bytes) -> "_Judge":
+    return _Judge(*pickle.loads(question))
 
 
 class _Judge:
     """Finds each game's rules, and keeps them ready to play."""
 
-    def __init__(
-        self,
-        scenario: ScenarioLike,
-        chosen: Mapping[str, str | None],
-        overrides: Mapping[str, Any] | None,
-        plugins: Plugins,
-    ) -> None:
-        self._source, self._chosen = read_source(scenario, overrides, plugins), chosen
+    def __init__(self, source: Source, chosen: Mapping[str, str | None]) -> None:
+        self._source, self._chosen = source, chosen
         self.game = find_game(self._source.top.game)
         self._names = lru_cache(_KEPT)(self._find_names)
         self._setup = lru_cache(_KEPT)(self._build_setup)

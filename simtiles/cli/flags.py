@@ -35,6 +35,7 @@ Sets = Annotated[
 PluginFiles = Annotated[
     list[str] | None, option("--plugin", "FILE.py", "Loads your own bots or level reader.")
 ]
+Workers = Annotated[int | None, option("--workers", "N", "Default: all usable cores.")]
 NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new file.")]
 SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
@@ -95,7 +96,7 @@ def _options(
     precision: Annotated[
         _Names, option("--precision", "METRIC=HALF_WIDTH", "Stops once this narrow, or at --games.")
     ] = None,
-    workers: Annotated[int | None, option("--workers", "N", "Default: all usable cores.")] = None,
+    workers: Workers = None,
     scheduler: Annotated[
         str | None, option("--scheduler", "ADDRESS", "Plays on this dask cluster.")
     ] = None,

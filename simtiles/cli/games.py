@@ -2,7 +2,7 @@ import re
 import sys
 from typing import Annotated
 
-from simtiles.cli.flags import AsJson, PluginFiles, argument, option
+from simtiles.cli.flags import AsJson, PluginFiles, Workers, argument, option
 
 
 def games(
@@ -16,6 +16,7 @@ def games(
     limit: Annotated[int, option("--limit", "N", "Default: 20.")] = 20,
     export: Annotated[str | None, option("--export", "FILE.jsonl", "Writes their logs.")] = None,
     plugin: PluginFiles = None,
+    workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
     """Find a run's games by their columns, each with its replay command."""
@@ -32,6 +33,7 @@ def games(
         limit=limit,
         export=export,
         plugins=plugin or (),
+        workers=workers,
     )
     if as_json:
         print(to_json(found.to_dicts()))

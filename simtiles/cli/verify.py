@@ -7,6 +7,7 @@ from simtiles.cli.flags import (
     PluginFiles,
     ScenarioFile,
     Sets,
+    Workers,
     argument,
     option,
     overrides_of,
@@ -24,6 +25,7 @@ def verify(
     ] = None,
     sets: Sets = None,
     plugin: PluginFiles = None,
+    workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a client's logged games under the scenario's rules, and say where they differ."""
@@ -33,7 +35,13 @@ def verify(
 
     overrides = overrides_of(sets)
     found = api.verify(
-        scenario, log, level=level, variant=variant, overrides=overrides, plugins=plugin or ()
+        scenario,
+        log,
+        level=level,
+        variant=variant,
+        overrides=overrides,
+        plugins=plugin or (),
+        workers=workers,
     )
     if as_json:
         first = {kind: asdict(difference) for kind, difference in found.first.items()}

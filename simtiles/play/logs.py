@@ -15,6 +15,7 @@ from simtiles.core.follower import Count, Follower, Rows, Word, lenient
 from simtiles.core.text import split_moves
 
 MAX_LINE = 50_000_000
+_LETTERS_AT_ONCE = 200_000
 SEED = "simtiles_seed"  # of a game that we exported: "seed:game", as text, which no reader rounds
 
 
@@ -45,16 +46,19 @@ def _reader(follower: type[Follower[Any]]) -> TypeAdapter[Json]:
     return TypeAdapter(_table("Log", {**running, **log, **follower.GAME_KEYS}))
 
 
-def read_logs(path: Path, follower: type[Follower[Any]]) -> Iterator[tuple[int, Json]]:
-    """Each game with its line number. The file is never held whole."""
-    number = 0
+def read_lines(path: Path) -> Iterator[list[tuple[int, str]]]:
+    """A few games at a time, each with its line number. The file is never held whole."""
     try:
         with path.open(encoding="utf-8-sig") as file:
+            lines, letters = [], 0
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
                 if not line.isspace():
-                    yield number, _read_line(line, follower)
-    except InputError as error:
-        raise InputError(f"{path}: line {number}: {error}") from None
+                    lines.append((number, line))
+                    letters += len(line)
+                if letters > _LETTERS_AT_ONCE:
+                    yield lines
+                    lines, letters = [], 0
+            yield lines
     except UnicodeDecodeError:
         raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from None
     except (OSError, ValueError) as error:
@@ -62,7 +66,7 @@ def read_logs(path: Path, follower: type[Follower[Any]]) -> Iterator[tuple[int, 
         raise InputError(f"{path}: cannot read it ({reason}); check the path") from None
 
 
-def _read_line(line: str, follower: type[Follower[Any]]) -> Json:
+def read_log(line: str, follower: type[Follower[Any]]) -> Json:
     if len(line) > MAX_LINE:
         raise InputError(f"it is over the limit of {MAX_LINE // 10**6} MB; write one game a line")
     try:

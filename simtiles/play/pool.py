@@ -4,6 +4,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Protocol, Self
 
 from simtiles.core import kernel_cache
@@ -25,6 +26,7 @@ _LIVES = 3
 _ALONE_SECONDS = 0.4
 _MANY_GAMES, _MANY_JOBS = 500_000, 200  # either is sure to outlast the start of workers
 _MAX_BUNDLE = 64
+_HELD = 64  # jobs for each worker
 _STALL_SECONDS, _CLUSTER_STALL_SECONDS = 10, 90  # a cluster's worker may have to compile first
 
 
@@ -163,6 +165,12 @@ class Pool:
         """In the order of the jobs."""
         found = dict(self.each(jobs))
         return [found[job] for job in jobs]
+
+    def streamed(self, jobs: Iterable[Job]) -> Iterator[tuple[Any, Any]]:
+        """Yields each job with its result, in order, for more than should be held at once."""
+        waiting = iter(jobs)
+        while some := list(islice(waiting, _HELD * (self._asked or usable_cores()))):
+            yield from zip(some, self.results(some), strict=True)
 
     def each(self, jobs: Sequence[Job]) -> Iterator[tuple[Any, Any]]:
         """Yields each job with its result, in no fixed order."""

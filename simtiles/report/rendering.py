@@ -4,8 +4,6 @@ from base64 import b64encode
 from hashlib import sha256
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from simtiles.report.pictures import data_url
 from simtiles.report.view import Table
 from simtiles.report.words import NOT_PEOPLE, Markdown, fenced, markdown
@@ -23,6 +21,8 @@ def _markdown_table(table: Table) -> Markdown:
 
 
 def render(template: str, **values: Any) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     is_html = template.endswith(".html")
     environment = Environment(
         loader=PackageLoader("simtiles.report"),

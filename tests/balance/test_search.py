@@ -4,14 +4,15 @@ import json
 import shutil
 from pathlib import Path
 
-import numba.core.event
 import pytest
 
 import simtiles
 from simtiles import InputError
 from simtiles.balance.grid import Grid
 from simtiles.balance.targets import read_targets
+from simtiles.core import jit
 from simtiles.play import workers
+from simtiles.play.table import Table
 from tests.support import ROOT, Games, cli, quick_run, write
 
 QUICK = {"workers": 1, "report": False}
@@ -37,11 +38,12 @@ def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkey
     plain = quick_run(scenario, out="plain", overrides={"rows": 9, "bots.b.mistakes": 0.2})
     started, start = [], workers._start
     monkeypatch.setattr(workers, "_start", lambda: started.append(1) or start())
-    with numba.core.event.install_recorder("numba:compile") as compiled:
-        run = simtiles.sweep(
-            scenario, ["rows=5..14", "bots.b.mistakes=0..0.4:0.1"], workers=2, report=False
-        )
-    assert (len(started), compiled.buffer) == (2, [])
+    loaded, vary = set(jit._addresses), ["rows=5..14", "bots.b.mistakes=0..0.4:0.1"]
+    run = simtiles.sweep(scenario, vary, workers=2, report=False)
+    assert len(started) == 2
+    for setup in run.scenario.setups:
+        Table(setup, 1, 10, 1).deal(0, 1)
+    assert set(jit._addresses) == loaded
     scores = run.table("sweep").filter(metric="score")
     assert len(scores) == 50
     point = scores.filter(**{"rows": 9, "bots.b.mistakes": 0.2})

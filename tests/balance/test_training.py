@@ -139,7 +139,7 @@ def test_a_level_whose_rank_depends_on_the_bot_is_flagged():
     """A bot that ignores goals finds the one level that asks for a color hardest."""
     for number in range(1, 8):
         write(f"l/{number}.toml", f"goals.score = {1000 + 120 * number}")
-    write("l/8.toml", "goals.collect = { a = 13 }")
+    write("l/8.toml", "goals.collect = { a = 9 }")
     bots = {
         "keen": {"kind": "greedy", "goal_weight": 30},
         "blind": {"kind": "greedy", "goal_weight": -30},

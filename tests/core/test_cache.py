@@ -8,16 +8,16 @@ import time
 from pathlib import Path
 
 from simtiles.core import kernel_cache
+from simtiles.core.code_hash import code_hash
 from tests.support import ROOT, write
 
 TWO_LAYOUTS = """
 import sys
-import numba
 import numpy as np
-from simtiles.core.jit import kernel, routine
+from simtiles.core.jit import kernel, shared
 
-@routine
-def field(record):
+@shared
+def field(record) -> int:
     return record.wanted
 
 @kernel
@@ -27,7 +27,7 @@ def read(records):
 for order in sys.argv[1:]:
     records = np.zeros(1, [(name, np.int64) for name in order.split(",")])
     records["wanted"], records["other"] = 7, 1000
-    print(numba.typeof(records).dtype._code, read(records))
+    print(read(records), "numba" in sys.modules)
 """
 
 
@@ -41,21 +41,20 @@ def printed(*arguments):
     return started(*arguments).communicate()[0].split()
 
 
-def test_two_layouts_that_got_one_type_number_in_two_processes():
+def test_two_layouts_that_were_each_compiled_first_in_their_process():
+    """numba numbers its record types, so there they get the same number."""
     script, layouts = write("own/layouts.py", TWO_LAYOUTS), ["wanted,other", "other,wanted"]
-    (number, first), (same_number, second) = (printed(script, layout) for layout in layouts)
-    assert number == same_number and first == second == "7"
+    assert [printed(script, layout) for layout in layouts] == [["7", "True"]] * 2
     for order in (layouts, layouts[::-1]):
-        assert printed(script, *order)[1::2] == ["7", "7"]
+        assert printed(script, *order) == ["7", "False"] * 2
 
 
 def test_processes_that_compile_at_once():
     script, layouts = write("own/layouts.py", TWO_LAYOUTS), ["wanted,other", "other,wanted"]
     for process in [started(script, *order) for order in (layouts, layouts[::-1], layouts)]:
-        assert process.communicate()[0].split()[1::2] == ["7", "7"]
-    one, other = Path("cache").glob("*.kernel")
-    shutil.copy(one, other)
-    assert printed(script, *layouts)[1::2] == ["7", "7"]
+        assert process.communicate()[0].split()[::2] == ["7", "7"]
+    shutil.copy(*Path("cache").glob("field*.kernel"))
+    assert printed(script, *layouts)[::2] == ["7", "7"]
 
 
 def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
@@ -76,15 +75,32 @@ def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
     assert output() != before
 
 
-def test_a_kernel_depends_on_what_it_imports_and_on_nothing_else():
-    files = {"top": "from middle import a", "middle": "import bottom", "bottom": "", "apart": ""}
+KERNEL = """
+from simtiles.core.jit import inline, kernel
+from simtiles.core.native import native
+STEP, UNUSED = 1, 2
+twice = native(int, (int,), lambda b, x: b.add(x, x))
 
-    def hash_with(edited):
-        for name, text in files.items():
-            write(f"{edited}/{name}.py", text + "\n# edited" * (name == edited))
-        return kernel_cache.sources_hash(Path(edited, "top.py").absolute())
+@inline
+def inner(x):
+    'Some words.'
+    return twice(x) + STEP  # a comment
 
-    assert hash_with("apart") == hash_with("none") != hash_with("bottom")
+@kernel
+def outer(x):
+    return inner(x) - 3
+"""
+
+
+def test_a_kernel_depends_on_the_code_and_the_constants_that_it_reaches_and_on_nothing_else():
+    def hash_with(old, new):
+        exec(KERNEL.replace(old, new), names := {"__name__": "own"})
+        return code_hash(names["outer"])
+
+    idle = [("Some", "Other"), ("# a", "\n\n# one"), ("1, 2", "1, 3"), ("", "")]
+    assert len({hash_with(*edit) for edit in idle}) == 1
+    real = [("1, 2", "2, 2"), ("+ STEP", "- STEP"), ("- 3", "- 3.0"), ("b.add", "b.mul"), ("", "")]
+    assert len({hash_with(*edit) for edit in real}) == len(real)
 
 
 def test_kernels_that_have_long_gone_unused_are_removed(tmp_path):

@@ -1,19 +1,29 @@
 """The pieces that kernels are built from."""
 
-import numba
 import numpy as np
+import pytest
 
 from simtiles.core.batch import COMBO, MOVES
 from simtiles.core.cells import pack, unpack
+from simtiles.core.jit import kernel
 from simtiles.core.plane import STORED, load, shift, store
 from simtiles.play.tally import tally_moves
 
 
-def test_a_plane_shifts_any_distance():
-    @numba.njit
-    def shifted(records, down, right):
-        store(records[1].cells, shift(load(records[0].cells), down, right))
+@kernel
+def shifted(records, down, right):
+    store(records[1].cells, shift(load(records[0].cells), down, right))
 
+
+def test_an_array_that_is_too_short_or_has_gaps_is_refused():
+    records = np.zeros(4, [("cells", *STORED)])
+    with pytest.raises(IndexError):
+        shifted(records[:1], 0, 0)
+    with pytest.raises(TypeError, match="contiguous"):
+        shifted(records[::2], 0, 0)
+
+
+def test_a_plane_shifts_any_distance():
     grid = np.random.default_rng(1).integers(0, 2, (16, 16))
     records = np.zeros(2, [("cells", *STORED)])
     records["cells"][0] = pack(grid)

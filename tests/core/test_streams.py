@@ -1,34 +1,46 @@
-import numba
 import numpy as np
 
 from simtiles.core.cells import count, first, lowest, nth, pack, unpack
+from simtiles.core.jit import kernel
 from simtiles.core.plane import STORED, load
-from simtiles.core.streams import draw, start_streams
+from simtiles.core.streams import draw
+from simtiles.play.tally import start_games
 from tests.reference.chance import Stream
 
 
-@numba.njit
-def _draws(streams, purpose):
-    return [draw(streams, purpose) for _ in range(3)]
+@kernel
+def _draw(streams, words):
+    for place in range(len(words)):
+        words[place] = draw(streams, 0)
 
 
 def test_splitmix64_gives_its_published_first_outputs():
-    words = [word % 2**64 for word in _draws(np.array([1234567]), 0)]
-    assert words == [6457827717110365317, 3203168211198807973, 9817491932198370423]
+    words = np.zeros(3, np.uint64)
+    _draw(np.array([1234567]), words.view(np.int64))
+    assert words.tolist() == [6457827717110365317, 3203168211198807973, 9817491932198370423]
 
 
 def test_streams_start_at_a_hash_of_seed_game_and_purpose():
-    streams = np.zeros(4, np.int64)
-    numba.njit(lambda streams, seed: start_streams(streams, seed, 7))(streams, 2**63 - 1)
-    assert [word % 2**64 for word in streams.tolist()] == [
+    words = np.zeros((1, 12), np.int64)
+    start_games(words, 1, 2**63 - 1, 7)
+    assert [word % 2**64 for word in words[0, :4].tolist()] == [
         Stream(2**63 - 1, 7, purpose).state for purpose in range(4)
     ]
 
 
-@numba.njit
+@kernel
+def _find(records, spots):
+    plane = load(records[0].plane)
+    spots[0], spots[1] = first(plane), lowest(plane)
+    for n in range(count(plane)):
+        spots[2 + n] = nth(plane, n)
+    return 2 + count(plane)
+
+
 def _spots(record):
-    plane = load(record.plane)
-    return first(plane), lowest(plane), [nth(plane, n) for n in range(count(plane))]
+    spots = np.zeros(258, np.int64)
+    one, other, *rest = spots[: _find(np.array([record]), spots)].tolist()
+    return one, other, rest
 
 
 def test_planes_agree_with_numpy():

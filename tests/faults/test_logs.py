@@ -267,3 +267,8 @@ def test_any_changed_value_of_an_exported_game_is_a_difference(name):
             forged.append(copied)
     found = verify(scenario, forged)
     assert len(forged) >= 7 and found.agree == found.undecided == 0
+
+
+def test_an_unknown_token_after_a_move_is_bad_input():
+    with pytest.raises(simtiles.InputError, match="line 1"):
+        verify(SMALL, [game(swap(board=["zzz" + AFTER[0][1:], *AFTER[1:]]))])

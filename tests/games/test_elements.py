@@ -121,11 +121,11 @@ def test_spawn_chance_is_binomial():
 
 def test_a_sweep_over_properties_compiles_nothing():
     quick_run(write("vases.toml", VASES), games=5)
-    compiled = len(moves.play.signatures)
+    compiled = len(moves.play.loaded)
     vary = ["elements.vase.layers=1,9,99", "elements.vase.falls=true,false"]
     run = simtiles.sweep("vases.toml", vary, games=5, workers=1, report=False)
     assert len(set(run.manifest["digests"])) > 2
-    assert len(moves.play.signatures) == compiled
+    assert len(moves.play.loaded) == compiled
 
 
 def test_a_level_keeps_its_digest_whatever_else_the_pack_holds():

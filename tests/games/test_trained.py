@@ -20,6 +20,8 @@ def wins(rules, games=1500, **settings):
 
 def at_a_fair_limit(rules):
     """One under which the bot wins about half, so that a weaker one can show."""
+    if "move_limit" in rules:
+        return rules
     played = Games("match3", 200, "trained", **rules | {"move_limit": 40})
     return rules | {"move_limit": int(np.median(played["moves"]))}
 
@@ -44,7 +46,6 @@ def clear(name, amount="all"):
 
 JELLY = pair_of("jelly", "floor") | clear("jelly")
 SCORE = {"goals": {"score": 6000}}
-FUSES = {"spawn": {"more": {"piece": ".+fuse5", "least": 2}}}
 WELL = {"slot": "piece", "endless": True, "on_hit": {"place": "h", "where": "anywhere", "count": 4}}
 # For each built-in element, a level that needs it, and the features that see it.
 BUILT_IN = {
@@ -63,13 +64,20 @@ BUILT_IN = {
         name: (pair_of(f".+{name}") | clear(name), GOALS + " supply")
         for name in ("ice", "chameleon", "mystery")
     },
-    "fruit": ({"board": ". fruit . . . . .\n" + OPEN * 6} | clear("fruit"), "exit_steps exits"),
+    "fruit": (
+        {"board": ". fruit . . . fruit .\n" + OPEN * 6} | clear("fruit"),
+        GOALS + " exit_steps exits",
+    ),
     "chocolate": (
         {"board": board("chocolate " * 7)} | clear("chocolate"),
         GOALS + " spreaders other_layers",
     ),
-    "fountain": (pair_of("fountain") | clear("chocolate", 8), GOALS + " spreaders other_layers"),
-    "fuse": ({"board": board()} | FUSES | {"goals": {"score": 4000}}, "fuses"),
+    "fountain": (pair_of("fountain") | clear("chocolate", 4), GOALS + " wanted_pieces"),
+    "fuse": (
+        {"board": board(*[". .+fuse5 . . . .+fuse5 .", OPEN.strip()] * 2), "move_limit": 40}
+        | SCORE,
+        "fuses",
+    ),
     **{
         name: (
             {"board": ". .+key . . . .+key .\n" + OPEN * 6}

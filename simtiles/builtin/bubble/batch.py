@@ -62,11 +62,11 @@ class BubbleBatch(Batch):
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self.bot, Lookahead):
-            shared = (self.games, self.packed, self._flights, self._options)
+            shared = (self.games, self.packed, *self._flights, self._options)
             effort = (self._sequels, self._rollouts, self.bot.depth, self.bot.width)
             bots.choose_by_queue(*shared, *effort, live, actions)
         elif isinstance(self.bot, Scripted | Greedy):
-            shared = (self.games, self.packed, self._flights, self._options)
+            shared = (self.games, self.packed, *self._flights, self._options)
             bots.choose_by_landing(*shared, isinstance(self.bot, Scripted), live, actions)
         else:
             self.choose_at_random(live, actions)

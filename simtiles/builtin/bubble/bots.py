@@ -83,12 +83,16 @@ def _best(game: Record, options: Array, start: int, stop: int) -> int:
 def choose_by_landing(
     games: Array,
     boxed_rules: Array,
-    flights: Flights,
+    stops: Array,
+    starts: Array,
+    ranks: Array,
+    boxed_scratch: Array,
     options: Array,
     scripted: bool,
     live: Array,
     actions: Array,
 ) -> None:
+    flights = stops, starts, ranks, boxed_scratch
     for index in live:
         game = games[index]
         count = _rate_landings(game, boxed_rules[0], flights, scripted, options)
@@ -136,7 +140,10 @@ def _play_out(
 def choose_by_queue(
     games: Array,
     boxed_rules: Array,
-    flights: Flights,
+    stops: Array,
+    starts: Array,
+    ranks: Array,
+    boxed_scratch: Array,
     options: Array,
     sequels: Array,
     rollouts: Array,
@@ -145,6 +152,7 @@ def choose_by_queue(
     live: Array,
     actions: Array,
 ) -> None:
+    flights = stops, starts, ranks, boxed_scratch
     rules = boxed_rules[0]
     for index in live:
         game = games[index]

@@ -176,13 +176,8 @@ def _components(edges: Iterable[tuple[Cell, Cell]]) -> dict[Cell, int]:
 def paths_of(keys: Match3Keys, outline: Outline) -> Paths:
     """A search tries many levels of one outline, which can share all that follows from it."""
     flow = [getattr(keys, key) for key in _OF_PATHS]
-    key = (
-        outline.rows,
-        outline.columns,
-        frozenset(outline.cells),
-        frozenset(outline.gaps),
-        repr(flow),
-    )
+    shape = outline.rows, outline.columns, frozenset(outline.cells), frozenset(outline.gaps)
+    key = (*shape, repr(flow))
     if key not in _paths:
         if len(_paths) >= _PATHS_HELD:
             _paths.clear()

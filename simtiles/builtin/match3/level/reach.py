@@ -6,12 +6,13 @@ from functools import lru_cache
 
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import Layout
-from simtiles.builtin.match3.level.paths import STEPS
+from simtiles.builtin.match3.level.paths import STEPS, Paths
 from simtiles.core.text import Cell
 
 # A piece falls as soon as there is room. It slides only if no other falls there first, and a swap
 # needs a run to be made, so those count as several steps.
 _FALL, _SLIDE, _SWAP = 1, 3, 5
+Ways = dict[Cell, tuple[int, list[Cell]]]
 
 
 def is_damaged(layout: Layout, element: Element) -> bool:
@@ -48,10 +49,14 @@ def downstream(layout: Layout, starts: set[Cell], blocked: set[Cell]) -> set[Cel
     return reached
 
 
-@lru_cache(maxsize=4)
-def ways_out(layout: Layout) -> dict[Cell, tuple[int, list[Cell]]]:
+def ways_out(layout: Layout) -> Ways:
     """From each cell: the steps to an exit, and the cells that a piece would fall through first."""
-    paths, cells = layout.paths, layout.cells - blocked_cells(layout)
+    return _ways_out(layout.paths, frozenset(blocked_cells(layout)))
+
+
+@lru_cache(maxsize=16)
+def _ways_out(paths: Paths, blocked: frozenset[Cell]) -> Ways:
+    cells = paths.directions.keys() - blocked
     sources: dict[Cell, list[tuple[Cell, int]]] = defaultdict(list)
     for cell in cells:
         for target in paths.onward(cell):
@@ -60,7 +65,7 @@ def ways_out(layout: Layout) -> dict[Cell, tuple[int, list[Cell]]]:
             target = cell[0] + down, cell[1] + right
             if frozenset((cell, target)) not in paths.walls:
                 sources[target].append((cell, _SWAP))
-    ways: dict[Cell, tuple[int, list[Cell]]] = {}
+    ways: Ways = {}
     waiting: list[tuple[int, Cell, list[Cell]]] = sorted(
         (0, cell, []) for cell in paths.exits & cells
     )
@@ -74,4 +79,4 @@ def ways_out(layout: Layout) -> dict[Cell, tuple[int, list[Cell]]]:
                         waiting, (length + cost, source, [] if cost == _SWAP else [cell, *way])
                     )
     stranded = max((length for length, _ in ways.values()), default=0) + _SWAP
-    return {cell: ways.get(cell, (stranded, [])) for cell in layout.cells} or {(0, 0): (0, [])}
+    return {cell: ways.get(cell, (stranded, [])) for cell in paths.directions} or {(0, 0): (0, [])}
