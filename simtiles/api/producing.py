@@ -109,7 +109,7 @@ def produce_run(
             from simtiles.report.build import write_report
 
             pool.watcher.stage("Drawing the report")
-            write_report(run, folder)
+            write_report(run, pool)
     stored = Run(folder, read_manifest(folder) or manifest, replace(run.scenario, source=None))
     stored.summary = run.summary
     return Finished(stored, summaries, results)
@@ -127,6 +127,7 @@ def _own_setups(scenario: Scenario, manifest: Manifest) -> tuple[dict[str, str],
 def manifest_for(scenario: Scenario, options: Options, folder: Path) -> Manifest:
     manifest = new_manifest(scenario)
     manifest["origin"] = scenario.file and path_from(folder, scenario.file)
+    manifest["plugins_from_here"] = [path_from(folder, file) for file in manifest["plugins"]]
     manifest["command"], manifest["fresh"] = options.get("command"), bool(options.get("fresh"))
     manifest["precision"] = listed(options.get("precision"))
     return manifest

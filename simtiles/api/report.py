@@ -46,5 +46,5 @@ def rebuild_report(
             write_levels_table(run, summaries_of(run, pool, {}))
         if "checksum" in run.manifest and (targets or run.manifest["tables"] != tables):
             write_manifest(run.path, run.manifest)
-        write_report(run, run.path, focus)
+        write_report(run, pool, focus)
     return run

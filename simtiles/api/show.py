@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError
-from simtiles.report.pictures import level_picture, png_of
+from simtiles.report.boards.pictures import level_picture, png_of
 from simtiles.scenario.layers import Layer, nest, resolve_rules, with_variant
 from simtiles.scenario.load import load
 from simtiles.scenario.model import BASE

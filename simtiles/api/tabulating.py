@@ -7,6 +7,7 @@ import polars as pl
 
 from simtiles.balance.compare import compare_variants, variant_pairs
 from simtiles.balance.difficulty import difficulty_table, skill_table
+from simtiles.balance.episode import episode_table
 from simtiles.balance.flags import flag_levels
 from simtiles.core.errors import RunError
 from simtiles.play.pool import Pool
@@ -54,6 +55,8 @@ def write_tables(run: Run, pool: Pool, known: Summaries) -> Summaries:
         add_table(run, "compare", found.table)
     if len(scenario.names("level")) > 1 and len(difficulty := difficulty_table(run)):
         add_table(run, "difficulty", difficulty)
+    if len(scenario.names("level")) > 1 and len(episode := episode_table(scenario, summaries)):
+        add_table(run, "episode", episode)
     if len(scenario.names("bot")) > 1:
         add_table(run, "skill", skill_table(run, summaries, pool))
     return {

@@ -20,7 +20,7 @@ from simtiles.stats.tables import Summaries, table_of
 from simtiles.store.run import Run
 from simtiles.store.stored import StoredGames
 
-NEVER_WON, SPIKE = "never won", "spike"
+NEVER_WON, CUT_OFF, SPIKE = "never won", "cut off", "spike"
 
 
 def spikes(attempts: Sequence[Estimate]) -> Iterator[int]:
@@ -45,7 +45,9 @@ def difficulty_table(run: Run) -> pl.DataFrame:
         for place in spikes([Estimate(*row[-3:]) for row in pack.rows()])
         if not run.manifest.get("answered")  # then these levels are not neighbors
     ]
-    flag = pl.when(pl.col("win_rate") == 0).then(pl.lit(NEVER_WON))
+    is_capped = run.summary.filter(metric="win_rate")["bound"].is_not_null()
+    unwon = pl.when(is_capped).then(pl.lit(CUT_OFF)).otherwise(pl.lit(NEVER_WON))
+    flag = pl.when(pl.col("win_rate") == 0).then(unwon)
     return table.with_columns(flag=flag.when(pl.row_index().is_in(peaks)).then(pl.lit(SPIKE)))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from simtiles.balance.difficulty import NEVER_WON, SPIKE, spikes
+from simtiles.balance.difficulty import CUT_OFF, NEVER_WON, SPIKE, spikes
 from simtiles.balance.targets import Target
 from simtiles.core.game import RANDOM_BOT
 from simtiles.scenario.metrics import Metric, parse_metric
@@ -166,7 +166,7 @@ def _among_neighbors(run: Run) -> dict[Key, str]:
         before = [each.high for each in in_a_row[-5:-1]]
         if len(before) > 1 and Bounds(_FINALE_ATTEMPTS * median(before)).holds(attempts[-1]):
             flags[keys[-1]] = FINALE
-        flags |= {
-            key: NEVER_WON for key, own in zip(keys, attempts, strict=True) if own.mean == inf
-        }
+        for key, row in zip(keys, pack, strict=True):
+            if row["mean"] == inf:
+                flags[key] = CUT_OFF if row["bound"] else NEVER_WON
     return flags

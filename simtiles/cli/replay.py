@@ -28,7 +28,7 @@ def replay(
 ) -> None:
     """Show one game, round by round. From a run, also verify its stored row."""
     from simtiles.api.replay import replay_with_setup
-    from simtiles.report import animation, frames
+    from simtiles.report.boards import animation, frames
     from simtiles.report.terminal import console, say
     from simtiles.store.destinations import check_destinations
     from simtiles.store.files import to_json, write_file

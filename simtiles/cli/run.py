@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -43,11 +42,12 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
     about = {"out": str(finished.path), "digest": finished.digest, "games": scenario.games}
     about["kept_games"] = finished.manifest["timing"].get("kept_games", 0)
     names = filter(
-        finished.has, ("summary", "compare", "difficulty", "levels", "players", "skill", "sweep")
+        finished.has,
+        ("summary", "compare", "episode", "difficulty", "levels", "players", "skill", "sweep"),
     )
     tables = {name: finished.table(name).to_dicts() for name in names}
     found = {
         "skipped": scenario.skipped,
-        "findings": [asdict(finding) for finding in findings(View(finished))],
+        "findings": [{"kind": f.kind, "text": f.text} for f in findings(View(finished))],
     }
     print(to_json(about | {"seed": scenario.seed, **more} | found | tables))

@@ -154,6 +154,7 @@ class Game:
     removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
     # The keys of a round that list a `cell` and an `element`. The first one's cells are marked.
     element_events: tuple[str, ...] = ()
+    tile_name: Callable[[str], str] = str  # in words, for a tile that a round made
     cell_notation: str = ""  # how a cell of several layers reads as text
     # The position that some rules declare, before any deal. Without it, one is dealt to show.
     sketch: Callable[[Any], Mapping[str, Any]] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 Shape = Literal[
     "ground",  # the cell itself
@@ -11,6 +11,7 @@ Shape = Literal[
     "floor",
     "buried",  # drawn over all else, since it would not show
     "tile",
+    "special",  # over a tile, or by itself; its mark says which
     "block",  # a piece that stays put
     "ball",  # a piece that falls
     "ring",  # around a tile
@@ -24,8 +25,15 @@ Shape = Literal[
 Side = Literal["top", "right", "bottom", "left"]
 
 
-@dataclass(frozen=True)
-class Look:
+Pattern = Literal["", "planks", "cracks", "rivets", "squares", "slot", "hoops", "leaf"]
+# What each color of tile looks like.
+COLOR_NAMES = (
+    *("blue circle", "orange square", "green triangle", "pink diamond", "red hexagon"),
+    *("sky-blue star", "indigo wedge", "yellow cross"),
+)
+
+
+class Look(NamedTuple):
     """One layer of a cell."""
 
     color: int | None = None  # picks a tile's color and outline; None is gray
@@ -34,6 +42,12 @@ class Look:
     shape: Shape = "tile"
     tint: str = ""  # the color of any other shape, as in CSS
     side: Side = "bottom"
+    name: str = ""  # in a legend and in captions; one without a name explains itself
+    note: str = ""  # what a legend adds to the name
+    number: str = ""  # in a badge, such as the layers that are left
+    dots: tuple[int, ...] = ()  # the colors that it answers to
+    pattern: Pattern = ""
+    size: tuple[int, ...] = (1, 1)  # rows and columns, from this cell on
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,10 @@ class Scene:
 
 # From the grids of a trace, such as {"board": ["a b c", ...]}.
 Painter: TypeAlias = Callable[[Mapping[str, Any]], Scene]
+
+
+def colored_tile(color: int) -> Look:
+    return Look(color, name=COLOR_NAMES[color], note=f"color {chr(ord('a') + color)}")
 
 
 def token_painter(look: Callable[[str], Look]) -> Callable[[Any], Painter]:

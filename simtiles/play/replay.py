@@ -1,6 +1,7 @@
 """One game, round by round, through the same loop and kernels as a run."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,22 @@ def trace_game(
     index: int,
     moves: Sequence[str] | None = None,
     why: bool = False,
+    most: float = inf,
 ) -> tuple[Json, dict[str, int]]:
-    """The trace and the row of game `index`, played by its bot unless `moves` are given."""
+    """The trace and the row of game `index`, played by its bot unless `moves` are given.
+
+    The trace has at `most` so many moves.
+    """
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
     return _trace(
-        Table(setup, scenario.seed, scenario.max_moves, 1), scenario, setup, index, moves, why=why
+        Table(setup, scenario.seed, scenario.max_moves, 1),
+        scenario,
+        setup,
+        index,
+        moves,
+        why=why,
+        most=most,
     )
 
 
@@ -56,6 +67,7 @@ def _trace(
     moves: Sequence[str] | None,
     logging: Follower[Any] | None = None,
     why: bool = False,
+    most: float = inf,
 ) -> tuple[Json, dict[str, int]]:
     table.deal(int(index), 1)
     batch, game = table.batch, table.words[0]
@@ -65,6 +77,9 @@ def _trace(
         trace |= logging.opening_notes() | {"refill_queue": tiles}
     played: list[Json] = []
     while len(table.live) if moves is None else len(played) < len(moves):
+        if len(played) >= most:
+            table.move()
+            continue
         if moves is None:
             table.choose()
         else:

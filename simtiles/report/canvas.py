@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from simtiles.report.boards.pictures import png_of
 from simtiles.report.palette import COLORS, GRAY
-from simtiles.report.pictures import png_of
 from simtiles.report.view import View
 from simtiles.scenario.model import MAIN, Setup
 

@@ -1,12 +1,15 @@
 """Templates. Each escapes every value by default, so a name cannot become markup by oversight."""
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from typing import Any
 
-from simtiles.report.pictures import data_url
+from markupsafe import Markup
+
+from simtiles.report.boards.pictures import data_url
 from simtiles.report.view import Table
-from simtiles.report.words import NOT_PEOPLE, Markdown, fenced, markdown
+from simtiles.report.words import NOT_PEOPLE, Markdown, anchor, fenced, markdown
 
 
 def _markdown_table(table: Table) -> Markdown:
@@ -14,10 +17,27 @@ def _markdown_table(table: Table) -> Markdown:
         return "| " + " | ".join(markdown(cell.replace("\n", " / ")) for cell in cells) + " |"
 
     rule = "|" + "---|" * table.names + "--:|" * (len(table.header) - table.names)
-    lines = [line(table.header), rule, *map(line, table.rows)]
+    lines = [f"{markdown(table.title)}:\n"] if table.title else []
+    lines += [line(table.header), rule, *map(line, table.rows)]
     if table.omitted:
         lines += ["", markdown(table.omitted)]
     return Markdown("\n".join(lines))
+
+
+def _headings(header: list[str]) -> str:
+    """As CSS variables, with which a phone labels each cell. No letter can end the string."""
+    texts = (
+        re.sub(r"[^\w ]", lambda c: f"\\{ord(c[0]):x} ", h.replace("\n", ", ")) for h in header
+    )
+    return "".join(f"--h{place}:'{text}';" for place, text in enumerate(texts, 1))
+
+
+def _figure(text: str) -> Markup:
+    """A line may break between a figure and its interval, and nowhere within either."""
+    parts = re.split(r" (?=[±(])|(?<=[;/]) |(?<=[a-z],) ", text)
+    return Markup(" ").join(
+        p.replace(" ", "\xa0") if re.search(r"\d", p) and len(p) < 26 else p for p in parts
+    )
 
 
 def render(template: str, **values: Any) -> str:
@@ -34,6 +54,7 @@ def render(template: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters |= {"table": _markdown_table, "fenced": fenced, "data_url": data_url}
+    environment.filters |= {"anchor": anchor, "headings": _headings, "figure": _figure}
     environment.filters["sha256"] = lambda text: b64encode(sha256(text.encode()).digest()).decode()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(not_people=NOT_PEOPLE, **values)

@@ -1,6 +1,7 @@
 """The tables that the terminal and the reports share."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from math import inf, isfinite
 
 from simtiles.balance.results import EVERY_METRIC
@@ -69,6 +70,13 @@ def difficulty(view: View, most: int) -> Table:
     )
 
 
+def hardest(view: View, most: int) -> Table:
+    rows = [own[0] for own in view.level_rows.values() if own[0]["win_rate"] is not None]
+    lines = [[r["level"], _hardness(r)] for r in sorted(rows, key=lambda r: r["win_rate"])[:most]]
+    header = ["The hardest levels", f"{view.lead_bot}: win rate, attempts"]
+    return Table(header, lines, 1, omitted(most, len(rows), "levels.csv"))
+
+
 def _hardness(row: Row) -> str:
     attempts = f"{1 / row['win_rate']:,.1f}x" if row["win_rate"] else None
     return ", ".join(filter(None, (figure(row, "win_rate", "share"), attempts, row["flag"])))
@@ -92,6 +100,54 @@ def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str)
         )
     header = [" / ".join(keys), "metric", "base", "value", "change", "relative", "verdict"]
     return Table(header, lines, 2, omitted(most, len(rows), rest))
+
+
+def rises_and_falls(view: View, most: int, labels: bool = True) -> Table:
+    """The largest changes each way, for the lead bot; for another where a variant has none."""
+    led = {row["variant"] for row in view.main_changes if row["bot"] == view.lead_bot}
+    rows = [r for r in view.main_changes if r["bot"] == view.lead_bot or r["variant"] not in led]
+    groups: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        groups.setdefault((row["variant"], row["verdict"]), []).append(row)
+    turns = [row for turn in zip_longest(*groups.values()) for row in turn if row]
+    turns[:most] = sorted(turns[:most], key=lambda row: view.variants.index(row["variant"]))
+    return changes(turns, view.game, most, labels, "compare.csv")
+
+
+def answer(view: View, most: int = 12) -> Table | None:
+    """A row for each variant, for the lead bot: over the whole episode, if there is one."""
+    bot = view.lead_bot
+    if rows := [row for (_, own), row in view.episode.items() if own == bot]:
+        header = [
+            "Variant",
+            "Win rate",
+            "Change from base",
+            "Levels up / down",
+            "Attempts to finish",
+        ]
+        lines = [
+            [
+                row["variant"],
+                figure(row, "win_rate", "share"),
+                in_points(figure(row, "change", "share", signed=True)),
+                "" if row["levels_up"] is None else f"{row['levels_up']} / {row['levels_down']}",
+                figure(row, "attempts"),
+            ]
+            for row in rows[:most]
+        ]
+        kept = [place for place in range(len(header)) if any(line[place] for line in lines)]
+        header, *lines = ([line[place] for place in kept] for line in (header, *lines))
+        title = f"Over all {rows[0]['levels']:,} levels, for the {bot} bot"
+        return Table(header, lines, 1, omitted(most, len(rows), "episode.csv"), title)
+    if view.levels[1:]:
+        return None
+    setups, metrics = view.setups(view.variants, [bot]), view.headline[:4]
+    lines = [[s.variant, *(_cell(view, s, metric) for metric in metrics)] for s in setups[:most]]
+    header, rest = (
+        ["Variant", *(m.label for m in metrics)],
+        omitted(most, len(setups), "summary.csv"),
+    )
+    return Table(header, lines, 1, rest, f"For the {bot} bot")
 
 
 def check_place(result: Row) -> str:

@@ -14,6 +14,7 @@ from simtiles.balance.compare import Comparison
 from simtiles.core.game import Game
 from simtiles.report import tables
 from simtiles.report.findings import findings
+from simtiles.report.to_do import to_do
 from simtiles.report.verdicts import remarks
 from simtiles.report.view import Table, View
 from simtiles.report.words import NOT_PEOPLE, Row
@@ -43,6 +44,8 @@ def show(table: Table) -> None:
     for row in table.rows:
         shown.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
     say()
+    if table.title:
+        say(table.title, "bold")
     console().print(shown)
     if table.omitted:
         say(table.omitted, "dim")
@@ -71,6 +74,9 @@ def show_remarks(scenario: Scenario, answered: int = 0) -> None:
 def show_run(run: Run) -> None:
     view = View(run)
     show_heading(run)
+    if len(view.levels) > _ROWS and not view.study:
+        _show_big_pack(view)
+        return
     show_remarks(run.scenario)
     if view.study.get("kind") == "tune":
         show(tables.tuned(view))
@@ -84,12 +90,32 @@ def show_run(run: Run) -> None:
     else:
         most = 60 if view.study else _ROWS
         show(tables.by_setup(view, view.headline[:4], view.scenario.measured, most, labels=False))
-    if view.main_changes and not view.study:
-        show(tables.changes(view.main_changes, view.game, _CHANGES, False, "compare.csv"))
+    if view.variants[1:] and view.episode and not view.study:
+        show(tables.answer(view) or Table([], []))
+    elif view.main_changes and not view.study:
+        show(tables.rises_and_falls(view, _CHANGES, labels=False))
     say()
     for finding in findings(view):
         if finding.warns or finding.kind in ("no_change", "players", "trained"):
             say(finding.text, "yellow" if finding.warns else "")
+    _show_last_words(view)
+
+
+def _show_big_pack(view: View) -> None:
+    """One screen: what to do, the totals, and the hardest levels."""
+    for line in to_do(view):
+        say(line, "yellow")
+    for line in remarks(view.scenario, 0):
+        say(line, "dim")
+    if totals := tables.answer(view, _COLUMNS):
+        show(totals)
+    if view.run.has("difficulty"):
+        show(tables.hardest(view, _CHANGES))
+    _show_last_words(view)
+
+
+def _show_last_words(view: View) -> None:
+    run = view.run
     say(NOT_PEOPLE, "dim")
     report = run.path / "report.html"
     if report.exists() and view.scenario.has_pages:

@@ -14,7 +14,7 @@ from simtiles.balance.sweep import tipping_point
 from simtiles.balance.targets import Target
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.text import Memo
-from simtiles.report.words import Row, common_differences, some
+from simtiles.report.words import Row, command, common_differences, linked, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
@@ -32,6 +32,7 @@ class Table:
     rows: list[list[str]]
     names: int = 1
     omitted: str = ""  # says what was left out, and where to find it
+    title: str = ""
 
 
 def varying_keys(scenario: Scenario) -> list[str]:
@@ -86,6 +87,16 @@ class View:
         """A setup by as few of its names as tell it from the others."""
         return " / ".join(names[key] for key in self.keys)
 
+    def replay_command(self, setup: Setup, game: int) -> str:
+        """To be run in the run's folder, wherever that has moved."""
+        flags = [("game", game), *((key, getattr(setup, key)) for key in self.keys)]
+        return command("replay", ".", [*flags, *self.plugin_flags([setup])])
+
+    def plugin_flags(self, setups: Iterable[Setup]) -> list[tuple[str, str]]:
+        files = self.run.manifest.get("plugins_from_here", self.run.manifest["plugins"])
+        is_needed = any(setup.kind not in self.game.bots for setup in setups)
+        return [("plugin", file) for file in files] if is_needed else []
+
     def variant_rules(self, variant: str) -> str:
         """What a variant changes in base, or else in the first variant."""
         by_key, bot = self.scenario.by_key, self.bots[0]
@@ -112,12 +123,16 @@ class View:
         """Clear changes, largest first. Headline metrics lead, as rare counters swing widely."""
         leading = {metric.name for metric in self.headline}
         clear = [row for row in self.comparison if row["verdict"] in ("higher", "lower")]
-        if self.levels[1:]:  # from level to level, a weak bot's rare wins swing most of all
-            clear.sort(key=lambda row: row["bot"] != self.lead_bot)
+        clear.sort(key=lambda row: row["bot"] != self.lead_bot)  # so that variants compare
         moved = {row["variant"] for row in clear if row["metric"] in leading}
         return [row for row in clear if row["metric"] in leading] + [
             row for row in clear if row["variant"] not in moved
         ]
+
+    @cached_property
+    def episode(self) -> dict[tuple[str, str], Row]:
+        """The totals over all levels, by variant and bot."""
+        return {(row["variant"], row["bot"]): row for row in self.rows("episode")}
 
     @cached_property
     def colored(self) -> list[str]:
@@ -255,7 +270,7 @@ class View:
         """Each likely mistake in a level, and where. A variant is named if others lack it."""
         found = []
         for (level, concern), names in self._concerns.items():
-            place = [] if level == MAIN else [f"level {level}"]
+            place = [] if level == MAIN else [f"level {linked(level)}"]
             place += [f"variant {some(names, 3)}"] if len(names) < len(self.variants) else []
             found.append((", ".join(place), concern))
         return found

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -45,6 +46,8 @@ def interval(
         return "0 (never seen)"
     if low == high:
         return number(mean, unit, signed=signed)
+    if unit == "share" and mean in (0, 1) and 0 < high - low < 0.001:
+        return "100% (99.9% to 100%)" if mean else "0% (0% to 0.1%)"
     below, above = mean - low, high - mean
     error = (high - low) / 2
     center = number(mean, unit, error, signed)
@@ -85,6 +88,15 @@ def some(names: Iterable[str], most: int = 6) -> str:
     listed = list(names)
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + more
+
+
+def linked(level: str) -> str:
+    """A level's name, marked so that a page can link it. No name holds a control character."""
+    return f"\x02{level}\x03"
+
+
+def anchor(level: str) -> str:
+    return quote(level, safe="")
 
 
 def changed(model: BaseModel, usual: BaseModel) -> dict[str, Any]:

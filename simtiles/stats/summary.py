@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.batch import CAPPED, Array
+from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.play.chunk import Played
 from simtiles.scenario.metrics import Metric, applies, named_metrics_of
 from simtiles.scenario.model import Scenario, Setup
@@ -55,6 +55,7 @@ class Summary:
     bounds: Mapping[str, str | None] = field(default_factory=dict)
     blocks: Mapping[str, Block] = field(default_factory=dict)  # by table
     rows: Mapping[str, Sequence[Any]] = field(default_factory=dict)  # by table; one row each
+    wins: Array = field(default_factory=lambda: np.zeros(0, np.uint8))  # in a pack, a bit a game
 
     def estimates(self, metric: str) -> tuple[Estimate, Estimate]:
         """As measured, and allowing for capped games."""
@@ -110,7 +111,8 @@ class Summarizer:
             series[table].append(entry)
         blocks = {table: Block.of(entries) for table, entries in series.items()}
         rows = {"levels": level_figures(setup, sample, histograms, found)} if self.has_pages else {}
-        return replace(summary, blocks=blocks, rows=rows)
+        wins = np.packbits(sample["end"] == WON) if self.has_pages else summary.wins
+        return replace(summary, blocks=blocks, rows=rows, wins=wins)
 
     def _series(
         self, sample: SetupSample, histograms: Histograms

@@ -24,7 +24,7 @@ _NEXT, _LOCK = ".next", ".lock"
 _HELD = "is open in another program, such as Excel"
 _TABLES = (
     *("summary", "distributions", "curves", "heat", "levels", "players"),
-    *("compare", "difficulty", "skill", "sweep", "tune"),
+    *("compare", "difficulty", "skill", "sweep", "tune", "episode"),
 )
 CHANGES = "changes.csv"
 # All that a run may write. Anything else in its folder is the user's, and stays.

@@ -105,6 +105,7 @@ class Manifest(TypedDict):
     scenario: StoredScenario
     command: str | None
     plugins: list[str]
+    plugins_from_here: NotRequired[list[str]]  # the same, from the run's folder
     precision: list[str]
     precision_reached: NotRequired[bool]
     asked: list[str]  # the metrics that the output leads with

@@ -56,6 +56,9 @@ SCHEMAS = {
         target=str,
         flag=str,
     ),
+    "episode": {"variant": str, "bot": str, "levels": int, "win_rate": float, **_ESTIMATE}
+    | _estimates("change", "attempts")
+    | {"levels_up": int, "levels_down": int},
     "players": _schema(
         predicted=float, **_ESTIMATE, observed=float, attempts=int, flag=str, data=str
     ),

@@ -59,7 +59,7 @@ def figures(folder):
 
 
 def test_a_damaged_run_folder(monkeypatch):
-    monkeypatch.setattr("simtiles.report.build._sections", lambda *_: ())  # drawing is slow
+    monkeypatch.setattr("simtiles.report.sections.of_any_run", lambda *_: [])  # drawing is slow
     command("run --out whole", write("p.toml", PACK))
     lines = [("compare", "o", "--json"), ("replay", "o", "--game", 7, "--json"), ("report", "o")]
     shutil.copytree("whole", "o")

@@ -11,7 +11,7 @@ import simtiles
 from simtiles import InputError
 from simtiles.builtin import find_game
 from simtiles.builtin.match3.engine import moves
-from simtiles.report.pictures import draw_board
+from simtiles.report.boards.pictures import draw_board
 from tests.docs.pictures import examples
 from tests.support import Games, cli, play_moves, quick_run, rows, scenario_of, table_of, write
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import warnings
 
@@ -16,7 +17,7 @@ def no_warnings():
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not on the PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -59,31 +59,36 @@ def test_in_a_browser_the_table_sorts_a_level_opens_and_a_game_steps(episode, br
         page.get_by_role("button", name="Win rate").click()
         assert names() == expected
     page.get_by_role("searchbox").fill("JELLY")
-    level = page.locator("#level-2")
+    level = page.locator("#level-2-corners")
     assert names() == ["2-corners"] and not level.is_visible()
 
-    page.get_by_role("link", name="2-corners").click()
+    page.locator("#levels").get_by_role("link", name="2-corners").click()
     assert "bottom corners" in level.locator(".where").inner_text()
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     watched = level.locator("figure", has_text="A typical loss")
     game = int(watched.locator("pre").inner_text().split("--game ")[1].split()[0])
     first, *_, last = simtiles.replay(episode.scenario, game=game, level="2-corners")["moves"]
-    opening = watched.locator("canvas").screenshot()
+    opening = watched.locator(".board").screenshot()
     watched.get_by_role("button", name="Forward").click()
     assert watched.locator("output").inner_text().startswith(f"move 1: {first['move']},")
+    assert watched.locator(".move").count() == 1
     watched.get_by_role("slider").press("End")
-    caption = watched.locator("output").inner_text()
-    assert f"score {last['score']:,}" in caption and caption.endswith("end: moves")
-    assert watched.locator("canvas").screenshot() != opening
+    assert watched.locator("output").inner_text() == (
+        "Lost after 20 moves: the move limit was reached. "
+        f"Still short of {last['goals_left']['jelly']} jelly."
+    )
+    watched.get_by_role("button", name="Back").click()
+    assert f"score {last['score']:,}" in watched.locator("output").inner_text()
+    assert watched.locator(".board").screenshot() != opening
     assert [each for each in noise if not str(each).startswith("data:")] == [alone]
 
 
 def test_in_a_browser_without_scripts_every_page_can_be_read(episode, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto((episode.path / "report.html").as_uri())
-    page.get_by_role("link", name=HOSTILE).click()
+    page.locator("#levels").get_by_role("link", name=HOSTILE).click()
     assert HOSTILE in page.locator("h2:visible").inner_text()
     page.get_by_role("link", name="Previous").click()
     left = episode.table("heat").filter(row=7, name="left_on_losses")["value"]
-    bottom = page.locator(".heat:visible").first.inner_text().splitlines()[7].split()
-    assert bottom == [f"{left[0]:.0%}", f"{left[7]:.0%}"]
+    bottom = page.locator(".heat:visible").first.locator("text").last.text_content().split()
+    assert bottom == [f"{100 * left[0]:.0f}", f"{100 * left[7]:.0f}"]

@@ -1,4 +1,5 @@
 import html
+import os
 import re
 import shlex
 import shutil
@@ -55,11 +56,16 @@ def test_users_text_stays_text():
         *(GITHUB.render(Path(path).read_text()) for path in ("reports/s/report.md", "s.md")),
     ):
         assert html.unescape(re.search(r"<h[12]>(.*?)</h", shown)[1]) == TITLE
-        assert "<b>" not in shown and "<a " not in shown and name in html.unescape(shown)
+        assert (
+            "<b>" not in shown
+            and not re.search("<a href=.[^#]", shown)
+            and name in html.unescape(shown)
+        )
     commands = [
         html.unescape(command) for command in re.findall(r"<pre>(simtiles replay.*?)</pre>", page)
     ]
     assert len(commands) == 16
+    os.chdir("reports/s")
     assert all("Verified" in cli(*shlex.split(command)[1:]).out for command in commands[4:8])
 
 
@@ -79,7 +85,7 @@ def test_the_games_to_watch_are_the_extremes_and_the_report_rebuilds_from_the_pa
     )
     page, games = Path("out/report.html").read_text(), run.games.collect()
     picked = [
-        games.row(int(game), named=True) for game in re.findall(r"replay out --game (\d+)", page)
+        games.row(int(game), named=True) for game in re.findall(r"replay \. --game (\d+)", page)
     ]
     assert [row["score"] for row in picked[:3]] == games["score"].sort().gather(
         [0, 150, 299]

@@ -6,7 +6,7 @@ from typing import Any
 from simtiles.builtin.bubble import frozen_bubble, rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
-from simtiles.core.scene import Look, token_painter
+from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.text import Grid
 
 COUNTERS = (
@@ -21,7 +21,7 @@ _GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line
 
 
 def _look(token: str) -> Look:
-    return Look(mark=".", solid=False) if token == "-" else Look(rules.LETTERS.index(token))
+    return Look(mark=".", solid=False) if token == "-" else colored_tile(rules.LETTERS.index(token))
 
 
 def _heat(given: rules.BubbleRules) -> list[Heat]:

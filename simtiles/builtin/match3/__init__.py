@@ -181,6 +181,7 @@ GAME = Game(
     grids=("board", "cover", "floor", "buried", "jelly"),
     element_events=("hit", "broken"),
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
+    tile_name=lambda tile: painting.SPECIAL_NAMES[tile[-1]],
     sketch=painting.sketch,
     catalog=_catalog,
     specialize=_specialize,

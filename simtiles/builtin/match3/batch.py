@@ -10,7 +10,7 @@ from simtiles.builtin.match3.bots import choosing
 from simtiles.builtin.match3.bots.player import Player
 from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
 from simtiles.builtin.match3.engine import moves
-from simtiles.builtin.match3.level.vocabulary import PAIRS
+from simtiles.builtin.match3.level.vocabulary import LETTERS, PAIRS
 from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.level import pack_level
@@ -178,6 +178,9 @@ class Match3Batch(Batch):
                 name: int(game["left"][self.numbering.goal(goal)])
                 for name, goal in rules.named_goals.items()
             }
+        if rules.goals and rules.goals.collect:
+            left = game["to_collect"].tolist()
+            notes["colors_left"] = {c: left[LETTERS.index(c)] for c in sorted(rules.goals.collect)}
         if adds_moves(rules):
             notes["moves_added"] = int(game["moves_added"])
         return notes | self._reader.short_grids(game) | self._between_rounds

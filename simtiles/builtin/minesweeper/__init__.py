@@ -25,11 +25,13 @@ COUNTERS = (
 )
 _GAUGE = Gauge("open_share", "Board open", "share", "the share of clear cells open", GAUGE_SCALE)
 
+_NAMES = {"#": "covered", "*": "mine", "F": "flag"}
+
 
 def _look(token: str) -> Look:
     if token.isdigit():
         return Look(solid=False) if token == "0" else Look(int(token) - 1, token)
-    return Look(mark="" if token == "#" else token)
+    return Look(mark="" if token == "#" else token, name=_NAMES.get(token, ""))
 
 
 def _heat(given: rules.MinesweeperRules) -> list[Heat]:

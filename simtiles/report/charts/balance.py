@@ -29,7 +29,7 @@ def _forest_rows(view: View) -> list[Row]:
         r for r in view.comparison if r["metric"] in leading and r["verdict"] in ("same", "unclear")
     ]
     by_variant: dict[str, list[Row]] = {}
-    for row in view.main_changes + quiet:
+    for row in (row for row in view.main_changes + quiet if row["bot"] == view.lead_bot):
         if row["base"] and row["relative"] is not None and isfinite(row["base"] + row["relative"]):
             by_variant.setdefault(row["variant"], []).append(row)
     turns = [row for turn in zip_longest(*by_variant.values()) for row in turn if row]
@@ -67,7 +67,7 @@ def forest(view: View, canvas: Canvas) -> Iterator[Chart]:
     as_numbers(axes.xaxis)
     as_percent(axes.xaxis)
     caption = (
-        "The largest changes to the main metrics, relative to base. Lines are intervals, often "
+        f"The {view.lead_bot} bot's largest changes, relative to base. Lines are intervals, often "
         "narrower than the mark. A hollow mark is no clear change."
     )
     yield canvas.finish(

@@ -65,25 +65,32 @@ def combos(view: View, canvas: Canvas) -> Iterator[Chart]:
     if table.is_empty():
         return
     counts = table.partition_by("variant", "bot", as_dict=True)
-    markers = table["value"].n_unique() <= 40
+    size = 5.5 if table["value"].n_unique() <= 40 else 2.5
 
     def draw(axes: Axes, setup: Setup) -> None:
         if (found := counts.get((setup.variant, setup.bot))) is not None:
             share = found["count"] / found["count"].sum()
-            axes.plot(found["value"], share, **canvas.style(setup.variant, markers))
+            # No line, which would show sizes that never happened.
+            style = canvas.style(setup.variant, True) | {"linestyle": "", "fillstyle": "none"}
+            axes.plot(found["value"], share, **{"marker": "."} | style, markersize=size)
 
     figure, axes = canvas.each_setup(draw)
     axes.set_yscale("log")
     as_numbers(axes.yaxis)
     as_percent(axes.yaxis)
     as_numbers(axes.xaxis, whole=True)
-    canvas.variant_legend(figure, markers)
+    canvas.variant_legend(figure, True)
     combo = view.game.combo
     caption = (
         f"A combo is the {combo.meaning}. The scale is logarithmic, to show the rare large ones."
     )
     yield canvas.finish(
-        figure, "combo", "Combo distribution", caption, combo.unit, "share of moves"
+        figure,
+        "combo",
+        "Combo distribution",
+        caption,
+        f"size of the combo, in {combo.unit}",
+        "share of moves (log scale)",
     )
 
 

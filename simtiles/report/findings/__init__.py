@@ -15,6 +15,7 @@ _FINDERS = (
     studies.idle_axes,
     studies.tips,
     studies.changes,
+    runs.headline_measures,
     runs.checks,
     levels.skipped,
     levels.concerns,

@@ -9,7 +9,7 @@ from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.levels.overview import target_words, win_target
 from simtiles.report.levels.why import rewards_slow_wins, star_warning
 from simtiles.report.view import View
-from simtiles.report.words import Row, some, summary_cell
+from simtiles.report.words import Row, linked, some, summary_cell
 
 
 def skipped(view: View) -> Iterator[Finding]:
@@ -35,7 +35,7 @@ def hard(view: View) -> Iterator[Finding]:
         rows = [
             s.names | {"flag": NEVER_WON}
             for s in view.scenario.setups
-            if view.mean(s, "win_rate") == 0
+            if view.mean(s, "win_rate") == 0 and s not in view.capped
         ]
     for flag, kind, words in (
         (NEVER_WON, "never_won", "Never won"),
@@ -53,7 +53,7 @@ def hard(view: View) -> Iterator[Finding]:
         players: dict[str, list[str]] = defaultdict(list)
         for (bot, level), names in variants.items():
             under = f" under {some(names, 3)}" if len(names) < len(view.variants) else ""
-            players[f"{view.who(bot)}{under}"].append(level)
+            players[f"{view.who(bot)}{under}"].append(linked(level))
         parts = [
             f"{who} on {some(levels)}" if len(view.levels) > 1 else who
             for who, levels in players.items()
@@ -68,7 +68,7 @@ def hard(view: View) -> Iterator[Finding]:
 
 def bot_matters(view: View) -> Iterator[Finding]:
     apart = {
-        level: f"{level} (harder for {bot} than for {other})"
+        level: f"{linked(level)} (harder for {bot} than for {other})"
         for (level, _, bot), other in reversed(ranked_apart(view.run).items())
     }
     if apart and not view.study:
@@ -92,10 +92,12 @@ def off_target(view: View) -> Iterator[Finding]:
             if found := view.row(setup, target.metric.name):
                 measured = f"{target.metric.label.lower()} {summary_cell(found, target.metric)}"
                 parts.append(f"{measured}, for a target of {target_words(target)}")
-        text = f"{setup.level} is {row['flag']} for {view.who(setup.bot)}: {'; '.join(parts)}."
+        text = (
+            f"{linked(setup.level)} is {row['flag']} for {view.who(setup.bot)}: {'; '.join(parts)}."
+        )
         yield Finding("off_target", text)
     if rest := missed[MOST_OF_A_KIND:]:
-        names = some(row["level"] for row in rest)
+        names = some(linked(row["level"]) for row in rest)
         yield Finding("off_target", f"{len(rest):,} more are far off their targets: {names}.")
 
 
@@ -103,6 +105,6 @@ def stars(view: View) -> Iterator[Finding]:
     slow = [own[0] for own in view.level_rows.values() if rewards_slow_wins(view, own[0])]
     if slow:
         worst = min(slow, key=lambda row: row["score_per_move_left"])
-        text = f"Score falls as moves left rise on {some(row['level'] for row in slow)}"
+        text = f"Score falls as moves left rise on {some(linked(row['level']) for row in slow)}"
         joint = f". On {worst['level']}, " if slow[1:] else ": "
         yield Finding("stars", text + joint + star_warning(view, worst))

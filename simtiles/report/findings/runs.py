@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import hypot, inf, sqrt
 
-from simtiles.report import tables
+from simtiles.report import measures, tables
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.verdicts import answered_words
 from simtiles.report.view import View
-from simtiles.report.words import Row, some, summary_cell
-from simtiles.scenario.model import MAIN, Setup
+from simtiles.report.words import Row, figure, linked, some, summary_cell
+from simtiles.scenario.model import KEYS, MAIN, Setup
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.intervals import CONFIDENCE, Estimate, unseen
 
@@ -21,14 +21,33 @@ def overview(view: View) -> Finding:
     metric, parts = view.headline[0], []
     rows = [row for setup in view.leads.values() if (row := view.row(setup, metric.name))]
     if len(rows := sorted((r for r in rows if r["mean"] is not None), key=lambda r: r["mean"])) > 1:
-        least, most = (f"{summary_cell(r, metric)} on {r['level']}" for r in (rows[0], rows[-1]))
+        least, most = (
+            f"{summary_cell(r, metric)} on {linked(r['level'])}" for r in (rows[0], rows[-1])
+        )
         text = f"{metric.label} for the {view.lead_bot} bot: from {least} to {most}."
+        if total := view.episode.get((view.leads[view.level].variant, view.lead_bot)):
+            text += f" Over all levels it is {figure(total, 'win_rate', 'share')}."
         return Finding("overview", text)
     for setup in view.setups(view.variants[:1], view.bots):
         if row := view.row(setup, metric.name):
             parts.append(f"{summary_cell(row, metric)} for the {setup.bot} bot")
     where = "" if view.level == MAIN else f" on {view.level}"
     return Finding("overview", f"{metric.label}{where}: {some(parts, 4) or 'not measured'}.")
+
+
+def headline_measures(view: View) -> Iterator[Finding]:
+    """Combos and survival, for a scenario without levels."""
+    if view.scenario.has_pages or view.study:
+        return
+    setup, said = view.leads[view.level], []
+    if shares := measures.combo_shares(view, setup, [4]):
+        said.append(f"{shares[4]} of moves make a combo of 4 or more")
+    moves = measures.survival_moves(view, [setup])
+    for count in [20] if 20 in moves else moves[len(moves) // 2 :][:1]:
+        said.append(f"{measures.alive(view, setup, count)} of games go on after {count} moves")
+    if said:
+        under = f" under {setup.variant}" if view.variants[1:] else ""
+        yield Finding("overview", f"For the {setup.bot} bot{under}, {', and '.join(said)}.")
 
 
 def checks(view: View) -> Iterator[Finding]:
@@ -48,7 +67,12 @@ def checks(view: View) -> Iterator[Finding]:
             )
     judged = [result["status"] for result in results if result["status"] != "skipped"]
     if set(judged) == {"pass"}:
-        yield Finding("passed", f"Every check that was judged passes ({len(judged)}).")
+        text = f"Every check that was judged passes ({len(judged)})."
+        for key in KEYS:
+            names = dict.fromkeys(r[key] for r in results if r["status"] == "pass")  # type: ignore[literal-required]
+            if set(view.scenario.names(key)) - names.keys():
+                text += f" Of the {key}s, they cover only {some(names, 4)}."
+        yield Finding("passed", text)
 
 
 def outdated(view: View) -> Iterator[Finding]:

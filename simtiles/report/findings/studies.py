@@ -10,7 +10,17 @@ import numpy as np
 from simtiles.report import tables
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.view import View
-from simtiles.report.words import Row, change, in_points, interval, number, some, summary_cell
+from simtiles.report.words import (
+    Row,
+    change,
+    figure,
+    in_points,
+    interval,
+    linked,
+    number,
+    some,
+    summary_cell,
+)
 from simtiles.scenario.model import BASE
 from simtiles.scenario.values import write_value
 
@@ -22,19 +32,43 @@ _STATUSES = {
 }
 
 
+def _over_the_episode(view: View) -> Iterator[Finding]:
+    base = view.episode[BASE, view.lead_bot]
+    others = [variant for variant in view.variants if variant != BASE]
+    for variant in others[:MOST_OF_A_KIND]:
+        row, what = view.episode[variant, view.lead_bot], view.variant_rules(variant)
+        what = f"{variant} ({what})" if 0 < len(what) <= 90 else variant
+        ends = (number(each["win_rate"], "share", 0.002) for each in (base, row))
+        size = in_points(figure(row, "change", "share", signed=True))
+        is_clear = row["change_low"] > 0 or row["change_high"] < 0
+        yield Finding(
+            "change" if is_clear else "no_change",
+            f"With {what}, the {view.lead_bot} bot's win rate over all levels goes from "
+            f"{' to '.join(ends)} ({size}){'' if is_clear else ', which is no clear change'}. "
+            f"It is higher on {row['levels_up']} of {row['levels']} levels, and lower on "
+            f"{row['levels_down']}.",
+        )
+    if rest := others[MOST_OF_A_KIND:]:
+        yield Finding("change", f"The table also has {some(rest)}.")
+
+
 def changes(view: View) -> Iterator[Finding]:
+    if (BASE, view.lead_bot) in view.episode and not view.study:
+        yield from _over_the_episode(view)
+        return
     by_variant: dict[str, list[Row]] = defaultdict(list)
     for row in view.main_changes:
         by_variant[row["variant"]].append(row)
     for variant, rows in islice(by_variant.items(), MOST_OF_A_KIND):
         # The lead metric says most; then the largest changes, all for one player and level.
+        rows = [row for row in rows if row["bot"] == rows[0]["bot"]]
         lead = next((row for row in rows if row["metric"] == view.headline[0].name), rows[0])
         alike = [
             r
             for r in rows
             if r is not lead and (r["level"], r["bot"]) == (lead["level"], lead["bot"])
         ]
-        where = f" on {lead['level']}" if len(view.levels) > 1 else ""
+        where = f" on {linked(lead['level'])}" if len(view.levels) > 1 else ""
         effects = "; ".join(_effect(view, row) for row in [lead, *alike[:2]])
         what = view.variant_rules(variant)
         what = f"{variant} ({what})" if 0 < len(what) <= 90 else variant

@@ -8,12 +8,13 @@ from simtiles.balance.targets import Target
 from simtiles.core.diagnosis import EXTRA_MOVES
 from simtiles.report.tables import omitted, prediction
 from simtiles.report.view import Table, View
-from simtiles.report.words import Row, figure, in_points
+from simtiles.report.words import Row, figure, in_points, summary_cell
 from simtiles.scenario.players import PLAYERS
 
 _LEVEL_COLUMNS = {
     "move_limit": "Moves",
     "win_rate": "Win rate",
+    "attempts": "Attempts per win",
     "players": "Players, predicted",
     "target": "Target",
     "gain_plus_5": f"Worth of {EXTRA_MOVES} more moves",
@@ -22,12 +23,14 @@ _LEVEL_COLUMNS = {
     "bottleneck": "Bottleneck",
 }
 # In proportion, so that a browser can lay out one row without the others.
-WIDTHS = dict(zip(_LEVEL_COLUMNS, (3.5, 6.5, 7, 4.5, 6.5, 7, 9, 8), strict=True))
+WIDTHS = dict(zip(_LEVEL_COLUMNS, (4, 7, 7, 7, 7, 7, 7, 8, 8), strict=True))
 
 
 def _value(view: View, row: Row, name: str) -> object:
     if name == "players":
         return view.predictions.get((row["level"], row["variant"]))
+    if name == "attempts":
+        return row["win_rate"]
     if name == "target":
         return row[name] or view.targets.get((row["level"], PLAYERS))
     return row[name]
@@ -42,7 +45,16 @@ def level_columns(
 
 
 def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
+    setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
+
     def cell(name: str) -> str:
+        if name in ("win_rate", "attempts"):
+            metric = view.metric("win_rate" if name == "win_rate" else "attempts_per_win")
+            found = view.row(setup, metric.name)
+            assert found
+            return ("≥ " if found["bound"] and not found["mean"] else "") + summary_cell(
+                found, metric
+            )
         if name == "players":
             return prediction(view.predictions[row["level"], row["variant"]])
         if name == "target":
@@ -56,7 +68,6 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
         if name == "stars_1":
             return " / ".join(f"{row[f'stars_{count}']:,.0f}" for count in (1, 2, 3))
         if name == "bottleneck":
-            setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
             has_rival = len(view.game.diagnosis.goals(setup.rules)) > 1
             share = f", {figure(row, 'bottleneck_share', 'share')}" if has_rival else ""
             return f"{row[name].replace('_', ' ')}{share}"
@@ -66,6 +77,8 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
 
 
 def target_words(target: Target) -> str:
+    if target.metric.name == "attempts_per_win":
+        return f"{target.wanted} attempts"
     if target.metric.name != "win_rate":
         return f"{target.metric.name} {target.wanted}"
     percents = replace(target, least=100 * target.least, most=100 * target.most)
@@ -83,11 +96,13 @@ def win_target(view: View, level: str, bot: str) -> float | None:
     return None
 
 
-def level_flag(rows: Sequence[Row]) -> str:
+def level_flag(view: View, rows: Sequence[Row]) -> str:
     """The lead setup's flag; or another bot's under that variant, with its name."""
     lead, *others = rows
     flagged = [r for r in others if r["flag"] and r["variant"] == lead["variant"]]
-    return str(lead["flag"] or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged))
+    flag = lead["flag"] or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged)
+    mistake = "likely mistake" if lead["level"] in view.concerns_by_level else ""
+    return ", ".join(filter(None, (flag, mistake)))
 
 
 def levels_table(view: View, most: int) -> Table:
@@ -96,7 +111,7 @@ def levels_table(view: View, most: int) -> Table:
     columns = level_columns(view, [own[0] for own in rows.values()])
     kept = set(sorted(rows, key=lambda level: not rows[level][0]["flag"])[:most])
     lines = [
-        [level, level_flag(own), *level_cells(view, own[0], columns)]
+        [level, level_flag(view, own), *level_cells(view, own[0], columns)]
         for level, own in rows.items()
         if level in kept
     ]

@@ -1,36 +1,39 @@
 """The games worth watching, and their frames for the player in the page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
-from simtiles.core.scene import Look
+from simtiles.core.scene import Look, Stack
+from simtiles.play.job import Job
+from simtiles.play.pool import Pool
 from simtiles.play.replay import trace_game
-from simtiles.report.frames import frames
-from simtiles.report.pictures import data_url, row_pitch, webp_of
-from simtiles.report.sprites import sprite
+from simtiles.report.boards.frames import frames
+from simtiles.report.boards.layers import pitch_of
+from simtiles.report.boards.shapes import DEPTHS
+from simtiles.report.boards.vectors import Art, Legend
 from simtiles.report.view import View
-from simtiles.report.words import command
-from simtiles.scenario.model import Setup
-from simtiles.stats.estimate import chosen_games
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.stats.estimate import Sample, chosen_games
 
-_SIDE, _SHEET_COLUMNS = 36, 32
 _MOST_FRAMES = 400  # of one game
-_MOST_CELLS = 800_000  # of all games, which keeps them to about 3 MB
+_MOST_LETTERS = 2_000_000  # of all games
+_FIRST_LETTER = ord("]")  # a cell is one letter, and from here on JSON need not escape any
+_CHECKED = ("end", "moves", "score")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pick:
     title: str
+    setup: Setup
     game: int
     facts: str
     command: str
+    row: tuple[int, ...]  # its `_CHECKED` columns
 
 
 def _ranked(values: Array, among: Array, rank: float) -> int:
@@ -39,90 +42,124 @@ def _ranked(values: Array, among: Array, rank: float) -> int:
     return int(among[(values[among] == np.partition(values[among], place)[place]).argmax()])
 
 
-def picks(view: View, setup: Setup, home: Path, combo: bool = False) -> list[Pick]:
-    """`home` is where the run will stand, which the commands must name."""
+def _typical(among: Array, *columns: Array) -> int:
+    """The game that is nearest the middle in all these at once."""
+    gaps = (np.abs(c[among] - np.median(c[among])) / (c[among].std() or 1) for c in columns)
+    return int(among[np.argmin(sum(gaps))])
+
+
+def _worth_watching(setup: Setup, sample: Sample) -> dict[str, int]:
+    moves, scores, games = sample["moves"], sample["score"], {}
+    won, lost = (np.flatnonzero(chosen_games(kind, sample)) for kind in ("won", "lost"))  # type: ignore[arg-type]
+    if len(won):
+        games["A typical win"] = _ranked(moves, won, 0.5)
+    if setup.can_win and len(lost):
+        distance, ends = setup.game.diagnosis.distance(sample), sample["end"][lost]
+        nearest = int(lost[np.lexsort((-moves[lost], distance[lost]))[0]])
+        games["The nearest miss"] = nearest
+        if len(usual := lost[(ends == np.bincount(ends).argmax()) & (lost != nearest)]):
+            games["A typical loss"] = _typical(usual, distance, moves)
+    ranks = {"Lowest score": 0, "Median score": 0.5, "Highest score": 1}
+    return games or {
+        title: _ranked(scores, np.arange(len(scores)), r) for title, r in ranks.items()
+    }
+
+
+def picks(view: View, setup: Setup, combo: bool = False) -> list[Pick]:
     if not view.run.can_replay:
         return []
     sample = view.run.sample(setup)
     moves, scores, combos = sample["moves"], sample["score"], sample["max_combo"]
-    won, lost = (np.flatnonzero(chosen_games(kind, sample)) for kind in ("won", "lost"))  # type: ignore[arg-type]
-    games = {}
-    if len(won):
-        games["A typical win"] = _ranked(moves, won, 0.5)
-    if setup.can_win and len(lost):
-        distance = setup.game.diagnosis.distance(sample)
-        games["The nearest miss"] = _ranked(distance, lost, 0)
-        games["A typical loss"] = _ranked(distance, lost, 0.5)
-    if not games:
-        ranks = {"Lowest score": 0, "Median score": 0.5, "Highest score": 1}
-        games = {
-            title: _ranked(scores, np.arange(len(scores)), rank) for title, rank in ranks.items()
-        }
-    if combo:
-        games["Longest combo"] = int(combos.argmax())
-    flags = [(key, getattr(setup, key)) for key in view.keys]
-    if setup.kind not in view.game.bots:
-        flags += [("plugin", file) for file in view.run.manifest["plugins"]]
+    games = _worth_watching(setup, sample) | (
+        {"Longest combo": int(combos.argmax())} if combo else {}
+    )
     return [
         Pick(
             title,
+            setup,
             game,
             f"{scores[game]:,} points in {moves[game]:,} moves, with a combo of {combos[game]:,}",
-            command("replay", str(home), [("game", game), *flags]),
+            view.replay_command(setup, game),
+            tuple(int(sample[name][game]) for name in _CHECKED),
         )
         for title, game in games.items()
     ]
 
 
-class Reel:
-    """The frames of all embedded games. A cell is the number of its picture on one sheet."""
+@dataclass(frozen=True)
+class Film:
+    cells: list[tuple[Look, ...]]  # by letter
+    frames: list[list[Any]]  # the caption, the rows that changed, the marked cells and the move's
 
-    def __init__(self, view: View) -> None:
-        self._view, self._cells = view, 0
-        self._sprites: dict[tuple[Look, ...], int] = {}
-        self._games: list[list[Any]] = []
 
-    @property
-    def is_full(self) -> bool:
-        return self._cells > _MOST_CELLS
+@dataclass(frozen=True, eq=False)
+class _Filming(Job):
+    """Its result is None if the game cannot be played again as it was."""
 
-    def add(self, setup: Setup, game: int) -> int | None:
-        """Gives the game's number on the reel; None if it cannot be played again as it was."""
-        if setup.kind not in self._view.game.bots and not setup.plugin:
-            return None
+    scenario: Scenario  # of one setup
+    game: int
+    row: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"replaying game {self.game} of {self.scenario.setups[0]}"
+
+    def do(self, seconds: float) -> Film | None:
+        setup = self.scenario.setups[0]
         try:
-            trace, row = trace_game(self._view.scenario, setup, game)
+            trace, row = trace_game(self.scenario, setup, self.game, most=_MOST_FRAMES)
         except InputError:
             return None
-        sample = self._view.run.sample(setup)
-        if any(row[name] != sample[name][game] for name in ("end", "moves", "score")):
+        if tuple(row[name] for name in _CHECKED) != self.row:
             return None
-        shown: list[Any] = []
-        before: list[list[int]] = []
+        letters: dict[tuple[Look, ...], str] = {}
+        lines: dict[int, tuple[str, list[Stack]]] = {}  # held, so that no other takes its id
+        shown, before = list[list[Any]](), list[str]()
         for frame in islice(frames(trace, setup), _MOST_FRAMES + 1):
-            rows = [[self._number(stack.looks) for stack in stacks] for stacks in frame.scene.rows]
+            for stacks in (stacks for stacks in frame.scene.rows if id(stacks) not in lines):
+                own = (
+                    letters.setdefault(s.looks, chr(_FIRST_LETTER + len(letters))) for s in stacks
+                )
+                lines[id(stacks)] = "".join(own), stacks
+            rows = [lines[id(stacks)][0] for stacks in frame.scene.rows]
             # 0 stands for a row that is as it was.
             fresh = [0 if [cells] == before[r : r + 1] else cells for r, cells in enumerate(rows)]
-            shown.append([frame.caption, fresh, sorted(frame.marked)])
-            self._cells += sum(len(cells) for cells in rows if cells in fresh) + len(frame.caption)
+            shown.append([frame.caption, fresh, sorted(frame.marked), frame.moved])
             before = rows
-        ending = "the command shows the rest" if shown[_MOST_FRAMES:] else f"end: {trace['end']}"
-        shown[-1][0] += f"; {ending}"
-        self._games.append(shown)
-        return len(self._games) - 1
+        if shown[_MOST_FRAMES:]:
+            shown[-1][0] += ". The command shows the rest."
+        return Film(list(letters), shown)
 
-    def _number(self, looks: tuple[Look, ...]) -> int:
-        return self._sprites.setdefault(looks, len(self._sprites))
+
+def film(view: View, chosen: list[Pick], pool: Pool) -> dict[Pick, Film]:
+    able = [p for p in chosen if p.setup.kind in view.game.bots or p.setup.plugin]
+    bare = replace(view.scenario, source=None, checks=(), players=None, skipped={})
+    jobs = [_Filming(replace(bare, setups=(p.setup,)), p.game, p.row) for p in able]
+    return {pick: found for pick, found in zip(able, pool.results(jobs), strict=True) if found}
+
+
+class Reel:
+    """The games that a page holds."""
+
+    def __init__(self, films: dict[Pick, Film], art: Art) -> None:
+        self._art, self.pitch, letters = art, pitch_of(art.staggered), 0
+        self._games: list[Json] = []
+        self.numbers: dict[Pick, int] = {}
+        self._looks: dict[Pick, set[Look]] = {}
+        for pick, each in films.items():
+            letters += sum(len(str(frame)) for frame in each.frames)
+            if letters <= _MOST_LETTERS:
+                self.numbers[pick] = len(self._games)
+                self._looks[pick] = {look for looks in each.cells for look in looks}
+                cells = [[(DEPTHS[k.shape], art.marker(k)) for k in looks] for looks in each.cells]
+                rows = [row for frame in each.frames for row in frame[1]]
+                size = max(len(f[1]) for f in each.frames), max(len(row or "") for row in rows)
+                axes = art.axes(*size)
+                self._games.append(
+                    {"cells": cells, "frames": each.frames, "size": size, "axes": axes}
+                )
+
+    def legend(self, chosen: list[Pick]) -> Legend:
+        return self._art.legend(set[Look]().union(*(self._looks.get(pick, ()) for pick in chosen)))
 
     def data(self) -> Json:
-        lines = len(self._sprites) // _SHEET_COLUMNS + 1
-        sheet = Image.new("RGBA", (_SIDE * _SHEET_COLUMNS, _SIDE * lines))
-        for looks, place in self._sprites.items():
-            line, column = divmod(place, _SHEET_COLUMNS)
-            sheet.paste(sprite(looks, _SIDE), (column * _SIDE, line * _SIDE))
-        return {
-            "sheet": data_url(webp_of(sheet), "webp"),
-            "side": _SIDE,
-            "pitch": row_pitch(_SIDE, self._view.game.staggered),
-            "games": self._games,
-        }
+        return {"first": _FIRST_LETTER, "pitch": self.pitch, "games": self._games}

@@ -7,7 +7,7 @@ import numpy as np
 
 from simtiles.core.diagnosis import EXTRA_MOVES
 from simtiles.core.text import Cell, write_cell
-from simtiles.report.levels.boards import HeatMap
+from simtiles.report.levels.heat import HeatMap
 from simtiles.report.tables import prediction
 from simtiles.report.view import View
 from simtiles.report.words import Row, figure, in_points, interval, summary_cell
@@ -33,10 +33,12 @@ def where_lost(maps: Sequence[HeatMap]) -> str:
     hot: list[Cell] = [divmod(place, lost.heat.columns) for place in hottest[:count]]
     if lost.low[hot[0]] <= np.median(lost.high[lost.playable]):
         return f"{lost.heat.phrase} all over the board: no cell clearly stands out."
-    named = ["in {} of losses at row {}, column {}".format(_at(lost, hot[0]), *hot[0])]
+    first = "row {}, column {}".format(*hot[0])
+    region = _region(hot, lost)
+    named = [f"in {_at(lost, hot[0])} of losses" + (f" at {first}" if region else "")]
     named += [f"{_at(lost, cell)} at {write_cell(cell)}" for cell in hot[1:_NAMED]]
     named += [f"nearly as often at {count - _NAMED} more"] if count > _NAMED else []
-    text = f"{lost.heat.phrase} most often {_region(hot, lost) or 'here'}: {'; '.join(named)}."
+    text = f"{lost.heat.phrase} most often {region or f'at {first}'}: {'; '.join(named)}."
     for other in (m for m in maps if m.heat.among == "all"):
         usual = np.argwhere(other.playable)[np.argsort(other.value[other.playable])]
         typical = tuple(usual[len(usual) // 2])
@@ -85,7 +87,8 @@ def _how_lost(view: View, setup: Setup, row: Row) -> Iterator[str]:
 
     if row["win_rate"] is None:
         return
-    yield f"The {setup.bot} bot wins {figure(row, 'win_rate', 'share')} of games."
+    least = "at least " if setup in view.capped else ""
+    yield f"The {setup.bot} bot wins {least}{figure(row, 'win_rate', 'share')} of games."
     if predicted := view.predictions.get((setup.level, setup.variant)):
         flag = f" ({predicted['flag']})" if predicted["flag"] else ""
         who = view.players_name.capitalize()

@@ -7,72 +7,129 @@ function add(parent, tag, properties = {}) {
 
 function sortable(table) {
   const body = table.tBodies[0], rows = [...body.rows], headings = [...table.tHead.rows[0].cells];
+  const form = document.getElementById("filter"), [words, flagged] = form.querySelectorAll("input");
   const order = new Intl.Collator("en", { numeric: true });
+  const searched = [0, 1, headings.findIndex(heading => heading.textContent === "Bottleneck")];
+  // A goal's name counts, but not the figure after it.
+  const texts = new Map(rows.map(row => [row, searched.map(
+    (column, place) => (row.cells[column]?.textContent ?? "").split(place > 1 ? "," : "\n")[0]
+  ).join("\n").toLowerCase()]));
+  let state = { column: 0, sign: 0, words: "", flagged: false }, shown = rows;
+  try {
+    Object.assign(state, JSON.parse(sessionStorage.getItem(location.pathname)));
+  } catch {
+    // Some browsers give a file no storage.
+  }
+
+  function sort() {
+    const { column, sign } = state;
+    headings.forEach((heading, place) => {
+      heading.ariaSort = place === column && sign ? (sign > 0 ? "ascending" : "descending") : null;
+    });
+    const entries = rows.map((row, place) => {
+      const text = row.cells[column].textContent, digits = text.replace(/[,≥≤\s]/g, "");
+      return { row, text, number: column ? parseFloat(digits.replace(/^inf/, "1e300")) : place };
+    });
+    // Empty cells go last either way.
+    entries.sort((a, b) => !a.text - !b.text
+      || sign * (isNaN(a.number - b.number) ? order.compare(a.text, b.text) : a.number - b.number));
+    body.replaceChildren();
+    body.append(...entries.map(entry => entry.row));
+  }
+
+  function filter() {
+    const wanted = state.words.trim().toLowerCase();
+    for (const row of rows) {
+      row.hidden = !texts.get(row).includes(wanted) || (state.flagged && !row.cells[1].textContent);
+    }
+    shown = [...body.rows].filter(row => !row.hidden);
+    form.querySelector("output").value = shown.length === rows.length ? ""
+      : shown.length ? `${shown.length} of ${rows.length} levels` : "No level matches.";
+    try {
+      sessionStorage.setItem(location.pathname, JSON.stringify(state));
+    } catch {
+      // As above.
+    }
+    link();
+  }
+
+  // Previous and Next follow the table as it stands.
+  function link() {
+    const page = document.querySelector(":target")?.closest(".page");
+    const names = shown.map(row => row.querySelector("a").getAttribute("href"));
+    const place = page ? names.indexOf(`#${page.id}`) : -1;
+    for (const [rel, text, step] of place < 0 ? [] : [["prev", "Previous", -1], ["next", "Next", 1]]) {
+      const nav = page.querySelector("nav");
+      const button = nav.querySelector(`[rel=${rel}]`) ?? add(nav, "a", { rel, textContent: text });
+      button.hidden = !names[place + step];
+      button.setAttribute("href", names[place + step] ?? "#overview");
+    }
+  }
+
   headings.forEach((heading, column) => {
     const label = heading.textContent;
     heading.textContent = "";
     add(heading, "button", { textContent: label });
     heading.onclick = () => {
-      const sign = heading.ariaSort === "ascending" ? -1 : 1;
-      for (const other of headings) other.ariaSort = null;
-      heading.ariaSort = sign > 0 ? "ascending" : "descending";
-      const entries = rows.map((row, place) => {
-        const text = row.cells[column].textContent;
-        return { row, text, number: column ? parseFloat(text.replaceAll(",", "")) : place };
-      });
-      // Empty cells go last either way.
-      entries.sort((a, b) => !a.text - !b.text
-        || sign * (isNaN(a.number - b.number) ? order.compare(a.text, b.text) : a.number - b.number));
-      body.replaceChildren();
-      body.append(...entries.map(entry => entry.row));
+      state = { ...state, column, sign: state.column === column && state.sign > 0 ? -1 : 1 };
+      sort();
+      filter();
+      if (form.getBoundingClientRect().top < 0) form.scrollIntoView();
     };
   });
-
-  const form = document.getElementById("filter"), [words, flagged] = form.querySelectorAll("input");
-  form.hidden = false;
   form.oninput = () => {
-    const wanted = words.value.trim().toLowerCase();
-    for (const row of rows) {
-      row.hidden = !row.textContent.toLowerCase().includes(wanted)
-        || (flagged.checked && !row.cells[1].textContent);
-    }
+    state = { ...state, words: words.value, flagged: flagged.checked };
+    filter();
   };
+  [form.hidden, words.value, flagged.checked] = [false, state.words, state.flagged];
+  if (state.sign) sort();
+  filter();
+  for (const event of ["hashchange", "load"]) addEventListener(event, link);
 }
 
-function player(box, reel, sheet) {
-  const { side, pitch } = reel, across = sheet.width / side, boards = [];
-  const frames = reel.games[box.dataset.game];
-  for (const [, rows] of frames) boards.push(rows.map((cells, row) => cells || boards.at(-1)[row]));
-  const width = side * Math.max(1, ...boards.flat().map(cells => cells.length));
-  const height = side + pitch * (Math.max(1, ...boards.map(rows => rows.length)) - 1);
-  const pen = add(box, "canvas", { width, height }).getContext("2d");
-  const controls = add(box, "div"), caption = add(box, "output");
+function player(box, reel) {
+  const { cells, frames, size: [height, width], axes } = reel.games[box.dataset.game], boards = [];
+  for (const [, rows] of frames) boards.push(rows.map((text, row) => text === 0 ? boards.at(-1)[row] : text));
+  const picture = add(box, "span"), controls = add(box, "div"), caption = add(box, "output");
   const back = add(controls, "button", { textContent: "<", ariaLabel: "Back" });
   const slider = add(controls, "input", { type: "range", max: frames.length - 1, ariaLabel: "Step" });
   const on = add(controls, "button", { textContent: ">", ariaLabel: "Forward" });
 
+  // Only numbers of ours go into this markup.
   function show(step) {
     slider.value = step;
-    const [text, , marked] = frames[slider.value], rows = boards[slider.value];
-    const left = (row, column) => (width - (rows[row]?.length ?? 0) * side) / 2 + column * side;
-    pen.clearRect(0, 0, width, height);
-    rows.forEach((cells, row) => cells.forEach((cell, column) => pen.drawImage(
-      sheet, (cell % across) * side, Math.floor(cell / across) * side, side, side,
-      left(row, column), row * pitch, side, side)));
-    pen.lineWidth = 3;
-    for (const [row, column] of marked) {
-      pen.strokeRect(left(row, column) + 2, row * pitch + 2, side - 4, side - 4);
+    const [text, , marked, moved] = frames[slider.value], rows = boards[slider.value];
+    const at = (row, column, inward = 0) => [
+      (width - (rows[row]?.length ?? width)) / 2 + column + inward, row * reel.pitch + inward];
+    const layers = new Map();
+    rows.forEach((letters, row) => [...letters].forEach((letter, column) => {
+      for (const [depth, marker] of cells[letter.codePointAt() - reel.first]) {
+        if (!layers.has(marker)) layers.set(marker, { depth, marker, places: [] });
+        layers.get(marker).places.push(at(row, column));
+      }
+    }));
+    const line = (kind, places) => `<polyline class="${kind}" points="${places.join(" ")}"/>`;
+    const parts = [...layers.values()].sort((a, b) => a.depth - b.depth)
+      .map(layer => line(`m${layer.marker}`, layer.places));
+    if (marked.length) parts.push(line("mark", marked.map(cell => at(...cell))));
+    if (moved.length) {
+      const [xs, ys] = [0, 1].map(axis => moved.map(cell => at(...cell)[axis]));
+      const [x, y] = [Math.min(...xs), Math.min(...ys)];
+      parts.push(`<rect class="move" x="${x}" y="${y}" rx=".5" width="${Math.max(...xs) - x + 1}"
+        height="${Math.max(...ys) - y + 1}"/>`);
     }
+    picture.innerHTML = `<svg class="board" viewBox="-.6 -.5 ${width + .7} ${(height - 1) * reel.pitch + 1.6}">
+      <use class="axes" href="#b${axes}"/>${parts.join("")}</svg>`;
     caption.value = text;
   }
+
   slider.oninput = () => show(slider.value);
   back.onclick = () => show(slider.valueAsNumber - 1);
   on.onclick = () => show(slider.valueAsNumber + 1);
   show(0);
 }
 
-const levels = document.getElementById("levels"), sheet = new Image();
+const levels = document.getElementById("levels");
 const reel = JSON.parse(document.getElementById("reel").textContent);
 if (levels) sortable(levels);
-sheet.onload = () => document.querySelectorAll(".player").forEach(box => player(box, reel, sheet));
-sheet.src = reel.sheet;
+document.querySelectorAll(".player").forEach(box => player(box, reel));

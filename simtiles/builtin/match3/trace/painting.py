@@ -1,22 +1,29 @@
 """What each cell of a level looks like. An element's look follows from its properties."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
-from itertools import cycle
 from string import ascii_lowercase
 from typing import Any
 
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
+from simtiles.builtin.match3.level.outline import top_lefts
 from simtiles.builtin.match3.level.tokens import read_element, read_piece
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS, MARKS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.scene import Look, Scene, Shape, Side, Stack
+from simtiles.core.scene import Look, Pattern, Scene, Shape, Side, Stack, colored_tile
 from simtiles.core.text import Cell, Memo, split_rows, write_grid
 
 # For elements that have no tint: far from each other, and from the built-in ones.
-_TINTS = ("#8e5bd0", "#1aa6a0", "#9bb531", "#b0326e", "#3f6fd8", "#e0703a", "#2f7d4a", "#a38a6d")
+_TINTS = (
+    *("#8e5bd0", "#1aa6a0", "#9bb531", "#b0326e", "#3f6fd8", "#e0703a", "#2f7d4a", "#a38a6d"),
+    *("#d4589b", "#5aa9c9", "#c9a227", "#6b6fb3", "#b5533c"),
+)
+SPECIAL_NAMES = {"-": "row clearer", "|": "column clearer"} | {
+    mark: kind for mark, kind in MARKS.items() if kind != "line"
+}
+_MOST_LETTERS = 7  # of a name on a single cell
 _GROUNDS = ("#eef1f5", "#e3e8ee")
 _EXIT, _PORTAL, _FLOW, _WALL = "#1a9641", "#7b3294", "#6b7785", "#1c1c1c"
 _BELT, _BELT_ARROWS = "#e08a00", {"bottom": "⇓", "right": "⇒", "left": "⇐", "top": "⇑"}
@@ -40,9 +47,9 @@ def sketch(rules: Match3Rules) -> dict[str, list[str]]:
 class LevelPainter:
     def __init__(self, rules: Match3Rules) -> None:
         self._rules, self._layout = rules, rules.layout
-        elements, spare = self._layout.elements, cycle(_TINTS)
+        elements = self._layout.elements
         self._labels = _labels(elements)
-        self._tints = {name: element.tint or next(spare) for name, element in elements.items()}
+        self._large = [element for element in elements.values() if element.is_large]
         self._fixtures: dict[Cell, list[Stack]] = {}
         legend = {
             f"{name} ({element.slot})": self._element(
@@ -51,33 +58,63 @@ class LevelPainter:
             for name, element in elements.items()
         }
         for cell, meaning, stack in self._find_fixtures():
+            stack = Stack(stack.text, (stack.looks[0]._replace(name=meaning),))
             self._fixtures.setdefault(cell, []).append(stack)
             legend.setdefault(meaning, stack)
         self._stacks = Memo(lambda contents: self._cell(*contents))
+        self._rows = Memo(lambda contents: self._row(*contents))
         self._legend = tuple((stack, meaning) for meaning, stack in legend.items())
 
     def __call__(self, position: Mapping[str, Any]) -> Scene:
-        board = split_rows("\n".join(position["board"]))
-        bare = [["."] * len(row) for row in board]
-        others = (split_rows("\n".join(position.get(key, ()))) or bare for key in GRIDS[1:])
+        bare = [" ".join("." * self._layout.columns)] * self._layout.rows
+        grids = {key: position.get(key) or bare for key in GRIDS}
+        corners = self._corners(grids) if self._large else []
         rows = [
-            [self._stacks[(r, c), *texts] for c, texts in enumerate(zip(*row, strict=True))]
-            for r, row in enumerate(zip(board, *others, strict=True))
+            self._rows[row, texts, tuple(each for each in corners if each[0] == row)]
+            for row, texts in enumerate(zip(*grids.values(), strict=True))
         ]
         return Scene(rows, self._legend)
 
-    def _cell(self, cell: Cell, piece: str, cover: str, floor: str, buried: str) -> Stack:
+    def _corners(self, grids: Mapping[str, list[str]]) -> list[tuple[int, int, str]]:
+        """The top left of each large element, with its name."""
+        corners = []
+        for element in self._large:
+            grid = split_rows("\n".join(grids["buried" if element.slot == "buried" else "board"]))
+            cells = {
+                (row, column): True
+                for row, texts in enumerate(grid)
+                for column, text in enumerate(texts)
+                if re.sub("[0-9]+$|=.*", "", text) == element.name
+            }
+            corners += [(*cell, element.name) for cell in top_lefts(cells, element.size)[0]]
+        return corners
+
+    def _row(
+        self, row: int, texts: tuple[str, ...], corners: tuple[tuple[int, int, str], ...]
+    ) -> list[Stack]:
+        stacks = []
+        for column, layers in enumerate(zip(*map(str.split, texts), strict=True)):
+            starting = tuple(name for _, at, name in corners if at == column)
+            fixtures = (row, column) if (row, column) in self._fixtures else None
+            stacks.append(self._stacks[(row + column) % 2, fixtures, starting, *layers])
+        return stacks
+
+    def _cell(self, parity: int, cell: Cell, starting: tuple[str, ...], *texts: str) -> Stack:
+        """`starting` names the large elements whose top left this is."""
+        piece, cover, floor, buried = texts
         if piece in (HOLE, GAP):
-            return Stack(piece, (Look(shape="gap", tint=_FLOW),) if piece == GAP else ())
+            gap = Look(shape="gap", tint=_FLOW, name="gap", note="pieces fall across it")
+            return Stack(piece, (gap,) if piece == GAP else ())
         layers = [*self._lying("floor", floor), self._piece(piece), *self._lying("cover", cover)]
         beneath = list(self._lying("buried", buried))
         fixtures = self._fixtures.get(cell, [])
         text = "/".join(layer.text for layer in reversed(beneath + layers))
         text += "".join(f.text for f in fixtures if f.looks[0].shape != "wall")
-        ground = Look(shape="ground", tint=_GROUNDS[sum(cell) % 2])
-        return Stack(
-            text, (ground, *(look for part in layers + beneath + fixtures for look in part.looks))
+        looks = (look for part in layers + beneath + fixtures for look in part.looks)
+        shown = (
+            look for look in looks if look.size == (1, 1) or look.name in map(_words, starting)
         )
+        return Stack(text, (Look(shape="ground", tint=_GROUNDS[parity]), *shown))
 
     def _lying(self, slot: str, text: str) -> Iterator[Stack]:
         if text != ".":
@@ -93,8 +130,13 @@ class LevelPainter:
         token = read_piece(
             text.lower()[:-1] if burnt_out else text.lower(), self._layout.catalog, "board"
         )
-        color = LETTERS.index(token.color) if token.color else None
-        tile = Stack(text.partition("+")[0], (Look(color, token.special),))
+        looks = [colored_tile(LETTERS.index(token.color))] if token.color else []
+        if not token.color and token.special != "@":
+            looks.append(Look(name="" if token.special else "any tile"))
+        if token.special:
+            name = SPECIAL_NAMES[token.special]
+            looks.append(Look(mark=token.special, shape="special", name=name))
+        tile = Stack(text.partition("+")[0], tuple(looks))
         if not token.element:
             return tile
         element = self._element(token.element, 0 if burnt_out else token.layers, token.needs)
@@ -104,9 +146,20 @@ class LevelPainter:
 
     def _element(self, element: Element, layers: int, needs: str = "") -> Stack:
         left = f"={needs}" if needs else str(layers) if layers != 1 or element.fuse else ""
-        text = self._labels[element.name] + left
-        look = Look(mark=text, shape=_shape(element), tint=self._tints[element.name])
-        return Stack(text, (look,))
+        name, colors = _words(element.name), needs or element.needs or element.color
+        look = Look(
+            mark=name[: _MOST_LETTERS * element.size[1]],
+            shape=_shape(element),
+            # By its name, so that it is the same in every level.
+            tint=element.tint or _TINTS[zlib.crc32(element.name.encode()) % len(_TINTS)],
+            name=name,
+            note=_note(element),
+            number="" if needs else left,
+            dots=() if colors == "any" else tuple(map(LETTERS.index, colors)),
+            pattern=_pattern(element),
+            size=element.size,
+        )
+        return Stack(self._labels[element.name] + left, (look,))
 
     def _find_fixtures(self) -> Iterator[tuple[Cell, str, Stack]]:
         """What never changes, where it is not the default or where it matters."""
@@ -141,7 +194,7 @@ class LevelPainter:
                 shape="wall", tint=_WALL, side=_ACROSS[other[0] - one[0], other[1] - one[1]]
             )
             yield one, "wall", Stack("┃", (wall,))
-            yield other, "wall", Stack("┃", (replace(wall, side=_OPPOSITE[wall.side]),))
+            yield other, "wall", Stack("┃", (wall._replace(side=_OPPOSITE[wall.side]),))
 
 
 def _shape(element: Element) -> Shape:
@@ -152,6 +205,29 @@ def _shape(element: Element) -> Shape:
     if element.hides:
         return "lid"
     return "ring" if element.slot == "rider" else "bars"
+
+
+def _pattern(element: Element) -> Pattern:
+    if element.exits or element.falls:
+        return "leaf" if element.exits else "hoops"
+    if element.endless or element.renews:
+        return "slot"
+    if element.on_calm:
+        return "squares"
+    if "neighbor" in element.hit_by:
+        return "planks"
+    return "cracks" if element.hit_by else "rivets"
+
+
+def _note(element: Element) -> str:
+    notes = ["its number is the moves left"] if element.fuse else []
+    if element.needs or element.color != "any":
+        notes.append("only the colors shown count")
+    return "; ".join(notes)
+
+
+def _words(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _labels(names: Iterable[str]) -> dict[str, str]:

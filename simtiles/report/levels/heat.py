@@ -1,4 +1,4 @@
-"""A level's board and heat maps, small enough for a report to hold thousands."""
+"""A level's heat maps, small enough for a report to hold thousands."""
 
 import io
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _CELL_TEXT = 4  # a cell is this many letters wide
 _MOST_NUMBERED = 20  # columns; on a wider board, numbers would be too small to read
 _SHADES = 16
 # From a white veil to a red or a blue on which black still reads, as red, green, blue, opacity.
-_VEIL, _HOTTEST = (255, 255, 255, 185), {"lost": (240, 80, 50, 240), "all": (70, 150, 220, 240)}
+_VEIL, _HOTTEST = (255, 255, 255, 210), {"lost": (240, 80, 50, 240), "all": (70, 150, 220, 240)}
 
 
 @dataclass(frozen=True)
@@ -50,24 +50,25 @@ class HeatMap:
         return png.getvalue()
 
     @property
-    def text(self) -> str:
-        """The numbers, laid out in a font of fixed width."""
+    def lines(self) -> list[str]:
+        """The numbers, laid out in a font of fixed width, with a space between any two."""
         if self.heat.columns > _MOST_NUMBERED:
-            return "\n".join(" " * self.heat.rows)
+            return []
         top, lines = float(self.value.max()), []
         for row, cells in enumerate(zip(self.value.tolist(), self.playable.tolist(), strict=True)):
             numbers = (
                 self._number(v, top) if shown else "" for v, shown in zip(*cells, strict=True)
             )
             indent = " " * (_CELL_TEXT // 2) if self.staggered and row % 2 else ""
-            lines.append((indent + "".join(n.center(_CELL_TEXT) for n in numbers)).rstrip() or " ")
-        return "\n".join(lines)
+            line = indent + "".join(number.center(_CELL_TEXT) for number in numbers)
+            lines.append(line[: _CELL_TEXT * self.heat.columns].rstrip())
+        return lines
 
     def _number(self, value: float, top: float) -> str:
         if self.unit == "share":
             if not value:
                 return ""
-            return f"{100 * value:.0f}%" if value >= 0.005 else "<1%"
+            return f"{100 * value:.0f}" if value >= 0.005 else "<1"
         if value >= 999.5:
             return f"{value / 1000:.0f}k"
         return f"{value:.1f}" if value and (top < 9.95 or value < 0.95) else f"{value:.0f}"

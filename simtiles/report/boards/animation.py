@@ -2,16 +2,17 @@
 
 import io
 import textwrap
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from simtiles.core.batch import Json
-from simtiles.report.frames import Frame, frames
-from simtiles.report.pictures import MARGIN, cell_side, draw_board, draw_legend, row_pitch
-from simtiles.report.sprites import INK, PAPER, font, sprite
+from simtiles.core.scene import Look
+from simtiles.report.boards.frames import Frame, frames
+from simtiles.report.boards.layers import extent, looks_of
+from simtiles.report.boards.pictures import MARGIN, cell_side, draw_board, draw_legend, font, sprite
+from simtiles.report.boards.shapes import INK, PAPER
 from simtiles.scenario.model import Setup
 
 MAX_FRAMES = 1000
@@ -25,14 +26,13 @@ def animate(trace: Json, setup: Setup) -> tuple[bytes, bool]:
     columns = max(len(row) for frame in shown for row in frame.scene.rows)
     side = cell_side(rows, columns)
     whole, shown = len(shown) <= MAX_FRAMES, shown[:MAX_FRAMES]
-    if whole and trace["end"]:
-        shown.append(replace(shown[-1], caption=f"end: {trace['end']}; {shown[-1].caption}"))
-
-    legend = draw_legend(shown[0].scene, max(columns * side + 2 * MARGIN, 300))
-    bottom = _CAPTION + (rows - 1) * row_pitch(side, staggered) + side + MARGIN
+    looks = set[Look]().union(*(looks_of(frame.scene) for frame in shown))
+    legend = draw_legend(looks, max(columns * side + 2 * MARGIN, 340))
+    height = max(extent(frame.scene, staggered)[1] for frame in shown)
+    bottom = _CAPTION + round(height * side) + MARGIN
     page = Image.new("RGB", (legend.width, bottom + legend.height), PAPER)
     page.paste(legend, (0, bottom))
-    palette = _palette(shown, side)
+    palette = _palette(shown, looks, side)
     first, *rest = (
         _draw(page, frame, side, staggered).quantize(palette=palette, dither=Image.Dither.NONE)
         for frame in shown
@@ -44,21 +44,16 @@ def animate(trace: Json, setup: Setup) -> tuple[bytes, bool]:
     return gif.getvalue(), whole
 
 
-def _palette(shown: list[Frame], side: int) -> Image.Image:
+def _palette(shown: list[Frame], looks: set[Look], side: int) -> Image.Image:
     """One for all frames, so that nothing flickers: the colors of every cell, and text's grays."""
-    cells = {
-        (stack.looks, (row, column) in frame.marked): None
-        for frame in shown
-        for row, stacks in enumerate(frame.scene.rows)
-        for column, stack in enumerate(stacks)
-    }
-    sheet = Image.new("RGB", (side * (len(cells) + 2), side), PAPER)
+    first = draw_board(shown[0].scene, side, False)
+    sheet = Image.new("RGB", (side * (len(looks) + 2) + first.width, first.height), PAPER)
     sheet.paste(Image.linear_gradient("L").resize((side, side)))
-    for place, (looks, marked) in enumerate(cells, 2):
-        picture = sprite(looks, side, marked)
-        sheet.paste(picture, (place * side, 0), picture)
+    for place, look in enumerate(sorted(looks, key=repr), 2):
+        sheet.paste(picture := sprite(look, side), (place * side, 0), picture)
+    sheet.paste(first, (sheet.width - first.width, 0))
     # Flat areas keep their exact colors, since a tinged ground would pass for a floor.
-    flat = sorted(sheet.getcolors(sheet.width * side) or (), reverse=True)[:_FLAT_COLORS]
+    flat = sorted(sheet.getcolors(sheet.width * sheet.height) or (), reverse=True)[:_FLAT_COLORS]
     palette = sheet.quantize(255 - _FLAT_COLORS, Image.Quantize.MAXCOVERAGE)
     exact = np.array([color for _, color in flat]).ravel().tolist()
     palette.putpalette(exact + (palette.getpalette() or []))

@@ -1,6 +1,5 @@
 """A trace as a sequence of scenes, and those as colored text."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -10,11 +9,12 @@ from rich.text import Text
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
 from simtiles.core.scene import Scene, Side, Stack
-from simtiles.core.text import Cell, write_cell, write_grid
+from simtiles.core.text import Cell, write_grid
+from simtiles.report.boards import captions
 from simtiles.report.palette import COLORS
 from simtiles.scenario.model import Setup
 
-_PARTS_OF_A_MOVE = ("move", "score", "rounds", "why")
+_PARTS_OF_A_MOVE = ("move", "score", "rounds", "why", "colors_left")
 _MOST_PARTS = 5
 
 
@@ -23,6 +23,7 @@ class Frame:
     caption: str
     scene: Scene
     marked: frozenset[Cell] = frozenset()  # about to go, or to lose a layer
+    moved: tuple[Cell, ...] = ()  # the cells of the move itself
     settled: bool = False  # the position after a move
     reasons: tuple[str, ...] = ()  # for the move that is played from here
 
@@ -55,44 +56,49 @@ def _reason(weighed: Json) -> str:
     return f"{weighed['move']}, worth {weighed['worth']:.1f}: {listed}"
 
 
-def _events(played: Json, gone: int, game: Game) -> Iterator[str]:
-    yield f"{gone} cleared"
-    if played["fired"]:
-        yield f"{len(played['fired'])} fired"
-    for made in played["made"]:
-        yield f"made {made['tile']} at {write_cell(made['cell'])}"
-    for key in game.element_events:
-        for name, count in Counter(event["element"] for event in played.get(key, ())).items():
-            yield f"{count} {name} {key}"
-
-
 def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
     """Each round is shown on the board that it acts on, with the cells that it hits marked."""
     game, position = setup.game, trace
     paint = game.painter(setup.rules)
     reasons = [*(tuple(map(_reason, move.get("why", ()))) for move in trace["moves"]), ()]
-    yield Frame("start", paint(position), settled=True, reasons=reasons[0])
+    scene = paint(position)
+    yield Frame("start", scene, settled=True, reasons=reasons[0])
     for number, move in enumerate(trace["moves"], 1):
-        heading = f"move {number}: {move['move']}"
+        heading, moved = f"move {number}: {move['move']}", captions.cells_in(move["move"])
         for count, played in enumerate(move["rounds"], 1):
             if count == 1:
                 board = game.first_round_board([row.split() for row in position["board"]], move)
-                position = position | {"board": write_grid(board)}
-            position = played.get("before", position)  # if something moved since the last round
-            gone = [cell for key in game.removals for cell in played[key]]
+                scene = paint(position | {"board": write_grid(board)})
+            if "before" in played:
+                yield from _acts(heading, scene, scene := paint(played["before"]))
+            gone = [tuple(cell) for key in game.removals for cell in played[key]]
             touched = (event for key in game.element_events[:1] for event in played.get(key, ()))
-            marked = gone + [event["cell"] for event in touched]
-            caption = f"{heading}, round {count}: {', '.join(_events(played, len(gone), game))}"
-            yield Frame(caption, paint(position), frozenset(map(tuple, marked)))
-            position = played
-        position = move
+            marked = frozenset(gone + [tuple(event["cell"]) for event in touched])
+            events = "; ".join(captions.events(played, scene, game))
+            yield Frame(f"{heading}, round {count}: {events}", scene, marked, moved * (count == 1))
+            scene = paint(position := played)
+        settled = paint(position := move)
+        if move["rounds"] and game.element_events and not move.get("shuffled"):
+            yield from _acts(heading, scene, settled)
         caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move, game))))
-        yield Frame(caption, paint(position), settled=True, reasons=reasons[number])
+        shown = () if move["rounds"] else moved
+        yield Frame(caption, scene := settled, moved=shown, settled=True, reasons=reasons[number])
+    if trace["end"]:
+        yield Frame(captions.ending(trace, game), scene, settled=True)
+
+
+def _acts(heading: str, before: Scene, after: Scene) -> Iterator[Frame]:
+    """What belts and elements did between rounds, if anything."""
+    if changes := captions.changes(before, after):
+        yield Frame(f"{heading}, then: {changes[0]}", after, changes[1])
 
 
 def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
     """A block for each frame, after the legend if there is one."""
     for number, frame in enumerate(frames(trace, setup)):
+        if frame.caption.startswith((captions.WON, captions.OVER, captions.LOST)):
+            yield Text(f"{frame.caption}\n", "bold")
+            continue
         if not number and frame.scene.legend:
             legend = ", ".join(f"{stack.text} {meaning}" for stack, meaning in frame.scene.legend)
             yield Text(f"{setup.game.cell_notation}: {legend}\n")

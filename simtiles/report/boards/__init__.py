@@ -1,0 +1,1 @@
+"""Positions and games as text, as SVG in a page, and as PNG and GIF files."""

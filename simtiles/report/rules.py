@@ -1,0 +1,51 @@
+"""The rules and the bots that a run was played with, in full."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from simtiles.report.view import Table, View
+from simtiles.report.words import assignment, differences, is_grid
+from simtiles.scenario.values import write_value
+
+_MOST = 120  # variants, or bots
+
+
+def departures(view: View) -> Iterator[tuple[str, str]]:
+    """What differs from the defaults, and then what each variant and bot changes in that."""
+    lead = view.leads[view.levels[0]]
+    shared = ", ".join(assignment(*rule) for rule in view.shared_rules.items())
+    whose = "all levels" if view.levels[1:] else lead.variant
+    yield f"Rules of {whose}", shared or "every rule has its default value"
+    for variant in view.variants[1:_MOST]:
+        yield f"Variant {variant}", view.variant_rules(variant) or "no difference here"
+    rules = view.scenario.by_key[lead.level, view.variants[0], lead.bot].rules
+    for bot in view.bots[:_MOST]:
+        setup = view.scenario.by_key[lead.level, view.variants[0], bot]
+        settings = (
+            assignment(*item) for item in setup.settings.model_dump().items() if item[1] != {}
+        )
+        parts = (f"kind = {write_value(setup.kind)}", *settings, differences(setup.rules, rules))
+        yield f"Bot {bot}", ", ".join(filter(None, parts))
+    if max(len(view.variants), len(view.bots)) > _MOST:
+        yield "The others", "see run.json"
+
+
+def rules_table(view: View) -> Table:
+    lead = view.leads[view.levels[0]]
+    varying = {key for own in view.own_rules.values() for key in own} - view.shared_rules.keys()
+    rows = [
+        [key, "see each level" if key in varying else _written(value), _meaning(lead.rules, key)]
+        for key, value in lead.written_rules.items()
+    ]
+    return Table(["rule", "value", "meaning"], rows, 3, title=f"Every rule of {lead.variant}")
+
+
+def _written(value: Any) -> str:
+    return "not set" if value in (None, {}) else value if is_grid(value) else write_value(value)
+
+
+def _meaning(rules: BaseModel, key: str) -> str:
+    fields = {field.alias or name: field for name, field in type(rules).model_fields.items()}
+    return fields[key].description or ""

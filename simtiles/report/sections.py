@@ -1,0 +1,106 @@
+"""The sections of a report, in the order that a reader needs them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from simtiles.report import measures, tables
+from simtiles.report.boards.vectors import Art
+from simtiles.report.canvas import Canvas
+from simtiles.report.charts import balance, distributions, players, survival
+from simtiles.report.findings.finding import Finding
+from simtiles.report.section import Section
+from simtiles.report.view import Table, View
+from simtiles.scenario.model import MAIN
+from simtiles.scenario.schema import MAX_SETUPS
+
+_CHECKS, _COLUMNS, _MOST_SETUPS = 120, 4, 24
+Sections = Callable[[View, Canvas, Art], Iterator[Section]]
+
+
+def _tuning(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
+    yield Section("Targets", "", [tables.tuned(view)], [*balance.tuning(view, canvas)])
+
+
+def _sweep(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
+    yield Section("The sweep", charts=[*balance.sweep(view, canvas)])
+
+
+def _calibration(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
+    intro = "The levels where they disagree most come first, and are worth a look."
+    title, table = f"Bots and {view.players_name}", tables.disagreements(view, 12)
+    yield Section(title, intro, [table], [*players.held_out(view, canvas)])
+
+
+_OF_A_STUDY: dict[str, Sections] = {"tune": _tuning, "sweep": _sweep, "calibrate": _calibration}
+
+
+def of_the_study(view: View, canvas: Canvas, art: Art) -> list[Section]:
+    sections = _OF_A_STUDY.get(view.study.get("kind", ""))
+    return list(filter(None, sections(view, canvas, art))) if sections else []
+
+
+def of_any_run(view: View, canvas: Canvas) -> list[Section]:
+    return list(filter(None, [*_verdicts(view, canvas), *_games(view, canvas), _metrics(view)]))
+
+
+def _verdicts(view: View, canvas: Canvas) -> Iterator[Section]:
+    if view.comparison:
+        intro = (
+            f"Each variant against base, on the same games, for the {view.lead_bot} bot unless "
+            "another is named. These intervals are widened, so that there is only a 5% chance "
+            "that any of them misses."
+        )
+        changes = [tables.rises_and_falls(view, 12)] if view.main_changes else []
+        yield Section("What the variants change", intro, changes, [*balance.forest(view, canvas)])
+    if results := view.run.manifest["checks"]:
+        yield Section("Checks", tables=[tables.checks(results, view.game, _CHECKS)])
+    if view.concerns:
+        rows = [[Finding("", place).text, what] for place, what in view.concerns]
+        yield Section("Likely mistakes", tables=[Table(["where", "what"], rows, 2)])
+    if view.scenario.skipped:
+        yield Section(
+            "Levels that did not load", tables=[tables.skipped(view.scenario, MAX_SETUPS)]
+        )
+
+
+def _games(view: View, canvas: Canvas) -> Iterator[Section]:
+    of = "" if view.level == MAIN else f", level {view.level}"
+    setups = [setup for setup in view.scenario.measured if setup.level == view.level]
+    if len(setups) <= _COLUMNS + 1:
+        headline = tables.by_metric(view, view.headline, setups, labels=True)
+    else:
+        headline = tables.by_setup(view, view.headline[:5], setups, 36, labels=True)
+    other = "The sections from here on are about one level of middle difficulty, unless the report "
+    other += "was asked for another with --level."
+    yield Section(f"Every bot's figures{of}", other if view.levels[1:] else "", [headline])
+    intro = f"A combo is the {view.game.combo.meaning}."
+    charts = [*distributions.combos(view, canvas), *distributions.rates(view, canvas)]
+    combos = measures.combo_tables(view)
+    yield Section(f"Combos and other events{of}", intro, combos[:1], charts, combos[1:])
+    stories = "\n".join(survival.gauge_stories(view, canvas))
+    charts = [*survival.charts(view, canvas)]
+    yield Section(f"How long games last{of}", stories, [measures.survival_table(view)], charts)
+    yield Section(f"How games turn out{of}", charts=[*distributions.spreads(view, canvas)])
+    if view.run.has("skill"):
+        intro = (
+            "The strongest bot's lead over the weakest. Luck is the standard deviation of one "
+            "game: a ratio near 0 means that play hardly matters, and above 1 that it decides."
+        )
+        yield Section("Skill against luck", intro, [tables.skill(view, 24)])
+
+
+def _metrics(view: View) -> Section:
+    metrics = [view.metric(name) for name in dict.fromkeys(view.run.summary["metric"])]
+    bots = sorted(view.bots, key=lambda bot: bot != view.lead_bot)
+    setups = view.setups(view.variants, bots)
+    shown, found = setups[:_MOST_SETUPS], []
+    for bot in dict.fromkeys(setup.bot for setup in shown):
+        own = [setup for setup in shown if setup.bot == bot]
+        for some in (own[start : start + _COLUMNS] for start in range(0, len(own), _COLUMNS)):
+            table, names = tables.by_metric(view, metrics, some, True), [s.variant for s in some]
+            title = f"The {bot} bot" + (f": {', '.join(names)}" if view.variants[1:] else "")
+            found.append(replace(table, header=["", *names], title=title))
+    meanings = [[m.label, m.name, m.unit, m.meaning] for m in metrics]
+    found.append(Table(["metric", "name", "unit", "meaning"], meanings, 4, title="What each means"))
+    rest = f"{len(shown)} of {len(setups):,} setups are here; the rest are in summary.csv."
+    return Section("Every metric", rest if shown != setups else "", details=found, folded=True)

@@ -1,0 +1,39 @@
+"""What a big pack needs doing, a line for each kind of thing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from simtiles.balance.difficulty import CUT_OFF, NEVER_WON, SPIKE
+from simtiles.balance.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE
+from simtiles.report.view import View
+from simtiles.report.words import some
+
+_ADVICE = {
+    "did not load": "Mend what did not load",
+    "check": "See which checks fail or are undecided",
+    "mistake": "Mend likely mistakes",
+    **dict.fromkeys(FAR_OFF, "Bring levels to their targets, with `suggest` or `tune`"),
+    NEVER_WON: "See whether levels that were never won can be",
+    CUT_OFF: "Raise max_moves, since games were cut off",
+    **dict.fromkeys((SPIKE, FINALE), "Look at spikes in difficulty"),
+    DEPENDS_ON_BOT: "Have people play levels whose rank depends on the bot",
+}
+
+
+def to_do(view: View) -> Iterator[str]:
+    unsettled = (r for r in view.run.manifest["checks"] if r["status"] in ("fail", "undecided"))
+    flags = [
+        *((level, "did not load") for level in view.scenario.skipped),
+        *((result["level"], "check") for result in unsettled),
+        *((level, "mistake") for level in view.concerns_by_level),
+        *((level, rows[0]["flag"]) for level, rows in view.level_rows.items() if rows[0]["flag"]),
+        *((setup.level, CUT_OFF) for setup in view.capped),
+    ]
+    levels: dict[str, dict[str, None]] = defaultdict(dict)
+    for level, flag in flags:
+        levels[_ADVICE.get(flag, f"Look at levels that are {flag}")][level] = None
+    for advice in dict.fromkeys([*_ADVICE.values(), *levels]):
+        if names := levels.get(advice):
+            yield f"{advice}: {some(names, 3)}."
+    if not levels:
+        yield f"No level is flagged for the {view.lead_bot} bot."
