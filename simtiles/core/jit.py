@@ -27,7 +27,8 @@ _SCALARS = {
     np.dtype(np.float64): ctypes.c_double,
 }
 _addresses: dict[str, int] = {}  # of what this process has loaded, by symbol
-_listed: list["Unit"] | None = None
+_listed: list["Unit"] = []
+_stand_ins: tuple[object, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Kernel(Compiled):
         key = tuple([(a.dtype, a.ndim) if type(a) is np.ndarray else type(a) for a in arguments])
         if key not in self.loaded:
             unit = Unit(self.function.__module__, self.function.__name__, tuple(map(_kind, key)))
-            if _listed is not None:
+            if any(argument is stand_in for argument in arguments for stand_in in _stand_ins):
                 _listed.append(unit)
                 return 0
             passed = (_SCALARS.get(kind, ctypes.py_object) for kind in unit.kinds)
@@ -114,14 +115,14 @@ def _kind(key: Any) -> Any:
 
 
 @contextmanager
-def listing() -> Iterator[list[Unit]]:
-    """Within this, a kernel that is not loaded yet is only listed."""
-    global _listed
-    _listed = []
+def listing(*stand_ins: object) -> Iterator[list[Unit]]:
+    """Within this, a kernel that is given one of these, and is not loaded yet, is only listed."""
+    global _listed, _stand_ins
+    _listed, _stand_ins = [], stand_ins
     try:
         yield _listed
     finally:
-        _listed = None
+        _stand_ins = ()
 
 
 def kernel(function: F) -> F:

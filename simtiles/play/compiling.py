@@ -52,7 +52,7 @@ def _unloaded(setups: Iterable[Setup]) -> list[Unit]:
     """The kernels that a round of play would call; the largest first."""
     nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
     batches = [(s, s.game.batch_type()(s.rules, s.settings, 1)) for s in setups]
-    with listing() as units:
+    with listing(nobody, words) as units:
         for setup, batch in batches:
             batch.deal(nobody)
             batch.step(nobody, nobody, False)

@@ -15,6 +15,7 @@ HOUSE_RULES = {
     "pairs_chain": [False],
     "propeller_aim": ["blockers"],
     "carried_special_fires": [True],
+    "paints_every_run": [True],
 }
 PAIRS = [(".-", ".-"), (".|", ".|"), (".^", ".^"), (".^", ".|"), (".^", ".*"), ("@", ".*")]
 
@@ -57,6 +58,8 @@ class Kit(Mover):
             element["hit_by"] = ["removal", *others]
         if element["slot"] in ("rider", "cover") and element["hides"] and self.sometimes():
             element["hit_by"] = ["removal"]
+        if element["slot"] == "piece" and self.sometimes():
+            element |= {"hits_floor": True, "shields": False}
         if element["slot"] == "cover" and self.sometimes(0.7):
             element |= {"spares_floor": True, "shields": element["shields"] and self.sometimes()}
 

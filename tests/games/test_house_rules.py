@@ -221,6 +221,19 @@ def test_a_lock_may_go_with_its_tile_and_spare_the_floor():
     assert (played["cover"][0], played["floor"][0]) == (". . . .", "jelly1 . . .")
 
 
+@pytest.mark.parametrize(("hits_floor", "left"), [(False, "jelly1 . . ."), (True, ". . . .")])
+def test_a_piece_may_pass_a_hit_on_to_the_floor(hits_floor, left):
+    rules = {"board": grid(BOARD, at_10="crate"), "floor": layer(at_10="jelly")}
+    played = first_round(**rules, elements={"crate": {"shields": False, "hits_floor": hits_floor}})
+    assert played["floor"][1] == left
+
+
+@pytest.mark.parametrize(("every", "second"), [(False, ". . . ."), (True, "carpet1 " * 3 + ".")])
+def test_a_swap_may_paint_with_both_its_runs(every, second):
+    rules = {"board": "a a b c\nb b a d\nc d c a\nd c d b", "floor": layer(at_00="carpet")}
+    assert first_round(**rules, paints_every_run=every)["floor"][1] == second
+
+
 def test_removal_takes_nothing_from_an_empty_cell():
     rules = {"board": grid(BOARD, at_00="a-", at_03="_"), "spawners": ["0,0"], "slide": "off"}
     rules["floor"] = layer(at_01="jelly", at_03="jelly")

@@ -29,6 +29,8 @@ class Causes:
                     continue
                 element = self.board.element(slot, cell)
                 causes, letters = self._causes(element, cell), set()
+                if slot == "floor" and "blast" in element["hit_by"] and self._is_pressed(cell):
+                    causes.add("blast")
                 if element["needs"] and "neighbor" in causes:
                     causes.remove("neighbor")
                     letters = {self.pushing.get(x) for x in neighbors(self.rules, cell)}
@@ -41,6 +43,16 @@ class Causes:
                 if "collect" in element["hit_by"] and self.board.extent(slot, cell)[0] == cell:
                     others += [(slot, cell, None)] * len(_counted(element, self.collected))
         return by_color + others
+
+    def _is_pressed(self, cell):
+        piece = self.board.element("piece", cell)
+        if not piece or not piece["hits_floor"] or self.board.shielded(cell, "piece"):
+            return False
+        causes = self._causes(piece, cell)
+        letters = {self.pushing.get(x) for x in neighbors(self.rules, cell)}
+        if piece["needs"] and not letters & set(self.board.slots["piece"][cell].layers):
+            causes.discard("neighbor")
+        return bool(causes)
 
     def _causes(self, element, cell):
         """Those that apply here, but for `collect`."""

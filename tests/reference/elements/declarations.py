@@ -64,6 +64,7 @@ RULES = {
     "propeller_aim": "goals",
     "carried_special_fires": False,
     "walls_stop_runs": False,
+    "paints_every_run": False,
 }
 
 AREA = {
@@ -109,6 +110,7 @@ ELEMENT = {
     "needs": [],
     "renews": False,
     "spares_floor": False,
+    "hits_floor": False,
     "paints_under": False,
     "calm_after_blast": False,
 }

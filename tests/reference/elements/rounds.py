@@ -82,6 +82,8 @@ class Round:
         if tapping and move and shown[move[0]]:
             runs = {connected(self.rules, shown, move[0])}
         self.matched = {cell: shown[cell] for run in runs for cell in run}
+        if move and self.rules["paints_every_run"] and any(map(self.board.painted, self.matched)):
+            self.painted |= set(self.matched)
         for group in sorted(find_groups(runs), key=_turn):
             cells = set().union(*group)
             if any(map(self.board.painted, cells)):

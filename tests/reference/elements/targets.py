@@ -44,6 +44,7 @@ class Targets:
             return (
                 to_paint
                 or {cell for slot, cell in layers if slot == "cover"}
+                | set(filter(self._is_alone, tiles))
                 or in_the_way & (with_layers | tiles)
                 or {cell for slot, cell in layers if slot == "piece"}
                 or tiles
@@ -54,6 +55,12 @@ class Targets:
             or with_layers
             or {x for x in tiles if color(board.tiles[x]) in colors or ("rider", x) in needed}
             or tiles
+        )
+
+    def _is_alone(self, cell):
+        steps = ((0, 1), (1, 0), (0, -1), (-1, 0))
+        return not any(
+            (cell[0] + down, cell[1] + right) in self.board.cells for down, right in steps
         )
 
     def _blast_hits(self, slot, cell):

@@ -183,6 +183,17 @@ def _dig_up(game: Record, level: Record, scratch: Record) -> int:
     return found
 
 
+@routine
+def _pressed(game: Record, level: Record, tiles: Tiles, found: Round) -> Plane:
+    """Where this round hits a piece that passes that on to the floor."""
+    cells = nowhere()
+    for index in range(level.element_count):
+        element = level.elements[index]
+        if element.hits_floor:
+            cells |= unshielded(game, element) & causes(game, element, tiles, found)
+    return cells
+
+
 @inline
 def damage(game: Record, level: Record, scratch: Record, tiles: Tiles, found: Round) -> int:
     """Remove the layers that this round hit, the riders of its tiles, and what it lays bare.
@@ -190,11 +201,15 @@ def damage(game: Record, level: Record, scratch: Record, tiles: Tiles, found: Ro
     Gives a bit for each element that it touched, whose `struck` and `spent` then say where.
     """
     touched = 0
+    pressed = _pressed(game, level, tiles, found) if level.having.hits_floor else nowhere()
     # Every cell is judged as it stood when the round began, so nothing changes in this loop.
     for index in range(level.element_count):
         element, state = level.elements[index], scratch.elements[index]
         open_cells = unshielded(game, element)
-        cells = store(state.struck, open_cells & causes(game, element, tiles, found))
+        from_above = (
+            pressed & load(element.where_hit_by.blast) & everywhere_if(element.in_slot.floor)
+        )
+        cells = store(state.struck, open_cells & (causes(game, element, tiles, found) | from_above))
         cells |= store(state.spent, carried_off(game, element, tiles, found))
         if element.hit_by.collect:
             cells |= store(state.counting, open_cells & load(element.top_lefts))

@@ -86,6 +86,8 @@ def plan_round(
         counts_made = everywhere_if(level.count_made)
         if level.having.paints and game.dealt:
             painted = _painted(game, rules, level, scratch, tiles, hit, bool(fired))
+            if level.paints_every_run and origin and hit & union(game, level.having.paints):
+                painted |= hit & paintable(game, rules, level)
         if fired and level.rainbow_only_makes:
             made = _with_converted(made, scratch.firing)
         if fired and level.run_with_special:

@@ -6,7 +6,7 @@ from simtiles.builtin.match3.engine.planes import draw_cell, union
 from simtiles.builtin.match3.engine.tiles import Tiles, with_color
 from simtiles.builtin.match3.packing.records import PAINT_GOAL
 from simtiles.core.batch import Record
-from simtiles.core.cells import first
+from simtiles.core.cells import beside, first
 from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere
 from simtiles.core.streams import uniform
@@ -97,7 +97,10 @@ def draw_targets(
     best = classes[0]
     if paints and game.dealt and rules.goals[PAINT_GOAL]:
         best |= paintable(game, rules, level)
-    for cells in (best, classes[1], classes[2], classes[3], classes[4]):
+    second = classes[1]
+    if level.propeller_aim:
+        second |= classes[4] & ~beside(load(rules.cells))
+    for cells in (best, second, classes[2], classes[3], classes[4]):
         while wanted and cells & free & ~chosen:
             if level.propeller_aim:
                 chosen |= _near_the_middle(game, rules, cells & free & ~chosen, stream)

@@ -102,6 +102,7 @@ class Element:
     paints: bool = _property(False, "runs and specials on it spread it", ["floor"])
     paints_under: bool = _property(False, "it also spreads to cells that are shielded", ["floor"])
     spares_floor: bool = _property(False, "the floor beneath it is not hit", ["cover"])
+    hits_floor: bool = _property(False, "what hits it also hits an unshielded floor", ["piece"])
     calm_after_blast: bool = _property(False, "only a run beside it holds back its on_calm")
     on_hit: Trigger | None = _trigger("when it loses a layer")
     on_break: Trigger | None = _trigger("when it loses its last, or goes with its tile", SLOTS)

@@ -23,7 +23,7 @@ _FLOW_RULES = (
 HOUSE_RULES = (
     *("refill_avoids", "count_made", "special_score", "specials_per_round", "run_with_special"),
     *("blasted_rainbow", "rainbow_only_makes", "pairs_chain", "propeller_aim", "walls_stop_runs"),
-    "carried_special_fires",
+    *("carried_special_fires", "paints_every_run"),
 )
 MAX_BAG = 62  # a bit of a word for each
 
@@ -218,6 +218,7 @@ class Match3Keys(Rules):
     )
     pairs_chain: bool = setting(True, "whether specials that a pair hits fire too")
     propeller_aim: Literal["goals", "blockers"] = setting("goals", "what targets are chosen for")
+    paints_every_run: bool = setting(False, "whether all a swap's runs paint, if one is on paint")
     walls_stop_runs: bool = setting(False, "whether a wall also parts runs, and neighbors")
 
     @property
