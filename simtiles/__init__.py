@@ -11,14 +11,17 @@ if TYPE_CHECKING:
     from simtiles.api.check import check
     from simtiles.api.compare import compare
     from simtiles.api.games import games
+    from simtiles.api.generate import generate
     from simtiles.api.measure import measure
     from simtiles.api.replay import replay
     from simtiles.api.run import run
     from simtiles.api.show import show
+    from simtiles.api.suggest import suggest
     from simtiles.api.sweep import sweep
     from simtiles.api.train import train
     from simtiles.api.tune import tune
     from simtiles.api.verify import verify
+    from simtiles.api.watch import watch
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
     from simtiles.store.run import Run, open_run
@@ -33,16 +36,19 @@ __all__ = [
     "check",
     "compare",
     "games",
+    "generate",
     "load",
     "measure",
     "open_run",
     "replay",
     "run",
     "show",
+    "suggest",
     "sweep",
     "train",
     "tune",
     "verify",
+    "watch",
 ]
 
 # Imported on first use, so that `--help` is quick. Each command's function is in `api`.

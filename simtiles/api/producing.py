@@ -1,7 +1,7 @@
 """From a scenario to a finished run folder."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -39,6 +39,7 @@ from simtiles.store.folder import (
 )
 from simtiles.store.manifest import (
     Manifest,
+    StoredTarget,
     new_manifest,
     read_manifest,
 )
@@ -62,11 +63,13 @@ def produce_run(
     tolerance: float = TOLERANCE,
     study: Callable[[Run], Json] | None = None,
     targets: PathLike | None = None,
+    aims: Sequence[StoredTarget] = (),
     command: str = "",
 ) -> Finished:
     """`study` may add tables to the run before the report is made, and describes them.
 
-    A `command` has a folder of its own, and borrows games from the scenario's.
+    A `command` has a folder of its own, and borrows games from the scenario's. Its targets are
+    `aims`; those of a plain run are read from the sheet `targets`.
     """
     began, gate = time.monotonic(), gate or Gate(scenario, scenario)
     folder = out_folder(scenario, options, command)
@@ -79,7 +82,7 @@ def produce_run(
     manifest["asked"] = list(dict.fromkeys(metric.name for metric in asked))
     manifest["metrics"] = list(dict.fromkeys(metric.name for metric in asked + checked))
     aiming = None if command else find_targets(scenario, targets, folder, pool.watcher.say)
-    aim_at(manifest, aiming.targets if aiming else ())
+    aim_at(manifest, aiming.targets if aiming else aims)
     pool.connect()
     _warn_of_slips(scenario, pool.watcher)
     if is_of_another_build(folder) and not manifest["fresh"]:

@@ -6,12 +6,11 @@ from typing import Any
 
 from simtiles.core.errors import InputError
 from simtiles.report.boards.pictures import level_picture, png_of
-from simtiles.scenario.layers import Layer, nest, resolve_rules, with_variant
-from simtiles.scenario.load import load
+from simtiles.scenario.load import level_rules, load
 from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.source import ScenarioLike, source_of
-from simtiles.scenario.values import write_level
+from simtiles.scenario.values import write_whole_level
 from simtiles.store.destinations import PathLike, check_destinations
 from simtiles.store.files import write_file
 
@@ -41,12 +40,6 @@ def show(
         raise InputError(
             f"{loaded.where}: it has several levels; choose one: --level {setup.level}"
         )
-    last = Layer.of(nest(source.overrides), "--set ")
-    variant_layer = source.variants[setup.variant]
-    layers = [*with_variant(loaded.game, source.layers_of(setup.level), variant_layer, last), last]
-    rules = resolve_rules(loaded.game, layers).model_dump(exclude_unset=True)
-    for key in loaded.game.rules.SET_BY_BOARD if rules.get("board") else ():
-        rules.pop(key, None)
     if png:
         write_file(Path(png), png_of(level_picture(loaded, setup)))
-    return write_level({**rules, "bots": source.levels[setup.level].layer.bots})
+    return write_whole_level(level_rules(loaded, setup), source.levels[setup.level].layer.bots)

@@ -11,6 +11,8 @@ from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, advice
 from simtiles.stats.intervals import Estimate
 
 Status = Literal["reached", "nearest", "undecided", "missed"]
+MET = ("reached", "nearest")
+STATUSES = (*MET, "undecided", "missed")  # from the best
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import tomlkit
 
 from simtiles.balance.compare import variant_pairs
 from simtiles.balance.grid import Grid, Point
-from simtiles.balance.outcomes import Rival, judge_target
+from simtiles.balance.outcomes import MET, Rival, judge_target
 from simtiles.balance.search import Reading, Search
 from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
@@ -126,7 +126,7 @@ def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:
             {"level": level, "bot": bot, "values": winner.values}
             | {"metric": target.metric.name, "target": target.wanted}
             | {"least": target.least, "most": target.most, **asdict(verdict)}
-            | {"reached": verdict.status in ("reached", "nearest")}
+            | {"reached": verdict.status in MET}
             | {"mean": found.mean, "low": found.low, "high": found.high, "own": own}
         )
     return [row | {"own_is_nearer": loss(misses[BASE]) < loss(misses[TUNED])} for row in rows]

@@ -43,7 +43,21 @@ def print_run(finished: "Run", as_json: bool, **more: object) -> None:
     about["kept_games"] = finished.manifest["timing"].get("kept_games", 0)
     names = filter(
         finished.has,
-        ("summary", "compare", "episode", "difficulty", "levels", "players", "skill", "sweep"),
+        (
+            "summary",
+            "compare",
+            "episode",
+            "difficulty",
+            "levels",
+            "players",
+            "skill",
+            "sweep",
+            "suggestions",
+            "generated",
+            "journey",
+            "deals",
+            "luck",
+        ),
     )
     tables = {name: finished.table(name).to_dicts() for name in names}
     found = {

@@ -45,7 +45,7 @@ def _hashable(value: Any) -> Any:
 
 def _remember(context: Any, method: str) -> None:
     """numba asks the same questions of its contexts thousands of times."""
-    ask, answers = getattr(context, method), {}
+    ask, answers = getattr(context, method), dict[Any, Any]()
 
     def answer(*question: Any) -> Any:
         key = _hashable(question)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 from simtiles.core.diagnosis import Diagnosis
 from simtiles.core.errors import InputError
@@ -14,6 +14,7 @@ from simtiles.core.settings import Bot, Rules
 
 if TYPE_CHECKING:
     from simtiles.core.batch import Batch
+    from simtiles.core.editing import Drafter, Editor
     from simtiles.core.follower import Follower
 
 
@@ -130,6 +131,8 @@ class Game:
     first_round_board: Callable[[list[list[str]], Mapping[str, Any]], list[list[str]]]
     batch: str  # "module:class", named so that reading a scenario does not import the kernels
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
+    editor: str = ""  # likewise, its `Editor`; without one, no `suggest`
+    drafter: str = ""  # likewise, its `Drafter`; without one, no `generate`
     usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
     training: Training | None = None
     staggered: bool = False  # a hexagonal grid, whose short rows are centered
@@ -154,6 +157,10 @@ class Game:
     removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
     # The keys of a round that list a `cell` and an `element`. The first one's cells are marked.
     element_events: tuple[str, ...] = ()
+    # Given a trace's move: whether what changed after its last round was the doing of elements,
+    # and how many of each thing a win still needs.
+    may_have_acted: Callable[[Mapping[str, Any]], bool] = lambda _: False
+    still_needed: Callable[[Mapping[str, Any]], Mapping[str, int]] = lambda _: {}
     tile_name: Callable[[str], str] = str  # in words, for a tile that a round made
     cell_notation: str = ""  # how a cell of several layers reads as text
     # The position that some rules declare, before any deal. Without it, one is dealt to show.
@@ -204,13 +211,24 @@ class Game:
         return (*shared, *(reason for reason in self.ends if reason not in shared))
 
     def batch_type(self) -> "type[Batch]":
-        module, name = self.batch.split(":")
-        found: type[Batch] = getattr(import_module(module), name)
-        return found
+        return cast("type[Batch]", _imported(self.batch))
 
     def follower_type(self) -> "type[Follower[Any]]":
         if not self.follower:
             raise InputError(f"{self.name} has no logs to verify or export; choose another game")
-        module, name = self.follower.split(":")
-        found: type[Follower[Any]] = getattr(import_module(module), name)
-        return found
+        return cast("type[Follower[Any]]", _imported(self.follower))
+
+    def editor_type(self) -> "type[Editor]":
+        if not self.editor:
+            raise InputError(f"{self.name} declares no edits; use `simtiles tune` on its numbers")
+        return cast("type[Editor]", _imported(self.editor))
+
+    def drafter_type(self) -> "type[Drafter]":
+        if not self.drafter:
+            raise InputError(f"levels of {self.name} cannot be generated; those of match3 can")
+        return cast("type[Drafter]", _imported(self.drafter))
+
+
+def _imported(name: str) -> object:
+    module, attribute = name.split(":")
+    return getattr(import_module(module), attribute)

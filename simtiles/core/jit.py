@@ -96,7 +96,7 @@ class Kernel(Compiled):
             if any(argument is stand_in for argument in arguments for stand_in in _stand_ins):
                 _listed.append(unit)
                 return 0
-            passed = (_SCALARS.get(kind, ctypes.py_object) for kind in unit.kinds)
+            passed: list[Any] = [_SCALARS.get(kind, ctypes.py_object) for kind in unit.kinds]
             self.loaded[key] = ctypes.CFUNCTYPE(ctypes.c_int64, *passed)(unit.address())
         result = self.loaded[key](*arguments)
         if result == OUT_OF_BOUNDS:

@@ -6,7 +6,7 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import cycle
@@ -34,7 +34,7 @@ class Workers:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._workers = [_start() for _ in range(size)]
+        self._workers = [_start(_serve) for _ in range(size)]
 
     @property
     def free(self) -> int:
@@ -61,12 +61,46 @@ class Workers:
             raise answer
         if answer is None:
             _stop(worker)
-            self._workers[-1] = _start()
+            self._workers[-1] = _start(_serve)
         return jobs, answer
 
     def close(self) -> None:
         while self._workers:
             _stop(self._workers.pop())
+
+
+class Errand:
+    """One call at a time in a process of its own, which can be dropped, and may have workers."""
+
+    def __init__(self) -> None:
+        self._worker: _Worker | None = None
+
+    def __enter__(self) -> "Errand":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.cancel()
+
+    def start(self, function: Callable[..., object], *arguments: object) -> None:
+        self.cancel()
+        self._worker = _start(_call, daemon=False)
+        self._worker.pipe.send((function, arguments))
+
+    def answer(self) -> Any:
+        """None until it has returned, and after that was told once."""
+        if not (self._worker and self._worker.pipe.poll()):
+            return None
+        try:
+            return _receive(self._worker.pipe)
+        except (EOFError, OSError):
+            return None
+        finally:
+            self.cancel()
+
+    def cancel(self) -> None:
+        if self._worker:
+            _stop(self._worker)
+        self._worker = None
 
 
 def _first_ready(busy: list[_Worker]) -> _Worker:
@@ -90,11 +124,11 @@ def _receive(pipe: Any) -> Any:
     return pickle.loads(pipe.recv_bytes())
 
 
-def _start() -> _Worker:
+def _start(serve: Callable[[Any], None], daemon: bool = True) -> _Worker:
     # Spawn, because a forked child hangs once its parent has used polars.
     context = multiprocess.get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(theirs,), daemon=True)
+    process = context.Process(target=serve, args=(theirs,), daemon=daemon)
     with _main_hidden(), _interrupts_held():
         process.start()
     theirs.close()
@@ -133,9 +167,19 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _serve(pipe: Any) -> None:
+def _follow_the_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_die_with_parent, daemon=True).start()
+
+
+def _call(pipe: Any) -> None:
+    _follow_the_parent()
+    function, arguments = pipe.recv()
+    _send(pipe, function(*arguments))
+
+
+def _serve(pipe: Any) -> None:
+    _follow_the_parent()
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     gc.set_threshold(500_000)

@@ -43,6 +43,7 @@ def rules_table(view: View) -> Table:
 
 
 def _written(value: Any) -> str:
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     return "not set" if value in (None, {}) else value if is_grid(value) else write_value(value)
 
 

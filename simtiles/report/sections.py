@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from simtiles.report import measures, tables
+from simtiles.report import design_sections, measures, tables
 from simtiles.report.boards.vectors import Art
 from simtiles.report.canvas import Canvas
 from simtiles.report.charts import balance, distributions, players, survival
@@ -31,7 +31,13 @@ def _calibration(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
     yield Section(title, intro, [table], [*players.held_out(view, canvas)])
 
 
-_OF_A_STUDY: dict[str, Sections] = {"tune": _tuning, "sweep": _sweep, "calibrate": _calibration}
+_OF_A_STUDY: dict[str, Sections] = {
+    "tune": _tuning,
+    "sweep": _sweep,
+    "calibrate": _calibration,
+    "suggest": design_sections.suggestions,
+    "generate": design_sections.generated,
+}
 
 
 def of_the_study(view: View, canvas: Canvas, art: Art) -> list[Section]:

@@ -11,9 +11,10 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from simtiles.balance.compare import Comparison
+from simtiles.balance.outcomes import MET
 from simtiles.core.game import Game
 from simtiles.report import tables
-from simtiles.report.findings import findings
+from simtiles.report.findings import designs, findings
 from simtiles.report.to_do import to_do
 from simtiles.report.verdicts import remarks
 from simtiles.report.view import Table, View
@@ -54,7 +55,7 @@ def show(table: Table) -> None:
 def show_heading(run: Run) -> None:
     scenario = run.scenario
     total = scenario.games * len(scenario.setups)
-    tuned = (run.manifest["study"] or {}).get("kind") in ("tune", "train")
+    tuned = (run.manifest["study"] or {}).get("kind") in ("tune", "train", "suggest", "generate")
     say(scenario.title, "bold")
     say(
         f"{'Confirmed on ' if tuned else ''}{total:,} games of {scenario.game_name} "
@@ -78,6 +79,10 @@ def show_run(run: Run) -> None:
         _show_big_pack(view)
         return
     show_remarks(run.scenario)
+    if own := _OF_A_STUDY.get(view.study.get("kind", "")):
+        own(view)
+        _show_last_words(view)
+        return
     if view.study.get("kind") == "tune":
         show(tables.tuned(view))
     elif view.study.get("kind") == "calibrate":
@@ -99,6 +104,33 @@ def show_run(run: Run) -> None:
         if finding.warns or finding.kind in ("no_change", "players", "trained"):
             say(finding.text, "yellow" if finding.warns else "")
     _show_last_words(view)
+
+
+def _show_findings(view: View) -> None:
+    say()
+    for finding in findings(view):
+        say(finding.text, "yellow" if finding.warns else "")
+
+
+def _show_suggestions(view: View) -> None:
+    levels = view.study["levels"]
+    for level in levels:
+        say()
+        say(f"{level['level']}, for {designs.aims(view, level['suggestions'][0])}", "bold")
+        for rank, each in enumerate(level["suggestions"][: None if len(levels) <= _ROWS else 1], 1):
+            style = "" if each["status"] in MET else "yellow"
+            say(f"  {rank}. {designs.in_words(view, level, each)}", style)
+    say()
+    say(designs.summary(view))
+    say(f"Each suggestion is a level file in {view.run.path / 'suggestions'}.", "dim")
+
+
+def _show_generated(view: View) -> None:
+    show(designs.generated_table(view))
+    _show_findings(view)
+
+
+_OF_A_STUDY = {"suggest": _show_suggestions, "generate": _show_generated}
 
 
 def _show_big_pack(view: View) -> None:

@@ -22,6 +22,7 @@ from simtiles.scenario.players import PLAYERS
 from simtiles.store.run import Run
 
 MAX_COLORED = 7
+_CHANGING = ("tune", "suggest")  # studies whose last variant is their answer
 
 
 @dataclass(frozen=True)
@@ -200,7 +201,7 @@ class View:
     def leads(self) -> dict[str, Setup]:
         """The setup that each level's page shows."""
         variant = (
-            self._focus.variant or self.variants[-1 if self.study.get("kind") == "tune" else 0]
+            self._focus.variant or self.variants[-1 if self.study.get("kind") in _CHANGING else 0]
         )
         return {level: self.scenario.by_key[level, variant, self.lead_bot] for level in self.levels}
 

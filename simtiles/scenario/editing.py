@@ -7,8 +7,10 @@ from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
+from tomlkit.items import String
 
 from simtiles.scenario.files import decode
+from simtiles.scenario.grid_text import regridded
 
 _ENDING = re.compile(r"\r\n|\r|\n")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -17,12 +19,16 @@ _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes, str]:
     """The file with these dotted keys set outright, and its new text.
 
-    Comments, key case, each line's ending and the encoding stay as they are.
+    None removes a key. Comments, key case, the columns of grids, each line's ending and the
+    encoding stay as they are.
     """
     text, encoding = decode(content, where)
     lines, endings = _ENDING.split(text), [*_ENDING.findall(text), ""]
     document = tomlkit.parse("\n".join(lines))
     for key, value in values.items():
+        if value is None:
+            _remove(document, key.split("."))
+            continue
         _set(document, key.split("."), value)
         _remove(document, ["add", *key.split(".")])  # or it would be added to the new value
         _remove(document, ["add", key])
@@ -47,7 +53,12 @@ def _with_endings(lines: list[str], before: list[str], endings: list[str]) -> st
 def _set(table: Any, path: list[str], value: Any) -> None:
     for key in path[:-1]:
         table = table.setdefault(_spelled(key, table), tomlkit.inline_table())
-    table[_spelled(path[-1], table)] = value
+    key = _spelled(path[-1], table)
+    if isinstance(value, str) and "\n" in value:
+        old = table.get(key)
+        typed = old.as_string() if isinstance(old, String) else ""
+        value = tomlkit.value(regridded(typed, value))
+    table[key] = value
 
 
 def _remove(table: Any, path: list[str]) -> None:

@@ -35,7 +35,7 @@ class Layer:
 
     def under(self, over: "Layer") -> "Layer":
         """Both as one layer."""
-        rules, bots = _overlay(self.rules, over.rules), _overlay(self.bots, over.bots)
+        rules, bots = overlay(self.rules, over.rules), overlay(self.bots, over.bots)
         add = {key: amount for key, amount in self.add.items() if key not in dotted(over.rules)}
         add |= {key: add.get(key, 0) + amount for key, amount in over.add.items()}
         return Layer(over.prefix, rules, bots, add)
@@ -137,7 +137,7 @@ def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer)
     """A variant changes only what it names, so the defaults that depend on other rules stay."""
     if not variant.changes_rules:
         return [*base, variant]
-    given = _merge([*base, Layer(last.prefix, last.rules)], game)[0]
+    given = merged([*base, Layer(last.prefix, last.rules)], game)
     named = {key.split(".")[0] for layer in base for key in (*layer.rules, *layer.add)}
     kept = {key: value for key, value in game.rules.implied(given).items() if key not in named}
     return [*base, Layer(variant.prefix, kept), variant]
@@ -146,6 +146,10 @@ def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer)
 def resolve_rules(game: Game, layers: Sequence[Layer]) -> Rules:
     values, places = _merge(layers, game)
     return validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
+
+
+def merged(layers: Sequence[Layer], game: Game) -> dict[str, Any]:
+    return _merge(layers, game)[0]
 
 
 def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[str, str]]:
@@ -160,7 +164,7 @@ def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[st
                 if _find(layer.rules, given) is not None:
                     values = _without(values, other)
         for key, value in layer.rules.items():
-            values[key], places[key] = _overlay(values.get(key), value), layer.prefix
+            values[key], places[key] = overlay(values.get(key), value), layer.prefix
         for key, amount in layer.add.items():
             top, where = key.split(".")[0], f"{layer.prefix}add.{key}"
             if top not in game.rules.model_fields:
@@ -171,7 +175,7 @@ def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[st
                 before = so_far.value_of(key.split("."))
             after = _added(before, amount, note(game.rules, top, "off"), where)
             if after != before:
-                values, places[top] = _overlay(values, nest({key: after})), layer.prefix
+                values, places[top] = overlay(values, nest({key: after})), layer.prefix
     return values, places
 
 
@@ -200,8 +204,8 @@ def _added(before: Any, amount: float, off: float | None, where: str) -> Any:
     return round(before + amount, 12)
 
 
-def _overlay(under: Any, over: Any) -> Any:
+def overlay(under: Any, over: Any) -> Any:
     """Tables merge key by key, so that a variant can change one goal and keep the others."""
     if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: _overlay(under.get(key), value) for key, value in over.items()}
+        return under | {key: overlay(under.get(key), value) for key, value in over.items()}
     return over

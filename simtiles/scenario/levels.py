@@ -94,6 +94,12 @@ def read_levels(
     return levels
 
 
+def read_level_file(path: Path, game: Game) -> dict[str, Level]:
+    """One of our own TOML files."""
+    levels = _read_file(path, game, None).items()
+    return {tidy_name(name) or name: replace(level, file=path) for name, level in levels}
+
+
 def _is_file(path: Path) -> bool:
     try:
         return path.is_file()

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from simtiles.builtin import find_game
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
-from simtiles.core.settings import plain
+from simtiles.core.settings import Rules, plain
 from simtiles.core.text import fold_name
-from simtiles.scenario.layers import Layer, nest, resolve
+from simtiles.scenario.layers import Layer, nest, resolve, resolve_rules, with_variant
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
@@ -239,6 +239,15 @@ def level_alone(scenario: Scenario, level: str) -> Scenario:
     )
     setups = tuple(setup for setup in measured if not isinstance(setup, PlayersSetup))
     return replace(scenario, setups=setups, checks=(), source=alone, skipped={})
+
+
+def level_rules(scenario: Scenario, setup: Setup) -> Rules:
+    """A setup's rules, without what its bot sets."""
+    source, game = source_of(scenario), scenario.game
+    last, variant = Layer.of(nest(source.overrides), "--set "), source.variants[setup.variant]
+    return resolve_rules(
+        game, [*with_variant(game, source.layers_of(setup.level), variant, last), last]
+    )
 
 
 def with_variants(

@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import zip_longest
 from typing import Any
 
 from simtiles.core.errors import InputError
+from simtiles.core.settings import Rules
 from simtiles.scenario.files import LONG_KEY
+from simtiles.scenario.grid_text import in_columns
 
 _MAX_DEPTH = 5
 NUMBER = r"[-+]?(?:[0-9][0-9_]{0,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
@@ -75,6 +76,14 @@ def write_value(value: Any) -> str:
     return str(tomlkit.item(value).as_string())
 
 
+def write_whole_level(rules: Rules, bots: Mapping[str, Any]) -> str:
+    """With every rule that was set anywhere, so that the file plays the same in any pack."""
+    table = rules.model_dump(exclude_unset=True)
+    for key in rules.SET_BY_BOARD if table.get("board") else ():
+        table.pop(key, None)
+    return write_level({**table, "bots": bots})
+
+
 def write_level(rules: Mapping[str, Any]) -> str:
     """Rules as a TOML file: plain values, then grids in neat columns, then tables of tables."""
     import tomlkit
@@ -82,7 +91,7 @@ def write_level(rules: Mapping[str, Any]) -> str:
     values, grids, tables = [], [], []
     for key, value in rules.items():
         if isinstance(value, str) and "\n" in value:
-            grids.append(f'{key} = """\n{_aligned(value)}\n"""')
+            grids.append(f"{key} = {in_columns(value)}")
         elif isinstance(value, dict) and all(isinstance(item, dict) for item in value.values()):
             for name, table in value.items():
                 tables += ["", f"[{key}.{tomlkit.key(name).as_string()}]"]
@@ -90,9 +99,3 @@ def write_level(rules: Mapping[str, Any]) -> str:
         elif value is not None:
             values.append(f"{key} = {write_value(value)}")
     return "\n".join(values + grids + tables).lstrip() + "\n"
-
-
-def _aligned(text: str) -> str:
-    grid = [line.split() for line in text.splitlines()]
-    widths = [max(map(len, column)) for column in zip_longest(*grid, fillvalue="")]
-    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in grid)

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -18,6 +19,9 @@ import polars as pl
 
 from simtiles.core.errors import RunError
 
+_UNSAFE = re.compile(
+    r"""(?i)[\x00-\x1f<>:"/\\|?*]|^[.-]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)"""
+)
 TEMPORARY = ".simtiles-draft"
 # A spreadsheet takes a cell that starts with one of these as a formula. The apostrophe that
 # prevents this is listed too, so that reading can undo it.
@@ -55,6 +59,15 @@ def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
             return
         with _drafted(path, data) as (draft, target):
             draft.replace(target)
+
+
+def create_files(texts: Mapping[Path, str]) -> None:
+    """Never over a file, even one that has appeared since the command began."""
+    for path, text in texts.items():
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("x", encoding="utf-8") as file:
+                file.write(text)
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -104,6 +117,20 @@ def _write_pieces(path: Path, data: bytes | Iterable[bytes]) -> None:
         return
     with path.open("wb") as file:
         file.writelines(data)
+
+
+def is_safe_stem(name: str) -> bool:
+    """Whether every system takes it as a file's name, and as nothing more."""
+    return len(name.encode()) <= 200 and not _UNSAFE.search(name)
+
+
+def file_stems(names: Iterable[str]) -> dict[str, str]:
+    """A safe one for each name, unlike all others whatever their letter case."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = _UNSAFE.sub("_", name[:48])
+        stems[name] = name if is_safe_stem(name) else f"{stem}-{checksum(name)}"
+    return stems
 
 
 def to_json(value: Any, indent: int | None = 2) -> str:

@@ -25,12 +25,14 @@ _HELD = "is open in another program, such as Excel"
 _TABLES = (
     *("summary", "distributions", "curves", "heat", "levels", "players"),
     *("compare", "difficulty", "skill", "sweep", "tune", "episode"),
+    *("suggestions", "generated", "journey", "journey_days", "deals", "luck"),
 )
 CHANGES = "changes.csv"
 # All that a run may write. Anything else in its folder is the user's, and stays.
 _OURS = (
     FOLDER,
     "charts",
+    "suggestions",
     *(f"{table}.csv" for table in _TABLES),
     CHANGES,
     "report.html",

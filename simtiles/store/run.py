@@ -73,6 +73,10 @@ SCHEMAS = {
         attempts_high=float,
         flag=str,
     ),
+    "suggestions": {"level": str, "rank": int, "file": str, "edits": str, "changed_cells": int}
+    | {"metric": str, "before": float, "after": float, **_ESTIMATE, "status": str, "note": str},
+    "generated": {"level": str, "file": str, "nearest": str, "distance": float, "metric": str}
+    | {"after": float, **_ESTIMATE, "status": str},
     "skill": _schema(
         weakest=str, metric=str, worst=float, best=float, spread=float, **_ESTIMATE, per_sd=float
     ),

@@ -71,7 +71,7 @@ def test_the_summary_fits_a_screen_and_a_terminal_sees_progress():
     with suppress(OSError):
         while data := os.read(ours, 4096):
             progress += data
-    assert b"Compiling" in progress and b"games/s" in progress and b"left" in progress
+    assert b"Playing" in progress and b"games/s" in progress and b"left" in progress
     assert 10 < len(run.communicate()[0].splitlines()) <= 30
 
 

@@ -113,7 +113,7 @@ def test_a_damaged_cache_is_compiled_again():
         return found.returncode, found.stdout, found.stderr
 
     expected, chance = check(), random.Random(1)
-    assert expected[0] == 0
+    assert expected[0] == 0, expected[2]
     files = sorted(Path("cache").glob("*.kernel"))
     assert len(files) >= len(KINDS)
     for number, path in enumerate(files):

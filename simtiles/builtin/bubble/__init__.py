@@ -80,6 +80,7 @@ GAME = Game(
     first_round_board=_after_landing,
     batch="simtiles.builtin.bubble.batch:BubbleBatch",
     follower="simtiles.builtin.bubble.following:BubbleFollower",
+    editor="simtiles.builtin.bubble.editor:BubbleEditor",
     staggered=True,
     level_formats={"frozen-bubble": frozen_bubble.FORMAT},
     removals=("cleared", "dropped"),

@@ -18,6 +18,7 @@ from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painting
 from simtiles.core.game import Bars, Game, Measure, Spread, Training
+from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.text import Grid
 
 
@@ -27,6 +28,14 @@ def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
         (r1, c1), (r2, c2) = (map(int, cell.split(",")) for cell in move["move"].split("-"))
         board[r1][c1], board[r2][c2] = board[r2][c2], board[r1][c1]
     return board
+
+
+def _still_needed(move: Mapping[str, Any]) -> dict[str, int]:
+    goals = move.get("goals_left", {}).items()
+    needed = {name.replace("_", " "): left for name, left in goals if name != "collect"}
+    colors = move.get("colors_left", {}).items()
+    needed |= {COLOR_NAMES[ord(letter) - ord("a")]: left for letter, left in colors}
+    return {name: left for name, left in needed.items() if left}
 
 
 def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
@@ -161,6 +170,8 @@ GAME = Game(
     first_round_board=_after_swap,
     batch="simtiles.builtin.match3.batch:Match3Batch",
     follower="simtiles.builtin.match3.trace.following:Match3Follower",
+    editor="simtiles.builtin.match3.design.editor:Match3Editor",
+    drafter="simtiles.builtin.match3.design.drafter:Match3Drafter",
     fixed=measures.fixed,
     needed_limit=lambda rules: "needed_limit" if measures.adds_moves(rules) else "moves",
     concerns=concerns,
@@ -181,6 +192,8 @@ GAME = Game(
     grids=("board", "cover", "floor", "buried", "jelly"),
     element_events=("hit", "broken"),
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
+    may_have_acted=lambda move: not move.get("shuffled"),
+    still_needed=_still_needed,
     tile_name=lambda tile: painting.SPECIAL_NAMES[tile[-1]],
     sketch=painting.sketch,
     catalog=_catalog,

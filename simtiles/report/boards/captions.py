@@ -8,6 +8,7 @@ from simtiles.core.batch import Json
 from simtiles.core.game import Game
 from simtiles.core.scene import COLOR_NAMES, Look, Scene
 from simtiles.core.text import Cell, write_cell
+from simtiles.scenario.model import Setup
 
 WON, LOST, OVER = "Won", "Lost", "Over"
 _MOST_CELLS = 4
@@ -41,7 +42,7 @@ def events(played: Json, scene: Scene, game: Game) -> Iterator[str]:
     """`scene` is the board that the round acted on."""
     fired = defaultdict(list)
     for cell in played["fired"]:
-        fired[_named(scene, cell, "special") or "special made by the rainbow"].append(cell)
+        fired[_named(scene, cell, "special") or "new special"].append(cell)
     yield from (f"{name} fired {_at(cells)}" for name, cells in fired.items())
     for key in (key for key in game.removals if played[key] or key == game.removals[0]):
         colors = Counter(_named(scene, cell, "tile") for cell in played[key])
@@ -103,27 +104,15 @@ def _things(scene: Scene, cells: Iterable[Cell]) -> dict[str, dict[Cell, str]]:
     return things
 
 
-def ending(trace: Json, game: Game) -> str:
-    moves, end = trace["moves"], trace["end"]
+def ending(trace: Json, setup: Setup) -> str:
+    moves, end, game = trace["moves"], trace["end"], setup.game
     after = f"after {_counted(len(moves), 'move')}"
     if end == "won":
         return f"{WON} {after}: {game.ends[end]}."
-    last = moves[-1] if moves else {}
-    is_lost = (
-        end != "capped"
-        and "won" in game.ends
-        and (last.get("goals_left") or not game.element_events)
+    verdict = LOST if setup.can_win and end != "capped" else OVER
+    text = f"{verdict} {after}: {game.ends.get(end, 'it was cut off unfinished')}."
+    short = game.still_needed(moves[-1]) if moves else {}
+    named = (
+        _counted(n, name) if name in COLOR_NAMES else f"{n:,} {name}" for name, n in short.items()
     )
-    text = (
-        f"{LOST if is_lost else OVER} {after}: {game.ends.get(end, 'it was cut off unfinished')}."
-    )
-    short = [
-        f"{left:,} {name.replace('_', ' ')}"
-        for name, left in last.get("goals_left", {}).items()
-        if left and name != "collect"
-    ]
-    colors = last.get("colors_left", {}).items()
-    short += [
-        _counted(left, COLOR_NAMES[ord(letter) - ord("a")]) for letter, left in colors if left
-    ]
-    return text + (f" Still short of {', '.join(short)}." if short else "")
+    return text + (f" Still short of {', '.join(named)}." if short else "")

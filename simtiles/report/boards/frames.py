@@ -78,13 +78,13 @@ def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
             yield Frame(f"{heading}, round {count}: {events}", scene, marked, moved * (count == 1))
             scene = paint(position := played)
         settled = paint(position := move)
-        if move["rounds"] and game.element_events and not move.get("shuffled"):
+        if move["rounds"] and game.may_have_acted(move):
             yield from _acts(heading, scene, settled)
         caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move, game))))
         shown = () if move["rounds"] else moved
         yield Frame(caption, scene := settled, moved=shown, settled=True, reasons=reasons[number])
     if trace["end"]:
-        yield Frame(captions.ending(trace, game), scene, settled=True)
+        yield Frame(captions.ending(trace, setup), scene, settled=True)
 
 
 def _acts(heading: str, before: Scene, after: Scene) -> Iterator[Frame]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from simtiles.report.findings import levels, players, runs, studies
+from simtiles.report.findings import designs, levels, players, runs, studies
 from simtiles.report.findings.finding import Finding
 from simtiles.report.view import View
 
@@ -33,6 +33,8 @@ _ALWAYS = (runs.outdated, levels.skipped, runs.capped)
 _OF_A_STUDY: dict[str, tuple[Callable[[View], Iterable[Finding]], ...]] = {
     "calibrate": (players.accuracy, players.flagged, *_ALWAYS),
     "train": (studies.training, *_ALWAYS),
+    "suggest": (designs.suggested, *_ALWAYS),
+    "generate": (designs.generated, *_ALWAYS),
 }
 
 

@@ -1,0 +1,1 @@
+"""Changing match-3 levels, and inventing new ones."""

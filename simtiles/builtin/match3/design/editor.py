@@ -1,0 +1,187 @@
+"""The edits that `suggest` may make to a match-3 level, and how they read."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from simtiles.builtin.match3.design import number_sites
+from simtiles.builtin.match3.design.cell_sites import CellSites
+from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, Thing, has_layers
+from simtiles.builtin.match3.level.elements import MAX_LAYERS
+from simtiles.builtin.match3.level.shorthands import JELLY
+from simtiles.builtin.match3.level.tokens import read_element, read_piece
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.batch import Array
+from simtiles.core.editing import Changes, Editor, Site, grouped, in_a_list, size_of_change
+from simtiles.core.text import Cell, split_rows, write_grid
+
+_SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first
+_SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
+_FEW_LEVELS, _MANY_LAYERS = 5, 5
+
+
+class Match3Editor(Editor):
+    KINDS = ("layers", "blockers", "cells", "goals", "odds", "moves")
+    USUAL = ("layers", "blockers", "goals")
+
+    def __init__(self, rules: Match3Rules, style: Mapping[str, int]) -> None:
+        super().__init__(rules, style)
+        self._level = Grids(rules)
+        self.grids = self._level.tokens
+
+    @staticmethod
+    def style_of(pack: Sequence[Match3Rules]) -> dict[str, int]:
+        """The most layers of each element. The studio's game may have no art for more."""
+        most: dict[str, int] = {}
+        for layout in (rules.layout for rules in pack):
+            for name, element in layout.elements.items():
+                if has_layers(element):
+                    most[name] = max(most.get(name, 1), *layout.placed(name).values(), 1)
+        spare = len(pack) < _FEW_LEVELS  # too few to show the game's limits
+        return {
+            name: min(layers * 2 if layers >= _MANY_LAYERS else layers + spare, MAX_LAYERS)
+            for name, layers in sorted(most.items())
+        }
+
+    def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterator[Site]:
+        cells = CellSites(self._level, self.style, heat)
+        offered: dict[str, list[Iterable[Site]]] = {
+            "layers": [cells.layers(), number_sites.shared_layers(self._level, self.style)],
+            "blockers": [cells.removals(), cells.additions(), cells.shifts()],
+            "cells": [cells.outline()],
+            "goals": [number_sites.goals(self.rules)],
+            "odds": [number_sites.odds(self.rules)],
+            "moves": [number_sites.moves(self.rules)],
+        }
+        return (site for kind in self.KINDS if kind in kinds for s in offered[kind] for site in s)
+
+    def keeps_its_idea(self, edited: Match3Rules) -> bool:
+        layout = edited.layout
+        kinds = {thing.element.name for thing in self._level.things}
+        return all(name in layout.elements and layout.placed(name) for name in kinds)
+
+    def cells(self, changes: Changes) -> set[Cell]:
+        names = [key.split(".")[1] for key, _ in changes if key.startswith("elements.")]
+        shared = {cell for name in names for cell in self.rules.layout.placed(name)}
+        return super().cells(changes) | shared
+
+    def size(self, changes: Changes) -> float:
+        """A piece of several cells counts once."""
+        size = sum(self.size_of_number(k, new) for (k, cell), new in changes.items() if not cell)
+        for key, cell in self._corners(changes):
+            old, new = self._before_and_after(key, cell, changes)
+            steps = abs((new.layers if new else 0) - (old.layers if old else 0))
+            size += 1 + _SIZE_OF_A_LAYER * min(max(steps - 1, 0), 4)
+        return size
+
+    def size_of_number(self, key: str, new: Any) -> float:
+        old = self.rules.value_of(key.split("."))
+        if key == "color_weights":
+            return size_of_change(1, self._weight_change(new)[1])
+        if old == "all":
+            there = number_sites.goal_counts(self.rules)[key]
+            return _SIZE_OF_A_NEW_GOAL + 2 * size_of_change(there, new)
+        return size_of_change(old, new) * (3 if key == "colors" else 1)
+
+    def clauses(self, changes: Changes) -> Iterator[str]:
+        for key in self.grids:
+            cells = [cell for own, cell in self._corners(changes) if own == key]
+            labels = {cell: self._verb(key, cell, changes) for cell in cells}
+            yield from self._moves(key, labels, changes)
+            yield from grouped(labels, labels.__getitem__)
+        for (key, cell), new in changes.items():
+            if cell is None:
+                yield self._of_number(key, new)
+
+    @staticmethod
+    def as_typed(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
+        values = dict(values)
+        if "floor" in values and JELLY in typed:
+            digits = {BARE: "0", JELLY: "1", f"{JELLY}1": "1", f"{JELLY}2": "2"}
+            rows = split_rows(values["floor"])
+            if digits.keys() >= set().union(*rows):
+                del values["floor"]
+                values[JELLY] = "\n".join(write_grid([[digits[t] for t in row] for row in rows]))
+            else:
+                values[JELLY] = None
+        return values
+
+    def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
+        for key, cell in changes:
+            if cell and cell == getattr(self._level.thing_at(key, cell), "corner", cell):
+                yield key, cell
+
+    def _before_and_after(
+        self, key: str, cell: Cell, changes: Changes
+    ) -> tuple[Thing | None, Thing | None]:
+        text, catalog, new = changes[key, cell].lower(), self.rules.layout.catalog, None
+        if text not in (BARE, HOLE):
+            is_board = key == "board"
+            token = (
+                read_piece(text, catalog, key)
+                if is_board
+                else read_element(text, key, catalog, key)
+            )
+            new = Thing(token.element, cell, token.layers) if token.element else None
+        return self._level.thing_at(key, cell), new
+
+    def _verb(self, key: str, cell: Cell, changes: Changes) -> str:
+        old, new = self._before_and_after(key, cell, changes)
+        if old and new:
+            unit = "move" if old.element.fuse else "layer"
+            amount = _so_many(abs(new.layers - old.layers), unit)
+            verb = f"add {amount} to" if new.layers > old.layers else f"take {amount} off"
+            return f"{verb} the {_name(old)}"
+        if new:
+            return f"put {_name(new)}" + (f" of {new.layers} layers" if new.layers > 1 else "")
+        if old:
+            return f"remove the {_name(old)}"
+        return "close the board" if changes[key, cell] == HOLE else "open the board"
+
+    def _moves(self, key: str, labels: dict[Cell, str], changes: Changes) -> Iterator[str]:
+        """What is removed, and put in the next row, has moved. This takes those out of `labels`."""
+        for down, way in ((-1, "up"), (1, "down")):
+            moved: dict[str, list[Cell]] = {}
+            for cell in sorted(labels):
+                if cell in labels and (goal := (cell[0] + down, cell[1])) in labels:
+                    old, stays = self._before_and_after(key, cell, changes)
+                    was_there, new = self._before_and_after(key, goal, changes)
+                    if (
+                        old
+                        and not (stays or was_there)
+                        and new == Thing(old.element, goal, old.layers)
+                    ):
+                        moved.setdefault(_name(old), []).append(cell)
+                        del labels[cell], labels[goal]
+            for name, cells in moved.items():
+                yield f"move the {name} at {in_a_list(cells)} {way} a row"
+
+    def _of_number(self, key: str, new: Any) -> str:
+        path = key.replace("_", " ").split(".")
+        old = self.rules.value_of(key.split("."))
+        if key == "color_weights":
+            letter, factor = self._weight_change(new)
+            return f"make color {letter} {factor:.3g} times as likely"
+        what = {
+            "move limit": "allow {:,} moves",
+            "colors": "use {:,} colors",
+            "elements": f"give every {path[-2 if path[1:] else 0]} {{:,}} layers",
+            "score": "ask for {:,} points",
+            "collect": f"ask for {{:,}} of color {path[-1]}",
+            "clear": f"ask for {{:,}} {path[-1]}",
+            "hits": f"ask for {{:,}} hits on {path[-1]}",
+            "fire": f"ask for {{:,}} {path[-1]} fired",
+            "pairs": f"ask for {{:,}} swaps of {path[-1]}",
+        }[path[1] if path[0] == "goals" else path[0]]
+        return f"{what.format(new)}, not {old if old == 'all' else format(old, ',')}"
+
+    def _weight_change(self, weights: Sequence[float]) -> tuple[str, float]:
+        pairs = enumerate(zip(self.rules.weights, weights, strict=True))
+        return next((chr(ord("a") + n), new / old) for n, (old, new) in pairs if new != old)
+
+
+def _name(thing: Thing) -> str:
+    return thing.element.name.replace("_", " ")
+
+
+def _so_many(count: int, unit: str) -> str:
+    return f"a {unit}" if count == 1 else f"{count} {unit}s"

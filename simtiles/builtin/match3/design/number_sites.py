@@ -1,0 +1,78 @@
+"""The edits of a level's numbers: goals, odds, the move limit, and layers that a kind shares."""
+
+from collections.abc import Iterator, Mapping
+from math import ceil
+
+from simtiles.builtin.match3.design.grids import Grids, grid_of, has_layers
+from simtiles.builtin.match3.level.elements import MAX_LAYERS
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.editing import EASIER, HARDER, Site, number_sites
+
+# The least that a weight is multiplied by, the most, and the step, in hundredths.
+_RAREST, _COMMONEST, _WEIGHT_STEP = 40, 250, 5
+
+
+def goal_counts(rules: Match3Rules) -> dict[str, int]:
+    """By dotted key. For "all", how many there are."""
+    if not (goals := rules.goals):
+        return {}
+    counts = {"goals.score": goals.score}
+    for kind in ("collect", "clear", "hits", "fire", "pairs"):
+        for name, count in getattr(goals, kind).items():
+            there = len(rules.layout.pieces(name)) if count == "all" else count
+            counts[f"goals.{kind}.{name}"] = there
+    return {key: count for key, count in counts.items() if count}
+
+
+def goals(rules: Match3Rules) -> Iterator[Site]:
+    counts = goal_counts(rules)
+    are_all = {key for key in counts if rules.value_of(key.split(".")) == "all"}
+    for key, count in counts.items():
+        most = count if key in are_all else max(3 * count, count + 4)
+        yield from number_sites(key, key, count, ceil(count / 4), most, HARDER)
+    if len(together := [key for key in counts if key not in are_all]) > 1:
+        for way, percents in ((EASIER, range(98, 24, -2)), (HARDER, range(102, 250, 2))):
+            steps = {tuple(ceil(counts[key] * p / 100 - 0.5) for key in together) for p in percents}
+            changes = [
+                {(k, None): n for k, n in zip(together, step, strict=True) if 0 < n != counts[k]}
+                for step in sorted(steps, reverse=way == EASIER)
+            ]
+            if changes := [each for each in changes if each]:
+                yield Site("all goals", way, changes)
+
+
+def moves(rules: Match3Rules) -> Iterator[Site]:
+    if limit := rules.move_limit:
+        yield from number_sites("moves", "move_limit", limit, ceil(limit / 4), 3 * limit, EASIER)
+
+
+def odds(rules: Match3Rules) -> Iterator[Site]:
+    if rules.color_weights is None:
+        yield from number_sites("colors", "colors", rules.colors, min(4, rules.colors), 8, HARDER)
+    wanted = [*(rules.goals.collect if rules.goals else ()), rules.dealt[0]]
+    for letter in dict.fromkeys(letter for letter in wanted if letter in rules.dealt):
+        place = ord(letter) - ord("a")
+        for way, percents in (
+            (EASIER, range(100 + _WEIGHT_STEP, _COMMONEST + 1, _WEIGHT_STEP)),
+            (HARDER, range(100 - _WEIGHT_STEP, _RAREST - 1, -_WEIGHT_STEP)),
+        ):
+            scaled = (
+                [round(w * p / 100, 4) if n == place else w for n, w in enumerate(rules.weights)]
+                for p in percents
+            )
+            yield Site(f"odds of {letter}", way, [{("color_weights", None): w} for w in scaled])
+
+
+def shared_layers(grids: Grids, most_layers: Mapping[str, int]) -> Iterator[Site]:
+    """Where all of a kind have the many layers that it declares, the declaration can change."""
+    for name, element in grids.layout.elements.items():
+        tokens = [grids.token(grid_of(element), cell) for cell in grids.layout.placed(name)]
+        is_counter = "collect" in element.hit_by
+        if not (tokens and has_layers(element) and (element.layers >= 3 or is_counter)):
+            continue
+        if not any(token[-1].isdigit() for token in tokens):
+            now = element.layers
+            most = min(3 * now, MAX_LAYERS) if is_counter else most_layers.get(name, now)
+            more_is = EASIER if element.fuse else HARDER
+            key = f"elements.{name}.layers"
+            yield from number_sites(f"all layers of {name}", key, now, 1, max(most, now), more_is)

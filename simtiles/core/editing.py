@@ -1,0 +1,134 @@
+"""How a game's levels can be changed. `suggest` knows only this, and finds out the rest by play."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+from simtiles.core.batch import Array
+from simtiles.core.text import Cell, Grid, write_cell, write_grid
+
+EASIER, EITHER, HARDER = -1, 0, 1
+_MOST_STEPS = 60
+# In cells. A number that changes by a quarter weighs as much as four cells.
+_SIZE_OF_A_NUMBER, _SIZE_OF_DOUBLING = 1, 12
+
+# A cell of the grid under a key, or with None the value of a dotted key.
+Place: TypeAlias = tuple[str, Cell | None]
+Changes: TypeAlias = Mapping[Place, Any]
+
+
+@dataclass(frozen=True)
+class Site:
+    """Somewhere that a level can be changed, such as a blocker and its mirror image."""
+
+    family: str  # sites of one family read as one idea, such as "layers of crate"
+    way: int  # what it probably does to the level
+    steps: Sequence[Changes]  # each is the whole change so far, and goes further than the last
+    promise: float = 0  # by the heat maps; the most promising of a family are tried first
+
+    @property
+    def is_number(self) -> bool:
+        return all(cell is None for _, cell in self.steps[0])
+
+
+class Editor(ABC):
+    """The edits of one level."""
+
+    KINDS: ClassVar[tuple[str, ...]]  # the words that --edit takes
+    USUAL: ClassVar[tuple[str, ...]]
+
+    def __init__(self, rules: Any, style: Any) -> None:
+        self.rules, self.style = rules, style
+        self.grids: dict[str, Grid] = {}
+
+    @staticmethod
+    def style_of(pack: Sequence[Any]) -> Any:
+        """What edits should keep to, given the rules of all levels. It is plain JSON."""
+        return None
+
+    @abstractmethod
+    def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterable[Site]: ...
+
+    @abstractmethod
+    def clauses(self, changes: Changes) -> Iterable[str]:
+        """The changes in words, each starting with a verb in lower case."""
+
+    def keeps_its_idea(self, edited: Any) -> bool:
+        return True
+
+    def size(self, changes: Changes) -> float:
+        """How much a designer would feel that the level has changed, in cells."""
+        numbers = [(key, new) for (key, cell), new in changes.items() if cell is None]
+        return len(self.cells(changes)) + sum(self.size_of_number(*each) for each in numbers)
+
+    def size_of_number(self, key: str, new: Any) -> float:
+        return size_of_change(self.rules.value_of(key.split(".")), new)
+
+    def cells(self, changes: Changes) -> set[Cell]:
+        return {cell for _, cell in changes if cell is not None}
+
+    def values(self, changes: Changes) -> dict[str, Any]:
+        """By dotted key, to be laid over the level's rules."""
+        grids = {key: [list(row) for row in self.grids[key]] for key, cell in changes if cell}
+        for (key, cell), token in changes.items():
+            if cell:
+                grids[key][cell[0]][cell[1]] = token
+        values = {key: value for (key, cell), value in changes.items() if cell is None}
+        return values | {key: "\n".join(write_grid(grid)) for key, grid in grids.items()}
+
+    @staticmethod
+    def as_typed(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
+        """The values for a file that has the keys `typed`. None removes a key."""
+        return dict(values)
+
+    def sentence(self, changes: Changes) -> str:
+        text = "; ".join(self.clauses(changes)) or "leave it as it is"
+        return text[0].upper() + text[1:]
+
+
+class Drafter(ABC):
+    """Invents levels in the style of a pack, given its levels' rules."""
+
+    def __init__(self, pack: Sequence[Any]) -> None:
+        self.pack = pack
+
+    @abstractmethod
+    def drafts(self, number: int, seed: int) -> Iterator[dict[str, Any] | None]:
+        """Endless tries at new level `number`: rules, which may not be valid, or None."""
+
+    @staticmethod
+    @abstractmethod
+    def contents(rules: Any, with_layers: bool) -> Grid:
+        """Each cell as one word: "" for a plain tile, and "#" for no cell."""
+
+
+def size_of_change(old: float, new: float) -> float:
+    return _SIZE_OF_A_NUMBER + _SIZE_OF_DOUBLING * abs(new - old) / max(old, 1)
+
+
+def number_sites(
+    family: str, key: str, now: int, least: int, most: int, more_is: int
+) -> Iterator[Site]:
+    """A whole number's way down and its way up."""
+    for way, end in ((-more_is, least), (more_is, most)):
+        sign, span = (1 if end > now else -1), abs(end - now)
+        stride = max(span // _MOST_STEPS, 1)
+        if stride > 10:  # a score reads better as a round number
+            stride = round(stride, 1 - len(str(stride)))
+        if least <= now <= most and span:
+            values = range(now + sign * stride, end + sign, sign * stride)
+            yield Site(family, way, [{(key, None): value} for value in values])
+
+
+def grouped(cells: Iterable[Cell], label: Callable[[Cell], str]) -> Iterator[str]:
+    """A clause for each label that some cells share, as "LABEL at 6,1 and 6,7"."""
+    groups: dict[str, list[Cell]] = {}
+    for cell in sorted(cells):
+        groups.setdefault(label(cell), []).append(cell)
+    return (f"{words} at {in_a_list(own)}" for words, own in groups.items() if words)
+
+
+def in_a_list(cells: Iterable[Cell]) -> str:
+    *others, last = map(write_cell, sorted(cells))
+    return f"{', '.join(others)} and {last}" if others else last

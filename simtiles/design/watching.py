@@ -1,0 +1,133 @@
+"""What an edit did to a level, told at once and then more sharply."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from simtiles.core.batch import Json
+from simtiles.core.game import RANDOM_BOT
+from simtiles.core.text import fold_name
+from simtiles.play.chunk import Chunk, Played
+from simtiles.play.in_memory import joined, play_chunks
+from simtiles.play.pool import Pool
+from simtiles.scenario.fingerprint import fingerprint
+from simtiles.scenario.metrics import Metric, applies, headline
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.stats.difference import Difference, difference
+from simtiles.stats.estimate import estimate
+from simtiles.stats.intervals import Estimate
+from simtiles.store.parts import numbers_of
+from simtiles.store.sample import SetupSample
+
+_FIRST_GAMES, _GROWTH, _MOST_GAMES = 200, 8, 100_000
+_MOST_KEPT = 8  # setups whose games are held, since a designer works on a few levels at a time
+
+
+@dataclass(frozen=True)
+class Change:
+    level: str
+    bot: str
+    metric: Metric
+    games: int
+    is_final: bool
+    after: Estimate
+    difference: Difference | None  # None for a new level
+    concerns: list[str] = field(default_factory=list)  # likely mistakes that the edit brought
+
+    @property
+    def figures(self) -> Json:
+        after, moved = self.after, self.difference
+        found: Json = {"level": self.level, "bot": self.bot, "metric": self.metric.name}
+        found |= {"games": self.games, "final": self.is_final, "concerns": self.concerns}
+        found |= {"after": after.mean, "low": after.low, "high": after.high}
+        if moved:
+            low, high = moved.interval()
+            found |= {"before": moved.base.mean, "diff_low": low, "diff_high": high}
+        return found
+
+
+@dataclass(frozen=True)
+class _Version:
+    """It holds no scenario, or each level could keep another copy of the pack in memory."""
+
+    setup: Setup
+    key: str
+    seed: int
+    max_moves: int
+    games: int
+
+
+class Tracker:
+    """Follows one bot under the first variant: the first bot that tries to win."""
+
+    def __init__(self, scenario: Scenario, pool: Pool) -> None:
+        self._pool = pool
+        self._versions = _versions(scenario)
+        self._waiting: dict[str, _Version | None] = {}  # by level, what it is compared with
+        self._played: dict[str, Played] = {}
+
+    def warm_up(self) -> None:
+        """So that the first save does not wait for kernels or imports."""
+        versions = {each.setup.kernels: each for each in self._versions.values()}
+        for version in versions.values():
+            metric, (sample,) = headline([version.setup])[0], self._samples([version], 16)
+            difference(metric, sample, sample, paired=True)
+
+    def update(self, scenario: Scenario, is_whole: bool) -> bool:
+        """Take in levels that were read again. Says whether any plays other games now."""
+        versions, changed = _versions(scenario), False
+        for level, version in versions.items():
+            if (before := self._versions.get(level)) is None or before.key != version.key:
+                self._waiting[level], changed = before, True
+        self._versions = versions if is_whole else self._versions | versions
+        self._waiting = {k: v for k, v in self._waiting.items() if k in self._versions}
+        return changed
+
+    def changes(self, is_outdated: Callable[[], bool]) -> Iterator[Change]:
+        """Each waiting level, on ever more games, until they are done or another save comes."""
+        games = _FIRST_GAMES
+        while self._waiting:
+            for level in list(self._waiting):
+                if is_outdated():
+                    return
+                change = self._change(self._versions[level], self._waiting[level], games)
+                if change.is_final:
+                    del self._waiting[level]
+                yield change
+            games *= _GROWTH
+
+    def _change(self, new: _Version, old: _Version | None, games: int) -> Change:
+        setup, most = new.setup, min(new.games, _MOST_GAMES)
+        metric, concerns = headline([setup])[0], setup.game.concerns(setup.rules)
+        if old:
+            concerns = [c for c in concerns if c not in old.setup.game.concerns(old.setup.rules)]
+        both = [new, old] if old and applies(metric, old.setup) else [new]
+        after, *before = self._samples(both, count := min(games, most))
+        is_paired = new.seed == both[-1].seed
+        moved = difference(metric, before[0], after, is_paired) if before else None
+        figures = (count, count == most, estimate(metric, after), moved)
+        return Change(setup.level, setup.bot, metric, *figures, concerns * (games == _FIRST_GAMES))
+
+    def _samples(self, versions: list[_Version], games: int) -> list[SetupSample]:
+        samples = []
+        for version in versions:
+            key = version.key
+            parts = [self._played.pop(key)] if key in self._played else []
+            if (start := sum(map(len, parts))) < games:
+                chunk = Chunk(version.setup, version.seed, version.max_moves, start, games)
+                parts += play_chunks(self._pool, [chunk], "Playing")
+            self._played[key] = played = joined(parts)  # the newest goes last
+            first = {name: column[:games] for name, column in played.columns.items()}
+            samples.append(SetupSample(version.setup, numbers_of(version.setup, first).__getitem__))
+        self._played = dict(list(self._played.items())[-_MOST_KEPT:])
+        return samples
+
+
+def _versions(scenario: Scenario) -> dict[str, _Version]:
+    versions = {}
+    for level in scenario.names("level"):
+        setups = scenario.by_level[fold_name(level)]
+        setup = next((s for s in setups if s.kind != RANDOM_BOT), setups[0]).rests_on[0]
+        versions[level] = _Version(
+            setup, fingerprint(scenario, setup), scenario.seed, scenario.max_moves, scenario.games
+        )
+    return versions
