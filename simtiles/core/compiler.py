@@ -2,6 +2,7 @@
 
 import gc
 from functools import cache
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
@@ -62,6 +63,7 @@ _remember(cpu_target.target_context, "get_abi_sizeof")
 
 def compile_unit(unit: Unit) -> tuple[bytes, list[Unit]]:
     """Its object file, and the shared routines that it calls."""
+    import_module(unit.module)  # first, since it may define natives of its own
     declare_natives()
     # Compiling makes millions of objects that stay, which the collector would visit in vain.
     was_collecting = gc.isenabled()

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, ClassVar, TypeAlias
 
 from simtiles.core.batch import Array
@@ -130,5 +131,10 @@ def grouped(cells: Iterable[Cell], label: Callable[[Cell], str]) -> Iterator[str
 
 
 def in_a_list(cells: Iterable[Cell]) -> str:
-    *others, last = map(write_cell, sorted(cells))
+    """As "5,0 to 5,4, 6,1 and 6,7"."""
+    parts = []
+    for _, run in groupby(enumerate(sorted(cells)), lambda at: (at[1][0], at[1][1] - at[0])):
+        names = [write_cell(cell) for _, cell in run]
+        parts += [f"{names[0]} to {names[-1]}"] if names[2:] else names
+    *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last

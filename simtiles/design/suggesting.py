@@ -55,10 +55,11 @@ def suggestions_for(brief: Brief, pool: Pool) -> Json:
     fresh = Trials(replace(scenario, seed=fresh_seed(scenario.seed)), editor, brief.targets, pool)
     fresh.play([NO_EDIT, *edits], scenario.games)
     found = [_confirmed(edit, searched, fresh) for edit in edits]
+    found.sort(key=lambda each: STATUSES.index(each["status"]) * (each["status"] not in MET))
     return {
         "level": brief.level,
         "sites": len(refiner.sites),
-        "suggestions": sorted(found, key=lambda each: each["status"] not in MET),
+        "suggestions": found[:1] + [each for each in found[1:] if each["status"] != "missed"],
         "games": searched.games + fresh.games,
         "moves": searched.moves + fresh.moves,
     }

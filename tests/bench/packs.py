@@ -1,4 +1,4 @@
-"""Thousands of levels and many cores, beside the first release: `python -m tests.bench.packs`.
+"""Thousands of levels and many cores, beside the last release: `python -m tests.bench.packs`.
 
 It takes `PART...` as `tests.bench.release` does, and exits 1 if a target is missed.
 """

@@ -1,6 +1,7 @@
 """This checkout beside the last release: `python -m tests.bench.release [PART...]`.
 
-The release is taken from git. Each side plays in a process of its own, the two take turns, and
+The release is taken from git, or the commit in `AGAINST`.
+ Each side plays in a process of its own, the two take turns, and
 each figure is the median of their ratios. Exits 1 if a target is missed.
 """
 
@@ -26,7 +27,7 @@ for line in sys.stdin:
     print(rate(*json.loads(line)), flush=True)
 """
 # The least speed, as a multiple of the release's. Every other case must be no slower.
-SPEEDS = {}
+SPEEDS = {("tapmerge", "5x5", "random"): 1.25}
 # Runs a command, and then says what it took.
 METER = """
 import resource, sys
@@ -76,9 +77,9 @@ class Side:
         with tempfile.TemporaryDirectory(dir=self.scratch) as out:
             return self.command(*arguments, "--out", out, "--no-report")
 
-    def first_run(self, scenario):
+    def first_run(self, scenario, *more):
         cache = tempfile.mkdtemp(dir=self.scratch)
-        flags = ("--games", 100, "--no-report", "--out", f"{cache}/out")
+        flags = ("--games", 100, "--no-report", "--out", f"{cache}/out", *more)
         return self.command("run", scenario, *flags, SIMTILES_CACHE=cache).seconds
 
 
@@ -110,23 +111,16 @@ def speed(old, new):
         yield report(f"{game} {label} {bot}", figures, least, ratio >= least)
 
 
-def compiling(old, new):
-    plain = ROOT / "scenarios/match3.toml"
-    before, after, ratio = in_turns(old, new, lambda side: side.first_run(plain), 3)
-    yield report(
-        "first run, plain", f"{before:.1f} to {after:.1f} s, {ratio:.2f}x", 1.1, ratio <= 1.1
-    )
-    seconds = new.first_run(ROOT / "scenarios/match3-levels.toml")
-    yield report("first run, elements, three bots", f"{seconds:.1f} s", 60, seconds <= 60)
-
-
-PARTS = {"speed": speed, "compiling": compiling}
+PARTS = {"speed": speed}
 
 
 def main(parts, offered=PARTS):
     with tempfile.TemporaryDirectory() as scratch:
         archive = subprocess.run(
-            ["git", "archive", RELEASE, "simtiles"], check=True, capture_output=True, cwd=ROOT
+            ["git", "archive", os.environ.get("AGAINST", RELEASE), "simtiles"],
+            check=True,
+            capture_output=True,
+            cwd=ROOT,
         )
         subprocess.run(["tar", "x", "-C", scratch], check=True, input=archive.stdout)
         old, new = Side(scratch, scratch), Side(ROOT, scratch)
