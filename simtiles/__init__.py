@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from simtiles.api.calibrate import calibrate
     from simtiles.api.check import check
     from simtiles.api.compare import compare
+    from simtiles.api.deals import deals
     from simtiles.api.games import games
     from simtiles.api.generate import generate
+    from simtiles.api.journey import journey
     from simtiles.api.measure import measure
     from simtiles.api.replay import replay
     from simtiles.api.run import run
@@ -35,8 +37,10 @@ __all__ = [
     "calibrate",
     "check",
     "compare",
+    "deals",
     "games",
     "generate",
+    "journey",
     "load",
     "measure",
     "open_run",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, Unpack
 
 from simtiles.api.aiming import find_targets
+from simtiles.api.journey import check_journeys
 from simtiles.api.options import (
     Options,
     open_pool,
@@ -22,6 +23,7 @@ from simtiles.balance.coverage import refuse_idle_checks, unguarded_notes
 from simtiles.balance.results import Result
 from simtiles.balance.unchanged import left_to_play
 from simtiles.core.errors import InputError
+from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.load import unfiltered
 from simtiles.scenario.model import BASE, Scenario
 from simtiles.scenario.source import ScenarioLike
@@ -90,10 +92,14 @@ def check_loaded(
     refuse_idle_checks(whole, loaded, stored, saving=save_baseline is not None)
     if save_baseline:  # so that a file which cannot be added to is refused before any game
         entries_to_keep(Path(save_baseline), stored, loaded, whole)
-    gate = Gate(loaded, whole, stored, missing == "fail")
     left = _left_to_play(loaded, stored, options, folder)
 
     with open_pool(options) as pool:
+        is_whole = not (loaded.source and any(loaded.source.only.values()))
+        of_journeys, journeys = (
+            check_journeys(loaded, stored, bool(save_baseline), pool) if is_whole else ([], None)
+        )
+        gate = Gate(loaded, whole, stored, missing == "fail", of_journeys)
         summaries: Summaries = {}
         if left:
             finished = produce_run(left, pool, options, gate=gate)
@@ -107,7 +113,15 @@ def check_loaded(
             with saving(path := Path(save_baseline)):
                 kept = entries_to_keep(path, stored, loaded, whole)
                 entries = [*kept, *(stored.by_key[key] for key in answered if stored)]
-                write_baseline(path, judged, summaries, results, entries, whole)
+                if journeys is None:
+                    before = read_baseline(path, loaded) if path.is_file() else stored
+                    journeys = before.journeys if before else []
+                own = [
+                    result
+                    for result in results
+                    if result.bot != JOURNEY or ":" not in result.metric
+                ]
+                write_baseline(path, judged, summaries, own, entries, whole, journeys)
             if kept:
                 pool.watcher.say(
                     f"{save_baseline} keeps {len(kept):,} entries that were not played."
@@ -118,6 +132,8 @@ def check_loaded(
             return produce_run(loaded, pool, options, gate=gate).run
 
     notes = stored.differences(loaded, whole) if stored else []
+    if not is_whole and loaded.source and loaded.source.journey_checks:
+        notes.append("Journeys' checks were not judged, since a journey needs the whole scenario.")
     digests = {key: entry.digest for key, entry in stored.by_key.items()} if stored else {}
     changed = {s for s, own in summaries.items() if digests.get(s.key, own.digest) != own.digest}
     notes += unguarded_notes(loaded, {(r.level, r.variant, r.bot) for r in results}, changed)

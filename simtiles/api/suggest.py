@@ -28,8 +28,8 @@ from simtiles.core.errors import InputError
 from simtiles.core.text import Cell, fold_name, read_cell
 from simtiles.design.sharing import search_all
 from simtiles.design.suggesting import Brief
-from simtiles.design.trials import with_values
 from simtiles.play.pool import Pool
+from simtiles.scenario.layers import with_values
 from simtiles.scenario.load import level_alone, level_rules
 from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.scenario.source import ScenarioLike, source_of

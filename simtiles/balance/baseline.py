@@ -25,7 +25,6 @@ from simtiles.scenario.files import read_text
 from simtiles.scenario.fingerprint import fingerprint, is_self_contained
 from simtiles.scenario.model import BASE, Scenario, Setup, bot_settings
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
-from simtiles.stats.summary import Summary
 from simtiles.stats.tables import Summaries
 from simtiles.store.files import checksum, to_json, write_file
 
@@ -112,6 +111,7 @@ class Baseline(BaseModel):
     seed: int
     games: int
     entries: list[Entry]
+    journeys: list[Entry] = []  # the figures that journeys' checks name
 
     @cached_property
     def by_key(self) -> dict[tuple[str, str, str], Entry]:
@@ -160,7 +160,8 @@ def read_baseline(path: Path, scenario: Scenario) -> Baseline:
         raise InputError(
             f"{path}: not a baseline that this simtiles can read; write one with --save-baseline"
         ) from None
-    for entry, written in zip(baseline.entries, stored["entries"], strict=True):
+    as_written = stored["entries"] + stored.get("journeys", [])
+    for entry, written in zip(baseline.entries + baseline.journeys, as_written, strict=True):
         sealed = baseline.format != 1 or "checksum" in written
         if sealed and written.get("checksum") != _checksum(written):
             raise InputError(
@@ -207,6 +208,7 @@ def save_baseline(
     results: Sequence[Result],
     kept: Sequence[Entry],
     whole: Scenario,
+    journeys: Sequence[Entry],
 ) -> None:
     """One line for each estimate and nothing that varies by machine, so that diffs are readable.
 
@@ -229,16 +231,27 @@ def save_baseline(
         entry["inputs"] = inputs_of(scenario, setup)
         if setup.key in paired and (base := scenario.base_of(setup)):
             entry |= {"base_inputs": inputs_of(scenario, base), "against_base": paired[setup.key]}
-        entries[setup.key] = entry | {"metrics": {m: _stored(summary, m) for m in summary.metrics}}
+        entries[setup.key] = entry | {
+            "metrics": {m: stored_estimate(*summary.estimates(m)) for m in summary.metrics}
+        }
     order = {key: place for place, key in enumerate(whole.by_key)}
+    lists = {
+        "entries": [entries[key] for key in sorted(entries, key=lambda k: order.get(k, len(order)))]
+    }
+    if journeys:
+        lists["journeys"] = [entry.model_dump(exclude_unset=True) for entry in journeys]
+    parts = [f'  "{name}": [\n{_blocks(own)}\n  ]' for name, own in lists.items()]
+    write_file(path, "{\n" + ",\n".join([_lines(head, 2), *parts]) + "\n}\n")
+
+
+def _blocks(entries: Sequence[Json]) -> str:
     blocks = []
-    for key in sorted(entries, key=lambda key: order.get(key, len(order))):
-        about = {name: value for name, value in entries[key].items() if name != "metrics"}
-        inner = f'      "metrics": {{\n{_lines(entries[key]["metrics"], 8)}\n      }}'
-        about["checksum"] = _checksum(entries[key])
+    for entry in entries:
+        about = {name: value for name, value in entry.items() if name != "metrics"}
+        inner = f'      "metrics": {{\n{_lines(entry["metrics"], 8)}\n      }}'
+        about["checksum"] = _checksum(entry)
         blocks.append(f"    {{\n{_lines(about, 6)},\n{inner}\n    }}")
-    listed = ",\n".join(blocks)
-    write_file(path, f'{{\n{_lines(head, 2)},\n  "entries": [\n{listed}\n  ]\n}}\n')
+    return ",\n".join(blocks)
 
 
 def _lines(fields: Json, indent: int) -> str:
@@ -250,8 +263,7 @@ def _rounded(number: float) -> float | None:
     return float(f"{number:.8g}") if isfinite(number) else None
 
 
-def _stored(summary: Summary, metric: str) -> Stored:
-    found, wide = summary.estimates(metric)
+def stored_estimate(found: Estimate, wide: Estimate | None = None) -> Stored:
     error = (
         found.sd / sqrt(found.n) if isfinite(found.sd) else found.half_width / z_value(CONFIDENCE)
     )
@@ -259,7 +271,7 @@ def _stored(summary: Summary, metric: str) -> Stored:
     stored: Stored = {"mean": mean, "se": se, "low": low, "high": high, "n": found.n}
     if found.low == 0 and found.reach and (reach := _rounded(found.reach)):
         stored["reach"] = reach
-    if wide.low < found.low or wide.high > found.high:
+    if wide and (wide.low < found.low or wide.high > found.high):
         stored["capped"] = [_rounded(wide.low), _rounded(wide.high)]
     return stored
 

@@ -1,6 +1,6 @@
 """Judging a scenario's checks. An interval wholly inside passes, and wholly outside fails."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from math import inf, isfinite, isnan, sqrt
@@ -16,6 +16,7 @@ from simtiles.balance.results import (
     MISSING,
     UNLOADED,
     Result,
+    allowed_changes,
     change_bounds,
     range_bounds,
 )
@@ -58,6 +59,7 @@ class Gate:
     whole: Scenario  # the same, before it was narrowed to some levels, variants or bots
     baseline: Baseline | None = None
     strict: bool = False  # what escapes its checks fails
+    of_journeys: Sequence[Result] = ()  # judged already
 
 
 def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list[Result]:
@@ -90,10 +92,12 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
             results.append(result)
     for place, result in zip(paired, analyze(pool, list(paired.values())), strict=True):
         results[place] = result
-    if entries and not any(check.against == "baseline" for check in gate.whole.checks):
+    written = [*gate.whole.checks, *gate.of_journeys]
+    if entries and not any(each.against == "baseline" for each in written):
         known = sum(setup.key in entries for setup in gate.whole.setups)
         for setup in scenario.setups:
             results += _judge_all(setup, figures[setup.key], entries.get(setup.key), known)
+    results += gate.of_journeys
     results += _escapes(gate, {(r.level, r.variant, r.bot) for r in results if r.reason == LACKING})
     return [
         replace(r, status="fail") if gate.strict and r.reason in MISSING else r for r in results
@@ -168,14 +172,11 @@ def _judge_change(
 ) -> Result:
     if change.identical:
         wide, base_wide = change.value, change.base
-    tests = []
-    for sign, limit in ((-1, check.max_drop), (1, check.max_rise)):
-        if limit is not None:
-            factor = 1 + sign * float(limit[:-1]) / 100 if isinstance(limit, str) else 1.0
-            edge = 0 if isinstance(limit, str) else sign * limit
-            allowed = Bounds(most=edge) if sign > 0 else Bounds(least=edge)
-            fixed = change.base if check.against != BASE and not change.identical else None
-            tests.append(_Test(allowed, *_changes(change, factor, base_wide, wide), fixed))
+    fixed = change.base if check.against != BASE and not change.identical else None
+    tests = [
+        _Test(allowed, *_changes(change, factor, base_wide, wide), fixed)
+        for allowed, factor in allowed_changes(check)
+    ]
     low, high = change.interval()
     result = replace(
         result, against=check.against, base=change.base.mean, diff_low=low, diff_high=high

@@ -7,7 +7,7 @@ from simtiles.balance.baseline import Baseline
 from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
-from simtiles.scenario.metrics import Metric, applies, parse_metric
+from simtiles.scenario.metrics import Metric, applies, parse_metric, placed_checks
 from simtiles.scenario.model import BASE, KEYS, PlayersSetup, Scenario, Setup
 from simtiles.scenario.players import PLAYERS
 from simtiles.scenario.schema import Check
@@ -69,13 +69,14 @@ def refuse_idle_checks(
     whole: Scenario, narrowed: Scenario, baseline: Baseline | None, saving: bool
 ) -> None:
     """A check that could never fail is a mistake, and is refused before any game is played."""
-    if not (whole.checks or baseline or saving):
+    has_more = bool(baseline or saving or (whole.source and whole.source.journey_checks))
+    if not (whole.checks or has_more):
         raise InputError(f"{whole.where}: checks: there are none; add a [[checks]] table")
     entries = baseline.by_key if baseline else {}
     if baseline and not entries.keys() & whole.by_key.keys():
         raise InputError("--baseline: it shares no level, variant and bot with this scenario")
-    for number, check in enumerate(whole.checks, 1):
-        where, metric = f"{whole.where}: checks[{number}]", parse_metric(check.metric, whole.game)
+    for where, check in placed_checks(whole):
+        metric = parse_metric(check.metric, whole.game)
         if check.against == BASE and len(whole.names("variant")) == 1:
             raise InputError(f"{where}.against: there is no variant to compare with base; add one")
         if not (setups := covered(check, metric, whole)):
@@ -96,7 +97,7 @@ def refuse_idle_checks(
             )
     metrics = ((check, parse_metric(check.metric, whole.game)) for check in whole.checks)
     left = any(covered(*pair, narrowed) or lost(*pair, narrowed, None) for pair in metrics)
-    if not (left or baseline or saving):
+    if not (left or baseline or saving or (has_more and len(narrowed.setups) == len(whole.setups))):
         raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")
 
 

@@ -1,10 +1,12 @@
 """What a check came to, for one setup."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
 from typing import Literal, cast
 
 from simtiles.scenario.schema import Check
+from simtiles.stats.bounds import Bounds
 from simtiles.store.manifest import StoredResult
 
 EVERY_METRIC = "every metric"
@@ -50,3 +52,12 @@ def change_bounds(check: Check) -> str:
         if limit is not None
     )
     return f"{limits} from {check.against}"
+
+
+def allowed_changes(check: Check) -> Iterator[tuple[Bounds, float]]:
+    """For each of its limits: the bounds on value - factor * base, and that factor."""
+    for sign, limit in ((-1, check.max_drop), (1, check.max_rise)):
+        if limit is not None:
+            factor = 1 + sign * float(limit[:-1]) / 100 if isinstance(limit, str) else 1.0
+            edge = 0 if isinstance(limit, str) else sign * limit
+            yield Bounds(most=edge) if sign > 0 else Bounds(least=edge), factor

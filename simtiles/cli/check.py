@@ -47,7 +47,8 @@ def check(
     loaded, notes = found.scenario, found.notes
     games = (found.played.scenario if found.played else loaded).games
     results = [dict(vars(result)) for result in found.results]
-    is_needed = any(each.against == "baseline" for each in loaded.checks)
+    of_journeys = [each for _, each in loaded.source.journey_checks] if loaded.source else []
+    is_needed = any(each.against == "baseline" for each in (*loaded.checks, *of_journeys))
     given: dict[str, object] = {
         "baseline": baseline or (is_needed and save_baseline),
         "undecided": undecided,

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from simtiles.core.errors import InputError
 from simtiles.core.game import Counter
 from simtiles.core.settings import Bot, Rules
 
@@ -152,6 +153,10 @@ class Batch(ABC):
     @abstractmethod
     def last_round(self) -> Json:
         """What the round before this pause did: `cleared`, `made`, `fired` and the game's own."""
+
+    def written_deal(self) -> Json:
+        """For a game just dealt: rules, such as `board` and `refill_queue`, that deal it again."""
+        raise InputError("--export: this game's deals cannot be written as rules")
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
         """The cell and the color or number of each tile that the last paused step brought."""

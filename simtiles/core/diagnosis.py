@@ -12,6 +12,9 @@ GOAL_MOVES, GOAL_PARTS = 1000, 10_000  # goals are followed for so many moves, i
 GOALS_LEFT = "goals"
 # Wins by the number of extra moves. At 0: the times that a plugin could not play on.
 LATE_WINS = "late_wins"
+# Only for a journey with offers: by game number, the extra moves with which it wins.
+LATE_GAMES = "late_games"
+_NEAR = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,4 +48,10 @@ class Diagnosis:
     # The named mechanics of a level, which a model of players may never have met.
     mechanics: Callable[[Any], Collection[str]] = lambda _: ()
     near_misses: str = ""  # the metric for the losses that nearly won
+    near_miss_column: str = ""  # the flag behind that metric
     leftover_rule: str = ""  # the rule that pays for unused moves
+
+    def is_near_miss(self, games: Mapping[str, Any]) -> Any:
+        if self.near_miss_column:
+            return games[self.near_miss_column] > 0
+        return self.distance(games) <= _NEAR

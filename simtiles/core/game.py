@@ -133,6 +133,9 @@ class Game:
     follower: str = ""  # likewise, what makes a batch follow a log; without one, no `verify`
     editor: str = ""  # likewise, its `Editor`; without one, no `suggest`
     drafter: str = ""  # likewise, its `Drafter`; without one, no `generate`
+    has_moves: bool = True  # False for an engine that only plays whole games
+    # Rules to switch off while a deal is written down, since they would act on it again.
+    after_the_deal: Mapping[str, Any] = field(default_factory=dict)
     usual_bot: str = "greedy"  # the one that a starter file plays beside the random bot
     training: Training | None = None
     staggered: bool = False  # a hexagonal grid, whose short rows are centered

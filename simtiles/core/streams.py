@@ -4,6 +4,8 @@ A stream starts at a hash of (seed, game index, purpose). Game i so gets the sam
 every variant and bot, and different seeds share no games.
 """
 
+import numpy as np
+
 from simtiles.core.batch import Array
 from simtiles.core.jit import inline
 from simtiles.core.native import shift_right, wrapping_add, wrapping_times
@@ -65,3 +67,18 @@ def skip(streams: Array, purpose: int, draws: int) -> None:
 def uniform(streams: Array, purpose: int) -> float:
     """A number in [0, 1)."""
     return shift_right(draw(streams, purpose), 11) * 2.0**-53
+
+
+def mixed_words(words: Array) -> Array:
+    """For numpy: the draw that follows each of these states, as uint64."""
+    words = words + np.uint64(_GAMMA % 2**64)
+    for shift, factor in ((30, _MIX_1), (27, _MIX_2)):
+        words ^= words >> np.uint64(shift)
+        words *= np.uint64(factor % 2**64)
+    return words ^ (words >> np.uint64(31))
+
+
+def coming_draws(state: int, count: int) -> Array:
+    """The upper 32 bits of a stream's next draws, which are what `below` scales."""
+    steps = np.arange(count, dtype=np.uint64) * np.uint64(_GAMMA % 2**64)
+    return (mixed_words(steps + np.uint64(int(state) % 2**64)) >> np.uint64(32)).astype(np.int64)

@@ -12,11 +12,10 @@ from simtiles.core.batch import WON
 from simtiles.core.errors import InputError
 from simtiles.design.distance import Gallery
 from simtiles.design.screening import is_about_wins
-from simtiles.design.trials import with_values
 from simtiles.play.chunk import Chunk
 from simtiles.play.in_memory import play_chunks
 from simtiles.play.pool import Pool
-from simtiles.scenario.layers import Layer, merged
+from simtiles.scenario.layers import Layer, merged, with_values
 from simtiles.scenario.levels import Level
 from simtiles.scenario.load import build
 from simtiles.scenario.model import BASE, Scenario

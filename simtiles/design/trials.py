@@ -12,11 +12,10 @@ from simtiles.balance.search import Reading
 from simtiles.balance.targets import NEAR, Target
 from simtiles.core.batch import Array
 from simtiles.core.editing import Changes, Editor, Place
-from simtiles.core.settings import Rules
 from simtiles.play.chunk import Chunk, Played
 from simtiles.play.in_memory import joined, play_chunks
 from simtiles.play.pool import Pool
-from simtiles.scenario.layers import nest, overlay
+from simtiles.scenario.layers import with_values
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.stats.levels import heat_maps
 from simtiles.store.parts import numbers_of
@@ -37,11 +36,6 @@ def edit_of(changes: Changes) -> Edit:
 
 def changes_of(edit: Edit) -> Changes:
     return {place: list(value) if isinstance(value, tuple) else value for place, value in edit}
-
-
-def with_values(rules: Rules, values: Mapping[str, Any]) -> Rules:
-    """Raises pydantic's ValidationError if they do not fit."""
-    return rules.model_validate(overlay(rules.model_dump(exclude_unset=True), nest(values)))
 
 
 class Trials:

@@ -28,6 +28,7 @@ class Chunk:
     start: int
     stop: int
     heat: bool = False  # whether to measure all that a level's page shows
+    offered_moves: int = 0
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -68,7 +69,7 @@ class Play(Job):
 
     @property
     def is_risky(self) -> bool:
-        return self.chunk.setup.plugin is not None
+        return self.chunk.setup.is_users
 
     def do(self, seconds: float) -> tuple[int, Any]:
         played = play_chunk(self.chunk, seconds)
@@ -95,8 +96,8 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     what is left of a slow chunk goes back to be shared out. Neither changes any result.
     """
     compile_kernels([chunk.setup])
-    kind = SurveyTable if chunk.heat else Table
-    table = kind(chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
+    shape = (chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
+    table = SurveyTable(*shape, chunk.offered_moves) if chunk.heat else Table(*shape)
     names = table.columns
     rows, hashes = np.empty((len(names), len(chunk) + _STAGGER), np.int64), np.zeros(2, np.int64)
     done, size, longest = 0, _FIRST_BATCH, 0
@@ -117,7 +118,8 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
         raise RunError(f"{chunk} left {negative[0]} below 0, which no game's column may be")
     return Played(
         dict(zip(names, narrowed(rows[:, :done]), strict=True)),
-        {name: _sparse(counts) for name, counts in table.histograms(longest).items()},
+        {name: _sparse(counts) for name, counts in table.histograms(longest).items()}
+        | table.by_game(),
         (int(hashes[0]), int(hashes[1])),
     )
 

@@ -152,7 +152,7 @@ class Pool:
         if not chunks:
             return
         total = sum(map(len, chunks))
-        backend = self.expect(len(chunks), total, any(chunk.setup.plugin for chunk in chunks))
+        backend = self.expect(len(chunks), total, any(chunk.setup.is_users for chunk in chunks))
         self.compile(chunk.setup for chunk in chunks)
         self.watcher.stage(doing, total + done, done)
         size = min(self._chunk, max(total // (4 * backend.size), 4096))

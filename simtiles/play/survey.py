@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from simtiles.core.batch import CAPPED, END, MOVES, OUT_OF_MOVES, PLAYING, WON, Array
-from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS_LEFT, LATE_WINS
+from simtiles.core.batch import CAPPED, END, GAME_NUMBER, MOVES, OUT_OF_MOVES, PLAYING, WON, Array
+from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS_LEFT, LATE_GAMES, LATE_WINS
 from simtiles.core.errors import InputError
 from simtiles.play import tally
 from simtiles.play.table import Table
@@ -13,7 +13,7 @@ from simtiles.scenario.model import Setup
 class SurveyTable(Table):
     """Its rows are a plain table's, since each is collected before its game is played on."""
 
-    def __init__(self, setup: Setup, seed: int, max_moves: int, size: int) -> None:
+    def __init__(self, setup: Setup, seed: int, max_moves: int, size: int, offered: int) -> None:
         super().__init__(setup, seed, max_moves, size)
         diagnosis, self._limit = setup.game.diagnosis, setup.limit_to_win
         self.batch.start_heat()
@@ -26,6 +26,7 @@ class SurveyTable(Table):
         self._left = np.zeros((GOAL_MOVES + 1, len(goals), 2, 2), np.int64)
         self._needed_limit = self.batch.word_of(setup.game.needed_limit(setup.rules))
         self._late_wins = np.zeros(EXTRA_MOVES + 1, np.int64)
+        self._offered, self._late_games = offered, [np.zeros((2, 0), np.int64)]
 
     def tally(self) -> None:
         if len(self._goals):
@@ -47,7 +48,7 @@ class SurveyTable(Table):
 
     def _play_on(self, ran_out: Array) -> None:
         words, self.live = self.words, ran_out
-        self.batch.extend(ran_out, EXTRA_MOVES)
+        self.batch.extend(ran_out, max(EXTRA_MOVES, self._offered))
         try:
             while len(self.live):
                 going = (words[self.live, END] == PLAYING) & (
@@ -55,8 +56,11 @@ class SurveyTable(Table):
                 )
                 self.live = self.live[going]
                 self.batch.step(self.live, self.choose(), False)
-            needed = words[ran_out, self._needed_limit][words[ran_out, END] == WON]
-            self._late_wins += np.bincount(needed - self._limit, minlength=EXTRA_MOVES + 1)
+            won = ran_out[words[ran_out, END] == WON]
+            extra = words[won, self._needed_limit] - self._limit
+            self._late_wins += np.bincount(extra[extra <= EXTRA_MOVES], minlength=EXTRA_MOVES + 1)
+            if self._offered:
+                self._late_games.append(np.array([words[won, GAME_NUMBER], extra]))
         except InputError:  # a plugin need not be able to play beyond the limit
             self._late_wins[0] += 1
         self.live = ran_out[:0]
@@ -66,3 +70,6 @@ class SurveyTable(Table):
         heat = {heat.key: sums for heat, sums in self._heat.items()}
         own = {GOALS_LEFT: self._left[: longest + 1], LATE_WINS: self._late_wins}
         return super().histograms(longest) | heat | own
+
+    def by_game(self) -> dict[str, Array]:
+        return {LATE_GAMES: np.hstack(self._late_games)} if self._offered else {}

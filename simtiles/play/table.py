@@ -8,6 +8,7 @@ import numpy as np
 from simtiles.core.batch import COMBO_LIMIT, Array
 from simtiles.core.bins import bin_starts
 from simtiles.core.game import Game
+from simtiles.core.streams import TILES, mixed_words
 from simtiles.play import tally
 from simtiles.play.plugin_bot import PluginBot
 from simtiles.scenario.model import Setup
@@ -43,6 +44,22 @@ class Table:
     def deal(self, first: int, count: int) -> None:
         self.words[:count] = 0
         tally.start_games(self.words, count, self._seed, first)
+        self._open(count)
+
+    def deal_again(self, deals: Array, tries: Array) -> None:
+        """The openings and tiles of the games numbered `deals`, with other chance for each try."""
+        count, streams = len(deals), self.words[: len(deals), :4].view(np.uint64)
+        self.words[:count] = 0
+        for place, deal in enumerate(deals.tolist()):
+            if place and deal == deals[place - 1]:
+                self.words[place] = self.words[place - 1]
+            else:
+                tally.start_games(self.words[place:], 1, self._seed, deal)
+        others = mixed_words(streams ^ mixed_words(tries.astype(np.uint64))[:, None])
+        self._open(count)
+        streams[:, TILES + 1 :] = others[:, TILES + 1 :]
+
+    def _open(self, count: int) -> None:
         self.live = np.arange(count, dtype=np.int64)
         self.batch.deal(self.live)
         self._moves = 0
@@ -86,6 +103,10 @@ class Table:
         """Counts over all games so far, of which none had more than `longest` moves."""
         gauges = self.gauges[: np.searchsorted(bin_starts(), longest, "right")]
         return {"combo": self.combos, "gauge": gauges}
+
+    def by_game(self) -> dict[str, Array]:
+        """What only some games have: a row of their numbers, and a row of values."""
+        return {}
 
     def row(self) -> dict[str, int]:
         """Game 0 as it stands."""

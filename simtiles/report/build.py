@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.play.pool import Pool
-from simtiles.report import rules, sections, tables
+from simtiles.report import rules, sections
 from simtiles.report.boards.vectors import Art
 from simtiles.report.canvas import Canvas, Chart
 from simtiles.report.charts import difficulty
@@ -44,7 +44,7 @@ def write_report(run: Run, pool: Pool, focus: Focus | None = None) -> None:
         "lead": f"Bots played {scenario.games * len(scenario.setups):,} simulated games of "
         f"{scenario.game_name}" + (f": {scenario.games:,} for each of {split}." if split else "."),
         "findings": findings(view),
-        "answer": None if view.study else tables.answer(view),
+        "answer": sections.answer(view),
         "block": view.study.get("block"),
         "colors": canvas.colors,
         "study": study,

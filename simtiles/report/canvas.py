@@ -102,11 +102,12 @@ class Canvas:
         height: float = 1.9,
         wide: bool = False,
         columns: int = 1,
+        same_scale: bool = True,
     ) -> tuple[Figure, list[Axes]]:
         rows = -(-len(titles) // columns)
         size = (8.6 if wide else 5.2, 1.2 + height * max(rows, 1.35 if height < 2.5 else 1))
         figure = Figure(size, dpi=140, layout="constrained")
-        grid = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+        grid = figure.subplots(rows, columns, sharex=True, sharey=same_scale, squeeze=False).ravel()
         for axes, title in zip(grid, titles, strict=False):
             axes.set_title(title)
         for spare in grid[len(titles) :]:

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from simtiles.core.batch import Json
 from simtiles.core.text import Cell
-from simtiles.design.trials import with_values
 from simtiles.report.boards.pictures import opening_scene
 from simtiles.report.boards.vectors import Art
 from simtiles.report.canvas import Canvas
 from simtiles.report.findings import designs
 from simtiles.report.section import Card, Section
 from simtiles.report.view import View
+from simtiles.scenario.layers import with_values
 from simtiles.scenario.model import BASE
 
 

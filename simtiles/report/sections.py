@@ -8,6 +8,9 @@ from simtiles.report.boards.vectors import Art
 from simtiles.report.canvas import Canvas
 from simtiles.report.charts import balance, distributions, players, survival
 from simtiles.report.findings.finding import Finding
+from simtiles.report.journeys import answers, luck_sections
+from simtiles.report.journeys import sections as journey_sections
+from simtiles.report.journeys.reading import JourneyView
 from simtiles.report.section import Section
 from simtiles.report.view import Table, View
 from simtiles.scenario.model import MAIN
@@ -37,12 +40,21 @@ _OF_A_STUDY: dict[str, Sections] = {
     "calibrate": _calibration,
     "suggest": design_sections.suggestions,
     "generate": design_sections.generated,
+    "journey": journey_sections.sections,
+    "deals": luck_sections.sections,
 }
 
 
 def of_the_study(view: View, canvas: Canvas, art: Art) -> list[Section]:
     sections = _OF_A_STUDY.get(view.study.get("kind", ""))
     return list(filter(None, sections(view, canvas, art))) if sections else []
+
+
+def answer(view: View) -> list[Table]:
+    """The small tables under the findings."""
+    if view.study.get("kind") == "journey":
+        return answers.totals(JourneyView(view))
+    return [] if view.study else list(filter(None, [tables.answer(view)]))
 
 
 def of_any_run(view: View, canvas: Canvas) -> list[Section]:

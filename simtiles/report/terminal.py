@@ -15,6 +15,8 @@ from simtiles.balance.outcomes import MET
 from simtiles.core.game import Game
 from simtiles.report import tables
 from simtiles.report.findings import designs, findings
+from simtiles.report.journeys import answers, luck
+from simtiles.report.journeys.reading import JourneyView
 from simtiles.report.to_do import to_do
 from simtiles.report.verdicts import remarks
 from simtiles.report.view import Table, View
@@ -130,7 +132,25 @@ def _show_generated(view: View) -> None:
     _show_findings(view)
 
 
-_OF_A_STUDY = {"suggest": _show_suggestions, "generate": _show_generated}
+def _show_journey(view: View) -> None:
+    for table in answers.totals(JourneyView(view)):
+        show(replace(table, omitted=""))
+    _show_findings(view)
+
+
+def _show_deals(view: View) -> None:
+    show(luck.luck_table(view, 2 * _ROWS))
+    if view.study["confirmed"]:
+        show(luck.confirmed_table(view, _ROWS))
+    _show_findings(view)
+
+
+_OF_A_STUDY = {
+    "suggest": _show_suggestions,
+    "generate": _show_generated,
+    "journey": _show_journey,
+    "deals": _show_deals,
+}
 
 
 def _show_big_pack(view: View) -> None:

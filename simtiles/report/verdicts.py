@@ -9,6 +9,7 @@ from simtiles.balance.results import MISSING, UNLOADED
 from simtiles.report import tables
 from simtiles.report.rendering import render
 from simtiles.report.words import Row, command, some
+from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.model import KEYS, MAIN, Scenario
 from simtiles.scenario.source import source_of
 from simtiles.scenario.values import write_value
@@ -47,7 +48,8 @@ def reproduce(
 ) -> str:
     """The command that plays only what this result rests on. `given` are check's own flags."""
     source, flags = source_of(scenario), list[tuple[str, object]]()
-    if result["reason"] == UNLOADED:  # it cannot be named alone, since nothing would be left
+    # These cannot be named alone: nothing would be left, and a journey needs every level.
+    if result["reason"] == UNLOADED or result["metric"].startswith(f"{JOURNEY}:"):
         flags += [(key, name) for key, names in source.only.items() for name in names]
     else:
         flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]

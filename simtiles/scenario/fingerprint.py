@@ -30,7 +30,7 @@ def fingerprint(scenario: Scenario, setup: Setup) -> str:
         parts += [fingerprint(scenario, source) for source in setup.sources]
     else:
         parts = [build_name(), setup.game_name, setup.game.rules_version]
-        parts += [scenario.seed, scenario.max_moves, scenario.heat]
+        parts += [scenario.seed, scenario.max_moves, scenario.heat, scenario.offered_moves]
         parts += [setup.written_rules, bot_settings(setup)]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 

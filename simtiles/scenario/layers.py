@@ -9,6 +9,7 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import Bot, Rules, note, plain, player_rules
 from simtiles.scenario.files import fold_keys
+from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import validate
 from simtiles.scenario.weights import read_weights
@@ -20,10 +21,11 @@ class Layer:
     rules: Mapping[str, Any] = field(default_factory=dict)
     bots: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by lower-case name
     add: Mapping[str, float] = field(default_factory=dict)  # by dotted key; done after `rules`
+    journey: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Any, prefix: str) -> "Layer":
-        """From a table of rules, which may also hold `bots.NAME.SETTING` and `add`."""
+        """From a table of rules, which may also hold `bots.NAME.SETTING`, `add` and `journey`."""
         rules = fold_keys(table, prefix.rstrip(". :"))
         bots = fold_keys(rules.pop("bots", {}), f"{prefix}bots")
         add = dotted(fold_keys(rules.pop("add", {}), f"{prefix}add"))
@@ -31,14 +33,15 @@ class Layer:
             if type(amount) not in (int, float):
                 raise InputError(f"{prefix}add.{key}: only a number can be added, like 5 or -2")
         settings = {name: fold_keys(bots[name], f"{prefix}bots.{name}") for name in bots}
-        return cls(prefix, rules, settings, add)
+        journey = fold_keys(rules.pop(JOURNEY, {}), f"{prefix}{JOURNEY}")
+        return cls(prefix, rules, settings, add, journey)
 
     def under(self, over: "Layer") -> "Layer":
         """Both as one layer."""
         rules, bots = overlay(self.rules, over.rules), overlay(self.bots, over.bots)
         add = {key: amount for key, amount in self.add.items() if key not in dotted(over.rules)}
         add |= {key: add.get(key, 0) + amount for key, amount in over.add.items()}
-        return Layer(over.prefix, rules, bots, add)
+        return Layer(over.prefix, rules, bots, add, overlay(self.journey, over.journey))
 
     @property
     def changes_rules(self) -> bool:
@@ -146,6 +149,11 @@ def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer)
 def resolve_rules(game: Game, layers: Sequence[Layer]) -> Rules:
     values, places = _merge(layers, game)
     return validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
+
+
+def with_values(rules: Rules, values: Mapping[str, Any]) -> Rules:
+    """Raises pydantic's ValidationError if they do not fit."""
+    return rules.model_validate(overlay(rules.model_dump(exclude_unset=True), nest(values)))
 
 
 def merged(layers: Sequence[Layer], game: Game) -> dict[str, Any]:

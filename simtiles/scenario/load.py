@@ -118,7 +118,11 @@ def build(source: Source) -> Scenario:
     heat = top.levels is not None if top.heat is None else top.heat
     if players:
         _refuse_other_bots(setups, players, f"{source.where}: players")
-    return Scenario(game.name, title, *shape, checks, source.file, source, skipped, heat, players)
+    journeys = top.journey is not None or last.journey or any(v.journey for v in variants.values())
+    offers = [source.journey_under(v).offer for v in source.variants.values() if journeys]
+    offered = max((offer.moves for offer in offers if offer), default=0)
+    rest = (source.file, source, skipped, heat, players, offered)
+    return Scenario(game.name, title, *shape, checks, *rest)
 
 
 def known_checks(checks: Sequence[Check], setups: Sequence[Setup]) -> tuple[Check, ...]:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice
+from itertools import count, islice
 from math import inf, nextafter
 from typing import Any, Literal
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Counter, Derived, Game, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
+from simtiles.scenario.schema import Check
 from simtiles.scenario.values import NUMBER, read_number
 
 Kind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
@@ -168,19 +169,30 @@ def is_known(text: str, game: Game) -> bool:
 
 
 def check_metrics(scenario: Scenario) -> None:
-    for number, check in enumerate(scenario.checks, 1):
-        where = f"{scenario.where}: checks[{number}]"
+    for where, check in placed_checks(scenario):
         try:
             metric = parse_metric(check.metric, scenario.game)
         except InputError as error:
             raise InputError(f"{where}.metric: {error}") from None
-        for key in ("min", "max", "max_drop", "max_rise"):
-            bound = getattr(check, key)
-            if metric.unit == "share" and isinstance(bound, int | float) and bound > 1:
-                raise InputError(
-                    f"{where}.{key}: {metric.name} is a share, from 0 to 1; "
-                    f"for {bound:g}% write {bound / 100:g}"
-                )
+        if metric.unit == "share":
+            refuse_percentages(check, metric.name, where)
+
+
+def placed_checks(scenario: Scenario) -> list[tuple[str, Check]]:
+    """Each with its place in the file, where journeys' checks may stand among them."""
+    taken = {where for where, _ in scenario.source.journey_checks} if scenario.source else set()
+    places = (f"{scenario.where}: checks[{number}]" for number in count(1))
+    return list(zip((p for p in places if p not in taken), scenario.checks, strict=False))
+
+
+def refuse_percentages(check: Check, share: str, where: str) -> None:
+    for key in ("min", "max", "max_drop", "max_rise"):
+        bound = getattr(check, key)
+        if isinstance(bound, int | float) and bound > 1:
+            raise InputError(
+                f"{where}.{key}: {share} is a share, from 0 to 1; "
+                f"for {bound:g}% write {bound / 100:g}"
+            )
 
 
 def _mean(column: Counter) -> Metric:

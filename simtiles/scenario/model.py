@@ -59,6 +59,11 @@ class Setup:
         return self.game_name, self.rules.kernels, self.kind, str(self.limit_to_win > 0)
 
     @property
+    def is_users(self) -> bool:
+        """Whether playing it runs a user's code, which may crash or hang."""
+        return self.plugin is not None
+
+    @property
     def can_win(self) -> bool:
         return "won" in self.game.ends and self.game.can_win(self.rules)
 
@@ -153,6 +158,7 @@ class Scenario:
     skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
     heat: bool = False  # it measures heat maps and extra moves
     players: PlayersModel | None = None
+    offered_moves: int = 0  # with heat, each game says how many of these it would need to win
 
     @cached_property
     def game(self) -> Game:

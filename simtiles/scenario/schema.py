@@ -86,6 +86,7 @@ class ScenarioFile(BaseModel):
     rules: dict[str, Any] = setting({}, "the variant named base")
     bots: dict[str, Any] = setting({}, "who plays; `kind` defaults to the name")
     variants: dict[str, Any] = setting({}, "overrides of [rules]")
+    journey: dict[str, Any] | None = setting(None, "how players go through the levels, over days")
     checks: list[Any] = setting([], "bounds for `simtiles check`")
 
 

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,7 +12,8 @@ from simtiles.core.errors import InputError
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.text import fold_name
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
-from simtiles.scenario.layers import Layer
+from simtiles.scenario.journey import JOURNEY, Journey
+from simtiles.scenario.layers import Layer, nest, overlay
 from simtiles.scenario.levels import Level, find_format, read_levels
 from simtiles.scenario.model import BASE, MAIN, Scenario
 from simtiles.scenario.players import PlayersModel, read_model
@@ -45,6 +46,23 @@ class Source:
     skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
     players: PlayersModel | None = None
     is_reseeded: bool = False
+
+    @property
+    def journey_checks(self) -> list[tuple[str, Check]]:
+        """Each with its place in the file. They are not among `checks`."""
+        return [each for each in _checks(self.top, self.where) if _is_of_a_journey(each[1])]
+
+    def journey_under(self, variant: Layer) -> Journey:
+        own = Layer.of({JOURNEY: self.top.journey or {}}, f"{self.where}: ")
+        layers = [own, variant, Layer.of(nest(self.overrides), "--set ")]
+        values: dict[str, Any] = {}
+        for layer in layers:  # a mix is one whole, since its shares add up to 1
+            values = overlay(values, layer.journey) | {
+                k: v for k, v in layer.journey.items() if k == "mix"
+            }
+        values = {key: value for key, value in values.items() if value is not False}
+        places = {key: layer.prefix for layer in layers for key in layer.journey}
+        return validate(Journey, values, lambda k: f"{places.get(k, own.prefix)}{JOURNEY}.{k}")
 
     @property
     def where(self) -> str:
@@ -136,16 +154,28 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin
         name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(own, f"{where}: bots.{name}"))
         for name, own in (top.bots or {RANDOM_BOT: {}}).items()
     }
-    checks = tuple(
-        _check(check, f"{where}: checks[{number}]") for number, check in enumerate(top.checks, 1)
-    )
-    return Source(
-        file, top, Layer.of(top.rules, f"{where}: rules."), levels, variants, bots, checks
-    )
+    checks = tuple(check for _, check in _checks(top, where) if not _is_of_a_journey(check))
+    rules = Layer.of(top.rules, f"{where}: rules.")
+    for layer in (rules, *(level.layer for level in levels.values())):
+        if layer.journey:
+            raise InputError(
+                f"{layer.prefix}{JOURNEY}: this is no rule; write [journey] in the scenario"
+            )
+    return Source(file, top, rules, levels, variants, bots, checks)
+
+
+def _checks(top: ScenarioFile, file: str) -> Iterator[tuple[str, Check]]:
+    for number, table in enumerate(top.checks, 1):
+        where = f"{file}: checks[{number}]"
+        yield where, _check(table, where)
 
 
 def _check(table: Any, where: str) -> Check:
     return validate(Check, fold_keys(table, where), lambda key: f"{where}.{key}")
+
+
+def _is_of_a_journey(check: Check) -> bool:
+    return check.metric.partition(":")[0].strip().lower() == JOURNEY
 
 
 def _refuse_stray_rules(table: dict[str, Any], where: str) -> None:

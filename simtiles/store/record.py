@@ -69,7 +69,15 @@ class Recorder:
         self._keep_up_to(games)
         numbers = {setup: number for number, setup in enumerate(scenario.setups)}
         chunks = [
-            Chunk(setup, scenario.seed, scenario.max_moves, start, stop, scenario.heat)
+            Chunk(
+                setup,
+                scenario.seed,
+                scenario.max_moves,
+                start,
+                stop,
+                scenario.heat,
+                scenario.offered_moves,
+            )
             for setup, number in numbers.items()
             for start, stop in gaps(self.parts[number], games)
         ]

@@ -39,6 +39,7 @@ def _estimates(*names: str) -> dict[str, type]:
 
 
 _ESTIMATE = {"low": float, "high": float}
+_OF_A_JOURNEY = {"variant": str, "metric": str, "mean": float, **_ESTIMATE, **_estimates("change")}
 ALWAYS = ("summary", "distributions", "curves")
 SCHEMAS = {
     "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
@@ -77,6 +78,10 @@ SCHEMAS = {
     | {"metric": str, "before": float, "after": float, **_ESTIMATE, "status": str, "note": str},
     "generated": {"level": str, "file": str, "nearest": str, "distance": float, "metric": str}
     | {"after": float, **_ESTIMATE, "status": str},
+    "journey": {"level": str, **_OF_A_JOURNEY},
+    "journey_days": {"day": int, **_OF_A_JOURNEY},
+    "deals": _schema(deal=int, win_rate=float, **_ESTIMATE),
+    "luck": _schema(deal_share=float, **_ESTIMATE, **_estimates("win_rate", "kind", "harsh")),
     "skill": _schema(
         weakest=str, metric=str, worst=float, best=float, spread=float, **_ESTIMATE, per_sd=float
     ),

@@ -13,6 +13,7 @@ import tempfile
 import time
 import tomllib
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,10 @@ from simtiles.balance.targets import read_target
 from simtiles.core.text import split_rows, write_grid
 from simtiles.design.sharing import search_all
 from simtiles.design.suggesting import Brief
-from simtiles.design.trials import NO_EDIT, Trials, changes_of, edit_of, with_values
+from simtiles.design.trials import NO_EDIT, Trials, changes_of, edit_of
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
+from simtiles.scenario.layers import with_values
 from simtiles.scenario.load import level_alone
 from tests.bench import baseline
 from tests.bench.release import ROOT, report
@@ -197,7 +199,7 @@ def watching(path, folder):
 
 
 if __name__ == "__main__":
-    part = {each.__name__: each for each in (targets, points, flaws, drafts, watching)}[sys.argv[1]]
+    part = getattr(import_module("tests.bench.design"), sys.argv[1])  # as workers can find it
     with tempfile.TemporaryDirectory() as scratch:
         paths = sys.argv[2:] or [ROOT / "scenarios/episode.toml"]
         sys.exit(int(not all(list(part(*paths, folder=Path(scratch))))))

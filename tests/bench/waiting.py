@@ -13,8 +13,8 @@ from pathlib import Path
 import polars as pl
 
 import simtiles
-from simtiles.design.trials import with_values
 from simtiles.play.chunk import Chunk, play_chunk
+from simtiles.scenario.layers import with_values
 from simtiles.stats.summary import Summarizer
 from tests.bench import baseline
 from tests.bench.release import ROOT, in_turns, main, report

@@ -11,10 +11,11 @@ from simtiles.builtin.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahea
 from simtiles.core.batch import Array, Batch, Json, boxed, record_of
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
+from simtiles.core.streams import TILES, coming_draws
 from simtiles.core.text import Memo, split_rows
 
 _EMPTY, _NO_CELL = -1, -2
-_ROWS_KEPT = 10_000
+_ROWS_KEPT, _QUEUED = 10_000, 500
 
 
 def _rules_record(rules: BubbleRules) -> Array:
@@ -134,6 +135,17 @@ class BubbleBatch(Batch):
         )
         landed = [int(game["line"]) - 1, int(game["half"]) // 2]
         return {"cleared": cleared, "made": [], "fired": [], "landed": landed, "dropped": fallen}
+
+    def written_deal(self) -> Json:
+        """If only colors on the board are shot, the queue ends before one is likely to be gone."""
+        rules, game, board = self.rules, self.games[0], "\n".join(self.board())
+        on_board, is_any = [c for c in board if c in LETTERS], rules.shot_colors == "any"
+        colors = LETTERS[: rules.colors] if is_any else sorted(set(on_board))
+        queue = [LETTERS[color] for color in game["queue"][: rules.queue + 1]]
+        queue += rules.refill_queue[len(queue) :]
+        more = max((_QUEUED if is_any else len(on_board) // 4) - len(queue), 0)
+        draws = (coming_draws(game["streams"][TILES], more) * len(colors)) >> 32
+        return {"board": board, "refill_queue": queue + [colors[draw] for draw in draws]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
         game = self.games[0]

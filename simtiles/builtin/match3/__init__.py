@@ -172,6 +172,7 @@ GAME = Game(
     follower="simtiles.builtin.match3.trace.following:Match3Follower",
     editor="simtiles.builtin.match3.design.editor:Match3Editor",
     drafter="simtiles.builtin.match3.design.drafter:Match3Drafter",
+    after_the_deal={"start_with": []},
     fixed=measures.fixed,
     needed_limit=lambda rules: "needed_limit" if measures.adds_moves(rules) else "moves",
     concerns=concerns,

@@ -16,7 +16,7 @@ from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
-from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace.reading import Reader
 from simtiles.core.batch import (
     CAPPED,
@@ -30,9 +30,11 @@ from simtiles.core.batch import (
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
+from simtiles.core.streams import TILES, coming_draws
 from simtiles.core.text import read_cell, write_cell
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_QUEUED_FOR_A_MOVE = 40
 _OF_A_GOAL = {"unmet": "unmet", "left": "share_left"}  # the record's array for each column
 
 
@@ -160,6 +162,14 @@ class Match3Batch(Batch):
     def last_round(self) -> Json:
         before = {"before": self._reader.position(self._before)} if self.phase_began else {}
         return self._reader.round(self.journal(), self._before) | before
+
+    def written_deal(self) -> Json:
+        rules, game = self.rules, self._game
+        length = min(_QUEUED_FOR_A_MOVE * (rules.move_limit or 100), MAX_QUEUE)
+        draws = coming_draws(game["streams"][TILES], length)
+        colors = np.searchsorted(self.packed["color_draws"][0, 0], draws, "right")
+        queue = rules.refill_queue[game["queued"] :] + [LETTERS[color] for color in colors]
+        return {"board": "\n".join(self.board()), "refill_queue": queue[:length]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
         return self._earlier_arrivals + self._reader.arrivals(self.journal(), self._planes)

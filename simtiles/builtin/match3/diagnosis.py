@@ -34,5 +34,6 @@ DIAGNOSIS = Diagnosis(
     distance=lambda games: games["goal_left"],
     mechanics=lambda rules: rules.layout.elements,
     near_misses="close_loss_share",
+    near_miss_column="nearly_met",
     leftover_rule="leftover_score",
 )

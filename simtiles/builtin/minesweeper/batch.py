@@ -121,6 +121,12 @@ class MinesweeperBatch(Batch):
         cleared = np.column_stack(np.divmod(places, self.rules.columns + 2)) - 1
         return {"cleared": cleared.tolist(), "made": [], "fired": []}
 
+    def written_deal(self) -> Json:
+        first = np.zeros(1, np.int64)
+        self.step(first, first + self.packed["start"], False)  # mines are laid at the first dig
+        mines = np.where(self.inner(self.hidden)[0] & MINE, "*", ".")
+        return {"board": "\n".join(write_grid(mines.tolist())), "first_click": "unprotected"}
+
     def notes(self) -> Json:
         game = self.games[0]
         share = int(game["score"]) / max(self._cells - self.rules.mines, 1)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from simtiles.report.findings import designs, levels, players, runs, studies
 from simtiles.report.findings.finding import Finding
+from simtiles.report.journeys import answers, luck
 from simtiles.report.view import View
 
 _FINDERS = (
@@ -35,6 +36,8 @@ _OF_A_STUDY: dict[str, tuple[Callable[[View], Iterable[Finding]], ...]] = {
     "train": (studies.training, *_ALWAYS),
     "suggest": (designs.suggested, *_ALWAYS),
     "generate": (designs.generated, *_ALWAYS),
+    "journey": (answers.findings, runs.checks, runs.outdated, levels.skipped),
+    "deals": (luck.findings, *_ALWAYS),
 }
 
 

@@ -68,7 +68,7 @@ def checks(view: View) -> Iterator[Finding]:
     judged = [result["status"] for result in results if result["status"] != "skipped"]
     if set(judged) == {"pass"}:
         text = f"Every check that was judged passes ({len(judged)})."
-        for key in KEYS:
+        for key in KEYS if any(r["bot"] in view.bots for r in results) else ():
             names = dict.fromkeys(r[key] for r in results if r["status"] == "pass")  # type: ignore[literal-required]
             if set(view.scenario.names(key)) - names.keys():
                 text += f" Of the {key}s, they cover only {some(names, 4)}."

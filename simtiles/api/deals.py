@@ -1,0 +1,129 @@
+"""How much of each level is the luck of the deal."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+import numpy as np
+import polars as pl
+
+from simtiles.api.options import Options, open_pool, out_folder, prepare
+from simtiles.api.producing import produce_run
+from simtiles.api.tabulating import add_table
+from simtiles.core.batch import Array, Json
+from simtiles.core.errors import InputError
+from simtiles.journeys.deals import confirmed_deals, extremes, play_deals
+from simtiles.play.pool import Pool
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.schema import MAX_TOTAL_GAMES
+from simtiles.scenario.source import ScenarioLike
+from simtiles.stats.intervals import wilson
+from simtiles.stats.luck import deal_share, mean_rate
+from simtiles.stats.tables import table_of
+from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.files import write_file
+from simtiles.store.run import Run
+
+_MOST_DEALS, _MOST_TRIES, _MOST_ROWS, _MOST_CONFIRMED = 100_000, 100_000, 20_000_000, 1000
+_OF_AN_EXTREME = 10  # a kind deal is one of the kindest tenth
+_NOT_STORED = ("board", "refill_queue", "first_click")
+
+Wins = dict[Setup, tuple[Array, Array]]
+
+
+@dataclass(frozen=True)
+class Deals:
+    run: Run  # has the tables "deals" and "luck"
+    confirmed: list[Json]  # the kindest and the harshest, as they are exported
+
+
+def deals(
+    scenario: ScenarioLike,
+    *,
+    deals: int = 200,
+    tries: int = 50,
+    kindest: int = 0,
+    harshest: int = 0,
+    export: PathLike | None = None,
+    **options: Unpack[Options],
+) -> Deals:
+    """Play `deals` deals of each level, variant and bot, `tries` times each.
+
+    So many `kindest` and `harshest` are confirmed on fresh tries, and `export` writes those.
+    """
+    loaded = _winnable(prepare(scenario, options, players=False))
+    for flag, value, least, most in (
+        ("deals", deals, 3, min(_MOST_DEALS, _MOST_ROWS // len(loaded.setups))),
+        (
+            "tries",
+            tries,
+            2,
+            min(_MOST_TRIES, MAX_TOTAL_GAMES // len(loaded.setups) // max(deals, 1)),
+        ),
+        ("kindest", kindest, 0, min(deals, _MOST_CONFIRMED)),
+        ("harshest", harshest, 0, min(deals, _MOST_CONFIRMED)),
+    ):
+        if not (type(value) is int and least <= value <= most):
+            raise InputError(f"--{flag}: {value!r} will not do; give {least} to {most:,}")
+    if export and not (kindest or harshest):
+        raise InputError("--export: say which deals, with --kindest N or --harshest N")
+    check_destinations({"--export": export}, loaded, out_folder(loaded, options, "deals"))
+    with open_pool(options) as pool:
+        wins = play_deals(
+            loaded, dict.fromkeys(loaded.setups, np.arange(deals)), range(tries), pool
+        )
+        luck = table_of("luck", _luck(loaded, wins, tries, pool))
+        confirmed = [
+            deal
+            for setup in loaded.setups
+            for count, kind in ((kindest, True), (harshest, False))
+            if count
+            for deal in confirmed_deals(loaded, setup, wins[setup][0], count, kind, tries, pool)
+        ]
+
+        def study(run: Run) -> Json:
+            add_table(run, "deals", _each_deal(wins, tries))
+            add_table(run, "luck", luck)
+            listed = [{k: v for k, v in deal.items() if k not in _NOT_STORED} for deal in confirmed]
+            return {"kind": "deals", "deals": deals, "tries": tries, "confirmed": listed}
+
+        plain = replace(loaded, games=options.get("games") or min(loaded.games, deals * tries))
+        run = produce_run(plain, pool, options, study=study, command="deals").run
+    if export:
+        write_file(Path(export), "".join(json.dumps(deal) + "\n" for deal in confirmed))
+    return Deals(run, confirmed)
+
+
+def _winnable(scenario: Scenario) -> Scenario:
+    """The levels that can be won under every variant."""
+    if not scenario.game.has_moves:
+        raise InputError(
+            f"{scenario.where}: {scenario.game_name} plays whole games, so it has no deals"
+        )
+    endless = {setup.level for setup in scenario.setups if not setup.can_win}
+    if not (setups := tuple(setup for setup in scenario.setups if setup.level not in endless)):
+        raise InputError(
+            f"{scenario.where}: no level can be won, so no deal is kind; give one goals"
+        )
+    return replace(scenario, setups=setups, checks=(), source=None)
+
+
+def _luck(scenario: Scenario, wins: Wins, tries: int, pool: Pool) -> Iterator[tuple[object, ...]]:
+    """Kind and harsh deals are picked on the first tries, and measured on others."""
+    again = []
+    for kind in (True, False):
+        picked = {s: extremes(w, -(-len(w) // _OF_AN_EXTREME), kind) for s, (w, _) in wins.items()}
+        again.append(play_deals(scenario, picked, range(tries, 2 * tries), pool))
+    for setup, (own, _) in wins.items():
+        figures = [deal_share(own, tries), *(mean_rate(*w[setup], tries) for w in (wins, *again))]
+        yield *setup.key, *(n for each in figures for n in (each.mean, each.low, each.high))
+
+
+def _each_deal(wins: Wins, tries: int) -> Iterator[pl.DataFrame]:
+    for setup, (own, capped) in wins.items():
+        low, high = wilson(own / tries, tries)[0], wilson((own + capped) / tries, tries)[1]
+        figures = {"deal": np.arange(len(own)), "win_rate": own / tries, "low": low, "high": high}
+        names = {key: [name] * len(own) for key, name in setup.names.items()}
+        yield pl.DataFrame({**names, **figures})

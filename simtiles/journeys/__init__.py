@@ -1,0 +1,1 @@
+"""Players over days, and the luck of the deal."""

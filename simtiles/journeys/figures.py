@@ -1,0 +1,201 @@
+"""A journey's figures, with intervals that hold both the players' luck and the games' doubt."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from simtiles.core.batch import Array
+from simtiles.journeys import walking
+from simtiles.journeys.odds import Odds, Outcomes, Reader, outcomes_of
+from simtiles.journeys.plan import Plan, Variation
+from simtiles.journeys.walking import Counts, Walk
+from simtiles.play.pool import Pool
+from simtiles.scenario.journey import ALL, OF_A_LEVEL, OF_THE_WHOLE
+from simtiles.stats.intervals import CONFIDENCE, Estimate, t_value, unseen
+
+DAILY = ("playing", "finished", "quit", "levels_passed", "lives_at_start", "lives_at_end")
+_GROUPS, _TOGETHER = 100, 40_000  # so many players fit the processor's cache
+DRAWS, _PLAYERS_OF_A_DRAW = 400, 400
+
+# A level, or a day from 1; and a metric.
+Key = tuple[str | int, str]
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Arrays have a last axis over `keys`."""
+
+    keys: dict[Key, int]
+    players: int
+    means: Array
+    without_a_group: Array  # the jackknife's
+    doubts: Array  # how far each world that the games allow moves them
+    most: Array  # the greatest that each can be
+    digest: str  # equal for journeys that are the same in every way
+
+    @cached_property
+    def _ends(self) -> Array:
+        low, high = _interval(self.means, self.without_a_group, self.doubts, self.players)
+        return np.array([np.maximum(low, 0), np.minimum(high, self.most)])
+
+    def estimate(self, key: Key) -> Estimate:
+        place = self.keys[key]
+        return Estimate(float(self.means[place]), *self._ends[:, place].tolist(), n=self.players)
+
+    def change(self, base: "Figures", key: Key, factor: float = 1) -> Estimate:
+        """This less `factor` times base, on the same players and in the same worlds."""
+        if self.digest == base.digest and factor == 1:
+            return Estimate(0, 0, 0)
+        ours, theirs = self.keys[key], base.keys[key]
+        mean = self.means[ours] - factor * base.means[theirs]
+        doubts = self.doubts[:, ours] - factor * base.doubts[:, theirs]
+        parts = self.without_a_group[:, ours], -factor * base.without_a_group[:, theirs]
+        if self.players == base.players:
+            luck = parts[0] + parts[1]
+        else:  # the groups are other players, so their errors are taken to add up in full
+            luck = np.sort(parts[0]) + np.quantile(parts[1], np.linspace(0, 1, len(parts[0])))
+        low, high = _interval(mean, luck, doubts, min(self.players, base.players))
+        return Estimate(float(mean), float(low), float(high))
+
+
+def _interval(means: Array, without_a_group: Array, doubts: Array, players: int) -> Array:
+    groups, tail = len(without_a_group), (1 - CONFIDENCE) / 2
+    spread = np.sqrt((groups - 1) * without_a_group.var(axis=0))
+    luck = t_value(groups, CONFIDENCE) * spread if groups > 1 else np.inf
+    luck = np.maximum(luck, unseen(players, CONFIDENCE))
+    low, middle, high = np.quantile(doubts, [tail, 0.5, 1 - tail], axis=0, method="weibull")
+    below, above = np.hypot(middle - low, luck), np.hypot(high - middle, luck)
+    return np.array([means + np.minimum(middle - below, 0), means + np.maximum(middle + above, 0)])
+
+
+class Journeys:
+    def __init__(self, plan: Plan, read: Reader, pool: Pool, draws: int = DRAWS) -> None:
+        self.plan, self.levels, self._pool = plan, plan.scenario.names("level"), pool
+        self.outcomes: list[Outcomes] = []
+        self._numbers: dict[object, int] = {}
+        self.places = {v.name: self._places(v, read) for v in plan.variations}
+        self._odds = Odds(self.outcomes, draws, plan.scenario.seed)
+        total = sum(v.journey.players + 2 * draws * _PLAYERS_OF_A_DRAW for v in plan.variations)
+        pool.expect(0, total * len(self.levels) // 50)
+        pool.watcher.stage("Following players", total)
+        counts = {v.name: self._as_measured(v) for v in plan.variations}
+        attempts = np.zeros(len(self.outcomes))
+        for name, own in counts.items():  # the usual variant's count stands for the others' too
+            made = own.levels[..., walking.ATTEMPTS].sum(axis=0) / own.players.sum()
+            for places in self.places[name].reshape(-1, len(made)):
+                attempts[places] = np.maximum(attempts[places], made * (made > 1e-3))
+        self._worlds, self._stretch = self._odds.drawn(attempts)
+        self.figures = {v.name: self._figures(v, counts[v.name]) for v in plan.variations}
+
+    def _places(self, variation: Variation, read: Reader) -> Array:
+        """In `outcomes`, by bot, variant and level."""
+        offer, places = variation.journey.offer, []
+        for bot in variation.mix:
+            for variant in variation.variants:
+                for level in self.levels:
+                    key = level, variant, bot, offer and (offer.moves, offer.when)
+                    if key not in self._numbers:
+                        self._numbers[key] = len(self.outcomes)
+                        setup = self.plan.scenario.by_key[level, variant, bot]
+                        self.outcomes.append(outcomes_of(setup, offer, read))
+                    places.append(self._numbers[key])
+        return np.reshape(places, (len(variation.mix), -1, len(self.levels)))
+
+    def _as_measured(self, variation: Variation) -> Counts:
+        """In groups, of which several may be stepped together, or each in several parts."""
+        players, chances = variation.journey.players, self._odds.measured[None]
+        groups = min(players, _GROUPS)
+        parts = -(-players // (groups * _TOGETHER))
+        found = self._walk(
+            variation, chances, np.arange(groups * parts + 1) * players // (groups * parts)
+        )
+        return Counts(
+            *(a.reshape(groups, parts, *a.shape[1:]).sum(axis=1) for a in vars(found).values())
+        )
+
+    def _walk(self, variation: Variation, chances: Array, firsts: Array) -> Counts:
+        step = max(_TOGETHER // int(np.diff(firsts).max()), 1)
+        shares, places = np.array(list(variation.mix.values())), self.places[variation.name]
+        walks = [
+            Walk(
+                variation.journey,
+                shares,
+                (chances[start : start + step] if len(chances) > 1 else chances)[:, places],
+                firsts[start : start + step + 1],
+                self.plan.scenario.seed,
+            )
+            for start in range(0, len(firsts) - 1, step)
+        ]
+        found = {}
+        for walk, counts in self._pool.each(walks):
+            found[walk] = counts
+            self._pool.watcher.played(int(counts.players.sum()))
+        return Counts(
+            *map(np.concatenate, zip(*(vars(found[w]).values() for w in walks), strict=True))
+        )
+
+    def _figures(self, variation: Variation, counts: Counts) -> Figures:
+        journey, firsts = variation.journey, np.arange(len(self._worlds) + 1) * _PLAYERS_OF_A_DRAW
+        moved, usual = (
+            _values(self._walk(variation, chances, firsts))
+            for chances in (self._worlds, self._odds.measured[None])
+        )
+        totals = [each.sum(axis=0, keepdims=True) for each in vars(counts).values()]
+        others = Counts(*(t - each for t, each in zip(totals, vars(counts).values(), strict=True)))
+        means, keys = _values(Counts(*totals))[0], _keys(self.levels, journey.days)
+        is_off = _is_off(variation)
+        units = {**OF_A_LEVEL, **OF_THE_WHOLE, "playing": ("share", "")}
+        most = [
+            0 if is_off(name) else 1 if units.get(name, "?")[0] == "share" else np.inf
+            for _, name in keys
+        ]
+        inputs = (journey, variation.mix, self.levels, self.plan.scenario.seed)
+        chances = self._odds.measured[self.places[variation.name]]
+        return Figures(
+            {key: place for place, key in enumerate(keys)},
+            journey.players,
+            means,
+            np.where(np.isnan(jackknife := _values(others)), means, jackknife),
+            np.nan_to_num(moved - usual) / self._stretch,
+            np.array(most),
+            hashlib.sha256(repr(inputs).encode() + chances.round(12).tobytes()).hexdigest()[:32],
+        )
+
+
+def _is_off(variation: Variation) -> Callable[[str], bool]:
+    """What its settings rule out is 0 for certain."""
+    journey, offer = variation.journey, variation.journey.offer
+    off = {"quit": not journey.quit, "out_of_lives": not journey.lives}
+    off |= dict.fromkeys(("offers", "offers_that_would_win"), not offer)
+    off |= dict.fromkeys(("offers_taken", "offers_won"), not (offer and offer.take))
+    return lambda name: off.get(name, False)
+
+
+def _keys(levels: Sequence[str], days: int) -> list[Key]:
+    keys: list[Key] = [(level, name) for level in levels for name in OF_A_LEVEL]
+    keys += [(ALL, name) for name in OF_THE_WHOLE]
+    return keys + [(day, name) for day in range(1, days + 1) for name in DAILY]
+
+
+def _values(counts: Counts) -> Array:
+    """For each group, in the order of `_keys`. Lives are undefined once nobody is left."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        levels, days = (
+            each / counts.players[:, None, None] for each in (counts.levels, counts.days)
+        )
+        attempts, passed, quit, *events = np.moveaxis(levels, -1, 0)
+        reached = np.hstack([np.ones((len(passed), 1)), passed[:, :-1]])
+        by_level = np.stack([reached, passed, reached - passed, quit, attempts, *events], axis=-1)
+        sums = (each.sum(axis=1) for each in (passed, quit, attempts, *events))
+        playing, finished, won, starts, at_starts, ends, at_ends = np.moveaxis(days, -1, 0)
+        gone = (counts.players[:, None] - counts.days[..., :2].sum(axis=-1)) / counts.players[
+            :, None
+        ]
+        by_day = np.stack(
+            [playing, finished, gone, won, at_starts / starts, at_ends / ends], axis=-1
+        )
+    whole = np.stack([passed[:, -1], *sums], axis=-1)
+    return np.hstack([each.reshape(len(whole), -1) for each in (by_level, whole, by_day)])

@@ -1,0 +1,1 @@
+"""Journeys and deals, in words, tables and charts."""

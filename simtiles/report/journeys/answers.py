@@ -1,0 +1,153 @@
+"""A producer's questions of a journey, answered in sentences and small tables."""
+
+from collections.abc import Iterator, Sequence
+
+from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
+from simtiles.report.journeys.reading import JourneyView
+from simtiles.report.view import Table, View
+from simtiles.report.words import linked, number, some
+from simtiles.scenario.journey import ALL
+
+LABELS = {
+    "finished": "Finish",
+    "levels_passed": "Levels passed",
+    "reached": "Reach it",
+    "passed": "Pass it",
+    "playing": "Still playing",
+    "quit": "Quit",
+    "attempts": "Attempts",
+    "out_of_lives": "Times out of lives",
+    "offers": "Offers shown",
+    "stalled": "Stall there",
+    "offers_that_would_win": "Offers that would win",
+    "offers_taken": "Offers taken",
+    "offers_won": "Offers won",
+    "lives_at_start": "Lives as a session starts",
+    "lives_at_end": "Lives as it ends",
+}
+_NEEDS = {
+    "quit": "quit",
+    "out_of_lives": "lives",
+    "lives_at_start": "lives",
+    "lives_at_end": "lives",
+}
+_COLUMNS, _WORST = 4, 3
+
+
+def in_use(journeys: JourneyView, metrics: Sequence[str]) -> list[str]:
+    needs = (_NEEDS.get(m, "offer" if m.startswith("offers") else "days") for m in metrics)
+    return [metric for metric, need in zip(metrics, needs, strict=True) if journeys.has(need)]
+
+
+def findings(view: View) -> Iterator[Finding]:
+    journeys = JourneyView(view)
+    first, days = journeys.first, journeys.settings(journeys.first)["days"]
+    finished, passed, gone = (
+        journeys.cell(ALL, first, m) for m in ("finished", "levels_passed", "quit")
+    )
+    under = f"Under {first}, " if len(journeys.variations) > 1 else ""
+    text = f"{under}{finished} of players finish all {len(view.levels):,} levels in {days:,} days"
+    text += f", and {gone} quit" if journeys.settings(first)["quit"] else ""
+    yield Finding("answer", f"{text}. On average they pass {passed} levels.")
+    for variant in list(journeys.variations)[1 : MOST_OF_A_KIND + 1]:
+        row, by = journeys.row(ALL, variant, "finished"), journeys.change(ALL, variant, "finished")
+        is_clear = row["change_low"] > 0 or row["change_high"] < 0
+        text = f"Under {variant}, {journeys.cell(ALL, variant, 'finished')} finish: {by}"
+        yield Finding("answer", text + ("." if is_clear else ", which is no clear change."))
+    yield from _places(journeys, under)
+    if offer := journeys.settings(first)["offer"]:
+        shown, taken, won = (
+            journeys.cell(ALL, first, f"offers{end}") for end in ("", "_taken", "_won")
+        )
+        would = journeys.cell(ALL, first, "offers_that_would_win")
+        text = f"{under}a player is shown {shown} offers of {offer['moves']} more moves, of which "
+        text += f"{would} would win the level. They take {taken}, and win with {won}."
+        yield Finding("answer", text[0].upper() + text[1:])
+    if assumed := journeys.assumed("quit", "offer"):
+        yield Finding(
+            "answer", f"{assumed} Those are the scenario's own figures, not measurements."
+        )
+    yield from _bounds(journeys)
+
+
+def _places(journeys: JourneyView, under: str) -> Iterator[Finding]:
+    first, levels = journeys.first, journeys.view.levels
+
+    def worst(metric: str) -> str:
+        ranked = sorted(levels, key=lambda level: -journeys.row(level, first, metric)["mean"])
+        own = [level for level in ranked[:_WORST] if journeys.row(level, first, metric)["mean"]]
+        return ", ".join(
+            f"{linked(level)} with {journeys.cell(level, first, metric)}" for level in own
+        )
+
+    if levels[1:] and (places := worst("stalled")):
+        text = f"{under}the levels that most players reach and never pass are {places}."
+        yield Finding("answer", text[0].upper() + text[1:])
+    if levels[1:] and (places := worst("out_of_lives")):
+        total = journeys.cell(ALL, first, "out_of_lives")
+        text = f"{under}a player runs out of lives {total} times, most often at {places}."
+        yield Finding("answer", text[0].upper() + text[1:])
+
+
+def _bounds(journeys: JourneyView) -> Iterator[Finding]:
+    variations, games = journeys.variations.values(), journeys.view.scenario.games
+    never = {(n["level"], n["bot"]): n["most"] for each in variations for n in each["never_won"]}
+    if never:
+        where = some(f"{linked(level)} ({bot} bot)" for level, bot in never)
+        most = number(max(never.values()), "share", 0.002)
+        yield Finding(
+            "never_won",
+            f"No game of {games:,} won {where}. That shows only that the win rate there is at most "
+            f"{most}. From there on, the share who pass is a lower bound, and its interval says "
+            "how many might. More games would narrow it.",
+        )
+    if capped := dict.fromkeys(level for each in variations for level in each["capped"]):
+        text = f"Games of {some(map(linked, capped))} were cut off unfinished. They count as losses"
+        yield Finding("capped", f"{text}, and the intervals allow for their being wins.")
+
+
+def totals(journeys: JourneyView) -> list[Table]:
+    """A column for each variation, and for each one's change from the first."""
+    first, *others = journeys.variations
+    metrics = ["finished", "levels_passed", "quit", "attempts", "out_of_lives", "offers"]
+    metrics = in_use(journeys, [*metrics, "offers_that_would_win", "offers_taken", "offers_won"])
+    note = "Shares are of all players, and counts are for each player. "
+    note += journeys.assumed("quit", "offer")
+    if len(others) > 1:
+        rows = [
+            [
+                name,
+                *(journeys.cell(ALL, name, m) for m in metrics[:1]),
+                journeys.change(ALL, name, "finished"),
+            ]
+            + [journeys.cell(ALL, name, m) for m in metrics[1:_COLUMNS]]
+            for name in journeys.variations
+        ]
+        header = ["", "Finish", f"Change from {first}", *(LABELS[m] for m in metrics[1:_COLUMNS])]
+        rest = [
+            [n, *(journeys.cell(ALL, n, m) for m in metrics[_COLUMNS:])]
+            for n in journeys.variations
+        ]
+        more = (
+            [Table(["", *(LABELS[m] for m in metrics[_COLUMNS:])], rest)]
+            if metrics[_COLUMNS:]
+            else []
+        )
+        return [Table(header, rows, 1, note.strip()), *more]
+    rows = [
+        [LABELS[metric], *(journeys.cell(ALL, name, metric) for name in journeys.variations)]
+        + [journeys.change(ALL, name, metric) for name in others]
+        for metric in metrics
+    ]
+    return [Table(["", first, *others, *["Change"] * len(others)], rows, 1, note.strip())]
+
+
+def by_place(
+    journeys: JourneyView, variant: str, places: Sequence[str] | range, metrics: Sequence[str]
+) -> Table:
+    """A row for each level, or for each day."""
+    metrics = in_use(journeys, metrics)
+    rows = [[str(place), *(journeys.cell(place, variant, m) for m in metrics)] for place in places]
+    header = ["Day" if isinstance(places, range) else "Level", *(LABELS[m] for m in metrics)]
+    title = f"Under {variant}" if len(journeys.variations) > 1 else ""
+    return Table(header, rows, 1, journeys.assumed("quit", "offer"), title)
