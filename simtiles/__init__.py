@@ -9,6 +9,7 @@ from simtiles.core.version import __version__
 if TYPE_CHECKING:
     from simtiles.api.calibrate import calibrate
     from simtiles.api.check import check
+    from simtiles.api.check_game import check_game
     from simtiles.api.compare import compare
     from simtiles.api.deals import deals
     from simtiles.api.games import games
@@ -24,18 +25,23 @@ if TYPE_CHECKING:
     from simtiles.api.tune import tune
     from simtiles.api.verify import verify
     from simtiles.api.watch import watch
+    from simtiles.own.bases import Engine, Game, Rules
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
     from simtiles.store.run import Run, open_run
 
 __all__ = [
+    "Engine",
+    "Game",
     "InputError",
+    "Rules",
     "Run",
     "RunError",
     "Scenario",
     "__version__",
     "calibrate",
     "check",
+    "check_game",
     "compare",
     "deals",
     "games",
@@ -57,6 +63,7 @@ __all__ = [
 
 # Imported on first use, so that `--help` is quick. Each command's function is in `api`.
 _HOMES = {
+    **dict.fromkeys(("Engine", "Game", "Rules"), "own.bases"),
     "Run": "store.run",
     "Scenario": "scenario.model",
     "load": "scenario.load",
@@ -65,6 +72,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "gym":  # not in __all__, since it needs an extra
+        return import_module("simtiles.gym")
     if name not in __all__:
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
     return getattr(import_module(f"simtiles.{_HOMES.get(name, f'api.{name}')}"), name)

@@ -11,10 +11,10 @@ import polars as pl
 
 from simtiles.api.replay import check_row, with_plugin
 from simtiles.core.errors import InputError, suggest
+from simtiles.core.shell import command
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
 from simtiles.play.replay import log_games
-from simtiles.report.words import command
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import read_test
 from simtiles.scenario.model import KEYS, Scenario
@@ -49,6 +49,7 @@ def games(
     check_destinations({"--export": export}, stored.scenario, stored.path)
     if export is not None:
         stored.refuse_replay()
+        stored.scenario.game.follower_type()
     found = stored.games
     for text in [where] if isinstance(where, str) else where:
         found = found.filter(_condition(text, stored))
@@ -63,7 +64,11 @@ def games(
             raise InputError(f"--export {export}: no game matches, so nothing was written")
         with Pool(workers) as pool:
             write_file(Path(export), _logs(stored, table, plugins, pool))
-    commands = list(_commands(stored, table)) if stored.can_replay else [None] * len(table)
+    commands = (
+        list(_commands(stored, table))
+        if stored.can_replay and stored.scenario.game.has_moves
+        else [None] * len(table)
+    )
     return table.with_columns(replay=pl.Series(commands, dtype=pl.String))
 
 
@@ -103,7 +108,9 @@ def _condition(text: str, run: Run) -> pl.Expr:
 
 def _commands(run: Run, table: pl.DataFrame) -> Iterator[str]:
     varying = [key for key in KEYS if len(run.scenario.names(key)) > 1]
-    plugin_bots = {setup.bot for setup in run.scenario.setups if setup.kind not in setup.game.bots}
+    plugin_bots = {
+        setup.bot for setup in run.scenario.setups if setup.own or setup.kind not in setup.game.bots
+    }
     plugins = [("plugin", file) for file in run.manifest["plugins"]]
     for row in table.select("game", *varying).iter_rows(named=True):
         is_plugin = row.get("bot", run.scenario.setups[0].bot) in plugin_bots

@@ -58,7 +58,7 @@ def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
     given.pop("skip_bad_levels", None)
     if any(value not in (None, (), [], {}) for value in given.values()):
         raise InputError("a stored run's scenario takes no options; load the scenario file")
-    if any(s.kind not in scenario.game.bots and not s.plugin for s in scenario.setups):
+    if any(setup.lacks_code for setup in scenario.setups):
         raise InputError("a stored run does not hold its plugins; load the scenario file with them")
     return replace(scenario, setups=tuple(replace(s, columns=None) for s in scenario.setups))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
+from pydantic import ValidationError
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
@@ -12,7 +13,8 @@ from simtiles.core.text import split_moves
 from simtiles.play.replay import trace_game
 from simtiles.scenario.load import load, pick_name
 from simtiles.scenario.model import KEYS, Scenario, Setup
-from simtiles.scenario.plugins import Plugins, gather
+from simtiles.scenario.own_games import find_own_game
+from simtiles.scenario.plugins import Plugins, gather, gather_games
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.parts import numbers_of
 from simtiles.store.run import Run, is_run, open_run
@@ -63,6 +65,7 @@ def replay_with_setup(
         )
     setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
     if moves is not None:
+        setup = with_plugin(setup, plugins) if setup.own else setup
         if choices.get("why"):
             raise InputError("--why explains a bot's moves; leave out --moves")
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup
@@ -79,7 +82,19 @@ def replay_with_setup(
 
 
 def with_plugin(setup: Setup, plugins: Plugins) -> Setup:
-    """A stored run names its plugin bots, but does not hold their code."""
+    """A stored run names its plugins, but does not hold their code."""
+    if setup.own and not setup.own.plugin:
+        try:
+            own = find_own_game(setup.game_name, gather_games(plugins))
+            setup = setup.with_own(own) if own else setup
+        except InputError:
+            raise InputError(
+                f"{setup.game_name} is a game of your own; give its file with --plugin"
+            ) from None
+        except ValidationError:
+            raise InputError(
+                f"{setup.game_name}'s rules have changed since this run; run it again"
+            ) from None
     if setup.kind in setup.game.bots or setup.plugin:
         return setup
     if not (plugin := gather(plugins).get(setup.kind)):

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.balance.explain import Case, Line, Verification, explain, knobs_of
-from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
 from simtiles.core.game import RANDOM_BOT
@@ -103,7 +102,7 @@ class _Judge:
 
     def __init__(self, source: Source, chosen: Mapping[str, str | None]) -> None:
         self._source, self._chosen = source, chosen
-        self.game = find_game(self._source.top.game)
+        self.game = self._source.game
         self._names = lru_cache(_KEPT)(self._find_names)
         self._setup = lru_cache(_KEPT)(self._build_setup)
         self._follower = lru_cache(_KEPT)(self._build_follower)

@@ -114,7 +114,7 @@ def _with_levels(scenario: Scenario, saved: Scenario) -> Scenario:
 def _inputs(scenario: Scenario, targets: PathLike | None) -> list[Path]:
     source = source_of(scenario)
     named = (source.beside(name) for name in (source.top.targets, source.top.players) if name)
-    files = [scenario.file, targets, *named, *(plugin.file for plugin in source.plugins.values())]
+    files = [scenario.file, targets, *named, *source.plugin_files]
     return [
         Path(file) for file in (*files, *(each.file for each in source.levels.values())) if file
     ]

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from simtiles.balance.baseline import Baseline
-from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
 from simtiles.scenario.metrics import Metric, applies, parse_metric, placed_checks
@@ -22,7 +21,7 @@ def lost(
 ) -> list[Setup]:
     """The setups that escape a check by lacking a metric which their baseline, or base, has."""
     entries = baseline.by_key if baseline else {}
-    aliases = find_game(scenario.game_name).aliases
+    aliases = scenario.setups[0].declared.aliases
     names = {metric.name, *(alias for alias, name in aliases.items() if name == metric.name)}
 
     def had(setup: Setup) -> bool:

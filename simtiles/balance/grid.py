@@ -7,7 +7,6 @@ from decimal import Decimal
 from itertools import chain, islice
 from typing import Any, TypeAlias
 
-from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
 from simtiles.core.settings import plain
 from simtiles.scenario.layers import Layer, nest, rule_of
@@ -88,7 +87,7 @@ class Grid:
 
 def why_idle(setups: Sequence[Setup], key: str) -> str | None:
     """Why a dotted key can have no effect on any of these setups, if it cannot."""
-    game, first = find_game(setups[0].game_name), None
+    game, first = setups[0].declared, None
     for setup in setups:
         if not (why := game.why_idle(setup.rules, rule_of(key))):
             return None
@@ -105,7 +104,7 @@ def _ends(axis: Axis) -> list[int]:
 
 
 def _refuse_out_of_reach(start: Sequence[Setup], varied: Sequence[Setup]) -> None:
-    game = find_game(start[0].game_name)
+    game = start[0].declared
     for before, after in zip(start, varied, strict=True):
         for problem in game.out_of_reach(after.rules):
             if problem not in game.out_of_reach(before.rules):

@@ -135,7 +135,8 @@ class Search:
         axis, *others = self._grid.axes
         on_wins = all(t.metric.column == "won" and t.metric.among == "all" for t in self._targets)
         whole = all(type(value) is int and value > 0 for value in axis.values)
-        return on_wins and not others and axis.key == "move_limit" and whole
+        has_moves = self._scenario.game.has_moves  # an engine's bots may see the limit
+        return has_moves and on_wins and not others and axis.key == "move_limit" and whole
 
     def _read_off_limits(self) -> Point:
         """Bots never see the limit, so one run at the highest gives every other's wins exactly."""

@@ -66,7 +66,7 @@ class _WholeSearch(Job):
 def find_winners(grid: Grid, aims: Sequence[Aim], pool: Pool) -> list[Winner]:
     """Many searches are shared out whole; of a few, their games are."""
     setups = [setup for scenario, _ in aims for setup in scenario.setups]
-    if len(aims) < _MANY_SEARCHES or any(setup.plugin for setup in setups):
+    if len(aims) < _MANY_SEARCHES or any(setup.is_users for setup in setups):
         return [_find_winner(grid, aim, pool) for aim in aims]
     games = aims[0][0].games
     pool.expect(len(aims), games * len(setups))

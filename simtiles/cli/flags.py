@@ -33,7 +33,7 @@ Sets = Annotated[
     option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),
 ]
 PluginFiles = Annotated[
-    list[str] | None, option("--plugin", "FILE.py", "Loads your own bots or level reader.")
+    list[str] | None, option("--plugin", "FILE.py", "Loads your own game, bots or level reader.")
 ]
 Workers = Annotated[int | None, option("--workers", "N", "Default: all usable cores.")]
 NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new file.")]

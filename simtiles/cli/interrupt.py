@@ -5,6 +5,8 @@ import signal
 import socket
 import threading
 
+from simtiles.core.closing import close_all
+
 
 def leave_on_interrupt() -> None:
     """From a thread, since the main one may be deep in a kernel or in the compiler."""
@@ -21,5 +23,6 @@ def _leave(listener: socket.socket) -> None:
     show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
     try:
         os.write(2, f"{show_cursor}Interrupted. Run the same command again to resume.\n".encode())
+        close_all()
     finally:
         os._exit(130)

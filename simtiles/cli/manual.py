@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simtiles.cli.flags import AsJson, NewFile, PluginFiles, argument, print_or_save
+from simtiles.cli.flags import AsJson, NewFile, PluginFiles, argument, option, print_or_save
 
 if TYPE_CHECKING:
     from simtiles.core.game import Game
@@ -23,21 +23,33 @@ GameName = Annotated[
 ]
 
 
-def init(game: GameName, out: NewFile = None) -> None:
-    """Print a commented starter scenario."""
-    from simtiles.builtin import find_game
-    from simtiles.report.manual import starter
+def init(
+    game: GameName,
+    python: Annotated[
+        bool, option("--python", None, "Prints a new game of this name, in Python.")
+    ] = False,
+    plugin: PluginFiles = None,
+    out: NewFile = None,
+) -> None:
+    """Print a commented starter scenario, or with --python a game of your own."""
+    from simtiles.report.manual import python_starter, starter
 
-    print_or_save(starter(find_game(game)), out)
+    print_or_save(python_starter(game, out) if python else starter(_named(game, plugin)), out)
+
+
+def _named(name: str, plugins: list[str] | None) -> "Game":
+    from simtiles.scenario.own_games import declared_game, find_own_game
+    from simtiles.scenario.plugins import gather_games
+
+    return declared_game(name, find_own_game(name, gather_games(plugins or ())))
 
 
 def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":
     """A game by its name; or a scenario's, with all the rules that it plays."""
-    from simtiles.builtin import find_game
     from simtiles.scenario.load import load
 
     if name.strip().lower() in _names() or not (os.path.isfile(name) or "." in name):
-        return find_game(name), []
+        return _named(name, plugins), []
     scenario = load(name, plugins=plugins or (), skip_bad_levels=True, players=False)
     return scenario.game, [setup.rules for setup in scenario.setups]
 

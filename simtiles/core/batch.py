@@ -1,14 +1,14 @@
 """The running half of the game contract: a batch of games, played in lockstep."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from simtiles.core.errors import InputError
-from simtiles.core.game import Counter
+from simtiles.core.measures import Counter
 from simtiles.core.settings import Bot, Rules
 
 Array: TypeAlias = NDArray[Any]
@@ -87,6 +87,8 @@ class Batch(ABC):
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         self.games = aligned_zeros(size, self.RECORD)
+        # For messages. Given a game's number: whose it is, and the command that replays it.
+        self.whereabouts: Callable[[int], tuple[str, str]] = lambda game: (f"game {game}", "")
 
     def word_of(self, column: str) -> int:
         """Which word of a record holds a per-game column."""
@@ -111,6 +113,9 @@ class Batch(ABC):
     @abstractmethod
     def choose_at_random(self, live: Array, actions: Array) -> None:
         """Fill in the random bot's moves."""
+
+    def write_counters(self, count: int) -> None:  # noqa: B027 (kernels count in the records)
+        """Bring the counters of the first games' records up to date."""
 
     def review(self, live: Array, actions: Array) -> None:  # noqa: B027 (most games need nothing)
         """Look over moves that a plugin or a person chose, for counters that judge a choice."""

@@ -69,7 +69,11 @@ class Settings(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _as_typed(cls, value: Any) -> Any:
+    def _tidied(cls, value: Any) -> Any:
+        return cls.as_typed(value)
+
+    @classmethod
+    def as_typed(cls, value: Any) -> Any:
         return _fold(plain(value))
 
     def value_of(self, path: list[str]) -> Any:

@@ -21,3 +21,15 @@ def _quoted_for_cmd(word: str) -> str:
 def _in_quotes(piece: str) -> str:
     doubled = re.sub(r'(\\+)(?="|$)', r"\1\1", piece)  # backslashes before a quote count half
     return '"{}"'.format(doubled.replace('"', '""'))
+
+
+def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
+    """A command in which no name can be taken for anything but a value."""
+    words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
+    for flag, value in flags:
+        if value is True:
+            words.append(f"--{flag}")
+        else:
+            is_dashed = str(value).startswith("-")
+            words += [f"--{flag}={value}"] if is_dashed else [f"--{flag}", str(value)]
+    return join_command(words)

@@ -82,3 +82,10 @@ def coming_draws(state: int, count: int) -> Array:
     """The upper 32 bits of a stream's next draws, which are what `below` scales."""
     steps = np.arange(count, dtype=np.uint64) * np.uint64(_GAMMA % 2**64)
     return (mixed_words(steps + np.uint64(int(state) % 2**64)) >> np.uint64(32)).astype(np.int64)
+
+
+def draw_for_each(streams: Array, games: Array, purpose: int) -> Array:
+    """For numpy: the next draw of each of these games. `streams` has a row of four for each."""
+    states = streams[games, purpose]
+    streams[games, purpose] = states + _GAMMA
+    return mixed_words(states.view(np.uint64))

@@ -83,9 +83,9 @@ class Play(Job):
 
     def stall_notice(self, seconds: float) -> tuple[str, str]:
         setup, waited = self.chunk.setup, f"{self.chunk} after {seconds:.0f} s"
-        if not setup.plugin:
+        if not setup.plugins:
             return f"Still playing {waited}: they are very slow, or the machine is busy.", setup.bot
-        plugin = setup.plugin.name + (f" in {setup.plugin.file}" if setup.plugin.file else "")
+        plugin = " or ".join(p.name + (f" in {p.file}" if p.file else "") for p in setup.plugins)
         return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
 
 

@@ -8,6 +8,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from simtiles.core.closing import close_all, on_close
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import build_name
 from simtiles.play.job import Job, Outcome, attempt
@@ -36,7 +37,7 @@ class Cluster:
             raise InputError(
                 '--scheduler needs dask; install simtiles with its extra: pip install ".[cluster]"'
             ) from None
-        self._dask = distributed
+        self._dask, self._ran_users_code = distributed, False
         self._running: dict[Any, list[Job]] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
         for name in ("distributed", "distributed.client"):  # we report faults ourselves
@@ -92,6 +93,9 @@ class Cluster:
         return max(2 * self.size - len(self._running), 0)
 
     def submit(self, jobs: list[Job]) -> None:
+        if jobs[0].is_risky and not self._ran_users_code:
+            self._ran_users_code = True
+            on_close(self.close)  # for Ctrl-C
         pickled = pickle.dumps([job.for_another_machine() for job in jobs])
         try:
             with warnings.catch_warnings():
@@ -126,6 +130,10 @@ class Cluster:
             self._await_workers()
 
     def close(self) -> None:
+        if self._ran_users_code:
+            self._ran_users_code = False
+            with suppress(Exception):
+                self._client.run(close_all)
         self._client.close()
 
 

@@ -53,14 +53,15 @@ def _unloaded(setups: Iterable[Setup]) -> list[Unit]:
     nobody, words = np.empty(0, np.int64), np.zeros((1, 16), np.int64)
     batches = [(s, s.game.batch_type()(s.rules, s.settings, 1)) for s in setups]
     with listing(nobody, words) as units:
-        for setup, batch in batches:
+        for setup, batch in (each for each in batches if not each[0].own):
             batch.deal(nobody)
             batch.step(nobody, nobody, False)
             batch.choose(nobody, nobody)
             if setup.plugin:
                 batch.review(nobody, nobody)
-        for _, batch in batches:
-            batch.choose_at_random(nobody, nobody)
+        for setup, batch in batches:
+            if not setup.own:
+                batch.choose_at_random(nobody, nobody)
             tally.start_games(words, 0, 0, 0)
             tally.tally_moves(words, nobody, 1, words[0], words)
             tally.tally_goals(words, nobody, 1, nobody, np.zeros((1, 1, 2, 2), np.int64))

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Protocol, Self
 
 from simtiles.core import kernel_cache
+from simtiles.core.closing import close_all
 from simtiles.core.errors import InputError, RunError
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
@@ -58,7 +59,8 @@ class _ThisProcess:
         jobs = self._bundles.pop()
         return jobs, do_some(jobs, self._seconds)
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        close_all()
 
 
 def _as_played(_: Chunk, played: Played) -> Played:

@@ -29,6 +29,10 @@ def trace_game(
 
     The trace has at `most` so many moves.
     """
+    if not setup.game.has_moves:
+        raise InputError(
+            f"{setup.game_name} is an engine that plays whole games, so it has no moves"
+        )
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
     return _trace(

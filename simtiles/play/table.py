@@ -1,17 +1,19 @@
 """The lockstep loop over one batch. Runs and replays both play through it."""
 
 import hashlib
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from simtiles.core.batch import COMBO_LIMIT, Array
 from simtiles.core.bins import bin_starts
 from simtiles.core.game import Game
+from simtiles.core.shell import command
 from simtiles.core.streams import TILES, mixed_words
 from simtiles.play import tally
 from simtiles.play.plugin_bot import PluginBot
-from simtiles.scenario.model import Setup
+from simtiles.scenario.model import MAIN, Setup
+from simtiles.scenario.values import write_value
 
 _FIRST_GAUGE_ROWS = 48
 
@@ -23,9 +25,26 @@ def _salts(game: Game) -> dict[str, int]:
     return {name: int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) for name in names}
 
 
+def _whereabouts(setup: Setup, seed: int, game: int) -> tuple[str, str]:
+    """The command sets each rule itself, since a sweep's variants are in no file."""
+    if not (setup.own and setup.own.scenario):
+        return f"{setup}, game {game}", ""
+    flags: list[tuple[str, object]] = [("plugin", file) for file in setup.own.plugin_files]
+    flags += [("level", setup.level)] if setup.level != MAIN else []
+    flags += [("bot", setup.bot), ("seed", seed), ("game", game)]
+    values = setup.rules.model_dump(exclude_unset=True)
+    values |= {
+        f"bots.{setup.bot}.{k}": v for k, v in setup.settings.model_dump(exclude_unset=True).items()
+    }
+    flags += [("set", f"{k}={write_value(v)}") for k, v in values.items() if v is not None]
+    return f"{setup}, game {game}", command("replay", setup.own.scenario, flags)
+
+
 class Table:
     def __init__(self, setup: Setup, seed: int, max_moves: int, size: int) -> None:
         self.batch = setup.game.batch_type()(setup.rules, setup.settings, size)
+        self.batch.whereabouts = partial(_whereabouts, setup, seed)
+        self._has_moves = setup.game.has_moves
         self.words = self.batch.games.view(np.int64).reshape(size, -1)
         salts = _salts(setup.game)
         self.columns = list(salts)
@@ -63,7 +82,10 @@ class Table:
         self.live = np.arange(count, dtype=np.int64)
         self.batch.deal(self.live)
         self._moves = 0
-        self.tally()
+        if self._has_moves:
+            self.tally()
+        else:  # an engine has played them to their ends
+            self.live = self.live[:0]
 
     def choose(self) -> Array:
         live = self.live
@@ -97,6 +119,7 @@ class Table:
 
     def collect(self, count: int, rows: Array, at: int, hashes: Array) -> None:
         """Write the first games into `rows`, which has a line for each of `columns`."""
+        self.batch.write_counters(count)
         tally.collect_rows(self.words, count, self._places, rows, at, hashes)
 
     def histograms(self, longest: int) -> dict[str, Array]:

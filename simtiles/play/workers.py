@@ -16,6 +16,7 @@ from typing import Any
 import multiprocess
 from multiprocess.connection import wait
 
+from simtiles.core.closing import CLOSING_SECONDS, close_all
 from simtiles.play.job import Job, Outcome, attempt
 
 _GROUP = 30  # Windows waits on at most 63 handles at once, and a worker has two
@@ -26,6 +27,8 @@ _GROUP_SECONDS = 0.002
 class _Worker:
     process: Any
     pipe: Any
+    lifeline: Any
+    runs_users_code: bool = False
     jobs: list[Job] | None = None
 
 
@@ -43,6 +46,7 @@ class Workers:
     def submit(self, jobs: list[Job]) -> None:
         worker = next(worker for worker in self._workers if worker.jobs is None)
         worker.jobs = jobs
+        worker.runs_users_code |= jobs[0].is_risky
         with suppress(OSError):  # a death shows in `collect`
             _send(worker.pipe, jobs)
 
@@ -124,18 +128,22 @@ def _receive(pipe: Any) -> Any:
     return pickle.loads(pipe.recv_bytes())
 
 
-def _start(serve: Callable[[Any], None], daemon: bool = True) -> _Worker:
+def _start(serve: Callable[[Any, Any], None], daemon: bool = True) -> _Worker:
     # Spawn, because a forked child hangs once its parent has used polars.
     context = multiprocess.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=serve, args=(theirs,), daemon=daemon)
+    (ours, theirs), (held, lifeline) = context.Pipe(), context.Pipe()
+    process = context.Process(target=serve, args=(theirs, held), daemon=daemon)
     with _main_hidden(), _interrupts_held():
         process.start()
     theirs.close()
-    return _Worker(process, ours)
+    held.close()
+    return _Worker(process, ours, lifeline)
 
 
 def _stop(worker: _Worker) -> None:
+    worker.lifeline.close()
+    if worker.runs_users_code:  # it may have an engine to close
+        worker.process.join(CLOSING_SECONDS)
     worker.process.kill()
     worker.process.join()
     worker.pipe.close()
@@ -167,19 +175,20 @@ def _interrupts_held() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _follow_the_parent() -> None:
+def _follow_the_parent(lifeline: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
+    threading.Thread(target=_die_with, args=(lifeline,), daemon=True).start()
 
 
-def _call(pipe: Any) -> None:
-    _follow_the_parent()
+def _call(pipe: Any, lifeline: Any) -> None:
+    _follow_the_parent(lifeline)
     function, arguments = pipe.recv()
-    _send(pipe, function(*arguments))
+    with suppress(OSError):  # nobody may be waiting any more
+        _send(pipe, function(*arguments))
 
 
-def _serve(pipe: Any) -> None:
-    _follow_the_parent()
+def _serve(pipe: Any, lifeline: Any) -> None:
+    _follow_the_parent(lifeline)
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     gc.set_threshold(500_000)
@@ -189,8 +198,11 @@ def _serve(pipe: Any) -> None:
     with suppress(EOFError, OSError):
         while True:
             _send(pipe, attempt(_receive(pipe)))
+    close_all()
 
 
-def _die_with_parent() -> None:
-    wait([multiprocess.parent_process().sentinel])
+def _die_with(lifeline: Any) -> None:
+    """The parent closes it to stop this worker, and so does the parent's own end."""
+    wait([lifeline, multiprocess.parent_process().sentinel])
+    close_all()
     os._exit(1)

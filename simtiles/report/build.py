@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from simtiles.core.shell import command
 from simtiles.play.pool import Pool
 from simtiles.report import rules, sections
 from simtiles.report.boards.vectors import Art
@@ -15,7 +16,7 @@ from simtiles.report.levels.pages import Pages, games_to_watch
 from simtiles.report.levels.watching import Reel, film, picks
 from simtiles.report.rendering import render
 from simtiles.report.view import Focus, View
-from simtiles.report.words import command, is_grid
+from simtiles.report.words import is_grid
 from simtiles.store.files import write_file, writing
 from simtiles.store.run import Run
 

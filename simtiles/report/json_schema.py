@@ -9,6 +9,7 @@ from typing import Any
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
 from simtiles.core.settings import Rules, player_rules
+from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.schema import Check, ScenarioFile
 
@@ -22,7 +23,9 @@ def json_schema(games: list[Game], declared: Sequence[Rules] = ()) -> Json:
     top["checks"]["items"]["properties"]["metric"]["examples"] = list(metrics)
     top["level_format"]["examples"] = [name for game in games for name in game.level_formats]
 
-    definitions: Json = {}
+    journey = Journey.model_json_schema()
+    definitions: Json = journey.pop("$defs")
+    top[JOURNEY] = journey
     own = {game.name: _rules_and_bot(game, declared, definitions) for game in games}
     if len(games) == 1:
         tables = _tables(*own[games[0].name])
@@ -59,6 +62,10 @@ def _rules_and_bot(game: Game, declared: Sequence[Rules], definitions: Json) -> 
     bot = {"type": "object", "properties": settings, "additionalProperties": False}
     rules["properties"]["bots"] = {"additionalProperties": bot}
     rules["properties"]["add"] = {"type": "object", "description": "numbers to add to rules"}
+    rules["properties"][JOURNEY] = {
+        "type": "object",
+        "description": "in a variant, its own journey",
+    }
     return rules, bot
 
 

@@ -1,14 +1,21 @@
 """What `init` and `describe` print, all from a game's declaration."""
 
 import inspect
+import re
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from keyword import iskeyword
+from pathlib import Path
+from string import Template
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
+from simtiles.builtin import NAMES
 from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
 from simtiles.core.game import RANDOM_BOT, Game
 from simtiles.core.settings import Bot, Rules, note
 from simtiles.scenario.metrics import metrics_of
@@ -24,7 +31,7 @@ def _allowed(model: type[BaseModel], key: str) -> str:
     if get_origin(kind) is list:
         kind = get_args(kind)[0]
     if get_origin(kind) is Literal:
-        return ", ".join(get_args(kind))
+        return ", ".join(map(str, get_args(kind)))
     ends = [
         getattr(rule, end) for end in ("ge", "le") for rule in field.metadata if hasattr(rule, end)
     ]
@@ -35,9 +42,11 @@ def _settings(model: type[BaseModel]) -> list[Json]:
     return [
         {
             "name": field.alias or key,
-            "default": None if field.is_required() else to_jsonable_python(field.default),
+            "default": None
+            if field.is_required()
+            else to_jsonable_python(field.get_default(call_default_factory=True)),
             "allowed": _allowed(model, key),
-            "meaning": field.description,
+            "meaning": field.description or key.replace("_", " "),
             "player": bool(note(model, key, "player")),
             "keys": _settings(inner) if (inner := inner_model(field.annotation)) else [],
         }
@@ -76,7 +85,7 @@ def _commented(model: type[BaseModel], skip: tuple[str, ...] = ()) -> Iterator[s
         key, default = setting["name"], setting["default"]
         if key not in skip:
             value = note(model, key, "example") if default is None else default
-            line = f"# {key} = {write_value(value)}"
+            line = f"# {key} = {'' if value is None else write_value(value)}"
             yield f"{line:<30} # {explained(setting, example=default is None)}"
 
 
@@ -90,7 +99,7 @@ def explained(setting: Json, example: bool = False) -> str:
 
 
 def _example_variant(game: Game) -> list[str]:
-    if "rows" not in game.rules.model_fields:
+    if type(getattr(game.rules.model_fields.get("rows"), "default", None)) is not int:
         return ["# [variants.other]"]
     return ["# [variants.taller]", f"# rows = {game.rules.model_fields['rows'].default + 1}"]
 
@@ -123,3 +132,16 @@ def starter(game: Game) -> str:
         "# min = 5",
     ]
     return "\n".join(lines) + "\n"
+
+
+def python_starter(name: str, file: Path | None) -> str:
+    words = re.findall(
+        "[A-Za-z0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.removesuffix(".py"))
+    )
+    snake = "_".join(words).lower()
+    if not re.fullmatch(r"[A-Za-z][\w .-]{0,59}", name, re.ASCII) or snake in NAMES:
+        raise InputError(f"--python: {name[:60]!r} will not do; give a new name, such as pig")
+    title = "".join(map(str.capitalize, words))
+    template = Template(files("simtiles.own").joinpath("starter.txt").read_text("utf-8"))
+    saved = file.name if file and file.name.isprintable() else f"{snake}.py"
+    return template.substitute(name=snake, title=title + "Game" * iskeyword(title), file=saved)

@@ -91,10 +91,13 @@ def _games(view: View, canvas: Canvas) -> Iterator[Section]:
     other = "The sections from here on are about one level of middle difficulty, unless the report "
     other += "was asked for another with --level."
     yield Section(f"Every bot's figures{of}", other if view.levels[1:] else "", [headline])
-    intro = f"A combo is the {view.game.combo.meaning}."
-    charts = [*distributions.combos(view, canvas), *distributions.rates(view, canvas)]
-    combos = measures.combo_tables(view)
-    yield Section(f"Combos and other events{of}", intro, combos[:1], charts, combos[1:])
+    if view.game.has_combos:
+        intro = f"A combo is the {view.game.combo.meaning}."
+        charts = [*distributions.combos(view, canvas), *distributions.rates(view, canvas)]
+        combos = measures.combo_tables(view)
+        yield Section(f"Combos and other events{of}", intro, combos[:1], charts, combos[1:])
+    else:
+        yield Section(f"Events{of}", charts=[*distributions.rates(view, canvas)])
     stories = "\n".join(survival.gauge_stories(view, canvas))
     charts = [*survival.charts(view, canvas)]
     yield Section(f"How long games last{of}", stories, [measures.survival_table(view)], charts)

@@ -6,9 +6,10 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from simtiles.balance.results import MISSING, UNLOADED
+from simtiles.core.shell import command
 from simtiles.report import tables
 from simtiles.report.rendering import render
-from simtiles.report.words import Row, command, some
+from simtiles.report.words import Row, some
 from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.model import KEYS, MAIN, Scenario
 from simtiles.scenario.source import source_of
@@ -55,9 +56,7 @@ def reproduce(
         flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]
     flags += [("games", games), ("seed", scenario.seed)]
     flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
-    flags += [
-        ("plugin", file) for file in sorted({p.file for p in source.plugins.values() if p.file})
-    ]
+    flags += [("plugin", file) for file in source.plugin_files]
     flags += [("skip-bad-levels", True)] if source.skip_bad_levels else []
     return command("check", scenario.where, [*flags, *(flag for flag in given if flag[1])])
 

@@ -13,8 +13,9 @@ from simtiles.balance.flags import targets_of
 from simtiles.balance.sweep import tipping_point
 from simtiles.balance.targets import Target
 from simtiles.core.game import RANDOM_BOT
+from simtiles.core.shell import command
 from simtiles.core.text import Memo
-from simtiles.report.words import Row, command, common_differences, linked, some
+from simtiles.report.words import Row, common_differences, linked, some
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
@@ -95,7 +96,7 @@ class View:
 
     def plugin_flags(self, setups: Iterable[Setup]) -> list[tuple[str, str]]:
         files = self.run.manifest.get("plugins_from_here", self.run.manifest["plugins"])
-        is_needed = any(setup.kind not in self.game.bots for setup in setups)
+        is_needed = any(setup.own or setup.kind not in self.game.bots for setup in setups)
         return [("plugin", file) for file in files] if is_needed else []
 
     def variant_rules(self, variant: str) -> str:

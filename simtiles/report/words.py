@@ -1,4 +1,4 @@
-"""Numbers and commands as text, the same in every kind of output."""
+"""Numbers and rules as text, the same in every kind of output."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,6 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
-from simtiles.core.shell import join_command
 from simtiles.scenario.metrics import Metric
 from simtiles.scenario.values import write_value
 
@@ -133,18 +132,6 @@ def common_differences(pairs: Sequence[tuple[BaseModel, BaseModel]]) -> str:
         else:
             parts.append(f"{key} by level")
     return ", ".join(parts)
-
-
-def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
-    """A command in which no name can be taken for anything but a value."""
-    words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
-    for flag, value in flags:
-        if value is True:
-            words.append(f"--{flag}")
-        else:
-            is_dashed = str(value).startswith("-")
-            words += [f"--{flag}={value}"] if is_dashed else [f"--{flag}", str(value)]
-    return join_command(words)
 
 
 class Markdown(str):

@@ -111,7 +111,7 @@ def resolve(
     )
     kind = settings.pop("kind", name)
     where = origins["kind"] + "kind" if "kind" in origins else own.prefix.rstrip(".")
-    kinds = [*game.bots, *plugins]
+    kinds = [*game.bots, *(plugins if game.has_moves else ())]
     if not isinstance(kind, str) or kind.strip().lower() not in kinds:
         raise InputError(
             f"{where}: unknown bot kind {kind!r}; {suggest(str(kind).lower(), kinds)} "

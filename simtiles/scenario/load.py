@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from simtiles.builtin import find_game
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import Rules, plain
@@ -70,7 +69,7 @@ def load(
 
 
 def build(source: Source) -> Scenario:
-    game, top = find_game(source.top.game), source.top
+    game, top = source.game, source.top
     levels = _keep(source, "level", source.levels)
     variants = _keep(source, "variant", source.variants)
     bots, players = _keep_bots(source)
@@ -84,7 +83,7 @@ def build(source: Source) -> Scenario:
             f"{source.where}: games: {size:,} setups of {top.games:,} is {size * top.games:,} "
             f"games, over the limit of {MAX_TOTAL_GAMES:,}; play fewer"
         )
-    if taken := source.plugins.keys() & game.bots.keys():
+    if not source.own and (taken := source.plugins.keys() & game.bots.keys()):
         name = min(taken)
         raise InputError(f"the plugin bot {name!r} has a built-in bot's name; rename the function")
     last = Layer.of(nest(source.overrides), "--set ")
@@ -136,7 +135,7 @@ def _keep_bots(source: Source) -> tuple[Mapping[str, Layer], PlayersModel | None
     model, where = source.players, f"{source.where}: players"
     if model is None:
         return _keep(source, "bot", source.bots), None
-    game, own = find_game(source.top.game), set(map(fold_name, source.bots))
+    game, own = source.game, set(map(fold_name, source.bots))
     wanted = map(fold_name, source.only.get("bot") or [PLAYERS])
     if PLAYERS in wanted and (model.game, model.rules_version) != (game.name, game.rules_version):
         raise InputError(
@@ -199,7 +198,8 @@ def _setups_of(
             except InputError as error:
                 raise _in_context(error, name, level, variant_name, variant) from None
             names = (name, variant_name, bot, kind)
-            setups.append(Setup(game.name, *names, rules, settings, source.plugins.get(kind)))
+            plugin = None if kind in game.bots else source.plugins[kind]
+            setups.append(Setup(game.name, *names, rules, settings, plugin, own=source.own))
     return setups
 
 

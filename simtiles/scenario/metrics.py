@@ -9,7 +9,8 @@ from math import inf, nextafter
 from typing import Any, Literal
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Counter, Derived, Game, Measure, always
+from simtiles.core.game import Game
+from simtiles.core.measures import Counter, Derived, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.schema import Check
 from simtiles.scenario.values import NUMBER, read_number
@@ -76,7 +77,7 @@ def metrics_of(game: Game, rules: object | None = None) -> dict[str, Metric]:
 @lru_cache(maxsize=4096)
 def _offered(game: Game) -> Mapping[str, tuple[Metric, Callable[[Any], bool]]]:
     """Each metric of a game, and whether given rules have it."""
-    common = (*_COMMON[:2], replace(_COMMON[2], unit=game.combo.unit))
+    common = (*_COMMON[:2], replace(_COMMON[2], unit=game.combo.unit))[: 2 + game.has_combos]
     found: list[tuple[Metric, Callable[[Any], bool]]] = [(_mean(c), always) for c in common]
     if "won" in game.ends:
         found += [(_WIN_RATE, game.can_win), (_ATTEMPTS, game.can_win)]

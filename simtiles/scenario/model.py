@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
-from simtiles.builtin import find_game
 from simtiles.core.batch import Json
 from simtiles.core.game import Game
 from simtiles.core.settings import Bot, Rules, player_rules
 from simtiles.core.text import fold_name
+from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin
 from simtiles.scenario.schema import Check
@@ -40,6 +40,17 @@ class Setup:
     settings: Bot
     plugin: Plugin | None = None
     columns: frozenset[str] | None = None  # the counters that a stored run has
+    own: OwnGame | None = None  # unless the game is built in
+
+    @property
+    def declared(self) -> Game:
+        """Without what follows from its rules."""
+        return declared_game(self.game_name, self.own)
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        """All of a user's code that plays it."""
+        return list(filter(None, (self.own and self.own.plugin, self.plugin)))
 
     @cached_property
     def game(self) -> Game:
@@ -51,7 +62,25 @@ class Setup:
         return self.rules.model_dump()
 
     def __getstate__(self) -> dict[str, Any]:
-        return _fields_of(self)
+        """A worker has the classes of a user's rules only once it has loaded their game."""
+        state = _fields_of(self)
+        if self.own:
+            state["rules"] = self.rules.model_dump(exclude_unset=True)
+            state["settings"] = self.settings.model_dump(exclude_unset=True)
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if state["own"]:
+            game = declared_game(state["game_name"], state["own"])
+            state["rules"] = game.rules.model_validate(state["rules"])
+            state["settings"] = game.bots.get(state["kind"], Bot).model_validate(state["settings"])
+        vars(self).update(state)
+
+    def with_own(self, own: OwnGame) -> "Setup":
+        """A stored run's, with the code of its game."""
+        setup = object.__new__(Setup)
+        setup.__setstate__(self.__getstate__() | {"own": own})
+        return setup
 
     @property
     def kernels(self) -> tuple[str, ...]:
@@ -59,9 +88,15 @@ class Setup:
         return self.game_name, self.rules.kernels, self.kind, str(self.limit_to_win > 0)
 
     @property
+    def lacks_code(self) -> bool:
+        """A stored run names its plugins, but does not hold them."""
+        lacks_bot = self.kind not in self.game.bots and not self.plugin
+        return lacks_bot or bool(self.own and not self.own.plugin)
+
+    @property
     def is_users(self) -> bool:
         """Whether playing it runs a user's code, which may crash or hang."""
-        return self.plugin is not None
+        return bool(self.plugins)
 
     @property
     def can_win(self) -> bool:
@@ -75,7 +110,7 @@ class Setup:
     def plays_as(self, other: "Setup") -> bool:
         """Whether all that decides their games is the same, but for the scenario's own keys."""
         ours, theirs = (
-            (s.kind, s.plugin, s.written_rules, s.settings.model_dump()) for s in (self, other)
+            (s.kind, s.plugins, s.written_rules, s.settings.model_dump()) for s in (self, other)
         )
         return ours == theirs
 
@@ -109,7 +144,14 @@ class PlayersSetup(Setup):
         first = sources[0]
         names = (first.game_name, first.level, first.variant, PLAYERS, PLAYERS)
         return cls(
-            *names, first.rules, Bot(), None, first.columns, sources=tuple(sources), model=model
+            *names,
+            first.rules,
+            Bot(),
+            None,
+            first.columns,
+            first.own,
+            sources=tuple(sources),
+            model=model,
         )
 
     @property
@@ -139,7 +181,7 @@ def bot_description(setup: Setup) -> Json:
 
 def game_of(setups: Sequence[Setup]) -> Game:
     """The game's declaration, with all that follows from the rules of any of these setups."""
-    game = find_game(setups[0].game_name).under([setup.rules for setup in setups])
+    game = setups[0].declared.under([setup.rules for setup in setups])
     return game if setups[0].columns is None else game.keeping(setups[0].columns)
 
 

@@ -1,91 +1,181 @@
-"""Users' own bots and level readers, in a form that can travel to a worker on another machine."""
+"""Users' own bots, level readers and games, in a form that can travel to another machine."""
 
+import glob
 import hashlib
 import inspect
+import linecache
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
-import dill
-
 from simtiles.core.errors import InputError
 from simtiles.scenario.files import read_text
 
 BotFunction: TypeAlias = Callable[[dict[str, Any]], Any]
-Plugins: TypeAlias = Mapping[str, BotFunction] | Iterable[str | os.PathLike[str] | BotFunction]
+Plugins: TypeAlias = Mapping[str, Any] | Iterable[Any] | str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
 class Plugin:
     name: str
-    file: str | None  # if set, `code` is that file's source; otherwise it is a pickled function
+    file: str | None  # if set, `code` is that file's source; otherwise it is a pickle
     code: bytes
+    stamp: str = ""  # a hash of the other files that it is known to depend on
+    is_self_contained: bool = False  # it says that there are no more
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(self.code).hexdigest()[:16]
+        return hashlib.sha256(self.code + self.stamp.encode()).hexdigest()[:16]
 
-    def load(self) -> BotFunction:
+    def load(self) -> Any:
         if self.file is None:
-            function: BotFunction = dill.loads(self.code)
-        else:
-            function = getattr(_run_file(self.file, self.code), self.name)
-        return function
+            return _unpickled(self.code)
+        return getattr(_run_file(self.file, self.code, self.stamp), self.name)
 
 
 def gather(plugins: Plugins) -> dict[str, Plugin]:
     """The functions on offer, by their names in lower case."""
-    found: list[Plugin] = []
-    if isinstance(plugins, Mapping):
-        found = [_from_function(name, function) for name, function in plugins.items()]
-    else:
-        alone = isinstance(plugins, str | os.PathLike) or callable(plugins)
-        for item in [plugins] if alone else plugins:
-            if callable(item):
-                found.append(_from_function(getattr(item, "__name__", "bot"), item))
-            else:
-                found += _from_file(Path(item))  # type: ignore[arg-type]
+    return _named(((n, p) for n, p, is_game in _offered(plugins) if not is_game), "bot")
+
+
+def gather_games(plugins: Plugins) -> dict[str, Plugin]:
+    """The games on offer, by their names."""
+    return _named(((n, p) for n, p, is_game in _offered(plugins) if is_game), "game")
+
+
+def _named(found: Iterable[tuple[str, Plugin]], what: str) -> dict[str, Plugin]:
     named: dict[str, Plugin] = {}
-    for plugin in found:
-        if named.setdefault(plugin.name.lower(), plugin) != plugin:
-            raise InputError(f"two plugins define the bot {plugin.name!r}; rename one")
+    for name, plugin in found:
+        if named.setdefault(name.lower(), plugin) != plugin:
+            raise InputError(f"two plugins define the {what} {name!r}; rename one")
     return named
 
 
-def _from_function(name: str, function: BotFunction) -> Plugin:
+def _offered(plugins: Plugins) -> Iterator[tuple[str, Plugin, bool]]:
+    if isinstance(plugins, Mapping):
+        yield from ((name, packed(name, item), _is_game(item)) for name, item in plugins.items())
+        return
+    alone = isinstance(plugins, str | os.PathLike) or callable(plugins)
+    items: Any = [plugins] if alone else plugins
+    for item in items:
+        if callable(item):
+            yield _name(item), packed(_name(item), item), _is_game(item)
+        else:
+            yield from _from_file(Path(item))
+
+
+def _is_game(item: Any) -> bool:
+    if not isinstance(item, type):
+        return False
+    from simtiles.own.bases import Engine, Game
+
+    return issubclass(item, Game | Engine)
+
+
+def _name(item: Any) -> str:
+    if not _is_game(item):
+        return str(getattr(item, "__name__", "bot"))
+    from simtiles.own.describing import name_of
+
+    return name_of(item)
+
+
+def packed(name: str, item: Any) -> Plugin:
+    """A function or a class. What can be imported travels by its name alone."""
+    import dill
+
     try:
-        return Plugin(name, None, dill.dumps(function, recurse=True))
+        code = dill.dumps(item, recurse=True)
     except Exception as error:
         raise InputError(
-            f"bot {name!r} cannot be sent to workers ({error}); put it in a plugin file"
+            f"{name!r} cannot be sent to workers ({error}); put it in a plugin file"
         ) from error
-
-
-def _from_file(path: Path) -> list[Plugin]:
-    code = read_text(path).encode()
-    module = _run_file(str(path), code)
-    names = [
-        name
-        for name, value in vars(module).items()
-        if inspect.isfunction(value) and value.__module__ == module.__name__ and name[0] != "_"
-    ]
-    if not names:
-        raise InputError(f"{path}: it defines no function; a bot is `def my_bot(seen): ...`")
-    return [Plugin(name, str(path), code) for name in names]
+    module = sys.modules.get(getattr(item, "__module__", ""))
+    file = getattr(module, "__file__", None)
+    if not (module and file and _is_game(item)):
+        return Plugin(name, None, code)
+    package = getattr(sys.modules[module.__name__.partition(".")[0]], "__path__", ())
+    sources = [Path(file), *(path for folder in package for path in Path(folder).rglob("*.py"))]
+    stamp = _stamp([*sources, *_depends_on(item.files, module, Path(file))])
+    return Plugin(name, None, code, stamp, item.files is not None)
 
 
 @cache
-def _run_file(file: str, code: bytes) -> ModuleType:
-    module = ModuleType(f"simtiles_plugin_{hashlib.sha256(code).hexdigest()[:16]}")
-    module.__file__ = file
+def _unpickled(code: bytes) -> Any:
+    import dill
+
+    return dill.loads(code)
+
+
+def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
+    code = read_text(path).encode()
+    module = _run_file(str(path), code, "")
+    offered = {
+        name: value
+        for name, value in vars(module).items()
+        if (inspect.isfunction(value) or _is_game(value))
+        and value.__module__ == module.__name__
+        and name[0] != "_"
+    }
+    if not offered:
+        raise InputError(
+            f"{path}: it defines no function or game; a bot is `def my_bot(seen): ...`, and a "
+            "game is `class MyGame(simtiles.Game): ...`"
+        )
+    for name, value in offered.items():
+        listed = value.files if _is_game(value) else getattr(module, "files", None)
+        listed = listed if isinstance(listed, list | tuple | str) else None
+        stamp = _stamp(_depends_on(listed, module, path))
+        plugin = Plugin(name, str(path), code, stamp, listed is not None)
+        yield _name(value) if _is_game(value) else name, plugin, _is_game(value)
+
+
+def _depends_on(listed: Any, module: ModuleType, file: Path) -> Iterator[Path]:
+    """The files that it lists, and the modules beside it that it imports."""
+    for pattern in [listed] if isinstance(listed, str) else listed or ():
+        exact = file.parent / pattern
+        names = (
+            [pattern]
+            if exact.exists()
+            else glob.glob(pattern, root_dir=file.parent, recursive=True)
+        )
+        if not names:
+            raise InputError(f"{file}: files: nothing matches {str(pattern)!r} beside this file")
+        for path in (file.parent / name for name in names):
+            yield from filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]
+    for value in vars(module).values():
+        source = getattr(inspect.getmodule(value), "__file__", None)
+        if source and Path(source).resolve().parent == file.resolve().parent:
+            yield from [Path(source)] * (Path(source).resolve() != file.resolve())
+
+
+def _stamp(paths: Iterable[Path]) -> str:
+    digests = []
+    for path in {path.resolve() for path in paths}:
+        with path.open("rb") as file:
+            digests.append(path.name + hashlib.file_digest(file, "sha256").hexdigest())
+    return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest() if digests else ""
+
+
+@cache
+def _run_file(file: str, code: bytes, stamp: str) -> ModuleType:
+    """It runs again for another `stamp`, since it may read its files as it loads."""
+    module = ModuleType(f"simtiles_plugin_{hashlib.sha256(code + stamp.encode()).hexdigest()[:16]}")
+    module.__file__ = os.path.abspath(file)
     sys.modules[module.__name__] = module  # dataclasses look their module up
+    linecache.cache[file] = (len(code), None, code.decode().splitlines(True), file)
     try:
         exec(compile(code, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
-        raise InputError(f"{file}: loading it raised {type(error).__name__}: {error}") from error
+        lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
+        place = f"line {lines[-1]}: " if lines else ""
+        raise InputError(
+            f"{file}: {place}loading it raised {type(error).__name__}: {error}"
+        ) from error
     return module

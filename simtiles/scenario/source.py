@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from simtiles.builtin import find_game
 from simtiles.core.errors import InputError
-from simtiles.core.game import RANDOM_BOT
+from simtiles.core.game import Game
 from simtiles.core.text import fold_name
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.layers import Layer, nest, overlay
 from simtiles.scenario.levels import Level, find_format, read_levels
 from simtiles.scenario.model import BASE, MAIN, Scenario
+from simtiles.scenario.own_games import OwnGame, declared_game, find_own_game
 from simtiles.scenario.players import PlayersModel, read_model
-from simtiles.scenario.plugins import Plugin, Plugins, gather
+from simtiles.scenario.plugins import Plugin, Plugins, gather, gather_games
 from simtiles.scenario.schema import (
     MAX_NAME,
     Check,
@@ -25,6 +25,7 @@ from simtiles.scenario.schema import (
     validate,
 )
 
+Offered: TypeAlias = Mapping[str, Plugin]
 ScenarioLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 
 
@@ -46,6 +47,16 @@ class Source:
     skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
     players: PlayersModel | None = None
     is_reseeded: bool = False
+    own: OwnGame | None = None
+
+    @property
+    def game(self) -> Game:
+        return declared_game(self.top.game, self.own)
+
+    @property
+    def plugin_files(self) -> list[str]:
+        plugins = (*self.plugins.values(), self.own and self.own.plugin)
+        return sorted({plugin.file for plugin in plugins if plugin and plugin.file})
 
     @property
     def journey_checks(self) -> list[tuple[str, Check]]:
@@ -91,12 +102,18 @@ class Source:
 def read_source(
     scenario: ScenarioLike, overrides: Mapping[str, Any] | None, plugins: Plugins
 ) -> Source:
+    is_listed = not (isinstance(plugins, str | os.PathLike | Mapping) or callable(plugins))
+    plugins = list(plugins) if is_listed else plugins  # type: ignore[arg-type]
     offered = gather(plugins)
-    source = _source(scenario, offered)
+    source = _source(scenario, offered, gather_games(plugins))
     if not isinstance(overrides or {}, Mapping):
         raise InputError('overrides: give a dict, like {"colors": 5}')
     overrides = {**source.overrides, **(overrides or {})}
-    return replace(source, overrides=overrides, plugins={**source.plugins, **offered})
+    source = replace(source, overrides=overrides, plugins={**source.plugins, **offered})
+    if not source.own:
+        return source
+    own = replace(source.own, scenario=source.file, plugin_files=tuple(source.plugin_files))
+    return replace(source, own=own)
 
 
 def source_of(scenario: Scenario) -> Source:
@@ -105,18 +122,18 @@ def source_of(scenario: Scenario) -> Source:
     return scenario.source
 
 
-def _source(scenario: ScenarioLike, plugins: Mapping[str, Plugin]) -> Source:
+def _source(scenario: ScenarioLike, plugins: Offered, games: Offered) -> Source:
     if isinstance(scenario, Scenario):
         return source_of(scenario)
     if isinstance(scenario, Mapping):
-        return _parse(dict(scenario), None, plugins)
+        return _parse(dict(scenario), None, plugins, games)
     if not isinstance(scenario, str | os.PathLike):
         raise InputError(f"a scenario is a path or a dict, not {type(scenario).__name__}")
     file = os.fspath(scenario)
-    return _parse(parse_toml(read_text(Path(file)), file), file, plugins)
+    return _parse(parse_toml(read_text(Path(file)), file), file, plugins, games)
 
 
-def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin]) -> Source:
+def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Offered) -> Source:
     where = file or "scenario"
     table = fold_keys(table, where, deep=False)
     if table and "game" not in table and not table.keys() & ScenarioFile.model_fields.keys():
@@ -126,12 +143,17 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin
         )
     if isinstance(table.get("checks"), dict):
         raise InputError(f"{where}: checks: write [[checks]], with two brackets, above each check")
-    _refuse_stray_rules(table, where)
+    own = None
+    if isinstance(name := table.get("game"), str):
+        try:
+            own = find_own_game(name, games)
+        except InputError as error:
+            raise InputError(f"{where}: game: {error}") from None
+        known = declared_game(name, own).rules.model_fields.keys()
+        if strays := (table.keys() & known) - ScenarioFile.model_fields.keys():
+            raise InputError(f"{where}: {min(strays)}: this is a rule; move it under [rules]")
     top = validate(ScenarioFile, table, lambda key: f"{where}: {key}")
-    try:
-        game = find_game(top.game)
-    except InputError as error:
-        raise InputError(f"{where}: game: {error}") from None
+    game = declared_game(top.game, own)
     if _unprintable("".join(top.title.split())):
         raise InputError(f"{where}: title: it holds a control character; remove that")
 
@@ -151,8 +173,8 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin
         for name, rules in top.variants.items()
     }
     bots = {
-        name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(own, f"{where}: bots.{name}"))
-        for name, own in (top.bots or {RANDOM_BOT: {}}).items()
+        name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(given, f"{where}: bots.{name}"))
+        for name, given in (top.bots or {game.default_bot: {}}).items()
     }
     checks = tuple(check for _, check in _checks(top, where) if not _is_of_a_journey(check))
     rules = Layer.of(top.rules, f"{where}: rules.")
@@ -161,7 +183,7 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Mapping[str, Plugin
             raise InputError(
                 f"{layer.prefix}{JOURNEY}: this is no rule; write [journey] in the scenario"
             )
-    return Source(file, top, rules, levels, variants, bots, checks)
+    return Source(file, top, rules, levels, variants, bots, checks, own=own)
 
 
 def _checks(top: ScenarioFile, file: str) -> Iterator[tuple[str, Check]]:
@@ -176,15 +198,6 @@ def _check(table: Any, where: str) -> Check:
 
 def _is_of_a_journey(check: Check) -> bool:
     return check.metric.partition(":")[0].strip().lower() == JOURNEY
-
-
-def _refuse_stray_rules(table: dict[str, Any], where: str) -> None:
-    try:
-        rules = find_game(str(table.get("game"))).rules.model_fields
-    except InputError:
-        return  # reported with the rest of the top level
-    if strays := table.keys() & rules.keys():
-        raise InputError(f"{where}: {min(strays)}: this is a rule; move it under [rules]")
 
 
 def _unprintable(text: str) -> bool:

@@ -11,7 +11,7 @@ from simtiles.core.settings import Rules
 from simtiles.scenario.files import LONG_KEY
 from simtiles.scenario.grid_text import in_columns
 
-_MAX_DEPTH = 5
+_MAX_DEPTH, _QUOTES = 5, ('"', "'")
 NUMBER = r"[-+]?(?:[0-9][0-9_]{0,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})(?:[eE][-+]?[0-9]{1,2})?"
 
 
@@ -40,7 +40,7 @@ def read_value(text: str, depth: int = 0) -> Any:
     if depth > _MAX_DEPTH or LONG_KEY.search(text):
         return text
     with suppress(ValueError, RecursionError):
-        return tomllib.loads(f"value = {text.lower()}")["value"]
+        return tomllib.loads(f"value = {text if text[:1] in _QUOTES else text.lower()}")["value"]
     if text[:1] + text[-1:] == "[]":
         return [read_value(item, depth + 1) for item in split_list(text[1:-1])]
     if text[:1] + text[-1:] == "{}":

@@ -7,7 +7,7 @@ import numpy as np
 
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.bins import bin_middles, bin_starts
-from simtiles.core.game import Gauge
+from simtiles.core.measures import Gauge
 from simtiles.scenario.model import Setup
 from simtiles.stats.estimate import Sample, sort
 from simtiles.stats.intervals import PERCENTS, of_percentiles, wilson, z_value
@@ -26,7 +26,7 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     yield "survival", x, survival.curve[x], low[x], high[x]
     yield "hazard", x, survival.hazard[x], *wilson(survival.hazard[x], survival.at_risk[x])
 
-    if setup.can_win:
+    if setup.can_win and setup.game.has_moves:
         limit = min(setup.game.move_limit(setup.rules), max_moves) or max(int(x[-1]), 1)
         x = _moves_up_to(limit)[1:]
         needed = sample[setup.game.needed_limit(setup.rules)]

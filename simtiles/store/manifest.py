@@ -16,6 +16,7 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import Bot
 from simtiles.core.version import __version__, build_name
 from simtiles.scenario.model import Scenario, Setup, bot_settings
+from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check
 from simtiles.store.files import checksum, to_json, write_file
@@ -45,6 +46,7 @@ class StoredScenario(TypedDict):
     columns: NotRequired[list[str]]
     heat: NotRequired[bool]
     players: NotRequired[Json | None]
+    own_game: NotRequired[Json | None]  # its description, unless it is built in
     setups: list[StoredSetup]
 
 
@@ -131,7 +133,7 @@ def new_manifest(scenario: Scenario) -> Manifest:
         "digest": None,
         "digests": [],
         "command": None,
-        "plugins": sorted({s.plugin.file for s in scenario.setups if s.plugin and s.plugin.file}),
+        "plugins": sorted({p.file for s in scenario.setups for p in s.plugins if p.file}),
         "precision": [],
         "asked": [],
         "metrics": [],
@@ -162,6 +164,7 @@ def new_manifest(scenario: Scenario) -> Manifest:
             "columns": [counter.name for counter in scenario.game.counters],
             "heat": scenario.heat,
             "players": scenario.players.model_dump() if scenario.players else None,
+            "own_game": json.loads(own.about) if (own := scenario.setups[0].own) else None,
             "setups": [_describe(setup) for setup in scenario.setups],
         },
     }
@@ -230,7 +233,8 @@ def check_manifest(manifest: Manifest, folder: Path) -> None:
 def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
     try:
         stored = manifest["scenario"]
-        game, setups = find_game(stored["game"]), []
+        own = OwnGame(json.dumps(about)) if (about := stored.get("own_game")) else None
+        game, setups = declared_game(stored["game"], own), []
         columns = frozenset(stored_counters(manifest))
         unsaid = game.format_1_rules if manifest["format"] == 1 else {}
         for entry in stored["setups"]:
@@ -240,7 +244,7 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
             names = (entry["level"], entry["variant"], entry["bot"], kind)
             rules = game.rules.model_validate({**unsaid, **entry["rules"]})
             bot = model.model_validate(settings)
-            setups.append(Setup(game.name, *names, rules, bot, None, columns))
+            setups.append(Setup(game.name, *names, rules, bot, None, columns, own))
         checks = tuple(map(Check.model_validate, stored["checks"]))
         shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
         players = PlayersModel.model_validate(stored["players"]) if stored.get("players") else None

@@ -144,8 +144,8 @@ class Recorder:
             if trusted != offered and setup.kind not in self._distrusted:
                 self._distrusted.add(setup.kind)
                 self._pool.watcher.say(
-                    f"The plugin {setup.kind} may depend on more than its own text, "
-                    "so its games are played again."
+                    f"The plugin {next(p.name for p in setup.plugins if not p.is_self_contained)} "
+                    "does not list its `files`, so its games are played again."
                 )
             offered = trusted
         return sorted(offered, key=lambda part: part.names != names)

@@ -11,7 +11,7 @@ from scipy import stats
 
 from simtiles.builtin import find_game
 from simtiles.core.batch import FIRST_LOSS, WON
-from simtiles.core.game import Gauge
+from simtiles.core.measures import Gauge
 from simtiles.scenario.metrics import parse_metric
 from simtiles.stats.curves import _fan
 from simtiles.stats.difference import difference, differences

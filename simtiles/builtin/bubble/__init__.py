@@ -5,7 +5,8 @@ from typing import Any
 
 from simtiles.builtin.bubble import frozen_bubble, rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
+from simtiles.core.game import Game
+from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
 from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.text import Grid
 

@@ -17,7 +17,8 @@ from simtiles.builtin.match3.level.unreachable import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painting
-from simtiles.core.game import Bars, Game, Measure, Spread, Training
+from simtiles.core.game import Game, Training
+from simtiles.core.measures import Bars, Measure, Spread
 from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.text import Grid
 

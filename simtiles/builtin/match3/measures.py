@@ -7,7 +7,7 @@ from math import inf
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.diagnosis import GOAL_PARTS
-from simtiles.core.game import Counter, Derived, Gauge
+from simtiles.core.measures import Counter, Derived, Gauge
 
 
 def has_goals(rules: Match3Rules) -> bool:

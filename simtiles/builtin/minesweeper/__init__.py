@@ -2,7 +2,8 @@
 
 from simtiles.builtin.minesweeper import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Counter, Game, Gauge, Measure, Spread
+from simtiles.core.game import Game
+from simtiles.core.measures import Counter, Gauge, Measure, Spread
 from simtiles.core.scene import Look, token_painter
 
 PROGRESS_SCALE, GAUGE_SCALE = 10_000, 200
@@ -65,7 +66,6 @@ GAME = Game(
     ),
     move_example="2,3 to dig, or f2,3 to flag",
     painter=token_painter(_look),
-    first_round_board=lambda board, _: board,
     batch="simtiles.builtin.minesweeper.batch:MinesweeperBatch",
     follower="simtiles.builtin.minesweeper.following:MinesweeperFollower",
 )

@@ -5,7 +5,8 @@ from typing import Any
 
 from simtiles.builtin.tapmerge import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Bars, Counter, Game, Gauge, Measure, Spread
+from simtiles.core.game import Game
+from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
 

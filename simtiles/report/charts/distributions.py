@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from simtiles.core.batch import Array
-from simtiles.core.game import Bars, Spread
+from simtiles.core.measures import Bars, Spread
 from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
 from simtiles.report.view import View
 from simtiles.scenario.metrics import game_columns

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from simtiles.core.batch import Array
-from simtiles.core.game import Gauge
+from simtiles.core.measures import Gauge
 from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
 from simtiles.report.view import View
 from simtiles.report.words import interval

@@ -40,7 +40,7 @@ def headline_measures(view: View) -> Iterator[Finding]:
     if view.scenario.has_pages or view.study:
         return
     setup, said = view.leads[view.level], []
-    if shares := measures.combo_shares(view, setup, [4]):
+    if view.game.has_combos and (shares := measures.combo_shares(view, setup, [4])):
         said.append(f"{shares[4]} of moves make a combo of 4 or more")
     moves = measures.survival_moves(view, [setup])
     for count in [20] if 20 in moves else moves[len(moves) // 2 :][:1]:

@@ -100,7 +100,7 @@ class Pages:
             self._setups(rows, level in self._games),
             self._rules(setup),
             self._games.get(level, []),
-            view.replay_command(setup, 0) if view.run.can_replay else "",
+            view.replay_command(setup, 0) if view.run.can_replay and view.game.has_moves else "",
         )
 
     def _heat_maps(self, setup: Setup, scene: Scene) -> Iterator[HeatMap]:

@@ -66,19 +66,20 @@ def _worth_watching(setup: Setup, sample: Sample) -> dict[str, int]:
 
 
 def picks(view: View, setup: Setup, combo: bool = False) -> list[Pick]:
-    if not view.run.can_replay:
+    if not (view.run.can_replay and view.game.has_moves):
         return []
     sample = view.run.sample(setup)
     moves, scores, combos = sample["moves"], sample["score"], sample["max_combo"]
     games = _worth_watching(setup, sample) | (
-        {"Longest combo": int(combos.argmax())} if combo else {}
+        {"Longest combo": int(combos.argmax())} if combo and view.game.has_combos else {}
     )
     return [
         Pick(
             title,
             setup,
             game,
-            f"{scores[game]:,} points in {moves[game]:,} moves, with a combo of {combos[game]:,}",
+            f"{scores[game]:,} points in {moves[game]:,} moves"
+            + f", with a combo of {combos[game]:,}" * view.game.has_combos,
             view.replay_command(setup, game),
             tuple(int(sample[name][game]) for name in _CHECKED),
         )
@@ -131,7 +132,7 @@ class _Filming(Job):
 
 
 def film(view: View, chosen: list[Pick], pool: Pool) -> dict[Pick, Film]:
-    able = [p for p in chosen if p.setup.kind in view.game.bots or p.setup.plugin]
+    able = [p for p in chosen if not p.setup.lacks_code]
     bare = replace(view.scenario, source=None, checks=(), players=None, skipped={})
     jobs = [_Filming(replace(bare, setups=(p.setup,)), p.game, p.row) for p in able]
     return {pick: found for pick, found in zip(able, pool.results(jobs), strict=True) if found}
@@ -152,7 +153,10 @@ class Reel:
                 self._looks[pick] = {look for looks in each.cells for look in looks}
                 cells = [[(DEPTHS[k.shape], art.marker(k)) for k in looks] for looks in each.cells]
                 rows = [row for frame in each.frames for row in frame[1]]
-                size = max(len(f[1]) for f in each.frames), max(len(row or "") for row in rows)
+                size = (
+                    max(len(f[1]) for f in each.frames),
+                    max((len(row or "") for row in rows), default=0),
+                )
                 axes = art.axes(*size)
                 self._games.append(
                     {"cells": cells, "frames": each.frames, "size": size, "axes": axes}

@@ -1,0 +1,21 @@
+"""What must be closed before this process ends, however it ends: a studio's running engines."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+CLOSING_SECONDS = 5.0
+_open: list[Callable[[], None]] = []
+_lock = threading.RLock()
+
+
+def on_close(close: Callable[[], None]) -> None:
+    _open.append(close)
+
+
+def close_all() -> None:
+    """Any thread may call it. A second caller waits for the first, so that it cannot exit early."""
+    with _lock:
+        while _open:
+            with suppress(Exception):
+                _open.pop()()

@@ -1,0 +1,29 @@
+"""How a game's positions and traces are shown."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from simtiles.core.scene import Painter
+from simtiles.core.text import Grid
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Presentation:
+    move_example: str
+    painter: Callable[[Any], Painter]  # given the rules
+    # The board that a move's first round acts on, given the one before and the trace's move.
+    first_round_board: Callable[[Grid, Mapping[str, Any]], Grid] = lambda board, _: board
+    staggered: bool = False  # a hexagonal grid, whose short rows are centered
+    grids: tuple[str, ...] = ("board",)  # the keys of a trace that hold a position
+    removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
+    # The keys of a round that list a `cell` and an `element`. The first one's cells are marked.
+    element_events: tuple[str, ...] = ()
+    # Given a trace's move: whether what changed after its last round was the doing of elements,
+    # and how many of each thing a win still needs.
+    may_have_acted: Callable[[Mapping[str, Any]], bool] = lambda _: False
+    still_needed: Callable[[Mapping[str, Any]], Mapping[str, int]] = lambda _: {}
+    tile_name: Callable[[str], str] = str  # in words, for a tile that a round made
+    cell_notation: str = ""  # how a cell of several layers reads as text
+    # The position that some rules declare, before any deal. Without it, one is dealt to show.
+    sketch: Callable[[Any], Mapping[str, Any]] | None = None

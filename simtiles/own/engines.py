@@ -1,0 +1,179 @@
+"""Running a studio's engine, and trusting none of its answers until they are checked."""
+
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from itertools import islice
+from queue import SimpleQueue
+from typing import Any, ClassVar, NoReturn
+
+import numpy as np
+
+from simtiles.core.batch import GAME_NUMBER, WON, Array, Batch, Json
+from simtiles.core.closing import CLOSING_SECONDS, on_close
+from simtiles.core.errors import InputError, RunError
+from simtiles.core.settings import Bot
+from simtiles.core.streams import TILES, draw_for_each
+from simtiles.own.bases import Engine, EngineBot, Rules
+from simtiles.own.faults import in_words
+
+
+class _BadAnswerError(Exception):
+    pass
+
+
+class Running:
+    """One engine, on a thread of its own so that a call can be given up."""
+
+    def __init__(self, own: type[Engine]) -> None:
+        self._own, self.is_closed = own, False
+        self._engine: Engine | None = None
+        self._calls = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
+        threading.Thread(target=self._serve, daemon=True).start()
+        on_close(self.close)
+
+    def _serve(self) -> None:
+        while (call := self._calls.get()) is not None:
+            try:
+                call[1].set_result(call[0]())
+            except BaseException as error:
+                call[1].set_exception(error)
+
+    def play(self, rules: Rules, bot: EngineBot, seeds: list[int]) -> list[Any]:
+        def call() -> list[Any]:
+            if self._engine is None:
+                self._engine = self._own()
+                self._engine.start()
+            return list(islice(self._engine.play(rules, bot, list(seeds)), len(seeds) + 1))
+
+        self._calls.put((call, answer := Future[list[Any]]()))
+        try:
+            error = answer.exception(self._own.timeout)
+        except TimeoutError:
+            raise RunError(
+                f"it gave no answer within its `timeout` of {self._own.timeout:g} s"
+            ) from None
+        if error:
+            raise RunError(in_words(error)) from error
+        return answer.result()
+
+    def close(self) -> None:
+        def close(engine: Engine) -> None:
+            with suppress(Exception):
+                engine.close()
+
+        if not self.is_closed and self._engine:
+            closing = threading.Thread(target=close, args=(self._engine,), daemon=True)
+            closing.start()
+            closing.join(CLOSING_SECONDS - 1)
+        self.is_closed = True
+        self._calls.put(None)
+
+
+_running: dict[tuple[type[Engine], int], Running] = {}  # a cluster's worker has several threads
+
+
+class EngineBatch(Batch):
+    """Dealing plays each game to its end."""
+
+    OWN: ClassVar[type[Engine]]
+    ABOUT: ClassVar[Json]
+    ENDS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
+        super().__init__(rules, bot, size)
+        self._rules, self._bot = rules, EngineBot(type(bot).__name__)
+        declared = self.ABOUT["bots"][self._bot]["settings"]
+        self._bot.settings = bot.model_dump(include=set(declared))
+        self._words = self.games.view(np.int64).reshape(size, -1)
+        self._columns = ["moves", "score", *self.ABOUT["counters"]]
+
+    def deal(self, live: Array) -> None:
+        # 31 bits, which every language's generator takes.
+        seeds = (draw_for_each(self._words, live, TILES) >> 33).tolist()
+        try:
+            rows = self._rows(seeds) if seeds else []
+        except (RunError, _BadAnswerError) as error:
+            rows = [self._alone(at, seed) for at, seed in zip(live.tolist(), seeds, strict=True)]
+            print(f"{self.OWN.__name__} was started again, and went on: {error}", file=sys.stderr)
+        places = [self.word_of(name) for name in ("end", *self._columns)]
+        self._words[live[:, None], places] = np.array(rows, np.int64).reshape(
+            len(live), len(places)
+        )
+
+    def _alone(self, at: int, seed: int) -> list[int]:
+        """One seed at a time, a new engine either goes on, or shows which seed it fails on."""
+        try:
+            return self._rows([seed])[0]
+        except (RunError, _BadAnswerError) as error:
+            game = self.whereabouts(int(self._words[at, GAME_NUMBER]))[0]
+            kind = RunError if isinstance(error, RunError) else InputError
+            raise kind(f"{self.OWN.__name__} failed on seed {seed} ({game}): {error}") from error
+
+    def _rows(self, seeds: list[int]) -> list[list[int]]:
+        key = self.OWN, threading.get_ident()
+        if key not in _running or _running[key].is_closed:
+            _running[key] = Running(self.OWN)
+        try:
+            answers = _running[key].play(self._rules, self._bot, seeds)
+            if len(answers) != len(seeds):
+                count = "too many" if len(answers) > len(seeds) else len(answers)
+                raise _BadAnswerError(
+                    f"it gave {count} rows for {len(seeds)}; give one for each seed"
+                )
+            return [self._row(answer, seed) for answer, seed in zip(answers, seeds, strict=True)]
+        except (RunError, _BadAnswerError):
+            _running[key].close()  # its next answer might be to this question
+            raise
+
+    def _row(self, answer: Any, seed: int) -> list[int]:
+        if not isinstance(answer, Mapping):
+            raise _BadAnswerError(f"its row is {ascii(answer)[:80]}; give a dict")
+        if answer.get("seed", seed) != seed:
+            raise _BadAnswerError(f"its row is for seed {ascii(answer['seed'])[:40]}")
+        declared = self.ABOUT["can_win"]
+        can_win = getattr(self._rules, declared) if isinstance(declared, str) else declared
+        won = _number({"won": 0, **answer} if not can_win else answer, "won", int(bool(can_win)))
+        numbers = [
+            _number(answer, name, 10**6 if name == "moves" else 2**53) for name in self._columns
+        ]
+        limit = self._rules.move_limit
+        if 0 < limit < numbers[0] and "move_limit" not in vars(self.OWN.Rules).get(
+            "__annotations__", ()
+        ):
+            raise _BadAnswerError(
+                f"it played {numbers[0]} moves; keep to rules.move_limit, {limit}"
+            )
+        end = answer.get("end") or (
+            "won" if won else "moves" if 0 < limit <= numbers[0] else "lost"
+        )
+        if end not in self.ENDS[1:] or (self.ENDS.index(end) == WON) != won:
+            raise _BadAnswerError(
+                f"its end is {ascii(end)[:40]}; it must fit `won`, and be in `ends`"
+            )
+        return [self.ENDS.index(end), *numbers]
+
+    def _has_no_moves(self, *_: object) -> NoReturn:
+        raise InputError(
+            f"{self.ABOUT['name']} is an engine that plays whole games, so it has no moves"
+        )
+
+    step = choose = choose_at_random = observe = legal = _has_no_moves
+    board = last_round = action = move = _has_no_moves
+
+
+def _number(answer: Mapping[str, Any], key: str, most: int) -> int:
+    if key not in answer:
+        raise _BadAnswerError(f"its row has no {key}; add it")
+    value = answer[key]
+    if not (
+        isinstance(value, int | float | np.number | np.bool)
+        and 0 <= value <= most
+        and value % 1 == 0
+    ):
+        raise _BadAnswerError(
+            f"its {key} is {ascii(value)[:40]}; give a whole number from 0 to {most:,}"
+        )
+    return int(value)
