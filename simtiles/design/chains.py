@@ -22,10 +22,11 @@ class Chain:
 
     def _grow(self, sites: Sequence[Site]) -> Iterator[Edit]:
         for site in sites:
-            before = changes_of(self._links[-1])
-            if any(place in before for step in site.steps for place in step):
-                continue
-            for step in site.steps:
+            before, steps = changes_of(self._links[-1]), site.steps
+            taken = [n for n, step in enumerate(steps) if step.items() <= before.items()]
+            if not taken and any(place in before for step in steps for place in step):
+                continue  # another site has changed these places
+            for step in steps[max(taken, default=-1) + 1 :]:
                 if not self._trials.setups(edit := edit_of({**before, **step})):
                     break
                 yield edit

@@ -4,8 +4,10 @@
 2. Each family of sites, and all of them together, make a chain of ever larger edits. Probes find
    where each chain crosses the target that matters most (`chains`).
 3. The edits near those crossings race on the same games.
+   If the winner is large, its first steps are kept, and the sites are ranked again from there.
 4. If the winner still falls short, finer steps are added to it. If another target is missed, each
-   family is pushed one way, and the first target is restored with the others.
+   family is pushed one way, and the first target is restored with the others. What is then not
+   needed is taken out again.
 """
 
 from collections import defaultdict
@@ -16,10 +18,15 @@ from simtiles.core.editing import Site
 from simtiles.core.text import Cell
 from simtiles.design.chains import Chain, aim_of, find_crossings
 from simtiles.design.screening import is_about_wins, ranked_sites
-from simtiles.design.trials import NO_EDIT, Edit, Trials
+from simtiles.design.trials import NO_EDIT, Edit, Trials, changes_of
 
-_MOST_CHAINS, _MOST_PUSHES, _ROUNDS = 5, 4, 3
-_MIXED = "mixed"
+_MOST_CHAINS, _MOST_PUSHES, _ROUNDS = 5, 4, 2
+_MIXED, _MOST_PRUNED = "mixed", 10
+_LARGE, _FAR, _FIRST_STEPS = (
+    6,
+    0.05,
+    4,
+)  # an edit that is larger, or misses by more, gets a second look
 _NOT_WORTH_OFFERING = 0.1  # so much further from the targets than the best
 
 
@@ -29,6 +36,7 @@ class Refiner:
         self._screen, self._probe = max(games // 16, 8), max(games // 10, 8)
         offered = editor.sites(kinds, trials.heat(max(games // 5, 1)))
         self.sites = [s for s in offered if not editor.cells(s.steps[-1]) & set(pins)]
+        self._has_traded = False
         self._ranked: dict[tuple[Target, bool], list[Site]] = {}
         self._fields: dict[str, list[Edit]] = defaultdict(list)  # by the idea behind them
 
@@ -41,15 +49,20 @@ class Refiner:
         main = self._main_target()
         chains = self._cross(self._chains(NO_EDIT, main), main)
         best = self._winner(NO_EDIT, chains)
-        for _ in range(_ROUNDS):
-            missed = [r.target for r in trials.readings(best) if trials.miss(r)]
+        if trials.size(best) > _LARGE or trials.miss(trials.reading(best, main)) > _FAR:
+            chains += (second := self._second_half(chains, main))
+            best = self._winner(best, second)
+        for _ in range(_ROUNDS * len(trials.targets)):
+            missed, before = [r.target for r in trials.readings(best) if trials.miss(r)], best
             if others := [target for target in missed if target != main]:
                 chains = self._trade(best, others[0], main)
-            elif missed:
+                best = self._winner(best, chains)
+            if trials.miss(trials.reading(best, main)):
                 chains = self._cross(self._finer(best, chains, main), main)
-            if not missed or best == (best := self._winner(best, chains)):
+                best = self._winner(best, chains)
+            if best == before:
                 break
-        return self._different(best, count)
+        return self._different(self._pruned(best) if self._has_traded else best, count)
 
     def _main_target(self) -> Target:
         """Nearly any edit moves the win rate, so a target on it is the one to steer by."""
@@ -62,7 +75,7 @@ class Refiner:
         reading = self._trials.reading(start, target)
         key = target, reading.found.mean < aim_of(target, reading)
         if key not in self._ranked:
-            self._ranked[key] = ranked_sites(self._trials, self.sites, *key, self._screen)
+            self._ranked[key] = ranked_sites(self._trials, NO_EDIT, self.sites, *key, self._screen)
         return self._ranked[key]
 
     def _chains(self, start: Edit, target: Target, most: int = _MOST_CHAINS) -> list[Chain]:
@@ -79,6 +92,24 @@ class Refiner:
         find_crossings(self._trials, chains, target, self._probe)
         return chains
 
+    def _second_half(self, chains: Sequence[Chain], target: Target) -> list[Chain]:
+        """Sites act together, so after the strongest few they are ranked again."""
+        trials = self._trials
+        if not (
+            chain := next((c for c in chains if c.name == _MIXED), chains[0] if chains else None)
+        ):
+            return []
+        start = chain[min((chain.far or chain.short) // 3, _FIRST_STEPS)]
+        reading = trials.reading(NO_EDIT, target)
+        upward, taken = reading.found.mean < aim_of(target, reading), changes_of(start)
+        free = [
+            s
+            for s in self._sites_for(NO_EDIT, target)
+            if not (s.is_number or taken.keys() & s.steps[-1])
+        ]
+        sites = ranked_sites(trials, start, free, target, upward, self._screen) if start else []
+        return self._cross([Chain(trials, start, sites, _MIXED)], target) if sites else []
+
     def _finer(self, best: Edit, chains: Sequence[Chain], target: Target) -> list[Chain]:
         """From just short of the target, with the weakest sites first, or with a number."""
         trials, sites = self._trials, self._sites_for(NO_EDIT, target)
@@ -89,24 +120,38 @@ class Refiner:
             kinds = [cells[len(cells) // 2 :], cells[1::3], *([s] for s in sites if s.is_number)]
             start = chain[chain.short]
             finer += [Chain(trials, start, own, chain.name) for own in kinds[:4] if own]
-        if self._sites_for(best, target) is sites:
-            finer += [Chain(trials, best, sites[::-1], nearest[0].name)] if nearest else []
+        if nearest and (self._sites_for(best, target) is sites or trials.targets[1:]):
+            onward = self._sites_for(best, target)
+            halves = onward[len(onward) // 2 :], onward
+            finer += [Chain(trials, best, own, nearest[0].name) for own in halves]
         return finer
 
     def _trade(self, best: Edit, other: Target, main: Target) -> list[Chain]:
         """Push toward another target, and then bring the main one back."""
         trials, restoring = self._trials, []
-        for start in dict.fromkeys([NO_EDIT, best]):
+        for start in [best] if self._has_traded else dict.fromkeys([NO_EDIT, best]):
             for push in self._cross(self._chains(start, other, _MOST_PUSHES), other):
                 self._fields[push.name] += push.near_crossing()
                 places = {push.reach(max(push.far, 1) * times) for times in (1, 2)}
                 for place in sorted(places - {0}):
-                    chains = self._chains(push[place], main, 2)
+                    chains = self._chains(push[place], main, 3)
                     for chain in chains:
                         chain.name = f"{push.name}, {chain.name}"
                     restoring += chains
-        find_crossings(trials, restoring, main, self._screen)
+        find_crossings(trials, restoring, main, self._probe)
+        self._has_traded = True
         return restoring
+
+    def _pruned(self, edit: Edit) -> Edit:
+        """Pushing one way and then the other leaves changes that are not needed."""
+        for _ in range(_MOST_PRUNED):
+            changes = changes_of(edit).items()
+            parts = (step for site in self.sites for step in site.steps if step.items() <= changes)
+            smaller = (tuple(item for item in edit if item[0] not in part) for part in parts)
+            field = [edit, *filter(self._trials.setups, smaller)]
+            if edit == (edit := self._trials.race(field, self._probe)[0]):
+                break
+        return edit
 
     def _winner(self, so_far: Edit, chains: Sequence[Chain]) -> Edit:
         for chain in chains:

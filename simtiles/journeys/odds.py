@@ -80,9 +80,10 @@ class Odds:
         fewest = wins[attempts > 0].min(initial=games)
         stretch = 1.0 if is_modeled else max(fewest / _ENOUGH_WINS, 1) ** 0.5
         random = np.random.default_rng([self._seed, 1])
-        sizes = self._outcomes[0].counts.sum(axis=1)
-        weights = random.gamma(sizes / stretch**2, size=(self._draws, len(sizes))) / sizes
+        luck = random.exponential(size=(self._draws, len(self._outcomes[0].counts)))
+        weights = 1 + stretch * (luck / luck.mean(axis=1, keepdims=True) - 1)
         masses = np.stack([weights @ each.counts for each in self._outcomes], axis=1)
+        masses = np.maximum(masses, 0) / stretch**2
         # Games that no run showed stay possible. A capped game might have gone either way.
         unseen = np.zeros(5)
         unseen[WIN] = 1 + (self._prior_wins(attempts) - 1) / stretch

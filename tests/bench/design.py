@@ -69,11 +69,11 @@ class AtRandom(Job):
         sites, field = list(editor.sites(KINDS, {})), [NO_EDIT]
         with Pool(workers=1) as pool:
             trials = Trials(scenario, editor, self.brief.targets, pool)
-            for _ in range(self.budget // 200):
+            for _ in range(self.budget // 100):
                 changes = {}
                 for number in random.permutation(len(sites))[: random.integers(1, 13)]:
                     changes |= sites[number].steps[random.integers(len(sites[number].steps))]
-                if len(field) < self.budget // 900 and trials.setups(edit := edit_of(changes)):
+                if len(field) < self.budget // 400 and trials.setups(edit := edit_of(changes)):
                     field.append(edit)
             changes = changes_of(trials.race(field, 250)[0])
         return {

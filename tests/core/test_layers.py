@@ -14,6 +14,7 @@ LAYERS = [
     "store",
     "stats",
     "balance",
+    "design",
     "report",
     "api",
     "cli",
@@ -65,6 +66,8 @@ def test_only_a_game_knows_its_pieces():
     ]
     found = {str(path.relative_to(ROOT)): game_words(path.read_text("utf-8")) for path in sources}
     found["simtiles/core/game.py"].discard("greedy")  # the default of `usual_bot`
+    for name in found:  # a journey has lives of its own
+        found[name] -= {"lives"} if "journey" in name else set()
     assert not {name: words for name, words in found.items() if words}
 
 

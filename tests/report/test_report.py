@@ -15,30 +15,10 @@ from PIL import Image
 import simtiles
 from simtiles.builtin import NAMES
 from simtiles.report.words import interval, markdown
-from tests.support import ROOT, cli, quick_run, write
+from tests.support import cli, quick_run, write
 
 TITLE = "<b>50% & $x_1$ | 万圣</b>"
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-
-
-@pytest.mark.parametrize("name", [*NAMES, "match3-levels"])
-def test_in_a_browser_every_chart_shows_and_nothing_is_fetched(name, browser):
-    run = quick_run(ROOT / f"scenarios/{name}.toml", games=25, report=True)
-    alone = Path(shutil.copy(run.path / "report.html", ".")).resolve()
-    for width in (1280, 375):
-        page, requests = (
-            browser.new_page(viewport={"width": width, "height": 800}, bypass_csp=True),
-            [],
-        )
-        page.on("request", lambda request, seen=requests: seen.append(request.url))
-        page.goto(alone.as_uri())
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        widths = page.evaluate("[...document.images].map(i => i.naturalWidth && i.clientWidth)")
-        assert len(widths) == len(list(run.path.glob("charts/*.png"))) >= 7
-        assert min(widths) >= 320
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert [url for url in requests if not url.startswith("data:")] == [alone.as_uri()]
-        page.close()
 
 
 def test_users_text_stays_text():

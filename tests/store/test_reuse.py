@@ -16,7 +16,10 @@ from simtiles.builtin import find_game
 from tests.support import command, quick_run, write
 
 GAMES = 30
-PLUGIN = "def nth(seen):\n    return (seen['legal'].cumsum(axis=1) >= {}).argmax(axis=1)\n"
+PLUGIN = """files = ()
+def nth(seen):
+    return (seen["legal"].cumsum(axis=1) >= {}).argmax(axis=1)
+"""
 BOARD = ". . . . .\n. . . . .\n. vase . vase .\n. . . . .\n. . . . ."
 
 
@@ -159,4 +162,16 @@ def test_a_plugin_that_could_read_a_file_is_always_played_again(reading):
         write("tap.txt", tap)
         answers.append(command(line))
     assert len({json.loads(answer.out)["digest"] for answer in answers}) == 2
-    assert "The plugin bot may depend on more than its own text" in answers[1].err
+    assert "The plugin bot does not list its `files`" in answers[1].err
+
+
+def test_a_plugin_that_lists_its_files_is_kept_until_one_of_them_changes():
+    reading = "files = ['*.txt']\nTAP = int(open('tap.txt').read())\n"
+    write("p.py", f"{reading}def bot(seen):\n    return seen['moves'] * 0 + TAP")
+    write("s.toml", "game = 'tapmerge'\n[bots.bot]")
+    found = []
+    for tap in "119":
+        write("tap.txt", tap)
+        found.append(json.loads(command("run s.toml --games 9 --plugin p.py --json").out))
+    assert [each["kept_games"] for each in found] == [0, 9, 0]
+    assert found[0]["digest"] == found[1]["digest"] != found[2]["digest"]

@@ -13,7 +13,6 @@ from simtiles.builtin.match3.design.grids import (
     Thing,
     grid_of,
     has_layers,
-    may_help,
 )
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.core.batch import Array
@@ -44,29 +43,32 @@ class CellSites:
                 (more_is, range(now + 1, most + 1)),
             ):
                 if steps := [self._writing(things, count) for count in counts]:
+                    way = EITHER if element.name in self._grids.counted else way
                     yield self._site(f"layers of {element.name}", way, steps)
 
     def removals(self) -> Iterator[Site]:
         for things in self._orbits(_is_not_outsized):
             element = things[0].element
-            way = EITHER if may_help(element) else EASIER
+            way = EITHER if self._may_help(element) else EASIER
             yield self._site(f"less {element.name}", way, [self._writing(things, 0)])
 
     def additions(self) -> Iterator[Site]:
-        """Beside others of its kind, so that the pattern grows and does not scatter."""
+        """Beside others of its kind, so that its pattern grows; or apart, as a new one."""
         grids = self._grids
+        orbits = sorted({tuple(sorted(grids.images(cell))) for cell in grids.layout.cells})
         for element in grids.layout.elements.values():
             own = [thing for thing in grids.things if thing.element == element]
             if not own or element.is_large or element.needs or element.slot == "buried":
                 continue
             usual = Counter(thing.layers for thing in own).most_common(1)[0][0]
-            counts = range(1, usual + 1) if usual <= 3 and has_layers(element) else [usual]
+            most = min(self._most_layers.get(element.name, usual), usual + 2)
+            counts = range(1, most + 1) if usual <= 3 and has_layers(element) else [usual]
             beside = {cell for thing in own for cell in grids.neighbors(thing.corner)}
-            for orbit in sorted({tuple(sorted(grids.images(cell))) for cell in beside}):
+            way = EITHER if self._may_help(element) else HARDER
+            for orbit in orbits:
                 if things := self._new(element, orbit):
-                    steps = [self._writing(things, count) for count in counts]
-                    way = EITHER if may_help(element) else HARDER
-                    yield self._site(f"more {element.name}", way, steps)
+                    family = f"{'more' if beside & set(orbit) else 'new'} {element.name}"
+                    yield self._site(family, way, [self._writing(things, n) for n in counts])
 
     def shifts(self) -> Iterator[Site]:
         """A piece and its mirror image go a cell up or down."""
@@ -90,6 +92,11 @@ class CellSites:
                 yield self._site("closed cells", HARDER, [{("board", c): HOLE for c in orbit}])
             elif all(grids.token("board", c) == HOLE for c in orbit) and set(beside) != {HOLE}:
                 yield self._site("opened cells", EASIER, [{("board", c): BARE for c in orbit}])
+
+    def _may_help(self, element: Element) -> bool:
+        """Whether the level might be easier for having more of it."""
+        acts = element.endless or element.renews or element.paints or element.on_break
+        return bool(acts) or element.name in self._grids.counted
 
     def _orbits(self, goes_with: Callable[[Thing, Thing], bool]) -> Iterator[list[Thing]]:
         """Each thing, with those of its mirror images that should change as it does."""

@@ -44,11 +44,6 @@ def has_layers(element: Element) -> bool:
     return not is_fixed and (element.fuse or bool(element.hit_by and not element.goes_in_one_hit))
 
 
-def may_help(element: Element) -> bool:
-    """Whether a level might be easier for having more of it."""
-    return bool(element.endless or element.renews or element.paints or element.on_break)
-
-
 class Grids:
     def __init__(self, rules: Match3Rules) -> None:
         self.layout = layout = rules.layout
@@ -61,6 +56,10 @@ class Grids:
             for name, element in layout.elements.items()
             for corner, layers in sorted(layout.pieces(name).items())
         ]
+        # A goal that counts some of a kind may be easier with more to choose from.
+        self.counted = {
+            g.subject for g in rules.named_goals.values() if g.kind in ("clear", "hits")
+        }
         self._by_place = {(grid_of(t.element), c): t for t in self.things for c in t.cells}
 
     def token(self, key: str, cell: Cell) -> str:

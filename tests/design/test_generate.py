@@ -1,0 +1,99 @@
+"""New levels, and watching for saves."""
+
+import threading
+from itertools import islice
+from pathlib import Path
+
+import pytest
+
+import simtiles
+from simtiles.design.distance import Gallery
+from simtiles.design.drafting import Drafting
+from simtiles.play.pool import Pool
+from simtiles.report.findings.designs import change_in_words
+from tests.support import ROOT, command, write
+
+SAGA = ROOT / "scenarios/saga.toml"
+
+
+def test_distance_by_hand():
+    gallery = Gallery()
+    gallery.add("old", [["x", "", ""], ["x", "", "#"]])
+    assert gallery.nearest([["", "", "x"], ["#", "", "x"]]) == ("old", 0)  # its mirror image
+    assert gallery.nearest([["x", "y", ""], ["x", "", "#"]]) == ("old", 1 / 4)
+    assert gallery.nearest([["x", ""], ["x", ""]]) == ("old", 1 / 4)  # it lacks one open cell
+
+
+@pytest.mark.parametrize("name", ["saga", "episode", "blast"])
+def test_drafts_are_mirrored_sound_unlike_each_other_and_have_few_mechanics(name):
+    pack = simtiles.load(ROOT / f"scenarios/{name}.toml", variants="base")
+    with Pool(workers=1) as pool:
+        drafting = Drafting(pack, pool)
+        drafts = [drafting.draft(str(n), n, []).scenario.setups[0].rules for n in range(12)]
+    for rules in drafts:
+        grids = (text for text in (rules.board, rules.cover, rules.floor) if text)
+        assert all(row.split() == row.split()[::-1] for grid in grids for row in grid.split("\n"))
+        placed = [name for name in rules.layout.elements if rules.layout.placed(name)]
+        assert 1 <= len(placed) <= 3 and rules.named_goals and not pack.game.concerns(rules)
+    assert len({(rules.board, rules.floor, rules.cover) for rules in drafts}) == 12
+
+
+def test_each_row_becomes_a_level_that_meets_its_target_and_no_file_is_replaced():
+    write("next.csv", "Next episode\nLevel;Win rate\n16-Übung;60%\n17;30%\n".encode("cp1252"))
+    options = {"bots": "greedy", "games": 500, "workers": 1, "report": False}
+    found = simtiles.generate(SAGA, targets="next.csv", into="new", **options)
+    assert found.written == [Path("new/16-Übung.toml"), Path("new/17.toml")]
+    assert found.table["distance"].min() >= 0.4
+    assert all((found.run.path / file).exists() for file in found.table["file"])
+    write("s.toml", SAGA.read_text().replace("saga/*.toml", "new/*.toml").replace("targets =", "#"))
+    again = simtiles.measure(
+        "s.toml", bots="greedy", variants="base", games=1500, seed=9, workers=1
+    )
+    assert again.filter(metric="win_rate")["mean"].to_list() == pytest.approx([0.6, 0.3], abs=0.08)
+    code, _, err = command(f"generate {SAGA} --targets next.csv --into new")
+    assert code == 2 and "is there already" in err
+
+
+@pytest.mark.parametrize("name", ["../up", "CON", "a:b"])
+def test_a_name_that_is_no_file_s_is_refused(name):
+    write("next.csv", f"level,win_rate\n{name},0.5\n")
+    code, _, err = command(f"generate {SAGA} --targets next.csv --into new")
+    assert code == 2 and "cannot be a file's name" in err and not Path("new").exists()
+
+
+@pytest.mark.slow
+def test_watch_tells_each_save_survives_a_broken_file_and_refreshes_the_folder():
+    for name in ("04", "05"):
+        write(f"levels/{name}.toml", "move_limit = 8\ngoals.score = 2000")
+    write(
+        "pack.toml",
+        "game = 'match3'\nlevels = 'levels/*.toml'\ngames = 900\n[bots.random]\n[bots.greedy]",
+    )
+    before = simtiles.measure("pack.toml", workers=1, bots="greedy", levels="05")
+    stop = threading.Event()
+    timer = threading.Timer(120, stop.set)  # only so that a failure cannot hang
+    timer.start()
+    news = simtiles.watch("pack.toml", stop=stop, workers=1, report=False)
+
+    def next_of(kind, count=1):
+        return list(islice((each for each in news if each.kind == kind), count))
+
+    try:
+        assert next(news).kind == "watching"
+        write("levels/05.toml", "move_limit = ")
+        assert "05.toml" in next_of("error")[0].text
+        write("levels/05.toml", "move_limit = 11\ngoals.score = 2000")
+        first, sharp = (each.change for each in next_of("change", 2))
+        assert (first.games, sharp.games, sharp.is_final) == (200, 900, True)
+        assert sharp.difference.base.mean == before.filter(metric="win_rate")["mean"].item()
+        assert sharp.difference.interval()[0] > 0 and change_in_words(sharp).startswith("05: ")
+        stored = simtiles.open_run(next_of("report")[0].text).summary
+        assert (
+            stored.filter(level="05", bot="greedy", metric="win_rate")["mean"].item()
+            == sharp.after.mean
+        )
+        write("levels/06.toml", "move_limit = 3\ngoals.score = 2000")
+        assert next_of("change")[0].change.difference is None
+    finally:
+        timer.cancel()
+        news.close()
