@@ -41,7 +41,7 @@ def edit_kinds(given: str | Sequence[str] | None, scenario: Scenario) -> list[st
     words = [word for text in listed(given) for word in text.lower().replace(",", " ").split()]
     for word in (word for word in words if word not in editor.KINDS):
         raise InputError(f"--edit: there is no edit {word[:40]!r}; {suggest(word, editor.KINDS)}")
-    return [kind for kind in editor.KINDS if kind in (words or editor.USUAL)]
+    return [kind for kind in editor.KINDS if kind in (words or editor.DEFAULT_KINDS)]
 
 
 def worst_status(suggestions: Iterable[Json]) -> str:

@@ -37,7 +37,7 @@ class Editor(ABC):
     """The edits of one level."""
 
     KINDS: ClassVar[tuple[str, ...]]  # the words that --edit takes
-    USUAL: ClassVar[tuple[str, ...]]
+    DEFAULT_KINDS: ClassVar[tuple[str, ...]]
 
     def __init__(self, rules: Any, style: Any) -> None:
         self.rules, self.style = rules, style

@@ -120,10 +120,14 @@ class Refiner:
             kinds = [cells[len(cells) // 2 :], cells[1::3], *([s] for s in sites if s.is_number)]
             start = chain[chain.short]
             finer += [Chain(trials, start, own, chain.name) for own in kinds[:4] if own]
-        if nearest and (self._sites_for(best, target) is sites or trials.targets[1:]):
-            onward = self._sites_for(best, target)
-            halves = onward[len(onward) // 2 :], onward
-            finer += [Chain(trials, best, own, nearest[0].name) for own in halves]
+        starts = {best: nearest[0].name} if nearest else {}
+        may_turn = trials.miss(trials.reading(best, target)) > _FAR or bool(trials.targets[1:])
+        if may_turn:  # one step may go so far that others must bring the level back
+            starts |= {chain[chain.far]: chain.name for chain in nearest if chain.far}
+        for start, name in starts.items():
+            if (onward := self._sites_for(start, target)) is sites or may_turn:
+                halves = onward[len(onward) // 2 :], onward
+                finer += [Chain(trials, start, own, name) for own in halves]
         return finer
 
     def _trade(self, best: Edit, other: Target, main: Target) -> list[Chain]:

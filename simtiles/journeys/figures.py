@@ -18,7 +18,7 @@ from simtiles.stats.intervals import CONFIDENCE, Estimate, t_value, unseen
 
 DAILY = ("playing", "finished", "quit", "levels_passed", "lives_at_start", "lives_at_end")
 _GROUPS, _TOGETHER = 100, 40_000  # so many players fit the processor's cache
-DRAWS, _PLAYERS_OF_A_DRAW = 400, 400
+DRAWS, _PLAYERS_OF_A_DRAW = 300, 600
 
 # A level, or a day from 1; and a metric.
 Key = tuple[str | int, str]
@@ -32,7 +32,7 @@ class Figures:
     players: int
     means: Array
     without_a_group: Array  # the jackknife's
-    doubts: Array  # how far each world that the games allow moves them
+    doubts: Array  # how far each world that the games allow moves them, for two sets of players
     most: Array  # the greatest that each can be
     digest: str  # equal for journeys that are the same in every way
 
@@ -51,7 +51,7 @@ class Figures:
             return Estimate(0, 0, 0)
         ours, theirs = self.keys[key], base.keys[key]
         mean = self.means[ours] - factor * base.means[theirs]
-        doubts = self.doubts[:, ours] - factor * base.doubts[:, theirs]
+        doubts = self.doubts[..., ours] - factor * base.doubts[..., theirs]
         parts = self.without_a_group[:, ours], -factor * base.without_a_group[:, theirs]
         if self.players == base.players:
             luck = parts[0] + parts[1]
@@ -66,8 +66,12 @@ def _interval(means: Array, without_a_group: Array, doubts: Array, players: int)
     spread = np.sqrt((groups - 1) * without_a_group.var(axis=0))
     luck = t_value(groups, CONFIDENCE) * spread if groups > 1 else np.inf
     luck = np.maximum(luck, unseen(players, CONFIDENCE))
-    low, middle, high = np.quantile(doubts, [tail, 0.5, 1 - tail], axis=0, method="weibull")
-    below, above = np.hypot(middle - low, luck), np.hypot(high - middle, luck)
+    worlds = doubts.mean(axis=1)
+    low, middle, high = np.quantile(worlds, [tail, 0.5, 1 - tail], axis=0, method="weibull")
+    # What differs between a world's two sets of players is their own luck, and no doubt.
+    noise = np.var(doubts[:, 0] - doubts[:, 1], axis=0) / 4
+    real = np.sqrt(np.maximum(1 - noise / (worlds.var(axis=0) + 1e-300), len(worlds) ** -0.5))
+    below, above = np.hypot(real * (middle - low), luck), np.hypot(real * (high - middle), luck)
     return np.array([means + np.minimum(middle - below, 0), means + np.maximum(middle + above, 0)])
 
 
@@ -138,10 +142,10 @@ class Journeys:
         )
 
     def _figures(self, variation: Variation, counts: Counts) -> Figures:
-        journey, firsts = variation.journey, np.arange(len(self._worlds) + 1) * _PLAYERS_OF_A_DRAW
+        journey, halves = variation.journey, 2 * len(self._worlds)
         moved, usual = (
-            _values(self._walk(variation, chances, firsts))
-            for chances in (self._worlds, self._odds.measured[None])
+            _values(self._walk(variation, chances, np.arange(halves + 1) * _PLAYERS_OF_A_DRAW // 2))
+            for chances in (self._worlds.repeat(2, axis=0), self._odds.measured[None])
         )
         totals = [each.sum(axis=0, keepdims=True) for each in vars(counts).values()]
         others = Counts(*(t - each for t, each in zip(totals, vars(counts).values(), strict=True)))
@@ -159,7 +163,7 @@ class Journeys:
             journey.players,
             means,
             np.where(np.isnan(jackknife := _values(others)), means, jackknife),
-            np.nan_to_num(moved - usual) / self._stretch,
+            np.nan_to_num(moved - usual).reshape(halves // 2, 2, -1) / self._stretch,
             np.array(most),
             hashlib.sha256(repr(inputs).encode() + chances.round(12).tobytes()).hexdigest()[:32],
         )

@@ -170,7 +170,7 @@ def _show_last_words(view: View) -> None:
     run = view.run
     say(NOT_PEOPLE, "dim")
     report = run.path / "report.html"
-    if report.exists() and view.scenario.has_pages:
+    if report.exists() and view.scenario.has_pages and not view.study:
         say("Each level's page in the report shows where it is lost.", "dim")
     say(f"Report: {report}" if report.exists() else f"Tables: {run.path}")
 

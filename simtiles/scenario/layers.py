@@ -15,6 +15,10 @@ from simtiles.scenario.schema import validate
 from simtiles.scenario.weights import read_weights
 
 
+class UnknownBotError(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Layer:
     prefix: str  # goes before a key, to name its place in a message
@@ -113,7 +117,7 @@ def resolve(
     where = origins["kind"] + "kind" if "kind" in origins else own.prefix.rstrip(".")
     kinds = [*game.bots, *(plugins if game.has_moves else ())]
     if not isinstance(kind, str) or kind.strip().lower() not in kinds:
-        raise InputError(
+        raise UnknownBotError(
             f"{where}: unknown bot kind {kind!r}; {suggest(str(kind).lower(), kinds)} "
             f'(`kind` defaults to the bot\'s name; kind = "{game.usual_bot}" with mistakes = 0.3 '
             "plays casually; load your own bots with --plugin)"

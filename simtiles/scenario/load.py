@@ -9,7 +9,14 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import Rules, plain
 from simtiles.core.text import fold_name
-from simtiles.scenario.layers import Layer, nest, resolve, resolve_rules, with_variant
+from simtiles.scenario.layers import (
+    Layer,
+    UnknownBotError,
+    nest,
+    resolve,
+    resolve_rules,
+    with_variant,
+)
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
@@ -208,7 +215,7 @@ def _in_context(
 ) -> InputError:
     """A rule may be wrong only together with a level or variant other than the one that set it."""
     text = str(error)
-    if "unknown bot kind" in text:  # it names the table that set the kind
+    if isinstance(error, UnknownBotError):  # it names the table that set the kind
         return error
     context = [f"level {name}"] if level.layer.rules and level.layer.prefix not in text else []
     context += [f"variant {variant}"] if layer.changes_rules and layer.prefix not in text else []

@@ -40,7 +40,7 @@ def test_the_tutorial():
             old, new = ("\n".join(x[1:] for x in lines if x[0] != other) for other in "+-")
             assert file.read_text().count(old) == 1
             file.write_text(file.read_text().replace(old, new))
-    assert codes == [0, 0, 0, 0, 0, 1]
+    assert codes == [0, 0, 0, 0, 0, 0, 0, 1]
 
 
 def test_the_readmes_level_and_scenario():
@@ -48,6 +48,30 @@ def test_the_readmes_level_and_scenario():
     write("levels/vases.toml", level)
     run = simtiles.run(write("my.toml", scenario), games=100, workers=1, report=False)
     assert run.summary.filter(metric="vase_broken")["mean"].item() > 1
+    for line in blocks("README.md", "sh")[-1].splitlines():
+        assert command(line.partition("#")[0].removeprefix("simtiles"), "--games", 200).code == 0
+    assert Path("levels/vases.toml").read_text() != level
+
+
+def test_the_example_game():
+    game, checking = blocks("docs/own-games.md", "python")
+    write("pig.py", game)
+    write("pig.toml", blocks("docs/own-games.md", "toml")[0])
+    assert command("run pig.toml --plugin pig.py").code == 0
+    random, careful = simtiles.open_run("reports/pig").summary.filter(metric="win_rate").to_dicts()
+    assert careful["low"] > random["high"]
+    printed = []
+    exec(checking, {"print": printed.append})
+    assert printed == [[]]
+
+
+def test_the_example_journey():
+    rest = "[bots.casual]\nkind = 'greedy'\n[bots.expert]\nkind = 'greedy'\n[variants.kind]\n"
+    rest += "[variants.one_booster]\n[variants.three_boosters]\n"
+    top = "game = 'match3'\ngames = 50\n[rules]\nmove_limit = 5\ngoals.score = 900\n"
+    write("s.toml", top + rest + "".join(blocks("docs/journeys.md", "toml")))
+    code, out, _ = command("journey s.toml --set journey.players=100")
+    assert code == 0 and "Under three_lives" in out
 
 
 @pytest.mark.parametrize(

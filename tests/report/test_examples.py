@@ -32,8 +32,8 @@ FAULTS = """() => {
     const box = cell.getBoundingClientRect(), text = document.createRange();
     text.selectNodeContents(cell);
     const ink = text.getBoundingClientRect();
-    if (ink.width && box.width > 1 && (ink.right > Math.min(box.right, innerWidth) + 1 || ink.left < box.left - 1))
-      found.push(cell.textContent);
+    const out = Math.max(ink.right - Math.min(box.right, innerWidth), box.left - ink.left);
+    if (ink.width && box.width > 1 && out > 1) found.push(cell.textContent);
   }
   for (const image of [...document.images].filter(shown))
     if (!image.naturalWidth || image.clientWidth < 320) found.push(image.alt);

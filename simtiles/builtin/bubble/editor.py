@@ -30,7 +30,7 @@ _NUMBERS = {
 
 class BubbleEditor(Editor):
     KINDS = ("bubbles", "colors", "moves")
-    USUAL = ("bubbles", "colors")
+    DEFAULT_KINDS = ("bubbles", "colors")
 
     def __init__(self, rules: BubbleRules, style: None) -> None:
         super().__init__(rules, style)

@@ -39,7 +39,8 @@ class Match3Rules(Match3Keys):
         return any(token.special == "^" or (token.wanted and is_wanted) for token in tokens)
 
     @property
-    def is_modern(self) -> bool:
+    def has_further_rules(self) -> bool:
+        """Propellers, boosters, colorless specials, blasts that repeat or aim, or a house rule."""
         blasts = (blast for name, blast in self.layout.blasts.items() if "propeller" not in name)
         has_more = any(blast.twice or blast.targets for blast in blasts)
         changed = has_more or self.start_with or self.changed(HOUSE_RULES)
@@ -48,8 +49,10 @@ class Match3Rules(Match3Keys):
     @cached_property
     def is_plain(self) -> bool:
         """Whether the kernels for a board of nothing but tiles and holes can play it."""
-        simple_goals = self.named_goals.keys() <= {"score", "collect"}
-        return simple_goals and not (self.layout.flows or self.layout.elements or self.is_modern)
+        counts_only_tiles = self.named_goals.keys() <= {"score", "collect"}
+        return counts_only_tiles and not (
+            self.layout.flows or self.layout.elements or self.has_further_rules
+        )
 
     @property
     def kernels(self) -> str:

@@ -58,7 +58,7 @@ def aims(view: View, suggestion: Json) -> str:
 def summary(view: View) -> str:
     firsts = [level["suggestions"][0] for level in view.study["levels"]]
     tally = f"Of {len(firsts):,} levels, {_tally(firsts)}." if firsts[1:] else ""
-    return (tally + _whose(firsts)).strip()
+    return (tally + _whose(view, firsts)).strip()
 
 
 def suggested(view: View) -> Iterator[Finding]:
@@ -78,7 +78,7 @@ def generated(view: View) -> Iterator[Finding]:
     least = min(level["distance"] for level in levels)
     yield Finding(
         "tuned" if all(level["status"] in MET for level in levels) else "unreachable",
-        f"Of {len(levels):,} new levels, {_tally(levels)}.{_whose(levels)} Each differs from the "
+        f"Of {len(levels):,} new levels, {_tally(levels)}.{_whose(view, levels)} Each differs from the "
         f"level most like it in at least {least:.0%} of the cells that hold anything.",
     )
 
@@ -94,9 +94,9 @@ def _tally(firsts: list[Json]) -> str:
     return ", ".join(f"{count} {'is' if count == 1 else 'are'} {words}" for words, count in counts)
 
 
-def _whose(firsts: list[Json]) -> str:
+def _whose(view: View, firsts: list[Json]) -> str:
     bots = dict.fromkeys(outcome["bot"] for first in firsts for outcome in first["outcomes"])
-    return f" The figures are for {' and '.join(bots)}, on games that the search never saw."
+    return f" The figures are those of {' and '.join(map(view.who, bots))}, on fresh games."
 
 
 def generated_table(view: View) -> Table:

@@ -52,7 +52,8 @@ def findings(view: View) -> Iterator[Finding]:
     for variant in list(journeys.variations)[1 : MOST_OF_A_KIND + 1]:
         row, by = journeys.row(ALL, variant, "finished"), journeys.change(ALL, variant, "finished")
         is_clear = row["change_low"] > 0 or row["change_high"] < 0
-        text = f"Under {variant}, {journeys.cell(ALL, variant, 'finished')} finish: {by}"
+        text = f"Under {variant}{_departure(journeys, variant)}, "
+        text += f"{journeys.cell(ALL, variant, 'finished')} finish: {by}"
         yield Finding("answer", text + ("." if is_clear else ", which is no clear change."))
     yield from _places(journeys, under)
     if offer := journeys.settings(first)["offer"]:
@@ -67,7 +68,38 @@ def findings(view: View) -> Iterator[Finding]:
         yield Finding(
             "answer", f"{assumed} Those are the scenario's own figures, not measurements."
         )
+    yield Finding("answer", _premises(journeys, under))
     yield from _bounds(journeys)
+
+
+def _departure(journeys: JourneyView, variant: str) -> str:
+    """What a streak or a help gives, where the first variation has another."""
+    own, first, parts = journeys.settings(variant), journeys.settings(journeys.first), []
+    played = [
+        journeys.view.variant_rules(name) or name
+        for name in journeys.variations[variant]["variants"][1:]
+    ]
+    if own["streak"] != first["streak"]:
+        wins = enumerate(played[: len(own["streak"])], 1)
+        parts += [f"{rules} after {n} win{'s in a row' * (n > 1)}" for n, rules in wins] or [
+            "no streak"
+        ]
+    if own["help"] and own["help"] != first["help"]:
+        parts.append(f"{played[-1]} after {own['help']['after_losses']} losses")
+    return f" ({'; '.join(parts)})" if parts else ""
+
+
+def _premises(journeys: JourneyView, under: str) -> str:
+    own, mix = journeys.settings(journeys.first), journeys.variations[journeys.first]["mix"]
+    who = " and ".join(f"{share:.0%} {bot}" for bot, share in mix.items())
+    lives = f"{own['lives']} lives, of which one returns every {own['refill_minutes']:g} minutes"
+    text = (
+        f"{under}players have {lives if own['lives'] else 'endless lives'}. They make up to "
+        f"{own['attempts_per_session']} attempts in a session, "
+        f"with {own['sessions_per_day']} a day. "
+        f"They are simulated, as {who}; bots are not people."
+    )
+    return text[0].upper() + text[1:]
 
 
 def _places(journeys: JourneyView, under: str) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from simtiles.core.batch import Json
 from simtiles.report.view import View
-from simtiles.report.words import Row, in_points, interval
+from simtiles.report.words import Row, in_points, interval, number
 from simtiles.scenario.journey import OF_A_LEVEL, OF_THE_WHOLE
 
 _UNITS = {name: unit for name, (unit, _) in {**OF_A_LEVEL, **OF_THE_WHOLE}.items()}
@@ -37,6 +37,8 @@ class JourneyView:
         )
         if not row or row["mean"] is None:
             return ""
+        if not unit and row["high"] - row["low"] < 0.001:  # lives that are always full
+            return number(row["mean"], error=0.01)
         return interval(row["mean"], row["low"], row["high"], unit)
 
     def change(self, place: str | int, variant: str, metric: str) -> str:

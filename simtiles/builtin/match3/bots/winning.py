@@ -44,7 +44,7 @@ def _further_hits(game: Record, rules: Record, level: Record, scratch: Record, f
         if element.hit_by.collect:
             cells = get_plane(game, element.plane)
         if cells and (element.triggers[ON_HIT].goes_on or element.triggers[ON_BREAK].goes_on):
-            may_break = element.in_slot.rider or not element.is_simple
+            may_break = element.in_slot.rider or not element.loses_one_layer
             if (
                 element.triggers[ON_HIT].goes_on
                 or may_break
@@ -110,7 +110,7 @@ def may_win(
             index = lowest_bit(elements)
             elements &= elements - 1
             element, cells = level.elements[index], load(scratch.elements[index].struck)
-            if element.is_simple and not (
+            if element.loses_one_layer and not (
                 element.exits | element.in_slot.rider | element.in_slot.buried
             ):
                 most = count(cells)

@@ -21,7 +21,7 @@ _FEW_LEVELS, _MANY_LAYERS = 5, 5
 
 class Match3Editor(Editor):
     KINDS = ("layers", "blockers", "cells", "goals", "odds", "moves")
-    USUAL = ("layers", "blockers", "goals")
+    DEFAULT_KINDS = ("layers", "blockers", "goals")
 
     def __init__(self, rules: Match3Rules, style: Mapping[str, int]) -> None:
         super().__init__(rules, style)

@@ -221,7 +221,7 @@ def damage(game: Record, level: Record, scratch: Record, tiles: Tiles, found: Ro
         waiting &= waiting - 1
         element, state = level.elements[index], scratch.elements[index]
         riders = load(state.spent)
-        if element.is_simple:
+        if element.loses_one_layer:
             spent = _take_layer(game, level, scratch, index, load(state.struck))
         elif (touched >> index) & 1:
             _take_layers(game, level, scratch, index, tiles, found)

@@ -74,7 +74,7 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
         full_number=stored_number(whole(element)),
         large=is_large,
         has_further_causes=bool(element.needs or set(element.hit_by) - _USUAL_CAUSES),
-        is_simple=not (
+        loses_one_layer=not (
             is_large or element.needs or element.renews or counts or element.calm_after_blast
         ),
         top_lefts=pack_cells(corners) if is_large else _ALL_ROWS,

@@ -158,7 +158,7 @@ _ELEMENT = _record(
     *_numbers("full_number"),  # what its layers' planes hold when it has all that it declares
     *_numbers("clear_all", "large"),
     *_numbers("has_further_causes"),  # beyond match, neighbor and blast
-    *_numbers("is_simple"),  # a round takes one layer of it, in each cell by itself
+    *_numbers("loses_one_layer"),  # a round takes one layer of it, in each cell by itself
     *_numbers("one_hit", "work_unseen"),  # any hit counts it; the work of one that is yet to come
     *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
     *_numbers("in_the_way", "spreads", "has_worth"),  # for bots
