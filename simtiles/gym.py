@@ -38,8 +38,9 @@ def make(
 
     The reward is 1 for a win where a game can be won, and otherwise the points of each move.
     """
-    names = {"levels": [level] if level else [], "variants": [variant] if variant else []}
-    return Games(load(scenario, players=False, **names, **options), num_envs, reward)
+    levels, variants = ([name] if name else [] for name in (level, variant))
+    loaded = load(scenario, levels=levels, variants=variants, players=False, **options)
+    return Games(loaded, num_envs, reward)
 
 
 class Games(VectorEnv[Observation, Array, Array]):

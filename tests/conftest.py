@@ -1,3 +1,4 @@
+import gc
 import os
 
 # Set before numba loads. Kernels do not check bounds otherwise, and workers inherit this.
@@ -22,3 +23,21 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_sessionstart(session):
+    """Compile the largest kernels on all cores, or each process would wait for one to do it."""
+    if not hasattr(session.config, "workerinput") and session.config.args == ["tests"]:
+        import simtiles
+        from simtiles.play.pool import Pool
+
+        bots = {kind: {} for kind in ("random", "greedy", "trained", "lookahead")}
+        scenario = {"game": "match3", "bots": bots, "variants": {"v": {"start_with": ["line"]}}}
+        with Pool() as pool:
+            pool.compile(simtiles.load(scenario).setups)
+
+
+def pytest_collection_finish():
+    gc.set_threshold(50_000)
+    gc.freeze()  # or each collection would search all that is imported

@@ -20,7 +20,9 @@ def check_game(
 
     It finds chance that is not `self.random`, state that games share, and copies that differ.
     """
-    classes = [game] if isinstance(game, type) else [p.load() for p in gather_games(game).values()]
+    classes: list[Any] = (
+        [game] if isinstance(game, type) else [p.load() for p in gather_games(game).values()]
+    )
     if not classes or not all(issubclass(own, Game | Engine) for own in classes):
         raise InputError(f"{game}: there is no simtiles.Game or simtiles.Engine here")
     problems: list[str] = []

@@ -92,7 +92,7 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
             results.append(result)
     for place, result in zip(paired, analyze(pool, list(paired.values())), strict=True):
         results[place] = result
-    written = [*gate.whole.checks, *gate.of_journeys]
+    written: list[Check | Result] = [*gate.whole.checks, *gate.of_journeys]
     if entries and not any(each.against == "baseline" for each in written):
         known = sum(setup.key in entries for setup in gate.whole.setups)
         for setup in scenario.setups:

@@ -166,7 +166,7 @@ def _among_neighbors(run: Run) -> dict[Key, str]:
         before = [each.high for each in in_a_row[-5:-1]]
         if len(before) > 1 and Bounds(_FINALE_ATTEMPTS * median(before)).holds(attempts[-1]):
             flags[keys[-1]] = FINALE
-        for key, row in zip(keys, pack, strict=True):
-            if row["mean"] == inf:
-                flags[key] = CUT_OFF if row["bound"] else NEVER_WON
+        for key, own in zip(keys, pack, strict=True):
+            if own["mean"] == inf:
+                flags[key] = CUT_OFF if own["bound"] else NEVER_WON
     return flags

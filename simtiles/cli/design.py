@@ -84,9 +84,10 @@ def generate(
         found = api.generate(
             scenario, target or (), into=into, targets=targets, count=count, **options
         )
-    print_run(found.run, as_json, status=found.status, written=list(map(str, found.written)))
+    written = list(map(str, found.written))
+    print_run(found.run, as_json, status=found.status, written=written)
     if not as_json:
-        print(f"Wrote {len(found.written)} level files into {into}")
+        print(f"Wrote {len(written)} level file{'s' * (len(written) > 1)} into {into}")
     leave(_STATUSES.get(found.status, 0))
 
 

@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import threading
 
 from simtiles.core.closing import close_all
@@ -22,7 +23,8 @@ def _leave(listener: socket.socket) -> None:
         pass
     show_cursor = "\x1b[?25h\n" if os.isatty(2) else ""
     try:
-        os.write(2, f"{show_cursor}Interrupted. Run the same command again to resume.\n".encode())
+        resuming = "" if sys.argv[1:2] == ["watch"] else " Run the same command again to resume."
+        os.write(2, f"{show_cursor}Interrupted.{resuming}\n".encode())
         close_all()
     finally:
         os._exit(130)

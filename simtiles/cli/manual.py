@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from simtiles.cli.flags import AsJson, NewFile, PluginFiles, argument, option, print_or_save
+from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
     from simtiles.core.game import Game
@@ -48,6 +49,8 @@ def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]
     """A game by its name; or a scenario's, with all the rules that it plays."""
     from simtiles.scenario.load import load
 
+    if name.endswith(".py"):
+        raise InputError(f"{name}: give the game's name or a scenario, and this file with --plugin")
     if name.strip().lower() in _names() or not (os.path.isfile(name) or "." in name):
         return _named(name, plugins), []
     scenario = load(name, plugins=plugins or (), skip_bad_levels=True, players=False)

@@ -75,7 +75,8 @@ def mixed_words(words: Array) -> Array:
     for shift, factor in ((30, _MIX_1), (27, _MIX_2)):
         words ^= words >> np.uint64(shift)
         words *= np.uint64(factor % 2**64)
-    return words ^ (words >> np.uint64(31))
+    words ^= words >> np.uint64(31)
+    return words
 
 
 def coming_draws(state: int, count: int) -> Array:

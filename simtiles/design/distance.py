@@ -31,7 +31,7 @@ class Gallery:
 
         Mirror images count, and so does each way in which the smaller board fits on the larger.
         """
-        own, found = self._coded(contents), []
+        own, found = self._coded(contents), list[tuple[float, str]]()
         for names, boards in self._by_shape.values():
             others = np.array(boards)
             size = np.maximum(own.shape, others.shape[1:])

@@ -122,7 +122,7 @@ def _win_rate(target: Target) -> float:
 
 def _beyond(rules: Mapping[str, Any], shared: Mapping[str, Any]) -> dict[str, Any]:
     """Without what the scenario's own rules say already."""
-    own = {}
+    own: dict[str, Any] = {}
     for key, value in rules.items():
         if isinstance(value, dict) and isinstance(shared.get(key), dict):
             own |= {key: inner} if (inner := _beyond(value, shared[key])) else {}

@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from simtiles.balance.targets import Target
-from simtiles.core.editing import Site
+from simtiles.core.editing import EASIER, HARDER, Site
 from simtiles.core.text import Cell
 from simtiles.design.chains import Chain, aim_of, find_crossings
 from simtiles.design.screening import is_about_wins, ranked_sites
@@ -62,7 +62,7 @@ class Refiner:
                 best = self._winner(best, chains)
             if best == before:
                 break
-        return self._different(self._pruned(best) if self._has_traded else best, count)
+        return self._different(self._pruned(best) if self._goes_both_ways(best) else best, count)
 
     def _main_target(self) -> Target:
         """Nearly any edit moves the win rate, so a target on it is the one to steer by."""
@@ -123,7 +123,8 @@ class Refiner:
         starts = {best: nearest[0].name} if nearest else {}
         may_turn = trials.miss(trials.reading(best, target)) > _FAR or bool(trials.targets[1:])
         if may_turn:  # one step may go so far that others must bring the level back
-            starts |= {chain[chain.far]: chain.name for chain in nearest if chain.far}
+            beyond = sorted((c for c in chains if c.far), key=lambda c: trials.size(c[c.far]))
+            starts |= {chain[chain.far]: chain.name for chain in beyond[:2]}
         for start, name in starts.items():
             if (onward := self._sites_for(start, target)) is sites or may_turn:
                 halves = onward[len(onward) // 2 :], onward
@@ -145,6 +146,11 @@ class Refiner:
         find_crossings(trials, restoring, main, self._probe)
         self._has_traded = True
         return restoring
+
+    def _goes_both_ways(self, edit: Edit) -> bool:
+        changes = changes_of(edit).items()
+        ways = {s.way for s in self.sites if any(step.items() <= changes for step in s.steps)}
+        return self._has_traded or {EASIER, HARDER} <= ways
 
     def _pruned(self, edit: Edit) -> Edit:
         """Pushing one way and then the other leaves changes that are not needed."""

@@ -8,6 +8,7 @@ from math import hypot
 from simtiles.balance.baseline import Entry, stored_estimate
 from simtiles.balance.coverage import has_range, names_match
 from simtiles.balance.results import LACKING, Result, allowed_changes, change_bounds, range_bounds
+from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, suggest
 from simtiles.journeys.figures import Journeys
 from simtiles.journeys.plan import Plan
@@ -90,7 +91,8 @@ def judge_journeys(
 def _unpaired(now: Estimate, then: Estimate, same: bool, factor: float) -> Estimate:
     mean = now.mean - factor * then.mean
     if same:
-        return Estimate(mean, *sorted((1 - factor) * end for end in (now.low, now.high)))  # type: ignore[arg-type]
+        low, high = sorted((1 - factor) * end for end in (now.low, now.high))
+        return Estimate(mean, low, high)
     below, above = hypot(now.below, factor * then.above), hypot(now.above, factor * then.below)
     return Estimate(mean, mean - below, mean + above)
 
@@ -116,14 +118,8 @@ def baseline_entries(guards: Sequence[Guard], journeys: Journeys) -> list[Entry]
     entries: dict[tuple[str, str], Entry] = {}
     for guard in guards:
         own = journeys.figures[guard.variant]
-        about = {
-            "level": guard.level,
-            "variant": guard.variant,
-            "bot": JOURNEY,
-            "digest": own.digest,
-        }
-        entry = entries.setdefault(
-            (guard.level, guard.variant), Entry(**about, settings={}, metrics={})
-        )  # type: ignore[arg-type]
+        about: Json = {"level": guard.level, "variant": guard.variant, "bot": JOURNEY}
+        new = Entry(**about, digest=own.digest, settings={}, metrics={})
+        entry = entries.setdefault((guard.level, guard.variant), new)
         entry.metrics[guard.name] = stored_estimate(own.estimate((guard.level, guard.metric)))
     return list(entries.values())

@@ -43,7 +43,8 @@ class Figures:
 
     def estimate(self, key: Key) -> Estimate:
         place = self.keys[key]
-        return Estimate(float(self.means[place]), *self._ends[:, place].tolist(), n=self.players)
+        low, high = self._ends[:, place].tolist()
+        return Estimate(float(self.means[place]), low, high, n=self.players)
 
     def change(self, base: "Figures", key: Key, factor: float = 1) -> Estimate:
         """This less `factor` times base, on the same players and in the same worlds."""

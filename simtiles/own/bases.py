@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import ConfigDict
 
 from simtiles.core import settings
+from simtiles.core.errors import suggest
 
 Names = Sequence[str] | Mapping[str, str]  # each may have its meaning
 _UNCHANGING = frozenset((int, float, str, bool, bytes, frozenset, type(None)))
@@ -67,6 +68,8 @@ class Game(_Declared):
         raise NotImplementedError("write `play`, which takes one move")
 
     def count(self, counter: str, amount: int = 1) -> None:
+        if counter not in self.counters:
+            raise ValueError(f"{counter!r} is not in `counters`; {suggest(counter, self.counters)}")
         self._counts[counter] = self._counts.get(counter, 0) + amount
 
     def value(self) -> float:
@@ -83,7 +86,9 @@ class Game(_Declared):
 
     def redraw_hidden(self) -> None:
         """Called on a bot's copy: replace all that a player cannot see, using `self.random`."""
-        for name in self.hidden:
+        for name in [self.hidden] if isinstance(self.hidden, str) else self.hidden:
+            if not hasattr(self, name):
+                raise ValueError(f"`hidden` names {name!r}; {suggest(name, vars(self))}")
             items = sorted(getattr(self, name), key=repr)  # so that the true order plays no part
             shuffled = [items[place] for place in self.random.permutation(len(items))]
             setattr(self, name, _like(getattr(self, name), shuffled))

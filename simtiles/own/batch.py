@@ -1,5 +1,6 @@
 """Games in Python, as the play loop sees them. An action is a place in the list of legal moves."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from operator import index as whole
@@ -27,9 +28,9 @@ from simtiles.core.text import split_rows, write_grid
 from simtiles.own import bots
 from simtiles.own.bases import Game, Rules
 from simtiles.own.describing import BOT_PREFIX
-from simtiles.own.faults import in_words
+from simtiles.own.faults import global_chance, in_words
 
-PROGRESS_SCALE = 10_000
+PROGRESS_SCALE, _MOVES_TOLD = 10_000, 200
 _OF_EVERY_GAME = ("rules", "random", "score", "moves", "end", "combo")
 _OF_A_MOVE = [MOVES, SCORE, COMBO, GAUGE]
 
@@ -46,6 +47,7 @@ class GameBatch(Batch):
         self._states: list[Any] = [None] * size
         self._legal: list[Sequence[Any]] = [()] * size
         self._at = 0  # the game whose code is running
+        self._chance, self._replayed = b"", list[str]()  # as they were dealt; a replay's moves
 
     @contextmanager
     def _blaming(self) -> Iterator[None]:
@@ -55,9 +57,12 @@ class GameBatch(Batch):
             game, command = self.whereabouts(int(self._words[self._at, GAME_NUMBER]))
             moves = self._words[self._at, MOVES]
             again = f". To see it again: {command}" if command else ""
+            if self._replayed:
+                again = f". Its last moves were: {' '.join(self._replayed[-_MOVES_TOLD:])}"
             raise InputError(f"{game}, after {moves} moves: {in_words(error)}{again}") from error
 
     def deal(self, live: Array) -> None:
+        self._chance, self._replayed = global_chance(), []
         with self._blaming():
             for at, random in self._generators(live, TILES):
                 game = self._states[at] = self.OWN(self._rules, random)
@@ -65,6 +70,8 @@ class GameBatch(Batch):
         self._advance(live, None)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
+        if pause:
+            self._replayed.append(self.move(int(actions[0])))
         self._advance(live, actions[live].tolist())
 
     def _advance(self, live: Array, actions: list[int] | None) -> None:
@@ -106,14 +113,21 @@ class GameBatch(Batch):
         return bool(getattr(self._rules, declared) if isinstance(declared, str) else declared)
 
     def write_counters(self, count: int) -> None:
+        # Off the main thread, another may have drawn.
+        if (
+            threading.current_thread() is threading.main_thread()
+            and self._chance != global_chance()
+        ):
+            raise InputError(
+                f"{self.OWN.__name__} draws from the `random` module or from `np.random`, so its "
+                "games cannot be repeated; take all chance from self.random"
+            )
         names = list(self.ABOUT["counters"])
         places, numbers = list(map(self.word_of, names)), []
         with self._blaming():
             for at, game in enumerate(self._states[:count]):
                 self._at = at
                 _count(game.score, "score")
-                for name in game._counts.keys() - names:
-                    raise ValueError(f"it counted {name!r}; add that to `counters`")
                 numbers.append([_count(game._counts.get(name, 0), name) for name in names])
                 if self.ABOUT["progress"]:
                     done = 1 if game.end == "won" else min(max(game.progress(), 0), 1)
@@ -170,7 +184,11 @@ class GameBatch(Batch):
 
     def board(self) -> list[str]:
         with self._blaming():
-            return write_grid(split_rows(self._states[0].show()))
+            shown = self._states[0].show()
+            if isinstance(shown, str):
+                return write_grid(split_rows(shown))
+            rows = (row if isinstance(row, str) else " ".join(map(str, row)) for row in shown)
+            return write_grid(split_rows("\n".join(rows)))
 
     def last_round(self) -> Json:
         raise AssertionError("a move in Python has no rounds to pause between")

@@ -63,7 +63,7 @@ def _best(game: Game, moves: Sequence[Any], count: int) -> list[tuple[int, Game]
         advance(after := game.copy(game.random), moves[place])
         tried.append((place, after))
     tried.sort(key=lambda each: _worth(each[1]), reverse=True)
-    kept = []
+    kept: list[tuple[int, Game]] = []
     for place, after in tried:  # `legal` may be slow, so only the best are asked
         if not after.end and not len(legal_moves(after)):
             after.end = "stuck"

@@ -1,7 +1,5 @@
 """Finding what would make a user's game give results that cannot be repeated."""
 
-import pickle
-import random as global_random
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 from simtiles.own import bots
 from simtiles.own.bases import Engine, EngineBot, Game, Rules
 from simtiles.own.engines import Running
+from simtiles.own.faults import global_chance
 
 _MOST_MOVES = 200
 _OWN_CHANCE = "Take all chance from self.random"
@@ -44,18 +43,14 @@ def _steps(own: type[Game], rules: Rules, seed: int) -> Iterator[Game]:
     game.deal()
     yield game
     while not game.end and game.moves < _MOST_MOVES and len(moves := bots.legal_moves(game)):
-        bots.advance(game, moves[chooser.integers(len(moves))])
+        bots.advance(game, moves[int(chooser.integers(len(moves)))])
         yield game
 
 
-def _global_chance() -> bytes:
-    return pickle.dumps((global_random.getstate(), np.random.get_state()))
-
-
 def game_problems(own: type[Game], rules: Rules, games: int) -> Iterator[str]:
-    before = _global_chance()
+    before = global_chance()
     alone = [list(map(_state, _steps(own, rules, seed))) for seed in range(games)]
-    if _global_chance() != before:
+    if global_chance() != before:
         yield f"It draws from the `random` module or from `np.random`. {_OWN_CHANCE}."
         return
     if alone != [list(map(_state, _steps(own, rules, seed))) for seed in range(games)]:
@@ -88,6 +83,7 @@ def _problem_of_a_copy(game: Game) -> str | None:
     moves = bots.legal_moves(game)
     if (_state(game), game.random.bit_generator.state) != (before, luck):
         return "`legal` changes the game or draws from self.random, and bots call it at will."
+    bots.imagined(game, np.random.default_rng(1)).show()  # for any error in those
     if game.end or not len(moves):
         return None
     twins = [game.copy(np.random.default_rng(1)) for _ in range(2)]

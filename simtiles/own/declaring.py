@@ -53,7 +53,7 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
         has_moves=has_moves,
         batch=type(base.__name__, (base,), facts if own else {"__init__": _lacks_code, **facts}),
         counters=counters,
-        combo=Measure("combo", "Combo", "combo", about["combo"]),
+        combo=Measure("combo", "Combo", "size", about["combo"]),
         has_combos=bool(about["combo"]),
         gauge=lambda _: gauge,
         headline=rates[:_HEADLINE],

@@ -155,7 +155,7 @@ class EngineBatch(Batch):
             )
         return [self.ENDS.index(end), *numbers]
 
-    def _has_no_moves(self, *_: object) -> NoReturn:
+    def _has_no_moves(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(
             f"{self.ABOUT['name']} is an engine that plays whole games, so it has no moves"
         )
@@ -171,7 +171,7 @@ def _number(answer: Mapping[str, Any], key: str, most: int) -> int:
     if not (
         isinstance(value, int | float | np.number | np.bool)
         and 0 <= value <= most
-        and value % 1 == 0
+        and float(value).is_integer()
     ):
         raise _BadAnswerError(
             f"its {key} is {ascii(value)[:40]}; give a whole number from 0 to {most:,}"

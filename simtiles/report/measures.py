@@ -27,7 +27,7 @@ def combo_shares(
         return {}
     shares = np.array([counts[values >= size].sum() for size in sizes]) / counts.sum()
     found = zip(sizes, shares, *wilson(shares, view.scenario.games), strict=True)
-    return {size: interval(*map(float, figure), "share") for size, *figure in found}  # type: ignore[call-arg]
+    return {size: interval(share, low, high, "share") for size, share, low, high in found}
 
 
 def survival_moves(view: View, setups: Sequence[Setup]) -> list[int]:

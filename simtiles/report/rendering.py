@@ -33,11 +33,10 @@ def _headings(header: list[str]) -> str:
 
 
 def _figure(text: str) -> Markup:
-    """A line may break between a figure and its interval, and nowhere within either."""
+    """A line may break before a figure's interval, or between its ends, and nowhere else."""
     parts = re.split(r" (?=[±(])|(?<=[;/]) |(?<=[a-z],) ", text)
-    return Markup(" ").join(
-        p.replace(" ", "\xa0") if re.search(r"\d", p) and len(p) < 26 else p for p in parts
-    )
+    joined = (p.replace(" ", "\xa0") if re.search(r"\d", p) and len(p) < 26 else p for p in parts)
+    return Markup(" ").join(part.replace("\xa0to\xa0", " to\xa0") for part in joined)
 
 
 def render(template: str, **values: Any) -> str:

@@ -69,7 +69,9 @@ def _verdicts(view: View, canvas: Canvas) -> Iterator[Section]:
             "that any of them misses."
         )
         changes = [tables.rises_and_falls(view, 12)] if view.main_changes else []
-        yield Section("What the variants change", intro, changes, [*balance.forest(view, canvas)])
+        by_level = [tables.changes_by_level(view, _CHECKS)] if view.episode else []
+        charts = [*balance.forest(view, canvas)]
+        yield Section("What the variants change", intro, changes, charts, by_level)
     if results := view.run.manifest["checks"]:
         yield Section("Checks", tables=[tables.checks(results, view.game, _CHECKS)])
     if view.concerns:

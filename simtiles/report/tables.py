@@ -18,7 +18,7 @@ from simtiles.report.words import (
     summary_cell,
 )
 from simtiles.scenario.metrics import Metric, parse_metric
-from simtiles.scenario.model import KEYS, MAIN, Scenario, Setup
+from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
 from simtiles.scenario.values import write_value
 from simtiles.stats.intervals import wilson
 
@@ -112,6 +112,20 @@ def rises_and_falls(view: View, most: int, labels: bool = True) -> Table:
     turns = [row for turn in zip_longest(*groups.values()) for row in turn if row]
     turns[:most] = sorted(turns[:most], key=lambda row: view.variants.index(row["variant"]))
     return changes(turns, view.game, most, labels, "compare.csv")
+
+
+def changes_by_level(view: View, most: int) -> Table:
+    """The lead bot's win rate on each level, and what the first few variants do to it."""
+    metric, variants = view.metric("win_rate"), [v for v in view.colored if v != BASE][:4]
+    own = (r for r in view.comparison if (r["bot"], r["metric"]) == (view.lead_bot, metric.name))
+    found = {(row["level"], row["variant"]): change(row, metric) for row in own}
+    rows = [
+        [level, _cell(view, view.scenario.by_key[level, BASE, view.lead_bot], metric)]
+        + [found.get((level, variant), "") for variant in variants]
+        for level in view.levels[:most]
+    ]
+    rest, title = omitted(most, len(view.levels), "compare.csv"), "The win rate on each level"
+    return Table(["level", BASE, *variants], rows, 1, rest, title)
 
 
 def answer(view: View, most: int = 12) -> Table | None:

@@ -46,7 +46,7 @@ def find_format(
 
 def _read_with(plugin: Plugin, file: LevelFile) -> dict[str, Any]:
     try:
-        rules = plugin.load()(file.text)  # type: ignore[arg-type]
+        rules = plugin.load()(file.text)
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == plugin.file]
         place = f" at {plugin.file}, line {frames[-1].lineno}" if frames else ""

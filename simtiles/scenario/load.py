@@ -1,5 +1,6 @@
 """Making a scenario into setups, with its options applied."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +10,7 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import Rules, plain
 from simtiles.core.text import fold_name
+from simtiles.scenario.journey import Journey
 from simtiles.scenario.layers import (
     Layer,
     UnknownBotError,
@@ -98,6 +100,11 @@ def build(source: Source) -> Scenario:
         key = min(not_rules)
         flag = f"use --{key}" if key in ("games", "seed") else "set it in the scenario file"
         raise InputError(f"--set {key}: this is not a rule; {flag}")
+    for layer in (*variants.values(), last):
+        for key in sorted(
+            layer.rules.keys() & (Journey.model_fields.keys() - game.rules.model_fields.keys())
+        ):
+            raise InputError(f"{layer.prefix}{key}: this is no rule; did you mean journey.{key}?")
     for layer in (source.rules, *variants.values(), last):
         _refuse_unknown_bots(layer, source)
 
@@ -127,8 +134,9 @@ def build(source: Source) -> Scenario:
     journeys = top.journey is not None or last.journey or any(v.journey for v in variants.values())
     offers = [source.journey_under(v).offer for v in source.variants.values() if journeys]
     offered = max((offer.moves for offer in offers if offer), default=0)
-    rest = (source.file, source, skipped, heat, players, offered)
-    return Scenario(game.name, title, *shape, checks, *rest)
+    return Scenario(
+        game.name, title, *shape, checks, source.file, source, skipped, heat, players, offered
+    )
 
 
 def known_checks(checks: Sequence[Check], setups: Sequence[Setup]) -> tuple[Check, ...]:
@@ -224,6 +232,9 @@ def _in_context(
 
 def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
     by_folded = {fold_name(name): name for name in names}
+    if fold_name(wanted) not in by_folded and key == "level" and wanted.strip().isdecimal():
+        numbered = [n for n in by_folded if re.match(rf"0*{wanted.strip().lstrip('0')}\D", n)]
+        wanted = numbered[0] if len(numbered) == 1 else wanted  # 5 finds 05-colorbox
     if fold_name(wanted) not in by_folded:
         raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
     return by_folded[fold_name(wanted)]

@@ -50,7 +50,7 @@ class Setup:
     @property
     def plugins(self) -> list[Plugin]:
         """All of a user's code that plays it."""
-        return list(filter(None, (self.own and self.own.plugin, self.plugin)))
+        return [each for each in (self.own.plugin if self.own else None, self.plugin) if each]
 
     @cached_property
     def game(self) -> Game:

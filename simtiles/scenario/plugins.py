@@ -2,12 +2,15 @@
 
 import glob
 import hashlib
+import importlib
 import inspect
 import linecache
 import os
+import pickle
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +20,7 @@ from typing import Any, TypeAlias
 from simtiles.core.errors import InputError
 from simtiles.scenario.files import read_text
 
+_BESIDE = "__modules_beside__"
 BotFunction: TypeAlias = Callable[[dict[str, Any]], Any]
 Plugins: TypeAlias = Mapping[str, Any] | Iterable[Any] | str | os.PathLike[str]
 
@@ -88,17 +92,17 @@ def _name(item: Any) -> str:
 
 def packed(name: str, item: Any) -> Plugin:
     """A function or a class. What can be imported travels by its name alone."""
-    import dill
+    import cloudpickle
 
     try:
-        code = dill.dumps(item, recurse=True)
+        code = cloudpickle.dumps(item)
     except Exception as error:
         raise InputError(
             f"{name!r} cannot be sent to workers ({error}); put it in a plugin file"
         ) from error
     module = sys.modules.get(getattr(item, "__module__", ""))
     file = getattr(module, "__file__", None)
-    if not (module and file and _is_game(item)):
+    if not (module and file and _is_game(item)) or module.__name__ == "__main__":
         return Plugin(name, None, code)
     package = getattr(sys.modules[module.__name__.partition(".")[0]], "__path__", ())
     sources = [Path(file), *(path for folder in package for path in Path(folder).rglob("*.py"))]
@@ -108,9 +112,7 @@ def packed(name: str, item: Any) -> Plugin:
 
 @cache
 def _unpickled(code: bytes) -> Any:
-    import dill
-
-    return dill.loads(code)
+    return pickle.loads(code)
 
 
 def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
@@ -149,10 +151,7 @@ def _depends_on(listed: Any, module: ModuleType, file: Path) -> Iterator[Path]:
             raise InputError(f"{file}: files: nothing matches {str(pattern)!r} beside this file")
         for path in (file.parent / name for name in names):
             yield from filter(Path.is_file, path.rglob("*")) if path.is_dir() else [path]
-    for value in vars(module).values():
-        source = getattr(inspect.getmodule(value), "__file__", None)
-        if source and Path(source).resolve().parent == file.resolve().parent:
-            yield from [Path(source)] * (Path(source).resolve() != file.resolve())
+    yield from getattr(module, _BESIDE, ())
 
 
 def _stamp(paths: Iterable[Path]) -> str:
@@ -171,7 +170,8 @@ def _run_file(file: str, code: bytes, stamp: str) -> ModuleType:
     sys.modules[module.__name__] = module  # dataclasses look their module up
     linecache.cache[file] = (len(code), None, code.decode().splitlines(True), file)
     try:
-        exec(compile(code, file, "exec"), vars(module))
+        with _importing_beside(module):
+            exec(compile(code, file, "exec"), vars(module))
     except (Exception, SystemExit) as error:
         lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
         place = f"line {lines[-1]}: " if lines else ""
@@ -179,3 +179,30 @@ def _run_file(file: str, code: bytes, stamp: str) -> ModuleType:
             f"{file}: {place}loading it raised {type(error).__name__}: {error}"
         ) from error
     return module
+
+
+@contextmanager
+def _importing_beside(module: ModuleType) -> Iterator[None]:
+    """Let it import from its own folder. Those modules are forgotten, so that edits are seen."""
+    folder, before = Path(str(module.__file__)).parent, set(sys.modules)
+    sys.path.append(str(folder))
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path.pop(len(sys.path) - 1 - sys.path[::-1].index(str(folder)))
+    beside = {}
+    for name, loaded in list(sys.modules.items()):
+        file, top = (
+            vars(loaded).get("__file__") if inspect.ismodule(loaded) else None,
+            name.partition(".")[0],
+        )
+        if (
+            file
+            and top != "simtiles"
+            and file.startswith((f"{folder / top}.py", f"{folder / top}{os.sep}"))
+        ):
+            beside[name] = Path(file)
+    setattr(module, _BESIDE, list(beside.values()))
+    for name in beside.keys() - before:
+        del sys.modules[name]

@@ -116,6 +116,14 @@ def validate(
     else:
         wanted = re.sub(r"^(Input|String) should", "it must", error["msg"])
         wanted = re.sub(r"dictionary( or instance of \w+)?", "table", wanted)
+        if (
+            error["type"] == "model_type"
+            and path[-1] in fields
+            and (inner := inner_model(fields[path[-1]].annotation))
+        ):
+            wanted = f"write a table with some of {', '.join(inner.model_fields)}"
+        if error.get("ctx", {}).get("le") == 1 and 1 < error["input"] <= 100:
+            wanted += f"; for {error['input']:g}% write {error['input'] / 100:g}"
         if error["type"] == "list_type":
             wanted += ", in brackets: [a, b]"
         problem = f"{_shown(error['input'])} will not do; {cause or wanted}"

@@ -212,3 +212,9 @@ def test_jelly_stays_in_its_shorthand_while_it_can():
 def test_bad_flags_get_one_message(flags, words):
     code, _, err = command(f"suggest {pack(a=LEVEL)} {flags}")
     assert code == 2 and words in err and not Path("reports").exists()
+
+
+def test_a_number_finds_the_one_level_that_starts_with_it():
+    pack(**dict.fromkeys(("05-cellar", "50-attic", "6-a", "6-b"), LEVEL))
+    assert simtiles.load("pack.toml", levels="5").names("level") == ["05-cellar"]
+    assert "no level '6'" in command("run pack.toml --level 6").err

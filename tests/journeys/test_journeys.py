@@ -180,7 +180,9 @@ def test_checks_guard_a_journey_in_ci():
     [
         ("live = 3", "journey.live: unknown key; did you mean 'lives'?"),
         ("offer = { moves = 5 }", "journey.offer.take: this key is required"),
-        ("quit = { after_loss = 5 }", "journey.quit.after_loss: 5 will not do"),
+        ("quit = { after_loss = 5 }", "for 5% write 0.05"),
+        ("quit = 0.05", "write a table with some of after_win"),
+        ("[variants.more]\nlives = 9", "did you mean journey.lives?"),
         ("mix = { random = 0.5 }", "the shares add up to 0.5"),
         ("mix = { casual = 1 }", "journey.mix: no bot 'casual'"),
         ("streak = ['boost']", "no variant 'boost'"),

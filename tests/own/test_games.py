@@ -126,7 +126,7 @@ def test_an_edit_to_the_game_or_its_files_is_never_answered_from_before():
     ("fault", "words"),
     [
         ("1 / (self.moves - 4)", "g.py, line 24 (1 / (self.moves - 4)) raised ZeroDivisionError"),
-        ("self.count('tales')", "it counted 'tales'; add that to `counters`"),
+        ("self.count('tales')", "'tales' is not in `counters`; did you mean 'tails'?"),
         ("self.end = 'bust'", "it set end = 'bust'"),
         ("self.score = 0.5", "its score is 0.5; it must be a whole number"),
     ],
@@ -142,7 +142,39 @@ def test_an_error_shows_its_line_and_a_command_that_repeats_it(fault, words):
     code, _, err = command("sweep s.toml --plugin g.py --vary chance=0.4,0.3 --seed 5")
     assert code == 2 and words in err and "Traceback" not in err
     again = cli(*shlex.split(err.split("To see it again: simtiles")[1]))
-    assert again.code == 2 and again.err.split(", game ")[1] == err.split(", game ")[1]
+    told, moves = again.err.split(", game ")[1].split(". Its last moves were: ")
+    assert again.code == 2 and told in err and set(moves.split()) == {"toss"}
+
+
+def test_chance_from_elsewhere_is_refused():
+    write("g.py", GAMES.read_text().replace("self.random.random", "__import__('random').random"))
+    code, _, err = command("run --plugin g.py", write("s.toml", "game = 'coins'\ngames = 5"))
+    assert code == 2 and "take all chance from self.random" in err
+
+
+def test_a_module_beside_the_game_is_found_and_an_edit_to_it_is_seen():
+    write(
+        "game/g.py", "import odds\n" + GAMES.read_text().replace("self.rules.chance", "odds.CHANCE")
+    )
+    rates = []
+    for chance in ("1", "1", "0.0"):
+        write("game/odds.py", f"CHANCE = {chance}")
+        run = quick_run(COINS, plugins="game/g.py", games=9)
+        rates.append((rate(run)[0], run.manifest["timing"]["kept_games"]))
+    assert rates == [(1, 0), (1, 9), (0, 0)]
+
+
+@pytest.mark.slow
+def test_a_class_in_the_calling_script_reaches_the_workers():
+    call = (
+        f"print(simtiles.run({COINS}, plugins=[Coins], games=99, workers=2, report=False).digest)"
+    )
+    found = subprocess.run(
+        [sys.executable, write("s.py", f"{GAMES.read_text()}\n{call}")],
+        capture_output=True,
+        text=True,
+    )
+    assert found.stdout.strip() == quick_run(COINS, plugins=GAMES, games=99, out="file").digest
 
 
 def test_a_scenario_alone_runs_no_code():

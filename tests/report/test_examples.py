@@ -35,6 +35,16 @@ FAULTS = """() => {
     const out = Math.max(ink.right - Math.min(box.right, innerWidth), box.left - ink.left);
     if (ink.width && box.width > 1 && out > 1) found.push(cell.textContent);
   }
+  const words = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  for (let node; (node = words.nextNode()); ) {
+    if (!node.parentElement.matches("td") || !shown(node.parentElement)) continue;
+    for (const figure of node.data.matchAll(/(?<=^|[\\s(±])[0-9][0-9.,]+%?\\)?/g)) {
+      const digits = document.createRange();
+      digits.setStart(node, figure.index);
+      digits.setEnd(node, figure.index + figure[0].length);
+      if (digits.getClientRects().length > 1) found.push(`${figure[0]} is split`);
+    }
+  }
   for (const image of [...document.images].filter(shown))
     if (!image.naturalWidth || image.clientWidth < 320) found.push(image.alt);
   return found;
@@ -57,6 +67,9 @@ def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(
             page.on(event, lambda what, noise=noise: noise.append(getattr(what, "url", what)))
         page.goto(alone)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        page.evaluate(
+            "document.querySelectorAll('tr').forEach(r => r.style.contentVisibility = 'visible')"
+        )
         assert page.evaluate(FAULTS) == []
         assert (
             page.locator("img").count()

@@ -72,6 +72,8 @@ def test_in_a_browser_the_table_sorts_a_level_opens_and_a_game_steps(episode, br
     watched.get_by_role("button", name="Forward").click()
     assert watched.locator("output").inner_text().startswith(f"move 1: {first['move']},")
     assert watched.locator(".move").count() == 1
+    watched.get_by_role("button", name="Next move").click()
+    assert watched.locator("output").inner_text().startswith("move 2: ")
     watched.get_by_role("slider").press("End")
     assert watched.locator("output").inner_text() == (
         "Lost after 20 moves: the move limit was reached. "

@@ -85,12 +85,17 @@ def test_a_baseline_is_judged_against(number):
     assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]
 
 
-def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for():
-    shutil.copytree(FORMATS / "players-1", ".", dirs_exist_ok=True)
+@pytest.mark.parametrize("number", ["1", "2"])
+def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for(number):
+    shutil.copytree(FORMATS / f"players-{number}", ".", dirs_exist_ok=True)
     Path("run/players.csv").unlink()
     assert cli("report", "run").code == 0
     found = simtiles.open_run("run").table("players").select("predicted", "low", "high")
     assert found.row(0) == pytest.approx(tuple(json.loads(Path("predicted.json").read_text())))
+
+
+def test_a_model_of_earlier_bots_is_refused():
+    shutil.copytree(FORMATS / "players-1", ".", dirs_exist_ok=True)
     code, _, err = command("run scenario.toml")  # today's bots would mislead it
     assert code == 2 and "fitted on version 1 of match3" in err and "calibrate again" in err
     assert command("run scenario.toml --bot greedy").code == 0

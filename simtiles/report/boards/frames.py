@@ -38,7 +38,7 @@ def _notes(move: Json, game: Game) -> str:
         ):
             continue
         if isinstance(value, dict):
-            value = " ".join(f"{name} {amount}" for name, amount in value.items())
+            value = "(" + ", ".join(f"{amount} {name}" for name, amount in value.items()) + ")"
         elif isinstance(value, list):
             value = " ".join(map(str, value))
         shown = (

@@ -1,6 +1,7 @@
 """Rates, combos, and the spread of per-game figures."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -71,8 +72,12 @@ def combos(view: View, canvas: Canvas) -> Iterator[Chart]:
         if (found := counts.get((setup.variant, setup.bot))) is not None:
             share = found["count"] / found["count"].sum()
             # No line, which would show sizes that never happened.
-            style = canvas.style(setup.variant, True) | {"linestyle": "", "fillstyle": "none"}
-            axes.plot(found["value"], share, **{"marker": "."} | style, markersize=size)
+            style: dict[str, Any] = canvas.style(setup.variant, True) | {
+                "linestyle": "",
+                "fillstyle": "none",
+            }
+            style.setdefault("marker", ".")
+            axes.plot(found["value"], share, **style, markersize=size)
 
     figure, axes = canvas.each_setup(draw)
     axes.set_yscale("log")

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from simtiles.balance.outcomes import MET
 from simtiles.core.batch import Json
 from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
+from simtiles.report.tables import miss_of
 from simtiles.report.view import Table, View
-from simtiles.report.words import in_points, interval, linked, number
+from simtiles.report.words import in_points, interval, linked, number, some
 
 if TYPE_CHECKING:
     from simtiles.design.watching import Change
@@ -42,6 +43,12 @@ def figures(view: View, suggestion: Json, with_before: bool = True) -> str:
 
 def in_words(view: View, level: Json, suggestion: Json) -> str:
     text = f"{suggestion['edits']}: {figures(view, suggestion)}.{_VERDICTS[suggestion['status']]}"
+    for outcome in (o for o in suggestion["outcomes"] if o["status"] == "nearest"):
+        off = miss_of(
+            {**outcome, "mean": outcome["after"], "least": float(outcome["target"])},
+            view.metric(outcome["metric"]),
+        )
+        text += f" That is off the target by {off}."
     if suggestion["status"] not in MET:
         reasons = dict.fromkeys(o["reason"] for o in suggestion["outcomes"] if o["reason"])
         text += "".join(f" {reason[0].upper()}{reason[1:]}." for reason in reasons)
@@ -58,7 +65,10 @@ def aims(view: View, suggestion: Json) -> str:
 def summary(view: View) -> str:
     firsts = [level["suggestions"][0] for level in view.study["levels"]]
     tally = f"Of {len(firsts):,} levels, {_tally(firsts)}." if firsts[1:] else ""
-    return (tally + _whose(view, firsts)).strip()
+    unused = [kind for kind in view.game.editor_type().KINDS if kind not in view.study["edit"]]
+    is_short = any(first["status"] != "reached" for first in firsts)
+    hint = f" To come nearer, let --edit change {some(unused)} too." * bool(is_short and unused)
+    return (tally + _whose(view, firsts) + hint).strip()
 
 
 def suggested(view: View) -> Iterator[Finding]:
@@ -78,16 +88,17 @@ def generated(view: View) -> Iterator[Finding]:
     least = min(level["distance"] for level in levels)
     yield Finding(
         "tuned" if all(level["status"] in MET for level in levels) else "unreachable",
-        f"Of {len(levels):,} new levels, {_tally(levels)}.{_whose(view, levels)} Each differs from the "
-        f"level most like it in at least {least:.0%} of the cells that hold anything.",
+        f"Of the new levels, {_tally(levels)}.{_whose(view, levels)} Each differs "
+        f"from the level most like it in at least {least:.0%} of the cells that hold anything.",
     )
 
 
 def _tally(firsts: list[Json]) -> str:
     def standing(first: Json) -> str:
         if first["status"] in MET:
-            done = "on target already" if first.get("values") == {} else "brought to target"
-            return done if "values" in first else "on target"
+            if first["status"] == "nearest":
+                return "within about 5% of target"
+            return "on target already" if first.get("values") == {} else "on target"
         return "undecided" if first["status"] == "undecided" else "out of reach"
 
     counts = Counter(map(standing, firsts)).items()
@@ -107,7 +118,7 @@ def generated_table(view: View) -> Table:
         ]
         for level in view.study["levels"]
     ]
-    return Table(["level", "", "target", "achieved", "most like", "differs by"], rows, 5)
+    return Table(["level", "status", "target", "achieved", "most like", "differs by"], rows, 5)
 
 
 def change_in_words(change: "Change") -> str:

@@ -61,7 +61,8 @@ def findings(view: View) -> Iterator[Finding]:
             journeys.cell(ALL, first, f"offers{end}") for end in ("", "_taken", "_won")
         )
         would = journeys.cell(ALL, first, "offers_that_would_win")
-        text = f"{under}a player is shown {shown} offers of {offer['moves']} more moves, of which "
+        text = f"{under}a player is shown {shown} offers of {offer['moves']} more moves"
+        text += " after near misses, of which " if offer["when"] == "close_loss" else ", of which "
         text += f"{would} would win the level. They take {taken}, and win with {won}."
         yield Finding("answer", text[0].upper() + text[1:])
     if assumed := journeys.assumed("quit", "offer"):
@@ -96,8 +97,8 @@ def _premises(journeys: JourneyView, under: str) -> str:
     text = (
         f"{under}players have {lives if own['lives'] else 'endless lives'}. They make up to "
         f"{own['attempts_per_session']} attempts in a session, "
-        f"with {own['sessions_per_day']} a day. "
-        f"They are simulated, as {who}; bots are not people."
+        f"and play {own['sessions_per_day']} session{'s' * (own['sessions_per_day'] > 1)} a day. "
+        f"They are simulated, as bots: {who}."
     )
     return text[0].upper() + text[1:]
 

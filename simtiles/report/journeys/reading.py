@@ -1,5 +1,7 @@
 """A stored run's journeys, as its findings, tables and charts read them."""
 
+from collections.abc import Callable
+
 from simtiles.core.batch import Json
 from simtiles.report.view import View
 from simtiles.report.words import Row, in_points, interval, number
@@ -73,7 +75,7 @@ def _quitting(given: Json) -> str:
     return words + (f", plus {_percent(more)} for each earlier loss in a row" if more else "")
 
 
-_WORDS = {
+_WORDS: dict[str, Callable[[Json], str]] = {
     "quit": _quitting,
     "offer": lambda given: f"{_percent(given['take'])} of offers are taken",
 }

@@ -1,6 +1,7 @@
 """The sections of a journey's report."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from matplotlib.lines import Line2D
 
@@ -60,7 +61,10 @@ def sections(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
         offers = ["offers", "offers_that_would_win", "offers_taken", "offers_won"]
         intro = "For each player. Nothing here is a claim about revenue."
         yield section("Offers of more moves", intro, "offers", levels, offers[:2], offers)
-    yield Section("The journey's settings", tables=[_settings(journeys)])
+    intro = (
+        "The sections after this one are about single attempts, under each variant that is played."
+    )
+    yield Section("The journey's settings", intro, tables=[_settings(journeys)])
 
 
 def _chart(
@@ -75,7 +79,7 @@ def _chart(
         [LABELS[metric] for metric in metrics], 1.7, True, same_scale=False
     )
     variants = list(journeys.variations)[:MAX_COLORED]
-    styles = [
+    styles: list[dict[str, Any]] = [
         {"color": color, "marker": marker if len(places) <= _MOST_MARKED else ""}
         for color, marker in zip(COLORS, MARKERS, strict=False)
     ]
@@ -93,8 +97,8 @@ def _chart(
         canvas.legend(figure, ((canvas.label(v), Line2D([], [], **s)) for v, s in entries))
     caption = f"Bands are 95% intervals. {journeys.assumed('quit', 'offer')}"
     caption += f" The first {MAX_COLORED} are drawn." * (len(variants) < len(journeys.variations))
-    x = "day" if isinstance(places, range) else "level"
-    return canvas.finish(figure, f"journey_{name}", title, caption.strip(), x, whole=True)
+    across = "day" if isinstance(places, range) else "level"
+    return canvas.finish(figure, f"journey_{name}", title, caption.strip(), across, whole=True)
 
 
 def _settings(journeys: JourneyView) -> Table:

@@ -69,7 +69,7 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
             return " / ".join(f"{row[f'stars_{count}']:,.0f}" for count in (1, 2, 3))
         if name == "bottleneck":
             has_rival = len(view.game.diagnosis.goals(setup.rules)) > 1
-            share = f", {figure(row, 'bottleneck_share', 'share')}" if has_rival else ""
+            share = f", unmet in {figure(row, 'bottleneck_share', 'share')}" if has_rival else ""
             return f"{row[name].replace('_', ' ')}{share}"
         return str(row[name]) if name == "move_limit" else figure(row, name, "share")
 

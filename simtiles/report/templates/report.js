@@ -94,6 +94,8 @@ function player(box, reel) {
   const back = add(controls, "button", { textContent: "<", ariaLabel: "Back" });
   const slider = add(controls, "input", { type: "range", max: frames.length - 1, ariaLabel: "Step" });
   const on = add(controls, "button", { textContent: ">", ariaLabel: "Forward" });
+  const skip = add(controls, "button", { textContent: ">|", ariaLabel: "Next move", title: "Next move" });
+  const moveAt = step => frames[step][0].match(/^move \d+/)?.[0];
 
   // Only numbers of ours go into this markup.
   function show(step) {
@@ -126,6 +128,11 @@ function player(box, reel) {
   slider.oninput = () => show(slider.value);
   back.onclick = () => show(slider.valueAsNumber - 1);
   on.onclick = () => show(slider.valueAsNumber + 1);
+  skip.onclick = () => {
+    const now = slider.valueAsNumber;
+    const next = frames.findIndex((_, step) => step > now && moveAt(step) !== moveAt(now));
+    show(next < 0 ? frames.length : next);
+  };
   show(0);
 }
 

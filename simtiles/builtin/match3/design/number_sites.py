@@ -6,7 +6,7 @@ from math import ceil
 from simtiles.builtin.match3.design.grids import Grids, grid_of, has_layers
 from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editing import EASIER, HARDER, Site, number_sites
+from simtiles.core.editing import EASIER, HARDER, Changes, Site, number_sites
 
 # The least that a weight is multiplied by, the most, and the step, in hundredths.
 _RAREST, _COMMONEST, _WEIGHT_STEP = 40, 250, 5
@@ -33,7 +33,7 @@ def goals(rules: Match3Rules) -> Iterator[Site]:
     if len(together := [key for key in counts if key not in are_all]) > 1:
         for way, percents in ((EASIER, range(98, 24, -2)), (HARDER, range(102, 250, 2))):
             steps = {tuple(ceil(counts[key] * p / 100 - 0.5) for key in together) for p in percents}
-            changes = [
+            changes: list[Changes] = [
                 {(k, None): n for k, n in zip(together, step, strict=True) if 0 < n != counts[k]}
                 for step in sorted(steps, reverse=way == EASIER)
             ]
