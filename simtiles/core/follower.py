@@ -153,7 +153,7 @@ class Follower(ABC, Generic[B]):
 
     def values(self, keys: Collection[str]) -> Json:
         """Our score, and at least these notes."""
-        notes = self.batch.notes() if len(keys) > ("score" in keys) else {}
+        notes = self.batch.notes() if any(key != "score" for key in keys) else {}
         return {"score": int(self.words[SCORE]), **notes}
 
     def hangs_on(self, unsure: set[str], is_last_move: bool) -> bool:

@@ -1,8 +1,7 @@
 """This checkout beside the last release: `python -m tests.bench.release [PART...]`.
 
-The release is taken from git, or the commit in `AGAINST`.
- Each side plays in a process of its own, the two take turns, and
-each figure is the median of their ratios. Exits 1 if a target is missed.
+The release is taken from git, or the commit in `AGAINST`. Each side plays in a process of its own,
+the two take turns, and each figure is the median of their ratios. Exits 1 if a target is missed.
 """
 
 import inspect

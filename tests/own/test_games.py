@@ -70,14 +70,14 @@ def test_without_the_declaration_a_bot_would_see_the_deck(monkeypatch):
 @pytest.mark.slow
 def test_every_command_runs_on_the_block_puzzle():
     shutil.copy(ROOT / "scenarios/blocks/blocks.py", ".")
-    for level in range(1, 9):
+    for level in range(1, 11):
         write(f"levels/{level}.toml", f"goal = {level}\nmove_limit = 9")
     write("s.toml", PACK)
-    write("live.csv", "level,win_rate\n" + "".join(f"{n},{1 - n / 10}\n" for n in range(1, 9)))
+    write("live.csv", "level,win_rate\n" + "".join(f"{n},{1 - n / 16}\n" for n in range(1, 11)))
     plugin = ("--plugin", "blocks.py")
     assert cli("run", "s.toml", *plugin, "--workers", 1).code == 0
     assert {"combo", "survival"} <= {path.stem for path in Path("reports/s/charts").iterdir()}
-    assert "Kept 768 of 768" in command("check s.toml --save-baseline b.json", *plugin).err
+    assert "Kept 960 of 960" in command("check s.toml --save-baseline b.json", *plugin).err
     for line in (
         "check s.toml --baseline b.json",
         "compare s.toml",

@@ -31,7 +31,7 @@ def test_the_default_workers_respect_a_containers_quota(files, expected, monkeyp
 
 
 def test_no_wait_takes_more_handles_than_windows_allows(monkeypatch):
-    busy = [workers._Worker(SimpleNamespace(sentinel=-n), n) for n in range(1, 129)]
+    busy = [workers._Worker(SimpleNamespace(sentinel=-n), n, None) for n in range(1, 129)]
 
     def wait(handles, timeout):
         assert len(handles) <= 63 and timeout is not None

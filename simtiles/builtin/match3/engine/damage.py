@@ -149,7 +149,7 @@ def _take_from_whole(
 def _take_layers(
     game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
 ) -> None:
-    """Of an element that is not simple, such as one that can lose several in a round."""
+    """Of an element whose hits must be told apart, such as one that can lose several layers."""
     element, state = level.elements[index], scratch.elements[index]
     cells = load(state.struck)
     game.disturbed |= bool(cells & neighbors(tiles, found.pushing)) << index

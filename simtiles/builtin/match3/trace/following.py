@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
 
@@ -15,22 +14,20 @@ from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
-from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY, long_name
-from simtiles.builtin.match3.level.tokens import read_element, read_piece, write_element
+from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing import records
-from simtiles.builtin.match3.packing.numbering import stored_number
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import certainties
+from simtiles.builtin.match3.trace.logged_boards import opening_rules, read_token
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
-from simtiles.core.errors import InputError, RuleError
+from simtiles.core.errors import InputError
 from simtiles.core.follower import CELL, Chance, Count, Event, Follower, LoggedCell, Word
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.core.text import Grid, Memo, split_rows, write_grid
 
-_PLAIN_TILE = re.compile(r"(?<!\S)(?:[a-h](?![a-z0-9_])[-|*]?|[-|*@](?!\S))", re.IGNORECASE)
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
 _GoalName = Annotated[Word, AfterValidator(lambda name: GOAL_ALIASES.get(name, name))]
@@ -77,7 +74,7 @@ class Match3Follower(Follower[Match3Batch]):
     def __init__(self, batch: Match3Batch) -> None:
         super().__init__(batch)
         self._rules, self._layout = batch.rules, batch.rules.layout
-        self._read = {grid: Memo(partial(self._read_token, grid)) for grid in GRIDS}
+        self._read = {grid: Memo(partial(read_token, batch, grid)) for grid in GRIDS}
         self._grids, self._lost_count = tuple(batch.position()), False
         self.move_limit, self._redealt = self._rules.move_limit or None, False
         self._queued, self._planes = batch.word_of("queued"), self.game["planes"]
@@ -94,54 +91,7 @@ class Match3Follower(Follower[Match3Batch]):
 
     @classmethod
     def fit(cls, rules: Match3Rules, log: Json) -> Json:
-        """A log's opening stands in for the level's, if it has other cells or more elements."""
-        layout, grids = rules.layout, {key: log[key] for key in GRIDS if key in log}
-        board = cls.read_rows("board", log["board"])
-        kinds = {token.lower() for row in board for token in row}
-        lacking = {(r, c): t for r, row in enumerate(board) for c, t in enumerate(row) if t in "#~"}
-        same_cells = (
-            [len(row) for row in board] == [layout.columns] * layout.rows
-            and len(lacking) + len(layout.cells) == layout.rows * layout.columns
-            and all((cell in layout.gaps) == (t == GAP) for cell, t in lacking.items())
-            and layout.cells.isdisjoint(lacking)
-        )
-        for key in grids.keys() - {"board"}:
-            kinds |= {token.lower() for row in cls.read_rows(key, grids[key]) for token in row}
-        names = {found for kind in kinds for found in re.findall("(?<![=a-z])[a-z][a-z_]+|x", kind)}
-        names = set(map(long_name, names))
-        propellers = any("^" in kind for kind in kinds) and not rules.has_propellers
-        if same_cells and names <= layout.elements.keys() and not propellers:
-            return {}
-        grids["board"] = [_PLAIN_TILE.sub(".", " ".join(row)) for row in board]
-        return {key: "\n".join(rows) for key, rows in grids.items()}
-
-    def _read_token(self, grid: str, text: str) -> tuple[str, list[int] | None]:
-        """As a trace writes it, and its planes; None if this level has none for it."""
-        text, catalog, numbering = text.lower(), self._layout.catalog, self.batch.numbering
-        if text in (HOLE, GAP, EMPTY if grid == "board" else "."):
-            return (text if grid == "board" else "."), []
-        spent = bool(re.search("[a-z_]0$", text))  # a fuse that has run out
-        text = text[:-1] + "1" if spent else text
-        try:
-            if grid == "board":
-                token = read_piece(text, catalog, grid)
-            else:
-                token = read_element(text, grid, catalog, grid)
-        except RuleError as error:
-            raise InputError(f"{grid}: {error}") from None
-        if token.tile and not (token.color or token.special):
-            raise InputError(f"{grid}: a log shows each tile; write its color in place of {text!r}")
-        token = replace(token, layers=token.layers - spent)
-        parts = [token.color + token.special] if token.tile else []
-        if element := token.element:
-            parts.append(write_element(element.name, token.layers, token.needs))
-            planes = numbering.layers.get(element.name)
-            if planes is None or not 0 <= stored_number(token) < 1 << len(planes):
-                return "+".join(parts), None
-        if self._rules.is_plain:
-            tile = [plane for plane in numbering.planes_of(token) if plane != records.OCCUPIED]
-            return parts[0], None if records.PROPELLER in tile else tile
-        return "+".join(parts), numbering.planes_of(token)
+        return opening_rules(rules, log, cls.read_rows)
 
     def tidy(self, key: str, rows: Sequence[str]) -> Grid:
         return [[self._read[key][text][0] for text in row] for row in self.read_rows(key, rows)]
