@@ -32,6 +32,7 @@ class Plugin:
     code: bytes
     stamp: str = ""  # a hash of the other files that it is known to depend on
     is_self_contained: bool = False  # it says that there are no more
+    folder: str = ""  # where `file` was named, since two folders may hold files of the same text
 
     @property
     def fingerprint(self) -> str:
@@ -40,7 +41,7 @@ class Plugin:
     def load(self) -> Any:
         if self.file is None:
             return _unpickled(self.code)
-        return getattr(_run_file(self.file, self.code, self.stamp), self.name)
+        return getattr(_run_file(self.folder, self.file, self.code, self.stamp), self.name)
 
 
 def gather(plugins: Plugins) -> dict[str, Plugin]:
@@ -116,8 +117,8 @@ def _unpickled(code: bytes) -> Any:
 
 
 def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
-    code = read_text(path).encode()
-    module = _run_file(str(path), code, "")
+    code, folder = read_text(path).encode(), os.getcwd()
+    module = _run_file(folder, str(path), code, "")
     offered = {
         name: value
         for name, value in vars(module).items()
@@ -134,7 +135,7 @@ def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
         listed = value.files if _is_game(value) else getattr(module, "files", None)
         listed = listed if isinstance(listed, list | tuple | str) else None
         stamp = _stamp(_depends_on(listed, module, path))
-        plugin = Plugin(name, str(path), code, stamp, listed is not None)
+        plugin = Plugin(name, str(path), code, stamp, listed is not None, folder)
         yield _name(value) if _is_game(value) else name, plugin, _is_game(value)
 
 
@@ -163,10 +164,10 @@ def _stamp(paths: Iterable[Path]) -> str:
 
 
 @cache
-def _run_file(file: str, code: bytes, stamp: str) -> ModuleType:
+def _run_file(folder: str, file: str, code: bytes, stamp: str) -> ModuleType:
     """It runs again for another `stamp`, since it may read its files as it loads."""
     module = ModuleType(f"simtiles_plugin_{hashlib.sha256(code + stamp.encode()).hexdigest()[:16]}")
-    module.__file__ = os.path.abspath(file)
+    module.__file__ = os.path.abspath(os.path.join(folder, file))
     sys.modules[module.__name__] = module  # dataclasses look their module up
     linecache.cache[file] = (len(code), None, code.decode().splitlines(True), file)
     try:

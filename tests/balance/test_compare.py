@@ -77,6 +77,7 @@ def test_two_scenarios_with_one_name_do_not_replace_each_other():
     assert cli("compare", "old/s.toml").code == 2
 
 
+@pytest.mark.slow
 def test_precision_stops_at_the_same_count_whatever_the_workers():
     plain = {"game": "tapmerge", "games": 100_000}
     one, two = (quick_run(plain, precision=["moves=0.09"], workers=n, out=f"r{n}") for n in (1, 2))

@@ -47,6 +47,7 @@ def scenario(pack, fitted):
     return write("pack.toml", text.replace("levels/*", "levels/level-5?"))
 
 
+@pytest.mark.slow
 def test_a_known_line_is_recovered_with_honest_intervals():
     rng, covered = np.random.default_rng(1), []
     for _ in range(60):
@@ -66,12 +67,14 @@ def test_a_known_line_is_recovered_with_honest_intervals():
     assert is_beyond(found, np.array([[0.0] * 5, [9.0, 0, 0, 0, 0]])).tolist() == [False, True]
 
 
+@pytest.mark.slow
 def test_unseen_levels_are_predicted_better_than_by_win_rates_alone(pack):
     model, plain, _ = np.mean([pack.errors(n, 40, 30) for n in range(30)], axis=0)
     assert model < min(0.04, plain)
     assert 0.92 <= pack.covered(60, 15)[0] <= 0.98
 
 
+@pytest.mark.slow
 def test_intervals_cover_when_attempts_are_rounded_and_levels_are_noisy(pack):
     every, easy = pack.covered(40, 40, rough=True)
     assert 0.92 <= every <= 0.98 and 0.92 <= easy <= 0.98
@@ -85,6 +88,7 @@ def test_a_straight_line_of_log_attempts_is_chosen_where_it_is_true():
     assert (found.scale, line_of(found)) == ("log_rate", 1)
 
 
+@pytest.mark.slow
 def test_attempts_that_were_rounded_to_1_are_not_taken_for_sure_wins(fitted, pack):
     attempts = np.round(1 / fitted[1][:40]).astype(int)
     assert (attempts == 1).sum() >= 8
@@ -96,6 +100,7 @@ def test_attempts_that_were_rounded_to_1_are_not_taken_for_sure_wins(fitted, pac
     assert found.accuracy["coverage"]["mean"] >= 0.9
 
 
+@pytest.mark.slow
 def test_the_verdict_leads_with_ranks_and_has_no_other_notes(fitted):
     found, _ = fitted
     known = found.table.drop_nulls("observed")
@@ -127,6 +132,7 @@ def test_every_level_is_predicted_and_accuracy_is_held_out(fitted, pack):
     assert errors["model"]["mean"] < errors["bot"]["mean"]
 
 
+@pytest.mark.slow
 def test_a_level_s_own_data_plays_no_part_in_its_prediction(fitted, pack):
     lines = (pack.path.parent / "synthetic.csv").read_text().splitlines()
     write("odd.csv", "\n".join([lines[0], "level-1,100000,10", *lines[2:]]))
@@ -138,6 +144,7 @@ def test_a_level_s_own_data_plays_no_part_in_its_prediction(fitted, pack):
     assert "Harder for players than the bots suggest: level-1" in first
 
 
+@pytest.mark.slow
 def test_shuffled_data_has_no_predictive_power_and_is_not_saved(fitted, pack):
     header, *lines = (pack.path.parent / "synthetic.csv").read_text().splitlines()
     results = np.random.default_rng(0).permutation([line.split(",", 1)[1] for line in lines])
@@ -146,6 +153,7 @@ def test_shuffled_data_has_no_predictive_power_and_is_not_saved(fitted, pack):
     assert code == 1 and "no predictive power" in out and not Path("m.json").exists()
 
 
+@pytest.mark.slow
 def test_players_are_in_tables_pages_checks_and_baselines(scenario, fitted):
     checks = """[variants.same]\n[variants.longer]\nadd = { move_limit = 40 }
         [[checks]]\nmetric = "win_rate"\nbot = "players"\nlevel = "level-50"\nmin = 0.0001
@@ -176,6 +184,7 @@ def test_players_are_in_tables_pages_checks_and_baselines(scenario, fitted):
     assert code == 3 and "the model's own error" in out and "synthetic" in out
 
 
+@pytest.mark.slow
 def test_tuning_for_players_lands_within_its_interval(scenario):
     write("t.csv", "level,players:win_rate\nlevel-50,35%\nlevel-53,0.6\n")
     tuned = simtiles.tune(scenario, ["move_limit=5..80"], targets="t.csv", write=True, **QUICK)
@@ -272,6 +281,7 @@ def test_a_game_that_cannot_be_won_is_refused():
     assert code == 2 and "cannot be won" in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "bot", "level"),
     [

@@ -33,6 +33,7 @@ def test_axes(text, values):
     assert Grid([text], simtiles.load({"game": "match3"})).axes[0].values == values
 
 
+@pytest.mark.slow
 def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkeypatch):
     scenario = {"game": "match3", "games": 100, "bots": {"b": {"kind": "greedy"}}}
     plain = quick_run(scenario, out="plain", overrides={"rows": 9, "bots.b.mistakes": 0.2})
@@ -74,6 +75,7 @@ def test_tune_finds_the_energy_and_its_block_can_be_pasted():
     assert run.table("tune").filter(variant="energy=20")["n"].item() <= 128
 
 
+@pytest.mark.slow
 def test_tune_meets_several_targets_on_a_large_grid():
     bots = {"casual": {"kind": "scripted"}, "random": {}}
     scenario = {"game": "tapmerge", "games": 4000, "bots": bots}
@@ -108,6 +110,7 @@ def test_a_target_out_of_reach_shows_the_nearest_and_exits_1(target):
     assert code == 1 and "No candidate reaches" in out and "energy = 6" in out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bot", ["random", "greedy", "lookahead"])
 def test_the_move_limit_curve_is_exactly_the_win_rate_at_each_limit(bot):
     options = {"levels": ["02-harvest", "10-vault"], "bots": [bot], "games": 150}
@@ -120,6 +123,7 @@ def test_the_move_limit_curve_is_exactly_the_win_rate_at_each_limit(bot):
         assert curve.filter(x=limit).select("y", "low", "high").rows() == wanted
 
 
+@pytest.mark.slow
 def test_the_pack_separates_the_bots_and_its_metrics_are_those_of_the_rows():
     run = quick_run(PACK, games=150)
     games = run.games.collect()
@@ -140,6 +144,7 @@ def test_the_pack_separates_the_bots_and_its_metrics_are_those_of_the_rows():
     assert skill["spread"] == pytest.approx(rates.max() - rates.min())
 
 
+@pytest.mark.slow
 def test_pack_tuning_writes_the_levels_that_it_can_reach_and_keeps_their_comments():
     easy = "\ufeff# Keep me\r\nMove_Limit = 60  # and me\r\n[goals]\r\nscore = 3000\r\n"
     write("levels/easy.toml", easy)

@@ -27,6 +27,7 @@ BLIND = "weights = { collected = 0, share_of_goals = 0, slowest_goal = 0 }\n"
 QUICK = {"workers": 1, "report": False}
 
 
+@pytest.mark.slow
 def test_a_bot_that_ignores_the_goal_learns_it_and_the_file_plays_what_was_confirmed():
     found = simtiles.train(write("s.toml", SCENARIO + BLIND), save="w.json", rounds=6, workers=1)
     assert found.gained and found.gain["low"] > 0.03 and found.weights["collected"] > 0
@@ -47,6 +48,7 @@ def test_without_a_sure_gain_the_shipped_weights_are_saved():
     assert json.loads(Path("w.json").read_text())["weights"] == shipped_weights()
 
 
+@pytest.mark.slow
 def test_an_interrupted_search_resumes_to_the_same_weights_on_any_workers(monkeypatch):
     scenario = write("s.toml", SCENARIO + BLIND)
     whole = simtiles.train(scenario, rounds=3, out="whole", workers=2, report=False)
@@ -135,6 +137,7 @@ def test_measure_gives_a_runs_summary_without_a_folder():
     assert found.equals(simtiles.measure(scenario, metrics=["p90(score)"], workers=1))
 
 
+@pytest.mark.slow
 def test_a_level_whose_rank_depends_on_the_bot_is_flagged():
     """A bot that ignores goals finds the one level that asks for a color hardest."""
     for number in range(1, 8):

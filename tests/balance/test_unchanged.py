@@ -63,6 +63,7 @@ def test_with_nothing_changed_nothing_is_played_and_failures_still_fail():
     assert statuses == {"pass", "fail", "undecided"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "old", "new", "answered"),
     [
@@ -99,6 +100,7 @@ def test_a_check_keeps_the_games_in_its_folder_and_python_can_ask_for_all():
     assert found.run.digest == digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("energy", "answered"), [(5, 12), (4, 8)])
 def test_the_report_holds_every_verdict_and_says_what_was_not_played(energy, answered):
     write("levels/e5.toml", f"energy = {energy}")

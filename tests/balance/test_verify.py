@@ -30,6 +30,7 @@ def bare(logs):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [
@@ -64,6 +65,7 @@ def test_free_of_chance_means_that_the_tiles_decide_the_game():
     assert all(log["free_of_chance"] for log in export(BUBBLE, aim_error=2) + export(MINES))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", ["saga", "blast"])
 def test_a_client_of_the_shipped_packs_never_differs(pack):
     file = ROOT / "scenarios" / f"{pack}.toml"
@@ -74,6 +76,7 @@ def test_a_client_of_the_shipped_packs_never_differs(pack):
         assert found.status != "fail" and found.agree > len(logs) / 2, keys
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "rule", "value"),
     [
@@ -107,6 +110,7 @@ def test_one_changed_rule_fails_and_is_named(scenario, rule, value):
         assert best.agree + best.undecided == 12 and (best.agree == 12 or each is not logs)
 
 
+@pytest.mark.slow
 def test_first_rounds_alone_find_a_changed_rule():
     logs = without(client(MATCH3, line_direction="across"), "refill_queue")
     for move in (move for log in logs for move in log["moves"]):
@@ -142,6 +146,7 @@ def worked(**changes):
     return cli("verify", "s.toml", write("log.jsonl", "\ufeff\r\n" + json.dumps(log) + "\r\n\r\n"))
 
 
+@pytest.mark.slow
 def test_tiles_that_land_elsewhere_are_reported_apart():
     assert worked(board=["E F E", "b  c d", "cdb"]).code == 0
     code, out, _ = worked(board=["f e e", "b c d", "c d b"])

@@ -51,6 +51,7 @@ def test_init_then_run_and_describe(game):
     )
 
 
+@pytest.mark.slow
 def test_the_summary_fits_a_screen_and_a_terminal_sees_progress():
     ours, theirs = pty.openpty()
     command = [

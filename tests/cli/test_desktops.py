@@ -84,6 +84,7 @@ def test_tables_with_accents_start_with_the_mark_that_excel_needs():
     assert set(simtiles.open_run("out").curves["variant"]) == {"base", "forêt"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize("alone", [True, False])
 def test_an_editor_finds_every_key_in_plain_properties(name, alone):

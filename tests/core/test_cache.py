@@ -7,6 +7,8 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
+
 from simtiles.core import kernel_cache
 from simtiles.core.code_hash import code_hash
 from tests.support import ROOT, write
@@ -41,6 +43,7 @@ def printed(*arguments):
     return started(*arguments).communicate()[0].split()
 
 
+@pytest.mark.slow
 def test_two_layouts_that_were_each_compiled_first_in_their_process():
     """numba numbers its record types, so there they get the same number."""
     script, layouts = write("own/layouts.py", TWO_LAYOUTS), ["wanted,other", "other,wanted"]
@@ -49,6 +52,7 @@ def test_two_layouts_that_were_each_compiled_first_in_their_process():
         assert printed(script, *order) == ["7", "False"] * 2
 
 
+@pytest.mark.slow
 def test_processes_that_compile_at_once():
     script, layouts = write("own/layouts.py", TWO_LAYOUTS), ["wanted,other", "other,wanted"]
     for process in [started(script, *order) for order in (layouts, layouts[::-1], layouts)]:
@@ -57,6 +61,7 @@ def test_processes_that_compile_at_once():
     assert printed(script, *layouts)[::2] == ["7", "7"]
 
 
+@pytest.mark.slow
 def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
     shutil.copytree(ROOT / "simtiles", "simtiles")
     script = (

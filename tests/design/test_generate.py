@@ -38,6 +38,7 @@ def test_drafts_are_mirrored_sound_unlike_each_other_and_have_few_mechanics(name
     assert len({(rules.board, rules.floor, rules.cover) for rules in drafts}) == 12
 
 
+@pytest.mark.slow
 def test_each_row_becomes_a_level_that_meets_its_target_and_no_file_is_replaced():
     write("next.csv", "Next episode\nLevel;Win rate\n16-Übung;60%\n17;30%\n".encode("cp1252"))
     options = {"bots": "greedy", "games": 500, "workers": 1, "report": False}

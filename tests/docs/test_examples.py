@@ -24,6 +24,7 @@ def squeezed(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 def test_the_tutorial():
     shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
     page, shown, codes = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), "", []
@@ -110,6 +111,7 @@ def test_the_example_level_reader():
     assert simtiles.open_run("reports/s").summary.filter(metric="crate_broken")["mean"].item() > 0
 
 
+@pytest.mark.slow
 def test_the_python_example(monkeypatch):
     """With few games, and the calibration on the quick bots alone."""
     shutil.copytree(ROOT / "scenarios", "scenarios")

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import simtiles
 from tests.support import cli, command, write
 
@@ -58,6 +60,7 @@ def figures(folder):
     return run.manifest["scenario"], run.digest, [run.table(name).rows() for name in tables]
 
 
+@pytest.mark.slow
 def test_a_damaged_run_folder(monkeypatch):
     monkeypatch.setattr("simtiles.report.sections.of_any_run", lambda *_: [])  # drawing is slow
     command("run --out whole", write("p.toml", PACK))
@@ -87,6 +90,7 @@ def test_a_part_from_another_run_is_noticed():
     assert "parts of another run" in cli("compare", "a", "b").err
 
 
+@pytest.mark.slow
 def test_a_damaged_baseline():
     write("p.toml", 'game = "tapmerge"\ngames = 200')
     command("check p.toml --save-baseline whole.json")
@@ -102,6 +106,7 @@ def test_a_damaged_baseline():
         assert is_right_or_refused(found, expected), found
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_compiled_again():
     """Tap-merge compiles soonest. Each file is damaged in another way."""
     write("s.toml", 'game = "tapmerge"\ngames = 50\n[[checks]]\nmetric = "moves"\nmin = 1')

@@ -130,6 +130,7 @@ def test_one_figure_is_called_near_misses():
     assert [m["name"] for m in metrics if m["label"] == "Near misses"] == ["close_loss_share"]
 
 
+@pytest.mark.slow
 def test_the_bottleneck_is_the_goal_furthest_behind():
     goals = 'move_limit = 10\ncolors = 5\ngoals.clear = { crate = "all", mailbox = 200 }\n'
     run = simtiles.run(

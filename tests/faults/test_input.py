@@ -96,6 +96,7 @@ def test_sizes_beyond_a_limit_are_refused():
         simtiles.sweep("one.toml", {"move_limit": range(10**12)})
 
 
+@pytest.mark.slow
 def test_report_names_a_missing_key_and_rebuilds_an_emptied_table():
     summary = quick_run("capped.toml", out="o").summary
     write("o/summary.csv", Path("o/summary.csv").read_text().partition("\n")[0] + "\n")

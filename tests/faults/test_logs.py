@@ -38,6 +38,7 @@ def verify_command(log, *flags):
     return cli("verify", "s.toml", write("log.jsonl", json.dumps(log)), *flags)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("log", "code", "words"),
     [
@@ -72,6 +73,7 @@ LANE = {"game": "bubble", "rules": {"columns": 3, "board": "a b a"}}
 LOST = {"move": "0,0-0,1"}  # after a move with no board, it is not reached
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scenario", "log", "kind"),
     [
@@ -141,6 +143,7 @@ def test_what_may_be_so_but_is_not_shown_is_undecided(scenario, log):
     assert verify(scenario, [log]).status == "undecided"
 
 
+@pytest.mark.slow
 def test_new_tiles_are_read_off_the_boards():
     merged = {"move": TAP, "score": 60, "board": ["1 2 7", "5 6 4", "8 9 3"]}
     assert verify(TAPMERGE, [game(merged, board=NUMBERS)]).compared["board"] == 1
@@ -163,6 +166,7 @@ CHANCE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CHANCE)
 def test_an_honest_client_passes_although_chance_steps_in(name):
     logs = client(CHANCE[name])
@@ -172,6 +176,7 @@ def test_an_honest_client_passes_although_chance_steps_in(name):
         assert found.passed and found.moves["whole"] == sum(len(log["moves"]) for log in logs)
 
 
+@pytest.mark.slow
 def test_too_many_draws_at_once_are_undecided_and_no_difference():
     """A rainbow paired with a line draws a direction for each of a dozen tiles."""
     scenario = match3(colors=4, start_with=["rainbow", "line", "rainbow"])
@@ -188,6 +193,7 @@ def test_a_move_that_no_draw_explains_is_undecided():
     assert found.status == "undecided" and found.gaps == {"no_draw": [(1, 2)]}
 
 
+@pytest.mark.slow
 def test_a_shuffle_keeps_its_pieces_and_its_score():
     scenario = CHANCE["shuffles"]
     log = next(log for log in client(scenario) if log["moves"][0]["shuffled"])
@@ -214,6 +220,7 @@ def test_a_level_with_a_jelly_grid_exports():
 SHIPPED = [*sorted(ROOT.glob("scenarios/*.toml")), ROOT / "scenarios/tutorial/pack.toml"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", SHIPPED, ids=lambda file: file.stem)
 def test_every_shipped_setup_exports_a_log_that_passes(file):
     run = quick_run(file, games=1, out="run")
@@ -251,6 +258,7 @@ def places(value, path=()):
         yield from places(item, (*path, key))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["rainbows", "redeals", "new rows"])
 def test_any_changed_value_of_an_exported_game_is_a_difference(name):
     scenario = CHANCE[name]

@@ -60,6 +60,7 @@ def targets(run):
     return run.table("levels").filter(variant="base", bot="greedy")["target"].to_list()
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.lists(st.sampled_from(OTHERS), min_size=1, max_size=6))
 def test_after_any_commands_the_full_run_has_its_games_and_targets(lines):
@@ -73,6 +74,7 @@ def test_after_any_commands_the_full_run_has_its_games_and_targets(lines):
     assert again.summary.equals(tables[0]) and again.table("levels").equals(tables[1])
 
 
+@pytest.mark.slow
 def test_each_command_in_turn_even_when_the_shelf_is_full(monkeypatch):
     monkeypatch.setattr("simtiles.store.shelf.MOST_PARTS", 3)
     quick_run("pack.toml", targets="t.csv")
@@ -90,6 +92,7 @@ def test_what_is_kept_is_bounded_and_the_newest_stay(monkeypatch):
     assert [kept(quick_run("pack.toml", seed=seed, **one)) for seed in (6, 2)] == [40, 0]
 
 
+@pytest.mark.slow
 def test_studies_have_their_own_folders_and_borrow_games():
     simtiles.run("pack.toml", workers=1)
     page = Path("reports/pack/report.html").read_bytes()
@@ -176,6 +179,7 @@ def test_a_first_move_limit_is_written_with_the_clock_that_it_was_confirmed_unde
     assert (rules.move_limit, rules.time_limit) == (5, 60)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("endings", [("\r", "\r"), ("\r\n", "\n"), ("\n", "")])
 def test_only_the_value_changes(endings, encoding):

@@ -91,6 +91,7 @@ def test_a_sheet_in_doubt_is_refused_before_any_game(name, words):
     assert code == 2 and words in err and not list(Path().glob("reports/*/games"))
 
 
+@pytest.mark.slow
 def test_the_user_names_the_column_where_two_disagree(data):
     assert data("sheets/two-rates.csv", "Completion Rate")[0][9] == pytest.approx(0.925)
     line = "calibrate --data sheets/two-rates.csv --column attempts_per_win --bot random --out o"

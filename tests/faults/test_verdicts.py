@@ -52,6 +52,7 @@ def test_a_target_that_capped_games_could_overturn_is_undecided():
     assert code == 3 and "capped games could overturn it" in out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wanted", ["0.45..0.55", "0.545..0.585"])
 def test_reached_is_seldom_wrong(wanted):
     """A limit of 20 lies in the first range, and no limit in the second."""
@@ -66,6 +67,7 @@ def test_reached_is_seldom_wrong(wanted):
     assert wrong <= 1
 
 
+@pytest.mark.slow
 def test_an_infinite_interval_is_not_precise():
     run = quick_run("rarely-won.toml", precision=["attempts_per_win=20%"], games=1_000_000)
     attempts = run.summary.filter(metric="attempts_per_win").row(0, named=True)

@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+import pytest
+
 import simtiles
 from simtiles.report.canvas import Canvas
 from tests.support import command, quick_run, write
@@ -16,6 +18,7 @@ def test_an_infinite_estimate_is_not_called_missing():
     assert "It is inf (at least 27" in out
 
 
+@pytest.mark.slow
 def test_a_variant_is_not_described_by_its_first_level_alone():
     write("t.csv", "level,win_rate\na,0.8\nb,0.3")
     found = simtiles.tune("pack.toml", ["move_limit=5..40"], targets="t.csv", workers=1)
@@ -31,6 +34,7 @@ def test_a_variant_is_not_described_by_its_first_level_alone():
     )
 
 
+@pytest.mark.slow
 def test_the_bottleneck_chart_is_a_share_of_losses(monkeypatch):
     axes, finish = {}, Canvas.finish
 

@@ -42,6 +42,7 @@ def landings(table):
     return found
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(bubble((2, 3, 6, 11)), st.integers(0, 10**6), st.sampled_from(["random", "greedy"]))
 def test_move_by_move_against_the_slow_rules(rules, index, bot):
@@ -212,6 +213,7 @@ def test_bots_do_not_see_beyond_the_queue():
     assert (one.choose() == other.choose()).all()
 
 
+@pytest.mark.slow
 def test_skill_wins_and_aim_error_loses_on_the_example_scenario():
     rules = simtiles.load(ROOT / "scenarios/bubble.toml").setups[0].rules.model_dump()
     rates = [

@@ -31,6 +31,7 @@ def run(request, tmp_path_factory):
     return quick_run(everyone(request.param), out=tmp_path_factory.mktemp("run"))
 
 
+@pytest.mark.slow
 def test_workers_and_chunks_change_nothing(run):
     for workers, chunk in ((2, 7), (1, 1), (1, 59)):
         again = quick_run(everyone(run.scenario.game_name), workers=workers, chunk=chunk)
@@ -40,6 +41,7 @@ def test_workers_and_chunks_change_nothing(run):
             assert again.table(table).equals(run.table(table))
 
 
+@pytest.mark.slow
 def test_replay_reproduces_each_row(run):
     for row in run.games.filter(pl.col("game").is_in([0, 31, 59])).collect().iter_rows(named=True):
         trace = simtiles.replay(run, game=row["game"], bot=row["bot"])  # checks every column
@@ -57,6 +59,7 @@ def test_combos_count_every_move(run):
     assert combos.sort("bot").equals(moves.sort("bot"))
 
 
+@pytest.mark.slow
 def test_results_are_the_golden_ones(run):
     name = run.scenario.game_name
     assert golden(name) == path_of(name).read_text(), "if meant, raise rules_version and regenerate"
@@ -112,6 +115,7 @@ def test_all_mistakes_is_the_random_bot(name):
     assert all((sloppy[column] == random[column]).all() for column in ("end", "moves", "score"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "kind"), BOTS)
 @settings(max_examples=40)
 @given(data=st.data())

@@ -38,6 +38,7 @@ layers = 2
 OPEN = ". . . .\n. . . .\n. . . .\n. . . ."
 
 
+@pytest.mark.slow
 def test_an_invented_element_gets_its_figures_charts_and_picture():
     run = quick_run(write("vases.toml", VASES), report=True)
     games = run.games.collect()
@@ -266,6 +267,7 @@ def test_a_likely_mistake_is_played_and_named(rules, finding):
     assert code == 0 and "In level level, " in out and finding in out, out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("picture", "scenario"), examples().items(), ids=lambda x: getattr(x, "stem", "")
 )

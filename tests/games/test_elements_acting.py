@@ -99,6 +99,7 @@ class TangledKit(Kit):
     ACTING = Tangled.ACTING
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", range(4))
 def test_no_tangle_of_triggers_hangs_or_leaves_its_arrays(block):
     """Bounds checks are on. Every move must be legal, and no count may go below 0."""

@@ -70,24 +70,28 @@ def agree(rules, index, bot, is_busy=False):
         assert row[f"unmet_{name}"] == (left > 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", range(10))
 def test_invented_levels_move_by_move(block):
     for seed in range(40 * block, 40 * block + 40):
         agree(invented(seed), seed, ("random", "greedy")[seed % 2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", range(10))
 def test_levels_with_triggers_and_modern_specials_move_by_move(block):
     for seed in range(40 * block, 40 * block + 40):
         agree(invented(seed, Mechanic), seed, ("random", "greedy")[seed % 2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", range(10))
 def test_levels_with_areas_counters_and_things_that_move_move_by_move(block):
     for seed in range(15 * block, 15 * block + 15):
         agree(invented(seed, Mover), seed, ("random", "greedy")[seed % 2], is_busy=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", range(10))
 def test_levels_with_the_rules_in_which_engines_differ_move_by_move(block):
     for seed in range(8 * block, 8 * block + 8):

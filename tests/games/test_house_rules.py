@@ -33,6 +33,7 @@ def new_column(trace):
     return "".join(board[r].split()[2] for r in (2, 1, 0))
 
 
+@pytest.mark.slow
 def test_new_runs_draws_each_tile_by_weight_among_the_colors_not_barred():
     shares, games = {"a": 0.5, "b": 0.3, "c": 0.2}, 3000
     rules = COLUMN_RULES | {"color_weights": [5, 3, 2, 0], "refill_avoids": "new_runs"}
@@ -308,6 +309,7 @@ def test_fruit_is_dealt_in_order_but_not_on_an_exit_or_under_a_cover(order, cell
     assert dealt.keys() == {cells}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6, 18))
 def test_any_such_level_is_verified_with_or_without_its_seed(seed):
     scenario = {"game": "match3", "max_moves": 6, "rules": invented(seed, Kit)}

@@ -1,6 +1,7 @@
 """The kernels against the slow rules, and against figures from elsewhere."""
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,6 +13,7 @@ from tests.reference.match3 import Match3
 from tests.support import Games, agrees, scenario_of
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(RULES["match3"], st.integers(0, 10**6), st.sampled_from(["random", "scripted"]))
 def test_move_by_move(typed, index, bot):

@@ -224,6 +224,7 @@ def test_the_win_curve_and_the_five_more_moves_allow_for_added_moves():
     assert run.games.collect().filter(variant="base")["moves"].max() > 8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_any_level_is_shown_exported_verified_and_fits_the_schema(seed):
     scenario = {"game": "match3", "games": 3, "max_moves": 6, "rules": invented(seed, Mover)}

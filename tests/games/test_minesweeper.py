@@ -158,6 +158,7 @@ def test_the_endgame_wins_as_many_layouts_as_can_be_won(height, width, mines):
     assert won == sum(best_wins(group, cells - {(0, 0)}, near) for group in first if group)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("size", "games", "bbbv", "sd", "openings", "no_guess", "wins"),
     [
@@ -181,6 +182,7 @@ def test_single_cell_deductions_win_as_published(size, wins):
     assert Games("minesweeper", 5000, "scripted", **classic(size)).agrees("win_rate", wins)
 
 
+@pytest.mark.slow
 def test_lookahead_beats_greedy_on_the_same_boards():
     greedy, lookahead = (
         Games("minesweeper", 4000, bot, **classic("expert")) for bot in ("greedy", "lookahead")

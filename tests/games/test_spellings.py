@@ -101,12 +101,14 @@ def assert_same_games(rules):
         assert [played(spelling(rules, loaded), bot) for bot in BOTS] == expected, spelling.__name__
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(RULES["match3"], st.sampled_from(["flow", "past"]))
 def test_boards_of_tiles_crates_and_jelly(rules, gravity):
     assert_same_games(rules | {"gravity": gravity})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inventor", [Inventor, Mechanic, Kit])
 def test_levels_with_elements(inventor):
     for seed in range(25):

@@ -22,6 +22,7 @@ def test_the_original_games_cases(case):
     assert played[-1]["board"] == case["final"]
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(RULES["tapmerge"], st.integers(0, 10**6), st.sampled_from(["random", "scripted", "greedy"]))
 def test_move_by_move_against_the_slow_rules(rules, index, bot):
@@ -42,6 +43,7 @@ def test_move_by_move_against_the_slow_rules(rules, index, bot):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "rules", "means", "combos", "survival"),
     [
@@ -114,11 +116,13 @@ def test_what_bots_choose():
     assert first_moves("tapmerge", "greedy", board="5 5 3\n9 1 20\n30 40 50") == {"0,2"}
 
 
+@pytest.mark.slow
 def test_stronger_bots_last_longer():
     assert Games("tapmerge", 3000, "greedy").measure("moves").low >= 26
     assert Games("tapmerge", 1000, "lookahead").measure("moves").low >= 45
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bot", "rules"),
     [(bot, {"miss_energy": 0}) for bot in ("random", "scripted", "greedy", "lookahead")]

@@ -123,11 +123,13 @@ def test_every_built_in_element_has_a_level():
     assert BUILT_IN.keys() == built_in().keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*BUILT_IN, *OTHERS])
 def test_it_beats_itself_without_the_features_that_a_level_needs(name):
     assert_clearly_better(*(BUILT_IN | OTHERS)[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", COOKBOOK, ids=range(len(COOKBOOK)))
 def test_it_beats_itself_so_on_each_entry_of_the_cookbook(rules):
     assert_clearly_better(rules, " ".join(OF_A_GOAL[kind] for kind in rules["goals"]))

@@ -81,6 +81,7 @@ def test_a_written_deal_is_the_game_of_that_number(rules):
     assert again["moves"][0]["board"] == played["moves"][0]["board"]
 
 
+@pytest.mark.slow
 def test_workers_change_nothing():
     one, two = (deals("match3", SCORE, deals=50, tries=30, workers=n, out=str(n)) for n in (1, 2))
     assert one.run.table("deals").equals(two.run.table("deals")) and luck(one) == luck(two)

@@ -84,6 +84,7 @@ def test_lives_quitting_and_offers_agree_with_an_exact_chain():
             )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_one_player_at_a_time_agrees_on_random_settings(seed):
     chance, levels, players = random.Random(seed), 5, 3000
@@ -154,6 +155,7 @@ def test_variations_are_compared_on_the_same_players():
     assert figure(varied, "finished", variant="journey.lives=3")["change_low"] > 0
 
 
+@pytest.mark.slow
 def test_checks_guard_a_journey_in_ci():
     checks = "\n".join(
         f"[[checks]]\nmetric = 'journey:{metric}'\n{bounds}"

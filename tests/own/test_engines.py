@@ -66,6 +66,7 @@ def test_it_starts_once_in_each_worker_is_closed_and_gets_what_needs_no_moves():
     assert simtiles.check_game("client.py") == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("how", "code", "words"),
     [
@@ -93,6 +94,7 @@ def test_too_few_rows_are_refused():
     assert "it gave 0 rows for 1" in command(LINE).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["process.kill(process.pid, 9)", "", "console.log('null')"])
 def test_after_one_failure_the_run_goes_on_to_the_same_games(how):
     assert command(LINE, "--out", "sound").code == 0

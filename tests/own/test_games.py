@@ -29,6 +29,7 @@ def rate(run, bot="random"):
     return row["mean"], (0.25 / row["n"]) ** 0.5
 
 
+@pytest.mark.slow
 def test_a_closed_form_and_one_digest_however_it_is_played():
     runs = [
         quick_run(COINS, plugins=plugins, out=str(number), **options)
@@ -52,6 +53,7 @@ def test_the_same_digest_on_dask():
         assert quick_run(COINS, plugins=GAMES, games=400, **options).digest == alone.digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("dice", [False, True])
 def test_no_bot_sees_what_is_hidden_or_still_to_come(dice):
     bots = {"greedy": {}, "lookahead": {}, "peeker": {}}
@@ -103,6 +105,19 @@ def test_every_command_runs_on_the_block_puzzle():
     Path("blocks.py").unlink()  # a stored run opens without its code
     assert cli("report", "reports/s").code == cli("compare", "reports/s").code == 0
     assert "give its file with --plugin" in cli("replay", "reports/s").err
+
+
+def test_the_same_text_in_another_folder_reads_that_folder_s_files(monkeypatch):
+    text = GAMES.read_text().replace("files = ()", "files = ['odds.txt']", 1)
+    odds = "float(open(__file__.replace('g.py', 'odds.txt')).read())"
+    for chance in (0, 1):
+        Path("inner").mkdir()
+        monkeypatch.chdir("inner")
+        write("g.py", text.replace("< self.rules.chance", f"< {odds}"))
+        write("odds.txt", str(chance))
+        assert rate(quick_run(COINS, plugins="g.py", games=20), "random")[0] == chance
+        write("odds.txt", str(1 - chance))
+        assert rate(quick_run(COINS, plugins="g.py", games=20), "random")[0] == 1 - chance
 
 
 def test_an_edit_to_the_game_or_its_files_is_never_answered_from_before():

@@ -82,6 +82,7 @@ def is_gone(process):
     return True
 
 
+@pytest.mark.slow
 def test_a_killed_workers_chunk_is_played_again(digest, launch):
     run = launch(*RUN, "--workers", "2")
     os.kill(waiting()[0], signal.SIGKILL)
@@ -90,6 +91,7 @@ def test_a_killed_workers_chunk_is_played_again(digest, launch):
     assert simtiles.open_run("out").digest == digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["SIGKILL", "Ctrl-C"])
 def test_an_interrupted_run_leaves_no_worker_and_resumes(how, digest, launch):
     run = launch(*RUN, "--workers", "2")
@@ -114,6 +116,7 @@ def test_an_interrupted_run_leaves_no_worker_and_resumes(how, digest, launch):
     assert simtiles.open_run("out").digest == digest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT] if os.name == "posix" else [])
 def test_an_interruption_while_games_are_kept_loses_nothing(how, digest, launch):
     before = quick_run(write("s.toml", "game = 'tapmerge'\ngames = 900"), out="out", chunk=300)
@@ -130,6 +133,7 @@ def test_an_interruption_while_games_are_kept_loses_nothing(how, digest, launch)
     assert simtiles.open_run("out").games.collect().equals(fresh.games.collect())
 
 
+@pytest.mark.slow
 def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest):
     write("p.py", "import os\ndef held(seen):\n    os._exit(1)")
     code, _, err = cli(*RUN, "--games", 50)
@@ -152,6 +156,7 @@ def cluster(launch):
     return address, add_worker
 
 
+@pytest.mark.slow
 def test_a_dask_run_that_loses_a_worker(digest, launch, cluster):
     address, add_worker = cluster
     add_worker()
@@ -163,6 +168,7 @@ def test_a_dask_run_that_loses_a_worker(digest, launch, cluster):
     assert simtiles.open_run("out").digest == digest
 
 
+@pytest.mark.slow
 def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named(cluster):
     address, add_worker = cluster
     Path("elsewhere").mkdir()
@@ -178,6 +184,7 @@ def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named
     assert code == 2 and f"has Python 3.{sys.version_info.minor}, and this is 3.99" in err
 
 
+@pytest.mark.slow
 def test_a_dask_worker_with_another_simtiles_is_refused(digest, launch, cluster, tmp_path):
     address, add_worker = cluster
     shutil.copytree(ROOT / "simtiles", "elsewhere/simtiles")

@@ -15,6 +15,7 @@ def anything(seen):
     return (ranks > seen["random"][:, :1] * ranks[:, -1:]).argmax(axis=1)
 
 
+@pytest.mark.slow
 def test_the_documented_example_plays_and_replays():
     page = (ROOT / "docs/own-bots.md").read_text()
     write("my_bots.py", re.search(r"```python\n(.*?)```", page, re.S)[1])
@@ -39,6 +40,7 @@ def test_a_plugin_is_as_reproducible_as_a_built_in_bot(game):
     assert simtiles.replay(one, game=89, plugins=local)["end"]
 
 
+@pytest.mark.slow
 def test_a_script_without_a_main_guard_can_send_its_own_function_to_workers():
     script = """
 import numpy as np, simtiles
@@ -56,6 +58,7 @@ print(len({run.digest for run in runs}))
     assert (done.stdout, done.stderr) == ("started\n1\n", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "message"),
     [

@@ -51,6 +51,7 @@ FAULTS = """() => {
 }"""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(
     name, browser, monkeypatch

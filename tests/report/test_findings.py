@@ -66,6 +66,7 @@ def play(scenario, folder):
     return quick_run(scenario)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_findings_of_a_run(case):
     having, lacking, words = CASES[case]

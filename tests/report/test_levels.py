@@ -34,6 +34,7 @@ def cells(rows):
     return (((r, c), text) for r, row in enumerate(rows) for c, text in enumerate(row.split()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("level", ["10-chocolate-shop", "12-treasure", "13-bakery", "15-castle"])
 def test_match3_heat_is_what_replays_give(level):
     run = quick_run(SAGA, levels=[level], games=GAMES, chunk=7, **GREEDY)
@@ -50,6 +51,7 @@ def test_match3_heat_is_what_replays_give(level):
     assert counts_of(run, "left_on_losses", len(lost)) == left
 
 
+@pytest.mark.slow
 def test_the_other_games_heat_is_what_replays_give():
     def played(game, **rules):
         scenario = {"game": game, "heat": True, "rules": rules, "bots": {"scripted": {}}}
@@ -67,6 +69,7 @@ def test_the_other_games_heat_is_what_replays_give():
         assert counts_of(run, "left_on_losses", len(lost)) == left
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("pack", "options"),
     [
@@ -141,6 +144,7 @@ def test_stars_are_winning_scores_and_warn_until_unused_moves_pay():
     assert slopes[1] - slopes[0] == pytest.approx(600)
 
 
+@pytest.mark.slow
 def test_a_peak_on_target_is_no_warning_but_a_miss_or_an_extreme_finale_is():
     for number, score in enumerate((500, 2500, 500, 600, 500, 3000), 1):
         write(f"levels/{number}.toml", f"goals.score = {score}")
@@ -162,6 +166,7 @@ def test_a_peak_on_target_is_no_warning_but_a_miss_or_an_extreme_finale_is():
     assert code == 2 and "has no levels" in err
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_the_values_between_which_it_tips():
     scenario = {"game": "tapmerge", "games": 200, "max_moves": 300, "bots": {"greedy": {}}}
     run = simtiles.sweep(scenario, ["miss_energy=-14..3"], workers=1)

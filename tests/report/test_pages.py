@@ -35,6 +35,7 @@ def episode(tmp_path_factory):
     return quick_run(write(folder / "s.toml", top), games=300, report=True, out=folder / "out")
 
 
+@pytest.mark.slow
 def test_the_page_names_a_planted_flaw_and_markdown_holds_no_board(episode):
     text = (episode.path / "report.md").read_text()
     assert "Jelly is left most often in the bottom corners" in text
@@ -43,6 +44,7 @@ def test_the_page_names_a_planted_flaw_and_markdown_holds_no_board(episode):
     assert episode.table("levels")["bottleneck"].to_list()[1:] == ["jelly", "score"]
 
 
+@pytest.mark.slow
 def test_in_a_browser_the_table_sorts_a_level_opens_and_a_game_steps(episode, browser):
     page, noise = browser.new_page(viewport={"width": 375, "height": 800}), []
     for event in ("console", "pageerror", "request"):
@@ -85,6 +87,7 @@ def test_in_a_browser_the_table_sorts_a_level_opens_and_a_game_steps(episode, br
     assert [each for each in noise if not str(each).startswith("data:")] == [alone]
 
 
+@pytest.mark.slow
 def test_in_a_browser_without_scripts_every_page_can_be_read(episode, browser):
     page = browser.new_page(java_script_enabled=False)
     page.goto((episode.path / "report.html").as_uri())

@@ -21,6 +21,7 @@ TITLE = "<b>50% & $x_1$ | 万圣</b>"
 GITHUB = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
+@pytest.mark.slow
 def test_users_text_stays_text():
     name = f"-{TITLE} `x` \\frac{{ [a](b) " + "long " * 20 + "\U000e0101"
     text = f"""game = "tapmerge"\ngames = 200\ntitle = '{TITLE}'\n[variants.'{name}']\nenergy = 9
@@ -59,6 +60,7 @@ def test_any_text_survives_markdown(text):
     assert "<" not in shown and html.unescape(shown) == text
 
 
+@pytest.mark.slow
 def test_the_games_to_watch_are_the_extremes_and_the_report_rebuilds_from_the_parts():
     run = quick_run(
         {"game": "match3", "games": 300, "rules": {"colors": 5}}, out="out", report=True
@@ -82,6 +84,7 @@ def test_the_games_to_watch_are_the_extremes_and_the_report_rebuilds_from_the_pa
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [
@@ -103,6 +106,7 @@ def test_reports_of_odd_runs(scenario):
     )
 
 
+@pytest.mark.slow
 def test_sweeps_and_tuning_have_their_charts():
     scenario, options = {"game": "tapmerge", "games": 50}, {"workers": 1}
     for vary in (["refill_weights=uniform,falling"], ["energy=3..5", "opening_max=4,5"]):
@@ -113,6 +117,7 @@ def test_sweeps_and_tuning_have_their_charts():
     ).exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", NAMES)
 def test_replays_as_text_and_as_an_animation(game):
     scenario = write("s.toml", f"game = '{game}'\nmax_moves = 40\n[bots.scripted]")

@@ -47,6 +47,7 @@ def read_and_play(scenario):
         assert simtiles.replay(scenario, moves=[])["board"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", NAMES)
 @settings(max_examples=150)
 @given(data=st.data())
@@ -71,6 +72,7 @@ def test_any_scenario_text(game, place, inserted, raw):
     read_and_play(write("s.toml", (text[:place] + "\n" + inserted).encode() + raw))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", NAMES)
 @settings(max_examples=150)
 @given(

@@ -154,12 +154,14 @@ def test_levels_come_in_natural_order_from_beside_the_scenario():
         simtiles.load("my [pack]/s.toml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("scenarios/*.toml")), ids=lambda path: path.name)
 def test_the_examples_load_and_fit_the_schema(path):
     assert simtiles.load(path).setups
     jsonschema.validate(parse_toml(path.read_text(), path.name), json.loads(cli("schema").out))
 
 
+@pytest.mark.slow
 def test_the_schema_refuses_what_the_reader_does():
     schema = json.loads(cli("schema").out)
     for wrong in (

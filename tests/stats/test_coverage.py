@@ -6,6 +6,7 @@ from tests.stats.coverage import KINDS
 EXCEPTIONS = {"mean of rare clumps": 0.85}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_intervals_hold_the_truth_in_the_hard_corners(kind):
     assert KINDS[kind]() >= EXCEPTIONS.get(kind, 0.93)

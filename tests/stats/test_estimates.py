@@ -31,6 +31,7 @@ def draw_games(rng, moves, luck, boost=0):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "paired", "truth", "most"),
     [

@@ -127,6 +127,7 @@ def test_replay_notices_a_row_that_it_cannot_reproduce():
     assert code == 4 and "is stored" in err
 
 
+@pytest.mark.slow
 def test_no_name_becomes_a_formula_or_leaves_the_folder(tmp_path):
     names = ["=1+1", "+a", "-b", "@c", "'d", "../../e", "1", 'f,"g']
     scenario = SCENARIO | {

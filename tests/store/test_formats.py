@@ -15,6 +15,7 @@ FORMATS = ROOT / "tests/formats"
 RUNS = [path.parent.relative_to(FORMATS).as_posix() for path in FORMATS.glob("*/*/run.json")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(RUNS))
 def test_a_run_opens_reports_and_compares(name):
     run = simtiles.open_run(shutil.copytree(FORMATS / name, "run"))
@@ -85,6 +86,7 @@ def test_a_baseline_is_judged_against(number):
     assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", ["1", "2"])
 def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for(number):
     shutil.copytree(FORMATS / f"players-{number}", ".", dirs_exist_ok=True)

@@ -98,6 +98,7 @@ def kept(run):
     return run.manifest["timing"]["kept_games"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EDITS)
 @settings(max_examples=3)
 @given(data=st.data())
