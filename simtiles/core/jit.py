@@ -90,15 +90,16 @@ class Kernel(Compiled):
         self.loaded: dict[tuple[Any, ...], Callable[..., int]] = {}
 
     def __call__(self, *arguments: Any) -> int:
-        key = tuple([(a.dtype, a.ndim) if type(a) is np.ndarray else type(a) for a in arguments])
-        if key not in self.loaded:
+        array = np.ndarray  # this runs three times a move, so each look-up counts
+        key = tuple([(a.dtype, a.ndim) if type(a) is array else type(a) for a in arguments])
+        if (call := self.loaded.get(key)) is None:
             unit = Unit(self.function.__module__, self.function.__name__, tuple(map(_kind, key)))
             if any(argument is stand_in for argument in arguments for stand_in in _stand_ins):
                 _listed.append(unit)
                 return 0
             passed: list[Any] = [_SCALARS.get(kind, ctypes.py_object) for kind in unit.kinds]
-            self.loaded[key] = ctypes.CFUNCTYPE(ctypes.c_int64, *passed)(unit.address())
-        result = self.loaded[key](*arguments)
+            call = self.loaded[key] = ctypes.CFUNCTYPE(ctypes.c_int64, *passed)(unit.address())
+        result = call(*arguments)
         if result == OUT_OF_BOUNDS:
             raise IndexError(f"{self.function.__name__} went out of bounds")
         if result == NOT_CONTIGUOUS:

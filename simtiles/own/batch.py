@@ -84,6 +84,7 @@ class GameBatch(Batch):
                 if actions is not None:
                     bots.advance(game, legal[at][actions[place]])
                 if not game.end:
+                    legal[at] = ()  # freed first, its memory serves the new moves while in cache
                     legal[at] = moves = bots.legal_moves(game)
                     game.end = None if len(moves) else "stuck"
                 level = round(getattr(game, gauge)) if gauge else 0

@@ -11,6 +11,7 @@ from simtiles.own.bases import Game
 # A win, then a game that goes on, then a loss; and within those, the game's own value.
 Worth = tuple[float, float]
 _WON, _GOING, _LOST = 1.0, 0.0, -1.0
+_IN_ORDER = (list, tuple, range)
 
 
 class Random(Bot):
@@ -34,7 +35,7 @@ BUILT_IN: dict[str, type[Bot]] = {"random": Random, "greedy": Greedy, "lookahead
 
 def legal_moves(game: Game) -> Sequence[Any]:
     moves = game.legal()
-    if isinstance(moves, list | tuple | range):
+    if isinstance(moves, _IN_ORDER):
         return moves
     # A set's order differs from one process to the next.
     return sorted(moves, key=repr) if isinstance(moves, set | frozenset) else list(moves)

@@ -1,5 +1,6 @@
 """Sharing jobs out, whichever back end does them."""
 
+import gc
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,7 +16,7 @@ from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
 from simtiles.play.job import JOB_SECONDS, Job, Outcome, do_some
 from simtiles.play.watching import StallAlarm, Watcher
-from simtiles.play.workers import Workers
+from simtiles.play.workers import OBJECTS_PER_COLLECTION, Workers
 from simtiles.scenario.model import Setup
 
 __all__ = ["Pool", "Watcher"]
@@ -57,7 +58,12 @@ class _ThisProcess:
 
     def collect(self) -> Outcome:
         jobs = self._bundles.pop()
-        return jobs, do_some(jobs, self._seconds)
+        before = gc.get_threshold()
+        gc.set_threshold(OBJECTS_PER_COLLECTION)
+        try:
+            return jobs, do_some(jobs, self._seconds)
+        finally:
+            gc.set_threshold(*before)
 
     def close(self) -> None:
         close_all()

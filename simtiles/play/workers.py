@@ -19,6 +19,7 @@ from multiprocess.connection import wait
 from simtiles.core.closing import CLOSING_SECONDS, close_all
 from simtiles.play.job import Job, Outcome, attempt
 
+OBJECTS_PER_COLLECTION = 500_000  # at Python's 700, a batch of games is searched again and again
 _GROUP = 30  # Windows waits on at most 63 handles at once, and a worker has two
 _GROUP_SECONDS = 0.002
 
@@ -191,7 +192,7 @@ def _serve(pipe: Any, lifeline: Any) -> None:
     _follow_the_parent(lifeline)
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    gc.set_threshold(500_000)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     import simtiles.play.chunk  # noqa: F401  (while the first job is on its way)
 
     gc.freeze()  # or each collection would search all that is imported
