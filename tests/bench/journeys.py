@@ -13,7 +13,7 @@ from tests.journeys.synthetic import QUIT, coverage, journeys_over
 
 def intervals():
     """On synthetic levels with win rates from 20% to 90%, against the exact share who finish."""
-    for levels, games, seeds in ((8, 200, 400), (8, 20_000, 400), (60, 200, 100)):
+    for levels, games, seeds in ((8, 200, 400), (8, 20_000, 400), (60, 200, 400)):
         share = coverage(np.linspace(0.9, 0.2, levels), games, range(seeds), 50_000, draws=200)
         name = f"{levels} levels of {games:,} games, {seeds} seeds"
         yield report(name, f"{share:.1%} covered", "92-98%", 0.92 <= share <= 0.98)
