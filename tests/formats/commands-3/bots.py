@@ -1,0 +1,2 @@
+def first(seen):
+    return seen["legal"].argmax(axis=1)
