@@ -1,5 +1,6 @@
 """Any built-in game as a Gymnasium vector environment. It needs the extra `gym`."""
 
+import secrets
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -40,7 +41,23 @@ def make(
     """
     levels, variants = ([name] if name else [] for name in (level, variant))
     loaded = load(scenario, levels=levels, variants=variants, players=False, **options)
-    return Games(loaded, num_envs, reward)
+    return Games(loaded, num_envs, reward, options.get("seed"))
+
+
+class _Action(spaces.Discrete[np.int64]):
+    """Gymnasium wants a mask of int8, and ours is of bool, so that it can index."""
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        return super().sample(None if mask is None else np.asarray(mask, np.int8), probability)
+
+
+class _Actions(spaces.MultiDiscrete):
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if mask is None or probability is not None:
+            return super().sample(mask, probability)
+        counts = np.asarray(mask, bool).cumsum(axis=1)
+        chosen = np.floor(self.np_random.random(len(counts)) * counts[:, -1])
+        return (counts > chosen[:, None]).argmax(axis=1)
 
 
 class Games(VectorEnv[Observation, Array, Array]):
@@ -48,7 +65,9 @@ class Games(VectorEnv[Observation, Array, Array]):
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # noqa: RUF012 (Gymnasium's own form)
 
-    def __init__(self, scenario: Scenario, num_envs: int, reward: str | None) -> None:
+    def __init__(
+        self, scenario: Scenario, num_envs: int, reward: str | None, seed: int | None
+    ) -> None:
         setup = scenario.setups[0]
         if setup.own:
             raise InputError(f"{setup.game_name}: only a built-in game has a fixed set of actions")
@@ -57,29 +76,58 @@ class Games(VectorEnv[Observation, Array, Array]):
         if reward not in (None, "score", *["win"] * setup.can_win):
             raise InputError(f'reward: {reward!r} will not do; give "score", or with goals "win"')
         setup = replace(setup, kind=RANDOM_BOT, settings=setup.game.bots[RANDOM_BOT](), plugin=None)
-        compile_kernels([setup])
         self.num_envs, self._pays_wins = int(num_envs), setup.can_win and reward != "score"
-        self._seed, self._max_moves, self._next_game = scenario.seed, scenario.max_moves, 0
-        self._batch = setup.game.batch_type()(setup.rules, setup.settings, self.num_envs)
-        self._words = self._batch.games.view(np.int64).reshape(self.num_envs, -1)
+        self._seed = secrets.randbits(63) if seed is None else seed
+        self._setup, self._max_moves, self._next_game = setup, scenario.max_moves, 0
+        self._make_batch()
         self._all, self._legal = np.arange(self.num_envs), np.zeros((0, 0), bool)
         self._deal(self._all)
         seen, self._next_game = self._observe(), 0
         self.single_observation_space = spaces.Dict({k: _box(v) for k, v in seen.items()})
-        self.single_action_space = spaces.Discrete(self._batch.legal(self._all[:1]).shape[1])
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
-        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        actions = self._batch.legal(self._all[:1]).shape[1]
+        self.single_action_space = _Action(actions)
+        self.action_space = _Actions(np.full(self.num_envs, actions))
+
+    def _make_batch(self) -> None:
+        setup = self._setup
+        compile_kernels([setup])
+        self._batch = setup.game.batch_type()(setup.rules, setup.settings, self.num_envs)
+        self._words = self._batch.games.view(np.int64).reshape(self.num_envs, -1)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A plain copy would part the batch's arrays from their views, and lose their alignment."""
+        arrays = {k: v for k, v in vars(self._batch).items() if isinstance(v, np.ndarray)}
+        return vars(self) | {"_batch": arrays, "_words": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._make_batch()
+        for name, values in state["_batch"].items():
+            getattr(self._batch, name)[...] = values
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """With a seed, the games are those that a run with that seed plays, from game 0 on."""
+        """With a seed, the games are those that a run with that seed plays, from game 0 on.
+
+        The one option is `reset_mask`, which says which games are dealt anew.
+        """
+        options = dict(options or {})
+        mask = np.asarray(options.pop("reset_mask", np.ones(self.num_envs, bool)))
+        if options:
+            raise InputError(
+                f"options: there is no {next(iter(options))!r}, only reset_mask; "
+                "choose a level or rules in make()"
+            )
+        if mask.shape != (self.num_envs,) or mask.dtype != bool:
+            raise InputError(f"reset_mask: give True or False for each of {self.num_envs} games")
         if seed is not None:
             if not (isinstance(seed, int | np.integer) and 0 <= seed < 2**63):
                 raise InputError(f"seed: {seed!r} will not do; give one whole number for all")
             super().reset(seed=int(seed))
             self._seed, self._next_game = int(seed), 0
-        self._deal(self._all[(options or {}).get("reset_mask", slice(None))])
+        self._deal(self._all[mask])
         return self._observe(), self._info()
 
     def step(self, actions: Array) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:

@@ -50,7 +50,6 @@ class Blocks(simtiles.Game):
         line_score: int = 10
         goal: int = 0  # lines that win; 0 is endless
 
-    files = ()
     can_win = "goal"
     counters = ("lines", "board_clears")
     combo_means = "run of clears, with at most two moves between any two"

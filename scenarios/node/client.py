@@ -18,7 +18,7 @@ class Client(simtiles.Engine):
 
     bots = ("greedy", "random")
     counters = ("big_groups",)
-    files = ("engine.js",)
+    files = ("engine.js",)  # so that `watch` hears it saved
     timeout = 30
 
     def start(self):

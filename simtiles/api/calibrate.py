@@ -24,8 +24,7 @@ from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario, bot_description
 from simtiles.scenario.players import PLAYERS, model_text
 from simtiles.scenario.source import ScenarioLike
-from simtiles.store.destinations import PathLike, check_destinations
-from simtiles.store.files import write_file
+from simtiles.store.destinations import MODEL, PathLike, check_destinations, destination
 from simtiles.store.run import Run
 
 
@@ -57,10 +56,11 @@ def calibrate(
     loaded = prepare(scenario, options, players=False)
     _refuse_unfit(loaded, options)
     folder = out_folder(loaded, options, "calibrate")
-    check_destinations({"--save": save}, loaded, folder, file_and_tab(Path(data))[0])
+    model = destination("--save", save, MODEL)
+    check_destinations([model], loaded, folder, {file_and_tab(Path(data))[0]: None})
     live = [level for level, variant in loaded.winnable if variant == loaded.setups[0].variant]
     fits: list[Fitted] = []
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         observed = read_observed(Path(data), loaded, live, pool.watcher.say, listed(columns))
 
         def study(run: Run) -> Json:
@@ -70,10 +70,10 @@ def calibrate(
 
         run = produce_run(loaded, pool, options, study=study, command="calibrate").run
     (fitted,) = fits
-    saved = Path(save) if save and fitted.accuracy["predictive"] else None
-    if saved:
-        write_file(saved, model_text(fitted.model))
-    return Calibration(run, fitted.table, fitted.accuracy, saved)
+    if not (model and fitted.accuracy["predictive"]):
+        return Calibration(run, fitted.table, fitted.accuracy, None)
+    model.write(model_text(fitted.model))
+    return Calibration(run, fitted.table, fitted.accuracy, model.path)
 
 
 def _refuse_unfit(scenario: Scenario, options: Options) -> None:

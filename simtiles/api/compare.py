@@ -65,7 +65,7 @@ def compare(
         )
 
     runs = []
-    with open_pool(options) as pool:
+    with open_pool(options, *(side for side in sides if isinstance(side, Scenario))) as pool:
         for side, folder in zip(sides, _folders(sides, options), strict=True):
             if isinstance(side, Scenario):
                 own: Options = {**options, "out": folder}

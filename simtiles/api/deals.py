@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -22,8 +21,7 @@ from simtiles.scenario.source import ScenarioLike
 from simtiles.stats.intervals import wilson
 from simtiles.stats.luck import deal_share, mean_rate
 from simtiles.stats.tables import table_of
-from simtiles.store.destinations import PathLike, check_destinations
-from simtiles.store.files import write_file
+from simtiles.store.destinations import DEALS, PathLike, check_destinations, destination
 from simtiles.store.run import Run
 
 _MOST_DEALS, _MOST_TRIES, _MOST_ROWS, _MOST_CONFIRMED = 100_000, 100_000, 20_000_000, 1000
@@ -53,7 +51,8 @@ def deals(
 
     So many `kindest` and `harshest` are confirmed on fresh tries, and `export` writes those.
     """
-    loaded = _winnable(prepare(scenario, options, players=False))
+    whole = prepare(scenario, options, players=False)
+    loaded, exported = _winnable(whole), destination("--export", export, DEALS)
     for flag, value, least, most in (
         ("deals", deals, 3, min(_MOST_DEALS, _MOST_ROWS // len(loaded.setups))),
         (
@@ -69,8 +68,8 @@ def deals(
             raise InputError(f"--{flag}: {value!r} will not do; give {least} to {most:,}")
     if export and not (kindest or harshest):
         raise InputError("--export: say which deals, with --kindest N or --harshest N")
-    check_destinations({"--export": export}, loaded, out_folder(loaded, options, "deals"))
-    with open_pool(options) as pool:
+    check_destinations([exported], whole, out_folder(loaded, options, "deals"))
+    with open_pool(options, loaded) as pool:
         wins = play_deals(
             loaded, dict.fromkeys(loaded.setups, np.arange(deals)), range(tries), pool
         )
@@ -91,8 +90,8 @@ def deals(
 
         plain = replace(loaded, games=options.get("games") or min(loaded.games, deals * tries))
         run = produce_run(plain, pool, options, study=study, command="deals").run
-    if export:
-        write_file(Path(export), "".join(json.dumps(deal) + "\n" for deal in confirmed))
+    if exported:
+        exported.write("".join(json.dumps(deal) + "\n" for deal in confirmed))
     return Deals(run, confirmed)
 
 

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import Path
 
 import polars as pl
 
@@ -18,9 +17,8 @@ from simtiles.play.replay import log_games
 from simtiles.scenario.load import pick_name
 from simtiles.scenario.metrics import read_test
 from simtiles.scenario.model import KEYS, Scenario
-from simtiles.scenario.plugins import Plugins
-from simtiles.store.destinations import PathLike, check_destinations
-from simtiles.store.files import write_file
+from simtiles.scenario.plugins import Offered, Plugins, gather
+from simtiles.store.destinations import LOGS, PathLike, check_destinations, destination
 from simtiles.store.manifest import stored_counters
 from simtiles.store.run import Run, open_run
 
@@ -46,8 +44,9 @@ def games(
     stored = open_run(run)
     if type(limit) is not int or not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"--limit: {limit!r} will not do; give 1 to {MAX_LIMIT:,}")
-    check_destinations({"--export": export}, stored.scenario, stored.path)
-    if export is not None:
+    logs = destination("--export", export, LOGS)
+    check_destinations([logs], stored.scenario, stored.path)
+    if logs:
         stored.refuse_replay()
         stored.scenario.game.follower_type()
     found = stored.games
@@ -59,11 +58,11 @@ def games(
         by = [_column(sort.strip().lower(), stored, "--sort"), *places, "game"]
         found = found.sort(by, descending=[descending] + [False] * (len(by) - 1))
     table = found.head(limit).collect(engine="streaming")
-    if export is not None:
+    if logs:
         if table.is_empty():
             raise InputError(f"--export {export}: no game matches, so nothing was written")
         with Pool(workers) as pool:
-            write_file(Path(export), _logs(stored, table, plugins, pool))
+            logs.write(_logs(stored, table, gather(plugins), pool))
     commands = (
         list(_commands(stored, table))
         if stored.can_replay and stored.scenario.game.has_moves
@@ -132,7 +131,7 @@ class _Export(Job):
         return [(f"{json.dumps(log, separators=(',', ':'))}\n".encode(), row) for log, row in logs]
 
 
-def _exports(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[_Export]:
+def _exports(run: Run, table: pl.DataFrame, plugins: Offered) -> Iterator[_Export]:
     for key, group in groupby(table.select(*KEYS, "game").iter_rows(), lambda row: row[:-1]):
         alone = replace(run.scenario, setups=(with_plugin(run.scenario.by_key[key], plugins),))
         numbers = [row[-1] for row in group]
@@ -140,7 +139,7 @@ def _exports(run: Run, table: pl.DataFrame, plugins: Plugins) -> Iterator[_Expor
             yield _Export(alone, numbers[start : start + _EXPORTED_AT_ONCE])
 
 
-def _logs(run: Run, table: pl.DataFrame, plugins: Plugins, pool: Pool) -> Iterator[bytes]:
+def _logs(run: Run, table: pl.DataFrame, plugins: Offered, pool: Pool) -> Iterator[bytes]:
     stored = table.iter_rows(named=True)
     for job, logs in pool.streamed(_exports(run, table, plugins)):
         for line, played in logs:

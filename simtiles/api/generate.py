@@ -1,7 +1,7 @@
 """Drafting new levels in a pack's style, each brought to its targets."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count as numbers
 from itertools import islice
@@ -15,6 +15,8 @@ from simtiles.api.options import Options, listed, open_pool
 from simtiles.api.producing import produce_run
 from simtiles.api.tabulating import add_table
 from simtiles.balance.flags import to_store
+from simtiles.balance.outcomes import MET
+from simtiles.balance.rewriting import refuse_if_edited
 from simtiles.balance.sheet_levels import TOTAL
 from simtiles.balance.sheets import read_sheet
 from simtiles.balance.target_columns import Played
@@ -33,9 +35,10 @@ from simtiles.scenario.load import build
 from simtiles.scenario.model import BASE, Scenario
 from simtiles.scenario.source import ScenarioLike, source_of
 from simtiles.scenario.values import write_level
-from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.destinations import NEW, Destination, PathLike, check_destinations
 from simtiles.store.files import create_files, is_safe_stem
-from simtiles.store.folder import path_from
+from simtiles.store.folder import DRAFTS, path_from
+from simtiles.store.keepsakes import Keepsakes
 from simtiles.store.run import SCHEMAS, Run
 
 MOST_LEVELS = 500
@@ -69,7 +72,8 @@ def generate(
 ) -> Generated:
     """Draft a level for each row of the sheet `targets`, or `count` levels for `target`.
 
-    They follow the scenario's levels, and are saved in the folder `into`, never over a file.
+    They follow the scenario's levels. Those that meet their targets are saved in the folder
+    `into`, never over a file.
     """
     loaded, folder = prepare_design(scenario, options, "generate")
     loaded.game.drafter_type()
@@ -79,7 +83,7 @@ def generate(
     if loaded.names("variant") != [BASE] or options.get("overrides"):
         raise InputError("generate needs the scenario's own rules: no --variant or --set")
     check_count(count := 1 if count is None else count, MOST_LEVELS)
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         if targets:
             aims = {n: own + common for n, own in _read_sheet(Path(targets), loaded, pool).items()}
         else:
@@ -98,13 +102,15 @@ def generate(
         }
         new = with_levels(loaded, tables)
         nearest = nearest_levels(new, loaded)
+        texts = {name: write_level(table) for name, table in tables.items()}
+        met = {each["level"]: files[each["level"]] for each in levels if each["status"] in MET}
         levels = [
-            {key: level[key] for key in ("level", "status", "outcomes")}
-            | {"file": path_from(folder, files[level["level"]]), **nearest[level["level"]]}
+            {key: level[key] for key in ("level", "status", "outcomes")} | nearest[level["level"]]
             for level in levels
         ]
 
         def study(run: Run) -> Json:
+            _place(levels, texts, met, folder)
             add_table(run, "generated", _table(levels))
             return {"kind": "generate", "levels": levels}
 
@@ -112,8 +118,21 @@ def generate(
         run = produce_run(
             new, pool, options, study=study, aims=to_store(aims), command="generate"
         ).run
-    create_files({files[name]: write_level(table) for name, table in tables.items()})
-    return Generated(run, levels, list(files.values()))
+    refuse_if_edited(loaded, "--into", pool.evidence)
+    create_files({path: texts[name] for name, path in met.items()})
+    return Generated(run, levels, list(met.values()))
+
+
+def _place(
+    levels: list[Json], texts: Mapping[str, str], met: Mapping[str, Path], run: Path
+) -> None:
+    """Give each its `file`. One that is not shown to meet its targets stays in the run's folder."""
+    keepsakes = Keepsakes(run)
+    for level in levels:
+        name, draft = level["level"], f"{DRAFTS}/{level['level']}.toml"
+        kept = keepsakes.replace(draft, {} if name in met else {draft: texts[name].encode()})
+        level["file"] = path_from(run, met[name]) if name in met else kept[draft]
+    keepsakes.save()
 
 
 def _news(level: Json) -> str:
@@ -155,7 +174,7 @@ def _new_files(names: Iterable[str], into: Path, scenario: Scenario, run: Path) 
             raise InputError(
                 f"--into: {path} is there already; rename the level, or remove the file"
             )
-        check_destinations({"--into": path}, scenario, run)
+    check_destinations((Destination("--into", path, NEW) for path in files.values()), scenario, run)
     return files
 
 

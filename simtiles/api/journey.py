@@ -20,6 +20,7 @@ from simtiles.journeys.tables import journey_study, journey_tables
 from simtiles.play.chunk import Chunk
 from simtiles.play.in_memory import play_chunks
 from simtiles.play.pool import Pool
+from simtiles.play.repeats import check_repeats
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.source import ScenarioLike, source_of
@@ -38,7 +39,7 @@ def journey(scenario: ScenarioLike, vary: Vary = (), **options: Unpack[Options])
     plan = plan_of(loaded, _varied(loaded, vary) if vary else own_variations(loaded))
     source = source_of(loaded)
     guards = [] if vary or any(source.only.values()) else guards_of(source.journey_checks, plan)
-    with open_pool(options) as pool:
+    with open_pool(options, plan.scenario) as pool:
 
         def study(run: Run) -> Json:
             journeys = Journeys(plan, lambda setup: (run.sample(setup), run.totals(setup)[1]), pool)
@@ -63,16 +64,31 @@ def _varied(scenario: Scenario, vary: Vary) -> dict[str, Layer]:
 
 
 def check_journeys(
-    scenario: Scenario, baseline: Baseline | None, saving: bool, pool: Pool
+    scenario: Scenario, whole: Scenario, baseline: Baseline | None, saving: bool, pool: Pool
 ) -> tuple[list[Result], list[Entry]]:
-    """The verdicts of its checks on journeys, and what a baseline should keep for them."""
+    """The verdicts of its checks on journeys, and what a baseline should keep for them.
+
+    `whole` is the scenario before it was narrowed, and a journey is always played as that has it.
+    It is judged if its variant and one of its bots were chosen, with every level.
+    """
     if not (checks := scenario.source.journey_checks if scenario.source else ()):
         return [], []
     for where, check in checks:
         if check.against == "baseline" and not (baseline or saving):
             raise InputError(f"{where}.against: there is no baseline; give --baseline FILE")
-    plan = plan_of(scenario, own_variations(scenario))
-    guards, own = guards_of(checks, plan), plan.scenario
+    if len(scenario.names("level")) < len(whole.names("level")):
+        return [], []
+    plan = plan_of(whole, own_variations(whole))
+    chosen = {
+        each.name
+        for each in plan.variations
+        if each.name in scenario.names("variant") and each.mix.keys() & scenario.measured_bots
+    }
+    if not (guards := [guard for guard in guards_of(checks, plan) if guard.variant in chosen]):
+        return [], []
+    own = plan.scenario
+    if any(setup.plugins and setup.key not in scenario.by_key for setup in own.setups):
+        check_repeats(own, pool)
     shape = (own.seed, own.max_moves, 0, own.games, True, own.offered_moves)
     chunks = [Chunk(setup, *shape) for setup in own.setups]
     played = dict(zip(own.setups, play_chunks(pool, chunks, "Playing the journey"), strict=True))

@@ -22,6 +22,6 @@ def measure(scenario: ScenarioLike, **options: Unpack[Options]) -> pl.DataFrame:
     loaded = prepare(scenario, options, players=False)
     summarizer = Summarizer(named_metrics(loaded, options.get("metrics")), loaded.max_moves)
     chunks = [Chunk(s, loaded.seed, loaded.max_moves, 0, loaded.games) for s in loaded.setups]
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         summaries = play_chunks(pool, chunks, "Playing", summarizer.of_figures)
     return summary_table(dict(zip(loaded.setups, summaries, strict=True)))

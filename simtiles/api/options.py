@@ -1,12 +1,14 @@
 """The options that every function that plays shares."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
 
 from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool, Watcher
+from simtiles.play.repeats import check_repeats
 from simtiles.scenario.load import load
 from simtiles.scenario.metrics import Metric, metric_for
 from simtiles.scenario.model import BASE, Scenario
@@ -63,8 +65,14 @@ def _stored(scenario: Scenario, given: dict[str, Any]) -> Scenario:
     return replace(scenario, setups=tuple(replace(s, columns=None) for s in scenario.setups))
 
 
-def open_pool(options: Options) -> Pool:
-    return Pool(*(options.get(key) for key in ("workers", "scheduler", "chunk", "watcher")))  # type: ignore[arg-type]
+@contextmanager
+def open_pool(options: Options, *scenarios: Scenario) -> Iterator[Pool]:
+    """For playing these scenarios. It first tests that the games of any plugins repeat."""
+    workers, scheduler = options.get("workers"), options.get("scheduler")
+    with Pool(workers, scheduler, options.get("chunk"), options.get("watcher")) as pool:
+        for scenario in scenarios:
+            check_repeats(scenario, pool)
+        yield pool
 
 
 def usual_folder(scenario: Scenario, command: str = "") -> Path:

@@ -26,6 +26,7 @@ from simtiles.balance.results import Result
 from simtiles.core.batch import Json
 from simtiles.play.pool import Pool, Watcher
 from simtiles.scenario.fingerprint import fingerprint
+from simtiles.scenario.load import overridden_everywhere
 from simtiles.scenario.metrics import parse_metric
 from simtiles.scenario.model import Scenario
 from simtiles.stats.summary import Summarizer
@@ -45,6 +46,7 @@ from simtiles.store.manifest import (
 )
 from simtiles.store.record import Recorder
 from simtiles.store.run import Run
+from simtiles.store.shelf import Keeping
 
 
 @dataclass(frozen=True)
@@ -87,12 +89,13 @@ def produce_run(
     _warn_of_slips(scenario, pool.watcher)
     if is_of_another_build(folder) and not manifest["fresh"]:
         pool.watcher.say(f"Another version of simtiles filled {folder}, so no game there is kept.")
-    with claim(folder, manifest, *_own_setups(scenario, manifest)) as place:
+    with claim(folder, manifest, keeping := _keeping(scenario, manifest)) as place:
         if aiming:
             aiming.remember(folder)
         lenders = dict.fromkeys([folder, usual_folder(scenario) if command else folder])
         earlier = [] if manifest["fresh"] else [p for each in lenders for p in earlier_parts(each)]
         recorder = Recorder(place, scenario, pool, earlier)
+        keeping.outdated.update(recorder.outdated)
         run, known = _play(Run(place, manifest, scenario), recorder, precisions, pool)
         recorder.tidy(folder)
         manifest["timing"] = {
@@ -118,13 +121,12 @@ def produce_run(
     return Finished(stored, summaries, results)
 
 
-def _own_setups(scenario: Scenario, manifest: Manifest) -> tuple[dict[str, str], bool]:
-    """The fingerprints of the setups that are played as written, and whether those are all."""
+def _keeping(scenario: Scenario, manifest: Manifest) -> Keeping:
     source = scenario.source
     if source is None or source.overrides or source.is_reseeded:
-        return {}, False
+        return Keeping()
     own = {str(setup): fingerprint(scenario, setup) for setup in scenario.setups}
-    return own, not (any(source.only.values()) or scenario.skipped or manifest["answered"])
+    return Keeping(own, not (any(source.only.values()) or scenario.skipped or manifest["answered"]))
 
 
 def manifest_for(scenario: Scenario, options: Options, folder: Path) -> Manifest:
@@ -138,9 +140,8 @@ def manifest_for(scenario: Scenario, options: Options, folder: Path) -> Manifest
 
 def _warn_of_slips(scenario: Scenario, watcher: Watcher) -> None:
     if scenario.source:
-        for level in (scenario.source.levels[name] for name in scenario.names("level")):
-            if level.file and not (level.layer.changes_rules or level.layer.bots):
-                watcher.say(f"{level.file} is empty, so that level plays the scenario's own rules.")
+        for key in overridden_everywhere(scenario):
+            watcher.say(f"[rules] {key} has no effect, since every level sets its own.")
         for variant in scenario.names("variant"):
             for key in scenario.source.variants[variant].rules.keys() & scenario.source.overrides:
                 watcher.say(f"--set {key} overrides the {key} of the variant {variant} too.")

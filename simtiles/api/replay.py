@@ -10,11 +10,13 @@ from pydantic import ValidationError
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.text import split_moves
+from simtiles.play.pool import Pool
+from simtiles.play.repeats import check_repeats
 from simtiles.play.replay import trace_game
 from simtiles.scenario.load import load, pick_name
 from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.own_games import find_own_game
-from simtiles.scenario.plugins import Plugins, gather, gather_games
+from simtiles.scenario.plugins import Offered, Plugins, gather
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.parts import numbers_of
 from simtiles.store.run import Run, is_run, open_run
@@ -64,28 +66,30 @@ def replay_with_setup(
             scenario, seed=seed, overrides=overrides, plugins=plugins, levels=named, players=False
         )
     setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
+    if setup.lacks_code and (moves is None or setup.own):
+        setup = with_plugin(setup, gather(plugins))
     if moves is not None:
-        setup = with_plugin(setup, plugins) if setup.own else setup
         if choices.get("why"):
             raise InputError("--why explains a bot's moves; leave out --moves")
         return trace_game(scenario, setup, game, split_moves(moves))[0], setup
 
     if run:
         run.refuse_replay()
-    setup = with_plugin(setup, plugins)
     if run and isinstance(game, int | np.integer) and game >= scenario.games:
         raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
     trace, row = trace_game(scenario, setup, game, why=choices.get("why", False))
     if run:
         check_row(run, setup, row, run.row(setup, row["game"]))
+    with Pool() as pool:  # last, so that a fault in this very game is the one that is shown
+        check_repeats(replace(scenario, setups=(setup,)), pool)
     return trace, setup
 
 
-def with_plugin(setup: Setup, plugins: Plugins) -> Setup:
+def with_plugin(setup: Setup, offered: Offered) -> Setup:
     """A stored run names its plugins, but does not hold their code."""
     if setup.own and not setup.own.plugin:
         try:
-            own = find_own_game(setup.game_name, gather_games(plugins))
+            own = find_own_game(setup.game_name, offered.games)
             setup = setup.with_own(own) if own else setup
         except InputError:
             raise InputError(
@@ -97,7 +101,7 @@ def with_plugin(setup: Setup, plugins: Plugins) -> Setup:
             ) from None
     if setup.kind in setup.game.bots or setup.plugin:
         return setup
-    if not (plugin := gather(plugins).get(setup.kind)):
+    if not (plugin := offered.functions.get(setup.kind)):
         raise InputError(f"the bot {setup.bot} is a plugin; give its file with --plugin")
     return replace(setup, plugin=plugin)
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from simtiles.api.options import Options, open_pool, prepare
+from simtiles.api.options import Options, open_pool, out_folder, prepare
 from simtiles.api.producing import produce_run
 from simtiles.api.replay import with_plugin
 from simtiles.core.errors import InputError
+from simtiles.scenario.plugins import gather
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
 from simtiles.store.run import Run, is_run, open_run
@@ -24,12 +25,13 @@ def run(
     remembers it, until it is given another or "none".
     """
     if is_run(scenario):
-        stored, plugins = open_run(scenario), options.pop("plugins", ())
+        stored, plugins = open_run(scenario), gather(options.pop("plugins", ()))
         stored.refuse_replay()
         setups = tuple(with_plugin(setup, plugins) for setup in stored.scenario.setups)
         scenario = replace(stored.scenario, setups=setups)
         if Path(options.get("out") or stored.path).resolve() == stored.path.resolve():
             raise InputError(f"{stored.path}: to play a run again, give another folder with --out")
     loaded = prepare(scenario, options)  # type: ignore[arg-type]
-    with open_pool(options) as pool:
+    out_folder(loaded, options)
+    with open_pool(options, loaded) as pool:
         return produce_run(loaded, pool, options, targets=targets).run

@@ -1,7 +1,6 @@
 """Showing one level as our own file would hold it, whatever format it came from."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError
@@ -11,8 +10,7 @@ from simtiles.scenario.model import BASE
 from simtiles.scenario.plugins import Plugins
 from simtiles.scenario.source import ScenarioLike, source_of
 from simtiles.scenario.values import write_whole_level
-from simtiles.store.destinations import PathLike, check_destinations
-from simtiles.store.files import write_file
+from simtiles.store.destinations import PNG, PathLike, check_destinations, destination
 
 
 def show(
@@ -34,12 +32,13 @@ def show(
         skip_bad_levels=level is None,
         players=False,
     )
-    check_destinations({"--png": png}, loaded)
+    picture = destination("--png", png, PNG)
+    check_destinations([picture], loaded)
     setup, source = loaded.setups[0], source_of(loaded)
     if len(source.levels) > 1 and level is None:
         raise InputError(
             f"{loaded.where}: it has several levels; choose one: --level {setup.level}"
         )
-    if png:
-        write_file(Path(png), png_of(level_picture(loaded, setup)))
+    if picture:
+        picture.write(png_of(level_picture(loaded, setup)))
     return write_whole_level(level_rules(loaded, setup), source.levels[setup.level].layer.bots)

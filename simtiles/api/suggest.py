@@ -20,7 +20,7 @@ from simtiles.api.producing import produce_run
 from simtiles.api.tabulating import add_table
 from simtiles.balance.flags import to_store
 from simtiles.balance.outcomes import MET
-from simtiles.balance.rewriting import level_files, refuse_unwritable, rewrite_levels
+from simtiles.balance.rewriting import check_level_files, rewrite_levels
 from simtiles.balance.targets import Target, read_target, read_targets
 from simtiles.balance.tune import fresh_seed
 from simtiles.core.batch import Json
@@ -35,7 +35,9 @@ from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.scenario.source import ScenarioLike, source_of
 from simtiles.scenario.values import write_whole_level
 from simtiles.store.destinations import PathLike
-from simtiles.store.files import file_stems, write_file
+from simtiles.store.files import file_stems
+from simtiles.store.folder import SUGGESTIONS
+from simtiles.store.keepsakes import Keepsakes
 from simtiles.store.run import SCHEMAS, Run
 
 SUGGESTED, _MOST_SUGGESTIONS = "suggested", 20
@@ -84,10 +86,10 @@ def suggest(
     if write and (loaded.names("variant") != [BASE] or options.get("overrides")):
         raise InputError("--write needs the levels' own rules: no --variant or --set")
     style = loaded.game.editor_type().style_of([s.rules for s in whole_pack(loaded).setups])
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         aims = _aims(loaded, targets, common, pool)
         pins = _pins(pin, loaded)
-        refuse_unwritable(level_files(loaded, aims if write else ()).values())
+        check_level_files(loaded, aims if write else ())
         briefs = [
             Brief(level_alone(loaded, level), own, kinds, style, pins, count)
             for level, own in aims.items()
@@ -95,14 +97,14 @@ def suggest(
         found = search_all(briefs, pool, folder, bool(options.get("fresh")), _news)
 
         def study(run: Run) -> Json:
-            _write_suggestions(run, briefs, found)
+            _write_suggestions(run, folder, briefs, found)
             return {"kind": "suggest", "edit": kinds, "levels": found}
 
         confirming = _confirmation(loaded, briefs, found)
         run = produce_run(
             confirming, pool, options, study=study, aims=to_store(aims), command="suggest"
         ).run
-    return Suggestions(run, found, _apply(loaded, confirming, found) if write else [])
+    return Suggestions(run, found, _apply(loaded, confirming, found, pool) if write else [])
 
 
 def _aims(
@@ -153,32 +155,36 @@ def _confirmation(scenario: Scenario, briefs: Sequence[Brief], found: Sequence[J
     return replace(scenario, setups=tuple(setups), players=players, **rest)  # type: ignore[arg-type]
 
 
-def _write_suggestions(run: Run, briefs: Sequence[Brief], found: Sequence[Json]) -> None:
-    rows, stems = [], file_stems(brief.level for brief in briefs)
+def _write_suggestions(
+    run: Run, folder: Path, briefs: Sequence[Brief], found: Sequence[Json]
+) -> None:
+    rows, stems, keepsakes = [], file_stems(brief.level for brief in briefs), Keepsakes(folder)
     for brief, level in zip(briefs, found, strict=True):
+        rules = level_rules(brief.scenario, brief.scenario.setups[0])
+        bots, files = source_of(brief.scenario).levels[brief.level].layer.bots, {}
         for rank, each in enumerate(level["suggestions"], 1):
-            each["file"] = f"suggestions/{stems[brief.level]}-{rank}.toml"
-            rules = with_values(
-                level_rules(brief.scenario, brief.scenario.setups[0]), each["values"]
-            )
-            write_file(
-                run.path / each["file"],
-                write_whole_level(rules, source_of(brief.scenario).levels[brief.level].layer.bots),
-            )
+            text = write_whole_level(with_values(rules, each["values"]), bots)
+            files[f"{SUGGESTIONS}/{stems[brief.level]}-{rank}.toml"] = text.encode()
+        names = keepsakes.replace(f"{SUGGESTIONS}/{brief.level}", files).values()
+        for rank, (each, name) in enumerate(zip(level["suggestions"], names, strict=True), 1):
+            each["file"] = name
             start = (brief.level, rank, each["file"], each["edits"], len(each["cells"]))
             for outcome in each["outcomes"]:
                 figures = (outcome[key] for key in ("before", "after", "low", "high", "status"))
                 metric = metric_of(outcome, each["outcomes"])
                 rows.append((*start, metric, *figures, each["disagreement"] or None))
+    keepsakes.save()
     table = pl.DataFrame(rows, SCHEMAS["suggestions"], orient="row").fill_nan(None)
     add_table(run, "suggestions", table)
 
 
-def _apply(scenario: Scenario, confirmed: Scenario, found: Sequence[Json]) -> list[Path]:
+def _apply(
+    scenario: Scenario, confirmed: Scenario, found: Sequence[Json], pool: Pool
+) -> list[Path]:
     editor, levels, changes = scenario.game.editor_type(), source_of(scenario).levels, {}
     for level in found:
         name, first = level["level"], level["suggestions"][0]
         if first["values"] and first["status"] in MET:
             setups = [s for s in confirmed.setups if s.key[:2] == (name, SUGGESTED)]
             changes[name] = editor.as_typed(first["values"], levels[name].layer.rules), setups
-    return rewrite_levels(scenario, changes)
+    return rewrite_levels(scenario, changes, pool.evidence)

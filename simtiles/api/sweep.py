@@ -23,6 +23,6 @@ def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run
         axes = {axis.key: [show_value(value) for value in axis.values] for axis in grid.axes}
         return {"kind": "sweep", "axes": axes}
 
-    with open_pool(options) as pool:
+    with open_pool(options, swept) as pool:
         grid.refuse_idle(loaded, pool.watcher.say)
         return produce_run(swept, pool, options, study=study, command="sweep").run

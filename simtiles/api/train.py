@@ -24,7 +24,7 @@ from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.scenario.source import ScenarioLike, source_of
 from simtiles.scenario.weights import weights_text
 from simtiles.stats.means import of_changes
-from simtiles.store.destinations import PathLike, check_destinations
+from simtiles.store.destinations import WEIGHTS, PathLike, check_destinations, destination
 from simtiles.store.files import write_file
 from simtiles.store.run import Run
 from simtiles.store.shelf import SHELF
@@ -36,7 +36,7 @@ _CONFIRMING_GAMES = 30_000  # over all levels, for each set of weights
 @dataclass(frozen=True)
 class Trained:
     run: Run  # the weights that it started with, as base, and the fitted ones, on fresh games
-    weights: dict[str, float]  # those that are saved
+    weights: dict[str, float]  # the fitted ones if they gained, or else those that the bot had
     gain: Json  # `mean`, `low` and `high` of the change in win rate, or in score, over all levels
     gained: bool
     saved: Path | None
@@ -51,8 +51,8 @@ def train(
 ) -> Trained:
     """Fit the weights of the scenario's first trained bot, or of a new one, to its levels.
 
-    The fitted weights are saved only if they surely gain on fresh games. Otherwise the file gets
-    those that the bot had.
+    The fitted weights are saved only if they surely gain on fresh games. Otherwise a file that
+    is there stays as it is, and a new one gets the weights that the bot had.
     """
     if not (isinstance(rounds, int) and 1 <= rounds <= 10_000):
         raise InputError(f"--rounds: {rounds!r} will not do; give 1 to 10,000")
@@ -62,7 +62,8 @@ def train(
             f"{loaded.where}: {loaded.game_name} has no bot whose weights can be fitted"
         )
     folder = out_folder(loaded, options, "train")
-    check_destinations({"--save": save}, loaded, folder)
+    file = destination("--save", save, WEIGHTS)
+    check_destinations([file], loaded, folder)
     setups = _learner(loaded, training)
     if len({json.dumps(setup.settings.model_dump()["weights"]) for setup in setups}) > 1:
         raise InputError(
@@ -70,7 +71,7 @@ def train(
         )
 
     progress = _Progress(folder, loaded, setups, rounds, bool(options.get("fresh")))
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         if progress.played:
             pool.watcher.say(f"Resuming after round {len(progress.played)} of {rounds}.")
         search = (loaded.seed, loaded.max_moves, Effort(rounds), progress.played, progress.keep)
@@ -83,9 +84,10 @@ def train(
     study = run.manifest["study"] or {}
     started = {**training.shipped(), **setups[0].settings.model_dump()["weights"]}
     weights = fitted if study["gained"] else started
-    if save:
-        write_file(Path(save), weights_text(loaded.game_name, weights))
-    return Trained(run, weights, study["gain"], study["gained"], Path(save) if save else None)
+    if not file or (file.path.is_file() and file.path.stat().st_size and not study["gained"]):
+        return Trained(run, weights, study["gain"], study["gained"], None)
+    file.write(weights_text(loaded.game_name, weights))
+    return Trained(run, weights, study["gain"], study["gained"], file.path)
 
 
 def _learner(scenario: Scenario, training: Training) -> list[Setup]:

@@ -1,9 +1,11 @@
 """Tuning rules to targets, for a scenario or for each level of a pack."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Unpack
+
+import polars as pl
 
 from simtiles.api.options import (
     Options,
@@ -18,7 +20,7 @@ from simtiles.api.tabulating import add_table
 from simtiles.balance import tune as tuning
 from simtiles.balance.grid import Grid, Vary
 from simtiles.balance.precision import read_precisions
-from simtiles.balance.rewriting import level_files, refuse_unwritable, rewrite_levels
+from simtiles.balance.rewriting import check_level_files, level_files, rewrite_levels
 from simtiles.balance.targets import read_target, read_targets
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
@@ -26,8 +28,9 @@ from simtiles.core.text import fold_name
 from simtiles.scenario.load import level_alone, load
 from simtiles.scenario.source import ScenarioLike
 from simtiles.store.destinations import PathLike
-from simtiles.store.files import write_table
-from simtiles.store.folder import CHANGES
+from simtiles.store.files import read_table, table_text
+from simtiles.store.folder import CHANGES, locked
+from simtiles.store.keepsakes import Keepsakes
 from simtiles.store.run import Run
 
 
@@ -84,21 +87,20 @@ def tune(
     read_precisions(listed(options.get("precision")), loaded)
     out_folder(loaded, options, "tune")
 
-    with open_pool(options) as pool:
+    with open_pool(options, loaded) as pool:
         aims = [(loaded, common)]
         if targets:
             by_level = read_targets(Path(targets), loaded, pool.watcher.say)
             aims = [(level_alone(loaded, level), own + common) for level, own in by_level.items()]
-        for own, _ in aims if write else ():
-            refuse_unwritable(level_files(loaded, own.names("level")).values())
         aimed_at = {level for own, _ in aims for level in own.names("level")}
+        check_level_files(loaded, aimed_at if write else ())
         grid.refuse_idle(load(loaded, levels=sorted(aimed_at), players=False), pool.watcher.say)
         winners = tuning.find_winners(grid, aims, pool)
         block = None if targets else tuning.variant_block(grid.layer(winners[0].values))
 
         def study(run: Run) -> Json:
             add_table(run, "tune", tuning.candidates_table(grid, winners))
-            outcomes = [row for winner in winners for row in tuning.outcomes(run, grid, winner)]
+            outcomes = list(tuning.outcomes(run, winners, pool))
             return {"kind": "tune", "outcomes": outcomes, "block": block}
 
         aimed = [aim.metric.name for _, own in aims for aim in own]
@@ -123,8 +125,22 @@ def tune(
         ]
         for name in level_files(loaded, new)
     }
-    written = rewrite_levels(loaded, {name: (new.pop(name), confirmed[name]) for name in confirmed})
-    if new:
-        write_table(run.path / CHANGES, tuning.changes_table(new, run.scenario))
-    sheet = run.path / CHANGES if new else None
+    written = rewrite_levels(
+        loaded, {name: (new.pop(name), confirmed[name]) for name in confirmed}, pool.evidence
+    )
+    sheet = _list_changes(run, new, values) if write else None
     return Tuning(run, values, outcomes, block, written, sheet)
+
+
+def _list_changes(run: Run, new: Mapping[str, Json], tuned: Iterable[str]) -> Path | None:
+    """The rows of levels that were tuned earlier stay, since they may not be entered yet."""
+    with locked(run.path):
+        keepsakes, table = Keepsakes(run.path), tuning.changes_table(new, run.scenario)
+        for path in keepsakes.unedited(CHANGES):
+            earlier = read_table(path, table.schema, None).fill_null("")
+            table = pl.concat([earlier.filter(~pl.col("level").is_in(list(tuned))), table])
+        names = keepsakes.replace(
+            CHANGES, {CHANGES: b"".join(table_text(table))} if len(table) else {}
+        )
+        keepsakes.save()
+    return run.path / names[CHANGES] if new else None

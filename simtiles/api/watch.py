@@ -2,23 +2,26 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
 
-from simtiles.api.options import Options, open_pool, out_folder, prepare
+from simtiles.api.options import Options, named_metrics, open_pool, out_folder, prepare
+from simtiles.balance.sheets import file_and_tab
 from simtiles.core.errors import InputError, RunError
 from simtiles.design.saves import Saves
 from simtiles.design.watching import Change, Tracker
+from simtiles.play.pool import Pool
 from simtiles.play.workers import Errand
-from simtiles.scenario.levels import read_level_file
+from simtiles.scenario.files import noting_reads
+from simtiles.scenario.levels import level_paths, read_level_file
 from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario
 from simtiles.scenario.source import source_of
 from simtiles.store.destinations import PathLike
 
-_POLL_SECONDS = 0.1
+_WAIT_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -45,33 +48,38 @@ def watch(
     folder = out_folder(loaded, options, "watch")
     options = {**options, "out": folder}
     with (
-        open_pool({**options, "watcher": None}) as pool,
-        Saves(_folders(loaded, targets), folder) as saves,
+        open_pool({**options, "watcher": None}, loaded) as pool,
         Errand() as reporting,
     ):
-        tracker = Tracker(loaded, pool)
+        saves = Saves(_finder(loaded, targets, pool))
+        tracker = Tracker(loaded, pool, named_metrics(loaded, options.get("metrics")))
         tracker.warm_up()
         yield News("watching", f"Watching {scenario}. Save a level to see what changed.")
-        is_stale, complaint = True, ""
+        is_stale, complaint, attempted = True, "", set[Path]()
         while not stop.is_set():
-            if paths := saves.take(0 if is_stale else _POLL_SECONDS):
-                try:
+            paths = saves.take(0 if is_stale else _WAIT_SECONDS)
+            try:
+                if paths:
                     # A file that was broken may be any of them, so then all are read again.
-                    alone = None if complaint else _levels_alone(loaded, paths)
-                    now = alone or prepare(scenario, options)
-                except InputError as error:
-                    if complaint != (complaint := str(error)):
-                        yield News("error", complaint)
-                    continue
-                if complaint:
-                    yield News("watching", "It loads again.")
-                complaint, loaded = "", _with_levels(loaded, now) if alone else now
-                saves.watch(_folders(loaded, targets))
-                if tracker.update(now, is_whole=not alone) or _are_inputs(paths, loaded, targets):
+                    with noting_reads() as attempted:
+                        alone = None if complaint else _levels_alone(loaded, paths)
+                        now = alone or prepare(scenario, options)
+                    if not alone and any(setup.plugins for setup in now.setups):
+                        tracker.take_in_plugins(now)
+                    if complaint:
+                        yield News("watching", "It loads again.")
+                    complaint, loaded = "", _with_levels(loaded, now) if alone else now
+                    saves.find = _finder(loaded, targets, pool)
+                    tracker.update(now, is_whole=not alone)
                     is_stale = True
                     reporting.cancel()
-            for change in tracker.changes(lambda: saves.are_waiting or stop.is_set()):
-                yield News("change", change=change)
+                if not complaint:
+                    for change in tracker.changes(lambda: saves.are_waiting or stop.is_set()):
+                        yield News("change", change=change)
+            except (InputError, RunError) as error:
+                saves.find = _finder(loaded, targets, pool, attempted)
+                if complaint != (complaint := str(error)):
+                    yield News("error", complaint)
             if is_stale and not saves.are_waiting:
                 is_stale = False
                 if not complaint:
@@ -94,13 +102,10 @@ def _levels_alone(scenario: Scenario, paths: set[Path]) -> Scenario | None:
     """If only levels' own files were saved, those levels: a big pack takes seconds to read."""
     source = source_of(scenario)
     played = (source.levels[name] for name in scenario.names("level"))
-    files = {level.toml.resolve(): level.toml for level in played if level.toml}
-    saved = [path for path in paths if path.exists()]  # editors leave and remove scratch files
-    if not saved or not files.keys() >= set(saved) or files.keys() & (paths - set(saved)):
+    files = {level.toml for level in played if level.toml}
+    if not (paths <= files and all(path.exists() for path in paths)):
         return None
-    levels = {
-        k: v for path in saved for k, v in read_level_file(files[path], scenario.game).items()
-    }
+    levels = {k: v for path in paths for k, v in read_level_file(path, scenario.game).items()}
     only = {**source.only, "level": ()}
     return build(replace(source, levels=levels, only=only, checks=(), skip_bad_levels=False))
 
@@ -111,20 +116,12 @@ def _with_levels(scenario: Scenario, saved: Scenario) -> Scenario:
     return replace(scenario, source=replace(source, levels=levels))
 
 
-def _inputs(scenario: Scenario, targets: PathLike | None) -> list[Path]:
+def _finder(
+    scenario: Scenario, targets: PathLike | None, pool: Pool, more: Iterable[Path] = ()
+) -> Callable[[], set[Path]]:
+    """What to listen to at any moment. New levels appear, and plugins read more as they play."""
     source = source_of(scenario)
-    named = (source.beside(name) for name in (source.top.targets, source.top.players) if name)
-    files = [scenario.file, targets, *named, *source.plugin_files]
-    return [
-        Path(file) for file in (*files, *(each.file for each in source.levels.values())) if file
-    ]
-
-
-def _are_inputs(paths: set[Path], scenario: Scenario, targets: PathLike | None) -> bool:
-    is_gone = any(not path.exists() and path.suffix == ".toml" for path in paths)
-    return is_gone or any(path.resolve() in paths for path in _inputs(scenario, targets))
-
-
-def _folders(scenario: Scenario, targets: PathLike | None) -> set[Path]:
-    parents = {path.parent for path in _inputs(scenario, targets)}
-    return {folder.resolve() for folder in parents if folder.is_dir()}
+    sheets = (file_and_tab(Path(sheet))[0] for sheet in (targets, source.targets) if sheet)
+    read, pattern = {*source.files, *sheets, *more}, source.top.levels
+    folder = Path(source.file or "").parent
+    return lambda: {*read, *pool.evidence.paths, *(level_paths(pattern, folder) if pattern else ())}

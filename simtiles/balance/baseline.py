@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -21,12 +21,13 @@ from simtiles.balance.results import Result, Status
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.core.text import tidy_name
+from simtiles.scenario.evidence import Evidence, hash_of, state_of
 from simtiles.scenario.files import read_text
-from simtiles.scenario.fingerprint import fingerprint, is_self_contained
+from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import BASE, Scenario, Setup, bot_settings
 from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
 from simtiles.stats.tables import Summaries
-from simtiles.store.files import checksum, to_json, write_file
+from simtiles.store.files import checksum, to_json
 
 FORMAT = 2
 _MAX_BYTES = 100_000_000
@@ -54,9 +55,19 @@ class PairedResult(TypedDict):
     numbers: list[str]  # as text, since JSON has no infinity
 
 
-def inputs_of(scenario: Scenario, setup: Setup) -> str | None:
-    """All that decides a setup's figures; None if that cannot be known."""
-    return f"{fingerprint(scenario, setup)}-{scenario.games}" if is_self_contained(setup) else None
+def inputs_of(scenario: Scenario, setup: Setup, reads: str | None) -> str | None:
+    """All that decides a setup's figures; None if that cannot be known.
+
+    `reads` is a hash of all that the scenario's plugins read, if that was seen.
+    """
+    inputs = f"{fingerprint(scenario, setup)}-{scenario.games}"
+    if not any(played.plugins for played in setup.rests_on):
+        return inputs
+    return reads and f"{inputs}-{reads}"
+
+
+def hash_of_reads(evidence: Evidence) -> str | None:
+    return None if evidence.unseen else hash_of(map(" ".join, sorted(evidence.reads.items())))
 
 
 class Entry(BaseModel):
@@ -66,6 +77,7 @@ class Entry(BaseModel):
     digest: str
     settings: Json
     inputs: str | None = None
+    first_games: str = ""  # the marks of a plugin's, which show a change that nothing else did
     base_inputs: str | None = None
     against_base: dict[str, PairedResult] = {}  # by the check's metric and bounds
     metrics: dict[str, Stored]
@@ -110,12 +122,21 @@ class Baseline(BaseModel):
     rules_version: int
     seed: int
     games: int
+    reads: list[str] = []  # all that plugins were seen to read
     entries: list[Entry]
     journeys: list[Entry] = []  # the figures that journeys' checks name
 
     @cached_property
     def by_key(self) -> dict[tuple[str, str, str], Entry]:
         return {entry.key: entry for entry in self.entries}
+
+    @property
+    def evidence_now(self) -> Evidence:
+        return Evidence({read: state_of(read) for read in self.reads})
+
+    def gone(self, whole: Scenario) -> list[Entry]:
+        """Those that a scenario no longer has."""
+        return [entry for entry in self.entries if not _belongs(entry, whole)]
 
     def differences(self, scenario: Scenario, whole: Scenario) -> list[str]:
         """What the baseline lacks or has extra. `whole` is the scenario before any narrowing."""
@@ -125,8 +146,7 @@ class Baseline(BaseModel):
                 notes.append(f"Not in the baseline: {setup}.")
             elif not entries[setup.key].has_settings_of(setup):
                 notes.append(f"The bot's settings differ from the baseline's: {setup}.")
-        extra = (entry for entry in self.entries if not _belongs(entry, whole))
-        notes += [f"Only in the baseline: {entry}." for entry in extra]
+        notes += [f"Only in the baseline: {entry}." for entry in self.gone(whole)]
         if self.rules_version != scenario.game.rules_version:
             notes.append(
                 "The baseline was saved under another version of the game's rules; save it again."
@@ -177,7 +197,8 @@ def read_baseline(path: Path, scenario: Scenario) -> Baseline:
 def saving(path: Path) -> Iterator[None]:
     """Hold this from reading a baseline to writing it, so that two saves cannot cross."""
     name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:16]
-    with FileLock(Path(tempfile.gettempdir(), f"simtiles-baseline-{name}.lock"), mode=0o666):
+    user = os.getuid() if hasattr(os, "getuid") else ""  # Linux guards others' files in /tmp
+    with FileLock(Path(tempfile.gettempdir(), f"simtiles-baseline-{name}-{user}.lock")):
         yield
 
 
@@ -201,15 +222,16 @@ def entries_to_keep(
     return kept
 
 
-def save_baseline(
-    path: Path,
+def baseline_text(
     scenario: Scenario,
     summaries: Summaries,
     results: Sequence[Result],
     kept: Sequence[Entry],
     whole: Scenario,
     journeys: Sequence[Entry],
-) -> None:
+    evidence: Evidence,
+    first_games: Mapping[tuple[str, str, str], str],
+) -> str:
     """One line for each estimate and nothing that varies by machine, so that diffs are readable.
 
     `kept` are the entries of setups that have no summary.
@@ -221,6 +243,9 @@ def save_baseline(
         "seed": scenario.seed,
         "games": scenario.games,
     }
+    reads = hash_of_reads(evidence)
+    if reads and evidence.reads:
+        head["reads"] = sorted(evidence.reads)
     entries = {entry.key: entry.model_dump(exclude_unset=True) for entry in kept}
     paired: dict[tuple[str, str, str], dict[str, PairedResult]] = defaultdict(dict)
     for result in (result for result in results if result.against == BASE):
@@ -228,9 +253,14 @@ def save_baseline(
         own[f"{result.metric} {result.bounds}"] = _paired_result(result)
     for setup, summary in summaries.items():
         entry: Json = {**setup.names, "digest": summary.digest, "settings": bot_settings(setup)}
-        entry["inputs"] = inputs_of(scenario, setup)
+        entry["inputs"] = inputs_of(scenario, setup, reads)
+        if setup.key in first_games:
+            entry["first_games"] = first_games[setup.key]
         if setup.key in paired and (base := scenario.base_of(setup)):
-            entry |= {"base_inputs": inputs_of(scenario, base), "against_base": paired[setup.key]}
+            entry |= {
+                "base_inputs": inputs_of(scenario, base, reads),
+                "against_base": paired[setup.key],
+            }
         entries[setup.key] = entry | {
             "metrics": {m: stored_estimate(*summary.estimates(m)) for m in summary.metrics}
         }
@@ -241,7 +271,7 @@ def save_baseline(
     if journeys:
         lists["journeys"] = [entry.model_dump(exclude_unset=True) for entry in journeys]
     parts = [f'  "{name}": [\n{_blocks(own)}\n  ]' for name, own in lists.items()]
-    write_file(path, "{\n" + ",\n".join([_lines(head, 2), *parts]) + "\n}\n")
+    return "{\n" + ",\n".join([_lines(head, 2), *parts]) + "\n}\n"
 
 
 def _blocks(entries: Sequence[Json]) -> str:

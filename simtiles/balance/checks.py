@@ -7,13 +7,16 @@ from math import inf, isfinite, isnan, sqrt
 from typing import Protocol
 
 from simtiles.balance.baseline import Baseline, Entry
-from simtiles.balance.compare import TOLERANCE, corrected, slack
-from simtiles.balance.coverage import covered, has_range, lost, names_match
+from simtiles.balance.compare import TOLERANCE, slack
+from simtiles.balance.coverage import covered, has_range, lacking, names_match
 from simtiles.balance.results import (
     EVERY_METRIC,
+    GONE,
     LACKING,
     LOST,
     MISSING,
+    NO_BASE,
+    NOTHING,
     UNLOADED,
     Result,
     allowed_changes,
@@ -22,13 +25,13 @@ from simtiles.balance.results import (
 )
 from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, parse_metric
-from simtiles.scenario.model import BASE, PlayersSetup, Scenario, Setup
+from simtiles.scenario.model import BASE, KEYS, PlayersSetup, Scenario, Setup
 from simtiles.scenario.schema import Check
 from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, UNSEEN_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference, difference
 from simtiles.stats.estimate import with_capped
-from simtiles.stats.intervals import CONFIDENCE, Estimate, z_value
+from simtiles.stats.intervals import CONFIDENCE, Estimate, corrected, z_value
 from simtiles.stats.summary import setup_metrics
 from simtiles.stats.tables import Summaries
 from simtiles.store.run import Run
@@ -59,6 +62,7 @@ class Gate:
     whole: Scenario  # the same, before it was narrowed to some levels, variants or bots
     baseline: Baseline | None = None
     strict: bool = False  # what escapes its checks fails
+    must_judge: bool = False  # it fails if it judges nothing
     of_journeys: Sequence[Result] = ()  # judged already
 
 
@@ -83,7 +87,7 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
             elif not (base := scenario.base_of(setup)):
                 result = replace(result, reason="base was not played")
             elif not applies(metric, base):
-                result = replace(result, reason="base has no such figure")
+                result = replace(result, reason=NO_BASE)
             elif run and {base.key, setup.key} <= run.scenario.by_key.keys():
                 work = partial(_against_base, check, metric, result)
                 paired[len(results)] = work, [run.stored(base), run.stored(setup)]
@@ -99,13 +103,15 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
             results += _judge_all(setup, figures[setup.key], entries.get(setup.key), known)
     results += gate.of_journeys
     results += _escapes(gate, {(r.level, r.variant, r.bot) for r in results if r.reason == LACKING})
-    return [
-        replace(r, status="fail") if gate.strict and r.reason in MISSING else r for r in results
-    ]
+    if gate.strict:
+        results = [replace(r, status="fail") if r.reason in MISSING else r for r in results]
+    if gate.must_judge and all(result.status == "skipped" for result in results):
+        results.append(Result(*scenario.setups[0].key, EVERY_METRIC, "is judged", "fail", NOTHING))
+    return results
 
 
-def _escapes(gate: Gate, lacking: set[tuple[str, str, str]]) -> Iterator[Result]:
-    """What no check could judge. `lacking` are the setups that are known to have no baseline."""
+def _escapes(gate: Gate, new: set[tuple[str, str, str]]) -> Iterator[Result]:
+    """What no check could judge. `new` are the setups that are known to have no baseline."""
     scenario, whole, entries = (
         gate.scenario,
         gate.whole,
@@ -117,12 +123,17 @@ def _escapes(gate: Gate, lacking: set[tuple[str, str, str]]) -> Iterator[Result]
     for check in whole.checks:
         metric = parse_metric(check.metric, whole.game)
         bounds = change_bounds(check) if check.against else range_bounds(check)
-        for setup in lost(check, metric, scenario, gate.baseline):
+        for setup in lacking(check, metric, scenario):
             yield Result(*setup.key, metric.name, bounds, "skipped", LOST, unit=metric.unit)
+    gone = [entry.key for entry in gate.baseline.gone(whole)] if gate.baseline else []
+    only = scenario.source.only if scenario.source else {}
+    for key in gone:
+        named = zip(KEYS, key, strict=True)
+        if all(name in scenario.names(kind) for kind, name in named if only.get(kind)):
+            yield Result(*key, EVERY_METRIC, "is in the scenario", "skipped", GONE)
     # A level that is renamed can slip out from under the checks that name it.
-    gone = [key for key in entries if key not in whole.by_key and key[0] not in whole.skipped]
     if any(names_match(check, key) for key in gone for check in whole.checks):
-        for key in (s.key for s in scenario.setups if not (s.key in entries or s.key in lacking)):
+        for key in (s.key for s in scenario.setups if not (s.key in entries or s.key in new)):
             yield Result(*key, EVERY_METRIC, "is in the baseline", "skipped", LACKING)
 
 

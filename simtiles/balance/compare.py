@@ -16,7 +16,7 @@ from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import Difference, differences
-from simtiles.stats.intervals import CONFIDENCE, Estimate
+from simtiles.stats.intervals import Estimate, corrected
 from simtiles.stats.summary import setup_metrics
 from simtiles.stats.tables import table_of
 from simtiles.store.run import Run
@@ -50,11 +50,6 @@ def verdict(found: Difference, tolerance: float) -> str:
     if Bounds(0, 0).standing(*interval) == "outside" and abs(found.diff) > small.most:
         return "higher" if found.diff > 0 else "lower"
     return "unclear"
-
-
-def corrected(comparisons: int) -> float:
-    """Bonferroni: the confidence at which all the intervals together hold 95% of the time."""
-    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)
 
 
 def variant_pairs(scenario: Scenario) -> list[tuple[Setup, Setup]]:

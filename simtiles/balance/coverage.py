@@ -16,20 +16,9 @@ def covered(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
     return [setup for setup in matched(check, scenario) if applies(metric, setup)]
 
 
-def lost(
-    check: Check, metric: Metric, scenario: Scenario, baseline: Baseline | None
-) -> list[Setup]:
-    """The setups that escape a check by lacking a metric which their baseline, or base, has."""
-    entries = baseline.by_key if baseline else {}
-    aliases = scenario.setups[0].declared.aliases
-    names = {metric.name, *(alias for alias, name in aliases.items() if name == metric.name)}
-
-    def had(setup: Setup) -> bool:
-        base = scenario.base_of(setup) if check.against == BASE else None
-        in_baseline = setup.key in entries and not names.isdisjoint(entries[setup.key].metrics)
-        return in_baseline or (base is not None and applies(metric, base))
-
-    return [s for s in matched(check, scenario) if not applies(metric, s) and had(s)]
+def lacking(check: Check, metric: Metric, scenario: Scenario) -> list[Setup]:
+    """The setups that would escape a check, since they do not have its metric."""
+    return [setup for setup in matched(check, scenario) if not applies(metric, setup)]
 
 
 def names_match(check: Check, key: tuple[str, str, str]) -> bool:
@@ -94,21 +83,15 @@ def refuse_idle_checks(
                 f"{where}: the baseline has no {metric.name} for what it matches; "
                 "save it again with --save-baseline"
             )
-    metrics = ((check, parse_metric(check.metric, whole.game)) for check in whole.checks)
-    left = any(covered(*pair, narrowed) or lost(*pair, narrowed, None) for pair in metrics)
-    if not (left or baseline or saving or (has_more and len(narrowed.setups) == len(whole.setups))):
+    if not (has_more or any(matched(check, narrowed) for check in whole.checks)):
         raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")
 
 
 def unguarded_notes(
     scenario: Scenario, judged: Collection[tuple[str, str, str]], changed: Collection[Setup]
 ) -> list[str]:
-    """Of the setups that have no verdict: those that changed, and those that a check names."""
-    named = {setup for check in scenario.checks for setup in matched(check, scenario)}
     return [
         f"Changed since the baseline, and no check covers it: {setup}."
-        if setup in changed
-        else f"It has none of the metrics that its checks name, so nothing guards it: {setup}."
         for setup in scenario.setups
-        if setup.key not in judged and (setup in changed or setup in named)
+        if setup.key not in judged and setup in changed
     ]

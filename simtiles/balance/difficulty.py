@@ -8,14 +8,13 @@ from statistics import median
 
 import polars as pl
 
-from simtiles.balance.compare import corrected
 from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, Setup
 from simtiles.stats.analysis import analyze
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.difference import difference
-from simtiles.stats.intervals import Estimate
+from simtiles.stats.intervals import Estimate, corrected
 from simtiles.stats.tables import Summaries, table_of
 from simtiles.store.run import Run
 from simtiles.store.stored import StoredGames

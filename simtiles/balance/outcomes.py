@@ -1,18 +1,72 @@
-"""What a tuned level came to on fresh games, in words that claim no more than was measured."""
+"""Whether a target is met, in words that claim no more than its whole interval shows."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import inf, isfinite
-from typing import Any, Literal
+from math import isfinite
+from typing import Any, Literal, TypeVar
 
-from simtiles.balance.search import Reading
+from simtiles.balance.evaluator import Evaluator
 from simtiles.balance.targets import Target
-from simtiles.scenario.model import PlayersSetup
+from simtiles.scenario.model import PlayersSetup, Setup
 from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, advice
-from simtiles.stats.intervals import Estimate
+from simtiles.stats.estimate import Sample, estimate, inverted, with_capped
+from simtiles.stats.intervals import Estimate, corrected
+from simtiles.stats.players import prediction_alone
+from simtiles.store.sample import PlayersSample
 
 Status = Literal["reached", "nearest", "undecided", "missed"]
 MET = ("reached", "nearest")
 STATUSES = (*MET, "undecided", "missed")  # from the best
+_TIMES = (1, 2, 4, 8, 16, 20)  # the games of each look, as multiples of the first's
+_MOST_HELD = 5_000_000  # games of one setup
+_MODEL_ADVICE = f"{PLAYERS_ADVICE}; a single value asks for the nearest"
+K = TypeVar("K")
+
+
+def looks(games: int) -> Iterator[int]:
+    """The counts of games at which a target is judged, until it is decided."""
+    most = max(games, _MOST_HELD)
+    return iter(dict.fromkeys(min(games * times, most) for times in _TIMES))
+
+
+@dataclass(frozen=True)
+class Reading:
+    target: Target
+    setup: Setup
+    found: Estimate
+    sure: Estimate  # with the wider interval that holds at every look
+    wide: Estimate  # and that, allowing for capped games
+    games: int
+
+    @classmethod
+    def of(cls, target: Target, setup: Setup, sample: Sample) -> "Reading":
+        metric, confidence = target.metric, corrected(len(_TIMES))
+        found = estimate(metric, sample)
+        if not isinstance(sample, PlayersSample):
+            sure = estimate(metric, sample, confidence)
+            wide = with_capped(metric, sample, setup.game, sure, confidence)
+            return cls(target, setup, found, sure, wide, len(sample["end"]))
+        # A model's error is alike for all candidates, so the nearest is that of the predictions.
+        rate = prediction_alone(sample, confidence)
+        sure = found if not target.nearest else inverted(rate) if metric.kind == "inverse" else rate
+        return cls(target, setup, found, sure, sure, found.n)
+
+    @property
+    def rules_out(self) -> bool:
+        return not self.target.nearest and self.target.bounds.excludes(self.wide)
+
+    @property
+    def closest(self) -> float:
+        """To a single value: the least distance that its interval allows."""
+        return max(self.wide.low - self.target.least, self.target.least - self.wide.high, 0)
+
+    @property
+    def furthest(self) -> float:
+        return max(self.target.least - self.wide.low, self.wide.high - self.target.least)
+
+    def may_be_nearer_than(self, other: "Reading") -> bool:
+        """By more than the target's margin, since two candidates may be equally near."""
+        return self.closest + self.target.margin < other.furthest
 
 
 @dataclass(frozen=True)
@@ -20,6 +74,13 @@ class Verdict:
     status: Status
     reason: str = ""
     games_needed: int | None = None
+
+    @property
+    def is_open(self) -> bool:
+        """Whether more games could decide it."""
+        return self.status == "undecided" and not self.reason.endswith(
+            (CAPPED_ADVICE, _MODEL_ADVICE)
+        )
 
 
 @dataclass(frozen=True)
@@ -30,60 +91,79 @@ class Rival:
     reading: Reading
 
 
-def judge_target(fresh: Reading, searched: Reading, rivals: list[Rival], games: int) -> Verdict:
-    """`searched` is the winner's reading in the search, on the games that its rivals played too."""
-    if fresh.target.nearest:
-        return _judge_value(fresh, searched, rivals, games)
-    bounds = fresh.target.bounds
-    if bounds.holds(fresh.wide):
-        return Verdict("reached")
-    if not bounds.excludes(fresh.wide):
-        return _undecided(fresh, games)
-    if not rivals:
+@dataclass(frozen=True)
+class Claim:
+    """That a setup meets a target."""
+
+    target: Target
+    setup: Setup
+    rivals: Sequence[Rival] = ()
+    is_one_of_several: bool = False  # its candidate was chosen for other targets too
+
+
+def confirm(
+    candidates: Mapping[K, Sequence[Claim]], fresh: Evaluator, games: int
+) -> dict[K, list[tuple[Reading, Verdict]]]:
+    """Each candidate's games are doubled until its claims are decided, or one is missed."""
+    judged: dict[K, list[tuple[Reading, Verdict]]] = {}
+    waiting = list(candidates)
+    for count in looks(games):
+        fresh.play((c.setup for key in waiting for c in candidates[key]), count, "Confirming")
+        for key in waiting:
+            claims = candidates[key]
+            readings = [Reading.of(c.target, c.setup, fresh.sample(c.setup)) for c in claims]
+            judged[key] = [(r, judge_claim(c, r)) for c, r in zip(claims, readings, strict=True)]
+        waiting = [key for key in waiting if is_open([verdict for _, verdict in judged[key]])]
+    return judged
+
+
+def is_open(verdicts: Sequence[Verdict]) -> bool:
+    """Of one candidate's claims."""
+    return any(v.is_open for v in verdicts) and all(v.status != "missed" for v in verdicts)
+
+
+def judge_claim(claim: Claim, own: Reading) -> Verdict:
+    target, bounds, rivals = claim.target, claim.target.bounds, claim.rivals
+    if bounds.holds(own.wide):
+        is_on_it = bounds.holds(own.found) and own.found.low <= target.least <= own.found.high
+        return Verdict("nearest" if target.nearest and not is_on_it else "reached")
+    others = [rival.reading for rival in rivals]
+    is_between = target.nearest and _is_between([own, *others])
+    if is_between and not any(other.may_be_nearer_than(own) for other in others):
+        return Verdict("nearest")
+    if not bounds.excludes(own.wide):
+        return _undecided(own)
+    is_beaten = target.nearest and any(o.furthest + target.margin < own.closest for o in others)
+    if is_beaten and claim.is_one_of_several:
         return Verdict("missed")
-    rival = min(rivals, key=lambda each: fresh.target.miss(each.reading.found.mean))
-    values = ", ".join(f"{key} = {value}" for key, value in rival.values.items())
-    open_question = _undecided(rival.reading, games)
-    return replace(open_question, reason=f"{values} may meet it; {open_question.reason}")
+    if hopeful := [rival for rival in rivals if not bounds.excludes(rival.reading.wide)]:
+        rival = min(hopeful, key=lambda each: target.miss(each.reading.found.mean))
+        values = ", ".join(f"{key} = {value}" for key, value in rival.values.items())
+        question = _undecided(rival.reading)
+        return replace(question, reason=f"{values} may meet it; {question.reason}")
+    if is_between:
+        return Verdict(
+            "undecided", f"another may be nearer; {advice(4 * own.games)}", 4 * own.games
+        )
+    return Verdict("missed")
 
 
-def _judge_value(fresh: Reading, searched: Reading, rivals: list[Rival], games: int) -> Verdict:
-    target, found, near = fresh.target, fresh.found, fresh.target.bounds
-    touches = found.low <= target.least <= found.high
-    if near.holds(fresh.wide):
-        return Verdict("reached" if touches else "nearest")
-    if fresh.wide.high == inf and isfinite(found.high) and not near.excludes(fresh.wide):
+def _is_between(readings: Sequence[Reading]) -> bool:
+    """Whether some candidates are surely below their single value, and some surely above it."""
+    value = readings[0].target.least
+    return any(r.wide.high < value for r in readings) and any(r.wide.low > value for r in readings)
+
+
+def _undecided(reading: Reading) -> Verdict:
+    target, bounds, sure = reading.target, reading.target.bounds, reading.sure
+    if isinstance(reading.setup, PlayersSetup) and not target.nearest:
+        return Verdict("undecided", _MODEL_ADVICE)
+    if bounds.standing(reading.wide.low, reading.wide.high) != bounds.standing(sure.low, sure.high):
         return Verdict("undecided", CAPPED_ADVICE)
-    others = [rival.reading.found for rival in rivals]
-    # If another is surely nearer, then this one was chosen for another target's sake.
-    if any(_furthest(target, other) < _closest(target, searched.found) for other in others):
-        return Verdict("missed") if near.excludes(fresh.wide) else _undecided(fresh, games)
-    # The nearest will do, unless the target lies beyond all that the grid offers.
-    means = [each.mean for each in (searched.found, *others)]
-    between = any(x <= target.least for x in means) and any(x >= target.least for x in means)
-    return Verdict("nearest" if between or not near.excludes(fresh.wide) else "missed")
-
-
-def _closest(target: Target, found: Estimate) -> float:
-    return target.miss(min(max(target.least, found.low), found.high))
-
-
-def _furthest(target: Target, found: Estimate) -> float:
-    return max(target.miss(found.low), target.miss(found.high))
-
-
-def _undecided(reading: Reading, games: int) -> Verdict:
-    if isinstance(reading.setup, PlayersSetup):
-        return Verdict("undecided", f"{PLAYERS_ADVICE}; a single value asks for the nearest")
-    bounds, found = reading.target.bounds, reading.found
-    if bounds.standing(reading.wide.low, reading.wide.high) != bounds.standing(
-        found.low, found.high
-    ):
-        return Verdict("undecided", CAPPED_ADVICE)
-    need = bounds.games_needed(found, games)
+    need = bounds.games_needed(sure, reading.games)
     middle = (bounds.least + bounds.most) / 2
-    if isfinite(middle) and (need is None or reading.target.miss(found.mean) > 0):
+    if isfinite(middle) and (need is None or not bounds.least <= sure.mean <= bounds.most):
         # More games sharpen the search too, so ask for what a candidate in the middle would need.
-        centered = Estimate(middle, middle - found.half_width, middle + found.half_width)
-        need = bounds.games_needed(centered, games)
+        centered = Estimate(middle, middle - sure.half_width, middle + sure.half_width)
+        need = bounds.games_needed(centered, reading.games)
     return Verdict("undecided", advice(need), need)

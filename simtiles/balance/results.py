@@ -12,8 +12,10 @@ from simtiles.store.manifest import StoredResult
 EVERY_METRIC = "every metric"
 # Why nothing could be judged. These fail, unless `--missing` says otherwise.
 LACKING, UNLOADED = "the baseline lacks it", "it did not load"
-LOST = "it no longer has this figure, which a check guards"
-MISSING = (LACKING, UNLOADED, LOST)
+LOST, GONE = "it does not have this figure", "it is in the baseline, and no longer in the scenario"
+NO_BASE = "base does not have this figure"
+MISSING = (LACKING, UNLOADED, LOST, GONE, NO_BASE)
+NOTHING = "no check could be judged"  # which fails, whatever the flags
 Status = Literal["pass", "fail", "undecided", "skipped"]
 
 

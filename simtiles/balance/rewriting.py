@@ -1,6 +1,5 @@
 """Writing confirmed values into level files: all or none, and only if they load as meant."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +7,14 @@ from typing import Any
 
 from simtiles.core.errors import InputError
 from simtiles.scenario.editing import edited
-from simtiles.scenario.files import parse_toml
-from simtiles.scenario.layers import Layer, dotted
-from simtiles.scenario.load import build
+from simtiles.scenario.evidence import Evidence
+from simtiles.scenario.files import parse_toml, read_text
+from simtiles.scenario.layers import Layer, dotted, nest, overlay
+from simtiles.scenario.load import build, level_alone
 from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.scenario.source import source_of
-from simtiles.store.files import is_held_open, is_read_only, write_files
+from simtiles.store.destinations import LEVEL, Destination, check_destinations
+from simtiles.store.files import write_files
 
 
 def level_files(scenario: Scenario, levels: Iterable[str]) -> dict[str, Path]:
@@ -22,20 +23,46 @@ def level_files(scenario: Scenario, levels: Iterable[str]) -> dict[str, Path]:
     return {name: path for name in levels if (path := known[name].toml)}
 
 
-def refuse_unwritable(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if is_read_only(path) or not os.access(path.resolve().parent, os.W_OK):
-            raise InputError(f"--write: {path} is read-only; make it writable. Nothing was changed")
-        if is_held_open(path):
-            raise InputError(f"--write: {path} is open in another program; close it")
+def check_level_files(scenario: Scenario, levels: Iterable[str]) -> None:
+    files = level_files(scenario, levels).values()
+    check_destinations(Destination("--write", path, LEVEL) for path in files)
+
+
+def refuse_if_edited(scenario: Scenario, flag: str, evidence: Evidence) -> None:
+    """What was confirmed rests on the scenario, and on all that its bots read, as they were."""
+    source = source_of(scenario)
+    plugins = {plugin for setup in scenario.setups for plugin in setup.plugins}
+    try:
+        now = source.read_again()
+        # Weights are among a bot's settings, and one level shows those.
+        alone = build(source_of(level_alone(scenario, scenario.setups[-1].level)))
+        is_same = (
+            (now.rules, now.bots, now.top.max_moves)
+            == (source.rules, source.bots, scenario.max_moves)
+            and all(setup.plays_as(scenario.by_key[setup.key]) for setup in alone.setups)
+            and (not source.players or now.read_players() == source.players)
+            and all(read_text(Path(p.file)).encode() == p.code for p in plugins if p.file)
+            and not evidence.changed()
+        )
+    except InputError:
+        is_same = False
+    if not is_same:
+        raise InputError(
+            f"{flag}: {source.where}, or a file that it reads, was edited meanwhile; run it again. "
+            "Nothing was changed"
+        )
 
 
 def rewrite_levels(
-    scenario: Scenario, changes: Mapping[str, tuple[Mapping[str, Any], Sequence[Setup]]]
+    scenario: Scenario,
+    changes: Mapping[str, tuple[Mapping[str, Any], Sequence[Setup]]],
+    evidence: Evidence,
 ) -> list[Path]:
     """`changes` has each level's new values, and the setups that were confirmed with them."""
     files = level_files(scenario, changes)
-    refuse_unwritable(files.values())
+    check_level_files(scenario, changes)
+    if files:
+        refuse_if_edited(scenario, "--write", evidence)
     write_files(
         {path: _content(scenario, name, path, *changes[name]) for name, path in files.items()}
     )
@@ -53,7 +80,7 @@ def _content(
     if _layer(edited(before, {}, str(path))[1], path) != layer:
         raise InputError(f"--write: {path} was edited meanwhile; run it again. Nothing was changed")
     for _ in range(2):
-        content, text = edited(before, values, str(path))
+        content, text = edited(before, _allowing_for_add(values, scenario, level), str(path))
         loaded = _setups(scenario, level, _layer(text, path))
         if all(loaded[setup.bot].plays_as(setup) for setup in confirmed):
             return content
@@ -64,6 +91,21 @@ def _content(
         f"--write: {path} would not load as what was confirmed, since something else overrides "
         f"{', '.join(values)}; change it by hand. Nothing was changed"
     )
+
+
+def _allowing_for_add(values: Mapping[str, Any], scenario: Scenario, level: str) -> dict[str, Any]:
+    """A level's `add` stays, so what is written is less by that. If it cannot be, `add` is 0."""
+    layer, written = source_of(scenario).levels[level].layer, dict(values)
+    for key in layer.add.keys() & values.keys():
+        rest = {key: round(values[key] - layer.add[key], 12)}
+        try:
+            over = replace(layer, rules=overlay(dict(layer.rules), nest({**values, **rest})))
+            setup = next(iter(_setups(scenario, level, over).values()))
+            fits = setup.rules.value_of(key.split(".")) == values[key]
+        except InputError:
+            fits = False
+        written |= rest if fits else {f"add.{key}": 0}
+    return written
 
 
 def _layer(text: str, path: Path) -> Layer:

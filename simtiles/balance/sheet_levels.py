@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from unicodedata import normalize
 
 import polars as pl
 
@@ -14,44 +13,12 @@ from simtiles.balance.sheet_numbers import has_value
 from simtiles.balance.sheets import Sheet, some
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
+from simtiles.scenario.level_names import LevelFinder
 from simtiles.scenario.model import Scenario
 
 TOTAL = r"(?i)^\(?(all( \w+)?|overall|sum|average|avg|mean|(.* )?(sub-?)?totals?( .*)?)[:)]?$"
-_NUMBERED = re.compile(
-    r"'?(?:level|lvl?|l|stage)?[\s_#.-]*([0-9]{1,9}(?:[.,]00?|(?:\.[0-9]+)?e\+?0?[0-9])?)"
-)
 _MAX_NAMES = 100_000
 _MAX_SUSPECTS = 1000  # of names that are searched for typos, which is slow
-
-
-class LevelFinder:
-    """Finds a level by its name, its file's name, or its number."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        # A run that was narrowed to some levels still takes a sheet for all of them.
-        source = scenario.source
-        self.levels = list(
-            source.levels if source else [*scenario.names("level"), *scenario.skipped]
-        )
-        self._by_name = {fold_name(level): level for level in self.levels}
-        self._by_number: dict[int, list[str]] = defaultdict(list)
-        for level in self.levels:
-            if numbers := re.findall("[0-9]{1,9}", level):
-                # The number that sets it apart leads, as in 03-puddle, or else comes last.
-                self._by_number[int(numbers[0 if level[0].isdigit() else -1])].append(level)
-
-    def by_name(self, typed: str) -> str | None:
-        name = fold_name(typed)
-        stem = re.sub(r".*[/\\]|\.(toml|json|txt|asset)$", "", name[-300:])
-        return self._by_name.get(name) or self._by_name.get(stem)
-
-    def fitting(self, typed: str) -> list[str]:
-        if level := self.by_name(typed):
-            return [level]
-        plain = re.sub(r"(?<=[0-9])[, ](?=[0-9]{3}$)", "", normalize("NFKC", typed).lower())
-        found = _NUMBERED.fullmatch(plain)
-        number = float(found[1].replace(",", ".")) if found else -1.0
-        return self._by_number.get(int(number), []) if number.is_integer() else []
 
 
 @dataclass(frozen=True)
@@ -68,7 +35,9 @@ def rows_of_levels(
     say: Callable[[str], None],
 ) -> LevelRows:
     """The rows of the levels `played`. Other rows are named if they hold any of `figures`."""
-    finder = LevelFinder(scenario)
+    # A run that was narrowed to some levels still takes a sheet for all of them.
+    source = scenario.source
+    finder = LevelFinder(source.levels if source else [*scenario.names("level"), *scenario.skipped])
     sheet = _without_more_headers(sheet)
     heading, typed = _level_cells(sheet, finder)
     filled = pl.any_horizontal(False, *(has_value(each) for each in figures))

@@ -20,7 +20,8 @@ from simtiles.scenario.players import PLAYERS
 from simtiles.scenario.values import NUMBER, read_number
 from simtiles.stats.bounds import Bounds
 
-NEAR = 0.05  # a single value is as good as met within this share of it
+# A single value is as good as met within this share of it; a win rate within a point too.
+_NEAR, _POINT = 0.05, 0.01
 _FAR = 1e6
 _AMOUNT = rf"({NUMBER})\s*(%?)"
 
@@ -38,9 +39,13 @@ class Target:
         return self.least == self.most
 
     @property
+    def margin(self) -> float:
+        least = _POINT if self.metric.name == "win_rate" else 0
+        return max(_NEAR * abs(self.least), least) if self.nearest else 0
+
+    @property
     def bounds(self) -> Bounds:
-        margin = NEAR * abs(self.least) if self.nearest else 0
-        return Bounds(self.least - margin, self.most + margin)
+        return Bounds(self.least - self.margin, self.most + self.margin)
 
     @property
     def wanted(self) -> str:

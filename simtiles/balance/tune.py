@@ -1,6 +1,6 @@
 """Tuning: search, then confirm the winner on games that played no part in choosing it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from math import nan
 from typing import Any
@@ -9,9 +9,10 @@ import polars as pl
 import tomlkit
 
 from simtiles.balance.compare import variant_pairs
+from simtiles.balance.evaluator import Evaluator
 from simtiles.balance.grid import Grid, Point
-from simtiles.balance.outcomes import MET, Rival, judge_target
-from simtiles.balance.search import Reading, Search
+from simtiles.balance.outcomes import MET, Claim, Reading, Verdict, confirm
+from simtiles.balance.search import Search, columns_for
 from simtiles.balance.targets import Target, loss
 from simtiles.core.batch import Json
 from simtiles.play.job import Job
@@ -28,7 +29,7 @@ TUNED = "tuned"
 
 # A scenario or one level of it, and what it should come to.
 Aim = tuple[Scenario, Sequence[Target]]
-_MANY_SEARCHES = 8
+_MANY_SEARCHES, _CONFIRMED_AT_ONCE = 8, 32
 
 
 @dataclass(frozen=True)
@@ -37,14 +38,14 @@ class Winner:
     point: Point
     values: dict[str, Any]
     readings: dict[Point, list[Reading]]  # the latest for each point tried
-    possible: list[Point]  # those that no range has ruled out
+    claims: list[Claim]
 
 
 def _find_winner(grid: Grid, aim: Aim, pool: Pool) -> Winner:
     search = Search(aim[0], grid, aim[1], pool)
     point = search.best()
     levels = aim[0].names("level")
-    return Winner(levels, point, grid.values(point), search.readings, search.possible())
+    return Winner(levels, point, grid.values(point), search.readings, search.claims(point))
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,33 +104,46 @@ def confirmation(
     )
 
 
-def outcomes(run: Run, grid: Grid, winner: Winner) -> list[Json]:
-    """What each of a winner's targets came to in the confirming run."""
-    by_key, rows = run.scenario.by_key, []
-    others = [point for point in winner.possible if point != winner.point]
+def outcomes(run: Run, winners: Sequence[Winner], pool: Pool) -> Iterator[Json]:
+    """What each winner's targets come to, on the confirming run's games and any more they need."""
+    scenario = run.scenario
+    columns = columns_for([c.target for winner in winners for c in winner.claims], scenario)
+    for start in range(0, len(winners), _CONFIRMED_AT_ONCE):
+        fresh, claims = Evaluator(scenario, pool, columns), {}
+        for number, winner in enumerate(winners[start : start + _CONFIRMED_AT_ONCE], start):
+            tuned = (scenario.by_key[c.setup.level, TUNED, c.setup.bot] for c in winner.claims)
+            claims[number] = [
+                replace(c, setup=s) for c, s in zip(winner.claims, tuned, strict=True)
+            ]
+        for setup in {s for own in claims.values() for claim in own for s in claim.setup.rests_on}:
+            fresh.add(setup, run.sample(setup))
+        for number, judged in confirm(claims, fresh, scenario.games).items():
+            yield from _rows(run, winners[number], judged)
+
+
+def _rows(run: Run, winner: Winner, judged: Sequence[tuple[Reading, Verdict]]) -> list[Json]:
+    rows = []
     misses: dict[str, list[tuple[Target, float]]] = {BASE: [], TUNED: []}
-    for searched in winner.readings[winner.point]:
-        target, level, bot = searched.target, searched.setup.level, searched.setup.bot
-        tuned, base = by_key[level, TUNED, bot], by_key[level, BASE, bot]
-        fresh = Reading.of(target, tuned, run.sample(tuned))
+    for reading, verdict in judged:
+        target, found, (level, _, bot) = reading.target, reading.found, reading.setup.key
+        base = run.scenario.by_key[level, BASE, bot]
         own = estimate(target.metric, run.sample(base)).mean if target.covers(base) else nan
-        rivals = [
-            Rival(grid.values(point), reading)
-            for point in others
-            for reading in winner.readings[point]
-            if (reading.target, reading.setup.level, reading.setup.bot) == (target, level, bot)
-        ]
-        verdict, found = judge_target(fresh, searched, rivals, run.scenario.games), fresh.found
         misses[BASE].append((target, target.miss(own)))
         misses[TUNED].append((target, target.miss(found.mean)))
         rows.append(
             {"level": level, "bot": bot, "values": winner.values}
             | {"metric": target.metric.name, "target": target.wanted}
             | {"least": target.least, "most": target.most, **asdict(verdict)}
-            | {"reached": verdict.status in MET}
+            | {"reached": verdict.status in MET, "games": reading.games}
             | {"mean": found.mean, "low": found.low, "high": found.high, "own": own}
         )
-    return [row | {"own_is_nearer": loss(misses[BASE]) < loss(misses[TUNED])} for row in rows]
+    # The very same rules may look nearer by luck, since base has played fewer games.
+    is_same = all(
+        reading.setup.plays_as(run.scenario.by_key[reading.setup.level, BASE, reading.setup.bot])
+        for reading, _ in judged
+    )
+    is_nearer = not is_same and loss(misses[BASE]) < loss(misses[TUNED])
+    return [row | {"own_is_nearer": is_nearer} for row in rows]
 
 
 def candidates_table(grid: Grid, winners: Sequence[Winner]) -> pl.DataFrame:

@@ -31,19 +31,21 @@ def check(
 ) -> None:
     """Judge the scenario's checks."""
     from simtiles.api.check import check_loaded
-    from simtiles.api.options import out_folder, prepare
+    from simtiles.api.options import prepare
     from simtiles.cli.progress import watched
     from simtiles.report import terminal, verdicts
-    from simtiles.store.destinations import check_destinations
-    from simtiles.store.files import to_json, write_file
+    from simtiles.report.view import View
+    from simtiles.store.destinations import JUNIT, SUMMARY, destination
+    from simtiles.store.files import to_json
 
     began = time.monotonic()
+    xml, summary = (
+        destination("--junit", junit, JUNIT),
+        destination("--markdown", markdown, SUMMARY),
+    )
     with watched(options) as options:
         loaded = prepare(scenario, options)
-        wanted = {"--junit": junit, "--markdown": markdown, "--save-baseline": save_baseline}
-        check_destinations(wanted, loaded, out_folder(loaded, options))
-        check_destinations({"--junit": junit, "--markdown": markdown}, loaded, None, baseline)
-        found = check_loaded(loaded, baseline, save_baseline, missing, options)
+        found = check_loaded(loaded, baseline, save_baseline, missing, options, [xml, summary])
     loaded, notes = found.scenario, found.notes
     games = (found.played.scenario if found.played else loaded).games
     results = [dict(vars(result)) for result in found.results]
@@ -56,14 +58,12 @@ def check(
     given |= {"missing": missing if missing != "fail" else None, "out": options["out"]}
     for result in results:
         result["command"] = verdicts.reproduce(result, loaded, games, given.items())
-    if junit:
-        write_file(
-            junit,
+    if xml:
+        xml.write(
             verdicts.junit(results, loaded, notes, undecided == "pass", time.monotonic() - began),
         )
-    if markdown:
-        write_file(
-            markdown,
+    if summary:
+        summary.write(
             verdicts.job_summary(
                 results, loaded, [*verdicts.remarks(loaded, found.answered), *notes]
             ),
@@ -83,6 +83,7 @@ def check(
     else:
         if found.played:
             terminal.show_heading(found.played)
+            terminal.show_asked(View(found.played))
         else:
             terminal.say(loaded.title, "bold")
         terminal.show_remarks(loaded, found.answered)
@@ -95,4 +96,4 @@ def check(
         if save_baseline:
             terminal.say(f"Saved the baseline {save_baseline}")
     status = (undecided or "undecided") if found.status == "undecided" else found.status
-    leave({"pass": 0, "fail": FAILED, "undecided": UNDECIDED}[status])
+    leave({"pass": 0, "saved": 0, "fail": FAILED, "undecided": UNDECIDED}[status])

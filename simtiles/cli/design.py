@@ -87,7 +87,9 @@ def generate(
     written = list(map(str, found.written))
     print_run(found.run, as_json, status=found.status, written=written)
     if not as_json:
-        print(f"Wrote {len(written)} level file{'s' * (len(written) > 1)} into {into}")
+        print(f"Wrote {len(written)} level file{'s' * (len(written) != 1)} into {into}")
+        if len(written) < len(found.levels):
+            print(f"Those not shown to meet their targets are in {found.run.path / 'drafts'}")
     leave(_STATUSES.get(found.status, 0))
 
 

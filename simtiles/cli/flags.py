@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simtiles.core.errors import InputError
 from simtiles.core.shell import join_command
 
 if TYPE_CHECKING:
@@ -69,13 +68,10 @@ def print_or_save(text: str, out: Path | None) -> None:
     if out is None:
         print(text, end="")
         return
-    try:
-        with out.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(
-            f"--out {out}: cannot create it ({error.strerror}); choose another name"
-        ) from None
+    from simtiles.store.destinations import NEW, Destination, check_destinations
+
+    check_destinations([file := Destination("--out", out, NEW)])
+    file.write(text)
     print(f"Wrote {out}", file=sys.stderr)
 
 

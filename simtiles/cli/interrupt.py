@@ -7,6 +7,7 @@ import sys
 import threading
 
 from simtiles.core.closing import close_all
+from simtiles.core.containment import exit_at_once
 
 
 def leave_on_interrupt() -> None:
@@ -27,4 +28,4 @@ def _leave(listener: socket.socket) -> None:
         os.write(2, f"{show_cursor}Interrupted.{resuming}\n".encode())
         close_all()
     finally:
-        os._exit(130)
+        exit_at_once(130)

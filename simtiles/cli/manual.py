@@ -40,9 +40,9 @@ def init(
 
 def _named(name: str, plugins: list[str] | None) -> "Game":
     from simtiles.scenario.own_games import declared_game, find_own_game
-    from simtiles.scenario.plugins import gather_games
+    from simtiles.scenario.plugins import gather
 
-    return declared_game(name, find_own_game(name, gather_games(plugins or ())))
+    return declared_game(name, find_own_game(name, gather(plugins or ()).games))
 
 
 def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":

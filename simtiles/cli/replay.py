@@ -30,17 +30,18 @@ def replay(
     from simtiles.api.replay import replay_with_setup
     from simtiles.report.boards import animation, frames
     from simtiles.report.terminal import console, say
-    from simtiles.store.destinations import check_destinations
-    from simtiles.store.files import to_json, write_file
+    from simtiles.store.destinations import GIF, check_destinations, destination
+    from simtiles.store.files import to_json
     from simtiles.store.run import is_run
 
-    check_destinations({"--gif": gif}, None, None, source)
+    film = destination("--gif", gif, GIF)
+    check_destinations([film])
     choices: Choices = {"level": level, "variant": variant, "bot": bot, "seed": seed}
     choices |= {"overrides": overrides_of(sets), "plugins": plugin or (), "why": why}
     trace, setup = replay_with_setup(source, game, moves, choices)
-    if gif:
+    if film:
         content, whole = animation.animate(trace, setup)
-        write_file(gif, content)
+        film.write(content)
         part = "" if whole else f" (the first {animation.MAX_FRAMES:,} frames)"
         print(f"Wrote {gif}{part}", file=sys.stderr)
     if as_json:

@@ -24,7 +24,9 @@ def show(
 ) -> None:
     """Print a level as a TOML level file, whatever format it came from."""
     from simtiles.api import show as api
+    from simtiles.store.destinations import NEW, PNG, check_destinations, destination
 
+    check_destinations([destination("--png", png, PNG), destination("--out", out, NEW)])
     overrides = overrides_of(sets)
     text = api.show(
         scenario, level, png=png, variant=variant, overrides=overrides, plugins=plugin or ()

@@ -21,8 +21,10 @@ def train(
 
     with watched(options) as options:
         found = api.train(scenario, save=save, rounds=rounds, **options)
+    saved = found.saved and save
     print_run(
-        found.run, as_json, gain=found.gain, gained=found.gained, weights=found.weights, saved=save
+        found.run, as_json, gain=found.gain, gained=found.gained, weights=found.weights, saved=saved
     )
     if not as_json:
-        print(f"Saved {save}. Name it in a bot's `weights` to use it.")
+        use = f"Saved {save}. Name it in a bot's `weights` to use it."
+        print(use if saved else f"{save} is left as it was.")

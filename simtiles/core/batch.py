@@ -84,6 +84,10 @@ class Batch(ABC):
     """
 
     RECORD: np.dtype[np.void]
+    # Only for a user's game: whether its code has read the move limit; and if it is given a dict,
+    # the moves that were played, by place.
+    saw_limit = False
+    moves_played: dict[int, list[str]] | None = None
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         self.games = aligned_zeros(size, self.RECORD)

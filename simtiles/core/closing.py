@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 CLOSING_SECONDS = 5.0
 _open: list[Callable[[], None]] = []
@@ -19,3 +19,8 @@ def close_all() -> None:
         while _open:
             with suppress(Exception):
                 _open.pop()()
+
+
+def uninterrupted() -> AbstractContextManager[object]:
+    """Ctrl-C waits for this block, since it calls `close_all` before it leaves."""
+    return _lock

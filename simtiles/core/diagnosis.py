@@ -14,6 +14,9 @@ GOALS_LEFT = "goals"
 LATE_WINS = "late_wins"
 # Only for a journey with offers: by game number, the extra moves with which it wins.
 LATE_GAMES = "late_games"
+# Only for a user's game: the batches in which its code read the move limit. Games under one limit
+# then say nothing of another.
+SAW_LIMIT = "saw_limit"
 _NEAR = 0.1
 
 
@@ -55,3 +58,7 @@ class Diagnosis:
         if self.near_miss_column:
             return games[self.near_miss_column] > 0
         return self.distance(games) <= _NEAR
+
+
+def saw_limit(histograms: Mapping[str, Any]) -> bool:
+    return SAW_LIMIT in histograms and histograms[SAW_LIMIT].size > 0

@@ -10,7 +10,7 @@ import sys
 import time
 import zlib
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -26,25 +26,23 @@ _COMPILER = ("compiler.py", "compiler_types.py", "native.py", "plane.py")
 class Entry:
     def __init__(self, name: str, origin: str) -> None:
         key, root = hashlib.sha256((origin + _toolchain()).encode()).hexdigest()[:32], _root()
-        self._path = root and root / f"{name}-{key}.kernel"
+        self._path = root / f"{name}-{key}.kernel"
 
     def get(self, make: Callable[[], Any]) -> Any:
         """What is stored, or else what `make` gives. One process makes it, and others wait."""
         if (found := self.read()) is not None:
             return found
-        if self._path is None:
-            return make()
         from filelock import FileLock
 
-        with FileLock(f"{self._path}.lock"):
+        with ExitStack() as stack:
+            with suppress(OSError):  # the lock may be another user's, and only saves work
+                stack.enter_context(FileLock(f"{self._path}.lock"))
             if (found := self.read()) is None:
                 _write(self._path, pickle.dumps(found := make()))
         return found
 
     def read(self) -> Any:
         """None if it is missing or damaged."""
-        if self._path is None:
-            return None
         try:
             content = self._path.read_bytes()
         except OSError:
@@ -74,8 +72,9 @@ def remove_unused(folder: Path) -> None:
             path.unlink()
 
 
-def is_usable() -> bool:
-    return _root() is not None
+def is_writable() -> bool:
+    """If not, what it lacks is compiled each time, which is slow, but still right."""
+    return os.access(_root(), os.W_OK)
 
 
 @cache
@@ -95,11 +94,8 @@ def _toolchain() -> str:
 
 
 @cache
-def _root() -> Path | None:
-    """None where nothing can be written: compiling each time is slow, but still right."""
+def _root() -> Path:
     root = Path(os.environ.get("SIMTILES_CACHE") or user_cache_path("simtiles")).absolute()
-    try:
+    with suppress(OSError):
         root.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return root if os.access(root, os.W_OK) else None
+    return root

@@ -1,62 +1,56 @@
-"""Hearing that a file was saved."""
+"""Hearing that a file was saved.
 
-import threading
-from contextlib import suppress
+Each is looked at by its path, again and again. A system's own notices follow a folder, and so miss
+a file behind a link, in a folder that was replaced, or on a shared drive.
+"""
+
+import os
+import time
+from collections.abc import Callable
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any
 
-from simtiles.scenario.files import is_litter
-
-_QUIET_MS = 30  # an editor's save is several events, a few milliseconds apart
+_QUIET_SECONDS = 0.02  # an editor's save is several steps, a few milliseconds apart
+_REST = 5  # so many times as long as looking took, so that a big pack keeps no core busy
+Version = tuple[int, ...] | None
 
 
 class Saves:
-    """The files that change in some folders. A thread listens, so that none is missed."""
+    """Among the files that `find` gives at any moment."""
 
-    def __init__(self, folders: set[Path], ours: Path) -> None:
-        self._ours, self._saved = ours.resolve(), SimpleQueue[set[Path]]()
-        self._folders: set[Path] = set()
-        self._threads: list[threading.Thread] = []
-        self._stop = threading.Event()
-        self.watch(folders)
-
-    def __enter__(self) -> "Saves":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stop.set()
-        for thread in self._threads:
-            thread.join()
-
-    def watch(self, folders: set[Path]) -> None:
-        if new := folders - self._folders:
-            self._folders |= new
-            ready = threading.Event()
-            self._threads.append(
-                threading.Thread(target=self._listen, args=(new, ready), daemon=True)
-            )
-            self._threads[-1].start()
-            ready.wait(5)
-
-    def _listen(self, folders: set[Path], ready: threading.Event) -> None:
-        import watchfiles
-
-        timing: dict[str, Any] = {"step": _QUIET_MS, "rust_timeout": 100, "yield_on_timeout": True}
-        for changes in watchfiles.watch(*folders, recursive=False, stop_event=self._stop, **timing):
-            ready.set()
-            paths = {Path(path) for _, path in changes if not is_litter(Path(path).name)}
-            if paths := {path for path in paths if not self._ours.is_relative_to(path)}:
-                self._saved.put(paths)
+    def __init__(self, find: Callable[[], set[Path]]) -> None:
+        self.find, self._saved, self._next = find, set[Path](), 0.0
+        self._versions = {path: _version_of(path) for path in find()}
 
     @property
     def are_waiting(self) -> bool:
-        return not self._saved.empty()
+        if time.monotonic() >= self._next:
+            self._look()
+        return bool(self._saved)
 
     def take(self, seconds: float) -> set[Path]:
-        paths: set[Path] = set()
-        with suppress(Empty):
-            paths |= self._saved.get(timeout=seconds)
-            while True:
-                paths |= self._saved.get_nowait()
-        return paths
+        deadline = time.monotonic() + seconds
+        while not self.are_waiting and time.monotonic() < deadline:
+            time.sleep(_QUIET_SECONDS)
+        for _ in range(10 if self._saved else 0):
+            time.sleep(_QUIET_SECONDS)
+            if not self._look():
+                break
+        saved, self._saved = self._saved, set()
+        return saved
+
+    def _look(self) -> bool:
+        began, before = time.monotonic(), self._versions
+        now = {path: _version_of(path) for path in self.find()}
+        saved = {path for path in now if now[path] != before.get(path)}
+        self._versions = before | now
+        self._saved |= saved
+        self._next = began + max(_REST * (time.monotonic() - began), _QUIET_SECONDS)
+        return bool(saved)
+
+
+def _version_of(path: Path) -> Version:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

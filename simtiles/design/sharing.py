@@ -11,7 +11,6 @@ from simtiles.core.batch import Json
 from simtiles.design.suggesting import Brief, suggestions_for
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
-from simtiles.scenario.fingerprint import is_self_contained
 from simtiles.store.files import checksum, write_file
 from simtiles.store.shelf import SHELF
 
@@ -46,7 +45,8 @@ def search_all(
     for brief in () if fresh else briefs:
         with suppress(OSError, ValueError):
             seal, text = paths[brief.level].read_text("utf-8").split("\n")
-            if seal == checksum(text) and all(map(is_self_contained, brief.scenario.setups)):
+            # Nothing here shows what a plugin read.
+            if seal == checksum(text) and not any(s.plugins for s in brief.scenario.setups):
                 found[brief.level] = json.loads(text)
     if found:
         pool.watcher.say(f"Kept the searches of {len(found):,} levels; --fresh repeats them.")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from simtiles.balance.outcomes import MET, STATUSES, judge_target
+from simtiles.balance.outcomes import MET, STATUSES, Claim, Reading, Verdict, confirm
 from simtiles.balance.targets import Target
 from simtiles.balance.tune import fresh_seed
 from simtiles.core.batch import Json
@@ -54,29 +54,28 @@ def suggestions_for(brief: Brief, pool: Pool) -> Json:
     edits = refiner.best(brief.count)
     fresh = Trials(replace(scenario, seed=fresh_seed(scenario.seed)), editor, brief.targets, pool)
     fresh.play([NO_EDIT, *edits], scenario.games)
-    found = [_confirmed(edit, searched, fresh) for edit in edits]
+    claims = {edit: [Claim(*aim) for aim in fresh.aims(edit)] for edit in edits}
+    judged = confirm(claims, fresh.evaluator, scenario.games)
+    found = [_confirmed(edit, judged[edit], fresh) for edit in edits]
     found.sort(key=lambda each: STATUSES.index(each["status"]) * (each["status"] not in MET))
     return {
         "level": brief.level,
         "sites": len(refiner.sites),
         "suggestions": found[:1] + [each for each in found[1:] if each["status"] != "missed"],
-        "games": searched.games + fresh.games,
-        "moves": searched.moves + fresh.moves,
+        "games": searched.evaluator.games + fresh.evaluator.games,
+        "moves": searched.evaluator.moves + fresh.evaluator.moves,
     }
 
 
-def _confirmed(edit: Edit, searched: Trials, fresh: Trials) -> Json:
+def _confirmed(edit: Edit, judged: Sequence[tuple[Reading, Verdict]], fresh: Trials) -> Json:
     editor, changes, outcomes = fresh.editor, changes_of(edit), []
-    readings = zip(
-        fresh.readings(NO_EDIT), fresh.readings(edit), searched.readings(edit), strict=True
-    )
-    for before, after, in_search in readings:
+    for before, (after, verdict) in zip(fresh.readings(NO_EDIT), judged, strict=True):
         target, found = after.target, after.found
         outcomes.append(
             {"bot": after.setup.bot, "metric": target.metric.name, "target": target.wanted}
             | {"before": before.found.mean, "after": found.mean}
-            | {"low": found.low, "high": found.high}
-            | asdict(judge_target(after, in_search, [], fresh.scenario.games))
+            | {"low": found.low, "high": found.high, "games": after.games}
+            | asdict(verdict)
         )
     return {
         "edits": editor.sentence(changes),
@@ -96,7 +95,7 @@ def _second_opinion(edit: Edit, fresh: Trials) -> str:
     if not (before and after):
         return ""
     games = max(fresh.scenario.games // 5, 1)
-    fresh.play_setups([before, after], games)
+    fresh.evaluator.play([before, after], games, "Asking a second bot")
     samples = (fresh.sample(setup, games) for setup in (before, after))
     low, high = difference(target.metric, next(samples), next(samples), paired=True).interval()
     rises = moved.found.mean > first.found.mean

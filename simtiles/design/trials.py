@@ -5,21 +5,18 @@ from dataclasses import replace
 from math import inf, isfinite, sqrt
 from typing import Any, TypeAlias
 
-import numpy as np
 from pydantic import ValidationError
 
-from simtiles.balance.search import Reading
-from simtiles.balance.targets import NEAR, Target
+from simtiles.balance.evaluator import Evaluator
+from simtiles.balance.outcomes import Reading
+from simtiles.balance.targets import Target
 from simtiles.core.batch import Array
 from simtiles.core.editing import Changes, Editor, Place
-from simtiles.play.chunk import Chunk, Played
-from simtiles.play.in_memory import joined, play_chunks
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.stats.levels import heat_maps
-from simtiles.store.parts import numbers_of
-from simtiles.store.sample import SetupSample, sample_of
+from simtiles.store.sample import SetupSample
 
 # The changes to a level, in a form that can be a key.
 Edit: TypeAlias = tuple[tuple[Place, Any], ...]
@@ -44,11 +41,10 @@ class Trials:
     def __init__(
         self, scenario: Scenario, editor: Editor, targets: Sequence[Target], pool: Pool
     ) -> None:
-        self.scenario, self.editor, self.targets, self._pool = scenario, editor, targets, pool
-        self.games = self.moves = 0  # played so far, in all
+        self.scenario, self.editor, self.targets = scenario, editor, targets
+        self.evaluator = Evaluator(scenario, pool)
         self._concerns = len(scenario.game.concerns(editor.rules))
         self._setups: dict[Edit, Sequence[Setup]] = {NO_EDIT: scenario.measured}
-        self._played: dict[Setup, Played] = {}
         self._readings: dict[Edit, list[Reading]] = {}
 
     def setups(self, edit: Edit) -> Sequence[Setup]:
@@ -82,32 +78,19 @@ class Trials:
         """Bring each up to so many games, with the bots of all targets or of `only` one."""
         edits = list(dict.fromkeys(edits))
         aimed = (s for edit in edits for target, s in self.aims(edit) if only in (None, target))
-        self.play_setups([played for setup in aimed for played in setup.rests_on], games)
+        self.evaluator.play(aimed, games, f"Trying {len(edits)} edits")
         for edit in edits:
             self._readings.pop(edit, None)
-
-    def play_setups(self, setups: Iterable[Setup], games: int, heat: bool = False) -> None:
-        starts = {setup: len(self._played.get(setup) or ()) for setup in setups}
-        seed, max_moves = self.scenario.seed, self.scenario.max_moves
-        chunks = [Chunk(s, seed, max_moves, n, games, heat) for s, n in starts.items() if n < games]
-        doing = f"Trying {len(chunks)} edits"
-        for chunk, played in zip(chunks, play_chunks(self._pool, chunks, doing), strict=True):
-            self.games += len(played)
-            self.moves += int(played.columns["moves"].sum(dtype=np.int64))
-            if before := self._played.get(chunk.setup):
-                played = joined([replace(before, histograms={}), played])
-            self._played[chunk.setup] = played
 
     def heat(self, games: int) -> dict[str, Array]:
         """The level's own maps. These must be the first games that it plays."""
         setup = self.aims(NO_EDIT)[0][1].rests_on[0]
-        self.play_setups([setup], games, heat=True)
-        maps = heat_maps(setup, self.sample(setup), self._played[setup].histograms)
+        (played,) = self.evaluator.play([setup], games, "Mapping the level", heat=True)
+        maps = heat_maps(setup, self.sample(setup), played.histograms)
         return {name: value.reshape(rows[-1] + 1, -1) for name, rows, _, value, *_ in maps}
 
     def sample(self, setup: Setup, games: int | None = None) -> SetupSample:
-        columns = {s: numbers_of(s, self._played[s].columns) for s in setup.rests_on}
-        return sample_of(setup, lambda played, name: columns[played][name][:games])
+        return self.evaluator.sample(setup, games)
 
     def reading(self, edit: Edit, target: Target) -> Reading:
         """For the target's first bot."""
@@ -126,10 +109,9 @@ class Trials:
             return min(max(target.miss(found.mean), 0), _MOST_MISS)
         size = max((abs(e) for e in (target.least, target.most) if abs(e) < inf), default=1) or 1
         reach = min(found.below, found.above) / size
-        played = len(self._played[reading.setup.rests_on[0]])
-        final = reach * sqrt(min(played / self.scenario.games, 1))
+        final = reach * sqrt(min(reading.games / self.scenario.games, 1))
         if target.nearest:
-            room = max(_AIM * NEAR, final / 2)
+            room = _AIM * target.margin / size
         else:  # a whole interval must fit inside the range
             room = -min(1.5 * final, (target.most - target.least) / size / 3)
         return min(max(target.miss(found.mean) - room + lean * reach, 0), _MOST_MISS)

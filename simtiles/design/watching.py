@@ -1,6 +1,6 @@
 """What an edit did to a level, told at once and then more sharply."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from simtiles.core.batch import Json
@@ -9,6 +9,8 @@ from simtiles.core.text import fold_name
 from simtiles.play.chunk import Chunk, Played
 from simtiles.play.in_memory import joined, play_chunks
 from simtiles.play.pool import Pool
+from simtiles.play.repeats import check_repeats
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.metrics import Metric, applies, headline
 from simtiles.scenario.model import Scenario, Setup
@@ -59,8 +61,8 @@ class _Version:
 class Tracker:
     """Follows one bot under the first variant: the first bot that tries to win."""
 
-    def __init__(self, scenario: Scenario, pool: Pool) -> None:
-        self._pool = pool
+    def __init__(self, scenario: Scenario, pool: Pool, asked: Sequence[Metric] = ()) -> None:
+        self._pool, self._asked = pool, asked
         self._versions = _versions(scenario)
         self._waiting: dict[str, _Version | None] = {}  # by level, what it is compared with
         self._played: dict[str, Played] = {}
@@ -72,15 +74,22 @@ class Tracker:
             metric, (sample,) = headline([version.setup])[0], self._samples([version], 16)
             difference(metric, sample, sample, paired=True)
 
-    def update(self, scenario: Scenario, is_whole: bool) -> bool:
-        """Take in levels that were read again. Says whether any plays other games now."""
-        versions, changed = _versions(scenario), False
+    def take_in_plugins(self, scenario: Scenario) -> None:
+        """They were loaded again. If what they read has changed, the old games cannot be played."""
+        pool = self._pool
+        if pool.evidence.unseen or pool.evidence.changed():
+            self._versions, self._played = {}, {}
+        pool.evidence = pool.first_evidence = Evidence()
+        check_repeats(scenario, pool)
+
+    def update(self, scenario: Scenario, is_whole: bool) -> None:
+        """Take in levels that were read again."""
+        versions = _versions(scenario)
         for level, version in versions.items():
             if (before := self._versions.get(level)) is None or before.key != version.key:
-                self._waiting[level], changed = before, True
+                self._waiting[level] = before
         self._versions = versions if is_whole else self._versions | versions
         self._waiting = {k: v for k, v in self._waiting.items() if k in self._versions}
-        return changed
 
     def changes(self, is_outdated: Callable[[], bool]) -> Iterator[Change]:
         """Each waiting level, on ever more games, until they are done or another save comes."""
@@ -97,7 +106,8 @@ class Tracker:
 
     def _change(self, new: _Version, old: _Version | None, games: int) -> Change:
         setup, most = new.setup, min(new.games, _MOST_GAMES)
-        metric, concerns = headline([setup])[0], setup.game.concerns(setup.rules)
+        metric = next((m for m in self._asked if applies(m, setup)), headline([setup])[0])
+        concerns = setup.game.concerns(setup.rules)
         if old:
             concerns = [c for c in concerns if c not in old.setup.game.concerns(old.setup.rules)]
         both = [new, old] if old and applies(metric, old.setup) else [new]

@@ -17,6 +17,7 @@ from simtiles.play.pool import Pool
 from simtiles.play.table import Table
 from simtiles.scenario.layers import with_values
 from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.plugins import running
 from simtiles.stats.intervals import of_share
 
 _BATCH = 1024
@@ -46,10 +47,11 @@ class _Tries(Job):
 
     def do(self, seconds: float) -> Array:
         compile_kernels([self.setup])
-        table = Table(self.setup, self.seed, self.max_moves, len(self.deals))
-        table.deal_again(self.deals, self.tries)
-        while len(table.live):
-            table.move()
+        with running(self.setup.plugins):
+            table = Table(self.setup, self.seed, self.max_moves, len(self.deals))
+            table.deal_again(self.deals, self.tries)
+            while len(table.live):
+                table.move()
         return table.words[:, END].astype(np.int8)
 
 
@@ -119,7 +121,8 @@ def _written(
     bare = replace(setup, rules=with_values(setup.rules, setup.game.after_the_deal))
     table, written = Table(bare, scenario.seed, scenario.max_moves, 1), {}
     for deal in deals:
-        table.deal(deal, 1)
+        with running(setup.plugins):
+            table.deal(deal, 1)
         values = table.batch.written_deal()
         with suppress(ValidationError):  # such as an opening in which no run could be avoided
             written[deal] = replace(setup, rules=with_values(setup.rules, values)), values

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from simtiles.core.batch import CAPPED, OUT_OF_MOVES, WON, Array
-from simtiles.core.diagnosis import LATE_GAMES, LATE_WINS
+from simtiles.core.diagnosis import LATE_GAMES, LATE_WINS, saw_limit
 from simtiles.core.errors import InputError
 from simtiles.scenario.journey import Offer
 from simtiles.scenario.model import PlayersSetup, Setup
@@ -43,6 +43,11 @@ def outcomes_of(setup: Setup, offer: Offer | None, read: Reader) -> Outcomes:
     ends = sample["end"]
     outcomes = np.select([ends == WON, ends == CAPPED], [WIN, CUT_OFF], LOSS)
     if offer and own.limit_to_win:
+        if saw_limit(histograms):
+            raise InputError(
+                f"{own}: the game or its bot reads rules.move_limit, so an offer of more moves "
+                "cannot be measured; leave the limit to simtiles, or remove the offer"
+            )
         if 0 in histograms[LATE_WINS][0]:
             raise InputError(
                 f"{own}: the plugin failed beyond the move limit, which an offer needs"

@@ -1,7 +1,8 @@
 """The classes that a user's own game starts from."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from random import Random
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,6 +13,11 @@ from simtiles.core.errors import suggest
 
 Names = Sequence[str] | Mapping[str, str]  # each may have its meaning
 _UNCHANGING = frozenset((int, float, str, bool, bytes, frozenset, type(None)))
+_GENERATORS: dict[type, Callable[[int], Any]] = {
+    np.random.Generator: np.random.default_rng,
+    np.random.RandomState: np.random.RandomState,
+    Random: Random,
+}
 
 
 class Rules(settings.Rules):
@@ -35,8 +41,8 @@ class _Declared:
     counters: ClassVar[Names] = ()
     ends: ClassVar[Names] = ()  # ways to lose, beyond "lost", "stuck" and "moves"
     can_win: ClassVar[bool | str] = True  # or the name of a rule that is 0 where it cannot be won
-    # All that it reads beyond its own file, as paths or globs from there. Without this list,
-    # nothing shows that it has not changed, and its games are always played again.
+    # Paths or globs from its own file. A change to one always plays its games again, as does a
+    # change to any file that it is seen to read.
     files: ClassVar[Sequence[str] | None] = None
 
 
@@ -98,6 +104,9 @@ class Game(_Declared):
         twin = object.__new__(type(self))
         known: dict[int, Any] = {id(self.rules): self.rules, id(self.random): random}
         known[id(self)], known[id(self._counts)] = twin, dict(self._counts)
+        for value in vars(self).values():  # a second generator must not tell the future either
+            if type(value) in _GENERATORS and id(value) not in known:
+                known[id(value)] = _GENERATORS[type(value)](int(random.integers(2**32)))
         vars(twin).update(
             (name, value if type(value) in _UNCHANGING else copy.deepcopy(value, known))
             for name, value in vars(self).items()

@@ -29,6 +29,7 @@ from simtiles.own import bots
 from simtiles.own.bases import Game, Rules
 from simtiles.own.describing import BOT_PREFIX
 from simtiles.own.faults import global_chance, in_words
+from simtiles.own.move_limit import watched
 
 PROGRESS_SCALE, _MOVES_TOLD = 10_000, 200
 _OF_EVERY_GAME = ("rules", "random", "score", "moves", "end", "combo")
@@ -43,6 +44,7 @@ class GameBatch(Batch):
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self._rules, self._bot, self._limit = rules, bot, rules.move_limit
+        self._shown_rules = watched(rules, lambda: setattr(self, "saw_limit", True))
         self._words = self.games.view(np.int64).reshape(size, -1)
         self._states: list[Any] = [None] * size
         self._legal: list[Sequence[Any]] = [()] * size
@@ -65,13 +67,16 @@ class GameBatch(Batch):
         self._chance, self._replayed = global_chance(), []
         with self._blaming():
             for at, random in self._generators(live, TILES):
-                game = self._states[at] = self.OWN(self._rules, random)
+                game = self._states[at] = self.OWN(self._shown_rules, random)
                 game.deal()
         self._advance(live, None)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if pause:
             self._replayed.append(self.move(int(actions[0])))
+        if self.moves_played is not None:
+            for at in live.tolist():
+                self.moves_played.setdefault(at, []).append(_typed(self._legal[at][actions[at]]))
         self._advance(live, actions[live].tolist())
 
     def _advance(self, live: Array, actions: list[int] | None) -> None:

@@ -10,7 +10,7 @@ from simtiles.own.bases import Engine, EngineBot, Game, Rules
 from simtiles.own.engines import Running
 from simtiles.own.faults import global_chance
 
-_MOST_MOVES = 200
+MOST_MOVES = 200
 _OWN_CHANCE = "Take all chance from self.random"
 
 
@@ -42,7 +42,7 @@ def _steps(own: type[Game], rules: Rules, seed: int) -> Iterator[Game]:
     game, chooser = own(rules, np.random.default_rng(seed)), np.random.default_rng([seed, 1])
     game.deal()
     yield game
-    while not game.end and game.moves < _MOST_MOVES and len(moves := bots.legal_moves(game)):
+    while not game.end and game.moves < MOST_MOVES and len(moves := bots.legal_moves(game)):
         bots.advance(game, moves[int(chooser.integers(len(moves)))])
         yield game
 
@@ -60,7 +60,7 @@ def game_problems(own: type[Game], rules: Rules, games: int) -> Iterator[str]:
         )
         return
     together, turns = [list[bytes]() for _ in alone], [_steps(own, rules, s) for s in range(games)]
-    for _ in range(_MOST_MOVES + 1):
+    for _ in range(MOST_MOVES + 1):
         for states, steps in zip(together, turns, strict=True):
             states += [_state(game)] if (game := next(steps, None)) else []
     if together != alone:
@@ -75,7 +75,7 @@ def game_problems(own: type[Game], rules: Rules, games: int) -> Iterator[str]:
                 yield problem
                 return
     if rules.move_limit == 0 and _sees_the_limit(own, rules, alone):
-        yield "It reads rules.move_limit, so its win rates under lower limits will be wrong."
+        yield "It reads rules.move_limit, so it gets no figures for other limits, and no offers."
 
 
 def _problem_of_a_copy(game: Game) -> str | None:
@@ -101,7 +101,7 @@ def _problem_of_a_copy(game: Game) -> str | None:
 
 
 def _sees_the_limit(own: type[Game], rules: Rules, usual: list[list[bytes]]) -> bool:
-    limited = rules.model_copy(update={"move_limit": 2 * _MOST_MOVES})
+    limited = rules.model_copy(update={"move_limit": 2 * MOST_MOVES})
     return usual != [list(map(_state, _steps(own, limited, seed))) for seed in range(len(usual))]
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from simtiles.core.batch import GAME_NUMBER, WON, Array, Batch, Json
 from simtiles.core.closing import CLOSING_SECONDS, on_close
+from simtiles.core.containment import contained
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, draw_for_each
@@ -66,8 +67,9 @@ class Running:
 
         if not self.is_closed and self._engine:
             closing = threading.Thread(target=close, args=(self._engine,), daemon=True)
-            closing.start()
-            closing.join(CLOSING_SECONDS - 1)
+            with contained():
+                closing.start()
+                closing.join(CLOSING_SECONDS - 1)
         self.is_closed = True
         self._calls.put(None)
 
@@ -140,12 +142,8 @@ class EngineBatch(Batch):
             _number(answer, name, 10**6 if name == "moves" else 2**53) for name in self._columns
         ]
         limit = self._rules.move_limit
-        if 0 < limit < numbers[0] and "move_limit" not in vars(self.OWN.Rules).get(
-            "__annotations__", ()
-        ):
-            raise _BadAnswerError(
-                f"it played {numbers[0]} moves; keep to rules.move_limit, {limit}"
-            )
+        if 0 < limit < numbers[0]:
+            raise RunError(f"it played {numbers[0]} moves; keep to rules.move_limit, {limit}")
         end = answer.get("end") or (
             "won" if won else "moves" if 0 < limit <= numbers[0] else "lost"
         )

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,9 @@ from simtiles.play.compiling import compile_kernels
 from simtiles.play.job import JOB_SECONDS, Job
 from simtiles.play.survey import SurveyTable
 from simtiles.play.table import Table
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup
+from simtiles.scenario.plugins import evidence_of, running
 
 _FIRST_BATCH, _FULL_BATCH = 16, 1024
 _BATCH_SECONDS = 0.1
@@ -48,6 +50,7 @@ class Played:
     columns: dict[str, Array]  # as the records hold them
     histograms: dict[str, Array]  # a row of (flat indexes) and a row of (counts) for each
     hashes: tuple[int, int]
+    evidence: Evidence = field(default_factory=Evidence)  # of what its plugins had read by then
 
     def __len__(self) -> int:
         return len(self.columns["game"])
@@ -55,7 +58,7 @@ class Played:
 
 @dataclass(frozen=True, eq=False)
 class Play(Job):
-    """Its result is the count of games played, and what `finish` makes of them."""
+    """Its result is the count of games played, their evidence, and what `finish` makes of them."""
 
     chunk: Chunk
     finish: Callable[[Chunk, Played], Any]
@@ -71,22 +74,25 @@ class Play(Job):
     def is_risky(self) -> bool:
         return self.chunk.setup.is_users
 
-    def do(self, seconds: float) -> tuple[int, Any]:
+    def do(self, seconds: float) -> tuple[int, Evidence, Any]:
         played = play_chunk(self.chunk, seconds)
         done = replace(self.chunk, stop=self.chunk.start + len(played))
-        return len(played), self.finish(done, played)
+        return len(played), played.evidence, self.finish(done, played)
 
-    def left_after(self, result: tuple[int, Any]) -> list["Play"]:
+    def left_after(self, result: tuple[int, Evidence, Any]) -> list["Play"]:
         count = result[0]
         rest = replace(self.chunk, start=self.chunk.start + count)
         return [Play(piece, self.finish) for piece in rest.split(max(count, len(rest) // 32))]
 
     def stall_notice(self, seconds: float) -> tuple[str, str]:
-        setup, waited = self.chunk.setup, f"{self.chunk} after {seconds:.0f} s"
-        if not setup.plugins:
-            return f"Still playing {waited}: they are very slow, or the machine is busy.", setup.bot
-        plugin = " or ".join(p.name + (f" in {p.file}" if p.file else "") for p in setup.plugins)
-        return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
+        return slow_games_notice(self.chunk.setup, f"{self.chunk} after {seconds:.0f} s")
+
+
+def slow_games_notice(setup: Setup, waited: str) -> tuple[str, str]:
+    if not setup.plugins:
+        return f"Still playing {waited}: they are very slow, or the machine is busy.", setup.bot
+    plugin = " or ".join(map(str, setup.plugins))
+    return f"The plugin {plugin} is very slow, or hangs: it is still on {waited}.", setup.bot
 
 
 def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
@@ -96,6 +102,12 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
     what is left of a slow chunk goes back to be shared out. Neither changes any result.
     """
     compile_kernels([chunk.setup])
+    with running(chunk.setup.plugins):
+        played = _played(chunk, seconds)
+    return replace(played, evidence=evidence_of(chunk.setup.plugins))
+
+
+def _played(chunk: Chunk, seconds: float) -> Played:
     shape = (chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
     table = SurveyTable(*shape, chunk.offered_moves) if chunk.heat else Table(*shape)
     names = table.columns

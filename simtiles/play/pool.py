@@ -16,7 +16,8 @@ from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
 from simtiles.play.job import JOB_SECONDS, Job, Outcome, do_some
 from simtiles.play.watching import StallAlarm, Watcher
-from simtiles.play.workers import OBJECTS_PER_COLLECTION, Workers
+from simtiles.play.workers import HASH_SEED, OBJECTS_PER_COLLECTION, Workers
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup
 
 __all__ = ["Pool", "Watcher"]
@@ -86,7 +87,9 @@ class Pool:
         scheduler: str | None = None,
         chunk: int | None = None,
         watcher: Watcher | None = None,
+        hash_seed: int | None = None,
     ) -> None:
+        """With a `hash_seed` for Python's `hash`, even a single worker is a process of its own."""
         for flag, value, most in (
             ("workers", workers, MAX_WORKERS),
             ("chunk", chunk, _MAX_CHUNK_GAMES),
@@ -95,6 +98,10 @@ class Pool:
                 raise InputError(f"--{flag}: {value!r} will not do; give 1 to {most:,}")
         self.watcher = watcher or Watcher()
         self._asked, self._scheduler, self._chunk = workers, scheduler, chunk or CHUNK_GAMES
+        self._hash_seed = hash_seed
+        self.evidence = Evidence()  # all that plugins were seen to read, for the games so far
+        # From `check_repeats`: what they read there, and those games by their setups' fingerprints.
+        self.first_evidence, self.first_games = Evidence(), dict[str, str]()
         self._backend: Backend | None = None
         self._alone: float | None = None  # seconds worked here, while workers may yet be started
         self._compiled: set[tuple[str, ...]] = set()
@@ -105,6 +112,9 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._alarm.stop()
         if self._backend:
             self._backend.close()
@@ -112,6 +122,11 @@ class Pool:
     @property
     def size(self) -> int:
         return self._backend.size if self._backend else 0
+
+    @property
+    def is_this_process(self) -> bool:
+        """Whether it was asked to start no worker."""
+        return self._asked == 1 and self._hash_seed is None and not self.is_remote
 
     @property
     def is_remote(self) -> bool:
@@ -130,10 +145,10 @@ class Pool:
         if self._backend is None or self._alone is not None:
             size = self._asked or usable_cores()
             large = size > 1 and (games >= _MANY_GAMES or jobs >= _MANY_JOBS)
-            if self._asked == 1:
+            if self.is_this_process:
                 self._backend = _ThisProcess(JOB_SECONDS)
             elif self._asked or risky or large:  # a user's bot may crash the process that it is in
-                self._backend, self._alone = Workers(size), None
+                self._backend, self._alone = Workers(size, self._hash_seed or HASH_SEED), None
             elif self._backend is None:
                 self._backend, self._alone = _ThisProcess(_ALONE_SECONDS), 0.0
         return self._backend
@@ -142,7 +157,7 @@ class Pool:
         """Fill the cache, with all workers at once."""
         new = {setup.kernels: setup for setup in setups if setup.kernels not in self._compiled}
         self._compiled |= new.keys()
-        if self.is_remote or not kernel_cache.is_usable():
+        if self.is_remote or not kernel_cache.is_writable():
             return
         if jobs := compile_jobs(uncompiled(new.values()), set()):
             self.watcher.stage("Compiling (slow only the first time)")
@@ -165,7 +180,8 @@ class Pool:
         self.watcher.stage(doing, total + done, done)
         size = min(self._chunk, max(total // (4 * backend.size), 4096))
         jobs = [Play(piece, finish) for chunk in chunks for piece in chunk.split(size)]
-        for job, (count, finished) in self.each(jobs):
+        for job, (count, evidence, finished) in self.each(jobs):
+            self.evidence |= evidence
             self.watcher.played(count)
             yield replace(job.chunk, stop=job.chunk.start + count), finished
 
@@ -199,7 +215,7 @@ class Pool:
             if self._alone is not None:
                 self._alone += time.monotonic() - began
                 if self._alone > _ALONE_SECONDS and len(queue) > 1 and usable_cores() > 1:
-                    backend = self._backend = Workers(usable_cores())
+                    backend = self._backend = Workers(usable_cores(), self._hash_seed or HASH_SEED)
                     self._alone = None
             out += self._fill(backend, queue) - 1
             yield from zip(bundle, results or (), strict=False)

@@ -13,6 +13,7 @@ from simtiles.play.logs import SEED
 from simtiles.play.referee import follow
 from simtiles.play.table import Table
 from simtiles.scenario.model import Scenario, Setup
+from simtiles.scenario.plugins import running
 
 _MOST_REASONS = 3
 
@@ -35,15 +36,9 @@ def trace_game(
         )
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
-    return _trace(
-        Table(setup, scenario.seed, scenario.max_moves, 1),
-        scenario,
-        setup,
-        index,
-        moves,
-        why=why,
-        most=most,
-    )
+    with running(setup.plugins):
+        table = Table(setup, scenario.seed, scenario.max_moves, 1)
+        return _trace(table, scenario, setup, index, moves, why=why, most=most)
 
 
 def log_games(
@@ -54,7 +49,8 @@ def log_games(
     reading = game.follower_type()(table.batch)
     following = game.follower_type()(game.batch_type()(setup.rules, setup.settings, 1))
     for index in indexes:
-        log, row = _trace(table, scenario, setup, index, None, reading)
+        with running(setup.plugins):
+            log, row = _trace(table, scenario, setup, index, None, reading)
         # What a game hides is laid out once, and then tells all that a seed would.
         log |= reading.hidden() or {SEED: f"{scenario.seed}:{index}"}
         as_read = log | {"refill_queue": list(map(str, log["refill_queue"]))}

@@ -7,6 +7,7 @@ import numpy as np
 
 from simtiles.core.batch import COMBO_LIMIT, Array
 from simtiles.core.bins import bin_starts
+from simtiles.core.diagnosis import SAW_LIMIT
 from simtiles.core.game import Game
 from simtiles.core.shell import command
 from simtiles.core.streams import TILES, mixed_words
@@ -44,7 +45,7 @@ class Table:
     def __init__(self, setup: Setup, seed: int, max_moves: int, size: int) -> None:
         self.batch = setup.game.batch_type()(setup.rules, setup.settings, size)
         self.batch.whereabouts = partial(_whereabouts, setup, seed)
-        self._has_moves = setup.game.has_moves
+        self._has_moves, self._is_own = setup.game.has_moves, bool(setup.own)
         self.words = self.batch.games.view(np.int64).reshape(size, -1)
         salts = _salts(setup.game)
         self.columns = list(salts)
@@ -125,7 +126,8 @@ class Table:
     def histograms(self, longest: int) -> dict[str, Array]:
         """Counts over all games so far, of which none had more than `longest` moves."""
         gauges = self.gauges[: np.searchsorted(bin_starts(), longest, "right")]
-        return {"combo": self.combos, "gauge": gauges}
+        own = {SAW_LIMIT: np.array([self.batch.saw_limit], np.int64)} if self._is_own else {}
+        return {"combo": self.combos, "gauge": gauges, **own}
 
     def by_game(self) -> dict[str, Array]:
         """What only some games have: a row of their numbers, and a row of values."""

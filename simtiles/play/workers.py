@@ -17,11 +17,14 @@ import multiprocess
 from multiprocess.connection import wait
 
 from simtiles.core.closing import CLOSING_SECONDS, close_all
+from simtiles.core.containment import become_a_worker
 from simtiles.play.job import Job, Outcome, attempt
 
 OBJECTS_PER_COLLECTION = 500_000  # at Python's 700, a batch of games is searched again and again
+HASH_SEED = 1  # of every worker, so that a set of words has one order in all of them
 _GROUP = 30  # Windows waits on at most 63 handles at once, and a worker has two
 _GROUP_SECONDS = 0.002
+_starting = threading.Lock()  # a start changes what all threads see
 
 
 @dataclass
@@ -36,9 +39,9 @@ class _Worker:
 class Workers:
     """Bare processes and pipes: `multiprocess.Pool` waits for ever when a worker dies."""
 
-    def __init__(self, size: int) -> None:
-        self.size = size
-        self._workers = [_start(_serve) for _ in range(size)]
+    def __init__(self, size: int, hash_seed: int = HASH_SEED) -> None:
+        self.size, self._hash_seed = size, hash_seed
+        self._workers = [_start(_serve, hash_seed) for _ in range(size)]
 
     @property
     def free(self) -> int:
@@ -66,7 +69,7 @@ class Workers:
             raise answer
         if answer is None:
             _stop(worker)
-            self._workers[-1] = _start(_serve)
+            self._workers[-1] = _start(_serve, self._hash_seed)
         return jobs, answer
 
     def close(self) -> None:
@@ -88,7 +91,7 @@ class Errand:
 
     def start(self, function: Callable[..., object], *arguments: object) -> None:
         self.cancel()
-        self._worker = _start(_call, daemon=False)
+        self._worker = _start(_call, HASH_SEED, daemon=False)
         self._worker.pipe.send((function, arguments))
 
     def answer(self) -> Any:
@@ -129,12 +132,12 @@ def _receive(pipe: Any) -> Any:
     return pickle.loads(pipe.recv_bytes())
 
 
-def _start(serve: Callable[[Any, Any], None], daemon: bool = True) -> _Worker:
+def _start(serve: Callable[[Any, Any], None], hash_seed: int, daemon: bool = True) -> _Worker:
     # Spawn, because a forked child hangs once its parent has used polars.
     context = multiprocess.get_context("spawn")
     (ours, theirs), (held, lifeline) = context.Pipe(), context.Pipe()
     process = context.Process(target=serve, args=(theirs, held), daemon=daemon)
-    with _main_hidden(), _interrupts_held():
+    with _starting, _main_hidden(), _interrupts_held(), _hashing_with(hash_seed):
         process.start()
     theirs.close()
     held.close()
@@ -158,6 +161,16 @@ def _main_hidden() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+@contextmanager
+def _hashing_with(seed: int) -> Iterator[None]:
+    before, os.environ["PYTHONHASHSEED"] = os.environ.get("PYTHONHASHSEED"), str(seed)
+    try:
+        yield
+    finally:
+        del os.environ["PYTHONHASHSEED"]
+        os.environ |= {} if before is None else {"PYTHONHASHSEED": before}
 
 
 @contextmanager
@@ -190,6 +203,7 @@ def _call(pipe: Any, lifeline: Any) -> None:
 
 def _serve(pipe: Any, lifeline: Any) -> None:
     _follow_the_parent(lifeline)
+    become_a_worker()
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     gc.set_threshold(OBJECTS_PER_COLLECTION)

@@ -18,6 +18,7 @@ from simtiles.report.rendering import render
 from simtiles.report.view import Focus, View
 from simtiles.report.words import is_grid
 from simtiles.store.files import write_file, writing
+from simtiles.store.folder import CHARTS, charts_in
 from simtiles.store.run import Run
 
 _ROWS, _SETUPS = 120, 12
@@ -73,9 +74,9 @@ def write_report(run: Run, pool: Pool, focus: Focus | None = None) -> None:
 
 
 def _write_charts(folder: Path, drawn: list[Chart]) -> None:
-    charts = {folder / "charts" / f"{chart.name}.png": chart.png for chart in drawn}
-    for path, png in charts.items():
-        write_file(path, png)
-    for stale in set((folder / "charts").glob("*.png")) - charts.keys():
+    charts = {folder / CHARTS / f"{chart.name}.png": chart.png for chart in drawn}
+    for stale in set(charts_in(folder)) - charts.keys():
         with writing(stale):
             stale.unlink()
+    for path, png in charts.items():
+        write_file(path, png)

@@ -60,7 +60,7 @@ def show_heading(run: Run) -> None:
     tuned = (run.manifest["study"] or {}).get("kind") in ("tune", "train", "suggest", "generate")
     say(scenario.title, "bold")
     say(
-        f"{'Confirmed on ' if tuned else ''}{total:,} games of {scenario.game_name} "
+        f"{'Confirmed on at least ' if tuned else ''}{total:,} games of {scenario.game_name} "
         f"({scenario.games:,} each) in "
         f"{run.manifest['timing']['seconds']:.1f} s, seed {scenario.seed}; ± is a 95% interval",
         "dim",
@@ -77,6 +77,9 @@ def show_remarks(scenario: Scenario, answered: int = 0) -> None:
 def show_run(run: Run) -> None:
     view = View(run)
     show_heading(run)
+    kind = view.study.get("kind")
+    if kind != "sweep" and (kind or run.has("difficulty") or len(view.levels) > _ROWS):
+        show_asked(view)  # which any other run has first among its main metrics
     if len(view.levels) > _ROWS and not view.study:
         _show_big_pack(view)
         return
@@ -106,6 +109,13 @@ def show_run(run: Run) -> None:
         if finding.warns or finding.kind in ("no_change", "players", "trained"):
             say(finding.text, "yellow" if finding.warns else "")
     _show_last_words(view)
+
+
+def show_asked(view: View) -> None:
+    """The metrics of --metric. Those of a tuning's targets have a table of their own."""
+    aimed = {outcome["metric"] for outcome in view.study.get("outcomes", ())}
+    if asked := [view.metric(name) for name in view.run.manifest["asked"] if name not in aimed]:
+        show(tables.by_setup(view, asked, view.scenario.setups, 2 * _ROWS, labels=False))
 
 
 def _show_findings(view: View) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from simtiles.balance.results import MISSING, UNLOADED
+from simtiles.balance.results import GONE, LOST, MISSING, NO_BASE, NOTHING, UNLOADED
 from simtiles.core.shell import command
 from simtiles.report import tables
 from simtiles.report.rendering import render
@@ -22,6 +22,8 @@ SUMMARY_BYTES = 1_000_000  # GitHub's limit for a step is 1 MiB
 
 def tally(results: Sequence[Row]) -> str:
     counts = Counter(result["status"] for result in results)
+    if counts.keys() <= {"skipped"} and not unguarded(results):
+        return "Checks: none was judged, and the baseline is saved."
     words = {"pass": "passed", "fail": "failed", "undecided": "undecided", "skipped": "skipped"}
     return (
         "Checks: " + ", ".join(f"{word} {counts[status]}" for status, word in words.items()) + "."
@@ -38,9 +40,15 @@ def unguarded(results: Sequence[Row]) -> str:
         return (
             f"WARNING: some checks were not made on {places}. Without --missing warn, that fails."
         )
+    remedies = {
+        "narrow the check with `level`, `variant` or `bot`"
+        if is_lost
+        else "save the baseline again"
+        for is_lost in (result["reason"] in (LOST, NO_BASE) for result in missing)
+    }
     return (
-        f"Some checks could not be made on {places}. If that is meant, save the baseline again, "
-        "or let it pass with --missing warn."
+        f"Some checks could not be made on {places}. If that is meant, "
+        f"{', '.join(sorted(remedies))}, or let it pass with --missing warn."
     )
 
 
@@ -50,7 +58,7 @@ def reproduce(
     """The command that plays only what this result rests on. `given` are check's own flags."""
     source, flags = source_of(scenario), list[tuple[str, object]]()
     # These cannot be named alone: nothing would be left, and a journey needs every level.
-    if result["reason"] == UNLOADED or result["metric"].startswith(f"{JOURNEY}:"):
+    if result["reason"] in (UNLOADED, GONE, NOTHING) or result["metric"].startswith(f"{JOURNEY}:"):
         flags += [(key, name) for key, names in source.only.items() for name in names]
     else:
         flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]

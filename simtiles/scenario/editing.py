@@ -2,8 +2,11 @@
 
 import codecs
 import re
+import tomllib
 from collections.abc import Mapping
-from difflib import SequenceMatcher
+from contextlib import suppress
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import tomlkit
@@ -13,6 +16,7 @@ from simtiles.scenario.files import decode
 from simtiles.scenario.grid_text import regridded
 
 _ENDING = re.compile(r"\r\n|\r|\n")
+_HEADING = re.compile(r"\s*\[\[?\s*[A-Za-z][^,]*\]\s*(#.*)?")
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -24,36 +28,58 @@ def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes
     """
     text, encoding = decode(content, where)
     lines, endings = _ENDING.split(text), [*_ENDING.findall(text), ""]
-    document = tomlkit.parse("\n".join(lines))
     for key, value in values.items():
-        if value is None:
-            _remove(document, key.split("."))
-            continue
-        _set(document, key.split("."), value)
-        _remove(document, ["add", *key.split(".")])  # or it would be added to the new value
-        _remove(document, ["add", key])
-    after = document.as_string()
+        before, lines = lines, _with_value(lines, key.split("."), value)
+        endings = _endings_of(lines, before, endings)
+    after = "\n".join(lines)
     mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
     if mark and mark != codecs.BOM_UTF8:
         encoding = "utf-16-le" if mark == codecs.BOM_UTF16_LE else "utf-16-be"
-    whole = _with_endings(after.split("\n"), lines, endings)
+    whole = "".join(map(str.__add__, lines, endings))
     return mark + whole.encode("utf-8" if mark == codecs.BOM_UTF8 else encoding), after
 
 
-def _with_endings(lines: list[str], before: list[str], endings: list[str]) -> str:
-    """A line that stands where an old one stood ends as that did; a new one, as the first."""
+def _with_value(lines: list[str], path: list[str], value: Any) -> list[str]:
+    document = tomlkit.parse("\n".join(lines))
+    if value is None:
+        _remove(document, path)
+    elif (
+        _spelled(path[0], document) not in document and (end := _end_of_the_top(lines)) is not None
+    ):
+        # tomlkit would put a new key between a table and the comment above it.
+        document, rest = tomlkit.parse("\n".join([*lines[:end], ""])), lines[end:]
+        _set(document, path, value)
+        return [*document.as_string().removesuffix("\n").split("\n"), *rest]
+    else:
+        _set(document, path, value)
+    return document.as_string().split("\n")
+
+
+def _end_of_the_top(lines: list[str]) -> int | None:
+    """The line after the last value that stands above any [table]; None if there is no table."""
+    for number in (n for n, line in enumerate(lines) if _HEADING.fullmatch(line)):
+        with suppress(tomllib.TOMLDecodeError):  # it is in a list or a string
+            tomllib.loads("\n".join(lines[:number]))
+            while number and lines[number - 1].lstrip()[:1] in ("", "#"):
+                number -= 1
+            tomllib.loads("\n".join(lines[:number]))
+            return number
+    return None
+
+
+def _endings_of(lines: list[str], before: list[str], endings: list[str]) -> list[str]:
+    """After one change. A line in an old one's place ends as that did; a new one, as the first."""
     usual = endings[0] or "\n"
-    chosen = [usual] * len(lines)
-    for _, start, stop, first, last in SequenceMatcher(None, before, lines, False).get_opcodes():
-        for old, new in zip(range(start, stop), range(first, last), strict=False):
-            chosen[new] = endings[old] or usual
-    return "".join(map(str.__add__, lines, [*chosen[:-1], ""]))
+    same = len(list(takewhile(bool, map(eq, lines[::-1], before[::-1]))))  # lines after it
+    changed = [*endings[: len(before) - same], *[usual] * len(lines)][: len(lines) - same]
+    chosen = [*changed, *endings[len(before) - same :]]
+    return [*(ending or usual for ending in chosen[:-1]), ""]
 
 
 def _set(table: Any, path: list[str], value: Any) -> None:
-    for key in path[:-1]:
-        table = table.setdefault(_spelled(key, table), tomlkit.inline_table())
-    key = _spelled(path[-1], table)
+    while path[1:] and _spelled(".".join(path), table) not in table:  # a key may hold its dots
+        table, path = table.setdefault(_spelled(path[0], table), tomlkit.inline_table()), path[1:]
+    key = _spelled(".".join(path), table)
     if isinstance(value, str) and "\n" in value:
         old = table.get(key)
         typed = old.as_string() if isinstance(old, String) else ""
@@ -62,12 +88,11 @@ def _set(table: Any, path: list[str], value: Any) -> None:
 
 
 def _remove(table: Any, path: list[str]) -> None:
-    """With any table that this leaves empty."""
     if not isinstance(table, Mapping) or (key := _spelled(path[0], table)) not in table:
         return
     if path[1:]:
         _remove(table[key], path[1:])
-    if not path[1:] or table[key] == {}:
+    else:
         del table[key]  # type: ignore[attr-defined]
 
 

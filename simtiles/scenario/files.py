@@ -5,6 +5,9 @@ import os
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import inf
 from pathlib import Path
 from typing import Any
@@ -18,6 +21,7 @@ _MAX_DEPTH, _MAX_KEY_PARTS = 10, 20
 # tomllib takes time and memory by the square of a key's parts.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 LONG_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
+_asked_for = ContextVar[set[Path]]("asked_for")
 
 
 def is_litter(name: str) -> bool:
@@ -26,7 +30,24 @@ def is_litter(name: str) -> bool:
     return name.lower() in usual or name.startswith("._") or name.endswith(".meta")
 
 
+@contextmanager
+def noting_reads() -> Iterator[set[Path]]:
+    """Gives the files that are asked for in this block, even if it fails on one."""
+    before = _asked_for.set(paths := set[Path]())
+    try:
+        yield paths
+    finally:
+        _asked_for.reset(before)
+
+
+def ask_for(path: Path) -> bool:
+    """Whether there is such a file."""
+    _asked_for.get(set()).add(path)
+    return os.path.isfile(path)
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    _asked_for.get(set()).add(path)
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size  # 0 for a pipe

@@ -21,8 +21,3 @@ def fingerprint(scenario: Scenario, setup: Setup) -> str:
         parts += [setup.written_rules, bot_settings(setup)]
         parts += [plugin.fingerprint for plugin in setup.plugins]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
-
-
-def is_self_contained(setup: Setup) -> bool:
-    """Whether its fingerprint is the whole story: a plugin may read a file that has changed."""
-    return all(plugin.is_self_contained for played in setup.rests_on for plugin in played.plugins)

@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from simtiles.core.errors import InputError, suggest
+from simtiles.core.errors import InputError, RunError, suggest
 from simtiles.core.game import Game, LevelFile, LevelFormat
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.scenario.files import is_litter, parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
-from simtiles.scenario.plugins import Plugin
+from simtiles.scenario.plugins import Plugin, running
 from simtiles.scenario.schema import MAX_SETUPS
 
 
@@ -26,6 +26,7 @@ class Level:
     defaults: Layer | None = None  # the rules that a format's own game plays with
     problem: str = ""  # why it cannot be read
     file: Path | None = None
+    beside: tuple[Path, ...] = ()  # other files that its format looked for
 
 
 def find_format(
@@ -46,7 +47,10 @@ def find_format(
 
 def _read_with(plugin: Plugin, file: LevelFile) -> dict[str, Any]:
     try:
-        rules = plugin.load()(file.text)
+        with running([plugin]):
+            rules = plugin.load()(file.text)
+    except RunError:
+        raise
     except (Exception, SystemExit) as error:
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == plugin.file]
         place = f" at {plugin.file}, line {frames[-1].lineno}" if frames else ""
@@ -59,19 +63,9 @@ def _read_with(plugin: Plugin, file: LevelFile) -> dict[str, Any]:
 def read_levels(
     pattern: str, folder: Path, game: Game, named: LevelFormat | None, where: str
 ) -> dict[str, Level]:
-    pattern = pattern.strip().replace("\\", "/")
     if "\0" in pattern:
         raise InputError(f"{where}: levels: it holds a NUL character; remove that")
-    exact = folder / pattern
-    spellings = {unicodedata.normalize(form, pattern) for form in ("NFC", "NFD")} | {pattern}
-    found_as = (
-        glob.glob(spelled, root_dir=folder, recursive=True) for spelled in sorted(spellings)
-    )
-    names = {
-        tidy_name(n): n for each in found_as for n in each if not is_litter(Path(n).name)
-    }.values()
-    paths = [exact] if pattern and _is_file(exact) else [folder / name for name in names]
-    paths = sorted(filter(_is_file, paths), key=_natural)
+    paths = sorted(level_paths(pattern, folder), key=_natural)
     if not paths:
         raise InputError(
             f"{where}: levels: no file matches {pattern!r} in {str(folder)!r}; "
@@ -94,6 +88,20 @@ def read_levels(
     return levels
 
 
+def level_paths(pattern: str, folder: Path) -> list[Path]:
+    pattern = pattern.strip().replace("\\", "/")
+    exact = folder / pattern
+    spellings = {unicodedata.normalize(form, pattern) for form in ("NFC", "NFD")} | {pattern}
+    found_as = (
+        glob.glob(spelled, root_dir=folder, recursive=True) for spelled in sorted(spellings)
+    )
+    names = {
+        tidy_name(n): n for each in found_as for n in each if not is_litter(Path(n).name)
+    }.values()
+    paths = [exact] if pattern and _is_file(exact) else [folder / name for name in names]
+    return list(filter(_is_file, paths))
+
+
 def read_level_file(path: Path, game: Game) -> dict[str, Level]:
     """One of our own TOML files."""
     levels = _read_file(path, game, None).items()
@@ -110,18 +118,21 @@ def _is_file(path: Path) -> bool:
 def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, Level]:
     text, suffix, prefix = read_text(path), path.suffix.lower(), f"{path}: "
     if named is None and suffix == ".json":
-        return {path.stem: Level(Layer.of(_joined(parse_json(text, str(path)), game), prefix))}
+        return {path.stem: Level(_own_layer(_joined(parse_json(text, str(path)), game), prefix))}
     chosen = named or next((each for each in game.level_formats.values() if each.assumed), None)
     if chosen is None or suffix == ".toml":
         try:
-            return {path.stem: Level(Layer.of(parse_toml(text, str(path)), prefix), path)}
+            return {path.stem: Level(_own_layer(parse_toml(text, str(path)), prefix), path)}
         except InputError as error:
             if suffix == ".toml" or not game.level_formats:
                 raise
             formats = ", ".join(game.level_formats)
             raise InputError(f"{error}. For a kit's files, set level_format: {formats}") from None
 
+    beside: list[Path] = []
+
     def read_beside(name: str) -> str | None:
+        beside.append(path.parent / name)
         return read_text(path.parent / name) if _is_file(path.parent / name) else None
 
     file = LevelFile(path.stem, text, read_beside)
@@ -131,13 +142,22 @@ def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, L
         raise InputError(f"{prefix}{error}") from None
     defaults = Layer(prefix, chosen.defaults).under(Layer(prefix, further))
     if isinstance(found, dict):
-        return {path.stem: Level(Layer.of(_joined(found, game), prefix), defaults=defaults)}
+        layer = _own_layer(_joined(found, game), prefix)
+        return {path.stem: Level(layer, defaults=defaults, beside=tuple(beside))}
     return {
         f"{path.stem}-{number}": Level(
             Layer(f"{prefix}level {number}, line {line}: ", rules), defaults=defaults
         )
         for number, (line, rules) in enumerate(found, 1)
     }
+
+
+def _own_layer(table: Any, prefix: str) -> Layer:
+    """A file that was emptied by accident would play the scenario's own rules, unnoticed."""
+    layer = Layer.of(table, prefix)
+    if not (layer.changes_rules or layer.bots or layer.journey):
+        raise InputError(f"{prefix}this level is empty; give it a rule, or remove the file")
+    return layer
 
 
 def _joined(table: Any, game: Game) -> Any:

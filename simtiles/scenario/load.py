@@ -1,6 +1,5 @@
 """Making a scenario into setups, with its options applied."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,16 +13,19 @@ from simtiles.scenario.journey import Journey
 from simtiles.scenario.layers import (
     Layer,
     UnknownBotError,
+    dotted,
+    merged,
     nest,
     resolve,
     resolve_rules,
     with_variant,
 )
+from simtiles.scenario.level_names import LevelFinder
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
 from simtiles.scenario.players import PLAYERS, PlayersModel
-from simtiles.scenario.plugins import Plugins
+from simtiles.scenario.plugins import Plugins, running
 from simtiles.scenario.schema import (
     MAX_SETUPS,
     MAX_TOTAL_GAMES,
@@ -112,7 +114,8 @@ def build(source: Source) -> Scenario:
     skipped = {name: why for name, why in source.skipped.items() if name in levels}
     for name in (name for name in levels if name not in source.skipped):
         try:
-            setups += _setups_of(name, game, source, variants, bots, last)
+            with running(source.own.plugins if source.own else ()):  # for its rules' validators
+                setups += _setups_of(name, game, source, variants, bots, last)
         except InputError as error:
             if not source.skip_bad_levels and source.levels[name].problem and len(levels) > 1:
                 raise InputError(f"{error} (--skip-bad-levels plays the others)") from None
@@ -232,9 +235,12 @@ def _in_context(
 
 def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
     by_folded = {fold_name(name): name for name in names}
-    if fold_name(wanted) not in by_folded and key == "level" and wanted.strip().isdecimal():
-        numbered = [n for n in by_folded if re.match(rf"0*{wanted.strip().lstrip('0')}\D", n)]
-        wanted = numbered[0] if len(numbered) == 1 else wanted  # 5 finds 05-colorbox
+    if fold_name(wanted) not in by_folded and key == "level":
+        if (fitting := LevelFinder(by_folded.values()).fitting(wanted))[1:]:
+            raise InputError(
+                f"{where}: level {wanted} could be {fitting[0]} or {fitting[1]}; give its name"
+            )
+        wanted = fitting[0] if fitting else wanted
     if fold_name(wanted) not in by_folded:
         raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
     return by_folded[fold_name(wanted)]
@@ -270,6 +276,20 @@ def level_rules(scenario: Scenario, setup: Setup) -> Rules:
     return resolve_rules(
         game, [*with_variant(game, source.layers_of(setup.level), variant, last), last]
     )
+
+
+def overridden_everywhere(scenario: Scenario) -> list[str]:
+    """The dotted keys of [rules] that no level is played under."""
+    source = source_of(scenario)
+    layers = [level.layer for level in source.levels.values() if not level.problem]
+    idle = []
+    for key, value in dotted(source.rules.rules).items():
+        alone = Layer("", nest({key: value}))
+        # Merged as they are played, since a level can override a key under another spelling.
+        over = (merged([alone, Layer("", own.rules)], source.game) for own in layers)
+        if all(rules == own.rules for rules, own in zip(over, layers, strict=True)):
+            idle += [key] * any(dotted(own.rules).get(key) != value for own in layers)
+    return idle
 
 
 def with_variants(

@@ -12,7 +12,7 @@ from simtiles.core.settings import Bot, Rules, player_rules
 from simtiles.core.text import fold_name
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
-from simtiles.scenario.plugins import Plugin
+from simtiles.scenario.plugins import Plugin, running
 from simtiles.scenario.schema import Check
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Setup:
     @property
     def plugins(self) -> list[Plugin]:
         """All of a user's code that plays it."""
-        return [each for each in (self.own.plugin if self.own else None, self.plugin) if each]
+        return [*(self.own.plugins if self.own else ()), *([self.plugin] if self.plugin else ())]
 
     @cached_property
     def game(self) -> Game:
@@ -72,7 +72,8 @@ class Setup:
     def __setstate__(self, state: dict[str, Any]) -> None:
         if state["own"]:
             game = declared_game(state["game_name"], state["own"])
-            state["rules"] = game.rules.model_validate(state["rules"])
+            with running(state["own"].plugins):  # its rules may have validators
+                state["rules"] = game.rules.model_validate(state["rules"])
             state["settings"] = game.bots.get(state["kind"], Bot).model_validate(state["settings"])
         vars(self).update(state)
 
@@ -110,7 +111,8 @@ class Setup:
     def plays_as(self, other: "Setup") -> bool:
         """Whether all that decides their games is the same, but for the scenario's own keys."""
         ours, theirs = (
-            (s.kind, s.plugins, s.written_rules, s.settings.model_dump()) for s in (self, other)
+            (s.kind, [p.fingerprint for p in s.plugins], s.written_rules, s.settings.model_dump())
+            for s in (self, other)
         )
         return ours == theirs
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from simtiles.builtin import NAMES, find_game
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
-from simtiles.scenario.plugins import Plugin, packed
+from simtiles.scenario.plugins import Plugin, new_session, packed
 
 ENTRY_POINTS = "simtiles.games"
 
@@ -20,6 +20,10 @@ class OwnGame:
     plugin: Plugin | None = None  # a stored run lacks it
     scenario: str | None = None  # the file, for a command that replays a game
     plugin_files: tuple[str, ...] = ()
+
+    @property
+    def plugins(self) -> list[Plugin]:
+        return [self.plugin] if self.plugin else []
 
 
 @lru_cache(maxsize=64)
@@ -58,7 +62,7 @@ def find_own_game(name: str, offered: Mapping[str, Plugin]) -> OwnGame | None:
         if not (isinstance(own, type) and issubclass(own, Game | Engine)):
             raise InputError(f"{entry.value} is no simtiles.Game or simtiles.Engine")
         about = describe(own, entry.name.lower(), entry.value)
-        return OwnGame(json.dumps(about), packed(entry.name, own))
+        return OwnGame(json.dumps(about), packed(entry.name, own, new_session()))
     remedy = suggest(name.strip().lower(), [*NAMES, *offered, *sorted(installed.names)])
     raise InputError(f"unknown game {name!r}; {remedy} (load your own with --plugin)")
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.scenario.files import read_text
+from simtiles.scenario.files import ask_for, read_text
 
 FORMAT = 2
 PLAYERS = "players"  # the name that predictions go under, beside the bots
@@ -74,7 +74,7 @@ class PlayersModel(BaseModel):
 
 def read_model(path: Path, where: str) -> PlayersModel:
     remedy = "write one with `simtiles calibrate --save`"
-    if not path.exists():
+    if not ask_for(path):
         raise InputError(f"{where}: there is no file {path}; {remedy}")
     text = read_text(path)
     try:

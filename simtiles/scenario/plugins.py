@@ -7,18 +7,22 @@ import inspect
 import linecache
 import os
 import pickle
+import secrets
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias
 
+from simtiles.core.containment import contained
 from simtiles.core.errors import InputError
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.files import read_text
+from simtiles.scenario.observer import Observer
 
 _BESIDE = "__modules_beside__"
 BotFunction: TypeAlias = Callable[[dict[str, Any]], Any]
@@ -27,52 +31,98 @@ Plugins: TypeAlias = Mapping[str, Any] | Iterable[Any] | str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Plugin:
-    name: str
+    name: str  # without one, it stands for its whole file
     file: str | None  # if set, `code` is that file's source; otherwise it is a pickle
     code: bytes
-    stamp: str = ""  # a hash of the other files that it is known to depend on
-    is_self_contained: bool = False  # it says that there are no more
-    folder: str = ""  # where `file` was named, since two folders may hold files of the same text
+    session: str  # each command loads its plugins anew, in every process, so that edits are seen
+    stamp: str = ""  # a hash of the files that it lists, and of the modules beside it
+    folder: str = ""  # where `file` was named
+    listed: tuple[Path, ...] = ()  # the files in `stamp`
 
     @property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.code + self.stamp.encode()).hexdigest()[:16]
 
+    def __str__(self) -> str:
+        return f"{self.name} in {self.file}" if self.file else self.name
+
     def load(self) -> Any:
-        if self.file is None:
-            return _unpickled(self.code)
-        return getattr(_run_file(self.folder, self.file, self.code, self.stamp), self.name)
+        loaded, key = _session(self.session).loaded, (self.file, self.code)
+        if key not in loaded:
+            with running([self]):
+                loaded[key] = _run_file(self) if self.file else pickle.loads(self.code)
+        return getattr(loaded[key], self.name) if self.file and self.name else loaded[key]
 
 
-def gather(plugins: Plugins) -> dict[str, Plugin]:
-    """The functions on offer, by their names in lower case."""
-    return _named(((n, p) for n, p, is_game in _offered(plugins) if not is_game), "bot")
+@dataclass(frozen=True)
+class _Session:
+    observer: Observer = field(default_factory=Observer)
+    loaded: dict[tuple[str | None, bytes], Any] = field(default_factory=dict)
 
 
-def gather_games(plugins: Plugins) -> dict[str, Plugin]:
-    """The games on offer, by their names."""
-    return _named(((n, p) for n, p, is_game in _offered(plugins) if is_game), "game")
+_latest: list[_Session] = []
 
 
-def _named(found: Iterable[tuple[str, Plugin]], what: str) -> dict[str, Plugin]:
-    named: dict[str, Plugin] = {}
-    for name, plugin in found:
+@lru_cache(maxsize=16)
+def _session(name: str) -> _Session:
+    if _latest:
+        _latest.pop().observer.forget_imports()
+    _latest.append(_Session())
+    return _latest[0]
+
+
+def new_session() -> str:
+    return secrets.token_hex(8)
+
+
+@contextmanager
+def running(plugins: Iterable[Plugin]) -> Iterator[None]:
+    """Hold this around any call into these plugins."""
+    with ExitStack() as stack:
+        for name in {plugin.session for plugin in plugins}:
+            stack.enter_context(_session(name).observer.watching())
+            stack.enter_context(contained())
+        yield
+
+
+def evidence_of(plugins: Iterable[Plugin]) -> Evidence:
+    """What they have read in this process."""
+    found = Evidence()
+    for name in {plugin.session for plugin in plugins}:
+        found |= _session(name).observer.evidence
+    return found
+
+
+@dataclass(frozen=True)
+class Offered:
+    """What some plugins define, by name in lower case."""
+
+    functions: dict[str, Plugin] = field(default_factory=dict)  # bots and level readers
+    games: dict[str, Plugin] = field(default_factory=dict)
+
+
+def gather(plugins: Plugins) -> Offered:
+    offered = Offered()
+    for name, plugin, is_game in _offered(plugins, new_session()):
+        named = offered.games if is_game else offered.functions
         if named.setdefault(name.lower(), plugin) != plugin:
+            what = "game" if is_game else "bot"
             raise InputError(f"two plugins define the {what} {name!r}; rename one")
-    return named
+    return offered
 
 
-def _offered(plugins: Plugins) -> Iterator[tuple[str, Plugin, bool]]:
+def _offered(plugins: Plugins, session: str) -> Iterator[tuple[str, Plugin, bool]]:
     if isinstance(plugins, Mapping):
-        yield from ((name, packed(name, item), _is_game(item)) for name, item in plugins.items())
+        for name, item in plugins.items():
+            yield name, packed(name, item, session), _is_game(item)
         return
     alone = isinstance(plugins, str | os.PathLike) or callable(plugins)
     items: Any = [plugins] if alone else plugins
     for item in items:
         if callable(item):
-            yield _name(item), packed(_name(item), item), _is_game(item)
+            yield _name(item), packed(_name(item), item, session), _is_game(item)
         else:
-            yield from _from_file(Path(item))
+            yield from _from_file(Path(item), session)
 
 
 def _is_game(item: Any) -> bool:
@@ -91,7 +141,7 @@ def _name(item: Any) -> str:
     return name_of(item)
 
 
-def packed(name: str, item: Any) -> Plugin:
+def packed(name: str, item: Any, session: str) -> Plugin:
     """A function or a class. What can be imported travels by its name alone."""
     import cloudpickle
 
@@ -104,21 +154,16 @@ def packed(name: str, item: Any) -> Plugin:
     module = sys.modules.get(getattr(item, "__module__", ""))
     file = getattr(module, "__file__", None)
     if not (module and file and _is_game(item)) or module.__name__ == "__main__":
-        return Plugin(name, None, code)
+        return Plugin(name, None, code, session)
     package = getattr(sys.modules[module.__name__.partition(".")[0]], "__path__", ())
     sources = [Path(file), *(path for folder in package for path in Path(folder).rglob("*.py"))]
     stamp = _stamp([*sources, *_depends_on(item.files, module, Path(file))])
-    return Plugin(name, None, code, stamp, item.files is not None)
+    return Plugin(name, None, code, session, stamp)
 
 
-@cache
-def _unpickled(code: bytes) -> Any:
-    return pickle.loads(code)
-
-
-def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
-    code, folder = read_text(path).encode(), os.getcwd()
-    module = _run_file(folder, str(path), code, "")
+def _from_file(path: Path, session: str) -> Iterator[tuple[str, Plugin, bool]]:
+    whole = Plugin("", str(path), read_text(path).encode(), session, folder=os.getcwd())
+    module = whole.load()
     offered = {
         name: value
         for name, value in vars(module).items()
@@ -134,8 +179,8 @@ def _from_file(path: Path) -> Iterator[tuple[str, Plugin, bool]]:
     for name, value in offered.items():
         listed = value.files if _is_game(value) else getattr(module, "files", None)
         listed = listed if isinstance(listed, list | tuple | str) else None
-        stamp = _stamp(_depends_on(listed, module, path))
-        plugin = Plugin(name, str(path), code, stamp, listed is not None, folder)
+        paths = tuple(_depends_on(listed, module, path))
+        plugin = replace(whole, name=name, stamp=_stamp(paths), listed=paths)
         yield _name(value) if _is_game(value) else name, plugin, _is_game(value)
 
 
@@ -163,10 +208,9 @@ def _stamp(paths: Iterable[Path]) -> str:
     return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest() if digests else ""
 
 
-@cache
-def _run_file(folder: str, file: str, code: bytes, stamp: str) -> ModuleType:
-    """It runs again for another `stamp`, since it may read its files as it loads."""
-    module = ModuleType(f"simtiles_plugin_{hashlib.sha256(code + stamp.encode()).hexdigest()[:16]}")
+def _run_file(plugin: Plugin) -> ModuleType:
+    folder, file, code = plugin.folder, str(plugin.file), plugin.code
+    module = ModuleType(f"simtiles_plugin_{hashlib.sha256(code).hexdigest()[:16]}")
     module.__file__ = os.path.abspath(os.path.join(folder, file))
     sys.modules[module.__name__] = module  # dataclasses look their module up
     linecache.cache[file] = (len(code), None, code.decode().splitlines(True), file)

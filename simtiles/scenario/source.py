@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,11 +14,12 @@ from simtiles.core.text import fold_name
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.layers import Layer, nest, overlay
+from simtiles.scenario.level_names import LevelFinder
 from simtiles.scenario.levels import Level, find_format, read_levels
 from simtiles.scenario.model import BASE, MAIN, Scenario
 from simtiles.scenario.own_games import OwnGame, declared_game, find_own_game
 from simtiles.scenario.players import PlayersModel, read_model
-from simtiles.scenario.plugins import Plugin, Plugins, gather, gather_games
+from simtiles.scenario.plugins import Offered, Plugin, Plugins, evidence_of, gather
 from simtiles.scenario.schema import (
     MAX_NAME,
     Check,
@@ -25,7 +27,6 @@ from simtiles.scenario.schema import (
     validate,
 )
 
-Offered: TypeAlias = Mapping[str, Plugin]
 ScenarioLike: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Scenario
 
 
@@ -61,7 +62,8 @@ class Source:
     @property
     def journey_checks(self) -> list[tuple[str, Check]]:
         """Each with its place in the file. They are not among `checks`."""
-        return [each for each in _checks(self.top, self.where) if _is_of_a_journey(each[1])]
+        checks = _checks(self.top, self.where, self.levels)
+        return [each for each in checks if _is_of_a_journey(each[1])]
 
     def journey_under(self, variant: Layer) -> Journey:
         own = Layer.of({JOURNEY: self.top.journey or {}}, f"{self.where}: ")
@@ -88,10 +90,51 @@ class Source:
         """A file that the scenario names."""
         return Path(self.file or "").parent / name.strip().replace("\\", "/")
 
+    @property
+    def players_file(self) -> Path | None:
+        return None if self.top.players is None else self.beside(self.top.players)
+
+    @property
+    def weights_files(self) -> set[Path]:
+        levels = (level.layer for level in self.levels.values())
+        tables = [own.rules for own in self.bots.values()]
+        for layer in (self.rules, *levels, *self.variants.values()):
+            tables += layer.bots.values()
+        named = {self.beside(name) for name in _weights_in(tables)}
+        return named | set(map(Path, _weights_in(Layer.of(nest(self.overrides), "").bots.values())))
+
+    @property
+    def files(self) -> set[Path]:
+        """All that it reads, or would read if they were there."""
+        named = [self.file, self.targets, self.players_file, *self.weights_files]
+        for level in self.levels.values():
+            named += [level.file, *level.beside]
+        plugins = [*self.plugins.values(), *(self.own.plugins if self.own else ())]
+        named += [*self.plugin_files, *evidence_of(plugins).paths]
+        named += [path for plugin in plugins for path in plugin.listed]
+        return {Path(name) for name in named if name}
+
+    def takes_for_a_level(self, path: Path) -> bool:
+        """Whether its `levels` would match a file there."""
+        if self.top.levels is None:
+            return False
+        pattern, path = self.beside(self.top.levels).resolve(), path.resolve()
+        if "**" not in pattern.parts:
+            return path.match(str(pattern))
+        return fnmatch(str(path), str(pattern).replace(f"**{os.sep}", "*"))
+
+    def read_again(self) -> "Source":
+        """As its files now stand, with the same plugins."""
+        if self.file is None:
+            return self
+        games = {self.top.game: self.own.plugin} if self.own and self.own.plugin else {}
+        now = _source(self.file, Offered(dict(self.plugins), games))
+        return replace(now, plugins=self.plugins, own=self.own, only=self.only)
+
     def read_players(self) -> PlayersModel | None:
-        if self.players or self.top.players is None:
+        if self.players or self.players_file is None:
             return self.players
-        return read_model(self.beside(self.top.players), f"{self.where}: players")
+        return read_model(self.players_file, f"{self.where}: players")
 
     def layers_of(self, name: str) -> list[Layer]:
         """What makes one level's rules, before any variant."""
@@ -99,17 +142,19 @@ class Source:
         return [*([level.defaults] if level.defaults else []), self.rules, level.layer]
 
 
+def _weights_in(tables: Iterable[Mapping[str, Any]]) -> list[str]:
+    return [table["weights"] for table in tables if isinstance(table.get("weights"), str)]
+
+
 def read_source(
     scenario: ScenarioLike, overrides: Mapping[str, Any] | None, plugins: Plugins
 ) -> Source:
-    is_listed = not (isinstance(plugins, str | os.PathLike | Mapping) or callable(plugins))
-    plugins = list(plugins) if is_listed else plugins  # type: ignore[arg-type]
     offered = gather(plugins)
-    source = _source(scenario, offered, gather_games(plugins))
+    source = _source(scenario, offered)
     if not isinstance(overrides or {}, Mapping):
         raise InputError('overrides: give a dict, like {"colors": 5}')
     overrides = {**source.overrides, **(overrides or {})}
-    source = replace(source, overrides=overrides, plugins={**source.plugins, **offered})
+    source = replace(source, overrides=overrides, plugins={**source.plugins, **offered.functions})
     if not source.own:
         return source
     own = replace(source.own, scenario=source.file, plugin_files=tuple(source.plugin_files))
@@ -122,18 +167,18 @@ def source_of(scenario: Scenario) -> Source:
     return scenario.source
 
 
-def _source(scenario: ScenarioLike, plugins: Offered, games: Offered) -> Source:
+def _source(scenario: ScenarioLike, offered: Offered) -> Source:
     if isinstance(scenario, Scenario):
         return source_of(scenario)
     if isinstance(scenario, Mapping):
-        return _parse(dict(scenario), None, plugins, games)
+        return _parse(dict(scenario), None, offered)
     if not isinstance(scenario, str | os.PathLike):
         raise InputError(f"a scenario is a path or a dict, not {type(scenario).__name__}")
     file = os.fspath(scenario)
-    return _parse(parse_toml(read_text(Path(file)), file), file, plugins, games)
+    return _parse(parse_toml(read_text(Path(file)), file), file, offered)
 
 
-def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Offered) -> Source:
+def _parse(table: dict[str, Any], file: str | None, offered: Offered) -> Source:
     where = file or "scenario"
     table = fold_keys(table, where, deep=False)
     if table and "game" not in table and not table.keys() & ScenarioFile.model_fields.keys():
@@ -146,7 +191,7 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Off
     own = None
     if isinstance(name := table.get("game"), str):
         try:
-            own = find_own_game(name, games)
+            own = find_own_game(name, offered.games)
         except InputError as error:
             raise InputError(f"{where}: game: {error}") from None
         known = declared_game(name, own).rules.model_fields.keys()
@@ -158,7 +203,7 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Off
         raise InputError(f"{where}: title: it holds a control character; remove that")
 
     levels = {MAIN: Level(Layer(""))}
-    named = find_format(top.level_format, game, plugins, where)
+    named = find_format(top.level_format, game, offered.functions, where)
     if named and top.levels is None:
         raise InputError(f'{where}: level_format: there are no levels; add levels = "levels/*"')
     if top.levels is not None:
@@ -176,7 +221,7 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Off
         name.strip(): Layer(f"{where}: bots.{name}.", fold_keys(given, f"{where}: bots.{name}"))
         for name, given in (top.bots or {game.default_bot: {}}).items()
     }
-    checks = tuple(check for _, check in _checks(top, where) if not _is_of_a_journey(check))
+    checks = tuple(check for _, check in _checks(top, where, levels) if not _is_of_a_journey(check))
     rules = Layer.of(top.rules, f"{where}: rules.")
     for layer in (rules, *(level.layer for level in levels.values())):
         if layer.journey:
@@ -186,10 +231,14 @@ def _parse(table: dict[str, Any], file: str | None, plugins: Offered, games: Off
     return Source(file, top, rules, levels, variants, bots, checks, own=own)
 
 
-def _checks(top: ScenarioFile, file: str) -> Iterator[tuple[str, Check]]:
+def _checks(top: ScenarioFile, file: str, levels: Iterable[str]) -> Iterator[tuple[str, Check]]:
+    finder = LevelFinder(levels if top.checks else ())
     for number, table in enumerate(top.checks, 1):
         where = f"{file}: checks[{number}]"
-        yield where, _check(table, where)
+        check = _check(table, where)
+        if len(fitting := finder.fitting(check.level)) == 1 and "*" not in check.level:
+            check = check.model_copy(update={"level": fitting[0]})
+        yield where, check
 
 
 def _check(table: Any, where: str) -> Check:

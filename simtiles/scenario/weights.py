@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError
-from simtiles.scenario.files import read_text
+from simtiles.scenario.files import ask_for, read_text
 
 FORMAT = 1
 _REMEDY = "write one with `simtiles train --save`"
 
 
 def read_weights(path: Path, game: str, where: str) -> Any:
-    if not path.is_file():
+    if not ask_for(path):
         raise InputError(f"{where}: there is no file {path}; {_REMEDY}")
     return _read(path.resolve(), path.stat().st_mtime_ns, game)
 

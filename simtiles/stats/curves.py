@@ -1,12 +1,13 @@
 """A setup's curves: survival, hazard, wins by move limit, score percentiles and the gauge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import inf
 
 import numpy as np
 
 from simtiles.core.batch import CAPPED, WON, Array
 from simtiles.core.bins import bin_middles, bin_starts
+from simtiles.core.diagnosis import saw_limit
 from simtiles.core.measures import Gauge
 from simtiles.scenario.model import Setup
 from simtiles.stats.estimate import Sample, sort
@@ -18,7 +19,9 @@ FAN = (10, 25, 50, 75, 90)
 _EVERY_MOVE = 1000
 
 
-def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> Iterator[Curve]:
+def curves_of(
+    setup: Setup, sample: Sample, histograms: Mapping[str, Array], max_moves: int
+) -> Iterator[Curve]:
     moves, n = sample["moves"], len(sample["moves"])
     survival = Survival.of(moves, sample["end"] == CAPPED)
     x = _moves_up_to(len(survival.ended) - 1)
@@ -26,7 +29,7 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     yield "survival", x, survival.curve[x], low[x], high[x]
     yield "hazard", x, survival.hazard[x], *wilson(survival.hazard[x], survival.at_risk[x])
 
-    if setup.can_win and setup.game.has_moves:
+    if setup.can_win and setup.game.has_moves and not saw_limit(histograms):
         limit = min(setup.game.move_limit(setup.rules), max_moves) or max(int(x[-1]), 1)
         x = _moves_up_to(limit)[1:]
         needed = sample[setup.game.needed_limit(setup.rules)]
@@ -37,7 +40,7 @@ def curves_of(setup: Setup, sample: Sample, gauges: Array, max_moves: int) -> It
     yield "score_percentile", PERCENTS, y, low, high
 
     if gauge := setup.game.gauge(setup.rules):
-        yield from (_levels if gauge.levels else _fan)(gauge, gauges, n)
+        yield from (_levels if gauge.levels else _fan)(gauge, histograms["gauge"], n)
 
 
 def _moves_up_to(last: int) -> Array:

@@ -56,7 +56,7 @@ def estimates(
     """By name. With few games, many at once take little longer than one."""
     if isinstance(sample, PlayersSample):
         rate = predicted(sample, confidence)
-        return {m.name: _inverted(rate) if m.kind == "inverse" else rate for m in metrics}
+        return {m.name: inverted(rate) if m.kind == "inverse" else rate for m in metrics}
     found: dict[str, Estimate] = {}
     # Larger samples go column by column, so that only one need be in memory.
     if metrics[1:] and len(sample["end"]) <= _TOGETHER_GAMES:
@@ -122,10 +122,10 @@ def _of_values(metric: Metric, values: Array, confidence: float) -> Estimate:
     if metric.kind == "mean":
         return of_mean([values], confidence)
     share = of_share(int(np.count_nonzero(values)), len(values), confidence)
-    return share if metric.kind == "share" else _inverted(share)
+    return share if metric.kind == "share" else inverted(share)
 
 
-def _inverted(share: Estimate) -> Estimate:
+def inverted(share: Estimate) -> Estimate:
     mean, low, high = (1 / value if value else inf for value in (share.mean, share.high, share.low))
     return Estimate(mean, low, high, share.sd * mean * mean if share.mean else nan, share.n)
 
@@ -156,7 +156,9 @@ def bound(metric: Metric, game: Game) -> str | None:
     return "upper" if metric.within[0] == -inf else "lower" if metric.within[1] == inf else None
 
 
-def with_capped(metric: Metric, sample: Sample, game: Game, plain: Estimate) -> Estimate:
+def with_capped(
+    metric: Metric, sample: Sample, game: Game, plain: Estimate, confidence: float = CONFIDENCE
+) -> Estimate:
     """The estimate, with its interval widened to wherever the capped games could take it."""
     if isinstance(sample, PlayersSample):  # to the model, a capped game is a loss
         return plain
@@ -168,7 +170,7 @@ def with_capped(metric: Metric, sample: Sample, game: Game, plain: Estimate) -> 
     if metric.kind == "mean":
         least = np.where(capped, floor, values)
         low = _of_values(
-            metric, least if chosen is None else least[chosen | capped], CONFIDENCE
+            metric, least if chosen is None else least[chosen | capped], confidence
         ).low
         return replace(plain, low=min(low, plain.low), high=inf, reach=None)
     extremes: tuple[Array | float, Array | float]
@@ -186,6 +188,6 @@ def with_capped(metric: Metric, sample: Sample, game: Game, plain: Estimate) -> 
     for extreme in extremes:
         leaning = np.where(capped, extreme, values)
         kept = leaning if chosen is None else leaning[chosen | capped]
-        ends.append(_of_values(metric, kept, CONFIDENCE))
+        ends.append(_of_values(metric, kept, confidence))
     low, high = min(end.low for end in ends), max(end.high for end in ends)
     return replace(plain, low=low, high=high, reach=None)

@@ -146,3 +146,8 @@ def of_percentiles(ordered: Array) -> Array:
 @lru_cache(maxsize=64)
 def _all_ranks(n: int) -> Array:
     return np.array([percentile_ranks(n, p / 100, CONFIDENCE) for p in PERCENTS.tolist()]).T
+
+
+def corrected(comparisons: int) -> float:
+    """Bonferroni: the confidence at which all the intervals together hold 95% of the time."""
+    return 1 - (1 - CONFIDENCE) / max(comparisons, 1)

@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import WON, Array
-from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOAL_PARTS, GOALS_LEFT, LATE_WINS
+from simtiles.core.diagnosis import (
+    EXTRA_MOVES,
+    GOAL_MOVES,
+    GOAL_PARTS,
+    GOALS_LEFT,
+    LATE_WINS,
+    saw_limit,
+)
 from simtiles.scenario.model import Setup
 from simtiles.stats.curves import Curve
 from simtiles.stats.estimate import Sample, chosen_games, sort
@@ -38,7 +45,7 @@ def heat_maps(setup: Setup, sample: Sample, histograms: Histograms) -> Iterator[
 
 def _late_wins(setup: Setup, histograms: Histograms) -> Array | None:
     """The wins that 1, 2 and more extra moves add; None if those were not all played."""
-    if LATE_WINS not in histograms or not setup.limit_to_win:
+    if LATE_WINS not in histograms or not setup.limit_to_win or saw_limit(histograms):
         return None
     counts = _dense(histograms[LATE_WINS], EXTRA_MOVES + 1)
     return None if counts[0] else counts[1:].cumsum()

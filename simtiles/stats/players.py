@@ -55,6 +55,15 @@ def predicted(sample: PlayersSample, confidence: float = CONFIDENCE) -> Estimate
     return Estimate(mean, low, high, nan, games)
 
 
+def prediction_alone(sample: PlayersSample, confidence: float) -> Estimate:
+    """With an interval for what the model would predict from endless games, right or wrong."""
+    model, games = sample.model, len(sample.sources[0]["end"])
+    middle = predict(model.fit, features_of(sample.sources)[None])[0][0]
+    half = t_value(games, confidence) * np.sqrt(model.game_variance / games)
+    mean, low, high = to_rates(middle + np.array([0, -half, half]), model.fit.scale).tolist()
+    return Estimate(mean, low, high, nan, games)
+
+
 def mechanics_of(setup: Setup) -> set[str]:
     return set(setup.game.diagnosis.mechanics(setup.rules))
 

@@ -122,7 +122,7 @@ class Summarizer:
         for name in ("max_combo", "moves"):
             counts = np.bincount(sample[name])
             yield "distributions", (name, counts.nonzero()[0], counts[counts > 0])
-        for curve in curves_of(setup, sample, histograms["gauge"], self.max_moves):
+        for curve in curves_of(setup, sample, histograms, self.max_moves):
             yield "curves", curve
         if self.heat:
             yield from (("curves", curve) for curve in level_curves(setup, sample, histograms))

@@ -1,61 +1,150 @@
-"""Refusing a file that cannot or should not be written, before any time is spent on it."""
+"""The one place that decides whether a flag may write a path. Commands ask before they play."""
 
+import json
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario
-from simtiles.store.files import is_held_open, is_read_only
+from simtiles.store.files import is_held_open, is_read_only, write_file
 from simtiles.store.folder import is_ours
 
 PathLike: TypeAlias = str | os.PathLike[str]
+_HEAD_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What a flag writes. It replaces only a file of its own kind, or an empty one."""
+
+    words: str
+    marks: tuple[bytes, ...] = ()  # patterns that all such files hold, even damaged ones
+    of_one_game: bool = False
+
+    def describes(self, head: bytes) -> bool:
+        return bool(self.marks) and all(re.search(mark, head) for mark in self.marks)
+
+
+BASELINE = Kind("a baseline", (rb'"entries"\s*:', rb'"rules_version"\s*:'), True)
+MODEL = Kind("a model of players", (rb'"held_out_error"\s*:', rb'(?s)\A(?!.*"setups"\s*:)'), True)
+WEIGHTS = Kind(
+    "a bot's weights",
+    (rb'"format"\s*:', rb'"weights"\s*:', rb'(?s)\A(?!.*"(rules_version|setups)"\s*:)'),
+    True,
+)
+JUNIT = Kind("a JUnit report of simtiles", (rb'<testsuites tests="\d+" failures="\d+" errors=',))
+SUMMARY = Kind("a summary of checks", (rb"\A## .*\s+Checks: ",))
+DEALS = Kind("an export of deals", (rb'\A\{"level": .*"deal": \d+, "is": ',))
+LOGS = Kind("an export of games", (rb'\A\{"game":\d+,.*"free_of_chance":',))
+PNG = Kind("a PNG picture", (rb"\A\x89PNG",))
+GIF = Kind("a GIF animation", (rb"\AGIF8",))
+NEW = Kind("a new file")
+LEVEL = Kind("a level")  # edited in place: the one kind that may be an input
+
+
+@dataclass(frozen=True)
+class Destination:
+    flag: str
+    path: Path
+    kind: Kind
+
+    def __str__(self) -> str:
+        return f"{self.flag} {self.path}"
+
+    def write(self, content: str | bytes | Iterable[bytes]) -> None:
+        """It looks again, since a file may have appeared while games were played."""
+        _refuse_other_kind(self, None)
+        write_file(self.path, content)
+
+
+def destination(flag: str, path: PathLike | None, kind: Kind) -> Destination | None:
+    return None if path is None else Destination(flag, Path(path), kind)
 
 
 def check_destinations(
-    wanted: Mapping[str, PathLike | None],
-    scenario: Scenario | None,
+    wanted: Iterable[Destination | None],
+    scenario: Scenario | None = None,
     run_folder: Path | None = None,
-    *inputs: PathLike | None,
+    inputs: Mapping[PathLike, Kind | None] | None = None,
 ) -> None:
-    """`wanted` gives each flag's file. None may be an input, a run's own file, or another's."""
-    read = [*inputs]
-    if scenario:
-        levels = scenario.source.levels.values() if scenario.source else ()
-        read += [scenario.file, *(level.file for level in levels)]
+    """`inputs` are what the command reads beyond its scenario, each with any kind that it has."""
+    read = {_identity(path): kind for path, kind in _inputs(scenario, inputs or {})}
     taken: dict[str, str] = {}
-    for flag, name in wanted.items():
-        if name is None:
+    for each in filter(None, wanted):
+        _refuse_unwritable(each)
+        if each.kind == LEVEL:
             continue
-        path, where = Path(name), f"{flag} {name}"
-        _check_writable(path, where)
-        if os.path.isfile(path) and _is_input(path, read):
-            raise InputError(f"{where}: that would overwrite an input file; choose another name")
-        if is_ours(path, run_folder):
-            raise InputError(f"{where}: a run keeps its own results there; choose another name")
-        # Letter case may not tell two files apart. /dev/stdout can take both.
-        other = taken.setdefault(os.path.realpath(path).lower(), flag)
-        if other != flag and (os.path.isfile(path) or not os.path.exists(path)):
-            raise InputError(f"{where}: {other} writes this file too; choose another name")
+        if is_ours(each.path, run_folder):
+            raise InputError(f"{each}: a run keeps its own results there; choose another name")
+        if read.get(_identity(each.path), each.kind) != each.kind:
+            raise InputError(f"{each}: that would overwrite an input file; choose another name")
+        _refuse_other_kind(each, scenario)
+        source = scenario and scenario.source
+        if each.kind != NEW and source and source.takes_for_a_level(each.path):
+            raise InputError(f"{each}: the scenario would read it as a level; choose another name")
+        other = taken.setdefault(_identity(each.path), each.flag)
+        if other != each.flag and not _is_a_stream(each.path):
+            raise InputError(f"{each}: {other} writes this file too; choose another name")
 
 
-def _check_writable(path: Path, where: str) -> None:
+def _inputs(
+    scenario: Scenario | None, more: Mapping[PathLike, Kind | None]
+) -> Iterable[tuple[PathLike, Kind | None]]:
+    if scenario and (source := scenario.source):
+        yield from ((path, None) for path in source.files)
+        yield from ((path, WEIGHTS) for path in source.weights_files)
+        yield from [(source.players_file, MODEL)] if source.players_file else ()
+    yield from more.items()
+
+
+def _identity(path: PathLike) -> str:
+    """Letter case may not tell two files apart."""
+    return os.path.realpath(path).lower()
+
+
+def _is_a_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which loses nothing, even where it leads to a file."""
+    is_device = re.match(r"/dev/(std|fd/)", path.as_posix())
+    return bool(is_device) or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _refuse_unwritable(each: Destination) -> None:
+    path = each.path
+    remedy = "" if each.kind == LEVEL else ", or choose another name"
     if os.path.isdir(path):
-        raise InputError(f"{where}: this is a folder; give a file's name")
+        raise InputError(f"{each}: this is a folder; give a file's name")
+    if _is_a_stream(path):
+        return
     if os.path.isfile(path) and is_held_open(path):
-        raise InputError(
-            f"{where}: it is open in another program; close it, or choose another name"
-        )
+        raise InputError(f"{each}: it is open in another program; close it{remedy}")
     if os.path.isfile(path) and is_read_only(path):
-        raise InputError(f"{where}: it is read-only; make it writable, or choose another name")
-    if not os.path.exists(path):
-        folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-        if not (folder.is_dir() and os.access(folder, os.W_OK)):
-            raise InputError(f"{where}: cannot write in {folder}; choose another path")
+        raise InputError(f"{each}: it is read-only; make it writable{remedy}")
+    # A file is replaced by renaming another, so its folder must take one too.
+    parents = Path(os.path.realpath(path)).parents
+    folder = next(parent for parent in parents if os.path.exists(parent))
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise InputError(f"{each}: cannot write in {folder}; make it writable{remedy}")
 
 
-def _is_input(path: Path, read: list[PathLike | None]) -> bool:
-    if path.suffix.lower() in (".toml", ".py", ".csv"):
-        return True
-    return any(name and os.path.exists(name) and path.samefile(name) for name in read)
+def _refuse_other_kind(each: Destination, scenario: Scenario | None) -> None:
+    if _is_a_stream(each.path) or not os.path.lexists(each.path):
+        return
+    if each.kind == NEW:
+        raise InputError(f"{each}: it is there already; choose another name, or remove it")
+    head = b"?"
+    with suppress(OSError), each.path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).replace(b"\0", b"")  # an editor may have saved it as UTF-16
+    if os.path.exists(each.path) and head.strip() and not each.kind.describes(head):
+        raise InputError(
+            f"{each}: it would overwrite a file that is not {each.kind.words}; "
+            "choose another name, or remove it"
+        )
+    named = re.search(rb'"game"\s*:\s*"([^"]*)"', head)
+    game = named[1].decode(errors="replace") if named and each.kind.of_one_game else None
+    if scenario and game not in (None, json.dumps(scenario.game_name)[1:-1]):
+        raise InputError(f"{each}: it is {each.kind.words} of {game!s:.40}; choose another name")

@@ -17,7 +17,8 @@ from typing import Any
 
 import polars as pl
 
-from simtiles.core.errors import RunError
+from simtiles.core.closing import uninterrupted
+from simtiles.core.errors import InputError, RunError
 
 _UNSAFE = re.compile(
     r"""(?i)[\x00-\x1f<>:"/\\|?*]|^[.-]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)"""
@@ -62,18 +63,28 @@ def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
 
 
 def create_files(texts: Mapping[Path, str]) -> None:
-    """Never over a file, even one that has appeared since the command began."""
-    for path, text in texts.items():
-        with writing(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
-                file.write(text)
+    """All of these files or none, and never over one that has appeared since the command began."""
+    with uninterrupted(), ExitStack() as undo:
+        for path, text in texts.items():
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    file = path.open("xb")
+                except FileExistsError:
+                    raise InputError(
+                        f"{path} has appeared meanwhile; move it, and run the command again. "
+                        "Nothing was written"
+                    ) from None
+                undo.callback(path.unlink)
+                with file:
+                    file.write(text.encode())
+        undo.pop_all()
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Replace all of these files, or none."""
     before, replaced = {path: path.read_bytes() for path in contents}, []
-    with ExitStack() as drafts:
+    with uninterrupted(), ExitStack() as drafts:
         moves = {}
         for path, content in contents.items():
             with writing(path):
@@ -155,25 +166,31 @@ def checksum(content: str | bytes) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
-def write_table(
-    path: Path, table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
-) -> str:
-    """Gives the file's checksum. A large table may come in pieces, of which `accents` then tells.
+def table_text(
+    table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
+) -> Iterator[bytes]:
+    """A large table may come in pieces, of which `accents` then tells.
 
     Excel takes a file for UTF-8 only if it starts with a BOM. Some other readers trip on one, so
     plain ASCII goes without.
     """
+    for number, piece in enumerate([table] if isinstance(table, pl.DataFrame) else table):
+        buffer = io.BytesIO()
+        safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
+        safe.write_csv(buffer, include_header=number == 0)
+        content = buffer.getvalue()
+        yield codecs.BOM_UTF8 * (number == 0 and (accents or not content.isascii())) + content
+
+
+def write_table(
+    path: Path, table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
+) -> str:
+    """Gives the file's checksum."""
     crc = 0
 
     def lines() -> Iterator[bytes]:
         nonlocal crc
-        for number, piece in enumerate([table] if isinstance(table, pl.DataFrame) else table):
-            buffer = io.BytesIO()
-            safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
-            safe.write_csv(buffer, include_header=number == 0)
-            content = buffer.getvalue()
-            if number == 0 and (accents or not content.isascii()):
-                content = codecs.BOM_UTF8 + content
+        for content in table_text(table, accents):
             crc = zlib.crc32(content, crc)
             yield content
 

@@ -6,8 +6,9 @@ up once complete. Each step of the move can be done again, so a crash during it 
 
 import os
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from base64 import b64encode
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,8 +18,9 @@ from simtiles.core.version import build_name
 from simtiles.scenario.files import is_litter
 from simtiles.store import manifest as manifests
 from simtiles.store.files import TEMPORARY, is_held_open, writing
+from simtiles.store.keepsakes import LIST
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts
-from simtiles.store.shelf import SHELF, shelve, shelved_parts, tidy_shelf
+from simtiles.store.shelf import SHELF, Keeping, shelve, shelved_parts, tidy_shelf
 
 _NEXT, _LOCK = ".next", ".lock"
 _HELD = "is open in another program, such as Excel"
@@ -27,14 +29,13 @@ _TABLES = (
     *("compare", "difficulty", "skill", "sweep", "tune", "episode"),
     *("suggestions", "generated", "journey", "journey_days", "deals", "luck"),
 )
-CHANGES = "changes.csv"
-# All that a run may write. Anything else in its folder is the user's, and stays.
+CHARTS = "charts"
+CHANGES, SUGGESTIONS, DRAFTS = "changes.csv", "suggestions", "drafts"  # these outlive their run
+# All that a run writes, and the next one replaces. Anything else in its folder stays.
 _OURS = (
     FOLDER,
-    "charts",
-    "suggestions",
+    CHARTS,
     *(f"{table}.csv" for table in _TABLES),
-    CHANGES,
     "report.html",
     "report.md",
     manifests.NAME,  # last, so that it never vouches for files that are not there yet
@@ -49,7 +50,16 @@ def is_ours(path: Path, coming: Path | None) -> bool:
         return True
     for inner in (path, *path.parents):
         is_run = inner.parent == coming or os.path.isfile(inner.parent / manifests.NAME)
-        if is_run and inner.name.lower() in (*_OURS, _NEXT, _LOCK, SHELF):
+        if is_run and inner.name.lower() in (
+            *_OURS,
+            CHANGES,
+            SUGGESTIONS,
+            DRAFTS,
+            LIST,
+            _NEXT,
+            _LOCK,
+            SHELF,
+        ):
             return True
     return False
 
@@ -74,7 +84,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def _held_open(folder: Path) -> Path | None:
-    paths = [*(folder / name for name in _OURS), *(folder / "charts").glob("*")]
+    paths = [*(folder / name for name in _OURS), *charts_in(folder)]
     return next(filter(is_held_open, paths), None)
 
 
@@ -99,6 +109,24 @@ def check_claimable(folder: Path) -> None:
         raise InputError(
             f"{folder}: this folder is not empty and is not a simtiles run; choose another --out"
         )
+    manifest = manifests.read_manifest(folder)
+    if manifest and manifest.get("complete") and not _is_finished(folder / _NEXT):
+        listed = {"summary", *manifest.get("tables", _TABLES)}
+        for name in sorted(used & {f"{table}.csv" for table in _TABLES if table not in listed}):
+            raise InputError(
+                f"{folder / name}: no run wrote this file, and one may need its name; "
+                "rename or move it"
+            )
+
+
+def charts_in(folder: Path) -> list[Path]:
+    """Those that the report in a folder drew, which it holds too."""
+    try:
+        page = (folder / "report.html").read_bytes()
+        pictures = {path: path.read_bytes() for path in (folder / CHARTS).glob("*.png")}
+    except OSError:
+        return []
+    return [path for path, picture in pictures.items() if b64encode(picture) in page]
 
 
 def earlier_parts(folder: Path) -> list[Part]:
@@ -141,13 +169,10 @@ def other_scenario_in(folder: Path, file: str | None) -> str | None:
 
 
 @contextmanager
-def claim(
-    folder: Path, manifest: manifests.Manifest, own: Mapping[str, str], is_whole: bool
-) -> Iterator[Path]:
+def claim(folder: Path, manifest: manifests.Manifest, keeping: Keeping) -> Iterator[Path]:
     """Gives where to write. On a clean exit, `manifest` is published.
 
     Any parts already there are those of an interrupted run, and say themselves whose they are.
-    The last two arguments are those of `tidy_shelf`.
     """
     check_claimable(folder)
     with locked(folder):
@@ -169,7 +194,7 @@ def claim(
         manifests.write_manifest(place, manifest)
         with writing(folder):
             _move_up(folder)
-            tidy_shelf(folder, parts, own, is_whole)
+            tidy_shelf(folder, parts, keeping)
 
 
 def _is_finished(folder: Path) -> bool:
@@ -193,14 +218,19 @@ def _move_up(folder: Path) -> None:
     if (folder / manifests.NAME).exists():
         _remove(folder, _OURS)
     for name in _OURS:
-        if (draft / name).exists():
+        if (draft / name).is_dir() and (folder / name).is_dir():  # which holds a user's files
+            for path in (draft / name).iterdir():
+                path.replace(folder / name / path.name)
+        elif (draft / name).exists():
             (draft / name).rename(folder / name)
     shutil.rmtree(draft)
 
 
 def _remove(folder: Path, names: tuple[str, ...]) -> None:
-    for path in (folder / name for name in names):
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
-        else:
+    inside = {CHARTS: charts_in(folder), FOLDER: [part.path for part in find_parts(folder)]}
+    for name in names:
+        for path in inside.get(name, [folder / name]):
             path.unlink(missing_ok=True)
+        if name in inside:
+            with suppress(OSError):
+                (folder / name).rmdir()

@@ -13,7 +13,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ from simtiles.core.batch import WON, Array
 from simtiles.core.errors import RunError
 from simtiles.core.game import Game
 from simtiles.play.chunk import Played
+from simtiles.play.repeats import marks_of
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup
 from simtiles.store.files import checksum, write_file
 
@@ -157,12 +159,16 @@ def _name_columns(setup: Setup, rows: int) -> list[pl.Series]:
 
 def encode_part(setup: Setup, played: Played, columns: Columns) -> bytes:
     counts = {name: _encode(histogram) for name, histogram in played.histograms.items()}
-    footer = json.dumps({"hashes": played.hashes, "counts": counts})
+    about: dict[str, Any] = {"hashes": played.hashes, "counts": counts}
+    if setup.plugins:
+        is_first = played.columns["game"][0] == 0
+        about |= {"evidence": asdict(played.evidence)}
+        about |= {"first_games": marks_of(played.columns) if is_first else ""}
     shared = {name: played.columns[name] for name in _SHARED}
     zeros = np.zeros(len(played), np.int64)
     own = numbers_of(setup, played.columns)
     counters = {name: own[name] if name in own else zeros + columns[name] for name in columns}
-    return _parquet(_frame(setup, numbers_of(setup, shared) | counters), footer)
+    return _parquet(_frame(setup, numbers_of(setup, shared) | counters), json.dumps(about))
 
 
 def renamed(content: bytes, setup: Setup, columns: Columns) -> bytes:
@@ -178,6 +184,12 @@ def read_footer(content: bytes) -> tuple[list[int], dict[str, Array]]:
     """The hashes and the histograms."""
     stored = json.loads(_footer(content))
     return stored["hashes"], {name: _decode(text) for name, text in stored["counts"].items()}
+
+
+def read_evidence(content: bytes) -> tuple[Evidence, str]:
+    """Of a plugin's games: what it had read, and the marks of any first games among them."""
+    stored = json.loads(_footer(content))
+    return Evidence(**stored["evidence"]), stored["first_games"]
 
 
 def _footer(content: bytes) -> str:

@@ -3,13 +3,15 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from simtiles.play.chunk import Chunk, Played
 from simtiles.play.pool import Pool
-from simtiles.scenario.fingerprint import fingerprint, is_self_contained
+from simtiles.scenario.evidence import Evidence
+from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.store.files import TEMPORARY, write_file, writing
 from simtiles.store.parts import (
@@ -24,15 +26,23 @@ from simtiles.store.parts import (
     names_checksum,
     renamed,
 )
+from simtiles.store.plugin_parts import current_parts
 from simtiles.store.shelf import shelve
 
 Summarizer = Callable[[Setup, Played], Any]
 
 
 def _finish(
-    summarize: Summarizer | None, games: int, columns: Columns, chunk: Chunk, played: Played
+    summarize: Summarizer | None,
+    games: int,
+    columns: Columns,
+    first: Evidence,
+    chunk: Chunk,
+    played: Played,
 ) -> tuple[bytes, Any]:
     """On the worker. Games that are all of their setup's need never be read back."""
+    if chunk.setup.plugins:  # only a fresh process shows what it imports
+        played = replace(played, evidence=first | played.evidence)
     summary = summarize(chunk.setup, played) if summarize and len(chunk) == games else None
     return encode_part(chunk.setup, played, columns), summary
 
@@ -57,7 +67,13 @@ class Recorder:
         self._offered: dict[str, list[Part]] = defaultdict(list)
         for part in self._interrupted + earlier:
             self._offered[part.fingerprint].append(part)
-        self._distrusted: set[str] = set()
+        self._evidence = current_parts(self._offered, scenario, self._fingerprints, pool)
+        # A plugin's other games must go, or they could later be joined to these.
+        self.outdated: set[str] = set()
+        for key, setup in zip(self._fingerprints, scenario.setups, strict=True):
+            if setup.plugins:
+                self._offered[key] = [p for p in self._offered[key] if p in self._evidence]
+                self.outdated |= set() if self._offered[key] else {key}
         with writing(folder):
             (folder / FOLDER).mkdir(exist_ok=True)
             for leftover in (folder / FOLDER).glob(f"*{TEMPORARY}"):
@@ -82,7 +98,7 @@ class Recorder:
             for start, stop in gaps(self.parts[number], games)
         ]
         done = games * len(numbers) - sum(map(len, chunks))
-        finish = partial(_finish, summarize, games, self._columns)
+        finish = partial(_finish, summarize, games, self._columns, self._pool.first_evidence)
         for chunk, (content, summary) in self._pool.play(chunks, "Playing", done, finish):
             self._write(numbers[chunk.setup], chunk.start, chunk.stop, content)
             if summary is not None:
@@ -107,8 +123,10 @@ class Recorder:
     def _keep_up_to(self, games: int) -> None:
         resumed, kept, say = self.resumed, self.kept, self._pool.watcher.say
         for number, setup in enumerate(self._scenario.setups):
-            for part in self._sound_cover(number, setup, games):
+            for part in self._sound_cover(number, games):
                 self._adopt(part, number, setup)
+                if setup.plugins:
+                    self._pool.evidence |= self._evidence[part]
                 if self._is_interrupted(part):
                     self.resumed += len(part)
                 else:
@@ -122,12 +140,12 @@ class Recorder:
                 "decides them has changed; --fresh plays them again."
             )
 
-    def _sound_cover(self, number: int, setup: Setup, games: int) -> list[Part]:
+    def _sound_cover(self, number: int, games: int) -> list[Part]:
         missing = gaps(self.parts[number], games)
         while True:
             cover = best_cover(
                 part
-                for part in self._candidates(number, setup)
+                for part in self._candidates(number)
                 if any(start <= part.start and part.stop <= stop for start, stop in missing)
             )
             if not (damaged := [part for part in cover if not part.is_sound()]):
@@ -136,18 +154,9 @@ class Recorder:
                 self._pool.watcher.say(f"{part.path} is damaged; playing its games again.")
                 self._offered[part.fingerprint].remove(part)
 
-    def _candidates(self, number: int, setup: Setup) -> list[Part]:
+    def _candidates(self, number: int) -> list[Part]:
         """The parts that hold this setup's games. Those that already have its names come first."""
         offered, names = self._offered.get(self._fingerprints[number], []), self._names[number]
-        if not is_self_contained(setup):
-            trusted = [part for part in offered if self._is_interrupted(part)]
-            if trusted != offered and setup.kind not in self._distrusted:
-                self._distrusted.add(setup.kind)
-                self._pool.watcher.say(
-                    f"The plugin {next(p.name for p in setup.plugins if not p.is_self_contained)} "
-                    "does not list its `files`, so its games are played again."
-                )
-            offered = trusted
         return sorted(offered, key=lambda part: part.names != names)
 
     def _is_interrupted(self, part: Part) -> bool:

@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from simtiles.core.errors import RunError
@@ -33,18 +34,26 @@ def shelve(folder: Path, parts: Iterable[Part]) -> None:
             os.utime(path)
 
 
-def tidy_shelf(folder: Path, used: Iterable[Part], own: Mapping[str, str], is_whole: bool) -> None:
-    """`own` has the fingerprints of setups as written, by name; if `is_whole`, of all of them."""
+@dataclass(frozen=True)
+class Keeping:
+    """What a run tells the shelf, by fingerprints."""
+
+    own: Mapping[str, str] = field(default_factory=dict)  # setups as they are written, by name
+    is_whole: bool = False  # those are all of the scenario's
+    outdated: set[str] = field(default_factory=set)  # whose earlier games may be wrong by now
+
+
+def tidy_shelf(folder: Path, used: Iterable[Part], keeping: Keeping) -> None:
     listing, before = folder / SHELF / _OWN, {}
     with suppress(OSError, ValueError, TypeError):
         before = dict(json.loads(listing.read_bytes()))
-    if (own := dict(own) if is_whole else {**before, **own}) != before:
+    if (own := dict(keeping.own) if keeping.is_whole else {**before, **keeping.own}) != before:
         write_file(listing, json.dumps(own))
     held, staying = {part.stretch for part in used}, set(own.values())
     statuses = {part: part.path.stat() for part in shelved_parts(folder)}
     size, count, oldest = 0, 0, time.time() - MOST_DAYS * 86_400
     for part in sorted(statuses, key=lambda part: -statuses[part].st_mtime):
-        is_wanted = part.stretch not in held
+        is_wanted = part.stretch not in held and part.fingerprint not in keeping.outdated
         held.add(part.stretch)
         if is_wanted and part.fingerprint not in staying:
             size, count = size + statuses[part].st_size, count + 1

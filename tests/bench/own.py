@@ -10,7 +10,7 @@ import time
 import numpy as np
 
 import simtiles
-from simtiles.scenario.plugins import gather_games
+from simtiles.scenario.plugins import gather
 from tests.bench import peers
 from tests.bench.release import ROOT, report
 
@@ -18,7 +18,7 @@ BLOCKS, GAMES = ROOT / "scenarios/blocks/blocks.py", 6000
 
 
 def bare_loop():
-    blocks, chooser, moves = gather_games(BLOCKS)["blocks"].load(), random.Random(1), 0
+    blocks, chooser, moves = gather(BLOCKS).games["blocks"].load(), random.Random(1), 0
     rules, began = blocks.Rules(), time.process_time()
     for seed in range(GAMES):
         game = blocks(rules, np.random.default_rng(seed))

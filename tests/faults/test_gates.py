@@ -3,13 +3,14 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.support import cli, command, write
+from tests.support import ROOT, cli, command, write
 
 
 def entries(path="b.json"):
@@ -151,8 +152,8 @@ def test_a_variant_that_loses_a_checked_metric_fails():
 def test_a_level_that_is_renamed_and_broken_fails(glob):
     guarded(f'{AGAINST}level = "{glob}"')
     Path("g/b.toml").unlink()
-    assert command("check g.toml --baseline g.json").code == 0
     write("g/c.toml", GOAL.replace("17", "1"))
+    assert "the baseline lacks it" in command("check g.toml --baseline g.json").out
     assert_reproduced("check g.toml --baseline g.json", 1)
 
 
@@ -173,3 +174,47 @@ def test_every_printed_command_does_what_it_says(flags):
     checks = '[[checks]]\nmetric = "win_rate"\nmin = 0.999\n' + AGAINST * ("save" in flags)
     write("g.toml", Path("g.toml").read_text() + checks)
     assert_reproduced(f"check g.toml {flags}", 1)
+
+
+def tutorial_with(checks):
+    shutil.rmtree("levels")
+    shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
+    text = Path("pack.toml").read_text().replace("games = 2000", "games = 400")
+    write("pack.toml", f"{text}\n[[checks]]\n{checks}")
+
+
+@pytest.mark.parametrize(("text", "code"), [("", 2), ("# move_limit = 9", 2), ("colors = 5", 1)])
+def test_a_level_that_was_emptied_never_passes(text, code):
+    tutorial_with("metric = 'win_rate'\nmin = 0.01")
+    assert command("check pack.toml").code == 0
+    write("levels/2-pond.toml", text)
+    assert command("check pack.toml").code == code
+
+
+def test_a_level_that_was_deleted_fails_until_the_baseline_is_saved():
+    tutorial_with("metric = 'win_rate'\nagainst = 'baseline'\nmax_drop = 0.05")
+    first = command("check pack.toml --save-baseline b.json --json")
+    assert (first.code, json.loads(first.out)["status"]) == (0, "saved")
+    Path("levels/2-pond.toml").unlink()
+    code, out, _ = command("check pack.toml --baseline b.json")
+    assert code == 1 and "no longer in the scenario" in out
+    assert command(out.split("Reproduce: simtiles ")[1].split("\n")[0]).code == 1
+    assert command("check pack.toml --baseline b.json --level 1").code == 0
+    assert command("check pack.toml --baseline b.json --missing warn").code == 0
+    assert "saved" in command("check pack.toml --save-baseline b.json").out
+    assert command("check pack.toml --baseline b.json").code == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--bot casual", "journey:finished"),
+        ("--variant base", "journey:finished"),
+        ("--level 1 --undecided pass --missing warn", "no check could be judged"),
+    ],
+)
+def test_a_journey_is_judged_where_it_can_be_and_nothing_judged_is_no_pass(flags, words):
+    tutorial_with("metric = 'journey:finished'\nmax = 0.01\n[journey]\nplayers = 1000")
+    code, out, _ = command(f"check pack.toml {flags}")
+    assert code == 1 and words in out

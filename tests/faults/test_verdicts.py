@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import simtiles
-from tests.support import Games, command, play_moves, quick_run, write
+from tests.support import ROOT, Games, command, play_moves, quick_run, write
 
 LEVEL = Path("levels/a.toml")
 
@@ -152,3 +152,39 @@ def test_few_games_claim_no_spike_and_no_want_of_skill():
     pack = {"game": "match3", "levels": "three/*"}
     assert "spike" not in quick_run(pack, games=300).table("difficulty")["flag"]
     assert "spike" in quick_run(pack, games=20_000).table("difficulty")["flag"]
+
+
+@pytest.mark.parametrize(("games", "code"), [(1, 3), (100, 1), (2000, 1)])
+def test_fewer_games_never_turn_a_miss_into_a_success(games, code):
+    write("s.toml", "game = 'tapmerge'")
+    assert command("tune s.toml --vary energy=3..5 --target score=470 --games", games).code == code
+
+
+def test_a_confirmation_plays_on_until_its_whole_interval_is_near_enough():
+    line = "tune one.toml --vary goals.score=2000..4000:20 --target win_rate=0.5 --games 500 --json"
+    (outcome,) = json.loads(command(line).out)["targets"]
+    assert outcome["reached"] and 500 < outcome["games"] <= 10_000
+    assert outcome["low"] >= 0.475 and outcome["high"] <= 0.525
+
+
+def test_a_small_win_rate_is_met_within_a_point():
+    truth = Games("match3", 100_000, move_limit=5, goals={"score": 1500})["won"].mean()
+    assert 0.02 < truth < 0.07  # of which 5% is under half a point
+    write("s.toml", "game = 'match3'\ngames = 3000\n[rules]\nmove_limit = 5\ngoals.score = 1")
+    line = "tune s.toml --vary goals.score=1500 --target"
+    assert command(line, f"win_rate={truth + 0.005:.4f}").code == 0
+    assert command(line, f"win_rate={truth + 0.015:.4f}").code == 1
+
+
+def test_one_game_is_no_reason_to_write():
+    before = LEVEL.read_text()
+    code = command("suggest pack.toml --target win_rate=0.5 --games 1 --write").code
+    assert code in (1, 3) and LEVEL.read_text() == before
+
+
+@pytest.mark.slow
+def test_a_draft_that_is_not_shown_to_meet_its_target_stays_out_of_the_pack():
+    options = {"into": "new", "games": 20, "bots": "casual", "workers": 1, "report": False}
+    found = simtiles.generate(ROOT / "scenarios/tutorial/pack.toml", "win_rate=0.5", **options)
+    assert found.status in ("undecided", "missed") and not Path("new").exists()
+    assert "board" in (found.run.path / found.table["file"].item()).read_text()

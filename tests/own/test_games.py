@@ -246,9 +246,9 @@ def test_check_game_names_each_fault(old, new, words):
 
 
 def test_the_block_puzzle_by_hand():
-    from simtiles.scenario.plugins import gather_games
+    from simtiles.scenario.plugins import gather
 
-    blocks = gather_games(ROOT / "scenarios/blocks/blocks.py")["blocks"].load()
+    blocks = gather(ROOT / "scenarios/blocks/blocks.py").games["blocks"].load()
     game = blocks(blocks.Rules(size=3), None)
     game.filled, game.pieces, game.cleared, game.streak, game.idle = (
         0b001_001_110,

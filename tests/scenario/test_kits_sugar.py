@@ -172,6 +172,7 @@ def test_a_repainted_target_is_known_by_its_other_pictures():
         ({"boards": 2}, "line 4: fields: it has 2 boards"),
         ({"targets": [target("Stars", NotFinishUntilMoveOut=1)]}, "NotFinishUntilMoveOut: we do"),
         ({"wind": 1}, "wind: we do not play"),
+        ({"wind": 1, "fog": 2, "board": {"tide": 1}}, r"wind; line \d+: fog; line \d+: tide: we"),
         ({"board": {"scrollLevel": 1}}, "scrollLevel: we do not play"),
         ({"squares": plain({(1, 1): {"belt": {"x": 0, "y": -1}}})}, "belt: we do not play"),
         ({"squares": plain({(1, 1): {"obstacle": 11}})}, "obstacle: '11' is unknown"),

@@ -43,7 +43,7 @@ def _heat(given: rules.MinesweeperRules) -> list[Heat]:
 GAME = Game(
     name="minesweeper",
     summary="Open every clear cell, guided by the counts of neighboring mines.",
-    rules_version=2,
+    rules_version=3,
     rules=rules.MinesweeperRules,
     bots={
         "random": rules.Random,

@@ -9,7 +9,7 @@ from simtiles.builtin.minesweeper.workspace import MAX_ENDGAME_CELLS, chance_at
 from simtiles.core.batch import Record
 from simtiles.core.jit import inline, routine
 
-_TIE = 1e-9
+_TIE = 1e-9  # exp and log differ in their last bit from one C library to the next
 # Tuned on expert boards with seed 777. The win rate is flat around these values.
 _NEAR_SAFEST = 0.8  # of the best safety
 _CERTAIN_MOVE = 1.05  # worth more than a safe guess, since it tends to lead to more
@@ -108,7 +108,7 @@ def _shortlist(workspace: Record, rules: Record, least: float) -> int:
         if workspace.known[place] != UNKNOWN:
             continue
         workspace.chances[place] = chance = chance_at(workspace, place)
-        if 1 - chance < (1 - least) * _NEAR_SAFEST:
+        if 1 - chance < (1 - least) * _NEAR_SAFEST - _TIE:
             continue
         inside = beside = 0
         for step in rules.around:
@@ -123,9 +123,9 @@ def _shortlist(workspace: Record, rules: Record, least: float) -> int:
             chance + 0.01 * inside + 1.0 * (inside + beside == 0),
             min(count, workspace.candidates - 1),
         )
-        if count == workspace.candidates and merit >= workspace.merits[slot]:
+        if count == workspace.candidates and merit >= workspace.merits[slot] - _TIE:
             continue
-        while slot and workspace.merits[slot - 1] > merit:
+        while slot and workspace.merits[slot - 1] > merit + _TIE:
             workspace.merits[slot], workspace.shortlist[slot] = (
                 workspace.merits[slot - 1],
                 workspace.shortlist[slot - 1],

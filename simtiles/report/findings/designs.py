@@ -97,7 +97,7 @@ def _tally(firsts: list[Json]) -> str:
     def standing(first: Json) -> str:
         if first["status"] in MET:
             if first["status"] == "nearest":
-                return "within about 5% of target"
+                return "close to target"
             return "on target already" if first.get("values") == {} else "on target"
         return "undecided" if first["status"] == "undecided" else "out of reach"
 

@@ -191,5 +191,5 @@ def training(view: View) -> Iterator[Finding]:
     else:
         yield Finding(
             "trained",
-            f"{found}. That is no sure gain, so the weights saved are those that it started with.",
+            f"{found}. That is no sure gain, so they are not saved.",
         )

@@ -11,6 +11,7 @@ from simtiles.builtin.match3.formats.unity import (
     grid_rules,
     in_rows,
     inside,
+    naming_unknown_fields,
     read_json,
 )
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
@@ -63,6 +64,7 @@ _SCORED = {
 }
 
 
+@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_json(file.text)
     columns, rows = board_side(level["width"]), board_side(level["height"])
@@ -194,6 +196,7 @@ def _scores(file: LevelFile) -> dict[str, int]:
     return scores
 
 
+@naming_unknown_fields()
 def _score_rules(file: LevelFile) -> dict[str, Any]:
     scores = _scores(file)
     types = {"ice": "Ice", "honey": "Honey", "syrup": "Syrup1", "thick_syrup": "Syrup2"}

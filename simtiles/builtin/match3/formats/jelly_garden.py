@@ -12,6 +12,7 @@ from simtiles.builtin.match3.formats.unity import (
     clock_rule,
     grid_rules,
     inside,
+    naming_unknown_fields,
     read_asset,
 )
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
@@ -40,6 +41,7 @@ Goal = tuple[int, Any, int]  # a mode; a color or an ingredient; a count
 Lines = list[tuple[int, list[str]]]
 
 
+@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     headers, lines = _split(file.text)
     board, cover, floor = _grids(lines, *headers["SIZE"])

@@ -15,6 +15,7 @@ from simtiles.builtin.match3.formats.unity import (
     board_side,
     grid_rules,
     in_rows,
+    naming_unknown_fields,
     read_asset,
 )
 from simtiles.builtin.match3.level.vocabulary import HOLE, LETTERS
@@ -66,6 +67,7 @@ class _Square:
         return name + (str(layers) if layers > 1 else "")
 
 
+@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_asset(file.text, "levelData", 'name only levels, as in "Level_*.asset"')
     level.allow(*_LEVEL_FIELDS)

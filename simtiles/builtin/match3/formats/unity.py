@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -26,6 +27,11 @@ _UNITY_FIELDS = (
 )
 _UNSET = re.compile(r"-?[0.]*|false|null")
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*"?)|,(?=\s*[]}])')
+
+
+# While a level is read: each field that we do not play, with its first place; and any file beside.
+_unknown = ContextVar[dict[str, str]]("unknown")
+_file = ContextVar("file", default="")
 
 
 @dataclass(frozen=True)
@@ -84,15 +90,13 @@ class Field:
         return any(part.is_set() for part in parts)
 
     def allow(self, read: str, idle: str = "") -> None:
-        """Refuse any field that is set, but for those that we read or that do not affect play."""
+        """Note each field that is set, but for those that we read or that do not affect play."""
         if not isinstance(self.value, dict):
             raise self.error(f"it should hold fields, such as {read.split()[0]}")
         for key, field in self.value.items():
             if key not in _names(read, idle) and field.is_set():
-                raise field.error(
-                    "we do not play this field, and it may change play; if it does not, "
-                    "take it out of a copy of the file"
-                )
+                place = f"{_file.get()}line {field.line}: {field.name}"
+                _unknown.get().setdefault(field.name, place)
 
     def choice(self, meanings: Mapping[str, T]) -> T:
         for word, meaning in meanings.items():
@@ -167,10 +171,30 @@ def _read_fields(text: str) -> Field:
 @contextmanager
 def inside(file: str) -> Iterator[None]:
     """Names a file beside the level in any error about it."""
+    before = _file.set(f"{file}: ")
     try:
         yield
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
+    finally:
+        _file.reset(before)
+
+
+@contextmanager
+def naming_unknown_fields() -> Iterator[None]:
+    """Around a reader. They are refused all at once, and before any error that they may explain."""
+    _unknown.set(unknown := dict[str, str]())
+    try:
+        yield
+    except InputError:
+        if not unknown:
+            raise
+    if unknown:
+        listed = "; ".join(unknown.values())
+        raise InputError(
+            f"{listed}: we do not play {'these fields' if len(unknown) > 1 else 'this field'}, "
+            "and play may change; if it does not, take that out of a copy of the file"
+        )
 
 
 def board_side(field: Field) -> int:

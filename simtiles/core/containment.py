@@ -1,0 +1,48 @@
+"""Keeping a user's code from printing among our results, or from ending the command in silence."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import NoReturn
+
+from simtiles.core.errors import RunError
+
+exit_at_once = os._exit  # the real one, whoever is running
+_is_a_worker = False
+
+
+class _Exit(BaseException):
+    """No `except Exception` of a user's can stop it."""
+
+
+def become_a_worker() -> None:
+    """A worker's output is never a result, and its parent sees it die."""
+    global _is_a_worker
+    _is_a_worker = True
+    os.dup2(2, 1)
+
+
+def _exit(status: int) -> NoReturn:
+    raise _Exit(status)
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """Another thread, such as a cluster's, must leave the process as it is."""
+    if _is_a_worker or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    sys.stdout.flush()
+    stdout, before, os._exit = os.dup(1), os._exit, _exit
+    os.dup2(2, 1)  # for a process that it starts
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except _Exit as stop:
+        raise RunError(f"a plugin called os._exit({stop}); raise an error instead") from None
+    finally:
+        os._exit = before
+        os.dup2(stdout, 1)
+        os.close(stdout)
