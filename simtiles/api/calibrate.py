@@ -64,7 +64,7 @@ def calibrate(
         observed = read_observed(Path(data), loaded, live, pool.watcher.say, listed(columns))
 
         def study(run: Run) -> Json:
-            fits.append(fit_players(run, observed, Path(data)))
+            fits.append(fit_players(run, observed, Path(data), pool.evidence))
             add_table(run, "players", fits[0].table)
             return {"kind": "calibrate", **fits[0].accuracy}
 

@@ -11,12 +11,14 @@ import polars as pl
 from simtiles.balance.accuracy import folds_of, judge_accuracy
 from simtiles.balance.observed import Observed
 from simtiles.core.batch import WON, Array, Json
+from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup, bot_description
-from simtiles.scenario.players import FORMAT, PLAYERS, Fit, PlayersModel
+from simtiles.scenario.players import FORMAT, PLAYERS, READS, Fit, PlayersModel
 from simtiles.stats import regression
 from simtiles.stats.players import doubt_of, features_of, mechanics_of, win_rates
 from simtiles.stats.scales import Results
 from simtiles.stats.tables import table_of
+from simtiles.store.folder import path_from
 from simtiles.store.run import Run
 
 MIN_GAMES = 100
@@ -46,7 +48,9 @@ def held_out_fits(features: Array, results: Results) -> list[tuple[Fit, Array]]:
     return [fits[level % len(fits)] for level in range(len(features))]
 
 
-def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitted:
+def fit_players(
+    run: Run, observed: Mapping[str, Observed], data: Path, evidence: Evidence
+) -> Fitted:
     """The first variant stands for the live game."""
     scenario, groups = run.scenario, run.scenario.winnable
     live = [(level, scenario.setups[0].variant) for level in observed]
@@ -83,7 +87,7 @@ def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitte
         synthetic="synthetic" in data.name.lower(),
         levels=len(live),
         held_out_error=round(accuracy["errors"]["model"]["mean"], 6),
-        bots={setup.bot: bot_description(setup) for setup in groups[live[0]]},
+        bots={setup.bot: _described(setup, evidence) for setup in groups[live[0]]},
         mechanics=sorted(all_mechanics),
         games=scenario.games,
         # Two halves differ by four times the variance that the whole has.
@@ -95,6 +99,15 @@ def fit_players(run: Run, observed: Mapping[str, Observed], data: Path) -> Fitte
     line = regression.line_of(fit)
     about["model"] = {"scale": fit.scale, "line_on": None if line is None else names[line]}
     return Fitted(model, table, about | accuracy)
+
+
+def _described(setup: Setup, evidence: Evidence) -> Json:
+    """A bot that reads other files is another bot. What a user's game reads is among its rules."""
+    if setup.own or not setup.plugin or not evidence.files:
+        return bot_description(setup)
+    folder = Path(setup.plugin.file or "").parent
+    files = {path_from(folder, name): state for name, state in sorted(evidence.files.items())}
+    return bot_description(setup) | {READS: files}
 
 
 @dataclass(frozen=True)

@@ -118,6 +118,9 @@ class Batch(ABC):
     def choose_at_random(self, live: Array, actions: Array) -> None:
         """Fill in the random bot's moves."""
 
+    def self_test(self) -> None:  # noqa: B027 (built-in games are tested before a release)
+        """Raise InputError for a fault in a user's game that would repeat, but be wrong."""
+
     def write_counters(self, count: int) -> None:  # noqa: B027 (kernels count in the records)
         """Bring the counters of the first games' records up to date."""
 

@@ -27,6 +27,7 @@ from simtiles.core.streams import BOT, TILES, draw_for_each
 from simtiles.core.text import split_rows, write_grid
 from simtiles.own import bots
 from simtiles.own.bases import Game, Rules
+from simtiles.own.checking import copies_disturb
 from simtiles.own.describing import BOT_PREFIX
 from simtiles.own.faults import global_chance, in_words
 from simtiles.own.move_limit import watched
@@ -117,6 +118,19 @@ class GameBatch(Batch):
     def _can_win(self) -> bool:
         declared = self.ABOUT["can_win"]
         return bool(getattr(self._rules, declared) if isinstance(declared, str) else declared)
+
+    def self_test(self) -> None:
+        if isinstance(self._bot, bots.Random):
+            return
+        try:
+            is_disturbed = copies_disturb(self.OWN, self._rules)
+        except Exception:  # a real game tells of it better, with the command that replays it
+            return
+        if is_disturbed:
+            raise InputError(
+                f"{self.OWN.__name__}: trying a move on a copy changes the game itself, so its bots "
+                "cannot play. They share something, such as a list or a function; copy that too"
+            )
 
     def write_counters(self, count: int) -> None:
         # Off the main thread, another may have drawn.

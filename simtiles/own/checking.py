@@ -1,6 +1,7 @@
 """Finding what would make a user's game give results that cannot be repeated."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from simtiles.own.bases import Engine, EngineBot, Game, Rules
 from simtiles.own.engines import Running
 from simtiles.own.faults import global_chance
 
-MOST_MOVES = 200
+MOST_MOVES, _FEW_MOVES = 200, 30
 _OWN_CHANCE = "Take all chance from self.random"
 
 
@@ -114,3 +115,16 @@ def engine_problems(own: type[Engine], rules: Rules, bot: EngineBot, games: int)
         engine.close()
     if together != backward[::-1]:
         yield "A seed's row depends on what was played before. Start each game from its seed alone."
+
+
+def copies_disturb(own: type[Game], rules: Rules) -> bool:
+    """Whether a game goes another way if, as bots do, a move is first tried on a copy."""
+
+    def course(is_tried: bool) -> Iterator[object]:
+        for game in islice(_steps(own, rules, 0), _FEW_MOVES):
+            moves = () if game.end else bots.legal_moves(game)
+            yield game.score, game.end, len(moves)
+            if is_tried and len(moves):
+                bots.advance(bots.imagined(game, np.random.default_rng(1)), moves[-1])
+
+    return list(course(False)) == list(course(False)) != list(course(True))

@@ -101,6 +101,8 @@ class _FirstGames(Job):
     def _play(self, setup: Setup, numbers: range, into: _Games) -> None:
         size, played = 1 if self.alone else len(numbers), {}
         table = Table(setup, self.seed, self.max_moves, size)
+        if self.counts is None and not numbers.start:
+            table.batch.self_test()
         for first in numbers[::size][::-1]:
             table.batch.moves_played = moves = dict[int, list[str]]()
             columns = play_table(table, first)

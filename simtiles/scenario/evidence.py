@@ -35,6 +35,11 @@ class Evidence:
                 )
         return Evidence({**other.reads, **self.reads})
 
+    @property
+    def files(self) -> dict[str, str]:
+        named = ((read.partition(":"), state) for read, state in self.reads.items())
+        return {name: state for (kind, _, name), state in named if kind == FILE}
+
     def changed(self) -> list[str]:
         """The reads of files that would now give something else."""
         files = (read for read in self.reads if read.startswith((f"{FILE}:", f"{EXISTS}:")))

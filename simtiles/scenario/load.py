@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
 from simtiles.core.settings import Rules, plain
 from simtiles.core.text import fold_name
+from simtiles.scenario.evidence import FILE, state_of
 from simtiles.scenario.journey import Journey
 from simtiles.scenario.layers import (
     Layer,
@@ -24,8 +26,8 @@ from simtiles.scenario.level_names import LevelFinder
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
-from simtiles.scenario.players import PLAYERS, PlayersModel
-from simtiles.scenario.plugins import Plugins, running
+from simtiles.scenario.players import PLAYERS, READS, PlayersModel
+from simtiles.scenario.plugins import Plugin, Plugins, running
 from simtiles.scenario.schema import (
     MAX_SETUPS,
     MAX_TOTAL_GAMES,
@@ -180,12 +182,24 @@ def _refuse_other_bots(setups: Sequence[Setup], model: PlayersModel, where: str)
     for setup in (setup for setup in setups if fold_name(setup.bot) in fitted):
         now = bot_description(setup)
         for key, then in fitted[fold_name(setup.bot)].items():
-            if now.get(key) != then:
+            if key == READS and setup.plugin:
+                _refuse_other_files(setup.plugin, tuple(then.items()), where)
+            elif now.get(key) != then:
                 raise InputError(
                     f"{where}: the model was fitted on a {setup.bot} bot with {key} = {then}, but "
                     f"it is {now.get(key)} for {setup}; restore it, calibrate again, or leave "
                     "players out with --bot"
                 )
+
+
+@lru_cache(maxsize=16)
+def _refuse_other_files(bot: Plugin, files: tuple[tuple[str, str], ...], where: str) -> None:
+    for name, state in files:
+        if state_of(f"{FILE}:{Path(bot.file or '').parent / name}") != state:
+            raise InputError(
+                f"{where}: the model was fitted when the bot {bot.name} read another {name}; "
+                "restore it, calibrate again, or leave players out with --bot"
+            )
 
 
 def _refuse_unknown_bots(layer: Layer, source: Source) -> None:

@@ -14,6 +14,7 @@ from simtiles.scenario.files import ask_for, read_text
 
 FORMAT = 2
 PLAYERS = "players"  # the name that predictions go under, beside the bots
+READS = "reads"  # of a plugin bot: its files, by their paths from its own, each with its hash
 FEATURES = ("log_odds", "goal_left", "margin", "best_margin", "moves_needed")  # of each bot
 _STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True, frozen=True)
 

@@ -79,7 +79,7 @@ class AtRandom(Job):
         return {
             "values": editor.values(changes),
             "cells": editor.cells(changes),
-            "games": trials.games,
+            "games": trials.evaluator.games,
         }
 
 

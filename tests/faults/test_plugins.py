@@ -221,6 +221,15 @@ def test_a_second_generator_tells_a_bot_nothing():
     assert agrees(run.games.collect()["won"].mean(), 0.022, "0.25")
 
 
+def test_a_copy_that_shares_its_game_s_state_is_refused():
+    own = "def deal(self): self.pile = []\n    def copy(self, random): return copy.copy(self)\n    "
+    coin(top="import copy", first="self.pile.append(1); self.score = len(self.pile)")
+    write("g.py", Path("g.py").read_text().replace("def legal", f"{own}def legal"))
+    assert command(CHECK).code == 0  # the random bot makes no copies
+    code, _, err = command(CHECK, "--set", "bots.random.kind=greedy")
+    assert code == 2 and "changes the game itself" in err
+
+
 HASTY = """
 import simtiles
 class Hasty(simtiles.Game):
@@ -305,3 +314,20 @@ class TestAnEngine:
         self.answering("{...play(rules, bot, seed), moves: 40}")
         code, _, err = command(self.LINE, "--save-baseline", "b.json")
         assert code == 4 and "failed on seed" in err and "it played 40 moves" in err
+
+
+def test_a_model_refuses_a_bot_whose_file_has_changed():
+    samples = ROOT / "tests/formats/commands-3"
+    shutil.copytree(samples / "live", "live")
+    shutil.copy(samples / "synthetic.csv", ".")
+    pick = "(seen['legal'] * int(open('bots/way.txt').read())).argmax(axis=1)"
+    write("bots/p.py", f"def greedy2(seen):\n    return {pick}")
+    write("bots/way.txt", "1")
+    write("p.toml", (samples / "live.toml").read_text().replace("greedy", "greedy2"))
+    assert (
+        command("calibrate p.toml --plugin bots/p.py --data synthetic.csv --save m.json").code == 0
+    )
+    write("p.toml", "players = 'm.json'\n" + Path("p.toml").read_text())
+    assert command("run p.toml --plugin bots/p.py").code == 0
+    write("bots/way.txt", "2")
+    assert "read another way.txt" in command("run p.toml --plugin bots/p.py").err

@@ -20,13 +20,16 @@ from tests.support import ROOT, cli, quick_run, write
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 # While the file `hold` exists, a process that has played a little waits, so no test races a run.
+# It asks in a way that is no evidence, and waits only once the run has begun to store games.
 PLUGIN = """
 import os, time
 _calls = 0
+def _has(name):
+    return os.access(name, os.F_OK)
 def held(seen):
     global _calls
-    _calls += 1
-    while _calls > 200 and os.path.exists("hold"):
+    _calls += _has("out/.next/games") or (_has("out/games") and not _has("out/summary.csv"))
+    while _calls > 200 and _has("hold"):
         open(f"waiting-{os.getpid()}", "w").close()
         time.sleep(0.02)
     return (seen["random"][:, 0] * 25).astype(int)
@@ -135,7 +138,7 @@ def test_an_interruption_while_games_are_kept_loses_nothing(how, digest, launch)
 
 @pytest.mark.slow
 def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest):
-    write("p.py", "import os\ndef held(seen):\n    os._exit(1)")
+    write("p.py", PLUGIN.replace("_calls > 200 and", "_calls and os._exit(1) and"))
     code, _, err = cli(*RUN, "--games", 50)
     assert code == 4 and "games 0 to 49 of variant base, bot held killed 3 workers" in err
 

@@ -13,6 +13,7 @@ from tests.support import ROOT, cli, command, quick_run, write
 
 FORMATS = ROOT / "tests/formats"
 RUNS = [path.parent.relative_to(FORMATS).as_posix() for path in FORMATS.glob("*/*/run.json")]
+RUNS.remove(ANSWERED := "commands-3/check-answered")  # which has no games
 
 
 @pytest.mark.slow
@@ -43,7 +44,13 @@ def test_a_run_opens_reports_and_compares(name):
         check_row_order=False,
     )
 
-    code, _, err = cli("replay", "run", "--game", 3)
+    for table in Path("run").glob("*.csv"):
+        assert len(rebuilt.table(table.stem) if table.stem != "changes" else pl.read_csv(table))
+    assert (rebuilt.manifest["study"] or {}) == (run.manifest["study"] or {})
+    if not run.scenario.game.has_moves:
+        return
+    plugins = [f"--plugin={FORMATS / name}/../{file}" for file in run.manifest["plugins"]]
+    code, _, err = cli("replay", "run", "--game", 3, *plugins)
     page = Path("run/report.html").read_text()
     if (version := run.manifest["versions"]["rules"]) != run.scenario.game.rules_version:
         assert code == 2 and f"version {version} of {run.scenario.game_name}'s rules" in err
@@ -51,6 +58,27 @@ def test_a_run_opens_reports_and_compares(name):
         assert cli("games", "run", "--export", "e.jsonl").code == 2
     else:
         assert code == 0 and "simtiles replay" in page
+
+
+def test_a_check_that_played_nothing_keeps_its_verdicts_and_its_folder_is_used_again():
+    shutil.copytree(FORMATS / "commands-3", ".", dirs_exist_ok=True)
+    assert "its baseline answered" in cli("report", "check-answered").err
+    stored = json.loads(Path("check-answered/run.json").read_text())["checks"]
+    options = {"baseline": "baseline.json", "out": "check-answered", "workers": 1, "report": False}
+    results = simtiles.check("pack.toml", **options).results
+    assert [(r.metric, r.status, r.value) for r in results] == [
+        (r["metric"], r["status"], pytest.approx(r["value"])) for r in stored
+    ]
+
+
+def test_the_weights_and_the_model_that_commands_saved_are_used():
+    shutil.copytree(FORMATS / "commands-3", ".", dirs_exist_ok=True)
+    bots = {"trained": {"weights": "weights.json"}}
+    (setup,) = simtiles.load({"game": "match3", "bots": bots}).setups
+    assert setup.settings.weights == json.loads(Path("weights.json").read_text())["weights"]
+    write("live.toml", "players = 'players.json'\n" + Path("live.toml").read_text())
+    predicted = quick_run("live.toml").table("players")["predicted"]
+    assert list(predicted) == pytest.approx([1 - 0.09 * n for n in range(1, 11)], abs=0.15)
 
 
 def test_a_run_that_stored_no_gravity_meant_past():

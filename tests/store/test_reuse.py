@@ -154,7 +154,7 @@ def test_the_command_says_what_it_kept_and_plays_a_damaged_part_again(monkeypatc
         "int(np.loadtxt('tap.txt'))",
     ],
 )
-def test_a_plugin_that_could_read_a_file_is_always_played_again(reading):
+def test_a_plugin_that_reads_a_file_is_played_again_after_an_edit(reading):
     write("p.py", f"import numpy as np\ndef bot(seen):\n    return seen['moves'] * 0 + {reading}")
     write("s.toml", "game = 'tapmerge'\n[bots.bot]")
     line = "run s.toml --games 9 --plugin p.py --json"
@@ -163,7 +163,7 @@ def test_a_plugin_that_could_read_a_file_is_always_played_again(reading):
         write("tap.txt", tap)
         answers.append(command(line))
     assert len({json.loads(answer.out)["digest"] for answer in answers}) == 2
-    assert "The plugin bot does not list its `files`" in answers[1].err
+    assert "tap.txt has changed" in answers[1].err
 
 
 def test_a_plugin_that_lists_its_files_is_kept_until_one_of_them_changes():
