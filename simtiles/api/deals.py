@@ -18,8 +18,7 @@ from simtiles.play.pool import Pool
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.schema import MAX_TOTAL_GAMES
 from simtiles.scenario.source import ScenarioLike
-from simtiles.stats.intervals import wilson
-from simtiles.stats.luck import deal_share, mean_rate
+from simtiles.stats.luck import deal_bounds, deal_share, extreme_rate, mean_rate
 from simtiles.stats.tables import table_of
 from simtiles.store.destinations import DEALS, PathLike, check_destinations, destination
 from simtiles.store.run import Run
@@ -111,18 +110,22 @@ def _winnable(scenario: Scenario) -> Scenario:
 
 def _luck(scenario: Scenario, wins: Wins, tries: int, pool: Pool) -> Iterator[tuple[object, ...]]:
     """Kind and harsh deals are picked on the first tries, and measured on others."""
-    again = []
+    figures = {s: [deal_share(w, tries), mean_rate(w, c, tries)] for s, (w, c) in wins.items()}
     for kind in (True, False):
         picked = {s: extremes(w, -(-len(w) // _OF_AN_EXTREME), kind) for s, (w, _) in wins.items()}
-        again.append(play_deals(scenario, picked, range(tries, 2 * tries), pool))
-    for setup, (own, _) in wins.items():
-        figures = [deal_share(own, tries), *(mean_rate(*w[setup], tries) for w in (wins, *again))]
-        yield *setup.key, *(n for each in figures for n in (each.mean, each.low, each.high))
+        again = play_deals(scenario, picked, range(tries, 2 * tries), pool)
+        for setup, (won, capped) in again.items():
+            first = wins[setup][0]
+            order = np.argsort(first[picked[setup]] * (-1 if kind else 1), kind="stable")
+            figures[setup].append(extreme_rate(first, won[order], capped[order], tries, kind))
+    for setup, own in figures.items():
+        yield *setup.key, *(n for each in own for n in (each.mean, each.low, each.high))
 
 
 def _each_deal(wins: Wins, tries: int) -> Iterator[pl.DataFrame]:
+    lows, highs = deal_bounds(tries)
     for setup, (own, capped) in wins.items():
-        low, high = wilson(own / tries, tries)[0], wilson((own + capped) / tries, tries)[1]
+        low, high = lows[own], highs[own + capped]
         figures = {"deal": np.arange(len(own)), "win_rate": own / tries, "low": low, "high": high}
         names = {key: [name] * len(own) for key, name in setup.names.items()}
         yield pl.DataFrame({**names, **figures})

@@ -95,24 +95,28 @@ def confirmed_deals(
     written = _written(scenario, setup, extremes(wins, _SHORTLIST * count, kind).tolist())
     setups = {deal: own for deal, (own, _) in written.items()}
 
-    def rates(deals: Sequence[int], seed: int, games: int) -> list[int]:
+    def rates(deals: Sequence[int], seed: int, games: int) -> list[tuple[int, int]]:
         chunks = [Chunk(setups[deal], seed, scenario.max_moves, 0, games) for deal in deals]
-        return play_chunks(pool, chunks, "Confirming deals", _wins)
+        return play_chunks(pool, chunks, "Confirming deals", _wins_and_capped)
 
     again = dict(zip(setups, rates(list(setups), scenario.seed, 2 * tries), strict=True))
-    chosen = sorted(setups, key=lambda d: (again[d] + wins[d]) * (-1 if kind else 1))[:count]
+    chosen = sorted(setups, key=lambda d: (again[d][0] + wins[d]) * (-1 if kind else 1))[:count]
     games = max(_LEAST_CONFIRMING, tries)
-    found = (of_share(won, games) for won in rates(chosen, fresh_seed(scenario.seed), games))
+    found = (
+        (of_share(won, games), of_share(won + capped, games))  # a capped game might have been won
+        for won, capped in rates(chosen, fresh_seed(scenario.seed), games)
+    )
     return [
         {**setup.names, "deal": deal, "is": "kind" if kind else "harsh", "refill_queue": []}
         | written[deal][1]
-        | {"win_rate": rate.mean, "low": rate.low, "high": rate.high}
-        for deal, rate in zip(chosen, found, strict=True)
+        | {"win_rate": rate.mean, "low": rate.low, "high": hopeful.high}
+        for deal, (rate, hopeful) in zip(chosen, found, strict=True)
     ]
 
 
-def _wins(_: Setup, played: Played) -> int:
-    return int(np.count_nonzero(played.columns["end"] == WON))
+def _wins_and_capped(_: Setup, played: Played) -> tuple[int, int]:
+    ends = played.columns["end"]
+    return int(np.count_nonzero(ends == WON)), int(np.count_nonzero(ends == CAPPED))
 
 
 def _written(

@@ -33,7 +33,7 @@ def test_the_share_is_1_where_the_deal_decides_and_0_where_it_is_fixed():
         deals(
             "match3",
             SCORE | {key: deal[key] for key in ("board", "refill_queue")},
-            deals=60,
+            deals=300,  # fewer could have missed enough sure losses to make a share of 0.05
             out="fixed",
         )
     )

@@ -18,6 +18,7 @@ from simtiles.stats.difference import difference, differences
 from simtiles.stats.estimate import estimate, estimates
 from simtiles.stats.intervals import CONFIDENCE, wilson
 from simtiles.stats.survival import Survival
+from tests.stats.deals import beta, coverage, logit_normal, mixture
 
 GAMES, TRIALS, POPULATION = 100, 1500, 1_000_000
 EVENTS = (0.2, 1, 2, 3, 4, 5, 7, 12, 25)  # expected in a sample
@@ -122,6 +123,18 @@ def gauge_percentiles():
     return covered.min() / TRIALS
 
 
+@cache
+def deals():
+    """For each figure of luck.csv: at the default size, and on mixtures at the far sizes."""
+    corners = [(rate, share) for rate in (0.002, 0.01, 0.2, 0.5, 0.97) for share in (0.03, 0.6)]
+    levels = [make(*corner) for make in (beta, mixture) for corner in corners]
+    levels += [mixture(0.01, 0), mixture(0.9, 0.9), logit_normal(-5, 1), logit_normal(6, 3)]
+    found = [coverage(level, 200, 50, TRIALS) for level in levels]
+    for size in ((20, 5), (20, 200), (1000, 5)):
+        found += [coverage(mixture(rate, 0.3), *size, TRIALS) for rate in (0.2, 0.995)]
+    return {name: min(each[name] for each in found) for name in found[0]}
+
+
 def _each(measure, *arguments):
     return lambda: min(measure(*arguments, events) for events in EVENTS)
 
@@ -154,6 +167,9 @@ KINDS = {
     "paired percentiles": _pairs("median(score)"),
     "unpaired shares": _each(unpaired, "win_rate"),
     "unpaired means": _each(unpaired, "pairs"),
+    "a deal's share": lambda: deals()["deal_share"],
+    "win rate over deals": lambda: deals()["win_rate"],
+    "kind and harsh deals": lambda: min(deals()["kind"], deals()["harsh"]),
     "mean of rare clumps": _each(single, "fired", rare),
 }
 
