@@ -11,6 +11,7 @@ import polars as pl
 from simtiles.balance.headings import LEVEL_NAMES, Heading
 from simtiles.balance.sheet_numbers import has_value
 from simtiles.balance.sheets import Sheet, some
+from simtiles.balance.workbooks.cells import ERROR
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
 from simtiles.scenario.level_names import LevelFinder
@@ -38,12 +39,16 @@ def rows_of_levels(
     # A run that was narrowed to some levels still takes a sheet for all of them.
     source = scenario.source
     finder = LevelFinder(source.levels if source else [*scenario.names("level"), *scenario.skipped])
-    sheet = _without_more_headers(sheet)
+    sheet = _without_merged_repeats(_without_more_headers(sheet), figures)
     heading, typed = _level_cells(sheet, finder)
     filled = pl.any_horizontal(False, *(has_value(each) for each in figures))
     rows = _filled_down(
         replace(sheet, rows=sheet.rows.with_columns(typed=typed, filled=filled)), figures
     )
+    # A failed look-up gives #N/A, which is left out below as a level that the scenario lacks.
+    lost = rows.filter("filled", pl.col("typed").str.contains(ERROR), pl.col("typed") != "#N/A")
+    replace(sheet, rows=lost).refuse_errors(*sheet.holding("level"))
+    _refuse_outer_labels(replace(sheet, rows=rows.filter("filled")), heading)
     levels: dict[str, str] = {}
     strangers: dict[str, int] = {}
     firsts = rows.group_by("typed", maintain_order=True).agg(pl.first("line"), pl.any("filled"))
@@ -66,6 +71,9 @@ def rows_of_levels(
             f"{sheet.at(strangers[typo[0]])}: no level {typo[0][:60]!r}; "
             f"did you mean {typo[1]!r}? Correct the name, or remove the row"
         )
+    by_number = not all(map(finder.by_name, levels))
+    if by_number and ("index" in heading.words or finder.levels[-1] not in levels.values()):
+        _refuse_level_zero(sheet, strangers)
     if totals:
         names = some(
             repr(name) if name else f"no level ({sheet.at(strangers[name])})" for name in totals
@@ -75,9 +83,47 @@ def rows_of_levels(
         say(f"{sheet.name}: left out levels not in the scenario: {some(map(repr, unknown))}.")
     kept = {name: level for name, level in levels.items() if level in played}
     level = pl.col("typed").replace_strict(kept, default=None, return_dtype=pl.String)
-    return LevelRows(
-        heading, rows.with_columns(level=level).drop_nulls("level").drop("typed", "filled")
+    rows = rows.with_columns(level=level).drop_nulls("level")
+    replace(sheet, rows=rows.filter("filled")).refuse_errors(*_choosing(sheet))
+    return LevelRows(heading, rows.drop("typed", "filled"))
+
+
+def _choosing(sheet: Sheet) -> list[Heading]:
+    """The columns that say whose a row's figures are."""
+    return [h for h in sheet.headings if h.name in ("bot", "is_bot", "variant")]
+
+
+def _refuse_level_zero(sheet: Sheet, strangers: dict[str, int]) -> None:
+    """If levels are counted from 0, each row would be taken for the level before its own."""
+    for name, line in strangers.items():
+        if re.fullmatch(r"0+([.,]0)?", name):
+            raise InputError(
+                f"{sheet.at(line)}: the sheet seems to count levels from 0, unlike the scenario; "
+                "add 1 to each or give their names, or else remove the row of level 0"
+            )
+
+
+def _refuse_outer_labels(sheet: Sheet, levels: Heading) -> None:
+    """A pivot table names a bot once, left of its levels. But a blank also means no bot."""
+    rows = sheet.rows.filter(pl.col("typed") != "", ~pl.col("typed").str.contains(TOTAL))
+    for heading in (h for h in _choosing(sheet) if int(h.key) < int(levels.key)):
+        cells, blank = rows[heading.key], rows.filter(pl.col(heading.key) == "")
+        if blank.height and cells[0] and cells.filter(cells != "").is_unique().all():
+            raise InputError(
+                f"{sheet.cell(blank['line'][0], heading)}: it is blank, which could mean the same "
+                f"as above, or none; fill it in, or for none put the column after {levels}"
+            )
+
+
+def _without_merged_repeats(sheet: Sheet, figures: Sequence[Heading]) -> Sheet:
+    """A level that is merged down with all its figures, as beside two notes, is one row."""
+    if sheet.copies.is_empty() or any(h.outcome or h.figure == "result" for h in figures):
+        return sheet  # each row may be an attempt
+    repeats = (
+        sheet.is_copy(heading, pl.col("top") < pl.col("line")) | (pl.col(heading.key) == "")
+        for heading in (*sheet.holding("level"), *figures, *_choosing(sheet))
     )
+    return sheet.keeping(~pl.all_horizontal(repeats))
 
 
 def _without_more_headers(sheet: Sheet) -> Sheet:
@@ -133,12 +179,13 @@ def _level_cells(sheet: Sheet, finder: LevelFinder) -> tuple[Heading, pl.Expr]:
                 "rename the column that is not meant"
             )
         return named[0], pl.col(named[0].key)
-    cells = (pl.col(heading.key).replace("", None) for heading in ranked)
-    return ranked[0], pl.coalesce(*cells, pl.lit(""))
+    cells = [pl.col(heading.key).replace("", None) for heading in ranked]
+    sound = (pl.when(~cell.str.contains(ERROR)).then(cell) for cell in cells)
+    return ranked[0], pl.coalesce(*sound, *cells, pl.lit(""))
 
 
 def _filled_down(sheet: Sheet, figures: Sequence[Heading]) -> pl.DataFrame:
-    """Merged cells and pivot tables name a level only in the first of its rows."""
+    """Pivot tables, and merged cells saved as text, name a level only in the first of its rows."""
     rows, typed = sheet.rows, pl.col("typed")
     if not rows.select(((typed == "") & pl.col("filled")).any()).item():
         return rows

@@ -36,8 +36,9 @@ def cells_of(sheet: Sheet, heading: Heading) -> list[str]:
 
 
 def _refusal(sheet: Sheet, heading: Heading, cell: str, problem: str) -> InputError:
-    line = sheet.rows.filter(pl.col(heading.key) == cell)["line"][0]
-    return InputError(f"{sheet.at(line)}: {heading.text}: {cell[:40]!r} {problem}")
+    sheet = sheet.keeping(pl.col(heading.key) == cell)
+    sheet.refuse_errors(heading)
+    return InputError(f"{sheet.at(sheet.rows['line'][0])}: {heading.text}: {cell[:40]!r} {problem}")
 
 
 def _column(heading: Heading, cells: Iterable[str], read: Callable[[str], float]) -> pl.Expr:
@@ -46,6 +47,11 @@ def _column(heading: Heading, cells: Iterable[str], read: Callable[[str], float]
 
 
 def counts(sheet: Sheet, heading: Heading) -> pl.Expr:
+    for line in sheet.rows.filter(sheet.is_copy(heading)).filter(has_value(heading))["line"][:1]:
+        raise InputError(
+            f"{sheet.cell(line, heading)}: it is part of a merged cell, whose count would be "
+            "taken twice; unmerge it, and give each cell its own count"
+        )
     cells = cells_of(sheet, heading)
     grouped = {cell: found for cell in cells if (found := _GROUPED.fullmatch(cell))}
     # A count has no fraction, so 1.200 shows that points group thousands. 1.000 alone does not.

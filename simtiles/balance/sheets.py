@@ -3,20 +3,21 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
+from simtiles.balance import workbooks
 from simtiles.balance.headings import Heading, read_heading
+from simtiles.balance.workbooks.cells import ERROR, UNCALCULATED, cell_name
+from simtiles.balance.workbooks.tab import COPIES, Tab
 from simtiles.core.errors import InputError
 from simtiles.scenario.files import read_bytes, to_text
 
 MAX_BYTES, MAX_CELLS, MAX_COLUMNS = 500_000_000, 100_000_000, 1000
-MAX_WORKBOOK_BYTES = 100_000_000
 _HEADER_LINES = 200  # the header is among the first so many
-_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # a zip file, and Excel 97's
 _TAB = re.compile(r"(?i)(.*\.(?:xls[xmb]?|ods))#(.+)")
 
 Wanted = Callable[[Heading], bool]
@@ -29,10 +30,22 @@ class Sheet:
     header_line: int
     headings: list[Heading]
     rows: pl.DataFrame  # `line`, and stripped text under each heading's key
+    copies: pl.DataFrame = field(default_factory=COPIES.to_frame)  # of merged cells
 
     def at(self, line: int | None = None) -> str:
         """Where a line is, or else the header."""
         return f"{self.name}: {'line' if self.delimiter else 'row'} {line or self.header_line}"
+
+    def cell(self, line: int, heading: Heading) -> str:
+        """Where a cell is, and its heading."""
+        if self.delimiter:
+            return f"{self.at(line)}: {heading.text}"
+        return f"{self.name}: cell {cell_name(line, int(heading.key))}: {heading.text}"
+
+    def is_copy(self, heading: Heading, *conditions: pl.Expr) -> pl.Expr:
+        """Whether a row has its text under a heading from a merged cell that starts elsewhere."""
+        copies = self.copies.filter(*conditions, column=int(heading.key))
+        return pl.col("line").is_in(copies["line"].implode())
 
     def holding(self, *figures: str) -> list[Heading]:
         return [heading for heading in self.headings if heading.figure in figures]
@@ -50,6 +63,19 @@ class Sheet:
         for heading in headings:
             if texts.count(heading.text.lower()) > 1:
                 raise InputError(f"{self.at()}: two columns are named {heading}; remove one")
+
+    def refuse_errors(self, *headings: Heading) -> None:
+        """Such as #REF!. It is for cells that are used, as an error elsewhere does no harm."""
+        for heading in headings:
+            wrong = self.rows.filter(pl.col(heading.key).str.contains(ERROR))
+            for line, text in wrong.select("line", heading.key).head(1).iter_rows():
+                problem = (
+                    "its formula was never calculated; open the file in a spreadsheet program, "
+                    "recalculate it and save it"
+                    if text == UNCALCULATED
+                    else f"{text!r} is a formula's error; mend the formula, or type the value"
+                )
+                raise InputError(f"{self.cell(line, heading)}: {problem}")
 
 
 def some(names: Iterable[object], most: int = 20) -> str:
@@ -70,7 +96,7 @@ def read_sheet(
     """The header is the first row with a heading for levels and, if any has, a `wanted` one."""
     file, tab = file_and_tab(path)
     content, finder = read_bytes(file, MAX_BYTES), _HeaderFinder(wanted, rename or (lambda h: h))
-    if content.startswith(_WORKBOOK_STARTS):
+    if content.startswith(workbooks.STARTS):
         sheet = _from_workbook(content, str(file), tab, finder)
     else:
         sheet = _from_text(to_text(content, str(file)), str(file), finder)
@@ -127,45 +153,40 @@ class _HeaderFinder:
 def _from_workbook(
     content: bytes, file: str, tab: str | None, finder: _HeaderFinder
 ) -> Sheet | None:
-    from fastexcel import FastExcelError
+    def choose(names: list[str]) -> list[str]:
+        chosen = [n for n in names if tab is None or n.strip().lower() == tab.strip().lower()]
+        if tab and not chosen:
+            raise InputError(f"{file}: it has no tab {tab!r}; choose from {some(names)}")
+        return chosen
 
-    if len(content) > MAX_WORKBOOK_BYTES:
-        raise InputError(
-            f"{file}: it is over the limit of {MAX_WORKBOOK_BYTES / 1e6:g} MB for a workbook; "
-            "save the data as CSV"
-        )
-    try:
-        # Every cell is read as text, and empty rows are kept so that rows keep their numbers.
-        tabs = pl.read_excel(
-            content,
-            sheet_id=0,
-            has_header=False,
-            infer_schema_length=0,
-            read_options={"skip_rows": 0},
-            drop_empty_rows=False,
-            raise_if_empty=False,
-        )
-    except (FastExcelError, pl.exceptions.PolarsError, pl.exceptions.PanicException):
-        raise InputError(
-            f"{file}: this is not a workbook that can be read; "
-            "save it as .xlsx without a password, or as CSV"
-        ) from None
-    chosen = [name for name in tabs if tab is None or name.strip().lower() == tab.strip().lower()]
-    if not chosen:
-        raise InputError(f"{file}: it has no tab {tab!r}; choose from {some(tabs)}")
-    found: dict[str, Sheet] = {}
-    for name in chosen:
-        top = enumerate(tabs[name].head(_HEADER_LINES).iter_rows(), 1)
-        if sheet := finder.best(finder.candidates(f"{file}#{name}", "", top)):
-            rows = tabs[name].select(pl.nth(int(h.key)).alias(h.key) for h in sheet.headings)
-            found[name] = replace(sheet, rows=rows.with_row_index("line", 1)[sheet.header_line :])
-    fitting = [name for name, sheet in found.items() if finder.fits(sheet)]
+    found: list[tuple[Sheet, Tab]] = []
+    for each in workbooks.read_tabs(content, file, choose):
+        columns, top = each.top(_HEADER_LINES, MAX_COLUMNS + 1)
+        if sheet := finder.best(finder.candidates(each.name, "", enumerate(top, 1))):
+            headings = [replace(h, key=str(columns[int(h.key)])) for h in sheet.headings]
+            found.append((replace(sheet, headings=headings), each))
+    fitting = [sheet.name.removeprefix(f"{file}#") for sheet, _ in found if finder.fits(sheet)]
     if len(fitting) > 1:
         raise InputError(
             f"{file}: the tabs {some(fitting)} could each be meant; "
             f'name one, as in "{file}#{fitting[0]}"'
         )
-    return finder.best(found.values())
+    best = finder.best(sheet for sheet, _ in found)
+    return next((_with_rows(sheet, each) for sheet, each in found if sheet is best), None)
+
+
+def _with_rows(sheet: Sheet, tab: Tab) -> Sheet:
+    headings = {int(heading.key): heading for heading in sheet.headings}
+    levels = [int(heading.key) for heading in sheet.holding("level")]
+    rows, copies = tab.table(sheet.header_line, list(headings), levels)
+    for left, right in tab.spans(sheet.header_line):
+        # A heading merged across columns names each that has cells of its own, so none is missed.
+        for column in (n for n in headings if left < n <= right):
+            own = rows.filter(pl.col(str(column)) != "")["line"]
+            own = own.filter(~own.is_in(copies.filter(column=column)["line"].implode()))
+            if len(own) and left in headings and left not in levels:
+                headings[column] = replace(headings[left], key=str(column))
+    return replace(sheet, headings=list(headings.values()), rows=rows, copies=copies)
 
 
 def _from_text(text: str, file: str, finder: _HeaderFinder) -> Sheet | None:

@@ -13,6 +13,7 @@ import polars as pl
 from simtiles.balance.headings import RATES, Heading
 from simtiles.balance.sheet_numbers import are_percentages, cells_of
 from simtiles.balance.sheets import Sheet, some
+from simtiles.balance.workbooks.cells import ERROR
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
 from simtiles.scenario.load import build
@@ -79,6 +80,7 @@ class Played:
 
 @dataclass(frozen=True)
 class TargetColumn:
+    sheet: Sheet
     heading: Heading
     metric: Metric
     percent: bool  # its bare numbers are percentages
@@ -86,6 +88,9 @@ class TargetColumn:
 
     def wanted(self, cell: str, where: str) -> str:
         """A cell as --target would have it."""
+        if re.match(ERROR, cell):
+            lines = [line for line in self.sheet.rows["line"] if self.sheet.at(line) == where]
+            self.sheet.keeping(pl.col("line").is_in(lines)).refuse_errors(self.heading)
         for mark in self.doubtful_marks:
             if re.search(rf"(?<![0-9])[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}(?![0-9])", cell):
                 name = "comma" if mark == "," else "point"
@@ -113,6 +118,7 @@ def target_columns(sheet: Sheet, played: Played, say: Callable[[str], None]) -> 
     )
     meant = _meant(sheet, metrics, played)
     _refuse_rivals(sheet, meant)
+    _refuse_unlike_merges(sheet, meant)
     if ignored := [heading for heading in others if heading not in meant]:
         say(f"{sheet.name}: targets are from {some(meant)}; ignored: {some(ignored)}.")
     elif any(heading.text.lower() != metric.name for heading, metric in meant.items()):
@@ -220,17 +226,39 @@ def _refuse_rivals(sheet: Sheet, meant: dict[Heading, Metric]) -> None:
             del meant[heading]
 
 
+def _refuse_unlike_merges(sheet: Sheet, meant: dict[Heading, Metric]) -> None:
+    """A number merged across columns may be the win rate of two bots, but not their moves too."""
+    for heading, metric in meant.items():
+        alike = [int(h.key) for h, other in meant.items() if other.name == metric.name]
+        is_foreign = sheet.is_copy(heading, ~pl.col("left").is_in(alike))
+        for line in sheet.rows.filter(is_foreign, pl.col(heading.key).str.contains("[0-9]"))[
+            "line"
+        ]:
+            raise InputError(
+                f"{sheet.cell(line, heading)}: it is merged with a column that holds something "
+                "else; unmerge it"
+            )
+
+
+def _points_may_group(sheet: Sheet, heading: Heading) -> bool:
+    """Whether 1.200 may be 1200, as it is where fractions have commas."""
+    figures = [pl.col(h.key) for h in (heading, *sheet.holding(*RATES))]
+    signs = [cells.str.contains(r"[0-9],[0-9]{1,2}\b|\b0,[0-9]") for cells in figures]
+    if not sheet.delimiter:  # a number would have lost its last 0, so this was typed as text
+        signs.append(pl.col(heading.key).str.contains(r"[1-9][0-9]*\.[0-9]{2}0\b"))
+    return sheet.delimiter == ";" or bool(sheet.rows.select(pl.any_horizontal(signs).any()).item())
+
+
 def _column(sheet: Sheet, heading: Heading, metric: Metric) -> TargetColumn:
     if metric.name == "attempts_per_win":  # never in the thousands
-        return TargetColumn(heading, metric, heading.percent, "")
+        return TargetColumn(sheet, heading, metric, heading.percent, "")
     if metric.unit != "share":
-        return TargetColumn(
-            heading, metric, heading.percent, ",." if sheet.delimiter == ";" else ","
-        )
+        marks = ",." if _points_may_group(sheet, heading) else ","
+        return TargetColumn(sheet, heading, metric, heading.percent, marks)
     bare = {
         cell: max(float(number.replace(",", ".")) for number in numbers)
         for cell in cells_of(sheet, heading)
         if "%" not in cell and (numbers := re.findall(_DIGITS, cell[:80].replace("..", " ")))
     }
     table = pl.DataFrame(list(bare.items()), {"cell": str, "number": float}, orient="row")
-    return TargetColumn(heading, metric, are_percentages(sheet, heading, table), "")
+    return TargetColumn(sheet, heading, metric, are_percentages(sheet, heading, table), "")

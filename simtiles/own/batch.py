@@ -128,7 +128,7 @@ class GameBatch(Batch):
             return
         if is_disturbed:
             raise InputError(
-                f"{self.OWN.__name__}: trying a move on a copy changes the game itself, so its bots "
+                f"{self.OWN.__name__}: trying a move on a copy changes the game itself, so bots "
                 "cannot play. They share something, such as a list or a function; copy that too"
             )
 

@@ -266,7 +266,7 @@ def test_the_target_is_found_among_other_columns(saga, text, expected):
         ("Level,Mean moves,Target Win Rtae\n1,20,70%", "did you mean 'win_rate'"),
         ("Level,Win Rate,Pass Rate\n1,20%,70%", "line 2: .* both give win_rate"),
         ("Level,Win Rate (%)\n1,0.7", "could be 70% or 0.7%"),
-        ("Level,Win Rate\n1,#DIV/0!\n2,0.5", "line 2: cannot read"),
+        ("Level,Win Rate\n1,#DIV/0!\n2,0.5", "line 2: Win Rate: .#DIV/0!. is a formula"),
         ('Level,Win Rate,Note\n1,0.7,"hard\n2,0.5,ok', 'line 2: a " is opened'),
         ("level,win_rate\n1,0.7\n,0.6\n3,0.5", "line 3: it has figures but no level"),
         (
