@@ -41,7 +41,7 @@ from simtiles.store.folder import DRAFTS, path_from
 from simtiles.store.keepsakes import Keepsakes
 from simtiles.store.run import SCHEMAS, Run
 
-MOST_LEVELS = 500
+MOST_LEVELS, _ATTEMPTS = 500, 3
 _FINE_EDITS = ("layers", "goals", "moves")  # none of them spoils a draft's picture
 
 
@@ -89,17 +89,7 @@ def generate(
         else:
             aims = dict.fromkeys(_free_names(loaded, Path(into), count), common)
         files = _new_files(aims, Path(into), loaded, folder)
-        drafting = Drafting(loaded, pool)
-        drafts = {name: drafting.draft(name, n, aims[name]) for n, name in enumerate(aims)}
-        editor = loaded.game.editor_type()
-        kinds, style = [k for k in editor.KINDS if k in _FINE_EDITS], editor.style_of(drafting.pack)
-        briefs = [Brief(drafts[name].scenario, aims[name], kinds, style) for name in aims]
-        found = search_all(briefs, pool, folder, bool(options.get("fresh")), _news)
-        levels = [{"level": each["level"], **each["suggestions"][0]} for each in found]
-        tables = {
-            each["level"]: overlay(drafts[each["level"]].table, nest(each["values"]))
-            for each in levels
-        }
+        levels, tables = _drafted(loaded, aims, pool, folder, bool(options.get("fresh")))
         new = with_levels(loaded, tables)
         nearest = nearest_levels(new, loaded)
         texts = {name: write_level(table) for name, table in tables.items()}
@@ -121,6 +111,28 @@ def generate(
     refuse_if_edited(loaded, "--into", pool.evidence)
     create_files({path: texts[name] for name, path in met.items()})
     return Generated(run, levels, list(met.values()))
+
+
+def _drafted(
+    scenario: Scenario, aims: Mapping[str, list[Target]], pool: Pool, folder: Path, fresh: bool
+) -> tuple[list[Json], dict[str, Json]]:
+    """Each level's outcome and rules. One that misses its targets is drafted anew, a few times."""
+    drafting, editor = Drafting(scenario, pool), scenario.game.editor_type()
+    kinds, style = [k for k in editor.KINDS if k in _FINE_EDITS], editor.style_of(drafting.pack)
+    levels: dict[str, Json] = {}
+    tables: dict[str, Json] = {}
+    for attempt in range(_ATTEMPTS):
+        drafts = {
+            name: drafting.draft(name, attempt * MOST_LEVELS + number, aims[name])
+            for number, name in enumerate(aims)
+            if name not in levels or levels[name]["status"] not in MET
+        }
+        briefs = [Brief(draft.scenario, aims[name], kinds, style) for name, draft in drafts.items()]
+        for found in search_all(briefs, pool, folder, fresh, _news):
+            name, first = found["level"], found["suggestions"][0]
+            levels[name] = {"level": name, **first}
+            tables[name] = overlay(drafts[name].table, nest(first["values"]))
+    return list(levels.values()), tables
 
 
 def _place(

@@ -18,6 +18,7 @@ Status = Literal["reached", "nearest", "undecided", "missed"]
 MET = ("reached", "nearest")
 STATUSES = (*MET, "undecided", "missed")  # from the best
 _TIMES = (1, 2, 4, 8, 16, 20)  # the games of each look, as multiples of the first's
+_OF_AN_ALTERNATIVE = 4
 _MOST_HELD = 5_000_000  # games of one setup
 _MODEL_ADVICE = f"{PLAYERS_ADVICE}; a single value asks for the nearest"
 K = TypeVar("K")
@@ -102,9 +103,12 @@ class Claim:
 
 
 def confirm(
-    candidates: Mapping[K, Sequence[Claim]], fresh: Evaluator, games: int
+    candidates: Mapping[K, Sequence[Claim]], fresh: Evaluator, games: int, any_will_do: bool = False
 ) -> dict[K, list[tuple[Reading, Verdict]]]:
-    """Each candidate's games are doubled until its claims are decided, or one is missed."""
+    """Each candidate's games are doubled until its claims are decided, or one is missed.
+
+    If `any_will_do`, the others are not worth many games once the first is met.
+    """
     judged: dict[K, list[tuple[Reading, Verdict]]] = {}
     waiting = list(candidates)
     for count in looks(games):
@@ -114,6 +118,9 @@ def confirm(
             readings = [Reading.of(c.target, c.setup, fresh.sample(c.setup)) for c in claims]
             judged[key] = [(r, judge_claim(c, r)) for c, r in zip(claims, readings, strict=True)]
         waiting = [key for key in waiting if is_open([verdict for _, verdict in judged[key]])]
+        is_met = all(verdict.status in MET for _, verdict in next(iter(judged.values())))
+        if any_will_do and is_met and count >= _OF_AN_ALTERNATIVE * games:
+            break
     return judged
 
 

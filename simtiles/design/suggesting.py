@@ -55,7 +55,7 @@ def suggestions_for(brief: Brief, pool: Pool) -> Json:
     fresh = Trials(replace(scenario, seed=fresh_seed(scenario.seed)), editor, brief.targets, pool)
     fresh.play([NO_EDIT, *edits], scenario.games)
     claims = {edit: [Claim(*aim) for aim in fresh.aims(edit)] for edit in edits}
-    judged = confirm(claims, fresh.evaluator, scenario.games)
+    judged = confirm(claims, fresh.evaluator, scenario.games, any_will_do=True)
     found = [_confirmed(edit, judged[edit], fresh) for edit in edits]
     found.sort(key=lambda each: STATUSES.index(each["status"]) * (each["status"] not in MET))
     return {

@@ -21,8 +21,7 @@ def _do(pickled: bytes, expected: str) -> list[Any] | Exception:
     # Checked for each bundle too, because workers can join at any time.
     if build_name() != expected:
         return InputError(_mismatch("a worker", build_name(), expected))
-    jobs: list[Job] = pickle.loads(pickled)
-    return attempt(jobs)
+    return attempt(pickled)
 
 
 def _mismatch(worker: str, found: str, expected: str) -> str:

@@ -1,5 +1,6 @@
 """A piece of work that any process can do."""
 
+import pickle
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -54,10 +55,11 @@ def do_some(jobs: Sequence[Job], seconds: float = JOB_SECONDS) -> list[Any]:
     return results
 
 
-def attempt(jobs: Sequence[Job]) -> list[Any] | Exception:
-    """As `do_some`, or an error that can travel to the parent."""
+def attempt(pickled: bytes) -> list[Any] | Exception:
+    """As `do_some`, or an error that can travel to the parent. Unpickling may load a plugin."""
+    jobs: list[Any] = ["loading a job"]
     try:
-        return do_some(jobs)
+        return do_some(jobs := pickle.loads(pickled))
     except (InputError, RunError) as error:
         return (InputError if isinstance(error, InputError) else RunError)(str(error))
     except Exception as error:

@@ -212,7 +212,7 @@ def _serve(pipe: Any, lifeline: Any) -> None:
     gc.freeze()  # or each collection would search all that is imported
     with suppress(EOFError, OSError):
         while True:
-            _send(pipe, attempt(_receive(pipe)))
+            _send(pipe, attempt(pipe.recv_bytes()))
     close_all()
 
 

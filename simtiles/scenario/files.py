@@ -114,7 +114,7 @@ def parse_json(text: str, file: str) -> Any:
         return dict(pairs)
 
     try:
-        return json.loads(text, object_pairs_hook=unique)
+        return json.loads(text, object_pairs_hook=unique, parse_float=_number)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{file}: line {error.lineno}: not valid JSON at column {error.colno}: {error.msg}"
@@ -123,6 +123,11 @@ def parse_json(text: str, file: str) -> Any:
         raise
     except (RecursionError, ValueError):
         raise InputError(f"{file}: a value is too long or too deeply nested; shorten it") from None
+
+
+def _number(text: str) -> float:
+    """JSON has one kind of number, and some editors write 5 as 5.0."""
+    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _hint(line: str) -> str:

@@ -100,6 +100,9 @@ def check_claimable(folder: Path) -> None:
         ) from None
     if held := _held_open(folder):
         raise InputError(f"{held} {_HELD}; close it, or choose another --out")
+    if _LOCK in names:
+        with locked(folder):
+            pass
     used = {name for name in names - {_LOCK, SHELF} if not name.endswith(TEMPORARY)}
     if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
         if {manifests.NAME, FOLDER} <= used:

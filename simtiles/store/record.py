@@ -72,7 +72,9 @@ class Recorder:
         self.outdated: set[str] = set()
         for key, setup in zip(self._fingerprints, scenario.setups, strict=True):
             if setup.plugins:
-                self._offered[key] = [p for p in self._offered[key] if p in self._evidence]
+                # A damaged one stays until it is wanted, and is then named.
+                own = self._offered[key]
+                self._offered[key] = [p for p in own if p in self._evidence or not p.is_sound()]
                 self.outdated |= set() if self._offered[key] else {key}
         with writing(folder):
             (folder / FOLDER).mkdir(exist_ok=True)

@@ -112,7 +112,7 @@ def test_entries_that_the_baseline_lacks_or_has_extra_are_listed():
     for text in (out, Path("s.md").read_text()):
         assert "Not in the baseline: variant new" in text
         assert "Only in the baseline: level main, variant old" in text
-    assert code == 0 and "skipped 1" in out
+    assert code == 0 and "skipped 2" in out
 
 
 @pytest.mark.parametrize(

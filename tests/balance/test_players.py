@@ -187,7 +187,8 @@ def test_players_are_in_tables_pages_checks_and_baselines(scenario, fitted):
 @pytest.mark.slow
 def test_tuning_for_players_lands_within_its_interval(scenario):
     write("t.csv", "level,players:win_rate\nlevel-50,35%\nlevel-53,0.6\n")
-    tuned = simtiles.tune(scenario, ["move_limit=5..80"], targets="t.csv", write=True, **QUICK)
+    options = {**QUICK, "games": 800}
+    tuned = simtiles.tune(scenario, ["move_limit=5..80"], targets="t.csv", write=True, **options)
     assert tuned.reached and len(tuned.written) == 2
     levels, rates = synthetic.skill_rates(scenario, 500, levels=list(tuned.values), workers=1)
     truth = synthetic.true_rates(rates, synthetic.noise_of(levels))

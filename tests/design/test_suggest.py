@@ -63,7 +63,14 @@ def test_a_planted_flaw_is_found_written_in_place_and_holds_on_another_seed():
         "pack.toml"
     )
     confirmed = found.run.summary.filter(variant="suggested", metric="win_rate")["mean"].item()
-    assert confirmed == pytest.approx(first["after"])
+    edited = {"game": "match3", "rules": whole, "bots": {"greedy": {}}}
+    games = found.run.scenario.games, found.levels[0]["suggestions"][0]["outcomes"][0]["games"]
+    assert [confirmed, first["after"]] == [
+        simtiles.measure(edited, games=count, seed=found.run.scenario.seed, workers=1)
+        .filter(metric="win_rate")["mean"]
+        .item()
+        for count in games
+    ]
 
 
 def test_suggestions_differ_and_keep_symmetry_pins_and_every_kind():
@@ -166,7 +173,9 @@ def test_the_bubble_shooter_has_edits_of_its_own():
 def test_a_level_that_is_not_toml_gets_its_edits_in_words():
     write("levels/a.json", json.dumps(tomllib.loads(FLAWED)))
     write("pack.toml", PACK.replace("*.toml", "*.json"))
-    out = command("suggest pack.toml --target win_rate=0.6 --edit layers --write --games 200").out
+    out = command(
+        "suggest pack.toml --target win_rate=0.5..0.7 --edit layers --write --games 200"
+    ).out
     assert "off the crate at 4,2" in out and "Make the other edits in your own editor" in out
 
 
@@ -217,4 +226,4 @@ def test_bad_flags_get_one_message(flags, words):
 def test_a_number_finds_the_one_level_that_starts_with_it():
     pack(**dict.fromkeys(("05-cellar", "50-attic", "6-a", "6-b"), LEVEL))
     assert simtiles.load("pack.toml", levels="5").names("level") == ["05-cellar"]
-    assert "no level '6'" in command("run pack.toml --level 6").err
+    assert "could be 6-a or 6-b" in command("run pack.toml --level 6").err

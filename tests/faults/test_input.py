@@ -51,9 +51,9 @@ def test_a_plus_sign_after_the_equals_sign_is_pointed_out(line):
     assert code == 0 and "sets move_limit to 5" in err and "move_limit+=5" in err
 
 
-def test_an_empty_level_is_pointed_out():
+def test_an_empty_level_is_refused():
     write("levels/c.toml", "# to do\n")
-    assert "c.toml is empty" in command("run pack.toml --games 5").err
+    assert "c.toml: this level is empty" in command("run pack.toml --games 5").err
 
 
 def test_init_writes_a_new_file_only():

@@ -204,7 +204,7 @@ def test_all_files_change_or_none(monkeypatch):
     before = {name: Path(name).read_text() for name in before.values()}
     os.chmod("levels/b.toml", 0o444)
     code, _, err = command(TUNE)
-    assert code == 2 and "b.toml is read-only" in err
+    assert code == 2 and "b.toml: it is read-only" in err
     os.chmod("levels/b.toml", 0o644)
     replace = os.replace
 

@@ -206,3 +206,9 @@ BOTS = {"greedy": {}, "lookahead": {}}
 )
 def test_games_do_not_depend_on_the_last_bit_of_the_c_library_s_functions(scenario):
     assert quick_run(scenario).digest == python(ANOTHER_LIBRARY, json.dumps(scenario)).strip()
+
+
+def test_json_s_whole_numbers_may_have_a_point():
+    write("a.json", '{"move_limit": 20.0, "think_seconds": 2.0}')
+    rules = simtiles.load({"game": "match3", "levels": "a.json"}).setups[0].rules
+    assert (rules.move_limit, rules.think_seconds) == (20, 2)

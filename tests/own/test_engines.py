@@ -52,7 +52,8 @@ def test_it_starts_once_in_each_worker_is_closed_and_gets_what_needs_no_moves():
     one, two = (
         quick_run("client.toml", **options, workers=n, chunk=50 * n, out=str(n)) for n in (1, 2)
     )
-    assert one.digest == two.digest and len(Path("pids").read_text().split()) == 3 and not running()
+    started = len(Path("pids").read_text().split())  # each run starts one more, for its test
+    assert one.digest == two.digest and started == 5 and not running()
     for line in (
         "sweep client.toml --vary colors=3,4",
         "tune client.toml --vary move_limit=10..30:10 --target win_rate=0.01..0.6 --bot greedy",
@@ -96,14 +97,14 @@ def test_too_few_rows_are_refused():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("how", ["process.kill(process.pid, 9)", "", "console.log('null')"])
-def test_after_one_failure_the_run_goes_on_to_the_same_games(how):
+def test_after_one_failure_the_run_goes_on_to_the_same_games(how, capfd):
     assert command(LINE, "--out", "sound").code == 0
     failing(
         "seed % 7 === 0 && !require('fs').existsSync('once')",
         f"require('fs').writeFileSync('once', ''); {how}",
     )
     found = command(LINE, "--out", "shaken")
-    assert found.code == 0 and "was started again" in found.err
+    assert found.code == 0 and "was started again" in found.err + capfd.readouterr().err
     assert simtiles.open_run("shaken").digest == simtiles.open_run("sound").digest
 
 

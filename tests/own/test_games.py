@@ -63,9 +63,9 @@ def test_no_bot_sees_what_is_hidden_or_still_to_come(dice):
     assert all(agrees(*rate(run, bot), "0.25") for bot in bots)
 
 
-def test_without_the_declaration_a_bot_would_see_the_deck(monkeypatch):
-    monkeypatch.setattr(Guess, "hidden", ())
-    run = quick_run({"game": "guess", "games": 50, "bots": {"peeker": {}}}, plugins=[Guess])
+def test_without_the_declaration_a_bot_would_see_the_deck():
+    write("g.py", GAMES.read_text().replace('hidden = ("deck",)', ""))
+    run = quick_run({"game": "guess", "games": 50, "bots": {"peeker": {}}}, plugins="g.py")
     assert rate(run, "peeker")[0] == 1
 
 
@@ -260,4 +260,4 @@ def test_the_block_puzzle_by_hand():
     assert [move for move in game.legal() if move[0] == 1] == [(1, 1, 1), (1, 2, 1)]
     game.play((0, 0, 0))  # a row and a column at once, as the second clear of a run
     assert (game.filled, game.combo, game.score) == (0, 2, 1 + 10 * 2**2 * 2)
-    assert simtiles.check_game(blocks, games=3) == []
+    assert simtiles.check_game(ROOT / "scenarios/blocks/blocks.py", games=3) == []

@@ -48,7 +48,7 @@ def test_a_plugin_that_hangs_is_named(count, monkeypatch):
         heard = threading.Event()
 
         def say(self, news):
-            if "The plugin stuck in p.py" in news and "games 0 to 4 of variant base" in news:
+            if "The plugin stuck in p.py" in news and "the first games of variant base" in news:
                 self.heard.set()
             write("free", "")
 

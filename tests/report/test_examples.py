@@ -22,7 +22,7 @@ EXAMPLES = {
     "blocks": "run blocks/blocks.toml --plugin blocks/blocks.py --games 4",
     "journey": f"journey episode-week.toml {FEW} --set journey.players=500",
     "deals": "deals tutorial/pack.toml --deals 10 --tries 4 --kindest 1",
-    "suggest": "suggest tutorial/pack.toml --level 3-cellar --target win_rate=0.3 --games 100",
+    "suggest": "suggest tutorial/pack.toml --level 3-cellar --target win_rate=0.2..0.4 --games 100",
 }
 # Text that runs out of its cell or off the page, and figures that are too small to read.
 FAULTS = """() => {

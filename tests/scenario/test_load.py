@@ -142,7 +142,7 @@ def test_a_board_replaces_an_earlier_size():
 
 def test_levels_come_in_natural_order_from_beside_the_scenario():
     for name in ("level10", "Level2", "level1"):
-        write(f"my [pack]/levels/{name}.toml", "")
+        write(f"my [pack]/levels/{name}.toml", "energy = 5")
     scenario = simtiles.load(
         write("my [pack]/s.toml", "game = 'tapmerge'\nlevels = 'levels\\*.toml'")
     )

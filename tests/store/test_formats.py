@@ -100,11 +100,12 @@ def test_an_older_run_answers_to_both_names_of_the_crate_goal_and_keeps_its_targ
 @pytest.mark.parametrize("number", ["1", "2", "3"])
 def test_a_baseline_is_judged_against(number):
     shutil.copytree(FORMATS / number, ".", dirs_exist_ok=True)
-    options = {"baseline": "baseline.json", "report": False, "workers": 1}
+    # One level has no vase, and so escapes the check.
+    options = {"baseline": "baseline.json", "missing": "warn", "report": False, "workers": 1}
     verdicts = simtiles.check("scenario.toml", **options)
     entries = json.loads(Path("baseline.json").read_text())["entries"]
     stored = [e["metrics"].get(verdicts.results[0].metric, {}).get("mean") for e in entries]
-    assert [result.base for result in verdicts.results] == pytest.approx(
+    assert [r.base for r in verdicts.results if r.status != "skipped"] == pytest.approx(
         [mean for mean in stored if mean is not None]
     )
     assert not verdicts.count("fail")
