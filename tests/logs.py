@@ -10,8 +10,8 @@ from tests.support import quick_run, write
 def export(scenario, games=12, bot="greedy", **overrides):
     played = {"max_moves": 60, "bots": {bot: {}}, **scenario, "games": games}
     run = quick_run(played, overrides=overrides, out="run")
-    simtiles.games(run, export="log.jsonl", limit=1000)
-    return read("log.jsonl")
+    simtiles.games(run, export="exported.jsonl", limit=1000)
+    return read("exported.jsonl")
 
 
 def client(scenario, games=12, bot="greedy", **overrides):

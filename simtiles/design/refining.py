@@ -21,6 +21,7 @@ from simtiles.design.screening import is_about_wins, ranked_sites
 from simtiles.design.trials import NO_EDIT, Edit, Trials, changes_of
 
 _MOST_CHAINS, _MOST_PUSHES, _ROUNDS = 5, 4, 2
+_SHARPER = 4  # times the games, for a close call
 _MIXED, _MOST_PRUNED = "mixed", 10
 _LARGE, _FAR, _FIRST_STEPS = (
     6,
@@ -44,6 +45,8 @@ class Refiner:
         """Different ways to meet the targets, or else the nearest found. The best comes first."""
         trials = self._trials
         trials.play([NO_EDIT], trials.scenario.games)
+        if not trials.shortfall(NO_EDIT) and self._is_in_doubt(NO_EDIT):
+            trials.play([NO_EDIT], _SHARPER * trials.scenario.games)
         if not trials.shortfall(NO_EDIT):
             return [NO_EDIT]
         main = self._main_target()
@@ -52,6 +55,20 @@ class Refiner:
         if trials.size(best) > _LARGE or trials.miss(trials.reading(best, main)) > _FAR:
             chains += (second := self._second_half(chains, main))
             best = self._winner(best, second)
+        best, chains = self._polished(best, chains, main)
+        if self._is_in_doubt(best):
+            trials.sharpen(_SHARPER)
+            best = self._polished(self._winner(best, []), chains, main)[0]
+        return self._different(self._pruned(best) if self._goes_both_ways(best) else best, count)
+
+    def _is_in_doubt(self, edit: Edit) -> bool:
+        """Whether it may meet its targets, but these games are too few to choose it by."""
+        readings = self._trials.readings(edit)
+        may_meet = not any(r.target.bounds.excludes(r.wide) for r in readings)
+        return may_meet and not all(r.target.bounds.holds(r.found) for r in readings)
+
+    def _polished(self, best: Edit, chains: list[Chain], main: Target) -> tuple[Edit, list[Chain]]:
+        trials = self._trials
         for _ in range(_ROUNDS * len(trials.targets)):
             missed, before = [r.target for r in trials.readings(best) if trials.miss(r)], best
             if others := [target for target in missed if target != main]:
@@ -62,7 +79,7 @@ class Refiner:
                 best = self._winner(best, chains)
             if best == before:
                 break
-        return self._different(self._pruned(best) if self._goes_both_ways(best) else best, count)
+        return best, chains
 
     def _main_target(self) -> Target:
         """Nearly any edit moves the win rate, so a target on it is the one to steer by."""

@@ -47,6 +47,10 @@ class Trials:
         self._setups: dict[Edit, Sequence[Setup]] = {NO_EDIT: scenario.measured}
         self._readings: dict[Edit, list[Reading]] = {}
 
+    def sharpen(self, times: int) -> None:
+        """From now on, a decision may take so many times the games."""
+        self.scenario = replace(self.scenario, games=times * self.scenario.games)
+
     def setups(self, edit: Edit) -> Sequence[Setup]:
         """None if the edit breaks the level, loses its idea, or brings in a likely mistake."""
         if edit not in self._setups:

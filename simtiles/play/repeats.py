@@ -28,7 +28,7 @@ from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.plugins import evidence_of, running
 
-_STOPS = (0, 4, 16, 64, 256)  # a setup's games after each round
+_STOPS = (0, 2, 8, 32, 128, 256)  # a setup's games after each round
 _SECONDS = 0.15  # after these, only each bot's first round is still played
 _MOST_SETUPS = 16
 _OTHER_HASH_SEED = HASH_SEED + 1
@@ -91,7 +91,7 @@ class _FirstGames(Job):
         bots, spent = len({setup.bot for setup in self.setups}), [0.0] * len(self.setups)
         for (start, stop), place in product(pairwise(_STOPS), range(len(self.setups))):
             numbers, began = range(start, min(stop, self.most)), time.monotonic()
-            # A round takes three times as long as all of that setup's before it.
+            # A round takes up to three times as long as all of that setup's before it.
             is_late = (start or place >= bots) and sum(spent) + 3 * spent[place] > _SECONDS
             if not numbers or (is_late if self.counts is None else start >= self.counts[place]):
                 return

@@ -186,14 +186,14 @@ print(simtiles.run(json.loads(sys.argv[1]), workers=1, report=False, out="other"
 FUSES = "\n".join(
     [". . . . . . ."] * 3 + ["a+fuse7 . . b+fuse9 . . c+fuse11"] + [". . . . . . ."] * 3
 )
-BOTS = {"greedy": {}, "lookahead": {}}
+EXPERT = {"rows": 16, "columns": 30, "mines": 99}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [
-        {"game": "minesweeper", "games": 300, "bots": BOTS},
+        {"game": "minesweeper", "games": 300, "rules": EXPERT, "bots": {"lookahead": {}}},
         {"game": "bubble", "games": 50, "rules": {"aim_error": 2}, "bots": {"greedy": {}}},
         {
             "game": "match3",
