@@ -108,7 +108,7 @@ def generate(
         run = produce_run(
             new, pool, options, study=study, aims=to_store(aims), command="generate"
         ).run
-    refuse_if_edited(loaded, "--into", pool.evidence)
+    refuse_if_edited(loaded, "--into", run, pool)
     create_files({path: texts[name] for name, path in met.items()})
     return Generated(run, levels, list(met.values()))
 

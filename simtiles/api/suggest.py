@@ -104,7 +104,7 @@ def suggest(
         run = produce_run(
             confirming, pool, options, study=study, aims=to_store(aims), command="suggest"
         ).run
-    return Suggestions(run, found, _apply(loaded, confirming, found, pool) if write else [])
+    return Suggestions(run, found, _apply(loaded, run, found, pool) if write else [])
 
 
 def _aims(
@@ -178,13 +178,11 @@ def _write_suggestions(
     add_table(run, "suggestions", table)
 
 
-def _apply(
-    scenario: Scenario, confirmed: Scenario, found: Sequence[Json], pool: Pool
-) -> list[Path]:
+def _apply(scenario: Scenario, confirmed: Run, found: Sequence[Json], pool: Pool) -> list[Path]:
     editor, levels, changes = scenario.game.editor_type(), source_of(scenario).levels, {}
     for level in found:
         name, first = level["level"], level["suggestions"][0]
         if first["values"] and first["status"] in MET:
-            setups = [s for s in confirmed.setups if s.key[:2] == (name, SUGGESTED)]
+            setups = [s for s in confirmed.scenario.setups if s.key[:2] == (name, SUGGESTED)]
             changes[name] = editor.as_typed(first["values"], levels[name].layer.rules), setups
-    return rewrite_levels(scenario, changes, pool.evidence)
+    return rewrite_levels(scenario, changes, confirmed, pool)

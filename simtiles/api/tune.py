@@ -126,7 +126,7 @@ def tune(
         for name in level_files(loaded, new)
     }
     written = rewrite_levels(
-        loaded, {name: (new.pop(name), confirmed[name]) for name in confirmed}, pool.evidence
+        loaded, {name: (new.pop(name), confirmed[name]) for name in confirmed}, run, pool
     )
     sheet = _list_changes(run, new, values) if write else None
     return Tuning(run, values, outcomes, block, written, sheet)

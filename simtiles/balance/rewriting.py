@@ -6,15 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError
+from simtiles.play.pool import Pool
+from simtiles.play.repeats import check_repeats, marks_agree, marks_of
 from simtiles.scenario.editing import edited
-from simtiles.scenario.evidence import Evidence
-from simtiles.scenario.files import parse_toml, read_text
+from simtiles.scenario.files import parse_toml
+from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.layers import Layer, dotted, nest, overlay
 from simtiles.scenario.load import build, level_alone
 from simtiles.scenario.model import BASE, Scenario, Setup
 from simtiles.scenario.source import source_of
 from simtiles.store.destinations import LEVEL, Destination, check_destinations
 from simtiles.store.files import write_files
+from simtiles.store.run import Run
 
 
 def level_files(scenario: Scenario, levels: Iterable[str]) -> dict[str, Path]:
@@ -28,7 +31,7 @@ def check_level_files(scenario: Scenario, levels: Iterable[str]) -> None:
     check_destinations(Destination("--write", path, LEVEL) for path in files)
 
 
-def refuse_if_edited(scenario: Scenario, flag: str, evidence: Evidence) -> None:
+def refuse_if_edited(scenario: Scenario, flag: str, confirmed: Run, pool: Pool) -> None:
     """What was confirmed rests on the scenario, and on all that its bots read, as they were."""
     source = source_of(scenario)
     plugins = {plugin for setup in scenario.setups for plugin in setup.plugins}
@@ -41,8 +44,9 @@ def refuse_if_edited(scenario: Scenario, flag: str, evidence: Evidence) -> None:
             == (source.rules, source.bots, scenario.max_moves)
             and all(setup.plays_as(scenario.by_key[setup.key]) for setup in alone.setups)
             and (not source.players or now.read_players() == source.players)
-            and all(read_text(Path(p.file)).encode() == p.code for p in plugins if p.file)
-            and not evidence.changed()
+            and not any(plugin.was_edited for plugin in plugins)
+            and not pool.evidence.changed()
+            and (not pool.evidence.unseen or _plays_as_it_did(confirmed, pool))
         )
     except InputError:
         is_same = False
@@ -53,16 +57,25 @@ def refuse_if_edited(scenario: Scenario, flag: str, evidence: Evidence) -> None:
         )
 
 
+def _plays_as_it_did(run: Run, pool: Pool) -> bool:
+    """Where a plugin's reads cannot be seen, only its games can show an edit."""
+    with pool.anew() as again:
+        check_repeats(run.scenario, again)
+    marks = ((s, again.first_games.get(fingerprint(run.scenario, s))) for s in run.scenario.setups)
+    return all(marks_agree(now, marks_of(run.sample(setup))) for setup, now in marks if now)
+
+
 def rewrite_levels(
     scenario: Scenario,
     changes: Mapping[str, tuple[Mapping[str, Any], Sequence[Setup]]],
-    evidence: Evidence,
+    confirmed: Run,
+    pool: Pool,
 ) -> list[Path]:
     """`changes` has each level's new values, and the setups that were confirmed with them."""
     files = level_files(scenario, changes)
     check_level_files(scenario, changes)
     if files:
-        refuse_if_edited(scenario, "--write", evidence)
+        refuse_if_edited(scenario, "--write", confirmed, pool)
     write_files(
         {path: _content(scenario, name, path, *changes[name]) for name, path in files.items()}
     )

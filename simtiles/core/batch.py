@@ -84,9 +84,7 @@ class Batch(ABC):
     """
 
     RECORD: np.dtype[np.void]
-    # Only for a user's game: whether its code has read the move limit; and if it is given a dict,
-    # the moves that were played, by place.
-    saw_limit = False
+    # Only for a user's game, and if it is given a dict: the moves that were played, by place.
     moves_played: dict[int, list[str]] | None = None
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
@@ -117,6 +115,10 @@ class Batch(ABC):
     @abstractmethod
     def choose_at_random(self, live: Array, actions: Array) -> None:
         """Fill in the random bot's moves."""
+
+    def saw_limit(self) -> bool:
+        """Whether a user's game, or its bot, has read the move limit."""
+        return False
 
     def self_test(self) -> None:  # noqa: B027 (built-in games are tested before a release)
         """Raise InputError for a fault in a user's game that would repeat, but be wrong."""

@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from enum import Enum
+from numbers import Number
 from operator import index as whole
 from typing import Any, ClassVar
 
@@ -30,7 +32,7 @@ from simtiles.own.bases import Game, Rules
 from simtiles.own.checking import copies_disturb
 from simtiles.own.describing import BOT_PREFIX
 from simtiles.own.faults import global_chance, in_words
-from simtiles.own.move_limit import watched
+from simtiles.own.move_limit import watch_over
 
 PROGRESS_SCALE, _MOVES_TOLD = 10_000, 200
 _OF_EVERY_GAME = ("rules", "random", "score", "moves", "end", "combo")
@@ -45,12 +47,15 @@ class GameBatch(Batch):
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self._rules, self._bot, self._limit = rules, bot, rules.move_limit
-        self._shown_rules = watched(rules, lambda: setattr(self, "saw_limit", True))
+        self._watch = watch_over(rules, type(bot).__name__)
         self._words = self.games.view(np.int64).reshape(size, -1)
         self._states: list[Any] = [None] * size
         self._legal: list[Sequence[Any]] = [()] * size
         self._at = 0  # the game whose code is running
         self._chance, self._replayed = b"", list[str]()  # as they were dealt; a replay's moves
+
+    def saw_limit(self) -> bool:
+        return self._watch.was_read
 
     @contextmanager
     def _blaming(self) -> Iterator[None]:
@@ -68,7 +73,7 @@ class GameBatch(Batch):
         self._chance, self._replayed = global_chance(), []
         with self._blaming():
             for at, random in self._generators(live, TILES):
-                game = self._states[at] = self.OWN(self._shown_rules, random)
+                game = self._states[at] = self.OWN(self._watch.rules, random)
                 game.deal()
         self._advance(live, None)
 
@@ -77,7 +82,7 @@ class GameBatch(Batch):
             self._replayed.append(self.move(int(actions[0])))
         if self.moves_played is not None:
             for at in live.tolist():
-                self.moves_played.setdefault(at, []).append(_typed(self._legal[at][actions[at]]))
+                self.moves_played.setdefault(at, []).append(_plain(self._legal[at][actions[at]]))
         self._advance(live, actions[live].tolist())
 
     def _advance(self, live: Array, actions: list[int] | None) -> None:
@@ -239,6 +244,13 @@ def _typed(move: Any) -> str:
         if isinstance(move, tuple | list)
         else "_".join(str(move).split())
     )
+
+
+def _plain(move: Any) -> str:
+    """Only its numbers and words. Another object's text may differ where the move does not."""
+    if isinstance(move, tuple | list):
+        return ",".join(map(_plain, move))
+    return str(move) if isinstance(move, str | Number | Enum) else ""
 
 
 def _count(value: Any, what: str) -> int:

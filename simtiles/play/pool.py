@@ -114,6 +114,9 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def anew(self) -> "Pool":
+        return Pool(self._asked, self._scheduler, self._chunk, self.watcher)
+
     def close(self) -> None:
         self._alarm.stop()
         if self._backend:

@@ -4,7 +4,6 @@ Its first games are played one at a time in a fresh process, whose `hash` has an
 are then played side by side where the command will play, and must come out the same.
 """
 
-import re
 import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -32,7 +31,6 @@ _STOPS = (0, 2, 8, 32, 128, 256)  # a setup's games after each round
 _SECONDS = 0.15  # after these, only each bot's first round is still played
 _MOST_SETUPS = 16
 _OTHER_HASH_SEED = HASH_SEED + 1
-_ADDRESS = re.compile(" ?_?at_0x[0-9a-fA-F]+")  # in the name of a move that is an object
 
 
 def marks_of(games: Mapping[str, Array]) -> str:
@@ -108,7 +106,7 @@ class _FirstGames(Job):
             columns = play_table(table, first)
             for place in range(size):
                 row = {name: int(column[place]) for name, column in columns.items()}
-                played[first + place] = row, _ADDRESS.sub("", " ".join(moves.get(place, ())))
+                played[first + place] = row, " ".join(moves.get(place, ()))
         for number in numbers:
             into.rows.append(played[number][0])
             into.moves.append(played[number][1])

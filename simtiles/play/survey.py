@@ -43,7 +43,7 @@ class SurveyTable(Table):
             sums[0] += values.sum(axis=0)
             if heat.among == "all":
                 sums[1] += np.einsum("grc,grc->rc", values, values, dtype=np.int64)
-        if self._limit and (self.batch.saw_limit or not self._has_moves):
+        if self._limit and (self.batch.saw_limit() or not self._has_moves):
             self._late_wins[0] += 1
         elif self._limit:
             self._play_on(np.flatnonzero(ends == OUT_OF_MOVES))

@@ -126,7 +126,7 @@ class Table:
     def histograms(self, longest: int) -> dict[str, Array]:
         """Counts over all games so far, of which none had more than `longest` moves."""
         gauges = self.gauges[: np.searchsorted(bin_starts(), longest, "right")]
-        own = {SAW_LIMIT: np.array([self.batch.saw_limit], np.int64)} if self._is_own else {}
+        own = {SAW_LIMIT: np.array([self.batch.saw_limit()], np.int64)} if self._is_own else {}
         return {"combo": self.combos, "gauge": gauges, **own}
 
     def by_game(self) -> dict[str, Array]:

@@ -12,7 +12,7 @@ from simtiles.core.errors import RunError
 # A read is named KIND:NAME. A path is from the current folder, so that a project can move.
 FILE, FOLDER, EXISTS, PACKAGE, VARIABLE = "file", "folder", "exists", "package", "variable"
 CHANGED = "changed"  # in place of a state, for a file that was read in two
-_ABSENT = "absent"
+_ABSENT, NATIVE = "absent", "runs native code"
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,9 @@ class Evidence:
 
     def __or__(self, other: "Evidence") -> "Evidence":
         """Both. Games that were played on two versions of a file must never be mixed."""
-        if unseen := self.unseen or other.unseen:
-            return Evidence({**other.reads, **self.reads}, unseen)
-        for read, state in other.reads.items():
+        unseen = max(self.unseen, other.unseen, key=weight_of)
+        # One that does more than run native code may itself be what changes a file.
+        for read, state in other.reads.items() if unseen in ("", NATIVE) else ():
             kind, _, name = read.partition(":")
             if kind in (FILE, PACKAGE) and (
                 state == CHANGED or self.reads.get(read, state) != state
@@ -33,7 +33,7 @@ class Evidence:
                     f"{name} changed while a plugin that reads it was playing; "
                     "run the command again"
                 )
-        return Evidence({**other.reads, **self.reads})
+        return Evidence({**other.reads, **self.reads}, unseen)
 
     @property
     def files(self) -> dict[str, str]:
@@ -54,6 +54,10 @@ class Evidence:
             for (kind, _, name), state in named
             if kind == FILE or (kind, state) == (EXISTS, _ABSENT)
         ]
+
+
+def weight_of(unseen: str) -> int:
+    return {"": 0, NATIVE: 1}.get(unseen, 2)
 
 
 def state_of(read: str) -> str:

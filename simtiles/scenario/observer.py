@@ -17,21 +17,23 @@ from simtiles.scenario.evidence import (
     EXISTS,
     FILE,
     FOLDER,
+    NATIVE,
     PACKAGE,
     VARIABLE,
     Evidence,
     state_of,
+    weight_of,
 )
 
 MOST_READS = 1000  # each part lists them all
-_NATIVE, _PROCESS = "runs native code", "starts a process"
+_PROCESS = "starts a process"
 # After one of these events, anything may be read without an event.
 _UNSEEN = {
     **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec", "os.fork"), _PROCESS),
     **dict.fromkeys(("os.posix_spawn", "os.spawn", "os.startfile"), _PROCESS),
     "socket.connect": "uses the network",
     "sqlite3.connect": "uses a database",
-    "ctypes.dlopen": _NATIVE,
+    "ctypes.dlopen": NATIVE,
 }
 _STAT, _GETENV = "simtiles.stat", "simtiles.getenv"  # Python has no events for these
 _EVENTS = {*_UNSEEN, "open", "import", "os.listdir", "os.scandir", _STAT, _GETENV}
@@ -81,8 +83,6 @@ class Observer:
 
     def forget_imports(self) -> None:
         """So that the user's modules which it imported are read again, with any edits."""
-        if self._unseen == _NATIVE:  # which may not survive a second import
-            return
         for name, module in list(sys.modules.items()):
             if getattr(module, "__dict__", {}).get("__file__") in self._versions:
                 del sys.modules[name]
@@ -91,12 +91,12 @@ class Observer:
 
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _UNSEEN:
-            self._unseen = self._unseen or _UNSEEN[event]
+            self._note_unseen(_UNSEEN[event])
         elif event == _GETENV:
             self._note(f"{VARIABLE}:{arguments[0]}")
         elif event == "import":  # only an extension module comes with its file
             if arguments[1] and _owner(arguments[1]) not in (_PYTHON, *_KNOWN):
-                self._unseen = self._unseen or _NATIVE
+                self._note_unseen(NATIVE)
         elif not isinstance(arguments[0], int):
             self._hear_of_path(event, os.path.abspath(os.fsdecode(arguments[0] or ".")), arguments)
 
@@ -111,16 +111,16 @@ class Observer:
         elif arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self._written.add(path)
             if (arguments[2] & os.O_RDWR) or path in self._versions:
-                self._unseen = self._unseen or "reads a file that it writes"
+                self._note_unseen("reads a file that it writes")
                 self._reads.pop(f"{FILE}:{_from_here(path)}", None)  # a change there is no edit
         else:
             self._hear_of_file(_source_of(path))
 
     def _hear_of_file(self, path: str) -> None:
         if path in self._written:
-            self._unseen = self._unseen or "reads a file that it writes"
+            self._note_unseen("reads a file that it writes")
         elif path.startswith(("/dev/", "/proc/", "/sys/")):
-            self._unseen = self._unseen or f"reads {path}"
+            self._note_unseen(f"reads {path}")
         elif self._versions.get(path, ()) != (version := _version_of(path)):
             self._versions[path] = version
             read = f"{FILE}:{_from_here(path)}"
@@ -128,9 +128,12 @@ class Observer:
                 self._reads[read] = CHANGED
             self._note(read)
 
+    def _note_unseen(self, what: str) -> None:
+        self._unseen = max(self._unseen, what, key=weight_of)
+
     def _note(self, read: str) -> None:
         if len(self._reads) >= MOST_READS:
-            self._unseen = self._unseen or f"reads over {MOST_READS:,} files"
+            self._note_unseen(f"reads over {MOST_READS:,} files")
         elif read not in self._reads:
             self._reads[read] = state_of(read)
 

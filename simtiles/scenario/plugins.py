@@ -43,6 +43,15 @@ class Plugin:
     def fingerprint(self) -> str:
         return hashlib.sha256(self.code + self.stamp.encode()).hexdigest()[:16]
 
+    @property
+    def was_edited(self) -> bool:
+        """Its file, or one that it lists, since it was loaded."""
+        if self.file is None:
+            return False
+        is_there = all(map(Path.is_file, self.listed))
+        is_same = is_there and read_text(Path(self.file)).encode() == self.code
+        return not (is_same and _stamp(self.listed) == self.stamp)
+
     def __str__(self) -> str:
         return f"{self.name} in {self.file}" if self.file else self.name
 

@@ -40,7 +40,7 @@ def test_drafts_are_mirrored_sound_unlike_each_other_and_have_few_mechanics(name
 
 @pytest.mark.slow
 def test_each_row_becomes_a_level_that_meets_its_target_and_no_file_is_replaced():
-    write("next.csv", "Next episode\nLevel;Win rate\n16-Übung;60%\n17;30%\n".encode("cp1252"))
+    write("next.csv", "Next episode\nLevel;Win rate\n16-Übung;60%\n17;27..33%\n".encode("cp1252"))
     options = {"bots": "greedy", "games": 1500, "workers": 1, "report": False}
     found = simtiles.generate(SAGA, targets="next.csv", into="new", **options)
     assert found.written == [Path("new/16-Übung.toml"), Path("new/17.toml")]

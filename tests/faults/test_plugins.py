@@ -12,6 +12,7 @@ import pytest
 from scipy.stats import binom
 
 import simtiles
+from simtiles.api import tune
 from simtiles.store.record import Recorder
 from tests.support import ROOT, agrees, cli, command, quick_run, write
 
@@ -140,9 +141,10 @@ def test_an_interrupted_run_resumes_only_what_is_unchanged():
     assert "Resuming an interrupted run: 300" in command(CHECK, "--out", "out").err
 
 
-def test_a_file_that_changes_during_a_run_stops_it():
+@pytest.mark.parametrize("top", ["", "import polars"])
+def test_a_file_that_changes_during_a_run_stops_it(top):
     write("odds.txt", "1")
-    coin("float(open('odds.txt').read())")
+    coin("float(open('odds.txt').read())", top)
     written = Recorder._write
 
     def then_edit(*arguments):
@@ -255,6 +257,40 @@ def test_a_game_that_reads_the_limit_gets_no_figure_from_another_limit():
     assert code == 2 and "reads rules.move_limit" in err
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "reading"),
+    [
+        (
+            "\nclass Hasty",
+            "\nlimit = functools.cache(lambda r: r.move_limit)\nclass Hasty",
+            "limit(self.rules)",
+        ),
+        (
+            "    def legal",
+            "    class Rules(simtiles.Rules):\n        _n: int = 0\n"
+            "        def model_post_init(self, _): self._n = self.move_limit\n    def legal",
+            "self.rules._n",
+        ),
+    ],
+)
+def test_a_limit_that_was_read_before_the_run_s_games_counts_too(old, new, reading):
+    write(
+        "g.py",
+        "import functools" + HASTY.replace("self.rules.move_limit", reading).replace(old, new),
+    )
+    run = quick_run({"game": "hasty", "games": 50, "rules": {"move_limit": 6}}, plugins="g.py")
+    assert "win_by_moves" not in run.curves["name"]
+
+
+def test_a_sound_game_may_pickle_itself_and_have_any_moves():
+    own = "def copy(self, random):\n        twin = pickle.loads(pickle.dumps(self))\n"
+    own += "        twin.random = random\n        return twin\n    def legal"
+    coin(top="import json, pickle", first="json.dumps(vars(self.rules))")
+    moves = '[frozenset(("red", "green", "blue")), object()]'
+    write("g.py", Path("g.py").read_text().replace("def legal", own).replace('["toss"]', moves))
+    assert command(CHECK, "--set", "bots.random.kind=greedy").code == 0
+
+
 def test_a_game_that_does_not_read_it_keeps_those_figures():
     scenario = {"game": "coins", "games": 2000, "heat": True, "rules": {"move_limit": 4}}
     row = quick_run(scenario, plugins=ROOT / "tests/own/games.py").table("levels")
@@ -298,6 +334,26 @@ class TestAnEngine:
         assert command(self.LINE, "--save-baseline", "b.json").code == 0
         write("goal.js", "module.exports = 50000")
         assert command(self.LINE, "--baseline", "b.json").code == 1
+
+    def test_that_was_edited_during_a_tuning_gets_no_level_written(self):
+        self.answering("play({...rules, goal: rules.goal * require('./times.js')}, bot, seed)")
+        write("times.js", "module.exports = 1")
+        write("levels/a.toml", "goal = 5000")
+        write("p.toml", "game = 'client'\ngames = 100\nlevels = 'levels/*'")
+        write("t.csv", "level,win_rate\na,>=0.5")
+        produce = tune.produce_run
+
+        def edit_first(*arguments, **options):
+            write("times.js", "module.exports = 99")
+            return produce(*arguments, **options)
+
+        with mock.patch.object(tune, "produce_run", edit_first):
+            found = command(
+                "tune p.toml --plugin client.py --vary goal=100 --targets t.csv --write"
+            )
+        assert (
+            "edited meanwhile" in found.err and Path("levels/a.toml").read_text() == "goal = 5000"
+        )
 
     def test_may_not_use_math_random(self):
         self.answering("play(rules, bot, Math.floor(Math.random() * 1e9))")

@@ -28,7 +28,9 @@ def test_a_run_opens_reports_and_compares(name):
     summary, curves = run.summary.with_columns(pl.col("metric").replace(renamed)), run.curves
     curves = curves.with_columns(pl.col("name").replace(renamed))
     assert len(summary) == len(pl.read_csv("run/summary.csv")) and len(run.distributions)
-    assert cli("report", "run").code == cli("compare", "run", "run").code == 0
+    assert cli("compare", "run", "run").code == 0
+    if not name.startswith("commands"):  # whose format another sample has
+        assert cli("report", "run").code == 0
 
     Path("run/curves.csv").unlink()
     assert cli("report", "run").code == 0

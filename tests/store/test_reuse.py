@@ -102,6 +102,7 @@ def kept(run):
 @pytest.mark.parametrize("name", EDITS)
 @settings(max_examples=3)
 @given(data=st.data())
+@mock.patch("simtiles.play.repeats._chosen", lambda _: [])  # each test of its bot starts processes
 def test_after_any_one_edit_a_run_equals_a_fresh_one(name, data):
     (edit, values, unchanged), files = EDITS[name], project()
     shutil.rmtree("out", ignore_errors=True)
