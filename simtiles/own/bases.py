@@ -1,6 +1,5 @@
 """The classes that a user's own game starts from."""
 
-import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from random import Random
 from typing import Any, ClassVar, Self
@@ -10,6 +9,7 @@ from pydantic import ConfigDict
 
 from simtiles.core import settings
 from simtiles.core.errors import suggest
+from simtiles.own.copying import deep_copy
 
 Names = Sequence[str] | Mapping[str, str]  # each may have its meaning
 _UNCHANGING = frozenset((int, float, str, bool, bytes, frozenset, type(None)))
@@ -102,15 +102,18 @@ class Game(_Declared):
     def copy(self, random: np.random.Generator) -> Self:
         """The same position, with other chance."""
         twin = object.__new__(type(self))
-        known: dict[int, Any] = {id(self.rules): self.rules, id(self.random): random}
-        known[id(self)], known[id(self._counts)] = twin, dict(self._counts)
-        for value in vars(self).values():  # a second generator must not tell the future either
-            if type(value) in _GENERATORS and id(value) not in known:
-                known[id(value)] = _GENERATORS[type(value)](int(random.integers(2**32)))
-        vars(twin).update(
-            (name, value if type(value) in _UNCHANGING else copy.deepcopy(value, known))
-            for name, value in vars(self).items()
-        )
+        own = vars(twin)
+        own.update(vars(self), random=random, _counts=dict(self._counts))
+        if changing := {
+            name: value
+            for name, value in own.items()
+            if type(value) not in _UNCHANGING and name not in ("rules", "random", "_counts")
+        }:
+            known = {id(self.rules): self.rules, id(self.random): random, id(self): twin}
+            for value in changing.values():  # a second generator must not tell the future either
+                if type(value) in _GENERATORS and value is not self.random:
+                    known[id(value)] = _GENERATORS[type(value)](int(random.integers(2**32)))
+            own.update(deep_copy(changing, known))
         return twin
 
 

@@ -1,14 +1,20 @@
 """Games in a page of Python get all that a built-in game gets."""
 
 import json
+import operator
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import weakref
+from collections import deque
+from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 
 import jsonschema
+import numpy as np
 import pytest
 import tomlkit
 from scipy.stats import binom
@@ -261,3 +267,23 @@ def test_the_block_puzzle_by_hand():
     game.play((0, 0, 0))  # a row and a column at once, as the second clear of a run
     assert (game.filled, game.combo, game.score) == (0, 2, 1 + 10 * 2**2 * 2)
     assert simtiles.check_game(ROOT / "scenarios/blocks/blocks.py", games=3) == []
+
+
+def test_a_copy_is_what_deepcopy_would_give():
+    @dataclass
+    class Card:
+        owner: object
+        marks: list
+
+    game = Coins(Coins.Rules(), np.random.default_rng(1))
+    game.grid, game.worth = np.arange(4), lambda card: len(card.marks)
+    game.deck = [Card(game, [game.rules, game.random, game.grid, HTTPStatus.OK, game.worth])]
+    game.top, game.play_it, game.queue = game.deck[0], game.play, deque([{1: {2}}])
+    for weak in (None, weakref.ref(game.top)):  # which no pickle can hold
+        game.weak = weak
+        twin = game.copy(chance := np.random.default_rng(2))
+        assert twin.top is twin.deck[0] is not game.top and twin.grid is not game.grid
+        expected = [game.rules, chance, twin.grid, HTTPStatus.OK, game.worth]
+        assert all(map(operator.is_, twin.top.marks, expected)) and type(twin.top) is Card
+        assert twin.top.owner is twin.play_it.__self__ is twin and list(twin.grid) == [0, 1, 2, 3]
+        assert twin.queue == game.queue and twin.queue[0][1] is not game.queue[0][1]

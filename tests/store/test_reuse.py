@@ -98,11 +98,17 @@ def kept(run):
     return run.manifest["timing"]["kept_games"]
 
 
+@pytest.fixture
+def untested_plugins(monkeypatch):
+    """Each test of a plugin starts processes, and this bot is known to be sound."""
+    monkeypatch.setattr("simtiles.play.repeats._chosen", lambda _: [])
+
+
 @pytest.mark.slow
+@pytest.mark.usefixtures("untested_plugins")
 @pytest.mark.parametrize("name", EDITS)
 @settings(max_examples=3)
 @given(data=st.data())
-@mock.patch("simtiles.play.repeats._chosen", lambda _: [])  # each test of its bot starts processes
 def test_after_any_one_edit_a_run_equals_a_fresh_one(name, data):
     (edit, values, unchanged), files = EDITS[name], project()
     shutil.rmtree("out", ignore_errors=True)
