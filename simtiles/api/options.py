@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from simtiles.core.errors import InputError
-from simtiles.play.pool import Pool, Watcher
+from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats
+from simtiles.play.watching import Watcher
 from simtiles.scenario.load import load
 from simtiles.scenario.metrics import Metric, metric_for
 from simtiles.scenario.model import BASE, Scenario

@@ -24,7 +24,8 @@ from simtiles.balance.grid import why_idle
 from simtiles.balance.precision import Precision, read_precisions, stops
 from simtiles.balance.results import Result
 from simtiles.core.batch import Json
-from simtiles.play.pool import Pool, Watcher
+from simtiles.play.pool import Pool
+from simtiles.play.watching import Watcher
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.load import overridden_everywhere
 from simtiles.scenario.metrics import parse_metric

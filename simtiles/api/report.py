@@ -7,7 +7,8 @@ from simtiles.api.tabulating import (
     write_levels_table,
     write_tables,
 )
-from simtiles.play.pool import Pool, Watcher
+from simtiles.play.pool import Pool
+from simtiles.play.watching import Watcher
 from simtiles.store.destinations import PathLike
 from simtiles.store.folder import locked
 from simtiles.store.manifest import (

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
 from simtiles.api.options import Options
-from simtiles.play.pool import Watcher
+from simtiles.play.watching import Watcher
 
 
 class _Bar(Watcher):

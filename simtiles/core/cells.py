@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from simtiles.compile.jit import inline
+from simtiles.compile.native import QUICK_DEPOSIT, deposit, highest_bit, lowest_bit, popcount
 from simtiles.core.batch import Array
-from simtiles.core.jit import inline
-from simtiles.core.native import QUICK_DEPOSIT, deposit, highest_bit, lowest_bit, popcount
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, lane, shift, whole_rows, word_of
 
 

@@ -17,8 +17,8 @@ from typing import Any, Protocol
 import numpy as np
 from llvmlite import ir
 
+from simtiles.compile.native import I16, I32, I64, call, native
 from simtiles.core.batch import Array, Record
-from simtiles.core.native import I16, I32, I64, call, native
 
 SIDE = 16
 STORED = (np.uint16, (SIDE,))

@@ -6,9 +6,9 @@ every variant and bot, and different seeds share no games.
 
 import numpy as np
 
+from simtiles.compile.jit import inline
+from simtiles.compile.native import shift_right, wrapping_add, wrapping_times
 from simtiles.core.batch import Array
-from simtiles.core.jit import inline
-from simtiles.core.native import shift_right, wrapping_add, wrapping_times
 
 TILES, EFFECTS, BOT, MISTAKES = range(4)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simtiles.core.jit import Unit, listing
+from simtiles.compile.jit import Unit, listing
 from simtiles.play import tally
 from simtiles.play.job import Job
 from simtiles.scenario.model import Setup

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, Protocol, Self
 
-from simtiles.core import kernel_cache
+from simtiles.compile import kernel_cache
 from simtiles.core.closing import close_all
 from simtiles.core.errors import InputError, RunError
 from simtiles.play.chunk import Chunk, Play, Played

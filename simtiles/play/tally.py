@@ -1,10 +1,10 @@
 """The loop's own kernels. They see a record as plain words, so they serve every game."""
 
+from simtiles.compile.jit import inline, kernel
+from simtiles.compile.native import highest_bit, wrapping_add
 from simtiles.core.batch import CAPPED, COMBO, END, GAME_NUMBER, GAUGE, LONGEST_COMBO, MOVES, Array
 from simtiles.core.bins import EXACT, LARGEST
 from simtiles.core.diagnosis import GOAL_PARTS
-from simtiles.core.jit import inline, kernel
-from simtiles.core.native import highest_bit, wrapping_add
 from simtiles.core.streams import BOT, MISTAKES, absorb, start_streams, uniform
 
 _MOST_LEFT = 10 * GOAL_PARTS  # keeps the sum of squares within a word

@@ -10,7 +10,7 @@ import simtiles
 from simtiles import InputError
 from simtiles.balance.grid import Grid
 from simtiles.balance.targets import read_targets
-from simtiles.core import jit
+from simtiles.compile import jit
 from simtiles.play import workers
 from simtiles.play.table import Table
 from tests.support import ROOT, Games, cli, quick_run, write

@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from simtiles.core import kernel_cache
-from simtiles.core.code_hash import code_hash
+from simtiles.compile import kernel_cache
+from simtiles.compile.code_hash import code_hash
 from tests.support import ROOT, write
 
 TWO_LAYOUTS = """
 import sys
 import numpy as np
-from simtiles.core.jit import kernel, shared
+from simtiles.compile.jit import kernel, shared
 
 @shared
 def field(record) -> int:
@@ -81,8 +81,8 @@ def test_the_cache_notices_an_edit_to_a_callee_in_another_file(tmp_path):
 
 
 KERNEL = """
-from simtiles.core.jit import inline, kernel
-from simtiles.core.native import native
+from simtiles.compile.jit import inline, kernel
+from simtiles.compile.native import native
 STEP, UNUSED = 1, 2
 twice = native(int, (int,), lambda b, x: b.add(x, x))
 

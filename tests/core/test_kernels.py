@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from simtiles.compile.jit import kernel
 from simtiles.core.batch import COMBO, MOVES
 from simtiles.core.cells import pack, unpack
-from simtiles.core.jit import kernel
 from simtiles.core.plane import STORED, load, shift, store
 from simtiles.play.tally import tally_moves
 

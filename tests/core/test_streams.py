@@ -1,7 +1,7 @@
 import numpy as np
 
+from simtiles.compile.jit import kernel
 from simtiles.core.cells import count, first, lowest, nth, pack, unpack
-from simtiles.core.jit import kernel
 from simtiles.core.plane import STORED, load
 from simtiles.core.streams import draw
 from simtiles.play.tally import start_games

@@ -5,9 +5,9 @@ import numpy as np
 from simtiles.builtin.bubble import flight
 from simtiles.builtin.bubble.grid import LINES, landing_at
 from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import SIDE, STORED, load, minimum, store
 
 OPTION = np.dtype(

@@ -5,9 +5,9 @@ import numpy as np
 from simtiles.builtin.bubble.aiming import Flights, list_landings
 from simtiles.builtin.bubble.grid import find_group, find_held, of_color
 from simtiles.builtin.bubble.moves import land, settle
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import popcount
 from simtiles.core.batch import WON, Array, Record
-from simtiles.core.jit import inline, kernel, routine
-from simtiles.core.native import popcount
 from simtiles.core.streams import BOT, TILES, below, draw
 
 _REMOVAL, _DECISIVE = 100.0, 1e6

@@ -12,8 +12,8 @@ from math import ceil, cos, floor, hypot, inf, radians, sin, sqrt
 import numpy as np
 
 from simtiles.builtin.bubble.rules import ROW_HEIGHT, BubbleRules
+from simtiles.compile.jit import inline, kernel, routine
 from simtiles.core.batch import Array, Record, boxed, record_of
-from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.plane import SIDE, STORED
 
 SLACK = 1e-9

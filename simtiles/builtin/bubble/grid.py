@@ -12,9 +12,9 @@ import numpy as np
 from simtiles.builtin.bubble import COUNTERS
 from simtiles.builtin.bubble.flight import SLACK
 from simtiles.builtin.bubble.rules import MAX_QUEUE, MAX_SIDE, MAX_VISIBLE, ROW_HEIGHT
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import popcount
 from simtiles.core.batch import Array, Record, game_record
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import popcount
 
 LINES = MAX_SIDE + 4  # the ceiling, a landing and a new row beyond the loss line, and a blank one
 NO_PRESSURE, NEW_ROW, LOWER_CEILING = range(3)

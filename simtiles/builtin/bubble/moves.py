@@ -11,9 +11,9 @@ from simtiles.builtin.bubble.grid import (
     of_color,
     place,
 )
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import lowest_bit, popcount
 from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, PLAYING, WON, Array, Record
-from simtiles.core.jit import inline, kernel, routine
-from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.streams import EFFECTS, TILES, below, uniform
 
 OVERFLOW = FIRST_LOSS

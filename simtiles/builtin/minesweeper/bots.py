@@ -13,8 +13,8 @@ from simtiles.builtin.minesweeper.guessing import safest, wisest
 from simtiles.builtin.minesweeper.moves import COVERED, action_at
 from simtiles.builtin.minesweeper.probabilities import solve
 from simtiles.builtin.minesweeper.workspace import chance_at, set_out
+from simtiles.compile.jit import inline, kernel, routine
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.streams import BOT, below
 
 

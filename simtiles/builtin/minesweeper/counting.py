@@ -14,9 +14,9 @@ from math import log
 
 from simtiles.builtin.minesweeper.frontier import NO_SLOT
 from simtiles.builtin.minesweeper.workspace import MAX_EDGES
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import highest_bit, lowest_bit, shift_right, wrapping_times
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import highest_bit, lowest_bit, shift_right, wrapping_times
 
 TINY = 1e-130
 MINES_SHIFT = 51

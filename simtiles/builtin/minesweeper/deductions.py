@@ -4,8 +4,8 @@ A game's memory is four rows over the cells. It is built from `seen` and `log` a
 """
 
 from simtiles.builtin.minesweeper.moves import BORDER, MINE
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, routine
 
 # KNOWN: one of the states below. FREE: unknown neighbors. NEED: mines among them, for an open
 # cell. SAFE: a stack of cells proved clear, `game.pending` deep.

@@ -7,9 +7,9 @@ by the number shown. The search keeps its own stack, since a recursive kernel ca
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
 from simtiles.builtin.minesweeper.rules import MAX_LAYOUTS
 from simtiles.builtin.minesweeper.workspace import MEMO_SIZE
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit, popcount, wrapping_add
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit, popcount, wrapping_add
 from simtiles.core.streams import mix
 
 _WORK_PER_NODE = 100  # looks at one cell of one layout; a node of the solver costs about as much

@@ -1,8 +1,8 @@
 """The frontier's shape: cells with the same clues merge into boxes, and boxes fall into parts."""
 
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
 
 _UNLISTED, NO_SLOT = -2, -1
 

@@ -6,8 +6,8 @@ from simtiles.builtin.minesweeper.deductions import MINED, OPEN, UNKNOWN
 from simtiles.builtin.minesweeper.endgame import best_guess
 from simtiles.builtin.minesweeper.probabilities import solve
 from simtiles.builtin.minesweeper.workspace import MAX_ENDGAME_CELLS, chance_at
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
 
 _TIE = 1e-9  # exp and log differ in their last bit from one C library to the next
 # Tuned on expert boards with seed 777. The win rate is flat around these values.

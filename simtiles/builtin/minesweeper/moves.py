@@ -8,8 +8,8 @@ import numpy as np
 
 from simtiles.builtin.minesweeper import COUNTERS, GAUGE_SCALE, PROGRESS_SCALE
 from simtiles.builtin.minesweeper.rules import MAX_SIDE
+from simtiles.compile.jit import inline, kernel, routine
 from simtiles.core.batch import FIRST_LOSS, WON, Array, Record, game_record
-from simtiles.core.jit import inline, kernel, routine
 from simtiles.core.streams import TILES, below
 
 MAX_CELLS = (MAX_SIDE + 2) ** 2

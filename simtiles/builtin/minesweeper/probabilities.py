@@ -17,8 +17,8 @@ from simtiles.builtin.minesweeper.counting import (
 )
 from simtiles.builtin.minesweeper.frontier import survey
 from simtiles.builtin.minesweeper.workspace import MAX_TERMS
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
 
 _GIVEN_UP = -1
 

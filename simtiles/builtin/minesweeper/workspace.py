@@ -12,8 +12,8 @@ import numpy as np
 from simtiles.builtin.minesweeper.deductions import FREE, KNOWN, NEED, OPEN
 from simtiles.builtin.minesweeper.moves import MAX_CELLS
 from simtiles.builtin.minesweeper.rules import MAX_LAYOUTS, MAX_NODES, Greedy, Lookahead
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, routine
 
 MAX_EDGES = 3 * MAX_NODES
 MAX_TERMS = 2**20

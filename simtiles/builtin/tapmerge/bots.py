@@ -4,10 +4,10 @@ import numpy as np
 
 from simtiles.builtin.tapmerge.moves import begin_move, group_of, next_round, one_short
 from simtiles.builtin.tapmerge.numbers import place_of
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, kernel, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     SIDE,
     Plane,

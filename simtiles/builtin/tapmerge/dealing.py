@@ -1,9 +1,9 @@
 """The opening: tiles drawn one by one, so that no group is on the board."""
 
 from simtiles.builtin.tapmerge.moves import draw_value, find_joins
+from simtiles.compile.jit import inline, kernel
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import count, flood
-from simtiles.core.jit import inline, kernel
 from simtiles.core.plane import (
     SIDE,
     cell,

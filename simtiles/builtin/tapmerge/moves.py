@@ -10,10 +10,10 @@ import numpy as np
 from simtiles.builtin.tapmerge import COUNTERS
 from simtiles.builtin.tapmerge.numbers import NUMBERS, equal_lanes, place_of
 from simtiles.builtin.tapmerge.rules import MAX_QUEUE, TapMergeRules
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array, Record, game_record
 from simtiles.core.cells import count, first, flood, smallest
-from simtiles.core.jit import inline, kernel, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import (
     SIDE,
     STORED,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
+from simtiles.compile.jit import inline
+from simtiles.compile.native import I16, I32, native
 from simtiles.core.batch import Array
-from simtiles.core.jit import inline
-from simtiles.core.native import I16, I32, native
 from simtiles.core.plane import SIDE, Plane
 
 NUMBERS = (np.int32, (12 * SIDE,))

@@ -28,9 +28,9 @@ from simtiles.builtin.match3.packing.records import (
     PAINT_GOAL,
     PAIR_GOALS,
 )
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, extend, first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
 SPECIAL_GOALS = (1 << PAINT_GOAL) - (1 << FIRE_GOALS)

@@ -10,9 +10,9 @@ from simtiles.builtin.match3.engine.moves import action_of, tap_action
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes, union
 from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, specials, swapped, view
 from simtiles.builtin.match3.packing.records import SCORE_GOAL
+from simtiles.compile.jit import inline, kernel, shared, unboxed
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first, nth, take_first
-from simtiles.core.jit import inline, kernel, shared, unboxed
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, everywhere_if, load, nowhere, store
 from simtiles.core.streams import BOT, below
 

@@ -5,9 +5,9 @@ from simtiles.builtin.match3.engine.coloring import color_tiles
 from simtiles.builtin.match3.engine.layers import touching
 from simtiles.builtin.match3.engine.planes import drop, union, wipe
 from simtiles.builtin.match3.packing.records import COLORED
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import get_plane, load, nowhere
 from simtiles.core.streams import BOT, EFFECTS, TILES, draw
 

@@ -14,8 +14,8 @@ from simtiles.builtin.match3.bots.valuing import (
     start_weighing,
 )
 from simtiles.builtin.match3.engine.legal import find_moves
+from simtiles.compile.jit import inline, kernel, routine, unboxed
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, kernel, routine, unboxed
 from simtiles.core.streams import BOT, draw
 
 _REPLIES = 3

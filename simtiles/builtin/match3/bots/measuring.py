@@ -21,10 +21,10 @@ from simtiles.builtin.match3.packing.records import (
     PAIR_GOALS,
     SCORE_GOAL,
 )
+from simtiles.compile.jit import inline, routine, shared
+from simtiles.compile.native import lowest_bit, popcount
 from simtiles.core.batch import Array, Record, aligned_record
 from simtiles.core.cells import beside, count
-from simtiles.core.jit import inline, routine, shared
-from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.plane import STORED, Plane, get_plane, load, nowhere, shift, store
 
 FEATURE_COUNT = len(FEATURES)

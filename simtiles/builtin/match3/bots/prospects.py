@@ -6,9 +6,9 @@ from simtiles.builtin.match3.engine.legal import groups, makes_square, run_shape
 from simtiles.builtin.match3.engine.tiles import Tiles, joined, specials
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.packing.records import BOMB, FIRE_GOALS, PAIR_GOALS, ROW
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import (
     Plane,
     cell,

@@ -12,8 +12,8 @@ from simtiles.builtin.match3.bots.valuing import (
     start_weighing,
 )
 from simtiles.builtin.match3.bots.winning import favor_sure_wins
+from simtiles.compile.jit import inline, kernel, shared, unboxed
 from simtiles.core.batch import Array, Record
-from simtiles.core.jit import inline, kernel, shared, unboxed
 from simtiles.core.streams import BOT, draw, uniform
 
 WIDTH = 6

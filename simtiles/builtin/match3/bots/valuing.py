@@ -10,8 +10,8 @@ from simtiles.builtin.match3.engine.goals import count_remaining, goals_met
 from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.rounds import advance, may_advance
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine
 
 MOST_WEIGHED = 64
 WINNING = 100.0  # more than most moves that do not win, and less than one that surely does

@@ -20,10 +20,10 @@ from simtiles.builtin.match3.packing.records import (
     PAINT_GOAL,
     SCORE_GOAL,
 )
+from simtiles.compile.jit import inline, routine, shared
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, routine, shared
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, get_plane, load
 from simtiles.core.streams import BOT, EFFECTS, absorb
 

@@ -12,10 +12,10 @@ from simtiles.builtin.match3.packing.records import (
     NEAR_SPAWNERS,
     RUNS_FROM_LEFT,
 )
+from simtiles.compile.jit import inline, routine, shared
+from simtiles.compile.native import highest_bit, lowest_bit, popcount
 from simtiles.core.batch import Record
 from simtiles.core.cells import extend, first
-from simtiles.core.jit import inline, routine, shared
-from simtiles.core.native import highest_bit, lowest_bit, popcount
 from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 
 

@@ -2,9 +2,9 @@
 
 from simtiles.builtin.match3.engine.planes import draw_bit
 from simtiles.builtin.match3.engine.tiles import Tiles, of_color
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, extend
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, nowhere, shift, stamp_at
 
 

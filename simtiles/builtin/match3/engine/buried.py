@@ -2,9 +2,9 @@
 
 from simtiles.builtin.match3.engine.layers import is_needed, shape_at, touching
 from simtiles.builtin.match3.engine.planes import add, draw_cell, drop, union
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, shift
 
 _TRIES = 100

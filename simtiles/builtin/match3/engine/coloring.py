@@ -5,10 +5,8 @@ from simtiles.builtin.match3.engine.tiles import color_at, view
 from simtiles.builtin.match3.packing.records import (
     SHOWN_SIDE,
 )
-from simtiles.core.batch import Array, Record
-from simtiles.core.cells import count, first
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import (
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import (
     QUICK_DEPOSIT,
     deposit,
     highest_bit,
@@ -17,6 +15,8 @@ from simtiles.core.native import (
     shift_right,
     wrapping_add,
 )
+from simtiles.core.batch import Array, Record
+from simtiles.core.cells import count, first
 from simtiles.core.plane import (
     SIDE,
     Plane,

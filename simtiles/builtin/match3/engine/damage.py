@@ -15,10 +15,10 @@ from simtiles.builtin.match3.engine.matching import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import drop, note
 from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color, with_color
 from simtiles.builtin.match3.packing.records import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 
 FIRST_COLOR = -1  # of those that an element with `needs` has left

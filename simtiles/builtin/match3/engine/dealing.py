@@ -32,9 +32,9 @@ from simtiles.builtin.match3.packing.records import (
     SHUFFLE,
     SPECIAL_PLANES,
 )
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, nth
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import (
     Plane,
     cell,

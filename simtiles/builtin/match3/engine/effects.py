@@ -8,9 +8,9 @@ from simtiles.builtin.match3.engine.planes import draw_bit, drop, give_color, wi
 from simtiles.builtin.match3.engine.tiles import color_at, in_runs, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
 from simtiles.builtin.match3.packing.records import COLORED, EFFECT, OCCUPIED, ON_MOVE
+from simtiles.compile.jit import inline, routine, shared
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Record
-from simtiles.core.jit import inline, routine, shared
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, get_plane, load, store
 from simtiles.core.streams import EFFECTS
 

@@ -18,9 +18,9 @@ from simtiles.builtin.match3.packing.records import (
     STAYS,
     TWO_PROPELLERS,
 )
+from simtiles.compile.jit import inline, shared
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
-from simtiles.core.jit import inline, shared
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 from simtiles.core.streams import below
 

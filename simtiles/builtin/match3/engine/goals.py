@@ -11,11 +11,11 @@ from simtiles.builtin.match3.packing.records import (
     PAINT_GOAL,
     SCORE_GOAL,
 )
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
 from simtiles.core.diagnosis import GOAL_PARTS
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, load, nowhere
 
 

@@ -6,9 +6,9 @@ number is its moves. That of an element with `needs` has a bit for each color th
 
 from simtiles.builtin.match3.engine.planes import add, drop, give_color, union
 from simtiles.builtin.match3.packing.records import CLEAR_GOALS, HITS_GOALS, OCCUPIED
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import (
     Plane,
     cell,

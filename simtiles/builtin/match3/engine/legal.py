@@ -13,9 +13,9 @@ from simtiles.builtin.match3.engine.tiles import (
     without_specials,
 )
 from simtiles.builtin.match3.packing.records import COLORED, OCCUPIED, SPECIAL_PLANES
+from simtiles.compile.jit import inline, routine, shared
 from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, first
-from simtiles.core.jit import inline, routine, shared
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
 

@@ -14,9 +14,9 @@ from simtiles.builtin.match3.engine.tiles import (
     square_corners,
     squares,
 )
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, first, flood, lowest
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, load, nowhere, shift
 from simtiles.core.streams import below
 

@@ -32,10 +32,10 @@ from simtiles.builtin.match3.packing.records import (
     STUCK,
     TILE_PLANES,
 )
+from simtiles.compile.jit import inline, kernel, routine, unboxed
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array, Record
 from simtiles.core.cells import count, take_first
-from simtiles.core.jit import inline, kernel, routine, unboxed
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, load
 
 

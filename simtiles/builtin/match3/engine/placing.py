@@ -32,9 +32,9 @@ from simtiles.builtin.match3.packing.records import (
     ROW,
     SPECIAL_PLANES,
 )
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.streams import EFFECTS, below
 

@@ -10,10 +10,10 @@ from simtiles.builtin.match3.packing.records import (
     PROPELLER,
     TILE_PLANES,
 )
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit, popcount
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import count, nth
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit, popcount
 from simtiles.core.plane import (
     Plane,
     cell,

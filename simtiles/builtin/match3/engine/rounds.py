@@ -32,9 +32,9 @@ from simtiles.builtin.match3.packing.records import (
     MADE,
     ROW,
 )
+from simtiles.compile.jit import inline, shared
 from simtiles.core.batch import MAX_ROUNDS, Record
 from simtiles.core.cells import count
-from simtiles.core.jit import inline, shared
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
 

@@ -4,9 +4,9 @@ from simtiles.builtin.match3.engine.damage import break_element
 from simtiles.builtin.match3.engine.planes import drop, union
 from simtiles.builtin.match3.engine.spawning import spawn
 from simtiles.builtin.match3.packing.records import FROM_EITHER, FROM_RIGHT, OCCUPIED
+from simtiles.compile.jit import inline, routine, shared
 from simtiles.core.batch import Record
 from simtiles.core.cells import extend
-from simtiles.core.jit import inline, routine, shared
 from simtiles.core.plane import (
     Plane,
     cell,

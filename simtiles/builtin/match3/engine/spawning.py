@@ -3,9 +3,9 @@
 from simtiles.builtin.match3.engine.layers import put_token
 from simtiles.builtin.match3.engine.planes import add, draw_bit, union
 from simtiles.builtin.match3.packing.records import OCCUPIED
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, extend, first, highest
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, load, nowhere, shift
 from simtiles.core.streams import EFFECTS, uniform
 

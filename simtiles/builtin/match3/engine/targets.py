@@ -5,9 +5,9 @@ from simtiles.builtin.match3.engine.layers import is_needed, unshielded
 from simtiles.builtin.match3.engine.planes import draw_cell, union
 from simtiles.builtin.match3.engine.tiles import Tiles, with_color
 from simtiles.builtin.match3.packing.records import PAINT_GOAL
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import beside, first
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere
 from simtiles.core.streams import uniform
 

@@ -14,9 +14,9 @@ from simtiles.builtin.match3.packing.records import (
     RAINBOW,
     ROW,
 )
+from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import flood
-from simtiles.core.jit import inline, routine
 from simtiles.core.plane import Plane, everywhere_if, get_plane, load, nowhere, shift
 
 Marks = tuple[Plane, Plane, Plane, Plane, Plane]

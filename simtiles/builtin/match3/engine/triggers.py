@@ -10,10 +10,10 @@ from simtiles.builtin.match3.engine.layers import (
     unshielded,
 )
 from simtiles.builtin.match3.packing.records import ON_BREAK, ON_CALM, ON_EXPIRE, ON_HIT, ON_MOVE
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import lowest_bit
 from simtiles.core.batch import Record
 from simtiles.core.cells import first
-from simtiles.core.jit import inline, routine
-from simtiles.core.native import lowest_bit
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, shift, store
 
 

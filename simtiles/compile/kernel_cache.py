@@ -82,7 +82,7 @@ def _toolchain() -> str:
     import llvmlite
     import numpy
 
-    from simtiles.core.machine import processor
+    from simtiles.compile.machine import processor
 
     numba = find_spec("numba")
     assert numba and numba.origin

@@ -10,9 +10,10 @@ from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from simtiles.core import native, plane
-from simtiles.core.jit import unboxed
-from simtiles.core.native import I8, I64
+from simtiles.compile import native
+from simtiles.compile.jit import unboxed
+from simtiles.compile.native import I8, I64
+from simtiles.core import plane
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}

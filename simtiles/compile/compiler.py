@@ -17,10 +17,10 @@ from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate
 from numba.extending import typeof_impl
 
-from simtiles.core.code_hash import Compiled
-from simtiles.core.compiler_types import OPTIONS, declare_natives, kind_of, type_of
-from simtiles.core.jit import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Unit
-from simtiles.core.native import I8, I32, I64
+from simtiles.compile.code_hash import Compiled
+from simtiles.compile.compiler_types import OPTIONS, declare_natives, kind_of, type_of
+from simtiles.compile.jit import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Unit
+from simtiles.compile.native import I8, I32, I64
 
 binding.set_option("simtiles", "-unroll-runtime=false")
 # numba's passes for what kernels never use, such as closures and `with`.

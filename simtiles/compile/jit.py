@@ -14,8 +14,8 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from simtiles.core import kernel_cache
-from simtiles.core.code_hash import Compiled, code_hash
+from simtiles.compile import kernel_cache
+from simtiles.compile.code_hash import Compiled, code_hash
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -61,13 +61,13 @@ class Unit:
         return cast(tuple[bytes, list[Unit]], self.entry.get(self._compile))
 
     def _compile(self) -> tuple[bytes, list["Unit"]]:
-        from simtiles.core.compiler import compile_unit
+        from simtiles.compile.compiler import compile_unit
 
         return compile_unit(self)
 
     def address(self) -> int:
         if self.symbol not in _addresses:
-            from simtiles.core.machine import load_code
+            from simtiles.compile.machine import load_code
 
             code, callees = self.code()
             for callee in callees:

@@ -7,8 +7,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from simtiles.core.jit import inline
-from simtiles.core.machine import processor
+from simtiles.compile.jit import inline
+from simtiles.compile.machine import processor
 
 I1, I8, I16, I32, I64 = (ir.IntType(width) for width in (1, 8, 16, 32, 64))
 UNDECLARED: list[tuple[Any, ...]] = []  # those of which the compiler has not heard yet
