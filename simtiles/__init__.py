@@ -7,28 +7,29 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
-    from simtiles.api.calibrate import calibrate
-    from simtiles.api.check import check
-    from simtiles.api.check_game import check_game
-    from simtiles.api.compare import compare
-    from simtiles.api.deals import deals
-    from simtiles.api.games import games
-    from simtiles.api.generate import generate
-    from simtiles.api.journey import journey
-    from simtiles.api.measure import measure
-    from simtiles.api.replay import replay
-    from simtiles.api.run import run
-    from simtiles.api.show import show
-    from simtiles.api.suggest import suggest
-    from simtiles.api.sweep import sweep
-    from simtiles.api.train import train
-    from simtiles.api.tune import tune
-    from simtiles.api.verify import verify
-    from simtiles.api.watch import watch
     from simtiles.own.bases import Engine, Game, Rules
     from simtiles.scenario.load import load
     from simtiles.scenario.model import Scenario
-    from simtiles.store.run import Run, open_run
+    from simtiles.store.folder import open_run
+    from simtiles.store.run import Run
+    from simtiles.studies.calibrate import calibrate
+    from simtiles.studies.check import check
+    from simtiles.studies.compare import compare
+    from simtiles.studies.deals import deals
+    from simtiles.studies.generate import generate
+    from simtiles.studies.journey import journey
+    from simtiles.studies.run import run
+    from simtiles.studies.suggest import suggest
+    from simtiles.studies.sweep import sweep
+    from simtiles.studies.train import train
+    from simtiles.studies.tune import tune
+    from simtiles.studies.verify import verify
+    from simtiles.studies.watch import watch
+    from simtiles.tools.check_game import check_game
+    from simtiles.tools.games import games
+    from simtiles.tools.measure import measure
+    from simtiles.tools.replay import replay
+    from simtiles.tools.show import show
 
 __all__ = [
     "Engine",
@@ -61,13 +62,14 @@ __all__ = [
     "watch",
 ]
 
-# Imported on first use, so that `--help` is quick. Each command's function is in `api`.
+# Imported on first use, so that `--help` is quick. Any other name is a study's function.
 _HOMES = {
     **dict.fromkeys(("Engine", "Game", "Rules"), "own.bases"),
+    **{name: f"tools.{name}" for name in ("check_game", "games", "measure", "replay", "show")},
     "Run": "store.run",
     "Scenario": "scenario.model",
     "load": "scenario.load",
-    "open_run": "store.run",
+    "open_run": "store.folder",
 }
 
 
@@ -76,7 +78,7 @@ def __getattr__(name: str) -> Any:
         return import_module("simtiles.gym")
     if name not in __all__:
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
-    return getattr(import_module(f"simtiles.{_HOMES.get(name, f'api.{name}')}"), name)
+    return getattr(import_module(f"simtiles.{_HOMES.get(name, f'studies.{name}')}"), name)
 
 
 def __dir__() -> list[str]:

@@ -13,7 +13,7 @@ from simtiles.play import tally
 from simtiles.play.compiling import compile_kernels
 from simtiles.scenario.load import load
 from simtiles.scenario.model import Scenario
-from simtiles.scenario.source import ScenarioLike
+from simtiles.scenario.reader import ScenarioLike
 
 try:
     from gymnasium import spaces

@@ -13,8 +13,8 @@ from unittest import mock
 import simtiles
 from simtiles.cli import main
 from simtiles.play.chunk import Chunk, play_chunk
+from simtiles.play.lockstep import Lockstep
 from simtiles.play.replay import trace_game
-from simtiles.play.table import Table
 from simtiles.scenario.metrics import parse_metric
 from simtiles.stats.estimate import estimate
 from simtiles.store.parts import numbers_of
@@ -40,7 +40,7 @@ def play_bot(game, bot="random", index=0, max_moves=10_000, **rules):
 
 
 def table_of(scenario, games, first=0):
-    table = Table(scenario.setups[0], scenario.seed, scenario.max_moves, games)
+    table = Lockstep(scenario.setups[0], scenario.seed, scenario.max_moves, games)
     table.deal(first, games)
     return table
 

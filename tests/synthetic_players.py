@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 import simtiles
-from simtiles.balance.observed import Observed
+from simtiles.sheets.observed import Observed
 
 SCENARIOS = Path(__file__).parents[1] / "scenarios"
 SKILLS = {

@@ -9,57 +9,13 @@ from typing import Annotated
 
 import typer
 
-from simtiles.cli import (
-    calibrate,
-    check,
-    compare,
-    design,
-    games,
-    journey,
-    manual,
-    replay,
-    report,
-    run,
-    show,
-    sweep,
-    train,
-    tune,
-    verify,
-)
+from simtiles.cli import manual, studies, tools, verdicts
 from simtiles.cli.exits import run_to_exit
+from simtiles.cli.flags import app
 from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.version import __version__
 
-app = typer.Typer(
-    name="simtiles",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # plain help is several times quicker
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for _command in (
-    run.run,
-    replay.replay,
-    show.show,
-    games.games,
-    verify.verify,
-    compare.compare,
-    check.check,
-    sweep.sweep,
-    tune.tune,
-    design.suggest,
-    design.generate,
-    design.watch,
-    journey.journey,
-    journey.deals,
-    train.train,
-    calibrate.calibrate,
-    report.report,
-    manual.init,
-    manual.describe,
-    manual.schema,
-):
-    app.command()(_command)
+__all__ = ["main", "manual", "studies", "tools", "verdicts"]
 
 
 def _print_version(wanted: bool) -> None:

@@ -10,19 +10,21 @@ from simtiles.core.errors import InputError, RunError
 FAILED, BAD_INPUT, UNDECIDED, BROKE = 1, 2, 3, 4
 
 
-class _Verdict(BaseException):
+class _Exit(BaseException):
     """Passes through the libraries, which exit 1 for accidents of their own."""
 
 
-def leave(status: int) -> NoReturn:
-    raise _Verdict(status)
+def leave(status: str, undecided: str | None = None) -> NoReturn:
+    """`undecided` is the status that --undecided gives in place of that one."""
+    status = (undecided or status) if status == "undecided" else status
+    raise _Exit({"fail": FAILED, "missed": FAILED, "undecided": UNDECIDED}.get(status, 0))
 
 
 def run_to_exit(program: Callable[[], object]) -> NoReturn:
     status: object = 0
     try:
         program()
-    except _Verdict as verdict:
+    except _Exit as verdict:
         status = verdict.args[0]
     except SystemExit as stop:  # such as typer's on a closed pipe
         status = stop.code if stop.code in (0, None, BAD_INPUT, 130) else BROKE

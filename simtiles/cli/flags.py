@@ -13,28 +13,38 @@ import typer
 from simtiles.core.shell import join_command
 
 if TYPE_CHECKING:
-    from simtiles.api.options import Options
+    from simtiles.runner.options import Options
 
 
-def option(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, show_default=False)
+app = typer.Typer(
+    name="simtiles",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # plain help is several times quicker
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def option(name: str, metavar: str | None, text: str, **more: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, show_default=False, **more)
 
 
 def argument(metavar: str, text: str) -> Any:
     return typer.Argument(metavar=metavar, help=text, show_default=False)
 
 
-ScenarioFile = Annotated[str, argument("SCENARIO", "A scenario's TOML file.")]
+Texts = list[str] | None  # of a flag that may be repeated
+ScenarioArgument = Annotated[str, argument("SCENARIO", "A scenario's TOML file.")]
 AsJson = Annotated[bool, option("--json", None, "Print the results as JSON.")]
 Seed = Annotated[int | None, option("--seed", "N", "Overrides the scenario's seed.")]
 Sets = Annotated[
-    list[str] | None,
+    Texts,
     option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),
 ]
 PluginFiles = Annotated[
-    list[str] | None, option("--plugin", "FILE.py", "Loads your own game, bots or level reader.")
+    Texts, option("--plugin", "FILE.py", "Loads your own game, bots or level reader.")
 ]
-Workers = Annotated[int | None, option("--workers", "N", "Default: all usable cores.")]
+WorkersFlag = Annotated[int | None, option("--workers", "N", "Default: all usable cores.")]
 NewFile = Annotated[Path | None, option("--out", "FILE", "Saves it to this new file.")]
 SkipBadLevels = Annotated[
     bool, option("--skip-bad-levels", None, "Plays the levels that load, and lists the rest.")
@@ -42,8 +52,6 @@ SkipBadLevels = Annotated[
 Targets = Annotated[
     str | None, option("--targets", "FILE.csv", "Judges each level against its own row; or none.")
 ]
-Vary = Annotated[list[str], option("--vary", "KEY=VALUES", "colors=4..7, x=0..0.5:0.1 or x=1,2.")]
-_Names = list[str] | None
 
 
 def note_plus_signs(flag: str, assignments: list[str]) -> None:
@@ -79,20 +87,18 @@ def _options(
     games: Annotated[int | None, option("--games", "N", "For each level, variant and bot.")] = None,
     seed: Seed = None,
     sets: Sets = None,
-    level: Annotated[_Names, option("--level", "NAME", "Only this level; repeatable.")] = None,
-    variant: Annotated[
-        _Names, option("--variant", "NAME", "Only this variant; repeatable.")
-    ] = None,
-    bot: Annotated[_Names, option("--bot", "NAME", "Only this bot; repeatable.")] = None,
+    level: Annotated[Texts, option("--level", "NAME", "Only this level; repeatable.")] = None,
+    variant: Annotated[Texts, option("--variant", "NAME", "Only this variant; repeatable.")] = None,
+    bot: Annotated[Texts, option("--bot", "NAME", "Only this bot; repeatable.")] = None,
     plugin: PluginFiles = None,
     skip_bad_levels: SkipBadLevels = False,
     metric: Annotated[
-        _Names, option("--metric", "METRIC", "Leads with this one, such as 'p90(moves)'.")
+        Texts, option("--metric", "METRIC", "Leads with this one, such as 'p90(moves)'.")
     ] = None,
     precision: Annotated[
-        _Names, option("--precision", "METRIC=HALF_WIDTH", "Stops once this narrow, or at --games.")
+        Texts, option("--precision", "METRIC=HALF_WIDTH", "Stops once this narrow, or at --games.")
     ] = None,
-    workers: Workers = None,
+    workers: WorkersFlag = None,
     scheduler: Annotated[
         str | None, option("--scheduler", "ADDRESS", "Plays on this dask cluster.")
     ] = None,
@@ -137,3 +143,9 @@ def plays(command: Callable[..., None]) -> Callable[..., None]:
     with_flags.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_flags.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return with_flags
+
+
+def print_json(value: object, indent: int | None = 2) -> None:
+    from simtiles.store.files import to_json
+
+    print(to_json(value, indent))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from simtiles.cli.flags import AsJson, NewFile, PluginFiles, argument, option, print_or_save
+from simtiles.cli.flags import AsJson, NewFile, PluginFiles, app, argument, option, print_or_save
 from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ GameName = Annotated[
 ]
 
 
+@app.command()
 def init(
     game: GameName,
     python: Annotated[
@@ -33,7 +34,7 @@ def init(
     out: NewFile = None,
 ) -> None:
     """Print a commented starter scenario, or with --python a game of your own."""
-    from simtiles.report.manual import python_starter, starter
+    from simtiles.tools.manual import python_starter, starter
 
     print_or_save(python_starter(game, out) if python else starter(_named(game, plugin)), out)
 
@@ -57,14 +58,15 @@ def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]
     return scenario.game, [setup.rules for setup in scenario.setups]
 
 
+@app.command()
 def describe(
     game: Annotated[str, typer.Argument(metavar="GAME_OR_SCENARIO", autocompletion=_names)],
     plugin: PluginFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """List a game's rules, bots and metrics; for a scenario, with those of its own elements."""
-    from simtiles.report import manual
     from simtiles.scenario.values import write_value
+    from simtiles.tools import manual
 
     about = manual.describe(*_declared(game, plugin))
     if as_json:
@@ -88,6 +90,7 @@ def describe(
     print("\nExpressions of any per-game column: median(x), p90(x), share(x > 5), share(x in 1..9)")
 
 
+@app.command()
 def schema(
     game: Annotated[
         str | None, argument("[GAME_OR_SCENARIO]", "Only this game, or this scenario's.")
@@ -96,7 +99,7 @@ def schema(
     out: NewFile = None,
 ) -> None:
     """Print the JSON Schema of scenario files, for editors."""
-    from simtiles.report.json_schema import json_schema
+    from simtiles.tools.json_schema import json_schema
 
     found = [_declared(name, plugin) for name in ([game] if game else _names())]
     text = json.dumps(json_schema([each for each, _ in found], found[0][1]), indent=2)
@@ -104,8 +107,8 @@ def schema(
 
 
 def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:
-    from simtiles.report.manual import explained
     from simtiles.scenario.values import write_value
+    from simtiles.tools.manual import explained
 
     for setting in settings:
         default = "" if setting["default"] is None else f" = {write_value(setting['default'])}"

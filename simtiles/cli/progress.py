@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
-from simtiles.api.options import Options
-from simtiles.play.watching import Watcher
+from simtiles.play.watcher import Watcher
+from simtiles.runner.options import Options
 
 
 class _Bar(Watcher):

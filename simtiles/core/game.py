@@ -79,10 +79,6 @@ class Game(Measures, Presentation):
     level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
     # Named things that these rules can use, by kind, for `describe` and the schema.
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
-    # What stored runs of format 1 leave unsaid: the counters that they have, if not all of
-    # today's; and the rules that they were played under, where a default has changed since.
-    format_1_counters: tuple[str, ...] = ()
-    format_1_rules: Mapping[str, Any] = field(default_factory=dict)
     # This declaration with the counters, metrics and charts that follow from these rules.
     specialize: Callable[[Sequence[Any]], "Game"] | None = None
 
@@ -103,8 +99,7 @@ class Game(Measures, Presentation):
 
     def keeping(self, columns: Collection[str]) -> "Game":
         """For a stored run, which lacks any counter that is newer than it."""
-        stored = {self.aliases.get(name, name) for name in columns}
-        lost = {counter.name for counter in self.counters} - stored
+        lost = {counter.name for counter in self.counters}.difference(columns)
         if not lost:
             return self
         return replace(

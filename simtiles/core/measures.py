@@ -86,5 +86,3 @@ class Measures:
     usual: Callable[[Any], Mapping[str, tuple[float, float, str]]] = lambda _: {}
     # The per-game columns that these rules make the same in every game.
     fixed: Callable[[Any], Collection[str]] = lambda _: ()
-    # Other names that metrics, columns and curves answer to. Stored runs may have them.
-    aliases: Mapping[str, str] = field(default_factory=dict)

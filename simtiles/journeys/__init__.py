@@ -1,1 +1,1 @@
-"""Players over days, and the luck of the deal."""
+"""Players going through the levels over days."""

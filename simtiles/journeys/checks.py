@@ -5,17 +5,22 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import hypot
 
-from simtiles.balance.baseline import Entry, stored_estimate
-from simtiles.balance.coverage import has_range, names_match
-from simtiles.balance.results import LACKING, Result, allowed_changes, change_bounds, range_bounds
+from simtiles.checks.baseline import BaselineEntry, stored_estimate
+from simtiles.checks.coverage import has_range, names_match
+from simtiles.checks.results import (
+    LACKING,
+    CheckResult,
+    allowed_changes,
+    change_bounds,
+    range_bounds,
+)
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, suggest
 from simtiles.journeys.figures import Journeys
 from simtiles.journeys.plan import Plan
 from simtiles.scenario.journey import ALL, JOURNEY, OF_A_LEVEL, OF_THE_WHOLE
 from simtiles.scenario.metrics import refuse_percentages
-from simtiles.scenario.model import BASE
-from simtiles.scenario.schema import Check
+from simtiles.scenario.schema import BASE, Check
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.intervals import Estimate
 
@@ -62,8 +67,8 @@ def guards_of(checks: Sequence[tuple[str, Check]], plan: Plan) -> list[Guard]:
 
 
 def judge_journeys(
-    guards: Sequence[Guard], journeys: Journeys, baseline: Sequence[Entry] | None
-) -> Iterator[Result]:
+    guards: Sequence[Guard], journeys: Journeys, baseline: Sequence[BaselineEntry] | None
+) -> Iterator[CheckResult]:
     entries, base = (
         {entry.key: entry for entry in baseline or ()},
         next(iter(journeys.figures.values())),
@@ -72,7 +77,9 @@ def judge_journeys(
         check, own, key = guard.check, journeys.figures[guard.variant], (guard.level, guard.metric)
         found, unit = own.estimate(key), {**OF_A_LEVEL, **OF_THE_WHOLE}[guard.metric][0]
         names, numbers = (guard.level, guard.variant, JOURNEY), (found.mean, found.low, found.high)
-        result = Result(*names, guard.name, range_bounds(check), "skipped", "", *numbers, unit=unit)
+        result = CheckResult(
+            *names, guard.name, range_bounds(check), "skipped", "", *numbers, unit=unit
+        )
         if has_range(check):
             yield _decided(result, [(Bounds.of(check.min, check.max), found)])
         result, entry = replace(result, bounds=change_bounds(check)), entries.get(names)
@@ -98,15 +105,15 @@ def _unpaired(now: Estimate, then: Estimate, same: bool, factor: float) -> Estim
 
 
 def _changed(
-    result: Result, check: Check, base: Estimate, change: Callable[[float], Estimate]
-) -> Result:
+    result: CheckResult, check: Check, base: Estimate, change: Callable[[float], Estimate]
+) -> CheckResult:
     tests = [(bounds, change(factor)) for bounds, factor in allowed_changes(check)]
     plain = change(1)
     result = replace(result, against=check.against, base=base.mean)
     return _decided(replace(result, diff_low=plain.low, diff_high=plain.high), tests)
 
 
-def _decided(result: Result, tests: Sequence[tuple[Bounds, Estimate]]) -> Result:
+def _decided(result: CheckResult, tests: Sequence[tuple[Bounds, Estimate]]) -> CheckResult:
     if any(bounds.excludes(found) for bounds, found in tests):
         return replace(result, status="fail")
     if all(bounds.holds(found) for bounds, found in tests):
@@ -114,12 +121,12 @@ def _decided(result: Result, tests: Sequence[tuple[Bounds, Estimate]]) -> Result
     return replace(result, status="undecided", reason=_UNDECIDED)
 
 
-def baseline_entries(guards: Sequence[Guard], journeys: Journeys) -> list[Entry]:
-    entries: dict[tuple[str, str], Entry] = {}
+def baseline_entries(guards: Sequence[Guard], journeys: Journeys) -> list[BaselineEntry]:
+    entries: dict[tuple[str, str], BaselineEntry] = {}
     for guard in guards:
         own = journeys.figures[guard.variant]
         about: Json = {"level": guard.level, "variant": guard.variant, "bot": JOURNEY}
-        new = Entry(**about, digest=own.digest, settings={}, metrics={})
+        new = BaselineEntry(**about, digest=own.digest, settings={}, metrics={})
         entry = entries.setdefault((guard.level, guard.variant), new)
         entry.metrics[guard.name] = stored_estimate(own.estimate((guard.level, guard.metric)))
     return list(entries.values())

@@ -9,7 +9,7 @@ import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.journeys import walking
-from simtiles.journeys.odds import Odds, Outcomes, Reader, outcomes_of
+from simtiles.journeys.odds import GamesReader, Odds, Outcomes, outcomes_of
 from simtiles.journeys.plan import Plan, Variation
 from simtiles.journeys.walking import Counts, Walk
 from simtiles.play.pool import Pool
@@ -21,14 +21,14 @@ _GROUPS, _TOGETHER = 100, 40_000  # so many players fit the processor's cache
 DRAWS, _PLAYERS_OF_A_DRAW = 300, 600
 
 # A level, or a day from 1; and a metric.
-Key = tuple[str | int, str]
+FigureKey = tuple[str | int, str]
 
 
 @dataclass(frozen=True)
 class Figures:
     """Arrays have a last axis over `keys`."""
 
-    keys: dict[Key, int]
+    keys: dict[FigureKey, int]
     players: int
     means: Array
     without_a_group: Array  # the jackknife's
@@ -41,12 +41,12 @@ class Figures:
         low, high = _interval(self.means, self.without_a_group, self.doubts, self.players)
         return np.array([np.maximum(low, 0), np.minimum(high, self.most)])
 
-    def estimate(self, key: Key) -> Estimate:
+    def estimate(self, key: FigureKey) -> Estimate:
         place = self.keys[key]
         low, high = self._ends[:, place].tolist()
         return Estimate(float(self.means[place]), low, high, n=self.players)
 
-    def change(self, base: "Figures", key: Key, factor: float = 1) -> Estimate:
+    def change(self, base: "Figures", key: FigureKey, factor: float = 1) -> Estimate:
         """This less `factor` times base, on the same players and in the same worlds."""
         if self.digest == base.digest and factor == 1:
             return Estimate(0, 0, 0)
@@ -77,7 +77,7 @@ def _interval(means: Array, without_a_group: Array, doubts: Array, players: int)
 
 
 class Journeys:
-    def __init__(self, plan: Plan, read: Reader, pool: Pool, draws: int = DRAWS) -> None:
+    def __init__(self, plan: Plan, read: GamesReader, pool: Pool, draws: int = DRAWS) -> None:
         self.plan, self.levels, self._pool = plan, plan.scenario.names("level"), pool
         self.outcomes: list[Outcomes] = []
         self._numbers: dict[object, int] = {}
@@ -95,7 +95,7 @@ class Journeys:
         self._worlds, self._stretch = self._odds.drawn(attempts)
         self.figures = {v.name: self._figures(v, counts[v.name]) for v in plan.variations}
 
-    def _places(self, variation: Variation, read: Reader) -> Array:
+    def _places(self, variation: Variation, read: GamesReader) -> Array:
         """In `outcomes`, by bot, variant and level."""
         offer, places = variation.journey.offer, []
         for bot in variation.mix:
@@ -179,8 +179,8 @@ def _is_off(variation: Variation) -> Callable[[str], bool]:
     return lambda name: off.get(name, False)
 
 
-def _keys(levels: Sequence[str], days: int) -> list[Key]:
-    keys: list[Key] = [(level, name) for level in levels for name in OF_A_LEVEL]
+def _keys(levels: Sequence[str], days: int) -> list[FigureKey]:
+    keys: list[FigureKey] = [(level, name) for level in levels for name in OF_A_LEVEL]
     keys += [(ALL, name) for name in OF_THE_WHOLE]
     return keys + [(day, name) for day in range(1, days + 1) for name in DAILY]
 

@@ -23,7 +23,7 @@ _MOST_BLOCKS = 1024
 _ENOUGH_WINS = 60  # with these, a level's doubt moves a journey's figures in a straight line
 
 # A setup's games, and its histograms.
-Reader = Callable[[Setup], tuple[SetupSample, Mapping[str, Array]]]
+GamesReader = Callable[[Setup], tuple[SetupSample, Mapping[str, Array]]]
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Outcomes:
         return int(self.counts[:, WIN].sum())
 
 
-def outcomes_of(setup: Setup, offer: Offer | None, read: Reader) -> Outcomes:
+def outcomes_of(setup: Setup, offer: Offer | None, read: GamesReader) -> Outcomes:
     """Players lose in the ways that the first of their model's bots does."""
     own = setup.rests_on[0]
     sample, histograms = read(own)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
+from simtiles.scenario.derived import with_variants
 from simtiles.scenario.journey import ALL, JOURNEY, Journey
 from simtiles.scenario.layers import Layer
-from simtiles.scenario.load import pick_name, with_variants
-from simtiles.scenario.model import BASE, Scenario
-from simtiles.scenario.source import Source, source_of
+from simtiles.scenario.level_names import pick_name
+from simtiles.scenario.model import Scenario, source_of
+from simtiles.scenario.schema import BASE
+from simtiles.scenario.source import Source
 
 MOST_VARIATIONS = 100
 

@@ -11,10 +11,10 @@ from simtiles.core.batch import MOVES, Array
 from simtiles.core.errors import RunError
 from simtiles.play.compiling import compile_kernels
 from simtiles.play.job import JOB_SECONDS, Job
-from simtiles.play.survey import SurveyTable
-from simtiles.play.table import Table
+from simtiles.play.lockstep import Lockstep
+from simtiles.play.survey import SurveyLockstep
 from simtiles.scenario.evidence import Evidence
-from simtiles.scenario.model import Setup
+from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.plugins import evidence_of, running
 
 _FIRST_BATCH, _FULL_BATCH = 16, 1024
@@ -31,6 +31,12 @@ class Chunk:
     stop: int
     heat: bool = False  # whether to measure all that a level's page shows
     offered_moves: int = 0
+
+    @classmethod
+    def of(cls, scenario: Scenario, setup: Setup, start: int, stop: int) -> "Chunk":
+        """With all that a run of the scenario measures."""
+        extras = scenario.heat, scenario.offered_moves
+        return cls(setup, scenario.seed, scenario.max_moves, start, stop, *extras)
 
     def __len__(self) -> int:
         return self.stop - self.start
@@ -109,19 +115,19 @@ def play_chunk(chunk: Chunk, seconds: float = JOB_SECONDS) -> Played:
 
 def _played(chunk: Chunk, seconds: float) -> Played:
     shape = (chunk.setup, chunk.seed, chunk.max_moves, min(len(chunk), _FULL_BATCH))
-    table = SurveyTable(*shape, chunk.offered_moves) if chunk.heat else Table(*shape)
-    names = table.columns
+    loop = SurveyLockstep(*shape, chunk.offered_moves) if chunk.heat else Lockstep(*shape)
+    names = loop.columns
     rows, hashes = np.empty((len(names), len(chunk) + _STAGGER), np.int64), np.zeros(2, np.int64)
     done, size, longest = 0, _FIRST_BATCH, 0
     began = now = time.monotonic()
     while done < len(chunk) and (not done or now - began < seconds):
         left = len(chunk) - done
         count = left if left <= min(4 * size, _FULL_BATCH) else size
-        table.deal(chunk.start + done, count)
-        while len(table.live):
-            table.move()
-        longest = max(longest, int(table.words[:count, MOVES].max()))
-        table.collect(count, rows, done, hashes)
+        loop.deal(chunk.start + done, count)
+        while len(loop.live):
+            loop.move()
+        longest = max(longest, int(loop.words[:count, MOVES].max()))
+        loop.collect(count, rows, done, hashes)
         done += count
         before, now = now, time.monotonic()
         size = _next_size(count, now - before, longest)
@@ -130,21 +136,21 @@ def _played(chunk: Chunk, seconds: float) -> Played:
         raise RunError(f"{chunk} left {negative[0]} below 0, which no game's column may be")
     return Played(
         dict(zip(names, narrowed(rows[:, :done]), strict=True)),
-        {name: _sparse(counts) for name, counts in table.histograms(longest).items()}
-        | table.by_game(),
+        {name: _sparse(counts) for name, counts in loop.histograms(longest).items()}
+        | loop.by_game(),
         (int(hashes[0]), int(hashes[1])),
     )
 
 
-def play_table(table: Table, first: int) -> dict[str, Array]:
+def play_whole(loop: Lockstep, first: int) -> dict[str, Array]:
     """The columns of as many games as it holds."""
-    count = len(table.words)
-    rows = np.empty((len(table.columns), count), np.int64)
-    table.deal(first, count)
-    while len(table.live):
-        table.move()
-    table.collect(count, rows, 0, np.zeros(2, np.int64))
-    return dict(zip(table.columns, rows, strict=True))
+    count = len(loop.words)
+    rows = np.empty((len(loop.columns), count), np.int64)
+    loop.deal(first, count)
+    while len(loop.live):
+        loop.move()
+    loop.collect(count, rows, 0, np.zeros(2, np.int64))
+    return dict(zip(loop.columns, rows, strict=True))
 
 
 def _next_size(size: int, seconds: float, moves: int) -> int:

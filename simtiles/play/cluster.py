@@ -11,7 +11,7 @@ from typing import Any
 from simtiles.core.closing import close_all, on_close
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import build_name
-from simtiles.play.job import Job, Outcome, attempt
+from simtiles.play.job import Job, Returned, attempt
 
 _CONNECT_SECONDS = 10
 _EMPTY_SECONDS = 60
@@ -105,7 +105,7 @@ class Cluster:
         except Exception as error:
             raise _lost(error) from None
 
-    def collect(self) -> Outcome:
+    def collect(self) -> Returned:
         try:
             future = self._next_done()
             jobs = self._running.pop(future)

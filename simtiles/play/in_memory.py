@@ -58,13 +58,13 @@ def joined(parts: Iterable[Played]) -> Played:
         return first
     columns = {name: np.concatenate([p.columns[name] for p in stretches]) for name in first.columns}
     histograms = {
-        name: _summed([p.histograms[name] for p in stretches]) for name in first.histograms
+        name: summed([p.histograms[name] for p in stretches]) for name in first.histograms
     }
     one, other = np.array([part.hashes for part in stretches], np.int64).sum(axis=0).tolist()
     return Played(columns, histograms, (one, other))
 
 
-def _summed(histograms: list[Array]) -> Array:
+def summed(histograms: list[Array]) -> Array:
     indexes, counts = np.hstack(histograms)
     places, inverse = np.unique(indexes, return_inverse=True)
     sums = np.zeros(len(places), np.int64)

@@ -39,7 +39,7 @@ class Job(ABC):
 
 
 # Some jobs, with the results of the first few of them, or with None if their worker died.
-Outcome = tuple[list[Job], list[Any] | None]
+Returned = tuple[list[Job], list[Any] | None]
 JOB_SECONDS = 2.0
 _BUNDLE_SECONDS = 0.25
 

@@ -10,17 +10,16 @@ from typing import Any, Protocol, Self
 
 from simtiles.compile import kernel_cache
 from simtiles.core.closing import close_all
-from simtiles.core.errors import InputError, RunError
+from simtiles.core.errors import RunError
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
-from simtiles.play.job import JOB_SECONDS, Job, Outcome, do_some
-from simtiles.play.watching import StallAlarm, Watcher
+from simtiles.play.job import JOB_SECONDS, Job, Returned, do_some
+from simtiles.play.watcher import StallAlarm, Watcher
 from simtiles.play.workers import HASH_SEED, OBJECTS_PER_COLLECTION, Workers
 from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup
-
-__all__ = ["Pool", "Watcher"]
+from simtiles.scenario.values import check_whole_number
 
 MAX_WORKERS = 512
 CHUNK_GAMES = 65_536
@@ -39,7 +38,7 @@ class Backend(Protocol):
     @property
     def free(self) -> int: ...
     def submit(self, jobs: list[Job]) -> None: ...
-    def collect(self) -> Outcome: ...
+    def collect(self) -> Returned: ...
     def close(self) -> None: ...
 
 
@@ -57,7 +56,7 @@ class _ThisProcess:
     def submit(self, jobs: list[Job]) -> None:
         self._bundles.append(jobs)
 
-    def collect(self) -> Outcome:
+    def collect(self) -> Returned:
         jobs = self._bundles.pop()
         before = gc.get_threshold()
         gc.set_threshold(OBJECTS_PER_COLLECTION)
@@ -90,12 +89,8 @@ class Pool:
         hash_seed: int | None = None,
     ) -> None:
         """With a `hash_seed` for Python's `hash`, even a single worker is a process of its own."""
-        for flag, value, most in (
-            ("workers", workers, MAX_WORKERS),
-            ("chunk", chunk, _MAX_CHUNK_GAMES),
-        ):
-            if value is not None and not (isinstance(value, int) and 1 <= value <= most):
-                raise InputError(f"--{flag}: {value!r} will not do; give 1 to {most:,}")
+        check_whole_number("workers", 1 if workers is None else workers, 1, MAX_WORKERS)
+        check_whole_number("chunk", 1 if chunk is None else chunk, 1, _MAX_CHUNK_GAMES)
         self.watcher = watcher or Watcher()
         self._asked, self._scheduler, self._chunk = workers, scheduler, chunk or CHUNK_GAMES
         self._hash_seed = hash_seed

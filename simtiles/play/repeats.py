@@ -16,11 +16,11 @@ import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.core.errors import InputError, RunError
-from simtiles.play.chunk import play_table, slow_games_notice
+from simtiles.play.chunk import play_whole, slow_games_notice
 from simtiles.play.compiling import compile_kernels
 from simtiles.play.job import Job
+from simtiles.play.lockstep import Lockstep
 from simtiles.play.pool import Pool
-from simtiles.play.table import Table
 from simtiles.play.workers import HASH_SEED
 from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.fingerprint import fingerprint
@@ -45,7 +45,7 @@ def marks_agree(one: str, other: str) -> bool:
 
 
 @dataclass(frozen=True)
-class _Games:
+class _Replayed:
     """A setup's first games."""
 
     rows: list[dict[str, int]]
@@ -76,10 +76,10 @@ class _FirstGames(Job):
     def stall_notice(self, seconds: float) -> tuple[str, str]:
         return slow_games_notice(self.setups[0], f"{self} after {seconds:.0f} s")
 
-    def do(self, seconds: float) -> tuple[list[_Games], Evidence]:
+    def do(self, seconds: float) -> tuple[list[_Replayed], Evidence]:
         compile_kernels(self.setups)
         plugins = [plugin for setup in self.setups for plugin in setup.plugins]
-        found = [_Games([], []) for _ in self.setups]
+        found = [_Replayed([], []) for _ in self.setups]
         with running(plugins):
             for place, numbers in self._rounds():
                 self._play(self.setups[place], numbers, found[place])
@@ -96,14 +96,14 @@ class _FirstGames(Job):
             yield place, numbers
             spent[place] += time.monotonic() - began
 
-    def _play(self, setup: Setup, numbers: range, into: _Games) -> None:
+    def _play(self, setup: Setup, numbers: range, into: _Replayed) -> None:
         size, played = 1 if self.alone else len(numbers), {}
-        table = Table(setup, self.seed, self.max_moves, size)
+        loop = Lockstep(setup, self.seed, self.max_moves, size)
         if self.counts is None and not numbers.start:
-            table.batch.self_test()
+            loop.batch.self_test()
         for first in numbers[::size][::-1]:
-            table.batch.moves_played = moves = dict[int, list[str]]()
-            columns = play_table(table, first)
+            loop.batch.moves_played = moves = dict[int, list[str]]()
+            columns = play_whole(loop, first)
             for place in range(size):
                 row = {name: int(column[place]) for name, column in columns.items()}
                 played[first + place] = row, " ".join(moves.get(place, ()))
@@ -125,7 +125,7 @@ class _TestOnACluster(Job):
     def is_risky(self) -> bool:
         return True
 
-    def do(self, seconds: float) -> tuple[list[_Games], Evidence]:
+    def do(self, seconds: float) -> tuple[list[_Replayed], Evidence]:
         with Pool(workers=1) as pool:
             return _tested(self.job, pool)
 
@@ -159,7 +159,7 @@ def _chosen(setups: Sequence[Setup]) -> list[Setup]:
     return list(dict.fromkeys([*own, *(setups[place] for place in spread)]))
 
 
-def _tested(job: _FirstGames, pool: Pool) -> tuple[list[_Games], Evidence]:
+def _tested(job: _FirstGames, pool: Pool) -> tuple[list[_Replayed], Evidence]:
     first = job.setups[0]
     with ExitStack() as stack:
         # This process's own hash seed is chance, so the workers' is tried too.
@@ -191,7 +191,7 @@ def _tested(job: _FirstGames, pool: Pool) -> tuple[list[_Games], Evidence]:
     return expected, evidence
 
 
-def _refusal(job: _FirstGames, place: int, one: _Games, other: _Games) -> InputError:
+def _refusal(job: _FirstGames, place: int, one: _Replayed, other: _Replayed) -> InputError:
     setup, pairs = job.setups[place], (zip(g.rows, g.moves, strict=True) for g in (one, other))
     game = next(n for n, (a, b) in enumerate(zip(*pairs, strict=True)) if a != b)
     return InputError(

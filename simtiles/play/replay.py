@@ -1,6 +1,6 @@
 """One game, round by round, through the same loop and kernels as a run."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from math import inf
 from typing import Any
 
@@ -9,9 +9,7 @@ import numpy as np
 from simtiles.core.batch import END, RESOLVING, SCORE, Json
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
-from simtiles.play.logs import SEED
-from simtiles.play.referee import follow
-from simtiles.play.table import Table
+from simtiles.play.lockstep import Lockstep
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.plugins import running
 
@@ -37,30 +35,12 @@ def trace_game(
     if not isinstance(index, int | np.integer) or not 0 <= index < 2**62:
         raise InputError(f"--game: {index!r} will not do; games are numbered from 0")
     with running(setup.plugins):
-        table = Table(setup, scenario.seed, scenario.max_moves, 1)
-        return _trace(table, scenario, setup, index, moves, why=why, most=most)
+        loop = Lockstep(setup, scenario.seed, scenario.max_moves, 1)
+        return trace_in(loop, scenario, setup, index, moves, why=why, most=most)
 
 
-def log_games(
-    scenario: Scenario, setup: Setup, indexes: Iterable[int]
-) -> Iterator[tuple[Json, dict[str, int]]]:
-    """Each game's trace as a log, which carries its own tiles and its seed, and its row."""
-    table, game = Table(setup, scenario.seed, scenario.max_moves, 1), setup.game
-    reading = game.follower_type()(table.batch)
-    following = game.follower_type()(game.batch_type()(setup.rules, setup.settings, 1))
-    for index in indexes:
-        with running(setup.plugins):
-            log, row = _trace(table, scenario, setup, index, None, reading)
-        # What a game hides is laid out once, and then tells all that a seed would.
-        log |= reading.hidden() or {SEED: f"{scenario.seed}:{index}"}
-        as_read = log | {"refill_queue": list(map(str, log["refill_queue"]))}
-        found = follow(following, game, as_read, draws=0)
-        log["free_of_chance"] = found.moves["whole"] == len(log["moves"]) and not found.had_chance
-        yield log | {"moves": log.pop("moves")}, row
-
-
-def _trace(
-    table: Table,
+def trace_in(
+    loop: Lockstep,
     scenario: Scenario,
     setup: Setup,
     index: int,
@@ -69,47 +49,47 @@ def _trace(
     why: bool = False,
     most: float = inf,
 ) -> tuple[Json, dict[str, int]]:
-    table.deal(int(index), 1)
-    batch, game = table.batch, table.words[0]
+    loop.deal(int(index), 1)
+    batch, game = loop.batch, loop.words[0]
     trace: Json = {"game": int(index), **setup.names, **batch.position()}
     tiles: list[Any] = []
     if logging:
         trace |= logging.opening_notes() | {"refill_queue": tiles}
     played: list[Json] = []
-    while len(table.live) if moves is None else len(played) < len(moves):
+    while len(loop.live) if moves is None else len(played) < len(moves):
         if len(played) >= most:
-            table.move()
+            loop.move()
             continue
         if moves is None:
-            table.choose()
+            loop.choose()
         else:
-            _take_move(table, scenario, len(played) + 1, moves[len(played)])
-        move: Json = {"move": batch.move(int(table.actions[0]))}
-        if why and not table.mistaken[0]:
-            move["why"] = _reasons(table, setup)
+            _take_move(loop, scenario, len(played) + 1, moves[len(played)])
+        move: Json = {"move": batch.move(int(loop.actions[0]))}
+        if why and not loop.mistaken[0]:
+            move["why"] = _reasons(loop, setup)
         rounds, tiles_before = [], len(tiles)
         while True:
-            batch.step(table.live, table.actions, True)
+            batch.step(loop.live, loop.actions, True)
             tiles += [tile for _, tile in batch.arrivals()] if logging else ()
             if not game[RESOLVING]:
                 break
             rounds.append(batch.last_round() | batch.position())
-        table.tally()
-        move |= {"score": int(game[SCORE]), "mistake": bool(table.mistaken[0]), **batch.notes()}
+        loop.tally()
+        move |= {"score": int(game[SCORE]), "mistake": bool(loop.mistaken[0]), **batch.notes()}
         move |= {"refills": len(tiles) - tiles_before} if logging else {}
         played.append(move | batch.position() | {"rounds": rounds})
     trace |= {"end": setup.game.end_names[game[END]] or None, "moves": played}
-    return trace, table.row()
+    return trace, loop.row()
 
 
-def _reasons(table: Table, setup: Setup) -> list[Json]:
+def _reasons(loop: Lockstep, setup: Setup) -> list[Json]:
     """The move that was chosen, then the best of the others."""
-    if setup.plugin or not (weighed := table.batch.reasons()):
+    if setup.plugin or not (weighed := loop.batch.reasons()):
         raise InputError(f"--why: the bot {setup.bot} gives no reasons; choose another with --bot")
-    weighed.sort(key=lambda each: (each[0] != table.actions[0], -sum(each[1].values())))
+    weighed.sort(key=lambda each: (each[0] != loop.actions[0], -sum(each[1].values())))
     return [
         {
-            "move": table.batch.move(action),
+            "move": loop.batch.move(action),
             "worth": round(float(sum(parts.values())), 2),
             "for": {
                 name: round(float(part), 2)
@@ -121,13 +101,13 @@ def _reasons(table: Table, setup: Setup) -> list[Json]:
     ]
 
 
-def _take_move(table: Table, scenario: Scenario, number: int, move: str) -> None:
+def _take_move(loop: Lockstep, scenario: Scenario, number: int, move: str) -> None:
     where = f"{scenario.where}: --moves: move {number} ({move[:40]})"
-    if not len(table.live):
-        end = scenario.game.end_names[table.words[0, END]]
+    if not len(loop.live):
+        end = scenario.game.end_names[loop.words[0, END]]
         raise InputError(f"{where} comes after the game has ended ({end}); remove it")
     try:
-        table.actions[0] = table.batch.action(move)
+        loop.actions[0] = loop.batch.action(move)
     except InputError as error:
         raise InputError(f"{where} is illegal: {error}") from None
-    table.batch.review(table.live, table.actions)
+    loop.batch.review(loop.live, loop.actions)

@@ -6,12 +6,12 @@ from simtiles.core.batch import CAPPED, END, GAME_NUMBER, MOVES, OUT_OF_MOVES, P
 from simtiles.core.diagnosis import EXTRA_MOVES, GOAL_MOVES, GOALS_LEFT, LATE_GAMES, LATE_WINS
 from simtiles.core.errors import InputError
 from simtiles.play import tally
-from simtiles.play.table import Table
+from simtiles.play.lockstep import Lockstep
 from simtiles.scenario.model import Setup
 
 
-class SurveyTable(Table):
-    """Its rows are a plain table's, since each is collected before its game is played on."""
+class SurveyLockstep(Lockstep):
+    """Its rows are a plain loop's, since each is collected before its game is played on."""
 
     def __init__(self, setup: Setup, seed: int, max_moves: int, size: int, offered: int) -> None:
         super().__init__(setup, seed, max_moves, size)

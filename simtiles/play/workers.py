@@ -18,7 +18,7 @@ from multiprocess.connection import wait
 
 from simtiles.core.closing import CLOSING_SECONDS, close_all
 from simtiles.core.containment import become_a_worker
-from simtiles.play.job import Job, Outcome, attempt
+from simtiles.play.job import Job, Returned, attempt
 
 OBJECTS_PER_COLLECTION = 500_000  # at Python's 700, a batch of games is searched again and again
 HASH_SEED = 1  # of every worker, so that a set of words has one order in all of them
@@ -54,7 +54,7 @@ class Workers:
         with suppress(OSError):  # a death shows in `collect`
             _send(worker.pipe, jobs)
 
-    def collect(self) -> Outcome:
+    def collect(self) -> Returned:
         worker = _first_ready([worker for worker in self._workers if worker.jobs is not None])
         jobs, worker.jobs = worker.jobs, None
         assert jobs is not None

@@ -7,26 +7,23 @@ from typing import Any
 from simtiles.core.shell import command
 from simtiles.play.pool import Pool
 from simtiles.report import rules, sections
-from simtiles.report.boards.vectors import Art
-from simtiles.report.canvas import Canvas, Chart
+from simtiles.report.canvas import Canvas
 from simtiles.report.charts import difficulty
-from simtiles.report.findings import findings
+from simtiles.report.levels.films import Reel, film, picks
 from simtiles.report.levels.overview import levels_table
 from simtiles.report.levels.pages import Pages, games_to_watch
-from simtiles.report.levels.watching import Reel, film, picks
+from simtiles.report.parts import Chart
+from simtiles.report.presenter import Presenter
 from simtiles.report.rendering import render
-from simtiles.report.view import Focus, View
 from simtiles.report.words import is_grid
 from simtiles.store.files import write_file, writing
-from simtiles.store.folder import CHARTS, charts_in
-from simtiles.store.run import Run
+from simtiles.store.layout import CHARTS, charts_in
 
 _ROWS, _SETUPS = 120, 12
 
 
-def write_report(run: Run, pool: Pool, focus: Focus | None = None) -> None:
-    view = View(run, focus)
-    scenario, art, lead = view.scenario, Art(view.game.staggered), view.leads[view.level]
+def write_report(view: Presenter, pool: Pool) -> None:
+    run, scenario, lead = view.run, view.scenario, view.leads[view.level]
     by_level = games_to_watch(view) if view.level_rows else {}
     others = [s for s in view.setups(view.variants, view.bots) if s is not lead]
     notable = [(s, picks(view, s, combo=True)) for s in (lead, *others[: _SETUPS - 1])]
@@ -35,7 +32,7 @@ def write_report(run: Run, pool: Pool, focus: Focus | None = None) -> None:
     with ThreadPoolExecutor(1) as thread, Canvas(view) as canvas:
         filming = thread.submit(film, view, watched, pool)
         curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
-        study, usual = sections.of_the_study(view, canvas, art), sections.of_any_run(view, canvas)
+        study, usual = list(filter(None, view.sections(canvas))), sections.of_any_run(view, canvas)
     _write_charts(run.path, curves + [c for section in study + usual for c in section.charts])
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
     split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
@@ -45,16 +42,16 @@ def write_report(run: Run, pool: Pool, focus: Focus | None = None) -> None:
         "title": scenario.title,
         "lead": f"Bots played {scenario.games * len(scenario.setups):,} simulated games of "
         f"{scenario.game_name}" + (f": {scenario.games:,} for each of {split}." if split else "."),
-        "findings": findings(view),
-        "answer": sections.answer(view),
-        "block": view.study.get("block"),
+        "findings": list(view.findings()),
+        "answer": view.answer(),
+        "block": view.to_paste(),
         "colors": canvas.colors,
         "study": study,
         "sections": usual,
         "curves": curves,
-        "art": art,
-        "pack": Pages(view, art, by_level) if by_level else None,
-        "reel": Reel(filming.result(), art),
+        "art": canvas.art,
+        "pack": Pages(view, canvas.art, by_level) if by_level else None,
+        "reel": Reel(filming.result(), canvas.art),
         "levels": levels_table(view, _ROWS),
         "lead_setup": f"the {lead.bot} bot" + (f" under {lead.variant}" * (len(view.variants) > 1)),
         "hint": not scenario.has_pages and any(setup.can_win for setup in scenario.setups),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
 from typing import Any, Self
 
 import matplotlib
@@ -13,10 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from simtiles.report.boards.pictures import png_of
+from simtiles.report.boards.pictures import opening_scene, png_of
+from simtiles.report.boards.vectors import Art, Board
 from simtiles.report.palette import COLORS, GRAY
+from simtiles.report.parts import Chart
 from simtiles.report.view import View
-from simtiles.scenario.model import MAIN, Setup
+from simtiles.scenario.model import Setup
+from simtiles.scenario.schema import MAIN
 
 MARKERS = "osD^vPX"
 _DASHES = (
@@ -51,18 +53,9 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Chart:
-    name: str  # of its file: always ours or the game's, never a user's
-    title: str
-    caption: str
-    png: bytes
-    wide: bool
-
-
 class Canvas:
     def __init__(self, view: View) -> None:
-        self.view = view
+        self.view, self.art = view, Art(view.game.staggered)
         self.colors = dict(zip(view.colored, COLORS, strict=False))
         self.bots = view.bots[:_MAX_PANELS]
         self._fonts, self._undrawable = _fonts_for("".join(view.levels + view.variants + view.bots))
@@ -77,6 +70,11 @@ class Canvas:
 
     def __exit__(self, *_: object) -> None:
         self._exits.close()
+
+    def board(self, setup: Setup, marked: Iterable[Sequence[int]] = ()) -> Board:
+        """Its opening, with a frame around each marked cell."""
+        scene = opening_scene(self.view.scenario, setup)
+        return self.art.board(scene, [(row, column) for row, column in marked])
 
     def label(self, name: str, most: int = _MAX_LABEL) -> str:
         """A name cut to fit, yet unlike all others. A letter in no font shows as its code."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from simtiles.report.view import Table, View
+from simtiles.report.parts import Table
+from simtiles.report.view import View
 from simtiles.report.words import interval
 from simtiles.scenario.model import Setup
 from simtiles.stats.intervals import wilson

@@ -8,7 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from simtiles.report.boards.pictures import data_url
-from simtiles.report.view import Table
+from simtiles.report.parts import Table
 from simtiles.report.words import NOT_PEOPLE, Markdown, anchor, fenced, markdown
 
 
@@ -39,12 +39,13 @@ def _figure(text: str) -> Markup:
     return Markup(" ").join(part.replace("\xa0to\xa0", " to\xa0") for part in joined)
 
 
-def render(template: str, **values: Any) -> str:
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+def render(template: str, package: str = "simtiles.report", **values: Any) -> str:
+    """A template of another package may use those of this one."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
     is_html = template.endswith(".html")
     environment = Environment(
-        loader=PackageLoader("simtiles.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("simtiles.report")]),
         autoescape=is_html,
         finalize=None if is_html else markdown,
         undefined=StrictUndefined,

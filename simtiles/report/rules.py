@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from simtiles.report.view import Table, View
+from simtiles.report.parts import Table
+from simtiles.report.view import View
 from simtiles.report.words import assignment, differences, is_grid
 from simtiles.scenario.values import write_value
 

@@ -1,60 +1,16 @@
 """The sections of a report, in the order that a reader needs them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
-from simtiles.report import design_sections, measures, tables
-from simtiles.report.boards.vectors import Art
+from simtiles.report import measures, tables
 from simtiles.report.canvas import Canvas
-from simtiles.report.charts import balance, distributions, players, survival
-from simtiles.report.findings.finding import Finding
-from simtiles.report.journeys import answers, luck_sections
-from simtiles.report.journeys import sections as journey_sections
-from simtiles.report.journeys.reading import JourneyView
-from simtiles.report.section import Section
-from simtiles.report.view import Table, View
-from simtiles.scenario.model import MAIN
-from simtiles.scenario.schema import MAX_SETUPS
+from simtiles.report.charts import distributions, forest, survival
+from simtiles.report.parts import Finding, Section, Table
+from simtiles.report.view import View
+from simtiles.scenario.schema import MAIN, MAX_SETUPS
 
 _CHECKS, _COLUMNS, _MOST_SETUPS = 120, 4, 24
-Sections = Callable[[View, Canvas, Art], Iterator[Section]]
-
-
-def _tuning(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
-    yield Section("Targets", "", [tables.tuned(view)], [*balance.tuning(view, canvas)])
-
-
-def _sweep(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
-    yield Section("The sweep", charts=[*balance.sweep(view, canvas)])
-
-
-def _calibration(view: View, canvas: Canvas, _: Art) -> Iterator[Section]:
-    intro = "The levels where they disagree most come first, and are worth a look."
-    title, table = f"Bots and {view.players_name}", tables.disagreements(view, 12)
-    yield Section(title, intro, [table], [*players.held_out(view, canvas)])
-
-
-_OF_A_STUDY: dict[str, Sections] = {
-    "tune": _tuning,
-    "sweep": _sweep,
-    "calibrate": _calibration,
-    "suggest": design_sections.suggestions,
-    "generate": design_sections.generated,
-    "journey": journey_sections.sections,
-    "deals": luck_sections.sections,
-}
-
-
-def of_the_study(view: View, canvas: Canvas, art: Art) -> list[Section]:
-    sections = _OF_A_STUDY.get(view.study.get("kind", ""))
-    return list(filter(None, sections(view, canvas, art))) if sections else []
-
-
-def answer(view: View) -> list[Table]:
-    """The small tables under the findings."""
-    if view.study.get("kind") == "journey":
-        return answers.totals(JourneyView(view))
-    return [] if view.study else list(filter(None, [tables.answer(view)]))
 
 
 def of_any_run(view: View, canvas: Canvas) -> list[Section]:
@@ -70,10 +26,10 @@ def _verdicts(view: View, canvas: Canvas) -> Iterator[Section]:
         )
         changes = [tables.rises_and_falls(view, 12)] if view.main_changes else []
         by_level = [tables.changes_by_level(view, _CHECKS)] if view.episode else []
-        charts = [*balance.forest(view, canvas)]
+        charts = [*forest.charts(view, canvas)]
         yield Section("What the variants change", intro, changes, charts, by_level)
     if results := view.run.manifest["checks"]:
-        yield Section("Checks", tables=[tables.checks(results, view.game, _CHECKS)])
+        yield Section("Checks", tables=[tables.checks(results, _CHECKS)])
     if view.concerns:
         rows = [[Finding("", place).text, what] for place, what in view.concerns]
         yield Section("Likely mistakes", tables=[Table(["where", "what"], rows, 2)])

@@ -2,32 +2,24 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from math import inf, isfinite
+from math import isfinite
 
-from simtiles.balance.results import EVERY_METRIC
+from simtiles.checks.results import EVERY_METRIC
 from simtiles.core.game import Game
-from simtiles.report.view import Table, View
-from simtiles.report.words import (
-    Row,
-    change,
-    figure,
-    in_points,
-    interval,
-    number,
-    percent,
-    summary_cell,
-)
+from simtiles.report.parts import Table
+from simtiles.report.view import View
+from simtiles.report.words import change, figure, in_points, interval, number, percent, summary_cell
 from simtiles.scenario.metrics import Metric, parse_metric
-from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
-from simtiles.scenario.values import write_value
-from simtiles.stats.intervals import wilson
+from simtiles.scenario.model import KEYS, Scenario, Setup
+from simtiles.scenario.schema import BASE, MAIN
+from simtiles.store.tables import Row
 
 
 def omitted(shown: int, total: int, file: str) -> str:
     return f"{shown} of {total:,} rows; the rest are in {file}." if total > shown else ""
 
 
-def _cell(view: View, setup: Setup, metric: Metric) -> str:
+def cell_of(view: View, setup: Setup, metric: Metric) -> str:
     row = view.row(setup, metric.name)
     return summary_cell(row, metric) if row else ""
 
@@ -38,7 +30,10 @@ def by_metric(
     """A column for each setup, which suits a few."""
     header = ["", *("\n".join(getattr(setup, key) for key in view.keys) for setup in setups)]
     rows = [
-        [metric.label if labels else metric.name, *(_cell(view, setup, metric) for setup in setups)]
+        [
+            metric.label if labels else metric.name,
+            *(cell_of(view, setup, metric) for setup in setups),
+        ]
         for metric in metrics
     ]
     return Table(header, [row for row in rows if any(row[1:])])
@@ -48,7 +43,7 @@ def by_setup(
     view: View, metrics: Sequence[Metric], setups: Sequence[Setup], most: int, labels: bool
 ) -> Table:
     rows = [
-        [*(getattr(setup, key) for key in view.keys), *(_cell(view, setup, m) for m in metrics)]
+        [*(getattr(setup, key) for key in view.keys), *(cell_of(view, setup, m) for m in metrics)]
         for setup in setups[:most]
     ]
     header = [*view.keys, *(metric.label if labels else metric.name for metric in metrics)]
@@ -120,7 +115,7 @@ def changes_by_level(view: View, most: int) -> Table:
     own = (r for r in view.comparison if (r["bot"], r["metric"]) == (view.lead_bot, metric.name))
     found = {(row["level"], row["variant"]): change(row, metric) for row in own}
     rows = [
-        [level, _cell(view, view.scenario.by_key[level, BASE, view.lead_bot], metric)]
+        [level, cell_of(view, view.scenario.by_key[level, BASE, view.lead_bot], metric)]
         + [found.get((level, variant), "") for variant in variants]
         for level in view.levels[:most]
     ]
@@ -156,7 +151,7 @@ def answer(view: View, most: int = 12) -> Table | None:
     if view.levels[1:]:
         return None
     setups, metrics = view.setups(view.variants, [bot]), view.headline[:4]
-    lines = [[s.variant, *(_cell(view, s, metric) for metric in metrics)] for s in setups[:most]]
+    lines = [[s.variant, *(cell_of(view, s, metric) for metric in metrics)] for s in setups[:most]]
     header, rest = (
         ["Variant", *(m.label for m in metrics)],
         omitted(most, len(setups), "summary.csv"),
@@ -168,12 +163,10 @@ def check_place(result: Row) -> str:
     return " / ".join(result[key] for key in KEYS if (key, result[key]) != ("level", MAIN))
 
 
-def check_numbers(result: Row, game: Game) -> str:
+def check_numbers(result: Row) -> str:
     """What was measured, and why a verdict is missing."""
-    parts = []
+    parts, unit = [], result["unit"]
     if result["metric"] != EVERY_METRIC:
-        # Format 1 stored no unit.
-        unit = result.get("unit") or parse_metric(result["metric"], game).unit
         parts.append(interval(result["value"], result["low"], result["high"], unit))
     if result["against"] and None not in (result["value"], result["base"]):
         diff = result["value"] - result["base"] if result["diff_low"] or result["diff_high"] else 0
@@ -186,52 +179,15 @@ def check_numbers(result: Row, game: Game) -> str:
     return "; ".join(filter(None, (*parts, result["reason"])))
 
 
-def checks(results: Sequence[Row], game: Game, most: int) -> Table:
+def checks(results: Sequence[Row], most: int) -> Table:
     order = ("fail", "undecided", "skipped", "pass")
     rows = [
-        [r["status"], check_place(r), f"{r['metric']} {r['bounds']}", check_numbers(r, game)]
+        [r["status"], check_place(r), f"{r['metric']} {r['bounds']}", check_numbers(r)]
         for r in sorted(results, key=lambda result: order.index(result["status"]))[:most]
     ]
     return Table(
         ["verdict", "where", "check", "measured"], rows, 4, omitted(most, len(results), "run.json")
     )
-
-
-def status_of(outcome: Row) -> str:
-    """Format 1 stored only whether a target counted as reached."""
-    met = "nearest" if outcome["least"] == outcome["most"] else "reached"
-    return str(outcome.get("status") or (met if outcome["reached"] else "missed"))
-
-
-def miss_of(outcome: Row, metric: Metric) -> str:
-    """How far a single value's nearest is from it."""
-    ends = (inf if outcome[key] is None else outcome[key] for key in ("mean", "low", "high"))
-    off = dict(zip(("diff", "low", "high"), (end - outcome["least"] for end in ends), strict=True))
-    return change(off, metric)
-
-
-def outcome_word(outcome: Row, metric: Metric) -> str:
-    status = status_of(outcome)
-    if status == "nearest":
-        return f"nearest, off by {miss_of(outcome, metric)}"
-    return "UNREACHABLE" if status == "missed" else status
-
-
-def tuned(view: View) -> Table:
-    several = len(view.levels) > 1
-    rows = [
-        [
-            *([row["level"]] if several else []),
-            ", ".join(f"{key} = {write_value(value)}" for key, value in row["values"].items()),
-            f"{row['bot']}:{row['metric']}",
-            row["target"],
-            interval(row["mean"], row["low"], row["high"], view.metric(row["metric"]).unit),
-            outcome_word(row, view.metric(row["metric"])),
-        ]
-        for row in view.study["outcomes"]
-    ]
-    names = ["level", "values", "metric"] if several else ["values", "metric"]
-    return Table([*names, "target", "achieved", ""], rows, len(names))
 
 
 def skill(view: View, most: int) -> Table:
@@ -250,22 +206,6 @@ def skill(view: View, most: int) -> Table:
 
 def prediction(row: Row) -> str:
     return interval(row["predicted"], row["low"], row["high"], "share")
-
-
-def _observed(row: Row) -> str:
-    if row["attempts"] is None:
-        return number(row["observed"], "share", 0.002)
-    return interval(row["observed"], *wilson(row["observed"], row["attempts"]), "share")
-
-
-def disagreements(view: View, most: int) -> Table:
-    """The levels that have data, those furthest from their predictions first."""
-    bot, metric, rows = view.study["bot"], view.metric("win_rate"), []
-    for row in view.disagreements[:most]:
-        raw = _cell(view, view.scenario.by_key[row["level"], row["variant"], bot], metric)
-        rows.append([row["level"], row["flag"] or "", _observed(row), prediction(row), raw])
-    header = ["level", "", view.players_name, "predicted", f"{bot} bot"]
-    return Table(header, rows, 2, omitted(most, len(view.predictions), "players.csv"))
 
 
 def skipped(scenario: Scenario, most: int) -> Table:

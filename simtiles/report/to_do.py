@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from simtiles.balance.difficulty import CUT_OFF, NEVER_WON, SPIKE
-from simtiles.balance.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE
 from simtiles.report.view import View
 from simtiles.report.words import some
+from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE
+from simtiles.stats.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE
 
 _ADVICE = {
     "did not load": "Mend what did not load",

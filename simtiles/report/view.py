@@ -4,37 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, islice
-from typing import Any
+from itertools import chain
+from typing import Any, ClassVar
 
 import polars as pl
 
-from simtiles.balance.flags import targets_of
-from simtiles.balance.sweep import tipping_point
-from simtiles.balance.targets import Target
 from simtiles.core.game import RANDOM_BOT
 from simtiles.core.shell import command
 from simtiles.core.text import Memo
-from simtiles.report.words import Row, common_differences, linked, some
-from simtiles.scenario.load import pick_name
+from simtiles.report.words import common_differences, linked, some
+from simtiles.scenario.level_names import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
-from simtiles.scenario.model import BASE, KEYS, MAIN, Scenario, Setup
+from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.players import PLAYERS
+from simtiles.scenario.schema import BASE, MAIN
+from simtiles.stats.targets import Target, targets_of
 from simtiles.store.run import Run
+from simtiles.store.tables import Row
 
 MAX_COLORED = 7
-_CHANGING = ("tune", "suggest")  # studies whose last variant is their answer
-
-
-@dataclass(frozen=True)
-class Table:
-    """Text cells, for any output to lay out. The first `names` columns are not numbers."""
-
-    header: list[str]
-    rows: list[list[str]]
-    names: int = 1
-    omitted: str = ""  # says what was left out, and where to find it
-    title: str = ""
 
 
 def varying_keys(scenario: Scenario) -> list[str]:
@@ -61,17 +49,17 @@ class Focus:
 
 
 class View:
+    LEAD_VARIANT: ClassVar[int] = 0  # the place of the one that levels' pages show
+
     def __init__(self, run: Run, focus: Focus | None = None) -> None:
         self.run, self.scenario, self.game = run, run.scenario, run.scenario.game
         self.levels, self.variants, self.bots = map(self.scenario.names, KEYS)
         self.keys = varying_keys(self.scenario)
-        self.study = run.manifest.get("study") or {}
         self._focus, self._named = focus or Focus(), metrics_of(self.game)
         self._summary = Memo(self._index_metric)
 
     def _index_metric(self, metric: str) -> tuple[pl.DataFrame, dict[tuple[str, ...], int]]:
-        spellings = [metric, *(alias for alias, to in self.game.aliases.items() if to == metric)]
-        table = self.run.summary.filter(pl.col("metric").is_in(spellings))
+        table = self.run.summary.filter(metric=metric)
         return table, {key: place for place, key in enumerate(table.select(KEYS).rows())}
 
     def metric(self, name: str) -> Metric:
@@ -95,7 +83,7 @@ class View:
         return command("replay", ".", [*flags, *self.plugin_flags([setup])])
 
     def plugin_flags(self, setups: Iterable[Setup]) -> list[tuple[str, str]]:
-        files = self.run.manifest.get("plugins_from_here", self.run.manifest["plugins"])
+        files = self.run.manifest["plugins_from_here"]
         is_needed = any(setup.own or setup.kind not in self.game.bots for setup in setups)
         return [("plugin", file) for file in files] if is_needed else []
 
@@ -141,31 +129,15 @@ class View:
         """The variants that charts tell apart: all, those that changed most, or a spread."""
         if len(self.variants) <= MAX_COLORED:
             return self.variants
-        last = len(self.variants) - 1
-        wanted = [BASE] if BASE in self.variants else []
-        wanted += [row["variant"] for row in self.main_changes]
-        if self.study.get("kind") == "sweep":
-            wanted = [self.variants[0], self.variants[last]]
-            wanted += [row["variant"] for tip in self.tips for row in tip]
+        last, wanted = len(self.variants) - 1, self.telling_variants()
         for steps in (2, 4, MAX_COLORED - 1):
             wanted += [self.variants[last * step // steps] for step in range(steps + 1)]
         chosen = list(dict.fromkeys(wanted))[:MAX_COLORED]
         return [variant for variant in self.variants if variant in chosen]
 
-    @cached_property
-    def tips(self) -> list[tuple[Row, Row]]:
-        """For each bot of a sweep, the neighboring values between which behavior tips, if any."""
-        shape = [len(values) for values in self.study.get("axes", {}).values()]
-        # Games that no longer end are the plainest sign, and make all other figures too low.
-        metrics = [self.metric("end_capped"), *self.headline[:4]]
-        tips: list[tuple[Row, Row]] = []
-        for bot in self.bots if shape else ():
-            setups = self.setups(self.variants, [bot])
-            found = (
-                tipping_point([self.row(s, m.name) for s in setups], shape, m) for m in metrics
-            )
-            tips += islice(filter(None, found), 1)
-        return tips
+    def telling_variants(self) -> list[str]:
+        """Those that most deserve a color, if not all can have one."""
+        return [BASE] * (BASE in self.variants) + [row["variant"] for row in self.main_changes]
 
     @cached_property
     def targets(self) -> dict[tuple[str, str], list[Target]]:
@@ -178,11 +150,12 @@ class View:
         aimed = (bot for _, bot in self.targets if bot in self.bots)
         return self._focus.bot or next(chain(aimed, trying, self.bots))
 
-    @cached_property
+    @property
     def players_name(self) -> str:
-        model = self.scenario.players
-        is_synthetic = model.synthetic if model else self.study.get("synthetic")
-        return f"synthetic {PLAYERS}" if is_synthetic else PLAYERS
+        return f"synthetic {PLAYERS}" if self.has_synthetic_players() else PLAYERS
+
+    def has_synthetic_players(self) -> bool:
+        return bool(self.scenario.players and self.scenario.players.synthetic)
 
     def who(self, bot: str) -> str:
         return f"the {bot} bot" if bot in self.bots else f"predicted {self.players_name}"
@@ -193,17 +166,9 @@ class View:
         return {(row["level"], row["variant"]): row for row in self.rows("players")}
 
     @cached_property
-    def disagreements(self) -> list[Row]:
-        """The levels that have data, those furthest from their predictions first."""
-        rows = (row for row in self.predictions.values() if row["observed"] is not None)
-        return sorted(rows, key=lambda row: -abs(row["observed"] - row["predicted"]))
-
-    @cached_property
     def leads(self) -> dict[str, Setup]:
         """The setup that each level's page shows."""
-        variant = (
-            self._focus.variant or self.variants[-1 if self.study.get("kind") in _CHANGING else 0]
-        )
+        variant = self._focus.variant or self.variants[self.LEAD_VARIANT]
         return {level: self.scenario.by_key[level, variant, self.lead_bot] for level in self.levels}
 
     @cached_property

@@ -1,7 +1,7 @@
 """Numbers and rules as text, the same in every kind of output."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
 from urllib.parse import quote
@@ -9,10 +9,11 @@ from urllib.parse import quote
 from pydantic import BaseModel
 
 from simtiles.scenario.metrics import Metric
+from simtiles.scenario.model import Scenario
 from simtiles.scenario.values import write_value
+from simtiles.store.tables import Row
 
 NOT_PEOPLE = "Bots are not people: a bot's win rate or score is not a human one."
-Row = Mapping[str, Any]
 
 
 def number(value: float | None, unit: str = "", error: float = 0, signed: bool = False) -> str:
@@ -65,6 +66,12 @@ def summary_cell(row: Row, metric: Metric) -> str:
 def change(row: Row, metric: Metric) -> str:
     """A comparison's absolute change. That of a share is in percentage points."""
     return in_points(interval(row["diff"], row["low"], row["high"], metric.unit, signed=True))
+
+
+def off_by(value: float, estimate: Iterable[float | None], metric: Metric) -> str:
+    """How far a mean, with the two ends of its interval, is from a value."""
+    diff, low, high = ((inf if each is None else each) - value for each in estimate)
+    return change({"diff": diff, "low": low, "high": high}, metric)
 
 
 def figure(row: Row, name: str, unit: str = "", signed: bool = False) -> str:
@@ -150,3 +157,18 @@ def markdown(text: object) -> str:
 def fenced(text: str) -> Markdown:
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return Markdown(f"{fence}\n{text}\n{fence}")
+
+
+def answered_words(answered: int, setups: int) -> str:
+    return (
+        f"{answered:,} of {setups:,} setups are unchanged since the baseline, which answers for "
+        "them, so they were not played; --fresh plays them all."
+    )
+
+
+def remarks(scenario: Scenario, answered: int) -> list[str]:
+    """What a reader of the verdicts must know of where they came from."""
+    lines = [answered_words(answered, len(scenario.setups))] if answered else []
+    if scenario.players and scenario.players.synthetic:
+        lines.append(f"The model of players was fitted on synthetic data, {scenario.players.data}.")
+    return lines

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from unicodedata import normalize
 
+from simtiles.core.errors import InputError, suggest
 from simtiles.core.text import fold_name
 
 _NUMBERED = re.compile(
@@ -36,3 +37,16 @@ class LevelFinder:
         found = _NUMBERED.fullmatch(plain)
         number = float(found[1].replace(",", ".")) if found else -1.0
         return self._by_number.get(int(number), []) if number.is_integer() else []
+
+
+def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
+    by_folded = {fold_name(name): name for name in names}
+    if fold_name(wanted) not in by_folded and key == "level":
+        if (fitting := LevelFinder(by_folded.values()).fitting(wanted))[1:]:
+            raise InputError(
+                f"{where}: level {wanted} could be {fitting[0]} or {fitting[1]}; give its name"
+            )
+        wanted = fitting[0] if fitting else wanted
+    if fold_name(wanted) not in by_folded:
+        raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
+    return by_folded[fold_name(wanted)]

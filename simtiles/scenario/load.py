@@ -1,6 +1,6 @@
 """Making a scenario into setups, with its options applied."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -8,26 +8,29 @@ from typing import Any, TypeVar
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Game
-from simtiles.core.settings import Rules, plain
+from simtiles.core.settings import plain
 from simtiles.core.text import fold_name
 from simtiles.scenario.evidence import FILE, state_of
 from simtiles.scenario.journey import Journey
 from simtiles.scenario.layers import (
     Layer,
     UnknownBotError,
-    dotted,
-    merged,
     nest,
     resolve,
-    resolve_rules,
-    with_variant,
 )
-from simtiles.scenario.level_names import LevelFinder
+from simtiles.scenario.level_names import pick_name
 from simtiles.scenario.levels import Level
 from simtiles.scenario.metrics import check_metrics, is_known
-from simtiles.scenario.model import PlayersSetup, Scenario, Setup, bot_description, game_of
+from simtiles.scenario.model import (
+    Scenario,
+    Setup,
+    bot_description,
+    game_of,
+    source_of,
+)
 from simtiles.scenario.players import PLAYERS, READS, PlayersModel
 from simtiles.scenario.plugins import Plugin, Plugins, running
+from simtiles.scenario.reader import ScenarioLike, read_source
 from simtiles.scenario.schema import (
     MAX_SETUPS,
     MAX_TOTAL_GAMES,
@@ -35,7 +38,7 @@ from simtiles.scenario.schema import (
     ScenarioFile,
     validate,
 )
-from simtiles.scenario.source import ScenarioLike, Source, read_source, source_of
+from simtiles.scenario.source import Source
 
 T = TypeVar("T")
 
@@ -247,72 +250,12 @@ def _in_context(
     return InputError(f"{text} (in {', '.join(context)})") if context else error
 
 
-def pick_name(wanted: str, names: Iterable[str], key: str, where: str) -> str:
-    by_folded = {fold_name(name): name for name in names}
-    if fold_name(wanted) not in by_folded and key == "level":
-        if (fitting := LevelFinder(by_folded.values()).fitting(wanted))[1:]:
-            raise InputError(
-                f"{where}: level {wanted} could be {fitting[0]} or {fitting[1]}; give its name"
-            )
-        wanted = fitting[0] if fitting else wanted
-    if fold_name(wanted) not in by_folded:
-        raise InputError(f"{where}: no {key} {wanted!r}; {suggest(wanted, by_folded.values())}")
-    return by_folded[fold_name(wanted)]
-
-
 def _keep(source: Source, key: str, offered: Mapping[str, T]) -> Mapping[str, T]:
     wanted = {
         name if name in offered else pick_name(name, offered, key, source.where)
         for name in source.only.get(key, ())
     }
     return {name: item for name, item in offered.items() if name in wanted} or offered
-
-
-def level_alone(scenario: Scenario, level: str) -> Scenario:
-    """One level with no checks, in a form that is as quick to build on as a small scenario."""
-    source, measured = source_of(scenario), scenario.by_level[fold_name(level)]
-    alone = replace(
-        source,
-        top=source.top.model_copy(update={"checks": []}),
-        levels={level: source.levels[level]},
-        checks=(),
-        only={**source.only, "level": ()},
-        skipped={},
-    )
-    setups = tuple(setup for setup in measured if not isinstance(setup, PlayersSetup))
-    return replace(scenario, setups=setups, checks=(), source=alone, skipped={})
-
-
-def level_rules(scenario: Scenario, setup: Setup) -> Rules:
-    """A setup's rules, without what its bot sets."""
-    source, game = source_of(scenario), scenario.game
-    last, variant = Layer.of(nest(source.overrides), "--set "), source.variants[setup.variant]
-    return resolve_rules(
-        game, [*with_variant(game, source.layers_of(setup.level), variant, last), last]
-    )
-
-
-def overridden_everywhere(scenario: Scenario) -> list[str]:
-    """The dotted keys of [rules] that no level is played under."""
-    source = source_of(scenario)
-    layers = [level.layer for level in source.levels.values() if not level.problem]
-    idle = []
-    for key, value in dotted(source.rules.rules).items():
-        alone = Layer("", nest({key: value}))
-        # Merged as they are played, since a level can override a key under another spelling.
-        over = (merged([alone, Layer("", own.rules)], source.game) for own in layers)
-        if all(rules == own.rules for rules, own in zip(over, layers, strict=True)):
-            idle += [key] * any(dotted(own.rules).get(key) != value for own in layers)
-    return idle
-
-
-def with_variants(
-    scenario: Scenario, variants: Mapping[str, Layer], **only: Sequence[str]
-) -> Scenario:
-    """The scenario with these variants in place of its own, and only the levels or bots named."""
-    source = source_of(scenario)
-    kept = {**source.only, "variant": (), **only}
-    return build(replace(source, variants=variants, only=kept, skip_bad_levels=False))
 
 
 def unfiltered(scenario: Scenario) -> Scenario:

@@ -15,12 +15,12 @@ from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.schema import Check
 from simtiles.scenario.values import NUMBER, read_number
 
-Kind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
+MetricKind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
 
 
 @dataclass(frozen=True)
 class Metric(Measure):
-    kind: Kind
+    kind: MetricKind
     column: str
     per_move: bool = False
     among: Literal["all", "won", "lost"] = "all"
@@ -119,7 +119,7 @@ def headline(setups: Sequence[Setup]) -> list[Metric]:
 
 
 def _has(setup: Setup, name: str) -> bool:
-    offered, name = _offered(setup.game), setup.game.aliases.get(name, name)
+    offered = _offered(setup.game)
     return name in offered and offered[name][1](setup.rules)
 
 
@@ -128,8 +128,6 @@ def parse_metric(text: str, game: Game) -> Metric:
     name, known = text.strip().lower(), _offered(game)
     if name in known:
         return known[name][0]
-    if game.aliases.get(name) in known:
-        return replace(known[game.aliases[name]][0], name=name)
     if "(" not in name:
         raise InputError(f"unknown metric {text[:60]!r}; {suggest(name, known)}")
     return _expression(name, game)
@@ -197,7 +195,7 @@ def refuse_percentages(check: Check, share: str, where: str) -> None:
 
 
 def _mean(column: Counter) -> Metric:
-    kind: Kind = "share" if column.flag else "mean"
+    kind: MetricKind = "share" if column.flag else "mean"
     return Metric(column.name, column.label, column.unit, column.meaning, kind, column.name)
 
 
@@ -207,7 +205,7 @@ def _expression(text: str, game: Game) -> Metric:
         raise _not_understood(text)
     function, name, test = found.groups()
     columns = game_columns(game)
-    if not (column := columns.get(game.aliases.get(name, name))):
+    if not (column := columns.get(name)):
         raise InputError(f"unknown per-game column {name!r}; {suggest(name, columns)}")
     if function == "share":
         if not (read := read_test(test, text)):

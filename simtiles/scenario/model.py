@@ -4,22 +4,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
 from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
 from simtiles.core.game import Game
 from simtiles.core.settings import Bot, Rules, player_rules
 from simtiles.core.text import fold_name
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin, running
-from simtiles.scenario.schema import Check
+from simtiles.scenario.schema import BASE, MAIN, Check
+from simtiles.scenario.source import Source
 
-if TYPE_CHECKING:
-    from simtiles.scenario.source import Source
-
-BASE, MAIN = "base", "main"
 KEYS = ("level", "variant", "bot")
+SetupKey: TypeAlias = tuple[str, str, str]  # its names, in that order
 
 
 def _fields_of(instance: Any) -> dict[str, Any]:
@@ -122,7 +121,7 @@ class Setup:
         return (self,)
 
     @property
-    def key(self) -> tuple[str, str, str]:
+    def key(self) -> SetupKey:
         return self.level, self.variant, self.bot
 
     @property
@@ -198,7 +197,7 @@ class Scenario:
     checks: tuple[Check, ...] = ()
     file: str | None = None
     # What it was made from, so that options can be applied to it later. Runs do not store this.
-    source: "Source | None" = None
+    source: Source | None = None
     skipped: Mapping[str, str] = field(default_factory=dict)  # bad levels, and why
     heat: bool = False  # it measures heat maps and extra moves
     players: PlayersModel | None = None
@@ -257,7 +256,7 @@ class Scenario:
         return list(dict.fromkeys(setup.bot for setup in self.measured))
 
     @cached_property
-    def by_key(self) -> Mapping[tuple[str, str, str], Setup]:
+    def by_key(self) -> Mapping[SetupKey, Setup]:
         return {setup.key: setup for setup in self.measured}
 
     @cached_property
@@ -275,3 +274,9 @@ class Scenario:
 
     def base_of(self, setup: Setup) -> Setup | None:
         return self.by_key.get((setup.level, BASE, setup.bot))
+
+
+def source_of(scenario: Scenario) -> Source:
+    if scenario.source is None:
+        raise InputError("a stored run's scenario cannot be changed; load the scenario file")
+    return scenario.source

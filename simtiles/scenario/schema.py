@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from simtiles.core.errors import InputError, RuleError, suggest
 from simtiles.core.settings import setting
 
+BASE, MAIN = "base", "main"  # the variant of [rules], and the level of a scenario without any
 MAX_GAMES = 100_000_000
 MAX_TOTAL_GAMES = 2_000_000_000
 MAX_SETUPS = 10_000

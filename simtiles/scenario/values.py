@@ -99,3 +99,8 @@ def write_level(rules: Mapping[str, Any]) -> str:
         elif value is not None:
             values.append(f"{key} = {write_value(value)}")
     return "\n".join(values + grids + tables).lstrip() + "\n"
+
+
+def check_whole_number(flag: str, value: object, least: int, most: int) -> None:
+    if not (type(value) is int and least <= value <= most):
+        raise InputError(f"--{flag}: {value!r} will not do; give {least} to {most:,}")

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
-from simtiles.store.stored import StoredGames
+from simtiles.store.stored_games import StoredGames
 
 T = TypeVar("T")
 _MOST_GAMES_SENT = 5_000_000  # to a cluster, in one job; more are read where they lie

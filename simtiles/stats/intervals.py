@@ -8,6 +8,7 @@ from statistics import NormalDist
 from typing import Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
 from simtiles.core.batch import Array
 
@@ -15,6 +16,14 @@ CONFIDENCE = 0.95
 PERCENTS = np.arange(1, 100)
 ROUNDING = 1e-12
 _FEW_HITS = 10  # up to here, Wilson's bound on the rare side is too bold
+
+
+class Ends(TypedDict):
+    """An estimate, as a run stores it."""
+
+    mean: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,10 @@ class Estimate:
     sd: float = nan
     n: int = 0
     reach: float | None = None  # below the mean, before `low` was raised to 0, the least possible
+
+    @property
+    def ends(self) -> Ends:
+        return Ends(mean=self.mean, low=self.low, high=self.high)
 
     @property
     def below(self) -> float:

@@ -14,6 +14,7 @@ from simtiles.stats.scales import to_rates
 from simtiles.store.sample import PlayersSample, SetupSample
 
 BEYOND = "beyond the data"
+HARDER_FOR_PLAYERS, EASIER_FOR_PLAYERS = "harder for players", "easier for players"
 _SMOOTHING = 0.005  # keeps log odds finite, and the same for any number of games
 _BEST_SHARE = 0.2
 _LEAST_DONE = 0.1  # of a goal, when judging how many moves a loss would have needed

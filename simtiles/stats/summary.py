@@ -19,7 +19,7 @@ from simtiles.stats.levels import Histograms, heat_maps, level_curves, level_fig
 from simtiles.stats.players import doubt_under
 from simtiles.store.parts import numbers_of
 from simtiles.store.sample import PlayersSample, SetupSample
-from simtiles.store.stored import StoredGames, digest_of
+from simtiles.store.stored_games import StoredGames, digest_of
 
 
 def setup_metrics(setup: Setup, extra: Iterable[Metric] = ()) -> list[Metric]:

@@ -1,6 +1,6 @@
 """The tables that every run has, from its setups' summaries."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,16 +11,12 @@ from simtiles.play.pool import Pool
 from simtiles.scenario.model import KEYS, Setup
 from simtiles.stats.analysis import analyze
 from simtiles.stats.summary import Block, Summarizer, Summary
-from simtiles.store.run import SCHEMAS, Run
+from simtiles.store.run import Run
+from simtiles.store.tables import SCHEMAS, table_of
 
 Summaries = Mapping[Setup, Summary]
 BLOCK_TABLES = ("distributions", "curves", "heat")
 _PIECE_SETUPS = 250
-
-
-def table_of(name: str, rows: Iterable[Sequence[Any]]) -> pl.DataFrame:
-    """Rows as the table of that name. What is undefined becomes null."""
-    return pl.DataFrame(list(rows), SCHEMAS[name], orient="row").fill_nan(None)
 
 
 def summarize(run: Run, summarizer: Summarizer, pool: Pool, known: Summaries) -> Summaries:

@@ -7,19 +7,17 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
 
 from simtiles.core.errors import InputError
 from simtiles.scenario.model import Scenario
-from simtiles.store.files import is_held_open, is_read_only, write_file
-from simtiles.store.folder import is_ours
+from simtiles.store.files import PathLike, is_held_open, is_read_only, write_file
+from simtiles.store.layout import is_ours
 
-PathLike: TypeAlias = str | os.PathLike[str]
 _HEAD_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Kind:
+class FileKind:
     """What a flag writes. It replaces only a file of its own kind, or an empty one."""
 
     words: str
@@ -30,28 +28,32 @@ class Kind:
         return bool(self.marks) and all(re.search(mark, head) for mark in self.marks)
 
 
-BASELINE = Kind("a baseline", (rb'"entries"\s*:', rb'"rules_version"\s*:'), True)
-MODEL = Kind("a model of players", (rb'"held_out_error"\s*:', rb'(?s)\A(?!.*"setups"\s*:)'), True)
-WEIGHTS = Kind(
+BASELINE = FileKind("a baseline", (rb'"entries"\s*:', rb'"rules_version"\s*:'), True)
+MODEL = FileKind(
+    "a model of players", (rb'"held_out_error"\s*:', rb'(?s)\A(?!.*"setups"\s*:)'), True
+)
+WEIGHTS = FileKind(
     "a bot's weights",
     (rb'"format"\s*:', rb'"weights"\s*:', rb'(?s)\A(?!.*"(rules_version|setups)"\s*:)'),
     True,
 )
-JUNIT = Kind("a JUnit report of simtiles", (rb'<testsuites tests="\d+" failures="\d+" errors=',))
-SUMMARY = Kind("a summary of checks", (rb"\A## .*\s+Checks: ",))
-DEALS = Kind("an export of deals", (rb'\A\{"level": .*"deal": \d+, "is": ',))
-LOGS = Kind("an export of games", (rb'\A\{"game":\d+,.*"free_of_chance":',))
-PNG = Kind("a PNG picture", (rb"\A\x89PNG",))
-GIF = Kind("a GIF animation", (rb"\AGIF8",))
-NEW = Kind("a new file")
-LEVEL = Kind("a level")  # edited in place: the one kind that may be an input
+JUNIT = FileKind(
+    "a JUnit report of simtiles", (rb'<testsuites tests="\d+" failures="\d+" errors=',)
+)
+SUMMARY = FileKind("a summary of checks", (rb"\A## .*\s+Checks: ",))
+DEALS = FileKind("an export of deals", (rb'\A\{"level": .*"deal": \d+, "is": ',))
+LOGS = FileKind("an export of games", (rb'\A\{"game":\d+,.*"free_of_chance":',))
+PNG = FileKind("a PNG picture", (rb"\A\x89PNG",))
+GIF = FileKind("a GIF animation", (rb"\AGIF8",))
+NEW = FileKind("a new file")
+LEVEL = FileKind("a level")  # edited in place: the one kind that may be an input
 
 
 @dataclass(frozen=True)
 class Destination:
     flag: str
     path: Path
-    kind: Kind
+    kind: FileKind
 
     def __str__(self) -> str:
         return f"{self.flag} {self.path}"
@@ -62,7 +64,7 @@ class Destination:
         write_file(self.path, content)
 
 
-def destination(flag: str, path: PathLike | None, kind: Kind) -> Destination | None:
+def destination(flag: str, path: PathLike | None, kind: FileKind) -> Destination | None:
     return None if path is None else Destination(flag, Path(path), kind)
 
 
@@ -70,7 +72,7 @@ def check_destinations(
     wanted: Iterable[Destination | None],
     scenario: Scenario | None = None,
     run_folder: Path | None = None,
-    inputs: Mapping[PathLike, Kind | None] | None = None,
+    inputs: Mapping[PathLike, FileKind | None] | None = None,
 ) -> None:
     """`inputs` are what the command reads beyond its scenario, each with any kind that it has."""
     read = {_identity(path): kind for path, kind in _inputs(scenario, inputs or {})}
@@ -93,8 +95,8 @@ def check_destinations(
 
 
 def _inputs(
-    scenario: Scenario | None, more: Mapping[PathLike, Kind | None]
-) -> Iterable[tuple[PathLike, Kind | None]]:
+    scenario: Scenario | None, more: Mapping[PathLike, FileKind | None]
+) -> Iterable[tuple[PathLike, FileKind | None]]:
     if scenario and (source := scenario.source):
         yield from ((path, None) for path in source.files)
         yield from ((path, WEIGHTS) for path in source.weights_files)

@@ -1,7 +1,5 @@
-"""Writing files whole or not at all, and tables that a spreadsheet can open safely."""
+"""Writing files whole or not at all."""
 
-import codecs
-import io
 import json
 import math
 import os
@@ -13,9 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
-
-import polars as pl
+from typing import Any, TypeAlias
 
 from simtiles.core.closing import uninterrupted
 from simtiles.core.errors import InputError, RunError
@@ -23,10 +19,8 @@ from simtiles.core.errors import InputError, RunError
 _UNSAFE = re.compile(
     r"""(?i)[\x00-\x1f<>:"/\\|?*]|^[.-]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)"""
 )
+PathLike: TypeAlias = str | os.PathLike[str]
 TEMPORARY = ".simtiles-draft"
-# A spreadsheet takes a cell that starts with one of these as a formula. The apostrophe that
-# prevents this is listed too, so that reading can undo it.
-_FORMULA = r"^([=+\-@\t\r'])"
 
 
 @contextmanager
@@ -166,52 +160,9 @@ def checksum(content: str | bytes) -> str:
     return f"{zlib.crc32(data):08x}"
 
 
-def table_text(
-    table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
-) -> Iterator[bytes]:
-    """A large table may come in pieces, of which `accents` then tells.
-
-    Excel takes a file for UTF-8 only if it starts with a BOM. Some other readers trip on one, so
-    plain ASCII goes without.
-    """
-    for number, piece in enumerate([table] if isinstance(table, pl.DataFrame) else table):
-        buffer = io.BytesIO()
-        safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
-        safe.write_csv(buffer, include_header=number == 0)
-        content = buffer.getvalue()
-        yield codecs.BOM_UTF8 * (number == 0 and (accents or not content.isascii())) + content
-
-
-def write_table(
-    path: Path, table: pl.DataFrame | Iterable[pl.DataFrame], accents: bool = False
-) -> str:
-    """Gives the file's checksum."""
-    crc = 0
-
-    def lines() -> Iterator[bytes]:
-        nonlocal crc
-        for content in table_text(table, accents):
-            crc = zlib.crc32(content, crc)
-            yield content
-
-    write_file(path, lines())
-    return f"{crc:08x}"
-
-
-def damaged_table(path: Path) -> RunError:
-    return RunError(
-        f"{path} is missing, damaged or edited; `simtiles report` on its folder rebuilds it"
-    )
-
-
-def read_table(path: Path, types: Mapping[str, Any], expected: str | None) -> pl.DataFrame:
+def path_from(folder: Path, path: PathLike) -> str:
+    """A way to the file that still holds when the whole project has moved."""
     try:
-        content = path.read_bytes()
-        # git may have changed the line endings.
-        if expected not in (None, checksum(content), checksum(content.replace(b"\r\n", b"\n"))):
-            raise damaged_table(path)
-        table = pl.read_csv(content, schema_overrides=dict(types))
-        table.select(*types)
-    except (OSError, pl.exceptions.PolarsError):
-        raise damaged_table(path) from None
-    return table.with_columns(pl.col(pl.String).str.strip_prefix("'"))
+        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
+    except ValueError:  # on another drive
+        return os.path.realpath(path)

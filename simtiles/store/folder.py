@@ -1,72 +1,183 @@
-"""Claiming a run folder, resuming what it holds, and replacing a finished run safely.
-
-A run is written in place, unless a finished one is there: then it grows in `.next/` and is moved
-up once complete. Each step of the move can be done again, so a crash during it loses nothing.
-"""
+"""A run folder, opened once: what it holds, its lock, and the run that is written into it."""
 
 import os
-import shutil
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
+from typing import Self, TypeGuard
 
 from filelock import FileLock, Timeout
 
-from simtiles.core.errors import InputError, RunError
+from simtiles.core.errors import InputError
 from simtiles.core.version import build_name
 from simtiles.scenario.files import is_litter
-from simtiles.store import manifest as manifests
-from simtiles.store.files import TEMPORARY, is_held_open, writing
-from simtiles.store.keepsakes import LIST
+from simtiles.store.files import TEMPORARY, PathLike, writing
+from simtiles.store.layout import HELD, LOCK, NEXT, held_open, move_up, remove_results
+from simtiles.store.manifest import (
+    NAME,
+    Manifest,
+    damaged_manifest,
+    fault_of,
+    is_sealed,
+    read_manifest,
+    write_draft,
+    write_manifest,
+)
+from simtiles.store.migrations import migrated_manifest, needs_seal
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts
+from simtiles.store.run import Run
 from simtiles.store.shelf import SHELF, Keeping, shelve, shelved_parts, tidy_shelf
-
-_NEXT, _LOCK = ".next", ".lock"
-_HELD = "is open in another program, such as Excel"
-_TABLES = (
-    *("summary", "distributions", "curves", "heat", "levels", "players"),
-    *("compare", "difficulty", "skill", "sweep", "tune", "episode"),
-    *("suggestions", "generated", "journey", "journey_days", "deals", "luck"),
-)
-CHARTS = "charts"
-CHANGES, SUGGESTIONS, DRAFTS = "changes.csv", "suggestions", "drafts"  # these outlive their run
-# All that a run writes, and the next one replaces. Anything else in its folder stays.
-_OURS = (
-    FOLDER,
-    CHARTS,
-    *(f"{table}.csv" for table in _TABLES),
-    "report.html",
-    "report.md",
-    manifests.NAME,  # last, so that it never vouches for files that are not there yet
-)
+from simtiles.store.tables import TABLES
 
 
-def is_ours(path: Path, coming: Path | None) -> bool:
-    """Whether a run writes this path: one that is there already, or one `coming` to a folder."""
-    path = Path(os.path.realpath(path))
-    coming = coming and Path(os.path.realpath(coming))
-    if coming and coming.is_relative_to(path):
-        return True
-    for inner in (path, *path.parents):
-        is_run = inner.parent == coming or os.path.isfile(inner.parent / manifests.NAME)
-        if is_run and inner.name.lower() in (
-            *_OURS,
-            CHANGES,
-            SUGGESTIONS,
-            DRAFTS,
-            LIST,
-            _NEXT,
-            _LOCK,
-            SHELF,
-        ):
-            return True
-    return False
+class RunFolder:
+    """One that is opened by `locked` or `claimed` is ours alone, so what was read stays true."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._read()
+
+    def _read(self) -> None:
+        """Either may be unfinished, damaged or of an earlier format."""
+        self._stored, self._next = read_manifest(self.path), read_manifest(self.path / NEXT)
+
+    @classmethod
+    @contextmanager
+    def locked(cls, path: Path) -> Iterator[Self]:
+        """It finishes a replacement that a crash cut short. A new folder goes if it stays empty."""
+        made, lock = [each for each in (path, *path.parents) if not each.exists()], _lock(path)
+        try:
+            folder = cls(path)
+            if _is_finished(folder._next):
+                folder._move_up()
+                folder._read()
+            yield folder
+        finally:
+            lock.release()
+            with suppress(OSError):
+                if made and set(os.listdir(path)) <= {LOCK}:
+                    (path / LOCK).unlink(missing_ok=True)
+                    for each in made:
+                        each.rmdir()
+
+    @classmethod
+    @contextmanager
+    def claimed(cls, path: Path) -> Iterator[Self]:
+        """For a new run. Raises InputError if that would lose anything but an earlier run."""
+        used = _used_names(path)
+        if used and used.isdisjoint((NAME, NEXT)):
+            raise _not_a_run(path, used)
+        if held := held_open(path):
+            raise InputError(f"{held} {HELD}; close it, or choose another --out")
+        with cls.locked(path) as folder:
+            if used and not (folder._stored or folder._next):
+                raise _not_a_run(path, used)
+            for name in folder._strays():
+                raise InputError(
+                    f"{path / name}: no run wrote this file, and one may need its name; "
+                    "rename or move it"
+                )
+            yield folder
+
+    def _strays(self) -> list[str]:
+        listed = self._stored.get("tables") if self._stored and _is_finished(self._stored) else None
+        names = (f"{name}.csv" for name in TABLES if listed and name not in ("summary", *listed))
+        return [name for name in names if (self.path / name).exists()]
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        """That of its finished run, in today's format."""
+        path, stored = self.path, self._stored
+        if stored is None and (path / NAME).exists() and (path / FOLDER).exists():
+            raise damaged_manifest(path, "it cannot be read")
+        if stored is None:
+            raise InputError(
+                f"{path}: not a run folder (it has no readable {NAME}); check the path"
+            )
+        if stored.get("complete") is False:
+            raise InputError(f"{path}: this run is unfinished; run its command again to resume it")
+        is_sound = not needs_seal(stored) or is_sealed(stored)
+        with suppress(KeyError, TypeError, AttributeError, ValueError):  # which is named below
+            stored = migrated_manifest(stored, path)
+        if fault := fault_of(stored) or ("" if is_sound else "its checksum is wrong"):
+            raise damaged_manifest(path, fault)
+        return stored
+
+    def run(self) -> Run:
+        if not self.manifest["scenario"]["setups"]:
+            raise InputError(
+                f"{self.path}: this check played no games, since its baseline answered for all of "
+                "them; repeat it with --fresh"
+            )
+        return Run(self.path, self.manifest)
+
+    @property
+    def is_of_another_build(self) -> bool:
+        return self._stored is not None and self._stored.get("build") != build_name()
+
+    @cached_property
+    def _finished_parts(self) -> list[Part]:
+        """None, unless the manifest vouches for them and this very simtiles played them."""
+        stored = self._stored if _is_finished(self._stored) else None
+        is_usable = stored and not self.is_of_another_build and is_sealed(stored)
+        return find_parts(self.path) if is_usable else []
+
+    def earlier_parts(self) -> list[Part]:
+        """Those of its finished run, and of the runs before that."""
+        return self._finished_parts + shelved_parts(self.path)
+
+    def other_scenario(self, file: str | None) -> str | None:
+        """The name of the scenario whose run it holds, unless that is this file's."""
+        manifest = self._stored or self._next
+        try:
+            theirs = manifest["scenario"]["file"] if manifest else file
+            if manifest and theirs and file:
+                origin = self.path / (manifest.get("origin") or os.path.abspath(theirs))
+                return None if origin.exists() and origin.samefile(file) else theirs
+        except (KeyError, TypeError, ValueError, OSError):  # damaged, so nothing there can be lost
+            return None
+        return None if theirs == file else theirs or "a scenario from Python"
+
+    def begin(self, manifest: Manifest) -> Path:
+        """Gives where to write. Any parts there are those of an interrupted run."""
+        place, before = self.path, self._stored
+        if _is_finished(before):
+            place, before = self.path / NEXT, self._next
+        # A run that plays everything again resumes only one that did so too.
+        resumes = before is not None and (before.get("fresh") or not manifest["fresh"])
+        with writing(self.path):
+            shelve(self.path, () if resumes else find_parts(place))
+            remove_results(place, (), games=not resumes)
+        write_draft(place, manifest)
+        return place
+
+    def publish(self, place: Path, manifest: Manifest, keeping: Keeping) -> Manifest:
+        """Make the run that was begun the folder's own. Gives its manifest as it is stored."""
+        parts = find_parts(place)
+        used = {part.stretch for part in parts}
+        with writing(self.path):
+            shelve(self.path, (part for part in self._finished_parts if part.stretch not in used))
+        manifest["complete"], manifest["parts"] = True, checksum_of_parts(parts)
+        stored = write_manifest(place, manifest)
+        if place != self.path:
+            self._move_up()
+        with writing(self.path):
+            tidy_shelf(self.path, parts, keeping)
+        return stored
+
+    def _move_up(self) -> None:
+        tables = self._stored.get("tables") if self._stored else None
+        with writing(self.path):
+            move_up(self.path, tables if isinstance(tables, dict) else ())
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    lock = FileLock(folder / _LOCK, timeout=0)
+def _is_finished(manifest: Manifest | None) -> bool:
+    return manifest is not None and bool(manifest.get("complete"))
+
+
+def _lock(folder: Path) -> FileLock:
+    lock = FileLock(folder / LOCK, timeout=0)
     try:
         lock.acquire()
     except Timeout:
@@ -77,163 +188,50 @@ def locked(folder: Path) -> Iterator[None]:
         raise InputError(
             f"{folder}: cannot write here ({error.strerror}); choose another --out"
         ) from None
+    return lock
+
+
+def _used_names(folder: Path) -> set[str]:
     try:
-        yield
-    finally:
-        lock.release()
-
-
-def _held_open(folder: Path) -> Path | None:
-    paths = [*(folder / name for name in _OURS), *charts_in(folder)]
-    return next(filter(is_held_open, paths), None)
-
-
-def check_claimable(folder: Path) -> None:
-    try:
-        if not folder.exists():
-            return
-        names = {entry.name for entry in folder.iterdir() if not is_litter(entry.name)}
+        names = os.listdir(folder) if folder.exists() else []
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise InputError(
             f"{folder}: cannot use this folder ({reason}); choose another --out"
         ) from None
-    if held := _held_open(folder):
-        raise InputError(f"{held} {_HELD}; close it, or choose another --out")
-    if _LOCK in names:
-        with locked(folder):
-            pass
-    used = {name for name in names - {_LOCK, SHELF} if not name.endswith(TEMPORARY)}
-    if used and not (manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)):
-        if {manifests.NAME, FOLDER} <= used:
-            raise InputError(
-                f"{folder}: its {manifests.NAME} is damaged; delete it all, or choose another --out"
-            )
-        raise InputError(
-            f"{folder}: this folder is not empty and is not a simtiles run; choose another --out"
+    return {name for name in names if not (is_litter(name) or name.endswith(TEMPORARY))} - {
+        LOCK,
+        SHELF,
+    }
+
+
+def _not_a_run(folder: Path, names: set[str]) -> InputError:
+    if {NAME, FOLDER} <= names:
+        return InputError(
+            f"{folder}: its {NAME} is damaged; delete it all, or choose another --out"
         )
-    manifest = manifests.read_manifest(folder)
-    if manifest and manifest.get("complete") and not _is_finished(folder / _NEXT):
-        listed = {"summary", *manifest.get("tables", _TABLES)}
-        for name in sorted(used & {f"{table}.csv" for table in _TABLES if table not in listed}):
-            raise InputError(
-                f"{folder / name}: no run wrote this file, and one may need its name; "
-                "rename or move it"
-            )
+    return InputError(
+        f"{folder}: this folder is not empty and is not a simtiles run; choose another --out"
+    )
 
 
-def charts_in(folder: Path) -> list[Path]:
-    """Those that the report in a folder drew, which it holds too."""
-    try:
-        page = (folder / "report.html").read_bytes()
-        pictures = {path: path.read_bytes() for path in (folder / CHARTS).glob("*.png")}
-    except OSError:
-        return []
-    return [path for path, picture in pictures.items() if b64encode(picture) in page]
+def is_run(path: object) -> TypeGuard[PathLike | Run]:
+    """Whether an argument that takes a scenario or a run names a run."""
+    if isinstance(path, str | os.PathLike):
+        return os.path.isdir(path) or Path(path).name == NAME
+    return isinstance(path, Run)
 
 
-def earlier_parts(folder: Path) -> list[Part]:
-    """Those of the finished run in a folder, and of the runs before it."""
-    return _finished_parts(folder) + shelved_parts(folder)
+def folder_of(path: PathLike) -> Path:
+    return Path(path).parent if Path(path).name == NAME else Path(path)
 
 
-def _finished_parts(folder: Path) -> list[Part]:
-    """None, unless the manifest vouches for them and this very simtiles played them."""
-    manifest = manifests.read_manifest(folder)
-    usable = manifest and manifest.get("complete") and manifest.get("build") == build_name()
-    return find_parts(folder) if manifest and usable and manifests.is_sealed(manifest) else []
-
-
-def is_of_another_build(folder: Path) -> bool:
-    manifest = manifests.read_manifest(folder)
-    return manifest is not None and manifest.get("build") != build_name()
-
-
-def path_from(folder: Path, path: str | os.PathLike[str]) -> str:
-    """A way to the file that still holds when the whole project has moved."""
-    try:
-        return Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder))).as_posix()
-    except ValueError:  # on another drive
-        return os.path.realpath(path)
-
-
-def other_scenario_in(folder: Path, file: str | None) -> str | None:
-    """The name of the scenario whose run the folder holds, unless it is this file's."""
-    manifest = manifests.read_manifest(folder) or manifests.read_manifest(folder / _NEXT)
-    try:
-        theirs = manifest["scenario"]["file"] if manifest else file
-        if manifest and theirs and file:
-            # Earlier formats have the path only as it was typed.
-            origin = folder / (manifest.get("origin") or os.path.abspath(theirs))
-            return None if origin.exists() and origin.samefile(file) else theirs
-    except (KeyError, TypeError, ValueError, OSError):  # damaged, so nothing there can be lost
-        return None
-    return None if theirs == file else theirs or "a scenario from Python"
-
-
-@contextmanager
-def claim(folder: Path, manifest: manifests.Manifest, keeping: Keeping) -> Iterator[Path]:
-    """Gives where to write. On a clean exit, `manifest` is published.
-
-    Any parts already there are those of an interrupted run, and say themselves whose they are.
-    """
-    check_claimable(folder)
-    with locked(folder):
-        with writing(folder):
-            _move_up(folder)
-            place = folder / _NEXT if _is_finished(folder) else folder
-            before = manifests.read_manifest(place)
-            # A run that plays everything again resumes only one that did so too.
-            resumes = before is not None and (before.get("fresh") or not manifest["fresh"])
-            shelve(folder, () if resumes else find_parts(place))
-            _remove(place, _OURS[1:-1] if resumes else _OURS[:-1])
-        manifests.write_draft(place, manifest)
-        yield place
-        parts = find_parts(place)
-        used = {part.stretch for part in parts}
-        with writing(folder):
-            shelve(folder, (part for part in _finished_parts(folder) if part.stretch not in used))
-        manifest["complete"], manifest["parts"] = True, checksum_of_parts(parts)
-        manifests.write_manifest(place, manifest)
-        with writing(folder):
-            _move_up(folder)
-            tidy_shelf(folder, parts, keeping)
-
-
-def _is_finished(folder: Path) -> bool:
-    manifest = manifests.read_manifest(folder)
-    return manifest is not None and bool(manifest.get("complete"))
-
-
-def settle(folder: Path) -> None:
-    """Finish a replacement that a crash cut short."""
-    if _is_finished(folder / _NEXT):
-        with locked(folder), writing(folder):
-            _move_up(folder)
-
-
-def _move_up(folder: Path) -> None:
-    draft = folder / _NEXT
-    if not _is_finished(draft):
-        return
-    if held := _held_open(folder):  # opened since the run began
-        raise RunError(f"{held} {_HELD}; close it, and run the command again. No game is lost")
-    if (folder / manifests.NAME).exists():
-        _remove(folder, _OURS)
-    for name in _OURS:
-        if (draft / name).is_dir() and (folder / name).is_dir():  # which holds a user's files
-            for path in (draft / name).iterdir():
-                path.replace(folder / name / path.name)
-        elif (draft / name).exists():
-            (draft / name).rename(folder / name)
-    shutil.rmtree(draft)
-
-
-def _remove(folder: Path, names: tuple[str, ...]) -> None:
-    inside = {CHARTS: charts_in(folder), FOLDER: [part.path for part in find_parts(folder)]}
-    for name in names:
-        for path in inside.get(name, [folder / name]):
-            path.unlink(missing_ok=True)
-        if name in inside:
-            with suppress(OSError):
-                (folder / name).rmdir()
+def open_run(path: PathLike | Run) -> Run:
+    """Open a finished run folder."""
+    if isinstance(path, Run):
+        return path
+    folder = RunFolder(folder_of(path))
+    if not _is_finished(folder._next):
+        return folder.run()
+    with RunFolder.locked(folder.path) as settled:
+        return settled.run()

@@ -10,16 +10,15 @@ from typing import NotRequired, cast
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from simtiles.builtin import find_game
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import Bot
 from simtiles.core.version import __version__, build_name
-from simtiles.scenario.model import Scenario, Setup, bot_settings
+from simtiles.scenario.model import Scenario, Setup, SetupKey, bot_settings
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check
-from simtiles.store.files import checksum, to_json, write_file
+from simtiles.store.files import checksum, path_from, to_json, write_file
 
 FORMAT = 3
 NAME = "run.json"
@@ -42,11 +41,11 @@ class StoredScenario(TypedDict):
     seed: int
     max_moves: int
     checks: list[Json]
-    skipped: NotRequired[dict[str, str]]
-    columns: NotRequired[list[str]]
-    heat: NotRequired[bool]
-    players: NotRequired[Json | None]
-    own_game: NotRequired[Json | None]  # its description, unless it is built in
+    skipped: dict[str, str]
+    columns: list[str]
+    heat: bool
+    players: Json | None
+    own_game: Json | None  # its description, unless it is built in
     setups: list[StoredSetup]
 
 
@@ -76,7 +75,7 @@ class StoredResult(TypedDict):
     diff_low: float | None
     diff_high: float | None
     games_needed: int | None
-    unit: NotRequired[str]
+    unit: str
 
 
 class Versions(TypedDict):
@@ -93,12 +92,10 @@ class Timing(TypedDict):
     seconds: float
     workers: int
     resumed_games: int  # from an interrupted run
-    kept_games: NotRequired[int]  # from the finished run before
+    kept_games: int  # from the finished run before
 
 
 class Manifest(TypedDict):
-    """Earlier formats may lack the keys that are not required."""
-
     format: int
     complete: bool
     digest: str | None
@@ -107,7 +104,7 @@ class Manifest(TypedDict):
     scenario: StoredScenario
     command: str | None
     plugins: list[str]
-    plugins_from_here: NotRequired[list[str]]  # the same, from the run's folder
+    plugins_from_here: list[str]  # the same, from the run's folder
     precision: list[str]
     precision_reached: NotRequired[bool]
     asked: list[str]  # the metrics that the output leads with
@@ -115,30 +112,35 @@ class Manifest(TypedDict):
     tolerance: float
     timing: Timing
     checks: list[StoredResult]
-    study: Json | None  # what a sweep, a tuning or a calibration adds, by its `kind`
-    targets: NotRequired[list[StoredTarget]]
-    fresh: NotRequired[bool]
-    build: NotRequired[str]  # of the simtiles that played it
-    origin: NotRequired[str | None]  # the scenario file, from the run's folder
-    answered: NotRequired[int]  # the setups that a check took from its baseline, and left out
-    tables: NotRequired[dict[str, str]]  # their checksums
+    study: Json | None  # a command's own result, with the command's name as its `kind`
+    targets: list[StoredTarget]
+    fresh: bool
+    build: str  # of the simtiles that played it
+    origin: str | None  # the scenario file, from the run's folder
+    answered: int  # the setups that a check took from its baseline, and left out
+    tables: dict[str, str | None]  # their checksums
     parts: NotRequired[str]
     checksum: NotRequired[str]  # of all the rest
 
 
-def new_manifest(scenario: Scenario) -> Manifest:
+def new_manifest(scenario: Scenario, folder: Path) -> Manifest:
+    plugins = sorted({p.file for setup in scenario.setups for p in setup.plugins if p.file})
     return {
         "format": FORMAT,
         "complete": False,
         "digest": None,
         "digests": [],
         "command": None,
-        "plugins": sorted({p.file for s in scenario.setups for p in s.plugins if p.file}),
+        "plugins": plugins,
+        "plugins_from_here": [path_from(folder, file) for file in plugins],
+        "origin": scenario.file and path_from(folder, scenario.file),
         "precision": [],
         "asked": [],
         "metrics": [],
         "tolerance": 0,
-        "timing": {"finished": "", "seconds": 0, "workers": 0, "resumed_games": 0},
+        "timing": {"finished": "", "seconds": 0, "workers": 0, "resumed_games": 0, "kept_games": 0},
+        "answered": 0,
+        "targets": [],
         "checks": [],
         "study": None,
         "fresh": False,
@@ -184,11 +186,13 @@ def _checksum(manifest: Manifest) -> str:
     return checksum(to_json({key: v for key, v in manifest.items() if key != "checksum"}, None))
 
 
-def write_manifest(folder: Path, manifest: Manifest) -> None:
+def write_manifest(folder: Path, manifest: Manifest) -> Manifest:
+    """Gives it as it will be read."""
     manifest["checksum"] = _checksum(manifest)
     # Indenting is slow, and nobody reads a large one by eye.
     is_small = len(manifest["scenario"]["setups"]) <= _INDENTED_SETUPS
-    write_file(folder / NAME, to_json(manifest, 2 if is_small else None))
+    write_file(folder / NAME, text := to_json(manifest, 2 if is_small else None))
+    return cast(Manifest, json.loads(text))
 
 
 def write_draft(folder: Path, manifest: Manifest) -> None:
@@ -213,55 +217,44 @@ def read_manifest(folder: Path) -> Manifest | None:
     return cast(Manifest, manifest)
 
 
-def check_manifest(manifest: Manifest, folder: Path) -> None:
-    """Refuse that of a finished run if it is damaged, and say how."""
-    problem = ""
+def fault_of(manifest: Manifest) -> str:
+    """How that of a finished run is damaged, if it is."""
     try:
         TypeAdapter(Manifest).validate_python(manifest, strict=True)
     except ValidationError as failure:
         error = failure.errors()[0]
         fault = "is missing" if error["type"] == "missing" else "is wrong"
-        problem = f"{'.'.join(map(str, error['loc']))} {fault}"
-    if not problem and (manifest["format"] > 1 or "checksum" in manifest):
-        problem = "" if is_sealed(manifest) else "its checksum is wrong"
-    if not problem and len(manifest["digests"]) != len(manifest["scenario"]["setups"]):
-        problem = "a setup or its digest is missing"
-    if problem:
-        raise RunError(f"{folder / NAME} is damaged ({problem}); run its scenario again")
+        return f"{'.'.join(map(str, error['loc']))} {fault}"
+    is_whole = len(manifest["digests"]) == len(manifest["scenario"]["setups"])
+    return "" if is_whole else "a setup or its digest is missing"
+
+
+def damaged_manifest(folder: Path, fault: str) -> RunError:
+    return RunError(f"{folder / NAME} is damaged ({fault}); run its scenario again")
 
 
 def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
     try:
         stored = manifest["scenario"]
-        own = OwnGame(json.dumps(about)) if (about := stored.get("own_game")) else None
+        own = OwnGame(json.dumps(about)) if (about := stored["own_game"]) else None
         game, setups = declared_game(stored["game"], own), []
-        columns = frozenset(stored_counters(manifest))
-        unsaid = game.format_1_rules if manifest["format"] == 1 else {}
+        columns = frozenset(stored["columns"])
         for entry in stored["setups"]:
             settings = dict(entry["settings"])
             kind = settings.pop("kind")
             model = Bot if settings.pop("plugin", None) else game.bots[kind]
             names = (entry["level"], entry["variant"], entry["bot"], kind)
-            rules = game.rules.model_validate({**unsaid, **entry["rules"]})
+            rules = game.rules.model_validate(entry["rules"])
             bot = model.model_validate(settings)
             setups.append(Setup(game.name, *names, rules, bot, None, columns, own))
         checks = tuple(map(Check.model_validate, stored["checks"]))
         shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
-        players = PlayersModel.model_validate(stored["players"]) if stored.get("players") else None
-        rest = (stored.get("skipped", {}), stored.get("heat", False), players)
+        players = PlayersModel.model_validate(stored["players"]) if stored["players"] else None
+        rest = (stored["skipped"], stored["heat"], players)
         return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, *rest)
     except (KeyError, TypeError, ValueError):
-        raise RunError(
-            f"{folder / NAME} is damaged (its rules do not load); run its scenario again"
-        ) from None
+        raise damaged_manifest(folder, "its rules do not load") from None
 
 
-def stored_counters(manifest: Manifest) -> list[str]:
-    if manifest["format"] > 1:
-        return manifest["scenario"]["columns"]
-    game = find_game(manifest["scenario"]["game"])
-    return list(game.format_1_counters) or [counter.name for counter in game.counters]
-
-
-def run_digest(digests: dict[tuple[str, str, str], str]) -> str:
+def run_digest(digests: dict[SetupKey, str]) -> str:
     return hashlib.sha256(json.dumps(sorted(digests.items())).encode()).hexdigest()

@@ -1,7 +1,7 @@
 """A part: the rows of one stretch of games, with their histograms in the Parquet footer.
 
 The name, SETUP-START-STOP-CRC-FINGERPRINT-NAMES.parquet, says which games it holds, lets damage be
-detected, and lets a later run see whether it can keep them. Format 1 lacks the last two.
+detected, and lets a later run see whether it can keep them. Old parts lack the last two.
 """
 
 import base64
@@ -11,7 +11,7 @@ import os
 import re
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -32,7 +32,7 @@ from simtiles.store.files import checksum, write_file
 FOLDER = "games"
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)-([0-9a-f]{8})(?:-([0-9a-f]{16})-([0-9a-f]{8}))?\.parquet")
 _FOOTER = "simtiles"
-_SHARED = ("game", "end", "moves", "score", "max_combo")
+SHARED_COLUMNS = ("game", "end", "moves", "score", "max_combo")
 _FEW_ROWS = 128
 # The counters of a whole run, each with its zero. Every part has them all, so that they read as one
 # table.
@@ -164,7 +164,7 @@ def encode_part(setup: Setup, played: Played, columns: Columns) -> bytes:
         is_first = played.columns["game"][0] == 0
         about |= {"evidence": asdict(played.evidence)}
         about |= {"first_games": marks_of(played.columns) if is_first else ""}
-    shared = {name: played.columns[name] for name in _SHARED}
+    shared = {name: played.columns[name] for name in SHARED_COLUMNS}
     zeros = np.zeros(len(played), np.int64)
     own = numbers_of(setup, played.columns)
     counters = {name: own[name] if name in own else zeros + columns[name] for name in columns}
@@ -176,7 +176,7 @@ def renamed(content: bytes, setup: Setup, columns: Columns) -> bytes:
     rows = pl.read_parquet(content)
     zeros = (pl.Series(name, [zero]) for name, zero in columns.items() if name not in rows)
     added = [*_name_columns(setup, len(rows)), *(z.new_from_index(0, len(rows)) for z in zeros)]
-    order = (*setup.names, *_SHARED[:2], "won", *_SHARED[2:], *columns)
+    order = (*setup.names, *SHARED_COLUMNS[:2], "won", *SHARED_COLUMNS[2:], *columns)
     return _parquet(rows.with_columns(added).select(order), _footer(content))
 
 
@@ -216,3 +216,8 @@ def _encode(histogram: Array) -> str:
 
 def _decode(text: str) -> Array:
     return np.frombuffer(zlib.decompress(base64.b64decode(text)), "<i8").reshape(2, -1)
+
+
+def scan_parts(parts: Sequence[Part], **options: Any) -> pl.LazyFrame:
+    paths = [part.path.absolute() for part in parts]
+    return pl.scan_parquet(paths, glob=False, hive_partitioning=False, **options)

@@ -1,91 +1,25 @@
 """A stored run, as users and the statistics read it."""
 
 import hashlib
-import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeGuard
 
 import polars as pl
 
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
-from simtiles.store.files import damaged_table, read_table
-from simtiles.store.folder import settle
-from simtiles.store.manifest import (
-    NAME,
-    Manifest,
-    check_manifest,
-    read_manifest,
-    stored_counters,
-    stored_scenario,
-)
+from simtiles.store.manifest import Manifest, stored_scenario
+from simtiles.store.migrations import migrated_table, scan_games, stored_names
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
 from simtiles.store.sample import SetupSample
-from simtiles.store.stored import StoredGames
+from simtiles.store.stored_games import StoredGames
+from simtiles.store.tables import SCHEMAS, read_table, write_table
 
 _SAMPLES_HELD = 2
-
-
-def _schema(**columns: type) -> dict[str, type]:
-    return dict.fromkeys(KEYS, str) | columns
-
-
-def _estimates(*names: str) -> dict[str, type]:
-    return {name + end: float for name in names for end in ("", "_low", "_high")}
-
-
-_ESTIMATE = {"low": float, "high": float}
-_OF_A_JOURNEY = {"variant": str, "metric": str, "mean": float, **_ESTIMATE, **_estimates("change")}
-ALWAYS = ("summary", "distributions", "curves")
-SCHEMAS = {
-    "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
-    "distributions": _schema(name=str, value=int, count=int),
-    "curves": _schema(name=str, x=int, y=float, **_ESTIMATE),
-    "heat": _schema(name=str, row=int, column=int, value=float, **_ESTIMATE),
-    "levels": _schema(
-        move_limit=int,
-        win_rate=float,
-        **_ESTIMATE,
-        **_estimates("win_rate_plus_5", "gain_plus_5", "near_misses"),
-        **_estimates("stars_1", "stars_2", "stars_3", "score_per_move_left"),
-        bottleneck=str,
-        **_estimates("bottleneck_share"),
-        target=str,
-        flag=str,
-    ),
-    "episode": {"variant": str, "bot": str, "levels": int, "win_rate": float, **_ESTIMATE}
-    | _estimates("change", "attempts")
-    | {"levels_up": int, "levels_down": int},
-    "players": _schema(
-        predicted=float, **_ESTIMATE, observed=float, attempts=int, flag=str, data=str
-    ),
-    "compare": _schema(
-        metric=str, base=float, value=float, diff=float, **_ESTIMATE, verdict=str, relative=float
-    ),
-    "difficulty": _schema(
-        win_rate=float,
-        **_ESTIMATE,
-        attempts_per_win=float,
-        attempts_low=float,
-        attempts_high=float,
-        flag=str,
-    ),
-    "suggestions": {"level": str, "rank": int, "file": str, "edits": str, "changed_cells": int}
-    | {"metric": str, "before": float, "after": float, **_ESTIMATE, "status": str, "note": str},
-    "generated": {"level": str, "file": str, "nearest": str, "distance": float, "metric": str}
-    | {"after": float, **_ESTIMATE, "status": str},
-    "journey": {"level": str, **_OF_A_JOURNEY},
-    "journey_days": {"day": int, **_OF_A_JOURNEY},
-    "deals": _schema(deal=int, win_rate=float, **_ESTIMATE),
-    "luck": _schema(deal_share=float, **_ESTIMATE, **_estimates("win_rate", "kind", "harsh")),
-    "skill": _schema(
-        weakest=str, metric=str, worst=float, best=float, spread=float, **_ESTIMATE, per_sd=float
-    ),
-}
 
 
 class Run:
@@ -115,6 +49,12 @@ class Run:
         view._numbers = self._numbers
         return view
 
+    def with_games(self, games: int) -> "Run":
+        """For one that is still being written, as it stands when each setup has so many."""
+        scenario = self.scenario
+        scenario = scenario if games == scenario.games else replace(scenario, games=games)
+        return Run(self.path, self.manifest, scenario, self._given_parts)
+
     @property
     def digest(self) -> str:
         return str(self.manifest["digest"])
@@ -123,14 +63,7 @@ class Run:
     def games(self) -> pl.LazyFrame:
         """A row for each game, in the order of setups and games."""
         parts = [part for setup in self.scenario.setups for part in self._sound_parts(setup)]
-        if self.manifest["format"] != 2:
-            return _scan(parts)
-        # There a part has only its own setup's counters.
-        first, counters = pl.read_parquet_schema(parts[0].read()), stored_counters(self.manifest)
-        schema = {name: kind for name, kind in first.items() if name not in counters}
-        schema |= {name: first.get(name, pl.Int64()) for name in counters}
-        scan = _scan(parts, schema=schema, missing_columns="insert")
-        return scan.with_columns(pl.col(counters).fill_null(0))
+        return scan_games(parts, self.manifest)
 
     @property
     def can_replay(self) -> bool:
@@ -159,18 +92,17 @@ class Run:
 
     def table(self, name: str) -> pl.DataFrame:
         """Any of the folder's tables, such as "compare" or "sweep"."""
-        path, types = self.path / f"{name}.csv", SCHEMAS.get(name, dict.fromkeys(KEYS, str))
-        table = read_table(path, types, self.manifest.get("tables", {}).get(name))
-        # Format 1 has no checksums, but every setup has rows in these tables.
-        unsure = "tables" not in self.manifest and name in ALWAYS
-        if unsure and self.scenario.by_key.keys() - set(table.select(KEYS).unique().rows()):
-            raise damaged_table(path)
-        return table
+        path = self.path / f"{name}.csv"
+        table = read_table(path, self.manifest["tables"].get(name), SCHEMAS.get(name))
+        return migrated_table(table, path, self.manifest)
 
     def has(self, name: str) -> bool:
-        if "tables" in self.manifest:
-            return name in self.manifest["tables"]
-        return (self.path / f"{name}.csv").exists()
+        return name in self.manifest["tables"]
+
+    def add_table(self, name: str, table: pl.DataFrame | Iterable[pl.DataFrame]) -> None:
+        """For the command that is writing this run."""
+        is_ascii = all(each.isascii() for key in KEYS for each in self.scenario.names(key))
+        self.manifest["tables"][name] = write_table(self.path / f"{name}.csv", table, not is_ascii)
 
     def stored(self, setup: Setup, games: int | None = None) -> StoredGames:
         """Where one setup's first games are."""
@@ -178,7 +110,7 @@ class Run:
         if isinstance(setup, PlayersSetup):
             return StoredGames(setup, count, (), [self.stored(s, count) for s in setup.sources])
         parts = [part for part in self._parts(setup) if part.start < count]
-        return StoredGames(setup, count, parts)
+        return StoredGames(setup, count, parts, stored_names=stored_names(self.manifest))
 
     def sample(self, setup: Setup, games: int | None = None) -> SetupSample:
         """The columns of one setup's first games as arrays, with `end` as its code."""
@@ -188,12 +120,14 @@ class Run:
             self._samples[key] = self.stored(*key).sample()
         return self._samples[key]
 
-    def column(self, setup: Setup, name: str) -> Array:
-        return self.sample(setup)[name]
-
     def row(self, setup: Setup, game: int) -> Json:
         parts = [part for part in self._sound_parts(setup) if part.start <= game < part.stop]
-        return _scan(parts).slice(game - parts[0].start, 1).collect().row(0, named=True)
+        return (
+            scan_games(parts, self.manifest)
+            .slice(game - parts[0].start, 1)
+            .collect()
+            .row(0, named=True)
+        )
 
     def totals(self, setup: Setup) -> tuple[str, dict[str, Array]]:
         """One setup's digest, and its histograms as (flat indexes, counts)."""
@@ -239,43 +173,3 @@ class Run:
                 part.read()  # which checks it
             self._sound.add(number)
         return parts
-
-
-def _scan(parts: list[Part], **options: Any) -> pl.LazyFrame:
-    paths = [part.path.absolute() for part in parts]
-    return pl.scan_parquet(paths, glob=False, hive_partitioning=False, **options)
-
-
-def is_run(path: object) -> TypeGuard[str | os.PathLike[str] | Run]:
-    """Whether an argument that takes a scenario or a run names a run."""
-    if isinstance(path, str | os.PathLike):
-        return os.path.isdir(path) or Path(path).name == NAME
-    return isinstance(path, Run)
-
-
-def open_run(path: str | os.PathLike[str] | Run) -> Run:
-    """Open a finished run folder."""
-    if isinstance(path, Run):
-        return path
-    folder, manifest = find_run(path)
-    check_manifest(manifest, folder)
-    if not manifest["scenario"]["setups"]:
-        raise InputError(
-            f"{folder}: this check played no games, since its baseline answered for all of them; "
-            "repeat it with --fresh"
-        )
-    return Run(folder, manifest)
-
-
-def find_run(path: str | os.PathLike[str]) -> tuple[Path, Manifest]:
-    """The folder and the manifest of a finished run, which may yet be damaged."""
-    folder = Path(path).parent if Path(path).name == NAME else Path(path)
-    settle(folder)
-    manifest = read_manifest(folder)
-    if manifest is None and (folder / NAME).exists() and (folder / FOLDER).exists():
-        raise RunError(f"{folder / NAME} is damaged (it cannot be read); run its scenario again")
-    if manifest is None:
-        raise InputError(f"{folder}: not a run folder (it has no readable {NAME}); check the path")
-    if manifest.get("complete") is False:
-        raise InputError(f"{folder}: this run is unfinished; run its command again to resume it")
-    return folder, manifest

@@ -4,21 +4,23 @@ The latest games of each setup as its scenario writes it always stay. Others, su
 `--set` or of a level before an edit, stay within the bounds below, the newest first.
 """
 
+import hashlib
 import json
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from simtiles.core.errors import RunError
-from simtiles.store.files import write_file
+from simtiles.store.files import checksum, write_file
 from simtiles.store.parts import FOLDER, Part, find_parts
 
 SHELF = ".kept"
 MOST_BYTES, MOST_PARTS, MOST_DAYS = 500_000_000, 20_000, 30
-_OWN = "own.json"
+_OWN, _SEARCHES = "own.json", "searches"
 
 
 def shelved_parts(folder: Path) -> list[Part]:
@@ -40,7 +42,7 @@ class Keeping:
 
     own: Mapping[str, str] = field(default_factory=dict)  # setups as they are written, by name
     is_whole: bool = False  # those are all of the scenario's
-    outdated: set[str] = field(default_factory=set)  # whose earlier games may be wrong by now
+    outdated: Collection[str] = ()  # whose earlier games may be wrong by now
 
 
 def tidy_shelf(folder: Path, used: Iterable[Part], keeping: Keeping) -> None:
@@ -61,5 +63,29 @@ def tidy_shelf(folder: Path, used: Iterable[Part], keeping: Keeping) -> None:
             is_wanted &= statuses[part].st_mtime >= oldest
         if not is_wanted:
             part.path.unlink()
+    for path in (folder / SHELF / _SEARCHES).glob("*"):
+        if path.stat().st_mtime < oldest:
+            path.unlink()
     with suppress(OSError):
         (folder / SHELF / FOLDER).rmdir()
+
+
+class Checkpoints:
+    """The finished pieces of a command's search, so that the same command resumes it."""
+
+    def __init__(self, folder: Path, fresh: bool) -> None:
+        self._folder, self._fresh = folder / SHELF / _SEARCHES, fresh
+
+    def get(self, key: str) -> Any:
+        """None unless it is there, and whole. A key holds all that decides its piece."""
+        with suppress(OSError, ValueError):
+            seal, text = self._path(key).read_text("utf-8").split("\n")
+            return json.loads(text) if seal == checksum(text) and not self._fresh else None
+        return None
+
+    def put(self, key: str, piece: object) -> None:
+        text = json.dumps(piece, default=vars)
+        write_file(self._path(key), f"{checksum(text)}\n{text}")
+
+    def _path(self, key: str) -> Path:
+        return self._folder / hashlib.sha256(key.encode()).hexdigest()[:24]

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import simtiles
-from simtiles.balance.compare import verdict
+from simtiles.stats.comparison import verdict
 from simtiles.stats.difference import Difference
 from simtiles.stats.intervals import Estimate
 from tests.support import cli, quick_run, write

@@ -9,12 +9,12 @@ from scipy.special import expit
 from scipy.stats import spearmanr
 
 import simtiles
-from simtiles.balance.calibrate import results_of
-from simtiles.balance.observed import Observed, read_observed
-from simtiles.report.findings import findings
 from simtiles.report.view import View
+from simtiles.sheets.observed import Observed, read_observed
 from simtiles.stats.players import win_rates
 from simtiles.stats.regression import fit, is_beyond, line_of
+from simtiles.studies.calibrate.fit import results_of
+from simtiles.studies.journey.answers import findings
 from tests import synthetic_players as synthetic
 from tests.bench.players import Pack
 from tests.support import ROOT, cli, command, quick_run, write

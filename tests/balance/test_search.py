@@ -8,11 +8,11 @@ import pytest
 
 import simtiles
 from simtiles import InputError
-from simtiles.balance.grid import Grid
-from simtiles.balance.targets import read_targets
 from simtiles.compile import jit
 from simtiles.play import workers
-from simtiles.play.table import Table
+from simtiles.play.lockstep import Lockstep
+from simtiles.search.grid import ParameterGrid
+from simtiles.sheets.targets import read_targets
 from tests.support import ROOT, Games, cli, quick_run, write
 
 QUICK = {"workers": 1, "report": False}
@@ -30,7 +30,7 @@ PACK = ROOT / "scenarios/match3-levels.toml"
     ],
 )
 def test_axes(text, values):
-    assert Grid([text], simtiles.load({"game": "match3"})).axes[0].values == values
+    assert ParameterGrid([text], simtiles.load({"game": "match3"})).axes[0].values == values
 
 
 @pytest.mark.slow
@@ -43,7 +43,7 @@ def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkey
     run = simtiles.sweep(scenario, vary, workers=2, report=False)
     assert len(started) == 2
     for setup in run.scenario.setups:
-        Table(setup, 1, 10, 1).deal(0, 1)
+        Lockstep(setup, 1, 10, 1).deal(0, 1)
     assert set(jit._addresses) == loaded
     scores = run.table("sweep").filter(metric="score")
     assert len(scores) == 50

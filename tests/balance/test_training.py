@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 import simtiles
-from simtiles.api import train as api
-from simtiles.balance import flags
 from simtiles.builtin.match3.bots.features import shipped_weights
+from simtiles.stats import flags
+from simtiles.studies.train import train as api
 from tests.support import ROOT, cli, command, quick_run, write
 
 SCENARIO = """

@@ -19,15 +19,15 @@ from pathlib import Path
 import numpy as np
 
 import simtiles
-from simtiles.balance.targets import read_target
 from simtiles.core.text import split_rows, write_grid
-from simtiles.design.sharing import search_all
-from simtiles.design.suggesting import Brief
-from simtiles.design.trials import NO_EDIT, Trials, changes_of, edit_of
+from simtiles.edits.suggestions import Brief
+from simtiles.edits.trials import NO_EDIT, Trials, changes_of, edit_of
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
+from simtiles.scenario.derived import level_alone
 from simtiles.scenario.layers import with_values
-from simtiles.scenario.load import level_alone
+from simtiles.search.searches import search_all
+from simtiles.stats.targets import read_target
 from tests.bench import baseline
 from tests.bench.release import ROOT, report
 

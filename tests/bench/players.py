@@ -13,10 +13,10 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 import simtiles
-from simtiles.balance.accuracy import judge_accuracy
-from simtiles.balance.calibrate import held_out_fits, results_of
 from simtiles.stats.players import features_of, win_rates
 from simtiles.stats.regression import fit
+from simtiles.studies.calibrate.accuracy import judge_accuracy
+from simtiles.studies.calibrate.fit import held_out_fits, results_of
 from tests import synthetic_players as synthetic
 from tests.bench.release import report
 from tests.synthetic import write_pack

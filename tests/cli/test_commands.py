@@ -22,7 +22,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_workers_import_neither_polars_nor_matplotlib():
-    script = "import sys, simtiles.play.workers, simtiles.play.table; print(*sys.modules)"
+    script = "import sys, simtiles.play.workers, simtiles.play.lockstep; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert not loaded & {"polars", "matplotlib"}
 

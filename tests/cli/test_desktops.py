@@ -12,8 +12,8 @@ import pytest
 import simtiles
 from simtiles.builtin import NAMES, find_game
 from simtiles.core import shell
-from simtiles.play.watching import Watcher
-from simtiles.report.verdicts import job_summary
+from simtiles.play.watcher import Watcher
+from simtiles.studies.check.reports import job_summary
 from tests.support import cli, command, quick_run, write
 
 SCENARIO = "game = 'tapmerge'\ngames = 50\n[[checks]]\nmetric = 'moves'\nmin = 1\n"

@@ -5,12 +5,12 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
+from simtiles.report.findings.designs import change_in_words
 
 import simtiles
-from simtiles.design.distance import Gallery
-from simtiles.design.drafting import Drafting
 from simtiles.play.pool import Pool
-from simtiles.report.findings.designs import change_in_words
+from simtiles.studies.generate.distance import Gallery
+from simtiles.studies.generate.drafts import Drafting
 from tests.support import ROOT, command, write
 
 SAGA = ROOT / "scenarios/saga.toml"

@@ -5,12 +5,12 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from simtiles.design import sharing
 
 import simtiles
 from simtiles.builtin.match3.design.editor import Match3Editor
-from simtiles.design import sharing
-from simtiles.design.trials import NO_EDIT, Trials, edit_of
-from simtiles.scenario.editing import edited
+from simtiles.edits.trials import NO_EDIT, Trials, edit_of
+from simtiles.scenario.toml_edits import edited
 from simtiles.stats.difference import difference
 from tests.support import ROOT, command, write
 
@@ -128,7 +128,7 @@ def test_a_second_bot_that_moves_the_other_way_is_named(monkeypatch):
     options = {"edit": "moves", "count": 1, **QUICK}
     assert simtiles.suggest("pack.toml", "win_rate=0.1", **options).table["note"].null_count() == 1
     monkeypatch.setattr(
-        "simtiles.design.suggesting.difference", lambda m, a, b, paired: difference(m, b, a, paired)
+        "simtiles.edits.suggestions.difference", lambda m, a, b, paired: difference(m, b, a, paired)
     )
     note = simtiles.suggest("pack.toml", "win_rate=0.1", fresh=True, **options).table["note"].item()
     assert note == "The trained bot disagrees: for it, this raises win_rate."

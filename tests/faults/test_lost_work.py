@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simtiles
-from simtiles.play.watching import Watcher
+from simtiles.play.watcher import Watcher
 from tests.support import ROOT, command, quick_run, write
 
 PACK = 'game = "match3"\ngames = 40\nlevels = "levels/*.toml"\n[bots.greedy]\n[bots.random]\n'

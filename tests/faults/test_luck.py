@@ -8,8 +8,8 @@ import pytest
 from scipy import stats
 
 import simtiles
-from simtiles.api.deals import _each_deal
-from simtiles.stats.luck import deal_share, mean_rate
+from simtiles.studies.deals import _each_deal
+from simtiles.studies.deals.luck import deal_share, mean_rate
 from tests.stats.deals import beta, coverage, intervals, logit_normal, mixture
 from tests.support import cli, write
 

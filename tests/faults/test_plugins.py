@@ -12,8 +12,8 @@ import pytest
 from scipy.stats import binom
 
 import simtiles
-from simtiles.api import tune
-from simtiles.store.record import Recorder
+from simtiles.store.recorder import Recorder
+from simtiles.studies.tune import tune
 from tests.support import ROOT, agrees, cli, command, quick_run, write
 
 pytestmark = pytest.mark.slow

@@ -8,9 +8,9 @@ import pytest
 
 import simtiles
 from simtiles import InputError
-from simtiles.balance.observed import read_observed
-from simtiles.balance.targets import read_targets
 from simtiles.scenario import files
+from simtiles.sheets.observed import read_observed
+from simtiles.sheets.targets import read_targets
 from tests.support import ROOT, command, quick_run, write
 
 SAGA = ROOT / "scenarios/saga.toml"

@@ -14,8 +14,8 @@ from openpyxl.utils import range_boundaries
 
 import simtiles
 from simtiles import InputError
-from simtiles.balance.observed import read_observed
-from simtiles.balance.targets import read_targets
+from simtiles.sheets.observed import read_observed
+from simtiles.sheets.targets import read_targets
 from tests.support import ROOT, command, write
 
 EPISODE = ROOT / "scenarios/episode.toml"
@@ -312,7 +312,7 @@ def read_within_a_gigabyte(*names):
     script = """
 import resource, sys, pathlib
 from simtiles import InputError
-from simtiles.balance.sheets import read_sheet
+from simtiles.sheets.sheet import read_sheet
 before = resource.getrusage(0).ru_maxrss  # a process starts with the peak of its parent
 for name in sys.argv[1:]:
     try:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import simtiles
 from simtiles.builtin import NAMES, find_game
 from simtiles.core.streams import EFFECTS, TILES
-from simtiles.report.manual import starter
 from simtiles.scenario.metrics import game_columns, metrics_of
+from simtiles.tools.manual import starter
 from tests.games.strategies import RULES
 from tests.golden.regenerate import golden, path_of
 from tests.support import Games, quick_run, scenario_of, table_of, write

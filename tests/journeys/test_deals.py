@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import simtiles
-from simtiles.stats.luck import deal_share
+from simtiles.studies.deals.luck import deal_share
 from tests.support import command, write
 
 CASUAL = {"casual": {"kind": "greedy", "mistakes": 0.3}}

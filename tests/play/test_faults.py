@@ -178,7 +178,7 @@ def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named
     add_worker(cwd="elsewhere")
     scenario = {"game": "tapmerge", "games": 200, "variants": {"v": {"energy": 6}}}
     here = quick_run(scenario, out="here")
-    with mock.patch("simtiles.store.stored.StoredGames.sample", side_effect=AssertionError):
+    with mock.patch("simtiles.store.stored_games.StoredGames.sample", side_effect=AssertionError):
         there = simtiles.run(scenario, out="there", chunk=70, scheduler=address, report=False)
     assert there.summary.equals(here.summary)
     assert there.table("compare").equals(here.table("compare"))

@@ -5,7 +5,7 @@ import pytest
 
 import simtiles
 from simtiles.play import cores, pool, workers
-from simtiles.play.watching import Watcher
+from simtiles.play.watcher import Watcher
 from tests.support import quick_run, write
 from tests.synthetic import write_pack
 

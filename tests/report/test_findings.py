@@ -3,8 +3,8 @@
 import pytest
 
 import simtiles
-from simtiles.report.findings import findings
 from simtiles.report.view import View
+from simtiles.studies.journey.answers import findings
 from tests.support import quick_run, write
 
 TAP, MATCH = {"game": "tapmerge", "games": 1000}, {"game": "match3", "games": 1000}

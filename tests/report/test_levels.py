@@ -7,10 +7,10 @@ import pytest
 from scipy import stats
 
 import simtiles
-from simtiles.report.findings import findings
 from simtiles.report.view import View
 from simtiles.stats.intervals import of_slope
 from simtiles.stats.means import of_sums
+from simtiles.studies.journey.answers import findings
 from tests.support import ROOT, cli, quick_run, write
 
 SAGA, GAMES = ROOT / "scenarios/saga.toml", 40

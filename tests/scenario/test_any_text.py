@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 import simtiles
 from simtiles import InputError
-from simtiles.balance.grid import Grid
-from simtiles.balance.targets import read_target, read_targets
 from simtiles.builtin import NAMES, find_game
-from simtiles.report.manual import starter
 from simtiles.scenario.metrics import parse_metric
 from simtiles.scenario.values import read_overrides
+from simtiles.search.grid import ParameterGrid
+from simtiles.sheets.targets import read_targets
+from simtiles.stats.targets import read_target
+from simtiles.tools.manual import starter
 from tests.support import write
 
 
@@ -119,7 +120,7 @@ def test_any_metric_target_axis_or_assignment(text):
     for parse in (
         lambda: parse_metric(text, scenario.game),
         lambda: read_target(text, scenario),
-        lambda: Grid([text], scenario),
+        lambda: ParameterGrid([text], scenario),
         lambda: simtiles.load(scenario, overrides=read_overrides([text])),
     ):
         with suppress(InputError):

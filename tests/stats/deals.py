@@ -6,7 +6,7 @@ from unittest import mock
 import numpy as np
 from scipy import special, stats
 
-from simtiles.api.deals import _luck
+from simtiles.studies.deals import _luck
 
 FIGURES = ("deal_share", "win_rate", "kind", "harsh")
 Trial = namedtuple("Trial", "key")
@@ -57,7 +57,7 @@ def intervals(level, deals, tries, trials):
     def play(_, picked, *__):
         return {t: (rng.binomial(tries, rates[t][own]), 0 * own) for t, own in picked.items()}
 
-    with mock.patch("simtiles.api.deals.play_deals", play):
+    with mock.patch("simtiles.studies.deals.play_deals", play):
         rows = list(_luck(None, play(None, dict.fromkeys(rates, np.arange(deals))), tries, None))
     return np.array(rows)[:, 2::3], np.array(rows)[:, 3::3]
 

@@ -8,12 +8,12 @@ import sys
 
 import numpy as np
 
-from simtiles.balance.training import Effort, fit_weights
 from simtiles.core.batch import WON
 from simtiles.play.chunk import Chunk
 from simtiles.play.in_memory import play_chunks
 from simtiles.play.pool import Pool
 from simtiles.scenario.weights import weights_text
+from simtiles.studies.train.fit import Effort, fit_weights
 from tests.support import ROOT, scenario_of
 from tests.training.family import level
 

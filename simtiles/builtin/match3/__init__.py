@@ -12,7 +12,7 @@ from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle import why_idle
-from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
+from simtiles.builtin.match3.level.shorthands import CRATE, JELLY
 from simtiles.builtin.match3.level.unreachable import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
@@ -179,13 +179,6 @@ GAME = Game(
     concerns=concerns,
     out_of_reach=out_of_reach,
     why_idle=why_idle,
-    aliases={
-        f"{kind}_{alias}": f"{kind}_{goal}"
-        for alias, goal in GOAL_ALIASES.items()
-        for kind in ("unmet", "bottleneck", "left")
-    },
-    format_1_counters=measures.FORMAT_1_COUNTERS,
-    format_1_rules={"gravity": "past"},
     level_formats={
         "jelly-garden": jelly_garden.FORMAT,
         "candy-match3-kit": candy_kit.FORMAT,

@@ -231,12 +231,3 @@ def fixed(rules: Match3Rules) -> set[str]:
     if rules.move_limit and revives and not (rules.goals or rules.time_limit):
         columns.add("moves")
     return columns
-
-
-FORMAT_1_COUNTERS = (
-    *("cleared", "rounds", "legal_moves", "made_line", "made_bomb", "made_rainbow"),
-    *("made_in_cascade", "fired", "pairs", "pair_line_line", "pair_line_bomb", "pair_bomb_bomb"),
-    *("pair_rainbow_plain", "pair_rainbow_line", "pair_rainbow_bomb", "pair_rainbow_rainbow"),
-    *("dead_boards", "seconds", "opening_rounds", "moves_left", "goal_left"),
-    *("unmet_score", "unmet_collect", "unmet_jelly", "unmet_crates"),
-)

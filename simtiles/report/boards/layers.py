@@ -7,26 +7,26 @@ from simtiles.core.scene import Look, Scene
 from simtiles.report.boards.shapes import DEPTHS
 
 HEXAGON_PITCH = 0.88
-Place = tuple[float, float]  # of a cell's top left, across and down, in cells
+Spot = tuple[float, float]  # of a cell's top left, across and down, in cells
 
 
 def pitch_of(staggered: bool) -> float:
     return HEXAGON_PITCH if staggered else 1
 
 
-def extent(scene: Scene, staggered: bool) -> Place:
+def extent(scene: Scene, staggered: bool) -> Spot:
     return max(map(len, scene.rows), default=1), 1 + max(len(scene.rows) - 1, 0) * pitch_of(
         staggered
     )
 
 
-def place_of(scene: Scene, staggered: bool, row: int, column: int) -> Place:
+def place_of(scene: Scene, staggered: bool, row: int, column: int) -> Spot:
     indent = (extent(scene, staggered)[0] - len(scene.rows[row])) / 2 if staggered else 0
     return indent + column, row * pitch_of(staggered)
 
 
-def layers(scene: Scene, staggered: bool) -> list[tuple[Look, list[Place]]]:
-    places: dict[Look, list[Place]] = defaultdict(list)
+def layers(scene: Scene, staggered: bool) -> list[tuple[Look, list[Spot]]]:
+    places: dict[Look, list[Spot]] = defaultdict(list)
     for row, stacks in enumerate(scene.rows):
         left, top = place_of(scene, staggered, row, 0)
         for column, stack in enumerate(stacks):

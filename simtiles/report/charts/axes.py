@@ -7,8 +7,8 @@ import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.report.canvas import Canvas, as_numbers, as_percent
-from simtiles.report.words import Row
 from simtiles.scenario.metrics import Metric
+from simtiles.store.tables import Row
 
 
 def column(rows: Sequence[Row], key: str) -> Array:

@@ -8,15 +8,16 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from simtiles.balance.difficulty import NEVER_WON, SPIKE
-from simtiles.balance.flags import FAR_OFF, FINALE
 from simtiles.core.batch import Array
-from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
+from simtiles.report.canvas import Canvas, as_numbers, as_percent
 from simtiles.report.charts.axes import column, ticks
 from simtiles.report.levels.overview import win_target
+from simtiles.report.parts import Chart
 from simtiles.report.view import View
-from simtiles.report.words import Row
 from simtiles.scenario.players import PLAYERS
+from simtiles.stats.difficulty import NEVER_WON, SPIKE
+from simtiles.stats.flags import FAR_OFF, FINALE
+from simtiles.store.tables import Row
 
 _JOINED = 120  # beyond this many levels, a line through all would be a smear
 _WINDOWS = 60  # a long pack's running mean spans this fraction of it
@@ -51,7 +52,7 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
             list(map(canvas.heading, bots)), height, len(view.levels) > 6
         )
         for axes, bot in zip(panels, bots, strict=True):
-            curve = _Curve(axes, window, inverse=name == "attempts")
+            curve = _Panel(axes, window, inverse=name == "attempts")
             for variant in canvas.colors:
                 rows = [table.get((level, variant, bot), {}) for level in view.levels]
                 curve.draw(rows, canvas.style(variant, markers=True), variant == view.variants[0])
@@ -68,7 +69,7 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
         yield canvas.finish(figure, name, title, caption, "level", whole=True)
 
 
-class _Curve:
+class _Panel:
     """Draws win rates on one panel, or with `inverse` attempts per win."""
 
     def __init__(self, axes: Axes, window: int, inverse: bool) -> None:

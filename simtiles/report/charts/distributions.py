@@ -10,7 +10,8 @@ from matplotlib.patches import Patch
 
 from simtiles.core.batch import Array
 from simtiles.core.measures import Bars, Spread
-from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
+from simtiles.report.canvas import Canvas, as_numbers, as_percent
+from simtiles.report.parts import Chart
 from simtiles.report.view import View
 from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import Setup

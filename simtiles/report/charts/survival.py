@@ -11,7 +11,8 @@ from matplotlib.patches import Patch
 
 from simtiles.core.batch import Array
 from simtiles.core.measures import Gauge
-from simtiles.report.canvas import Canvas, Chart, as_numbers, as_percent
+from simtiles.report.canvas import Canvas, as_numbers, as_percent
+from simtiles.report.parts import Chart
 from simtiles.report.view import View
 from simtiles.report.words import interval
 from simtiles.scenario.model import Setup

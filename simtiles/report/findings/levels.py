@@ -3,33 +3,32 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from simtiles.balance.difficulty import NEVER_WON, SPIKE
-from simtiles.balance.flags import FAR_OFF, FINALE, ranked_apart
-from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
 from simtiles.report.levels.overview import target_words, win_target
 from simtiles.report.levels.why import rewards_slow_wins, star_warning
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding
 from simtiles.report.view import View
-from simtiles.report.words import Row, linked, some, summary_cell
+from simtiles.report.words import linked, some, summary_cell
+from simtiles.stats.difficulty import NEVER_WON, SPIKE
+from simtiles.stats.flags import FAR_OFF, FINALE, ranked_apart
+from simtiles.store.tables import Row
 
 
 def skipped(view: View) -> Iterator[Finding]:
     if skipped := view.scenario.skipped:
         total = len(skipped) + len(view.levels)
-        yield Finding("skipped", f"{len(skipped)} of {total} levels did not load: {some(skipped)}.")
+        yield Alert("skipped", f"{len(skipped)} of {total} levels did not load: {some(skipped)}.")
 
 
 def concerns(view: View) -> Iterator[Finding]:
     for place, concern in view.concerns[:MOST_OF_A_KIND]:
         where = f"In {place}" if place else "In these rules"
-        yield Finding("concern", f"{where}, {concern}.")
+        yield Alert("concern", f"{where}, {concern}.")
     if rest := view.concerns[MOST_OF_A_KIND:]:
         places = some(dict.fromkeys(place for place, _ in rest if place))
-        yield Finding("concern", f"{len(rest)} more likely mistakes are in the report: {places}.")
+        yield Alert("concern", f"{len(rest)} more likely mistakes are in the report: {places}.")
 
 
 def hard(view: View) -> Iterator[Finding]:
-    if view.study.get("kind") == "tune":  # its targets say how hard a level should be
-        return
     rows = view.rows("levels") or view.rows("difficulty")
     if not rows:  # a single level can be unwinnable too
         rows = [
@@ -60,7 +59,7 @@ def hard(view: View) -> Iterator[Finding]:
         ]
         if parts:
             more = f"; and {len(parts) - 4} more" if len(parts) > 4 else ""
-            yield Finding(
+            yield Alert(
                 kind,
                 f"{words} {'by' if flag == NEVER_WON else 'for'} {'; '.join(parts[:4])}{more}.",
             )
@@ -71,9 +70,9 @@ def bot_matters(view: View) -> Iterator[Finding]:
         level: f"{linked(level)} (harder for {bot} than for {other})"
         for (level, _, bot), other in reversed(ranked_apart(view.run).items())
     }
-    if apart and not view.study:
+    if apart:
         places = some(reversed(apart.values()), 3)
-        yield Finding(
+        yield Alert(
             "bot_matters", f"These levels' ranks depend on the bot, so trust them less: {places}."
         )
 
@@ -95,10 +94,10 @@ def off_target(view: View) -> Iterator[Finding]:
         text = (
             f"{linked(setup.level)} is {row['flag']} for {view.who(setup.bot)}: {'; '.join(parts)}."
         )
-        yield Finding("off_target", text)
+        yield Alert("off_target", text)
     if rest := missed[MOST_OF_A_KIND:]:
         names = some(linked(row["level"]) for row in rest)
-        yield Finding("off_target", f"{len(rest):,} more are far off their targets: {names}.")
+        yield Alert("off_target", f"{len(rest):,} more are far off their targets: {names}.")
 
 
 def stars(view: View) -> Iterator[Finding]:
@@ -107,4 +106,4 @@ def stars(view: View) -> Iterator[Finding]:
         worst = min(slow, key=lambda row: row["score_per_move_left"])
         text = f"Score falls as moves left rise on {some(linked(row['level']) for row in slow)}"
         joint = f". On {worst['level']}, " if slow[1:] else ": "
-        yield Finding("stars", text + joint + star_warning(view, worst))
+        yield Alert("stars", text + joint + star_warning(view, worst))

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from math import hypot, inf, sqrt
 
 from simtiles.report import measures, tables
-from simtiles.report.findings.finding import MOST_OF_A_KIND, Finding
-from simtiles.report.verdicts import answered_words
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding
 from simtiles.report.view import View
-from simtiles.report.words import Row, figure, linked, some, summary_cell
-from simtiles.scenario.model import KEYS, MAIN, Setup
+from simtiles.report.words import answered_words, figure, linked, some, summary_cell
+from simtiles.scenario.model import KEYS, Setup
+from simtiles.scenario.schema import MAIN
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.intervals import CONFIDENCE, Estimate, unseen
+from simtiles.store.tables import Row
 
 _LITTLE_SKILL = 0.2  # of one game's standard deviation: Cohen's "small"
 _LITTLE_LEAD = 0.02  # in win rate, where nearly every game is won or lost
@@ -37,7 +38,7 @@ def overview(view: View) -> Finding:
 
 def headline_measures(view: View) -> Iterator[Finding]:
     """Combos and survival, for a scenario without levels."""
-    if view.scenario.has_pages or view.study:
+    if view.scenario.has_pages:
         return
     setup, said = view.leads[view.level], []
     if view.game.has_combos and (shares := measures.combo_shares(view, setup, [4])):
@@ -52,17 +53,15 @@ def headline_measures(view: View) -> Iterator[Finding]:
 
 def checks(view: View) -> Iterator[Finding]:
     results = view.run.manifest["checks"]
-    if answered := view.run.manifest.get("answered"):
+    if answered := view.run.manifest["answered"]:
         yield Finding("answered", answered_words(answered, answered + len(view.scenario.setups)))
     for status, words in (("fail", "failed"), ("undecided", "is undecided")):
         matching = [result for result in results if result["status"] == status]
         for result in matching[:MOST_OF_A_KIND]:
             what = f"{result['metric']} {result['bounds']} ({tables.check_place(result)})"
-            yield Finding(
-                status, f"A check {words}: {what}. It is {tables.check_numbers(result, view.game)}."
-            )
+            yield Alert(status, f"A check {words}: {what}. It is {tables.check_numbers(result)}.")
         if len(matching) > MOST_OF_A_KIND:
-            yield Finding(
+            yield Alert(
                 status, f"{len(matching) - MOST_OF_A_KIND} more are listed as {status} below."
             )
     judged = [result["status"] for result in results if result["status"] != "skipped"]
@@ -77,7 +76,7 @@ def checks(view: View) -> Iterator[Finding]:
 
 def outdated(view: View) -> Iterator[Finding]:
     if not view.run.can_replay:
-        yield Finding(
+        yield Alert(
             "outdated",
             f"This run was played under an earlier version of {view.game.name}'s rules, so its "
             "games cannot be replayed. Run its scenario again for today's figures.",
@@ -87,7 +86,7 @@ def outdated(view: View) -> Iterator[Finding]:
 def capped(view: View) -> Iterator[Finding]:
     if view.capped:
         where = some(f"{count:,} of {view.label(s.names)}" for s, count in view.capped.items())
-        yield Finding(
+        yield Alert(
             "capped",
             f"{sum(view.capped.values()):,} games were capped: cut off unfinished ({where}). "
             "There, figures marked ≥ or ≤ are only bounds, and others may be off either way.",
@@ -110,14 +109,14 @@ def unusual(view: View) -> Iterator[Finding]:
             (f"{summary_cell(row, metric)} for {view.label(s.names)}" for s, row in found), 3
         )
         per = "" if metric.unit == "share" or metric.per_move else " a game"
-        yield Finding("unusual", f"{words.capitalize()}. {metric.label}{per}: {cases}.")
+        yield Alert("unusual", f"{words.capitalize()}. {metric.label}{per}: {cases}.")
 
 
 def skill(view: View) -> Iterator[Finding]:
     keys = [key for key in view.keys if key != "bot"]
     if flat := [row for row in view.rows("skill") if _is_flat(view, row)]:
         where = f" in {some(' / '.join(row[key] for key in keys) for row in flat)}" if keys else ""
-        yield Finding(
+        yield Alert(
             "no_skill",
             f"Skill does not separate the bots{where}: the strongest leads the weakest "
             "by little or nothing, next to the luck of one game. Luck decides there, or the game "
@@ -144,6 +143,6 @@ def _is_flat(view: View, row: Row) -> bool:
 def precision(view: View) -> Iterator[Finding]:
     if view.run.manifest.get("precision_reached") is False:
         asked = ", ".join(view.run.manifest["precision"])
-        yield Finding(
+        yield Alert(
             "imprecise", f"{view.scenario.games:,} games did not reach the precision {asked}."
         )

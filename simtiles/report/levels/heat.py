@@ -4,7 +4,6 @@ import io
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
 
 from simtiles.core.batch import Array
 from simtiles.core.diagnosis import Heat
@@ -40,6 +39,8 @@ class HeatMap:
     @property
     def png(self) -> bytes:
         """Two pixels to a cell, so that a short row can stand half a cell in."""
+        from PIL import Image
+
         shades = np.ceil(self.value / (self.value.max() or 1) * (_SHADES - 1)).repeat(2, axis=1)
         if self.staggered:
             shades[1::2] = np.roll(shades[1::2], 1, axis=1)

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isfinite
 
-from simtiles.balance.targets import Target
 from simtiles.core.diagnosis import EXTRA_MOVES
+from simtiles.report.parts import Table
 from simtiles.report.tables import omitted, prediction
-from simtiles.report.view import Table, View
-from simtiles.report.words import Row, figure, in_points, summary_cell
+from simtiles.report.view import View
+from simtiles.report.words import figure, in_points, summary_cell
 from simtiles.scenario.players import PLAYERS
+from simtiles.stats.targets import Target
+from simtiles.store.tables import Row
 
 _LEVEL_COLUMNS = {
     "move_limit": "Moves",

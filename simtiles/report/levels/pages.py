@@ -11,12 +11,14 @@ from simtiles.core.scene import Scene
 from simtiles.report.boards.pictures import opening_scene
 from simtiles.report.boards.vectors import Art, Board
 from simtiles.report.levels import overview, why
+from simtiles.report.levels.films import Pick, picks
 from simtiles.report.levels.heat import HeatMap, playable_cells
 from simtiles.report.levels.plots import Plot, Series, plot
-from simtiles.report.levels.watching import Pick, picks
-from simtiles.report.view import Table, View
-from simtiles.report.words import Row, anchor, assignment, is_grid
+from simtiles.report.parts import Table
+from simtiles.report.view import View
+from simtiles.report.words import anchor, assignment, is_grid
 from simtiles.scenario.model import KEYS, Setup
+from simtiles.store.tables import Row
 
 _SMALL_PACK = 40  # beyond this many levels, only as many flagged ones have games to watch
 _RULES_ROOM = 1_500_000  # letters, for all levels
@@ -71,13 +73,10 @@ class Pages:
         found = (run.curves if table == "curves" else run.table(table)).filter(
             variant=variant, bot=bot
         )
-        aliases = self._view.game.aliases
         arrays = {name: found[name].to_numpy() for name in columns}
         spans = found.with_row_index().group_by("level", "name").agg(pl.first("index"), pl.len())
         return {
-            (level, aliases.get(name, name)): {
-                key: values[start : start + size] for key, values in arrays.items()
-            }
+            (level, name): {key: values[start : start + size] for key, values in arrays.items()}
             for level, name, start, size in spans.rows()
         }
 

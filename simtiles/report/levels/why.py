@@ -10,8 +10,9 @@ from simtiles.core.text import Cell, write_cell
 from simtiles.report.levels.heat import HeatMap
 from simtiles.report.tables import prediction
 from simtiles.report.view import View
-from simtiles.report.words import Row, figure, in_points, interval, summary_cell
+from simtiles.report.words import figure, in_points, interval, summary_cell
 from simtiles.scenario.model import Setup
+from simtiles.store.tables import Row
 
 _HOT = 0.7  # of the hottest cell
 _NAMED = 3

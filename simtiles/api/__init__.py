@@ -1,1 +1,0 @@
-"""The Python API. Each command of the CLI is one of these functions, and printing."""

@@ -1,1 +1,0 @@
-"""Decisions from estimates: compare, check, sweep, tune, and the difficulty of levels."""

@@ -1,0 +1,1 @@
+"""Judging a scenario's checks, and the baseline that they may be held against."""

@@ -1,0 +1,124 @@
+"""Edited copies of one level, the games that each has played, and how near it is to its targets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from math import inf, isfinite, sqrt
+from typing import Any, TypeAlias
+
+from pydantic import ValidationError
+
+from simtiles.core.batch import Array
+from simtiles.core.editing import Changes, Editor, Place
+from simtiles.play.chunk import Played
+from simtiles.play.pool import Pool
+from simtiles.scenario.layers import with_values
+from simtiles.scenario.model import Scenario, Setup
+from simtiles.search.candidates import Candidates
+from simtiles.search.evaluator import MemoryEvaluator
+from simtiles.search.verdicts import Measurement
+from simtiles.stats.levels import heat_maps
+from simtiles.stats.targets import Target
+
+# The changes to a level, in a form that can be a key.
+Edit: TypeAlias = tuple[tuple[Place, Any], ...]
+NO_EDIT: Edit = ()
+_AIM = 0.5  # of the margin that a single value has, so that fresh games fall within it too
+_MISS_OF_A_CELL = 0.002  # ten more cells must bring a target 2% nearer
+_MOST_MISS = 10
+
+
+def edit_of(changes: Changes) -> Edit:
+    frozen = ((p, tuple(v) if isinstance(v, list) else v) for p, v in changes.items())
+    return tuple(sorted(frozen, key=lambda item: (item[0][0], item[0][1] or ())))
+
+
+def changes_of(edit: Edit) -> Changes:
+    return {place: list(value) if isinstance(value, tuple) else value for place, value in edit}
+
+
+class Trials(Candidates[Edit]):
+    """`scenario` has one level under one variant. Its `games` are what a decision may take."""
+
+    def __init__(
+        self, scenario: Scenario, editor: Editor, targets: Sequence[Target], pool: Pool
+    ) -> None:
+        super().__init__(targets, MemoryEvaluator.of(scenario, pool))
+        self.scenario, self.editor = scenario, editor
+        self._concerns = len(scenario.game.concerns(editor.rules))
+        self._setups[NO_EDIT] = scenario.measured
+        self._measurements: dict[Edit, list[Measurement]] = {}
+
+    def sharpen(self, times: int) -> None:
+        """From now on, a decision may take so many times the games."""
+        self.scenario = replace(self.scenario, games=times * self.scenario.games)
+
+    def build(self, edit: Edit) -> Sequence[Setup]:
+        """None if the edit breaks the level, loses its idea, or brings in a likely mistake."""
+        values = self.editor.values(changes_of(edit))
+        first, *others = self.scenario.setups
+        try:
+            rules = with_values(first.rules, values)
+        except ValidationError:
+            return ()
+        if not self.editor.keeps_its_idea(rules):
+            return ()
+        if len(self.scenario.game.concerns(rules)) > self._concerns:
+            return ()
+        setups = [replace(first, rules=rules)]
+        for setup in others:
+            is_shared = setup.written_rules == first.written_rules
+            setups.append(
+                replace(setup, rules=rules if is_shared else with_values(setup.rules, values))
+            )
+        return replace(self.scenario, setups=tuple(setups)).measured
+
+    def play(self, field: Sequence[Edit], games: int, only: Target | None = None) -> list[Played]:
+        for edit in field:
+            self._measurements.pop(edit, None)
+        return super().play(field, games, only)
+
+    def heat(self, games: int) -> dict[str, Array]:
+        """The level's own maps. These must be the first games that it plays."""
+        setup = self.aims(NO_EDIT)[0][1].rests_on[0]
+        (played,) = self.evaluator.play([setup], games, "Mapping the level", heat=True)
+        maps = heat_maps(setup, self.evaluator.sample(setup), played.histograms)
+        return {name: value.reshape(rows[-1] + 1, -1) for name, rows, _, value, *_ in maps}
+
+    def measurement(self, edit: Edit, target: Target) -> Measurement:
+        """For the target's first bot."""
+        setup = next(setup for own, setup in self.aims(edit) if own == target)
+        return Measurement.of(target, setup, self.evaluator.sample(setup))
+
+    def measurements(self, edit: Edit) -> list[Measurement]:
+        if edit not in self._measurements:
+            self._measurements[edit] = self.measure(edit)
+        return self._measurements[edit]
+
+    def miss(self, measurement: Measurement, lean: int = 0) -> float:
+        """How far it is from safely meeting its target. `lean` takes its best or its worst."""
+        target, found = measurement.target, measurement.found
+        if not isfinite(found.mean):
+            return min(max(target.miss(found.mean), 0), _MOST_MISS)
+        size = max((abs(e) for e in (target.least, target.most) if abs(e) < inf), default=1) or 1
+        reach = min(found.below, found.above) / size
+        final = reach * sqrt(min(measurement.games / self.scenario.games, 1))
+        if target.nearest:
+            room = _AIM * target.margin / size
+        else:  # a whole interval must fit inside the range
+            room = -min(1.5 * final, (target.most - target.least) / size / 3)
+        return min(max(target.miss(found.mean) - room + lean * reach, 0), _MOST_MISS)
+
+    def shortfall(self, edit: Edit, lean: int = 0) -> float:
+        return sum(self.miss(measurement, lean) for measurement in self.measurements(edit))
+
+    def size(self, edit: Edit) -> float:
+        return self.editor.size(changes_of(edit))
+
+    def cost(self, edit: Edit, lean: int = 0) -> float:
+        return self.shortfall(edit, lean) + _MISS_OF_A_CELL * self.size(edit)
+
+    def winner(self, field: Iterable[Edit], games: int) -> Edit:
+        """Of a race that starts with so many games. It has played all that a decision may take."""
+        best = self.race(field, games, self.scenario.games)
+        self.play([best], self.scenario.games)
+        return best

@@ -1,0 +1,1 @@
+"""Following a logged game under our rules, and exporting ours as logs."""

@@ -1,1 +1,0 @@
-"""Journeys and deals, in words, tables and charts."""

@@ -1,0 +1,1 @@
+"""Reading targets and players' results from spreadsheets, as people really save them."""

@@ -1,0 +1,98 @@
+"""A calibration, in words."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from simtiles.report.findings import players
+from simtiles.report.findings.players import data_words
+from simtiles.report.parts import Alert, Finding, Screen, Section, Table
+from simtiles.report.presenter import SCREEN_ROWS, StudyPresenter, said
+from simtiles.report.tables import cell_of, omitted, prediction
+from simtiles.report.words import in_points, interval, number
+from simtiles.stats.intervals import Ends, wilson
+from simtiles.store.tables import Row
+from simtiles.studies.calibrate.fit import Calibration
+
+if TYPE_CHECKING:
+    from simtiles.report.canvas import Canvas
+
+
+class CalibratePresenter(StudyPresenter[Calibration]):
+    def has_synthetic_players(self) -> bool:
+        return self.study["synthetic"]
+
+    @cached_property
+    def disagreements(self) -> list[Row]:
+        """The levels that have data, those furthest from their predictions first."""
+        rows = (row for row in self.predictions.values() if row["observed"] is not None)
+        return sorted(rows, key=lambda row: -abs(row["observed"] - row["predicted"]))
+
+    def own_findings(self) -> Iterator[Finding]:
+        yield from (Finding("players", text) for text in _held_out(self.study))
+        if not self.study["predictive"]:
+            yield Alert(
+                "no_power",
+                "The model shows no predictive power: it does not clearly beat the mean, so it is "
+                "not offered for tuning. Check that the sheet's levels are these levels as they "
+                "were played, or add levels or bots.",
+            )
+        yield from players.flagged(self)
+
+    def sections(self, canvas: "Canvas") -> Iterator[Section]:
+        from simtiles.studies.calibrate.chart import held_out
+
+        intro = "The levels where they disagree most come first, and are worth a look."
+        chart = held_out(canvas, self.disagreements, self.study["bot"])
+        yield Section(f"Bots and {self.players_name}", intro, [_table(self, 12)], [chart])
+
+    def own_screen(self) -> Screen:
+        yield _table(self, SCREEN_ROWS)
+        yield from said(self.findings())
+
+
+def _points(error: Ends) -> str:
+    return in_points(interval(error["mean"], error["low"], error["high"], "share"))
+
+
+def _range(found: Ends, digits: int = 2) -> str:
+    return f"{found['mean']:.{digits}f} ({found['low']:.{digits}f} to {found['high']:.{digits}f})"
+
+
+def _held_out(study: Calibration) -> Iterator[str]:
+    data, errors = data_words(study["data"], study["synthetic"], study["levels"]), study["errors"]
+    if ranks := study.get("rank_correlation"):
+        factors, held = study["attempts_factor"], study["coverage"]
+        yield (
+            f"On {data}, each left out of its own fit, the model ranks levels with a correlation "
+            f"of {_range(ranks['model'])}, and its attempts are typically off by a factor of "
+            f"{_range(factors['model'])}. Its 95% intervals held "
+            f"{interval(held['mean'], held['low'], held['high'], 'share')} of the results."
+        )
+        yield (
+            f"The levels' order alone gives a correlation of {_range(ranks['order'])}, and a "
+            f"factor of {_range(factors['order'])}."
+        )
+    yield (
+        f"On {data}, the model's mean error in win rate is {_points(errors['model'])}. That of the "
+        f"other levels' mean is {_points(errors['mean'])}, and that of the raw {study['bot']} bot "
+        f"{_points(errors['bot'])}."
+    )
+    if bot := study.get("model", {}).get("line_on"):
+        what = "log attempts" if study["model"]["scale"] == "log_rate" else "log odds"
+        yield f"The model is a straight line of {what} on the {bot} bot's log odds."
+
+
+def _observed(row: Row) -> str:
+    if row["attempts"] is None:
+        return number(row["observed"], "share", 0.002)
+    return interval(row["observed"], *wilson(row["observed"], row["attempts"]), "share")
+
+
+def _table(view: CalibratePresenter, most: int) -> Table:
+    bot, metric, rows = view.study["bot"], view.metric("win_rate"), []
+    for row in view.disagreements[:most]:
+        raw = cell_of(view, view.scenario.by_key[row["level"], row["variant"], bot], metric)
+        rows.append([row["level"], row["flag"] or "", _observed(row), prediction(row), raw])
+    header = ["level", "", view.players_name, "predicted", f"{bot} bot"]
+    return Table(header, rows, 2, omitted(most, len(view.predictions), "players.csv"))

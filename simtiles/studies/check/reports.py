@@ -1,0 +1,145 @@
+"""What checks came to: on a screen, as JUnit XML, and as Markdown for a job summary."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+from simtiles.checks.results import GONE, LOST, MISSING, NO_BASE, NOTHING, UNLOADED
+from simtiles.core.shell import command
+from simtiles.report import tables
+from simtiles.report.parts import Line, Screen
+from simtiles.report.rendering import render
+from simtiles.report.words import remarks, some
+from simtiles.scenario.journey import JOURNEY
+from simtiles.scenario.model import KEYS, Scenario, source_of
+from simtiles.scenario.schema import MAIN
+from simtiles.scenario.values import write_value
+from simtiles.store.files import write_file
+from simtiles.store.tables import Row
+
+_ROWS, _SCREEN_ROWS, _TITLE_LENGTH = 500, 200, 1000
+SUMMARY_BYTES = 1_000_000  # GitHub's limit for a step is 1 MiB
+
+
+def tally(results: Sequence[Row]) -> str:
+    counts = Counter(result["status"] for result in results)
+    if counts.keys() <= {"skipped"} and not unguarded(results):
+        return "Checks: none was judged, and the baseline is saved."
+    words = {"pass": "passed", "fail": "failed", "undecided": "undecided", "skipped": "skipped"}
+    return (
+        "Checks: " + ", ".join(f"{word} {counts[status]}" for status, word in words.items()) + "."
+    )
+
+
+def unguarded(results: Sequence[Row]) -> str:
+    """What to do about setups that nothing could be judged for."""
+    missing = [result for result in results if result["reason"] in MISSING]
+    if not missing:
+        return ""
+    places = some(dict.fromkeys(map(tables.check_place, missing)))
+    if missing[0]["status"] == "skipped":
+        return (
+            f"WARNING: some checks were not made on {places}. Without --missing warn, that fails."
+        )
+    remedies = {
+        "narrow the check with `level`, `variant` or `bot`"
+        if is_lost
+        else "save the baseline again"
+        for is_lost in (result["reason"] in (LOST, NO_BASE) for result in missing)
+    }
+    return (
+        f"Some checks could not be made on {places}. If that is meant, "
+        f"{', '.join(sorted(remedies))}, or let it pass with --missing warn."
+    )
+
+
+def reproduce(
+    result: Row, scenario: Scenario, games: int, given: Iterable[tuple[str, object]]
+) -> str:
+    """The command that plays only what this result rests on. `given` are check's own flags."""
+    source, flags = source_of(scenario), list[tuple[str, object]]()
+    # These cannot be named alone: nothing would be left, and a journey needs every level.
+    if result["reason"] in (UNLOADED, GONE, NOTHING) or result["metric"].startswith(f"{JOURNEY}:"):
+        flags += [(key, name) for key, names in source.only.items() for name in names]
+    else:
+        flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]
+    flags += [("games", games), ("seed", scenario.seed)]
+    flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
+    flags += [("plugin", file) for file in source.plugin_files]
+    flags += [("skip-bad-levels", True)] if source.skip_bad_levels else []
+    return command("check", scenario.where, [*flags, *(flag for flag in given if flag[1])])
+
+
+def junit(
+    results: Sequence[Row], scenario: Scenario, notes: Sequence[str], lenient: bool, seconds: float
+) -> str:
+    """An undecided check is an error, unless `lenient`: CI should show why the job is red."""
+    tags = {"fail": "failure", "skipped": "skipped", "undecided": "skipped" if lenient else "error"}
+    counts = Counter(tags.get(result["status"]) for result in results)
+    totals = {"tests": len(results), "failures": counts["failure"], "errors": counts["error"]}
+    attributes = {key: str(n) for key, n in (totals | {"skipped": counts["skipped"]}).items()}
+    attributes["time"] = f"{seconds:.3f}"
+    share = f"{seconds / max(len(results), 1):.6f}"  # checks share games, so none has its own time
+    root = ElementTree.Element("testsuites", attributes, name=scenario.title)
+    suite = ElementTree.SubElement(root, "testsuite", attributes, name=scenario.title)
+    for result in results:
+        name, place = f"{result['metric']} {result['bounds']}", tables.check_place(result)
+        case = ElementTree.SubElement(suite, "testcase", classname=place, name=name, time=share)
+        numbers = tables.check_numbers(result)
+        if tag := tags.get(result["status"]):
+            problem = ElementTree.SubElement(case, tag, message=f"{result['status']}: {numbers}")
+            problem.text = f"{name}\n{numbers}\nReproduce with: {result['command']}"
+        else:
+            ElementTree.SubElement(case, "system-out").text = numbers
+    if notes:
+        ElementTree.SubElement(suite, "system-out").text = "\n".join(notes)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def commands(results: Sequence[Row]) -> list[str]:
+    unsettled = (result for result in results if result["status"] in ("fail", "undecided"))
+    return list(dict.fromkeys(result["command"] for result in unsettled))
+
+
+def screen_of(results: Sequence[Row], notes: Sequence[str]) -> Screen:
+    if results:
+        yield tables.checks(results, _SCREEN_ROWS)
+    yield Line()
+    yield from (Line(note, "yellow") for note in notes)
+    yield from (Line(f"Reproduce: {each}") for each in commands(results))
+    yield Line(tally(results), "bold")
+    if warning := unguarded(results):
+        yield Line(warning, "bold yellow")
+
+
+def write_pages(folder: Path, results: Sequence[Row], scenario: Scenario) -> None:
+    """The report of a check that played no games."""
+    notes = remarks(scenario, len(scenario.setups))
+    table = tables.checks(results, _ROWS)
+    values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": notes}
+    write_file(folder / "report.html", render("checks.html", __package__, **values))
+    write_file(
+        folder / "report.md", render("checks.md", __package__, **values, warning="", commands="")
+    )
+
+
+def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]) -> str:
+    """Its lists are cut until it fits, since GitHub drops a summary that is too large."""
+    about = {"title": scenario.title[:_TITLE_LENGTH], "tally": tally(results)}
+    most = _ROWS
+    while True:
+        more = [f"And {len(notes) - most:,} more; --json lists them all."] if notes[most:] else []
+        text = render(
+            "checks.md",
+            __package__,
+            **about,
+            warning=unguarded(results),
+            table=tables.checks(results, most),
+            notes=[*notes[:most], *more],
+            commands="\n".join(commands(results)[:most]),
+        )
+        if len(text.encode(errors="replace")) <= SUMMARY_BYTES or not most:
+            return text
+        most //= 2

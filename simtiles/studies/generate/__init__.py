@@ -1,0 +1,197 @@
+"""Drafting new levels in a pack's style, each brought to its targets."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import count as numbers
+from itertools import islice
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from simtiles.core.batch import Json
+from simtiles.core.errors import InputError
+from simtiles.core.text import fold_name, tidy_name
+from simtiles.edits.level_files import refuse_if_edited
+from simtiles.edits.options import EditedLevels, prepare_for_edits
+from simtiles.edits.suggestions import EditSearch, Suggestion
+from simtiles.edits.words import metric_of
+from simtiles.play.watcher import Watcher
+from simtiles.runner.options import Options, listed
+from simtiles.runner.runner import Runner
+from simtiles.scenario.layers import nest, overlay
+from simtiles.scenario.load import build
+from simtiles.scenario.model import Scenario, source_of
+from simtiles.scenario.reader import ScenarioLike
+from simtiles.scenario.schema import BASE
+from simtiles.scenario.values import check_whole_number, write_level
+from simtiles.search.evaluator import on_fresh_seed
+from simtiles.search.searches import search_all
+from simtiles.search.verdicts import MET, worst
+from simtiles.sheets.levels import TOTAL
+from simtiles.sheets.sheet import read_sheet
+from simtiles.sheets.target_columns import PlayedLevels
+from simtiles.sheets.targets import read_targets
+from simtiles.stats.targets import Target, read_target
+from simtiles.store.destinations import NEW, Destination, check_destinations
+from simtiles.store.files import PathLike, create_files, is_safe_stem, path_from
+from simtiles.store.keepsakes import Keepsakes
+from simtiles.store.layout import DRAFTS
+from simtiles.store.tables import table_of
+from simtiles.studies.generate.distance import nearest_levels
+from simtiles.studies.generate.drafts import Drafting, with_levels
+from simtiles.studies.generate.presenter import GeneratePresenter, NewLevel, NewLevels
+
+MOST_LEVELS, _ATTEMPTS = 500, 3
+_FINE_EDITS = ("layers", "goals", "moves")  # none of them spoils a draft's picture
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generated(EditedLevels):
+    """Its run is of the new levels, on fresh games."""
+
+    levels: list[NewLevel]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        return self.run.table("generated")
+
+
+def generate(
+    scenario: ScenarioLike,
+    target: Sequence[str] = (),
+    *,
+    into: PathLike,
+    targets: PathLike | None = None,
+    count: int | None = None,
+    **options: Unpack[Options],
+) -> Generated:
+    """Draft a level for each row of the sheet `targets`, or `count` levels for `target`.
+
+    They follow the scenario's levels. Those that meet their targets are saved in the folder
+    `into`, never over a file.
+    """
+    loaded = prepare_for_edits(scenario, options)
+    loaded.game.drafter_type()
+    common = [read_target(text, loaded) for text in listed(target)]
+    if (targets and count is not None) or not (common or targets):
+        raise InputError("generate needs --targets FILE.csv, or else --target with --count N")
+    if loaded.names("variant") != [BASE] or options.get("overrides"):
+        raise InputError("generate needs the scenario's own rules: no --variant or --set")
+    check_whole_number("count", count := 1 if count is None else count, 1, MOST_LEVELS)
+    with Runner(loaded, options, "generate") as runner:
+        if targets:
+            by_level = _read_sheet(Path(targets), loaded, runner.watcher)
+            aims = {name: own + common for name, own in by_level.items()}
+        else:
+            aims = dict.fromkeys(_free_names(loaded, Path(into), count), common)
+        folder = runner.folder.path
+        files = _new_files(aims, Path(into), loaded, folder)
+        firsts, tables = _drafted(loaded, aims, runner)
+        new = with_levels(loaded, tables)
+        run = runner.play(on_fresh_seed(new, new.setups), aims=aims)
+
+        texts = {name: write_level(table) for name, table in tables.items()}
+        met = {name: files[name] for name, first in firsts.items() if first["status"] in MET}
+        places, nearest = _places(texts, met, folder), nearest_levels(new, loaded)
+        levels = [
+            NewLevel(
+                level=name,
+                status=first["status"],
+                outcomes=first["outcomes"],
+                nearest=nearest[name][0],
+                distance=round(nearest[name][1], 4),
+                file=places[name],
+            )
+            for name, first in firsts.items()
+        ]
+        run.add_table("generated", table_of("generated", _rows(levels)))
+        run = runner.finish_study(GeneratePresenter, NewLevels(levels=levels))
+        refuse_if_edited(loaded, "--into", run, runner.pool)
+        create_files({path: texts[name] for name, path in met.items()})
+
+    notes = [f"Wrote {len(met)} level file{'s' * (len(met) != 1)} into {into}"]
+    if len(met) < len(levels):
+        notes.append(f"Those not shown to meet their targets are in {folder / DRAFTS}")
+    status = worst(level["status"] for level in levels)
+    return Generated(run=run, status=status, notes=notes, levels=levels, written=[*met.values()])
+
+
+def _drafted(
+    scenario: Scenario, aims: Mapping[str, list[Target]], runner: Runner
+) -> tuple[dict[str, Suggestion], dict[str, Json]]:
+    """Each level's last edit and rules. One that misses is drafted anew, a few times."""
+    drafting, editor = Drafting(scenario, runner.pool), scenario.game.editor_type()
+    kinds, style = [k for k in editor.KINDS if k in _FINE_EDITS], editor.style_of(drafting.pack)
+    firsts: dict[str, Suggestion] = {}
+    tables: dict[str, Json] = {}
+    for attempt in range(_ATTEMPTS):
+        drafts = {
+            name: drafting.draft(name, attempt * MOST_LEVELS + number, aims[name])
+            for number, name in enumerate(aims)
+            if name not in firsts or firsts[name]["status"] not in MET
+        }
+        searches = [EditSearch(d.scenario, aims[name], kinds, style) for name, d in drafts.items()]
+        for found in search_all(searches, runner.pool, runner.checkpoints):
+            name, first = found["level"], found["suggestions"][0]
+            firsts[name], tables[name] = first, overlay(drafts[name].table, nest(first["values"]))
+    return firsts, tables
+
+
+def _places(texts: Mapping[str, str], met: Mapping[str, Path], run: Path) -> dict[str, str]:
+    """Each level's file. One that is not shown to meet its targets is kept in the run's folder."""
+    keepsakes, places = Keepsakes(run), {}
+    for name, text in texts.items():
+        draft = f"{DRAFTS}/{name}.toml"
+        kept = keepsakes.replace(draft, {} if name in met else {draft: text.encode()})
+        places[name] = path_from(run, met[name]) if name in met else kept[draft]
+    keepsakes.save()
+    return places
+
+
+def _read_sheet(path: Path, scenario: Scenario, watcher: Watcher) -> dict[str, list[Target]]:
+    """It names levels that do not exist yet, so it is read against stand-ins."""
+    played = PlayedLevels(scenario)
+    sheet = read_sheet(path, lambda heading: played.metric_under(heading) is not None)
+    columns = [sheet.rows[heading.key].to_list() for heading in sheet.holding("level")]
+    typed = max(columns, key=lambda cells: sum(bool(re.search(r"[^\d.]", c)) for c in cells))
+    names = {fold_name(n): tidy_name(n) for n in typed if n and not re.match(TOTAL, n)}.values()
+    if not 0 < len(names) <= MOST_LEVELS:
+        raise InputError(f"{path}: it names {len(names):,} levels; give 1 to {MOST_LEVELS}")
+    source = source_of(scenario)
+    stand_in = source.levels[max(scenario.setups, key=lambda setup: setup.limit_to_win).level]
+    levels, only = dict.fromkeys(names, stand_in), {**source.only, "level": ()}
+    stand_ins = build(replace(source, levels=levels, only=only, checks=(), skipped={}))
+    return read_targets(path, stand_ins, watcher.say)
+
+
+def _free_names(scenario: Scenario, into: Path, count: int) -> list[str]:
+    taken = {*map(fold_name, source_of(scenario).levels), *_stems_in(into)}
+    names = (f"new-{number:02}" for number in numbers(1))
+    return list(islice((name for name in names if name not in taken), count))
+
+
+def _stems_in(folder: Path) -> set[str]:
+    return {fold_name(path.stem) for path in folder.glob("*.toml")}
+
+
+def _new_files(names: Iterable[str], into: Path, scenario: Scenario, run: Path) -> dict[str, Path]:
+    files, taken = {name: into / f"{name}.toml" for name in names}, _stems_in(into)
+    for name, path in files.items():
+        if not is_safe_stem(name):
+            raise InputError(f"the level {name[:60]!r} cannot be a file's name; rename it")
+        if fold_name(name) in taken:
+            raise InputError(
+                f"--into: {path} is there already; rename the level, or remove the file"
+            )
+    check_destinations((Destination("--into", path, NEW) for path in files.values()), scenario, run)
+    return files
+
+
+def _rows(levels: Sequence[NewLevel]) -> Iterator[tuple[object, ...]]:
+    for level in levels:
+        start = level["level"], level["file"], level["nearest"], level["distance"]
+        for each in level["outcomes"]:
+            figures = each["after"], each["low"], each["high"], each["status"]
+            yield *start, metric_of(each, level["outcomes"]), *figures

@@ -1,0 +1,73 @@
+"""Following players through the levels, over days."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import prod
+from typing import TYPE_CHECKING, Unpack
+
+from simtiles.core.errors import InputError
+from simtiles.journeys.checks import guards_of, judge_journeys
+from simtiles.journeys.figures import Journeys
+from simtiles.journeys.plan import MOST_VARIATIONS, own_variations, plan_of
+from simtiles.report.findings import levels, runs
+from simtiles.report.parts import Finding, Screen, Section, Table
+from simtiles.report.presenter import said
+from simtiles.runner.options import Options, prepare
+from simtiles.runner.runner import Runner
+from simtiles.scenario.layers import Layer
+from simtiles.scenario.model import Scenario, source_of
+from simtiles.scenario.reader import ScenarioLike
+from simtiles.search.grid import ParameterGrid, Vary
+from simtiles.store.run import Run
+from simtiles.studies.journey import answers
+from simtiles.studies.journey.tables import journey_study, journey_tables
+from simtiles.studies.journey.view import JourneyView
+
+if TYPE_CHECKING:
+    from simtiles.report.canvas import Canvas
+
+
+def journey(scenario: ScenarioLike, vary: Vary = (), **options: Unpack[Options]) -> Run:
+    """Follow the players of the scenario's `[journey]`. The figures are `run.table("journey")`.
+
+    It compares base with the scenario's other variants, or the settings in `vary`, such as
+    ["journey.lives=3..6"], with the first of those.
+    """
+    loaded = prepare(scenario, options)
+    plan = plan_of(loaded, _varied(loaded, vary) if vary else own_variations(loaded))
+    source = source_of(loaded)
+    guards = [] if vary or any(source.only.values()) else guards_of(source.journey_checks, plan)
+    with Runner(plan.scenario, options, "journey") as runner:
+        run = runner.play(plan.scenario)
+        journeys = Journeys(plan, lambda s: (run.sample(s), run.totals(s)[1]), runner.pool)
+        for name, table in journey_tables(journeys).items():
+            run.add_table(name, table)
+        run.manifest["checks"] = [r.stored() for r in judge_journeys(guards, journeys, None)]
+        return runner.finish_study(JourneyPresenter, journey_study(journeys))
+
+
+def _varied(scenario: Scenario, vary: Vary) -> dict[str, Layer]:
+    grid = ParameterGrid(vary, scenario)
+    if (count := prod(grid.sizes)) > MOST_VARIATIONS:
+        raise InputError(f"--vary: {count:,} journeys are over the limit of {MOST_VARIATIONS}")
+    return grid.variants()
+
+
+class JourneyPresenter(JourneyView):
+    TABLES = ("journey",)
+
+    def findings(self) -> Iterator[Finding]:
+        yield from answers.findings(self)
+        yield from self.found_by(runs.checks, runs.outdated, levels.skipped)
+
+    def answer(self) -> list[Table]:
+        return answers.totals(self)
+
+    def sections(self, canvas: "Canvas") -> Iterator[Section]:
+        from simtiles.studies.journey.sections import sections
+
+        return sections(self, canvas)
+
+    def own_screen(self) -> Screen:
+        yield from (replace(table, omitted="") for table in self.answer())
+        yield from said(self.findings())

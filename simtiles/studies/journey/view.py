@@ -1,0 +1,84 @@
+"""A stored run's journeys, as its findings, tables and charts read them."""
+
+from collections.abc import Callable
+
+from simtiles.core.batch import Json
+from simtiles.report.presenter import StudyPresenter
+from simtiles.report.view import Focus
+from simtiles.report.words import in_points, interval, number
+from simtiles.scenario.journey import OF_A_LEVEL, OF_THE_WHOLE
+from simtiles.store.run import Run
+from simtiles.store.tables import Row
+from simtiles.studies.journey.tables import StoredJourneys
+
+_UNITS = {name: unit for name, (unit, _) in {**OF_A_LEVEL, **OF_THE_WHOLE}.items()}
+
+
+class JourneyView(StudyPresenter[StoredJourneys]):
+    def __init__(self, run: Run, focus: Focus | None = None) -> None:
+        super().__init__(run, focus)
+        self.variations = {each["name"]: each for each in self.study["variations"]}
+        self.first = next(iter(self.variations))
+        self._rows: dict[tuple[str | int, str, str], Row] = {
+            (row[key], row["variant"], row["metric"]): row
+            for table, key in (("journey", "level"), ("journey_days", "day"))
+            for row in self.rows(table)
+        }
+
+    def settings(self, variant: str) -> Json:
+        return self.variations[variant]["journey"]
+
+    def has(self, setting: str) -> bool:
+        return any(self.settings(variant)[setting] for variant in self.variations)
+
+    def row_at(self, place: str | int, variant: str, metric: str) -> Row:
+        """`place` is a level, or a day. One that is past the journey's end has an empty row."""
+        return self._rows.get((place, variant, metric), {})
+
+    def cell(self, place: str | int, variant: str, metric: str) -> str:
+        row, unit = (
+            self.row_at(place, variant, metric),
+            _UNITS.get(metric, "share" * (metric == "playing")),
+        )
+        if not row or row["mean"] is None:
+            return ""
+        if not unit and row["high"] - row["low"] < 0.001:  # lives that are always full
+            return number(row["mean"], error=0.01)
+        return interval(row["mean"], row["low"], row["high"], unit)
+
+    def change(self, place: str | int, variant: str, metric: str) -> str:
+        row = self.row_at(place, variant, metric)
+        ends = (row["change"], row["change_low"], row["change_high"])
+        return "" if ends[0] is None else in_points(interval(*ends, _UNITS[metric], signed=True))
+
+    def assumed(self, *settings: str) -> str:
+        """The user's own figures behind some results, in words. Empty if there are none."""
+        said: dict[str, list[str]] = {}
+        for variant in self.variations:
+            parts = [
+                _WORDS[name](given) for name in settings if (given := self.settings(variant)[name])
+            ]
+            said.setdefault(", and that ".join(parts), []).append(variant)
+        if len(said) == 1:
+            return "".join(f"This assumes that {words}." for words in said if words)
+        return " ".join(
+            f"For {', '.join(names)}, this assumes that {words or 'nobody quits or buys'}."
+            for words, names in said.items()
+        )
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.6g}%"
+
+
+def _quitting(given: Json) -> str:
+    won, lost = (_percent(given[key]) for key in ("after_win", "after_loss"))
+    words = f"{won} quit after a win and {lost} after a loss"
+    more = given["per_loss_in_a_row"]
+    return words + (f", plus {_percent(more)} for each earlier loss in a row" if more else "")
+
+
+_WORDS: dict[str, Callable[[Json], str]] = {
+    "quit": _quitting,
+    "offer": lambda given: f"{_percent(given['take'])} of offers are taken",
+}

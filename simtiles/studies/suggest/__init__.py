@@ -1,0 +1,198 @@
+"""Small edits that bring levels to their targets."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Unpack
+
+import polars as pl
+
+from simtiles.core import errors
+from simtiles.core.errors import InputError
+from simtiles.core.text import Cell, fold_name, read_cell
+from simtiles.edits.level_files import Rewrites, check_level_files, rewrite_levels
+from simtiles.edits.options import EditedLevels, prepare_for_edits
+from simtiles.edits.suggestions import EditSearch, LevelSuggestions
+from simtiles.edits.words import metric_of
+from simtiles.play.watcher import Watcher
+from simtiles.runner.options import Options, listed
+from simtiles.runner.runner import Runner
+from simtiles.scenario.derived import level_alone, level_rules
+from simtiles.scenario.layers import with_values
+from simtiles.scenario.load import load
+from simtiles.scenario.model import Scenario, Setup, source_of
+from simtiles.scenario.reader import ScenarioLike
+from simtiles.scenario.schema import BASE
+from simtiles.scenario.values import check_whole_number, write_whole_level
+from simtiles.search.evaluator import on_fresh_seed
+from simtiles.search.searches import search_all
+from simtiles.search.verdicts import MET, worst
+from simtiles.sheets.targets import read_targets
+from simtiles.stats.targets import Target, read_target
+from simtiles.store.files import PathLike, file_stems
+from simtiles.store.keepsakes import Keepsakes
+from simtiles.store.layout import SUGGESTIONS
+from simtiles.store.run import Run
+from simtiles.store.tables import table_of
+from simtiles.studies.suggest.presenter import Suggestions, SuggestPresenter
+
+SUGGESTED, _MOST_SUGGESTIONS = "suggested", 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggested(EditedLevels):
+    """Its run has each level as it is and with its first suggestion, on fresh games."""
+
+    levels: list[LevelSuggestions]
+
+    @property
+    def table(self) -> pl.DataFrame:
+        return self.run.table("suggestions")
+
+
+def suggest(
+    scenario: ScenarioLike,
+    target: Sequence[str] = (),
+    *,
+    targets: PathLike | None = None,
+    edit: str | Sequence[str] | None = None,
+    pin: Sequence[str | Cell] = (),
+    count: int = 3,
+    write: bool = False,
+    **options: Unpack[Options],
+) -> Suggested:
+    """Find up to `count` small edits for each level that meet its targets, which are as in `tune`.
+
+    `edit` lists what may change, such as "layers,blockers", and `pin` the cells that may not.
+    `write` applies each level's first suggestion to its file, where that meets the targets.
+    """
+    loaded = prepare_for_edits(scenario, options)
+    check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
+    kinds, common = _edit_kinds(edit, loaded), [read_target(t, loaded) for t in listed(target)]
+    targets = targets or (None if common else source_of(loaded).targets)
+    if not (common or targets):
+        raise InputError(
+            "suggest needs --target, like --target win_rate=0.35, or --targets FILE.csv"
+        )
+    if write and (loaded.names("variant") != [BASE] or options.get("overrides")):
+        raise InputError("--write needs the levels' own rules: no --variant or --set")
+    style = loaded.game.editor_type().style_of([s.rules for s in _whole_pack(loaded).setups])
+    with Runner(loaded, options, "suggest") as runner:
+        aims, pins = _aims(loaded, targets, common, runner.watcher), _pins(pin, loaded)
+        check_level_files(loaded, aims if write else ())
+        searches = [
+            EditSearch(level_alone(loaded, level), own, kinds, style, pins, count)
+            for level, own in aims.items()
+        ]
+        found = search_all(searches, runner.pool, runner.checkpoints)
+
+        run = runner.play(_confirmation(loaded, searches, found), aims=aims)
+        _write_files(runner.folder.path, searches, found)
+        run.add_table("suggestions", table_of("suggestions", _rows(found)))
+        run = runner.finish_study(SuggestPresenter, Suggestions(edit=kinds, levels=found))
+        changes = _changes(loaded, run, found) if write else {}
+        written = rewrite_levels(loaded, changes, run, runner.pool)
+
+    notes = [f"Updated {path}" for path in written]
+    if len(written) < len(changes):
+        notes.append(
+            "Only TOML level files are rewritten. Make the other edits in your own editor."
+        )
+    status = worst(level["suggestions"][0]["status"] for level in found)
+    return Suggested(run=run, status=status, notes=notes, levels=found, written=written)
+
+
+def _whole_pack(scenario: Scenario) -> Scenario:
+    """With any levels that --level left out, since they show the style too."""
+    if not (source := scenario.source) or not source.only.get("level"):
+        return scenario
+    top, only = source.top.model_copy(update={"games": 1}), {**source.only, "level": ()}
+    everything = replace(source, top=top, only=only, checks=())
+    return load(replace(scenario, source=everything), skip_bad_levels=True, players=False)
+
+
+def _edit_kinds(given: str | Sequence[str] | None, scenario: Scenario) -> list[str]:
+    editor = scenario.game.editor_type()
+    words = [word for text in listed(given) for word in text.lower().replace(",", " ").split()]
+    for word in (word for word in words if word not in editor.KINDS):
+        raise InputError(
+            f"--edit: there is no edit {word[:40]!r}; {errors.suggest(word, editor.KINDS)}"
+        )
+    return [kind for kind in editor.KINDS if kind in (words or editor.DEFAULT_KINDS)]
+
+
+def _aims(
+    scenario: Scenario, sheet: PathLike | None, common: list[Target], watcher: Watcher
+) -> dict[str, list[Target]]:
+    own = read_targets(Path(sheet), scenario, watcher.say) if sheet else None
+    aims = {}
+    for level in scenario.names("level") if own is None else own:
+        setups = scenario.by_level[fold_name(level)]
+        fitting = [target for target in common if any(map(target.covers, setups))]
+        if found := (own[level] if own else []) + fitting:
+            aims[level] = found
+    return aims
+
+
+def _pins(pins: Sequence[str | Cell], scenario: Scenario) -> list[Cell]:
+    size = (max(getattr(s.rules, side) for s in scenario.setups) for side in ("rows", "columns"))
+    (rows, columns), cells = size, set()
+    for pin in [pins] if isinstance(pins, str) else pins:
+        text = "".join(pin.split()) if isinstance(pin, str) else ",".join(map(str, pin))
+        try:
+            cells.add(read_cell(text, rows, columns))
+        except InputError as error:
+            raise InputError(f"--pin {text[:40]}: {error}") from None
+    return sorted(cells)
+
+
+def _confirmation(
+    scenario: Scenario, searches: Sequence[EditSearch], found: Sequence[LevelSuggestions]
+) -> Scenario:
+    """The very games that confirmed each first suggestion, for the bots that have targets."""
+    aimed = {bot for search in searches for target in search.targets for bot in target.bots}
+    needed = {p.bot for s in scenario.measured if s.bot in aimed for p in s.rests_on}
+    setups: list[Setup] = []
+    for search, level in zip(searches, found, strict=True):
+        own = [setup for setup in search.scenario.setups if setup.bot in needed]
+        values = level["suggestions"][0]["values"]
+        setups += [replace(setup, variant=BASE) for setup in own]
+        setups += [replace(s, variant=SUGGESTED, rules=with_values(s.rules, values)) for s in own]
+    players = scenario.players if aimed - needed else None
+    return replace(on_fresh_seed(scenario, setups), players=players, heat=True)
+
+
+def _write_files(
+    folder: Path, searches: Sequence[EditSearch], found: Sequence[LevelSuggestions]
+) -> None:
+    """Each suggestion as a level file, which becomes its `file`."""
+    stems, keepsakes = file_stems(search.level for search in searches), Keepsakes(folder)
+    for search, level in zip(searches, found, strict=True):
+        rules = level_rules(search.scenario, search.scenario.setups[0])
+        bots, files = source_of(search.scenario).levels[search.level].layer.bots, {}
+        for rank, each in enumerate(level["suggestions"], 1):
+            text = write_whole_level(with_values(rules, each["values"]), bots)
+            files[f"{SUGGESTIONS}/{stems[search.level]}-{rank}.toml"] = text.encode()
+        names = keepsakes.replace(f"{SUGGESTIONS}/{search.level}", files).values()
+        for each, name in zip(level["suggestions"], names, strict=True):
+            each["file"] = name
+    keepsakes.save()
+
+
+def _rows(found: Sequence[LevelSuggestions]) -> Iterator[tuple[object, ...]]:
+    for level in found:
+        for rank, each in enumerate(level["suggestions"], 1):
+            start = (level["level"], rank, each["file"], each["edits"], len(each["cells"]))
+            for o in each["outcomes"]:
+                figures = o["before"], o["after"], o["low"], o["high"], o["status"]
+                yield *start, metric_of(o, each["outcomes"]), *figures, each["disagreement"] or None
+
+
+def _changes(scenario: Scenario, confirmed: Run, found: Sequence[LevelSuggestions]) -> Rewrites:
+    editor, levels, changes = scenario.game.editor_type(), source_of(scenario).levels, {}
+    for level in found:
+        name, first = level["level"], level["suggestions"][0]
+        if first["values"] and first["status"] in MET:
+            setups = [s for s in confirmed.scenario.setups if s.key[:2] == (name, SUGGESTED)]
+            changes[name] = editor.as_typed(first["values"], levels[name].layer.rules), setups
+    return changes
