@@ -29,7 +29,11 @@ class Compiled:
 @cache
 def code_hash(compiled: Compiled) -> str:
     """Its bytecode, and the constants and functions that it names."""
-    return hashlib.sha256(repr((compiled.role, _described(compiled.function))).encode()).hexdigest()
+    function = compiled.function
+    # No other annotation decides any code.
+    promised = function.__annotations__.get("return") if compiled.role == "shared" else None
+    described = (compiled.role, _described(function), _described(promised))
+    return hashlib.sha256(repr(described).encode()).hexdigest()
 
 
 def _described(value: Any) -> Any:
@@ -56,7 +60,7 @@ def _function_hash(function: FunctionType) -> str:
     modules = [vars(value) for value in named if isinstance(value, ModuleType)]
     named += [module[name] for module in modules for name in names if name in module]
     named += [cell.cell_contents for cell in function.__closure__ or ()]
-    named += [function.__defaults__, function.__annotations__.get("return")]
+    named.append(function.__defaults__)
     bytecode = [
         (code.co_code, code.co_names, [c for c in code.co_consts if _is_value(c, function)])
         for code in codes

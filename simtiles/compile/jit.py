@@ -109,10 +109,26 @@ class Kernel(Compiled):
 
 def _kind(key: Any) -> Any:
     if isinstance(key, tuple):
-        return key
+        return _layout(key[0]), key[1]
     if key is type(None):
         return None
     return np.dtype(np.int64 if np.dtype(key).kind in "iu" else key)
+
+
+def _layout(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """Without the classes of its records, which decide no code, and might not pickle."""
+    if dtype.subdtype:
+        return np.dtype((_layout(dtype.base), dtype.shape))
+    if not dtype.fields:
+        return dtype
+    layout: Any = {
+        "names": list(dtype.fields),
+        "formats": [_layout(field[0]) for field in dtype.fields.values()],
+        "offsets": [field[1] for field in dtype.fields.values()],
+        "itemsize": dtype.itemsize,
+    }
+    plain: np.dtype[Any] = np.dtype(layout, align=dtype.isalignedstruct)
+    return plain
 
 
 @contextmanager

@@ -2,13 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from typing import Any, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from simtiles.core import records
 from simtiles.core.errors import InputError
 from simtiles.core.measures import Counter
+from simtiles.core.records import aligned_zeros as aligned_zeros
 from simtiles.core.settings import Bot, Rules
 
 Array: TypeAlias = NDArray[Any]
@@ -24,9 +26,24 @@ _VECTOR_BYTES = 32
 # bit to note, not a branch to mispredict, and the processor can overlap one game with the next.
 GROUP = 32
 
-# Every record starts with four stream words and these, so the loop needs no knowledge of the game.
+
+class GameRecord(records.Record):
+    """Every game's record starts with these, so the loop needs no knowledge of the game."""
+
+    streams: Annotated[Array, np.int64, 4]
+    resolving: int  # the move has rounds still to play
+    combo: int
+    gauge: int
+    game: int  # its number in the run
+    end: int
+    moves: int
+    score: int
+    max_combo: int
+
+
+# The same as places, for kernels that see a record as plain words.
+RESOLVING, COMBO, GAUGE, GAME_NUMBER, END, MOVES, SCORE, LONGEST_COMBO = range(4, 12)
 _HEADER = ("resolving", "combo", "gauge", "game", "end", "moves", "score", "max_combo")
-RESOLVING, COMBO, GAUGE, GAME_NUMBER, END, MOVES, SCORE, LONGEST_COMBO = range(4, 4 + len(_HEADER))
 
 
 def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dtype[np.void]:
@@ -47,12 +64,6 @@ def aligned_record(fields: Iterable[tuple[Any, ...]]) -> np.dtype[np.void]:
     layout: Any = {"names": list(placed), "formats": formats, "offsets": offsets}
     record: np.dtype[np.void] = np.dtype(layout | {"itemsize": size + -size % _VECTOR_BYTES}, True)
     return record
-
-
-def aligned_zeros(count: int, record: np.dtype[np.void]) -> Array:
-    room = np.zeros(count * record.itemsize + _VECTOR_BYTES, np.uint8)
-    start = -room.ctypes.data % _VECTOR_BYTES
-    return room[start : start + count * record.itemsize].view(record)
 
 
 def record_of(fields: np.dtype[np.void], **values: Any) -> Record:

@@ -1,7 +1,7 @@
 """What a game measures. Tables and charts follow from it."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from simtiles.core.diagnosis import Diagnosis
@@ -31,6 +31,20 @@ class Counter(Measure):
     # Which way it could still have gone in a game that was capped.
     trend: Literal["rises", "fixed", "varies"] = "rises"
     applies: Callable[[Any], bool] = always  # given the rules
+
+
+def counter(label: str, unit: str, meaning: str, **details: Any) -> Any:
+    """A field of a `Counters` class, which gives it its name. `details` are as in `Counter`."""
+    return Counter("", label, unit, meaning, **details)
+
+
+class Counters:
+    """A game's counters, as `merges: int = counter(...)`. Its record has this among its bases."""
+
+    @classmethod
+    def declared(cls) -> tuple[Counter, ...]:
+        fields = vars(cls).items()
+        return tuple(replace(each, name=name) for name, each in fields if isinstance(each, Counter))
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ Each column is a 16-bit lane, and bit r of it is row r, from the top:
         bit 1    (1, 0)   (1, 1)          spot = 16 * column + row
 
 `&`, `|`, `^` and `~` are set operations, and `+`, `-` and `*` work on each lane as a number. A
-plane is true if it holds a cell. Planes exist only inside kernels; records store them as `STORED`.
+plane is true if it holds a cell. Planes exist only inside kernels; a record has a `StoredPlane`.
 """
 
 import operator
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -24,6 +24,8 @@ SIDE = 16
 STORED = (np.uint16, (SIDE,))
 # A stamp is a set of offsets, of up to 15 cells each way. Word 15 + right has bit 15 + down.
 STAMP = (np.uint32, (2 * SIDE,))
+StoredPlane: TypeAlias = Annotated[Array, np.uint16, SIDE]
+Stamp: TypeAlias = Annotated[Array, np.uint32, 2 * SIDE]
 
 
 class Plane(Protocol):

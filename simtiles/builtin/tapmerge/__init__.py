@@ -6,20 +6,20 @@ from typing import Any
 from simtiles.builtin.tapmerge import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
-from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
+from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.text import Grid
 
 _STACKED_LEVELS = 30
 
-COUNTERS = (
-    Counter("merges", "Merges", "merges", "groups merged, cascades included", per_move=True),
-    Counter("misses", "Misses", "taps", "taps that merged nothing", per_move=True),
-    Counter("highest", "Highest tile", "value", "the highest tile reached"),
-    Counter("energy_gained", "Energy gained", "energy", "what the bar rose by", per_move=True),
-    Counter("energy_wasted", "Energy wasted", "energy", "earned on a full bar", per_move=True),
-    Counter("close_calls", "Close calls", "moves", "recoveries from one energy", per_move=True),
-)
+
+class TapMergeCounters(Counters):
+    merges: int = counter("Merges", "merges", "groups merged, cascades included", per_move=True)
+    misses: int = counter("Misses", "taps", "taps that merged nothing", per_move=True)
+    highest: int = counter("Highest tile", "value", "the highest tile reached")
+    energy_gained: int = counter("Energy gained", "energy", "what the bar rose by", per_move=True)
+    energy_wasted: int = counter("Energy wasted", "energy", "earned on a full bar", per_move=True)
+    close_calls: int = counter("Close calls", "moves", "recoveries from one energy", per_move=True)
 
 
 def _gauge(set_to: rules.TapMergeRules) -> Gauge:
@@ -69,7 +69,7 @@ GAME = Game(
         "lookahead": rules.Lookahead,
     },
     ends={"energy": "the bar ran out"},
-    counters=COUNTERS,
+    counters=TapMergeCounters.declared(),
     combo=Measure("combo", "Combo", "merges", "merges in one tap, 0 for a miss"),
     gauge=_gauge,
     gauge_story=_energy_story,

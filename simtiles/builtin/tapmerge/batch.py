@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.tapmerge import bots, dealing, moves
+from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.builtin.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
-from simtiles.core.batch import Array, Batch, Json, aligned_zeros, boxed, cells_of, record_of
+from simtiles.core.batch import Array, Batch, Json, cells_of
 from simtiles.core.cells import unpack
 from simtiles.core.plane import SIDE
 from simtiles.core.settings import Bot
@@ -14,30 +15,24 @@ from simtiles.core.text import read_cell, split_rows, write_grid
 
 
 class TapMergeBatch(Batch):
-    RECORD = moves.RECORD
+    RECORD = State.DTYPE
 
     def __init__(self, rules: TapMergeRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self.rules, self.bot = rules, bot
-        record = record_of(
-            moves.RULES,
-            **{name: getattr(rules, name) for name in moves.NUMBER_RULES},
-            falling=rules.refill_weights == "falling",
-            fixed=rules.board is not None,
-            queue_length=len(rules.refill_queue),
-        )
-        record["queue"][: len(rules.refill_queue)] = rules.refill_queue
+        self.packed = PackedRules.boxed(rules)
+        packed = self.packed[0]
+        packed.falling = rules.refill_weights == "falling"
+        packed.fixed = rules.board is not None
+        packed.queue_length = len(rules.refill_queue)
+        packed.queue[: len(rules.refill_queue)] = rules.refill_queue
         spots = [
             SIDE * column + row for row in range(rules.rows) for column in range(rules.columns)
         ]
-        record["spots"][: len(spots)] = spots
+        packed.spots[: len(spots)] = spots
         if rules.board:
-            self.tiles(record["values"])[:] = np.array(split_rows(rules.board), int)
-        self.packed = boxed(record)
-        self._plans, self._rollouts = (
-            np.zeros(bots.MAX_PLANS, bots.PLAN),
-            aligned_zeros(1, self.RECORD),
-        )
+            self.tiles(packed.values)[:] = np.array(split_rows(rules.board), int)
+        self._plans, self._rollouts = bots.Plan.zeros(bots.MAX_PLANS), State.zeros(1)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:

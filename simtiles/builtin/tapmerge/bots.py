@@ -4,9 +4,10 @@ import numpy as np
 
 from simtiles.builtin.tapmerge.moves import begin_move, group_of, next_round, one_short
 from simtiles.builtin.tapmerge.numbers import place_of
+from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count, first
 from simtiles.core.plane import (
     SIDE,
@@ -19,10 +20,9 @@ from simtiles.core.plane import (
     shift,
     whole_rows,
 )
+from simtiles.core.records import Record, Records
 from simtiles.core.streams import BOT, TILES, below, draw
 
-# A plan: raise the group gathered around `seed`, tapping `last` last: the new tile stays there.
-PLAN = np.dtype([(name, np.int64) for name in ("seed", "taps", "last")])
 MAX_PLANS = 1024
 _FAR = 10**12
 _MOST_TAPS = 6
@@ -33,20 +33,30 @@ _MERGE, _MERGES_COUNTED, _JOIN = 0.25, 4, 0.07  # each merging tap, and each pai
 _TOP_TILE = 0.7  # a higher one widens the range of refills, which makes every later merge rarer
 
 
+class Plan(Record):
+    """Raise the group gathered around a tile."""
+
+    seed: int  # that tile, or -1 if one tap merges
+    taps: int
+    last: int  # the spot to tap last, where the new tile stays
+
+
 @inline
-def _action(rules: Record, spot: int) -> int:
+def _action(rules: PackedRules, spot: int) -> int:
     return int((spot & 15) * rules.columns + (spot >> 4))
 
 
 @kernel
-def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
+def choose_at_random(
+    games: Records[State], boxed_rules: Records[PackedRules], live: Array, actions: Array
+) -> None:
     rules = boxed_rules[0]
     for index in live:
         actions[index] = below(games[index].streams, BOT, rules.rows * rules.columns)
 
 
 @inline
-def _merges(game: Record, rules: Record, spot: int) -> bool:
+def _merges(game: State, rules: PackedRules, spot: int) -> bool:
     place, joined = place_of(spot), nowhere()
     for step, over in ((1, SIDE), (-1, -SIDE), (SIDE, 1), (-SIDE, -1)):
         if game.values[place + step] == game.values[place] + 1:
@@ -55,7 +65,7 @@ def _merges(game: Record, rules: Record, spot: int) -> bool:
 
 
 @routine
-def _merging(game: Record, rules: Record) -> Plane:
+def _merging(game: State, rules: PackedRules) -> Plane:
     """The taps that merge."""
     right, left = one_short(game, rules, 1, 1), one_short(game, rules, -1, 1)
     down, up = one_short(game, rules, SIDE, 1), one_short(game, rules, -SIDE, 1)
@@ -76,7 +86,9 @@ def _merging(game: Record, rules: Record) -> Plane:
 
 
 @kernel
-def choose_first_merge(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
+def choose_first_merge(
+    games: Records[State], boxed_rules: Records[PackedRules], live: Array, actions: Array
+) -> None:
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
@@ -89,7 +101,7 @@ def choose_first_merge(games: Array, boxed_rules: Array, live: Array, actions: A
 
 
 @inline
-def _imagine(game: Record, rules: Record, rollouts: Array, luck: int) -> Record:
+def _imagine(game: State, rules: PackedRules, rollouts: Records[State], luck: int) -> State:
     """With a `luck` of 0 its refills are unknown; otherwise they follow from `luck`."""
     rollouts[0] = game
     rollout = rollouts[0]
@@ -98,7 +110,7 @@ def _imagine(game: Record, rules: Record, rollouts: Array, luck: int) -> Record:
 
 
 @routine
-def _tap(rollout: Record, rules: Record, spot: int) -> int:
+def _tap(rollout: State, rules: PackedRules, spot: int) -> int:
     begin_move(rollout, rules, spot)
     while rollout.combo < _IMAGINED_ROUNDS and next_round(rollout, rules):
         pass
@@ -106,7 +118,7 @@ def _tap(rollout: Record, rules: Record, spot: int) -> int:
 
 
 @routine
-def _gather(game: Record, rules: Record, seed: int, most: int) -> tuple[Plane, int]:
+def _gather(game: State, rules: PackedRules, seed: int, most: int) -> tuple[Plane, int]:
     """Grow a group from a tile by the neighbor that is fewest taps short of it. Gives its taps."""
     value, cells, taps = game.values[place_of(seed)], cell(seed), 0
     for _ in range(rules.group_size - 1):
@@ -125,7 +137,7 @@ def _gather(game: Record, rules: Record, seed: int, most: int) -> tuple[Plane, i
 
 
 @inline
-def _neediest(game: Record, cells: Plane) -> int:
+def _neediest(game: State, cells: Plane) -> int:
     best = first(cells)
     while cells:
         spot = first(cells)
@@ -136,7 +148,7 @@ def _neediest(game: Record, cells: Plane) -> int:
 
 
 @routine
-def _cheapest(game: Record, rules: Record, streams: Array) -> tuple[int, int]:
+def _cheapest(game: State, rules: PackedRules, streams: Array) -> tuple[int, int]:
     """A tap toward the group that needs the fewest, and that number. Ties are broken at random."""
     best, least, ties = 0, _FAR - 1, 0
     for column in range(rules.columns):
@@ -151,7 +163,11 @@ def _cheapest(game: Record, rules: Record, streams: Array) -> tuple[int, int]:
 
 @kernel
 def choose_longest_cascade(
-    games: Array, boxed_rules: Array, rollouts: Array, live: Array, actions: Array
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    rollouts: Records[State],
+    live: Array,
+    actions: Array,
 ) -> None:
     rules = boxed_rules[0]
     for index in live:
@@ -171,7 +187,7 @@ def choose_longest_cascade(
 
 
 @inline
-def _list_plans(game: Record, rules: Record, plans: Array) -> int:
+def _list_plans(game: State, rules: PackedRules, plans: Records[Plan]) -> int:
     """Every merging tap, and each tile's cheapest group once for each tap that could finish it."""
     listed, near = 0, _merging(game, rules)
     while near:
@@ -194,7 +210,7 @@ def _list_plans(game: Record, rules: Record, plans: Array) -> int:
 
 
 @routine
-def _carry_out(rollout: Record, rules: Record, plan: Record) -> int:
+def _carry_out(rollout: State, rules: PackedRules, plan: Plan) -> int:
     """Tap until something merges. Gives the first tap."""
     if plan.seed < 0:
         _tap(rollout, rules, plan.last)
@@ -211,7 +227,7 @@ def _carry_out(rollout: Record, rules: Record, plan: Record) -> int:
 
 
 @inline
-def _prospects(rollout: Record, rules: Record) -> float:
+def _prospects(rollout: State, rules: PackedRules) -> float:
     """The energy left after the next merge is paid for, and a little for a promising board."""
     if not rollout.energy:
         return _OUT_OF_ENERGY
@@ -225,12 +241,12 @@ def _prospects(rollout: Record, rules: Record) -> float:
 
 @kernel
 def choose_by_planning(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     width: int,
     samples: int,
-    plans: Array,
-    rollouts: Array,
+    plans: Records[Plan],
+    rollouts: Records[State],
     live: Array,
     actions: Array,
 ) -> None:

@@ -1,8 +1,9 @@
 """The opening: tiles drawn one by one, so that no group is on the board."""
 
 from simtiles.builtin.tapmerge.moves import draw_value, find_joins
+from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import count, flood
 from simtiles.core.plane import (
     SIDE,
@@ -12,10 +13,11 @@ from simtiles.core.plane import (
     shift,
     store,
 )
+from simtiles.core.records import Records
 
 
 @inline
-def _deal_without_threes(game: Record, rules: Record) -> None:
+def _deal_without_threes(game: State, rules: PackedRules) -> None:
     """As `_deal_opening`, for the usual group size. A bit by column marks a tile in a pair."""
     values, paired_under, highest = game.values, 0, 0
     for row in range(rules.rows - 1, -1, -1):
@@ -38,7 +40,7 @@ def _deal_without_threes(game: Record, rules: Record) -> None:
 
 
 @inline
-def _deal_opening(game: Record, rules: Record) -> None:
+def _deal_opening(game: State, rules: PackedRules) -> None:
     values, joins_right, joins_below = game.values, nowhere(), nowhere()
     for row in range(rules.rows - 1, -1, -1):
         for column in range(rules.columns):
@@ -60,7 +62,7 @@ def _deal_opening(game: Record, rules: Record) -> None:
 
 
 @kernel
-def deal(games: Array, boxed_rules: Array, live: Array) -> None:
+def deal(games: Records[State], boxed_rules: Records[PackedRules], live: Array) -> None:
     rules = boxed_rules[0]
     for index in live:
         game = games[index]

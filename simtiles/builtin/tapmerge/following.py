@@ -41,10 +41,10 @@ class TapMergeFollower(Follower[TapMergeBatch]):
 
     def place(self, position: Json) -> bool:
         batch, energy = self.batch, self.game["energy"]
-        board, tiles = self.tidy("board", position["board"]), batch.tiles(batch.packed["values"][0])
+        board, tiles = self.tidy("board", position["board"]), batch.tiles(batch.packed[0].values)
         if [len(row) for row in board] != [tiles.shape[1]] * len(tiles):
             return False
-        tiles[:], batch.packed["fixed"] = np.array(board, int), True
+        tiles[:], batch.packed[0].fixed = np.array(board, int), True
         batch.deal(self.live)
         self.game["energy"] = energy
         return True
@@ -58,8 +58,8 @@ class TapMergeFollower(Follower[TapMergeBatch]):
 
     def supply(self, tiles: Sequence[Any]) -> None:
         tiles, packed = tiles[:MAX_QUEUE], self.batch.packed[0]
-        packed["queue"][: len(tiles)] = list(map(int, tiles))
-        packed["queue_length"], self.game["queued"] = len(tiles), 0
+        packed.queue[: len(tiles)] = list(map(int, tiles))
+        packed.queue_length, self.game["queued"] = len(tiles), 0
 
     def used(self) -> int:
         return int(self.words[self._queued])

@@ -5,18 +5,14 @@ Groups are found on planes of which tiles equal their right and their lower neig
 
 from math import sqrt
 
-import numpy as np
-
-from simtiles.builtin.tapmerge import COUNTERS
-from simtiles.builtin.tapmerge.numbers import NUMBERS, equal_lanes, place_of
-from simtiles.builtin.tapmerge.rules import MAX_QUEUE, TapMergeRules
+from simtiles.builtin.tapmerge.numbers import equal_lanes, place_of
+from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array, Record, game_record
+from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array
 from simtiles.core.cells import count, first, flood, smallest
 from simtiles.core.plane import (
     SIDE,
-    STORED,
     Plane,
     cell,
     everywhere_if,
@@ -26,32 +22,15 @@ from simtiles.core.plane import (
     store,
     whole_rows,
 )
+from simtiles.core.records import Records
 from simtiles.core.streams import TILES, below, uniform
 
 OUT_OF_ENERGY = FIRST_LOSS
 _TOP_SCORE = 2**62  # beyond this the game is capped, since one more move could overflow
 
-RECORD = game_record(
-    COUNTERS,
-    *((name, np.int64) for name in ("energy", "energy_before", "queued", "blind", "at", "made")),
-    ("joins_right", *STORED),
-    ("joins_below", *STORED),
-    ("cleared", *STORED),
-    ("values", *NUMBERS),
-)
-NUMBER_RULES = [key for key, field in TapMergeRules.model_fields.items() if field.annotation is int]
-RULES = np.dtype(
-    [
-        *((name, np.int64) for name in (*NUMBER_RULES, "falling", "fixed", "queue_length")),
-        ("values", *NUMBERS),
-        ("spots", np.uint8, (SIDE * SIDE,)),  # of each action
-        ("queue", np.int32, (MAX_QUEUE,)),
-    ]
-)
-
 
 @inline
-def one_short(game: Record, rules: Record, step: int, by: int) -> Plane:
+def one_short(game: State, rules: PackedRules, step: int, by: int) -> Plane:
     """The tiles that are `by` short of the tile `step` places on."""
     found, row = nowhere(), whole_rows(cell(0))
     for place in range(SIDE, SIDE * (rules.rows + 1), SIDE):
@@ -61,18 +40,18 @@ def one_short(game: Record, rules: Record, step: int, by: int) -> Plane:
 
 
 @inline
-def find_joins(game: Record, rules: Record) -> None:
+def find_joins(game: State, rules: PackedRules) -> None:
     store(game.joins_right, one_short(game, rules, 1, 0))
     store(game.joins_below, one_short(game, rules, SIDE, 0))
 
 
 @inline
-def group_of(game: Record, cells: Plane) -> Plane:
+def group_of(game: State, cells: Plane) -> Plane:
     return flood(cells, load(game.joins_right), load(game.joins_below))
 
 
 @inline
-def _seeds(rules: Record, right: Plane, down: Plane) -> Plane:
+def _seeds(rules: PackedRules, right: Plane, down: Plane) -> Plane:
     """Every group has one of these. From three tiles on, that is one with two equal neighbors."""
     left, up = shift(right, 0, 1), shift(down, 1, 0)
     hubs = (right & left) | (up & down) | ((right | left) & (up | down))
@@ -80,7 +59,7 @@ def _seeds(rules: Record, right: Plane, down: Plane) -> Plane:
 
 
 @inline
-def _first_group(game: Record, rules: Record) -> Plane:
+def _first_group(game: State, rules: PackedRules) -> Plane:
     right, down = load(game.joins_right), load(game.joins_below)
     seeds = _seeds(rules, right, down)
     grouped = flood(seeds, right, down) if seeds else seeds
@@ -93,7 +72,7 @@ def _first_group(game: Record, rules: Record) -> Plane:
 
 
 @inline
-def draw_value(game: Record, rules: Record, low: int, top: int) -> int:
+def draw_value(game: State, rules: PackedRules, low: int, top: int) -> int:
     kinds = top - low + 1
     if not rules.falling:
         return low + below(game.streams, TILES, kinds)
@@ -107,7 +86,7 @@ def draw_value(game: Record, rules: Record, low: int, top: int) -> int:
 
 
 @inline
-def _fall_and_refill(game: Record, rules: Record, gone: Plane, gaps: int) -> None:
+def _fall_and_refill(game: State, rules: PackedRules, gone: Plane, gaps: int) -> None:
     top = max(game.highest - rules.refill_lag, rules.refill_floor)
     top = min(top, rules.refill_cap) if rules.refill_cap else top
     low = max(top - rules.refill_window + 1, 1) if rules.refill_window else 1
@@ -132,7 +111,7 @@ def _fall_and_refill(game: Record, rules: Record, gone: Plane, gaps: int) -> Non
 
 
 @inline
-def _change_energy(game: Record, rules: Record, by: int) -> None:
+def _change_energy(game: State, rules: PackedRules, by: int) -> None:
     after = min(max(game.energy + by, 0), rules.energy)
     game.energy_gained += max(after - game.energy, 0)
     game.energy_wasted += max(game.energy + by - rules.energy, 0)
@@ -145,7 +124,7 @@ def _joined(values: Array, place: int, step: int) -> Plane:
 
 
 @inline
-def begin_move(game: Record, rules: Record, spot: int) -> None:
+def begin_move(game: State, rules: PackedRules, spot: int) -> None:
     game.moves += 1
     game.combo, game.at, game.energy_before, game.resolving = 0, spot, game.energy, True
     values, place, here = game.values, place_of(spot), cell(spot)
@@ -161,7 +140,7 @@ def begin_move(game: Record, rules: Record, spot: int) -> None:
 
 
 @routine
-def next_round(game: Record, rules: Record) -> bool:
+def next_round(game: State, rules: PackedRules) -> bool:
     """Merge one group. If there is none, finish the move and give False."""
     if _merge(game, rules):
         return True
@@ -170,12 +149,12 @@ def next_round(game: Record, rules: Record) -> bool:
 
 
 @inline
-def _may_merge(game: Record, rules: Record) -> bool:
+def _may_merge(game: State, rules: PackedRules) -> bool:
     return bool(_seeds(rules, load(game.joins_right), load(game.joins_below)))
 
 
 @inline
-def _merge(game: Record, rules: Record) -> bool:
+def _merge(game: State, rules: PackedRules) -> bool:
     if game.combo:
         group = _first_group(game, rules) if game.combo < MAX_ROUNDS else nowhere()
     else:
@@ -198,7 +177,7 @@ def _merge(game: Record, rules: Record) -> bool:
 
 
 @inline
-def _finish(game: Record, rules: Record) -> None:
+def _finish(game: State, rules: PackedRules) -> None:
     game.resolving = False
     game.misses += game.combo == 0
     _change_energy(game, rules, rules.miss_energy if game.combo == 0 else 0)
@@ -210,7 +189,12 @@ def _finish(game: Record, rules: Record) -> None:
 
 @kernel
 def step(
-    games: Array, boxed_rules: Array, heat: Array, live: Array, actions: Array, pause: bool
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    heat: Array,
+    live: Array,
+    actions: Array,
+    pause: bool,
 ) -> None:
     """Unless `heat` is empty, it counts each game's merges by cell."""
     rules = boxed_rules[0]

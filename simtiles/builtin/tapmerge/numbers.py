@@ -1,7 +1,7 @@
 """Tiles as numbers, at `16 * (row + 1) + column`, with 0 for off the board or unknown."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -10,8 +10,9 @@ from simtiles.compile.jit import inline
 from simtiles.compile.native import I16, I32, native
 from simtiles.core.batch import Array
 from simtiles.core.plane import SIDE, Plane
+from simtiles.core.records import dtype_of
 
-NUMBERS = (np.int32, (12 * SIDE,))
+Numbers: TypeAlias = Annotated[Array, np.int32, 12 * SIDE]
 _ROW = ir.VectorType(I32, SIDE)
 
 
@@ -35,5 +36,5 @@ def _equal_lanes(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
 # equal_lanes(numbers, a, b, plus) fills column c if numbers[a + c] is above 0, and `plus` short of
 # numbers[b + c].
 equal_lanes: Callable[[Array, int, int, int], Plane] = native(
-    Plane, (np.dtype(NUMBERS), int, int, int), _equal_lanes
+    Plane, (dtype_of(Numbers), int, int, int), _equal_lanes
 )

@@ -1,0 +1,34 @@
+"""The records that tap-merge's kernels work on."""
+
+from typing import Annotated
+
+import numpy as np
+
+from simtiles.builtin.tapmerge import TapMergeCounters
+from simtiles.builtin.tapmerge.numbers import Numbers
+from simtiles.builtin.tapmerge.rules import MAX_QUEUE, TapMergeRules
+from simtiles.core.batch import Array, GameRecord
+from simtiles.core.plane import SIDE, StoredPlane
+from simtiles.core.records import NumbersOf, Record
+
+
+class State(GameRecord, TapMergeCounters):
+    energy: int
+    energy_before: int  # this move
+    queued: int  # how much of the refill queue is used
+    blind: int  # in a bot's copy: refills are unknown
+    at: int  # the spot that was tapped, and then that of each merge's new tile
+    made: int  # that tile's value
+    joins_right: StoredPlane  # the tiles that equal their right neighbor
+    joins_below: StoredPlane
+    cleared: StoredPlane  # by the last merge
+    values: Numbers
+
+
+class PackedRules(Record, NumbersOf[TapMergeRules]):
+    falling: int  # low values are likelier
+    fixed: int  # `values` is the opening
+    queue_length: int
+    values: Numbers
+    spots: Annotated[Array, np.uint8, SIDE * SIDE]  # of each action
+    queue: Annotated[Array, np.int32, MAX_QUEUE]
