@@ -120,7 +120,10 @@ def _attribute(name: str) -> property:
 
 def _declared(owner: type) -> dict[str, np.dtype[Any]]:
     annotations = get_annotations(owner, eval_str=True).items()
-    return {name: dtype_of(kind) for name, kind in annotations if get_origin(kind) is not ClassVar}
+    of_the_class: object = ClassVar
+    return {
+        name: dtype_of(kind) for name, kind in annotations if get_origin(kind) is not of_the_class
+    }
 
 
 def dtype_of(annotation: Any) -> np.dtype[Any]:
