@@ -2,6 +2,7 @@
 
     class Shot(Record):
         angle: float
+        color: Annotated[int, np.int8]  # in one byte; an int takes eight
         path: Annotated[Array, np.int16, 40, 2]  # an array: its item, then its shape
 
     class Turn(Record):
@@ -22,6 +23,7 @@ from typing import (
     ClassVar,
     Protocol,
     Self,
+    SupportsIndex,
     TypeAlias,
     TypeVar,
     get_args,
@@ -33,7 +35,7 @@ from numpy.typing import NDArray
 
 T = TypeVar("T")
 
-_WORD_BYTES, _VECTOR_BYTES = 8, 32
+_VECTOR_BYTES = 32
 
 
 class Records(Protocol[T]):
@@ -42,8 +44,8 @@ class Records(Protocol[T]):
     It takes no slice or name: given overloads, mypy would make Any of `games[live[0]]`.
     """
 
-    def __getitem__(self, index: int, /) -> T: ...
-    def __setitem__(self, index: int, record: T, /) -> None: ...
+    def __getitem__(self, index: SupportsIndex, /) -> T: ...
+    def __setitem__(self, index: SupportsIndex, record: T, /) -> None: ...
     def __iter__(self) -> Iterator[T]: ...
     def __len__(self) -> int: ...
 
@@ -138,9 +140,9 @@ def dtype_of(annotation: Any) -> np.dtype[Any]:
 
 def _aligned_layout(kinds: Mapping[str, np.dtype[Any]]) -> np.dtype[np.void]:
     """No vector straddles two lines of the cache, which is slow to read back."""
-    offsets, size, widest = [], 0, _WORD_BYTES
+    offsets, size, widest = [], 0, 1
     for kind in kinds.values():
-        alignment = _VECTOR_BYTES if kind.itemsize % _VECTOR_BYTES == 0 else _WORD_BYTES
+        alignment = _VECTOR_BYTES if kind.itemsize % _VECTOR_BYTES == 0 else kind.alignment
         size += -size % alignment
         offsets.append(size)
         size, widest = size + kind.itemsize, max(widest, alignment)

@@ -6,18 +6,22 @@ from typing import Any
 from simtiles.builtin.bubble import frozen_bubble, rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
-from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
+from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.text import Grid
 
-COUNTERS = (
-    Counter("popped", "Popped", "bubbles", "bubbles popped in groups", per_move=True),
-    Counter("dropped", "Dropped", "bubbles", "bubbles cut off from the top row", per_move=True),
-    Counter("misses", "Misses", "shots", "shots that popped nothing", per_move=True),
-    Counter("bank_shots", "Bank shots", "shots", "shots that bounced off a wall", per_move=True),
-    Counter("rows_added", "Rows added", "rows", "rows added, or lost to the ceiling"),
-    Counter("bubbles_left", "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"),
-)
+
+class BubbleCounters(Counters):
+    popped: int = counter("Popped", "bubbles", "bubbles popped in groups", per_move=True)
+    dropped: int = counter("Dropped", "bubbles", "bubbles cut off from the top row", per_move=True)
+    misses: int = counter("Misses", "shots", "shots that popped nothing", per_move=True)
+    bank_shots: int = counter("Bank shots", "shots", "shots that bounced off a wall", per_move=True)
+    rows_added: int = counter("Rows added", "rows", "rows added, or lost to the ceiling")
+    bubbles_left: int = counter(
+        "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"
+    )
+
+
 _GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line")
 
 
@@ -61,7 +65,7 @@ GAME = Game(
         "overflow": "a bubble crossed the loss line",
         "moves": "the move limit was reached",
     },
-    counters=COUNTERS,
+    counters=BubbleCounters.declared(),
     diagnosis=Diagnosis(_heat, distance=_share_left),
     combo=Measure("combo", "Combo", "bubbles", "bubbles removed by one shot"),
     gauge=lambda _: _GAUGE,

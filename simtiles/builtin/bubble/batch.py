@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.builtin.bubble import aiming, bots, flight, grid, moves
+from simtiles.builtin.bubble import aiming, bots, flight, moves
+from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.builtin.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
-from simtiles.core.batch import Array, Batch, Json, boxed, record_of
+from simtiles.core.batch import Array, Batch, Json
 from simtiles.core.errors import InputError
+from simtiles.core.records import Records
 from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, coming_draws
 from simtiles.core.text import Memo, split_rows
@@ -18,34 +20,32 @@ _EMPTY, _NO_CELL = -1, -2
 _ROWS_KEPT, _QUEUED = 10_000, 500
 
 
-def _rules_record(rules: BubbleRules) -> Array:
-    record = record_of(
-        grid.RULES,
-        **{name: getattr(rules, name) for name in grid.WHOLE_RULES},
-        angles=len(rules.angles),
-        any_color=rules.shot_colors == "any",
-        pressure=("none", "row", "ceiling").index(rules.pressure),
-        given=len(rules.refill_queue),
-        aim_error=rules.aim_error / rules.angle_step,
-        shooter_depth=rules.shooter_depth,
-        fixed=rules.board is not None,
-        board=_EMPTY,
-    )
+def _packed(rules: BubbleRules) -> Records[PackedRules]:
+    box = PackedRules.boxed(rules)
+    packed = box[0]
+    packed.angle_count = len(rules.angles)
+    packed.any_color = rules.shot_colors == "any"
+    packed.adds_rows = rules.pressure == "row"
+    packed.lowers_ceiling = rules.pressure == "ceiling"
+    packed.aim_error_steps = rules.aim_error / rules.angle_step
+    packed.fixed = rules.board is not None
+    packed.opening[:] = _EMPTY
     for row, tokens in enumerate(split_rows(rules.board or "")):
-        record["board"][row, : len(tokens)] = list(map(LETTERS.find, tokens))
-    record["refill_queue"][: len(rules.refill_queue)] = list(map(LETTERS.find, rules.refill_queue))
-    return boxed(record)
+        packed.opening[row, : len(tokens)] = list(map(LETTERS.find, tokens))
+    packed.given = len(rules.refill_queue)
+    packed.given_colors[: packed.given] = list(map(LETTERS.find, rules.refill_queue))
+    return box
 
 
 class BubbleBatch(Batch):
-    RECORD = grid.RECORD
+    RECORD = State.DTYPE
 
     def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self.rules, self.bot, self._angles = rules, bot, rules.angles
-        self.packed, self._paths = _rules_record(rules), flight.paths(rules)
-        self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.OPTION)
-        self._rollouts = np.zeros(1, self.RECORD)
+        self.packed, self._paths = _packed(rules), flight.paths(rules)
+        self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.Option.DTYPE)
+        self._rollouts = State.zeros(1)
         self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
         self._row_text = Memo(self._write_row)
 
@@ -93,7 +93,7 @@ class BubbleBatch(Batch):
         return self._cells(self.games[:count], self.games["filled"][:count])
 
     def extend(self, live: Array, extra: int) -> None:
-        self.packed["move_limit"] = self.rules.move_limit + extra
+        self.packed[0].move_limit = self.rules.move_limit + extra
         moves.resume(self.games, self.packed, live)
 
     def board(self) -> list[str]:

@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from simtiles.builtin.bubble.aiming import Flights, list_landings
+from simtiles.builtin.bubble.aiming import Flights, Option, Scratch, list_landings
+from simtiles.builtin.bubble.flight import Stop
 from simtiles.builtin.bubble.grid import find_group, find_held, of_color
 from simtiles.builtin.bubble.moves import land, settle
+from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import popcount
-from simtiles.core.batch import WON, Array, Record
+from simtiles.core.batch import WON, Array
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, TILES, below, draw
 
 _REMOVAL, _DECISIVE = 100.0, 1e6
@@ -20,9 +23,11 @@ _EARLIER_BOARDS = 0.15  # their weight beside the last of a line of play
 
 
 @kernel
-def choose_at_random(games: Array, boxed_rules: Array, live: Array, actions: Array) -> None:
+def choose_at_random(
+    games: Records[State], boxed_rules: Records[PackedRules], live: Array, actions: Array
+) -> None:
     for index in live:
-        actions[index] = below(games[index].streams, BOT, boxed_rules[0].angles)
+        actions[index] = below(games[index].streams, BOT, boxed_rules[0].angle_count)
 
 
 @inline
@@ -34,7 +39,7 @@ def _neighbors(above: int, beside: int, below: int, half: int) -> int:
 
 
 @inline
-def _keeping_worth(game: Record, rules: Record, line: int, half: int, friends: int) -> float:
+def _keeping_worth(game: State, rules: PackedRules, line: int, half: int, friends: int) -> float:
     """Of a shot that pops nothing, and lands beside so many of its own color."""
     filled, room = game.filled, rules.rows - game.lowered - line
     strangers = _neighbors(filled[line - 1], filled[line], filled[line + 1], half) - friends
@@ -45,7 +50,7 @@ def _keeping_worth(game: Record, rules: Record, line: int, half: int, friends: i
 
 @routine
 def _rate_landings(
-    game: Record, rules: Record, flights: Flights, scripted: bool, options: Array
+    game: State, rules: PackedRules, flights: Flights, scripted: bool, options: Records[Option]
 ) -> int:
     count, color = list_landings(game, rules, flights, options), game.queue[0]
     for at in range(count):
@@ -64,12 +69,12 @@ def _rate_landings(
             worth = _REMOVAL * (size + find_held(game)) + line
         else:
             worth = _keeping_worth(game, rules, line, half, friends)
-        option.worth = worth + option.width / rules.angles  # among equals, the easiest shot
+        option.worth = worth + option.width / rules.angle_count  # among equals, the easiest shot
     return count
 
 
 @inline
-def _best(game: Record, options: Array, start: int, stop: int) -> int:
+def _best(game: State, options: Records[Option], start: int, stop: int) -> int:
     """Where the best option stands, with ties broken at random."""
     best, ties = start, 1
     for at in range(start + 1, stop):
@@ -81,13 +86,13 @@ def _best(game: Record, options: Array, start: int, stop: int) -> int:
 
 @kernel
 def choose_by_landing(
-    games: Array,
-    boxed_rules: Array,
-    stops: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    stops: Records[Stop],
     starts: Array,
     ranks: Array,
-    boxed_scratch: Array,
-    options: Array,
+    boxed_scratch: Records[Scratch],
+    options: Records[Option],
     scripted: bool,
     live: Array,
     actions: Array,
@@ -100,7 +105,7 @@ def choose_by_landing(
 
 
 @inline
-def _tidiness(rollout: Record) -> float:
+def _tidiness(rollout: State) -> float:
     """Few bubbles, high up, beside their own color: each such pair is a shot saved."""
     worth = 0.0
     for line in range(1, rollout.height + 1):
@@ -113,11 +118,11 @@ def _tidiness(rollout: Record) -> float:
 
 @routine
 def _play_out(
-    rollout: Record,
-    rules: Record,
+    rollout: State,
+    rules: PackedRules,
     flights: Flights,
-    sequels: Array,
-    first: Record,
+    sequels: Records[Option],
+    first: Option,
     depth: int,
 ) -> float:
     """A shot and its greedy sequels, aimed true. The move limit plays no part."""
@@ -138,15 +143,15 @@ def _play_out(
 
 @kernel
 def choose_by_queue(
-    games: Array,
-    boxed_rules: Array,
-    stops: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    stops: Records[Stop],
     starts: Array,
     ranks: Array,
-    boxed_scratch: Array,
-    options: Array,
-    sequels: Array,
-    rollouts: Array,
+    boxed_scratch: Records[Scratch],
+    options: Records[Option],
+    sequels: Records[Option],
+    rollouts: Records[State],
     depth: int,
     width: int,
     live: Array,

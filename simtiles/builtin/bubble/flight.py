@@ -8,32 +8,52 @@ is touching as it starts has to search for its cell.
 
 from functools import lru_cache
 from math import ceil, cos, floor, hypot, inf, radians, sin, sqrt
+from typing import Annotated
 
 import numpy as np
 
 from simtiles.builtin.bubble.rules import ROW_HEIGHT, BubbleRules
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.core.batch import Array, Record, boxed, record_of
-from simtiles.core.plane import SIDE, STORED
+from simtiles.core.batch import Array
+from simtiles.core.plane import SIDE, StoredPlane
+from simtiles.core.records import Record, Records
 
 SLACK = 1e-9
-# Lines count from the ceiling, which is line 0, and `half` counts half cells from the left wall.
-STOP = np.dtype(
-    [
-        (name, np.int8)
-        for name in ("line", "half", "landing_line", "landing_half", "banked", "blocked")
-    ]
-)
 NEVER = 2**16 - 1  # the rank of a cell that a shot does not touch
-_BLOCK = np.dtype([("ranks", *STORED)])  # those of 16 angles, which are compared all at once
-_SHAPE = np.dtype(
-    [
-        *((name, np.int64) for name in ("lines", "columns", "flipped")),
-        *((name, np.float64) for name in ("reach", "depth")),
-    ]
-)
-_TOUCH = np.dtype([("distance", np.float64), ("line", np.int64), ("half", np.int64)])
 _Geometry = tuple[int, int, float, float, str, tuple[float, ...]]
+
+
+class Touch(Record):
+    """Lines count from the ceiling, which is line 0, and `half` counts half cells from the left."""
+
+    distance: float
+    line: int
+    half: int
+
+
+class Stop(Record):
+    """A cell that a shot would touch, and where it lands if that holds a bubble."""
+
+    line: Annotated[int, np.int8]
+    half: Annotated[int, np.int8]
+    landing_line: Annotated[int, np.int8]
+    landing_half: Annotated[int, np.int8]
+    banked: Annotated[int, np.int8]  # it has met a wall
+    blocked: Annotated[int, np.int8]  # it is touching as it starts
+
+
+class RankBlock(Record):
+    ranks: StoredPlane  # of one cell for 16 angles, which are compared all at once
+
+
+class Arena(Record):
+    """What a shot flies through, in one state."""
+
+    lines: int
+    columns: int
+    flipped: int  # the top row is a short one
+    reach: float  # the distance at which bubbles touch
+    depth: float  # of the shooter
 
 
 def _geometry(rules: BubbleRules) -> _Geometry:
@@ -66,17 +86,19 @@ def _paths(
     states = {"none": [(0, 0)], "row": [(0, 0), (0, 1)], "ceiling": [(n, 0) for n in range(rows)]}
     starts = np.zeros((len(states[pressure]), len(angles), rows + 2), np.int32)
     directions = np.array([(cos(radians(angle)), sin(radians(angle))) for angle in angles])
-    touches = np.zeros(rows * columns + 1, _TOUCH)
-    room = np.zeros(len(angles) * len(touches), STOP)
+    touches = Touch.zeros(rows * columns + 1)
+    room = Stop.zeros(len(angles) * len(touches))
     stops, total = [], 0
     for state, (lowered, flipped) in enumerate(states[pressure]):
-        shape = record_of(_SHAPE, lines=rows - lowered, columns=columns, flipped=flipped)
-        shape["reach"], shape["depth"] = collision - SLACK, depth - lowered * ROW_HEIGHT
-        count = _trace_paths(boxed(shape), directions, touches, room, starts[state])
+        box = Arena.boxed()
+        arena = box[0]
+        arena.lines, arena.columns, arena.flipped = rows - lowered, columns, flipped
+        arena.reach, arena.depth = collision - SLACK, depth - lowered * ROW_HEIGHT
+        count = _trace_paths(box, directions, touches, room, starts[state])
         stops.append(room[:count].view(np.int8).copy())
         starts[state] += total
         total += count
-    return np.concatenate(stops).view(STOP), starts
+    return np.concatenate(stops).view(Stop.DTYPE), starts
 
 
 @lru_cache(maxsize=4)
@@ -85,11 +107,11 @@ def _ranks(geometry: _Geometry) -> Array:
     shape = (len(starts), ceil(len(angles) / SIDE), (rows + 1) * columns, SIDE)
     found = np.full(shape, NEVER, np.uint16)
     _rank_stops(stops, starts, columns, found)
-    return found.view(_BLOCK)[..., 0]
+    return found.view(RankBlock.DTYPE)[..., 0]
 
 
 @kernel
-def _rank_stops(stops: Array, starts: Array, columns: int, found: Array) -> None:
+def _rank_stops(stops: Records[Stop], starts: Array, columns: int, found: Array) -> None:
     for state in range(len(starts)):
         for angle in range(starts.shape[1]):
             first = starts[state, angle, -1]
@@ -99,29 +121,29 @@ def _rank_stops(stops: Array, starts: Array, columns: int, found: Array) -> None
 
 
 @inline
-def _distance_to(shape: Record, right: float, up: float, line: int, half: int) -> float:
+def _distance_to(arena: Arena, right: float, up: float, line: int, half: int) -> float:
     """Mirrors at the walls unfold the flight into a straight line, past images of the cell."""
-    width, rise = shape.columns - 1, shape.depth - (0.5 + (line - 1) * ROW_HEIGHT)
+    width, rise = arena.columns - 1, arena.depth - (0.5 + (line - 1) * ROW_HEIGHT)
     level_with = width / 2 + right * rise / up  # the shot's unfolded x, from the left wall
-    middle, span, least = floor(level_with / width), ceil(shape.reach / up / width) + 1, inf
+    middle, span, least = floor(level_with / width), ceil(arena.reach / up / width) + 1, inf
     for image in range(middle - span, middle + span + 1):
         across = image * width + (width - half / 2 if image & 1 else half / 2) - width / 2
         along, aside = across * right + rise * up, across * up - rise * right
-        if abs(aside) < shape.reach:
-            chord = sqrt(max(shape.reach**2 - aside**2, 0))
+        if abs(aside) < arena.reach:
+            chord = sqrt(max(arena.reach**2 - aside**2, 0))
             if along + chord > 0:
                 least = min(least, max(along - chord, 0))
     return least
 
 
 @routine
-def _nearest_cell(shape: Record, x: float, y: float) -> tuple[int, int]:
+def _nearest_cell(arena: Arena, x: float, y: float) -> tuple[int, int]:
     """A tie goes to the upper, then the left. A shot can land one line below the loss line."""
-    middle = min(max(round((y - 0.5) / ROW_HEIGHT) + 1, 1), shape.lines + 1)
+    middle = min(max(round((y - 0.5) / ROW_HEIGHT) + 1, 1), arena.lines + 1)
     near, best, least = round(2 * x - 1), (0, 0), inf
-    for line in range(max(middle - 1, 1), min(middle + 1, shape.lines + 1) + 1):
-        for half in range(max(near - 3, 0), min(near + 4, 2 * shape.columns - 1)):
-            if (line + half + shape.flipped) & 1:
+    for line in range(max(middle - 1, 1), min(middle + 1, arena.lines + 1) + 1):
+        for half in range(max(near - 3, 0), min(near + 4, 2 * arena.columns - 1)):
+            if (line + half + arena.flipped) & 1:
                 gap = hypot(x - (0.5 + half / 2), y - (0.5 + (line - 1) * ROW_HEIGHT))
                 if gap < least - SLACK:
                     best, least = (line, half), gap
@@ -129,13 +151,13 @@ def _nearest_cell(shape: Record, x: float, y: float) -> tuple[int, int]:
 
 
 @routine
-def _list_touches(shape: Record, right: float, up: float, touches: Array) -> int:
+def _list_touches(arena: Arena, right: float, up: float, touches: Records[Touch]) -> int:
     """The cells that a shot would touch, nearest first, and then the ceiling. Gives their count."""
-    to_ceiling, count = (shape.depth - 0.5) / up, 0
+    to_ceiling, count = (arena.depth - 0.5) / up, 0
     # From the bottom, which is nearly their order, so that sorting has little to do.
-    for line in range(shape.lines, 0, -1):
-        for half in range((line + shape.flipped + 1) & 1, 2 * shape.columns - 1, 2):
-            distance, place = _distance_to(shape, right, up, line, half), count
+    for line in range(arena.lines, 0, -1):
+        for half in range((line + arena.flipped + 1) & 1, 2 * arena.columns - 1, 2):
+            distance, place = _distance_to(arena, right, up, line, half), count
             if distance < to_ceiling:
                 while place and touches[place - 1].distance > distance:
                     touches[place] = touches[place - 1]
@@ -149,22 +171,24 @@ def _list_touches(shape: Record, right: float, up: float, touches: Array) -> int
 
 @kernel
 def _trace_paths(
-    boxed_shape: Array, directions: Array, touches: Array, stops: Array, starts: Array
+    boxed_arena: Records[Arena],
+    directions: Array,
+    touches: Records[Touch],
+    stops: Records[Stop],
+    starts: Array,
 ) -> int:
     """Fill in one state's stops and starts. Gives the number of stops."""
-    shape, count = boxed_shape[0], 0
-    width = shape.columns - 1
+    arena, count = boxed_arena[0], 0
+    width = arena.columns - 1
     for angle in range(len(directions)):
         right, up, highest = directions[angle, 0], directions[angle, 1], starts.shape[1]
-        for place in range(_list_touches(shape, right, up, touches)):
+        for place in range(_list_touches(arena, right, up, touches)):
             touch, stop = touches[place], stops[count]
             unfolded = width / 2 + right * touch.distance
-            x, y = (
-                0.5 + width - abs(unfolded % (2 * width) - width),
-                shape.depth - up * touch.distance,
-            )
+            x = 0.5 + width - abs(unfolded % (2 * width) - width)
+            y = arena.depth - up * touch.distance
             stop.line, stop.half = touch.line, touch.half
-            stop.landing_line, stop.landing_half = _nearest_cell(shape, x, y)
+            stop.landing_line, stop.landing_half = _nearest_cell(arena, x, y)
             stop.banked, stop.blocked = not 0 <= unfolded <= width, touch.distance == 0
             while highest > touch.line:
                 highest -= 1

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from simtiles.builtin.bubble.batch import BubbleBatch
-from simtiles.builtin.bubble.grid import LINES
+from simtiles.builtin.bubble.records import LINES
 from simtiles.builtin.bubble.rules import LETTERS
 from simtiles.core.batch import RESOLVING, Json
 from simtiles.core.follower import Chance, Event, Follower, Word
@@ -42,7 +42,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         super().__init__(batch)
         self._shots: Sequence[str] = ()
         self._used, self._color, self._dealt = 0, "", ""
-        self._aim_error, self._aim_is_known = float(batch.packed["aim_error"][0]), True
+        self._aim_error, self._aim_is_known = batch.packed[0].aim_error_steps, True
         lines = (batch.word_of(name) + np.arange(LINES) for name in _PLANES)
         self._grid_words = np.hstack([*map(batch.word_of, ("height", "state", "lowered")), *lines])
         self._actions = Memo(batch.action)
@@ -110,7 +110,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         if not self._aim_error:
             return action
         self._aim_is_known = "angle" in move
-        self.batch.packed["aim_error"] = 0 if self._aim_is_known else self._aim_error
+        self.batch.packed[0].aim_error_steps = 0 if self._aim_is_known else self._aim_error
         return self._actions[f"{move['angle']:.9f}"] if self._aim_is_known else action
 
     def step(self) -> Chance:

@@ -9,53 +9,28 @@ from math import hypot
 
 import numpy as np
 
-from simtiles.builtin.bubble import COUNTERS
-from simtiles.builtin.bubble.flight import SLACK
-from simtiles.builtin.bubble.rules import MAX_QUEUE, MAX_SIDE, MAX_VISIBLE, ROW_HEIGHT
+from simtiles.builtin.bubble.flight import SLACK, Stop
+from simtiles.builtin.bubble.records import PackedRules, State
+from simtiles.builtin.bubble.rules import ROW_HEIGHT
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import popcount
-from simtiles.core.batch import Array, Record, game_record
-
-LINES = MAX_SIDE + 4  # the ceiling, a landing and a new row beyond the loss line, and a blank one
-NO_PRESSURE, NEW_ROW, LOWER_CEILING = range(3)
-_NUMBERS = "height state lowered present drawn angle color line half group_top group_bottom"
-
-RECORD = game_record(
-    COUNTERS,
-    *((name, np.int64) for name in _NUMBERS.split()),
-    ("queue", np.int8, (MAX_VISIBLE + 1,)),
-    # `low`, `mid` and `high` are the bits of the color. `group` and `held` are the last ones found.
-    *((name, np.int64, (LINES,)) for name in ("filled", "low", "mid", "high", "group", "held")),
-)
-WHOLE_RULES = (
-    *("rows", "columns", "filled_rows", "colors", "group_size", "queue"),
-    *("pressure_every", "move_limit", "pop_score", "drop_score"),
-)
-RULES = np.dtype(
-    [
-        *((name, np.int64) for name in (*WHOLE_RULES, "angles", "any_color", "pressure", "given")),
-        ("aim_error", np.float64),  # in steps
-        ("shooter_depth", np.float64),
-        ("fixed", np.int64),
-        ("board", np.int8, (MAX_SIDE, MAX_SIDE)),
-        ("refill_queue", np.int8, (MAX_QUEUE,)),
-    ]
-)
+from simtiles.core.batch import Array
+from simtiles.core.records import Records
 
 
 @inline
-def is_short(game: Record, rules: Record, line: int) -> int:
-    return int((line + 1 + (game.state if rules.pressure == NEW_ROW else 0)) & 1)
+def is_short(game: State, rules: PackedRules, line: int) -> int:
+    return int((line + 1 + (game.state if rules.adds_rows else 0)) & 1)
 
 
 @inline
-def of_color(game: Record, line: int, color: int) -> int:
+def of_color(game: State, line: int, color: int) -> int:
     low, mid = game.low[line] ^ -(color & 1), game.mid[line] ^ -((color >> 1) & 1)
     return int(game.filled[line] & ~(low | mid | (game.high[line] ^ -(color >> 2))))
 
 
 @inline
-def place(game: Record, line: int, half: int, color: int) -> None:
+def place(game: State, line: int, half: int, color: int) -> None:
     bit = 1 << half
     game.filled[line] |= bit
     game.low[line] = (game.low[line] & ~bit) | (bit & -(color & 1))
@@ -79,7 +54,7 @@ def _spread(lines: Array, line: int, within: int) -> bool:
 
 
 @routine
-def find_group(game: Record, line: int, half: int, color: int) -> int:
+def find_group(game: State, line: int, half: int, color: int) -> int:
     """Mark the group that a bubble of this color would be in at this cell. Gives its size."""
     for old in range(game.group_top, game.group_bottom + 1):
         game.group[old] = 0
@@ -96,7 +71,7 @@ def find_group(game: Record, line: int, half: int, color: int) -> int:
 
 
 @routine
-def find_held(game: Record) -> int:
+def find_held(game: State) -> int:
     """Mark what would still hang with the group gone. Gives the number that would drop."""
     game.held[0] = -1
     for line in range(1, game.height + 2):
@@ -112,7 +87,7 @@ def find_held(game: Record) -> int:
 
 
 @routine
-def _nearest_to_shooter(game: Record, rules: Record) -> tuple[int, int]:
+def _nearest_to_shooter(game: State, rules: PackedRules) -> tuple[int, int]:
     best, least = (0, 0), np.inf
     for line in range(1, game.height + 2):
         near = game.filled[line - 1] | game.filled[line + 1]
@@ -126,7 +101,7 @@ def _nearest_to_shooter(game: Record, rules: Record) -> tuple[int, int]:
 
 
 @inline
-def landing_at(game: Record, rules: Record, stop: Record) -> tuple[int, int, int]:
+def landing_at(game: State, rules: PackedRules, stop: Stop) -> tuple[int, int, int]:
     """The line and half cell where a shot that stops here lands, and whether it met a wall."""
     if stop.blocked:
         line, half = _nearest_to_shooter(game, rules)
@@ -136,7 +111,7 @@ def landing_at(game: Record, rules: Record, stop: Record) -> tuple[int, int, int
 
 @inline
 def fly(
-    game: Record, rules: Record, stops: Array, starts: Array, angle: int
+    game: State, rules: PackedRules, stops: Records[Stop], starts: Array, angle: int
 ) -> tuple[int, int, int]:
     at = starts[game.state, angle, game.height]
     while not (game.filled[stops[at].line] >> stops[at].half) & 1:

@@ -2,51 +2,46 @@
 
 from math import cos, floor, log, pi, sqrt
 
-from simtiles.builtin.bubble.grid import (
-    NEW_ROW,
-    find_group,
-    find_held,
-    fly,
-    is_short,
-    of_color,
-    place,
-)
+from simtiles.builtin.bubble.flight import Stop
+from simtiles.builtin.bubble.grid import find_group, find_held, fly, is_short, of_color, place
+from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit, popcount
-from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, PLAYING, WON, Array, Record
+from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, PLAYING, WON, Array
+from simtiles.core.records import Records
 from simtiles.core.streams import EFFECTS, TILES, below, uniform
 
 OVERFLOW = FIRST_LOSS
 
 
 @inline
-def _shot_colors(game: Record, rules: Record) -> int:
+def _shot_colors(game: State, rules: PackedRules) -> int:
     return int((1 << rules.colors) - 1 if rules.any_color else game.present)
 
 
 @routine
-def _draw_color(game: Record, colors: int) -> int:
+def _draw_color(game: State, colors: int) -> int:
     for _ in range(below(game.streams, TILES, popcount(colors))):
         colors &= colors - 1
     return lowest_bit(colors)
 
 
 @inline
-def _fill_line(game: Record, rules: Record, line: int, colors: int) -> None:
+def _fill_line(game: State, rules: PackedRules, line: int, colors: int) -> None:
     for half in range(is_short(game, rules, line), 2 * rules.columns - 1, 2):
         place(game, line, half, _draw_color(game, colors))
 
 
 @inline
-def _next_shot(game: Record, rules: Record) -> int:
+def _next_shot(game: State, rules: PackedRules) -> int:
     game.drawn += 1
     if game.drawn <= rules.given:
-        return int(rules.refill_queue[game.drawn - 1])
+        return int(rules.given_colors[game.drawn - 1])
     return _draw_color(game, _shot_colors(game, rules))
 
 
 @inline
-def _remove(game: Record) -> None:
+def _remove(game: State) -> None:
     height, game.height, game.present = game.height, 0, 0
     for line in range(1, height + 1):
         game.filled[line] = game.held[line]
@@ -56,7 +51,7 @@ def _remove(game: Record) -> None:
 
 
 @routine
-def land(game: Record, rules: Record, line: int, half: int) -> None:
+def land(game: State, rules: PackedRules, line: int, half: int) -> None:
     game.moves += 1
     game.line, game.half, game.color, game.combo = line, half, game.queue[0], 0
     place(game, line, half, game.color)
@@ -74,9 +69,9 @@ def land(game: Record, rules: Record, line: int, half: int) -> None:
 
 
 @inline
-def _press(game: Record, rules: Record) -> None:
+def _press(game: State, rules: PackedRules) -> None:
     game.rows_added += 1
-    if rules.pressure != NEW_ROW:
+    if rules.lowers_ceiling:
         game.state = game.lowered = game.lowered + 1
         return
     game.state ^= 1
@@ -89,7 +84,7 @@ def _press(game: Record, rules: Record) -> None:
 
 
 @inline
-def _reload(game: Record, rules: Record) -> None:
+def _reload(game: State, rules: PackedRules) -> None:
     for place_in_queue in range(rules.queue):
         game.queue[place_in_queue] = game.queue[place_in_queue + 1]
     colors = _shot_colors(game, rules)
@@ -99,9 +94,10 @@ def _reload(game: Record, rules: Record) -> None:
 
 
 @routine
-def settle(game: Record, rules: Record, move_limit: int) -> None:
+def settle(game: State, rules: PackedRules, move_limit: int) -> None:
     """All that follows a landing: pressure, the end, and the next bubble."""
-    if rules.pressure and game.height and game.moves % rules.pressure_every == 0:
+    has_pressure = rules.adds_rows | rules.lowers_ceiling
+    if has_pressure and game.height and game.moves % rules.pressure_every == 0:
         _press(game, rules)
     game.gauge = rules.rows - game.lowered - game.height
     if not game.height:
@@ -115,7 +111,7 @@ def settle(game: Record, rules: Record, move_limit: int) -> None:
 
 
 @kernel
-def deal(games: Array, boxed_rules: Array, live: Array) -> None:
+def deal(games: Records[State], boxed_rules: Records[PackedRules], live: Array) -> None:
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
@@ -125,15 +121,15 @@ def deal(games: Array, boxed_rules: Array, live: Array) -> None:
                 _fill_line(game, rules, row + 1, (1 << rules.colors) - 1)
                 continue
             for column in range(rules.columns):
-                if rules.board[row, column] >= 0:
-                    place(game, row + 1, 2 * column + row % 2, rules.board[row, column])
+                if rules.opening[row, column] >= 0:
+                    place(game, row + 1, 2 * column + row % 2, rules.opening[row, column])
         for waiting in range(rules.queue + 1):
             game.queue[waiting] = _next_shot(game, rules)
         game.gauge = rules.rows - game.height
 
 
 @kernel
-def resume(games: Array, boxed_rules: Array, live: Array) -> None:
+def resume(games: Records[State], boxed_rules: Records[PackedRules], live: Array) -> None:
     """Go on with games that ran out of moves."""
     for index in live:
         games[index].end = PLAYING
@@ -141,19 +137,19 @@ def resume(games: Array, boxed_rules: Array, live: Array) -> None:
 
 
 @inline
-def _aim(game: Record, rules: Record, angle: int) -> int:
-    if not rules.aim_error:
+def _aim(game: State, rules: PackedRules, angle: int) -> int:
+    if not rules.aim_error_steps:
         return angle
     size, turn = uniform(game.streams, EFFECTS), uniform(game.streams, EFFECTS)
-    error = rules.aim_error * sqrt(-2 * log(1 - size)) * cos(2 * pi * turn)  # Box and Muller
-    return int(min(max(angle + floor(error + 0.5), 0), rules.angles - 1))
+    error = rules.aim_error_steps * sqrt(-2 * log(1 - size)) * cos(2 * pi * turn)  # Box and Muller
+    return int(min(max(angle + floor(error + 0.5), 0), rules.angle_count - 1))
 
 
 @kernel
 def step(
-    games: Array,
-    boxed_rules: Array,
-    stops: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    stops: Records[Stop],
     starts: Array,
     live: Array,
     actions: Array,

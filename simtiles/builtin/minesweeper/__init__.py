@@ -3,27 +3,32 @@
 from simtiles.builtin.minesweeper import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
-from simtiles.core.measures import Counter, Gauge, Measure, Spread
+from simtiles.core.measures import Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
 
 PROGRESS_SCALE, GAUGE_SCALE = 10_000, 200
 
-COUNTERS = (
-    Counter("guesses", "Guesses", "digs", "digs after the first not proved safe", per_move=True),
-    Counter("no_guess", "Won without a guess", "share", "games won with no guess", flag=True),
-    Counter("bbbv", "3BV", "clicks", "the fewest digs that clear the board", trend="fixed"),
-    Counter("openings", "Openings", "openings", "connected areas of zeros", trend="fixed"),
-    Counter(
-        "first_click_loss",
+
+class MinesweeperCounters(Counters):
+    guesses: int = counter("Guesses", "digs", "digs after the first not proved safe", per_move=True)
+    no_guess: int = counter("Won without a guess", "share", "games won with no guess", flag=True)
+    bbbv: int = counter("3BV", "clicks", "the fewest digs that clear the board", trend="fixed")
+    openings: int = counter("Openings", "openings", "connected areas of zeros", trend="fixed")
+    first_click_loss: int = counter(
         "Lost on the first click",
         "share",
         "games that the first dig ended",
         flag=True,
         trend="fixed",
-    ),
-    Counter("solver_capped", "Solver capped", "times", "moves on which the solver hit its bound"),
-    Counter("progress", "Progress", "share", "clear cells open at the end", scale=PROGRESS_SCALE),
-)
+    )
+    solver_capped: int = counter(
+        "Solver capped", "times", "moves on which the solver hit its bound"
+    )
+    progress: int = counter(
+        "Progress", "share", "clear cells open at the end", scale=PROGRESS_SCALE
+    )
+
+
 _GAUGE = Gauge("open_share", "Board open", "share", "the share of clear cells open", GAUGE_SCALE)
 
 _NAMES = {"#": "covered", "*": "mine", "F": "flag"}
@@ -52,7 +57,7 @@ GAME = Game(
         "lookahead": rules.Lookahead,
     },
     ends={"won": "every clear cell was opened", "mine": "the last life was lost"},
-    counters=COUNTERS,
+    counters=MinesweeperCounters.declared(),
     diagnosis=Diagnosis(_heat, distance=lambda games: 1 - games["progress"]),
     combo=Measure("combo", "Combo", "cells", "cells opened by one dig"),
     gauge=lambda _: _GAUGE,

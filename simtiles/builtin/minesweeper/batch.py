@@ -6,41 +6,41 @@ import numpy as np
 
 from simtiles.builtin.minesweeper import bots, moves
 from simtiles.builtin.minesweeper.moves import BORDER, COVERED, FLAGGED, MINE
+from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.builtin.minesweeper.rules import Greedy, Lookahead, MinesweeperRules, Scripted
-from simtiles.builtin.minesweeper.workspace import new_workspace
-from simtiles.core.batch import Array, Batch, Json, boxed, record_of
+from simtiles.builtin.minesweeper.workspace import Workspace, new_workspace
+from simtiles.core.batch import Array, Batch, Json
 from simtiles.core.errors import InputError
+from simtiles.core.records import Records
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 
 _TOKENS = np.array([*"012345678#F", *"*" * (MINE - FLAGGED)])
 
 
-def _rules_record(rules: MinesweeperRules) -> Array:
+def _packed(rules: MinesweeperRules) -> Records[PackedRules]:
     rows, columns, width = rules.rows, rules.columns, rules.columns + 2
-    record = record_of(
-        moves.RULES,
-        **{name: getattr(rules, name) for name in ("rows", "columns", "mines", "lives")},
-        cells=rows * columns,
-        start=rules.start[0] * columns + rules.start[1],
-        reach=("unprotected", "safe", "opening").index(rules.first_click) - 1,
-        fixed=rules.board is not None,
-        around=[r * width + c for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c],
-    )
+    box = PackedRules.boxed(rules)
+    packed = box[0]
+    packed.cells = rows * columns
+    packed.first_dig = rules.start[0] * columns + rules.start[1]
+    packed.reach = ("unprotected", "safe", "opening").index(rules.first_click) - 1
+    packed.fixed = rules.board is not None
+    packed.around[:] = [r * width + c for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
     mines = np.array(split_rows(rules.board)) == "*" if rules.board else np.zeros((rows, columns))
     blank = np.pad(mines * MINE, 1, constant_values=BORDER).ravel()
     places = np.flatnonzero(blank != BORDER)
-    record["blank"][: len(blank)], record["places"][: len(places)] = blank, places
-    record["neighbors"][places] = (blank[places[:, None] + record["around"]] != BORDER).sum(axis=1)
-    return boxed(record)
+    packed.blank[: len(blank)], packed.places[: len(places)] = blank, places
+    packed.neighbors[places] = (blank[places[:, None] + packed.around] != BORDER).sum(axis=1)
+    return box
 
 
 class MinesweeperBatch(Batch):
-    RECORD = moves.RECORD
+    RECORD = State.DTYPE
 
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
-        self.rules, self.bot, self.packed = rules, bot, _rules_record(rules)
+        self.rules, self.bot, self.packed = rules, bot, _packed(rules)
         self._cells, places = rules.rows * rules.columns, (rules.rows + 2) * (rules.columns + 2)
         self.hidden, self.seen = np.zeros((2, size, places), np.int8)
         self._log = np.zeros((size, places), np.int16)
@@ -49,7 +49,7 @@ class MinesweeperBatch(Batch):
         self._guess: Json = {}
 
     @cached_property
-    def _workspace(self) -> Array:
+    def _workspace(self) -> Records[Workspace]:
         return new_workspace(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
 
     def deal(self, live: Array) -> None:
@@ -104,7 +104,7 @@ class MinesweeperBatch(Batch):
     def legal(self, live: Array) -> Array:
         """Digs only: flags are marks, which a bot has no use for."""
         covered = np.isin(self.inner(self.seen[live]), (COVERED, FLAGGED)).reshape(len(live), -1)
-        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed["start"]
+        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed[0].first_dig
         return covered
 
     def heat(self, name: str, count: int) -> Array:
@@ -123,7 +123,7 @@ class MinesweeperBatch(Batch):
 
     def written_deal(self) -> Json:
         first = np.zeros(1, np.int64)
-        self.step(first, first + self.packed["start"], False)  # mines are laid at the first dig
+        self.step(first, first + self.packed[0].first_dig, False)  # mines are laid at the first dig
         mines = np.where(self.inner(self.hidden)[0] & MINE, "*", ".")
         return {"board": "\n".join(write_grid(mines.tolist())), "first_click": "unprotected"}
 

@@ -12,14 +12,16 @@ from simtiles.builtin.minesweeper.deductions import (
 from simtiles.builtin.minesweeper.guessing import safest, wisest
 from simtiles.builtin.minesweeper.moves import COVERED, action_at
 from simtiles.builtin.minesweeper.probabilities import solve
-from simtiles.builtin.minesweeper.workspace import chance_at, set_out
+from simtiles.builtin.minesweeper.records import PackedRules, State
+from simtiles.builtin.minesweeper.workspace import Workspace, chance_at, set_out
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, below
 
 
 @inline
-def _any_cell(game: Record, rules: Record, grid: Array, wanted: int) -> int:
+def _any_cell(game: State, rules: PackedRules, grid: Array, wanted: int) -> int:
     """Some cell always qualifies, since a game that goes on has a clear one covered."""
     while True:
         action = below(game.streams, BOT, rules.cells)
@@ -29,18 +31,24 @@ def _any_cell(game: Record, rules: Record, grid: Array, wanted: int) -> int:
 
 @kernel
 def choose_at_random(
-    games: Array, boxed_rules: Array, seens: Array, live: Array, actions: Array
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    seens: Array,
+    live: Array,
+    actions: Array,
 ) -> None:
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
-        actions[index] = _any_cell(game, rules, seens[index], COVERED) if game.digs else rules.start
+        actions[index] = (
+            _any_cell(game, rules, seens[index], COVERED) if game.digs else rules.first_dig
+        )
 
 
 @kernel
 def choose_by_single_cells(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     seens: Array,
     logs: Array,
     memories: Array,
@@ -54,7 +62,7 @@ def choose_by_single_cells(
     for index in live:
         game, memory = games[index], memories[index]
         if not game.digs:
-            actions[index] = rules.start
+            actions[index] = rules.first_dig
             continue
         catch_up(game, rules, memory, todo, seens[index], logs[index])
         place = next_safe(game, memory)
@@ -71,7 +79,7 @@ def choose_by_single_cells(
 
 @routine
 def _take_certainties(
-    game: Record, rules: Record, workspace: Record, memory: Array, todo: Array
+    game: State, rules: PackedRules, workspace: Workspace, memory: Array, todo: Array
 ) -> None:
     set_out(game, rules, workspace, memory)
     solve(workspace, rules)
@@ -88,11 +96,11 @@ def _take_certainties(
 
 @kernel
 def choose_safest(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     memories: Array,
     todo: Array,
-    workspaces: Array,
+    workspaces: Records[Workspace],
     live: Array,
     actions: Array,
 ) -> None:
@@ -107,10 +115,10 @@ def choose_safest(
 
 @kernel
 def rethink_guesses(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     memories: Array,
-    workspaces: Array,
+    workspaces: Records[Workspace],
     live: Array,
     actions: Array,
 ) -> None:
@@ -125,13 +133,13 @@ def rethink_guesses(
 
 @kernel
 def prove_digs(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     seens: Array,
     logs: Array,
     memories: Array,
     todo: Array,
-    workspaces: Array,
+    workspaces: Records[Workspace],
     live: Array,
     actions: Array,
 ) -> None:
@@ -149,13 +157,13 @@ def prove_digs(
 
 @kernel
 def mine_chances(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     seen: Array,
     log: Array,
     memory: Array,
     todo: Array,
-    workspaces: Array,
+    workspaces: Records[Workspace],
     chances: Array,
 ) -> None:
     """The chance of a mine on each covered cell of one game, for replay."""

@@ -13,10 +13,9 @@ a chance of exactly 0 or 1 is a proof.
 from math import log
 
 from simtiles.builtin.minesweeper.frontier import NO_SLOT
-from simtiles.builtin.minesweeper.workspace import MAX_EDGES
+from simtiles.builtin.minesweeper.workspace import MAX_EDGES, Box, Part, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import highest_bit, lowest_bit, shift_right, wrapping_times
-from simtiles.core.batch import Record
 
 TINY = 1e-130
 MINES_SHIFT = 51
@@ -41,7 +40,7 @@ def _scale_for(largest: float) -> float:
 
 
 @inline
-def _node_for(workspace: Record, state: int, bits: int) -> int:
+def _node_for(workspace: Workspace, state: int, bits: int) -> int:
     place = shift_right(wrapping_times(state, _SCRAMBLE), 64 - bits)
     while workspace.table[place] and workspace.nodes[workspace.table[place]].state != state:
         place = (place + 1) & ((1 << bits) - 1)
@@ -53,7 +52,7 @@ def _node_for(workspace: Record, state: int, bits: int) -> int:
 
 
 @inline
-def _decide_box(workspace: Record, box: Record, layer: int, gain: int, finished: int) -> bool:
+def _decide_box(workspace: Workspace, box: Box, layer: int, gain: int, finished: int) -> bool:
     """Extend each node from `layer` on by every count of mines that the box can hold."""
     stop = workspace.node_count
     bits = highest_bit(min((stop - layer) * (box.size + 1), workspace.max_nodes)) + 2
@@ -83,7 +82,7 @@ def _decide_box(workspace: Record, box: Record, layer: int, gain: int, finished:
 
 
 @routine
-def count_forward(workspace: Record, part: Record) -> bool:
+def count_forward(workspace: Workspace, part: Part) -> bool:
     """False if the part is beyond the bound on nodes."""
     layer, spare, log_scale = workspace.node_count, (1 << _SLOTS) - 1, 0.0
     root = workspace.nodes[layer]
@@ -122,7 +121,7 @@ def count_forward(workspace: Record, part: Record) -> bool:
 
 
 @routine
-def count_backward(workspace: Record, part: Record) -> None:
+def count_backward(workspace: Workspace, part: Part) -> None:
     """Give each box its chance, once the last nodes know what the rest of the board allows."""
     layer, stop = part.last_nodes, part.end_nodes
     for place in range(part.stop - 1, part.start - 1, -1):

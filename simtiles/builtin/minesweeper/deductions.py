@@ -4,8 +4,9 @@ A game's memory is four rows over the cells. It is built from `seen` and `log` a
 """
 
 from simtiles.builtin.minesweeper.moves import BORDER, MINE
+from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 
 # KNOWN: one of the states below. FREE: unknown neighbors. NEED: mines among them, for an open
 # cell. SAFE: a stack of cells proved clear, `game.pending` deep.
@@ -22,7 +23,7 @@ def _is_decisive(memory: Array, place: int) -> bool:
 
 @inline
 def _settle(
-    game: Record, rules: Record, memory: Array, todo: Array, top: int, place: int, mined: bool
+    game: State, rules: PackedRules, memory: Array, todo: Array, top: int, place: int, mined: bool
 ) -> int:
     """Record what an unknown cell is, and push the clues that this decides. Gives the new top."""
     memory[KNOWN, place] = MINED if mined else CLEAR
@@ -39,7 +40,7 @@ def _settle(
 
 @inline
 def _prove(
-    game: Record, rules: Record, memory: Array, todo: Array, top: int, place: int, mined: bool
+    game: State, rules: PackedRules, memory: Array, todo: Array, top: int, place: int, mined: bool
 ) -> int:
     memory[SAFE, game.pending] = place
     game.pending += not mined
@@ -47,7 +48,7 @@ def _prove(
 
 
 @routine
-def _follow_up(game: Record, rules: Record, memory: Array, todo: Array, top: int) -> None:
+def _follow_up(game: State, rules: PackedRules, memory: Array, todo: Array, top: int) -> None:
     while top:
         top -= 1
         clue = todo[top]
@@ -60,7 +61,7 @@ def _follow_up(game: Record, rules: Record, memory: Array, todo: Array, top: int
 
 @routine
 def conclude(
-    game: Record, rules: Record, memory: Array, todo: Array, place: int, mined: bool
+    game: State, rules: PackedRules, memory: Array, todo: Array, place: int, mined: bool
 ) -> None:
     """Take in what a later stage has proved."""
     if memory[KNOWN, place] == UNKNOWN:
@@ -69,7 +70,7 @@ def conclude(
 
 @routine
 def catch_up(
-    game: Record, rules: Record, memory: Array, todo: Array, seen: Array, log: Array
+    game: State, rules: PackedRules, memory: Array, todo: Array, seen: Array, log: Array
 ) -> None:
     """Read the cells shown since last time, and deduce all that single cells allow."""
     if not game.read:
@@ -90,7 +91,7 @@ def catch_up(
 
 
 @inline
-def next_safe(game: Record, memory: Array) -> int:
+def next_safe(game: State, memory: Array) -> int:
     """A covered cell that is proved clear, or 0."""
     while game.pending:
         game.pending -= 1

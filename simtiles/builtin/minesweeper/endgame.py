@@ -5,11 +5,11 @@ by the number shown. The search keeps its own stack, since a recursive kernel ca
 """
 
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
+from simtiles.builtin.minesweeper.records import PackedRules
 from simtiles.builtin.minesweeper.rules import MAX_LAYOUTS
-from simtiles.builtin.minesweeper.workspace import MEMO_SIZE
+from simtiles.builtin.minesweeper.workspace import MEMO_SIZE, Frame, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount, wrapping_add
-from simtiles.core.batch import Record
 from simtiles.core.streams import mix
 
 _WORK_PER_NODE = 100  # looks at one cell of one layout; a node of the solver costs about as much
@@ -18,7 +18,7 @@ _CELL_BITS = 6  # a ranked option holds its cell in these low bits, and its safe
 
 
 @inline
-def _mask_round(workspace: Record, rules: Record, place: int) -> int:
+def _mask_round(workspace: Workspace, rules: PackedRules, place: int) -> int:
     mask = 0
     for step in rules.around:
         if workspace.known[place + step] == UNKNOWN:
@@ -27,7 +27,7 @@ def _mask_round(workspace: Record, rules: Record, place: int) -> int:
 
 
 @inline
-def _number_cells(workspace: Record, rules: Record) -> None:
+def _number_cells(workspace: Workspace, rules: PackedRules) -> None:
     """In the solver's order, in which a layout that cannot work fails early."""
     count = 0
     for box in workspace.order[: workspace.box_count]:
@@ -46,7 +46,7 @@ def _number_cells(workspace: Record, rules: Record) -> None:
 
 
 @inline
-def _can_fit(workspace: Record, layout: int, decided: int) -> bool:
+def _can_fit(workspace: Workspace, layout: int, decided: int) -> bool:
     fits = 0 <= workspace.mines - popcount(layout) <= workspace.unknown - decided
     for clue in range(workspace.clue_count):
         mask = workspace.clue_masks[clue]
@@ -56,7 +56,7 @@ def _can_fit(workspace: Record, layout: int, decided: int) -> bool:
 
 
 @routine
-def _list_layouts(workspace: Record) -> int:
+def _list_layouts(workspace: Workspace) -> int:
     """Depth first, each cell clear and then mined. Gives 0 if that is too much work."""
     layout = count = 0
     decided = 1
@@ -78,12 +78,12 @@ def _list_layouts(workspace: Record) -> int:
 
 
 @inline
-def _shown(workspace: Record, layout: int, cell: int) -> int:
+def _shown(workspace: Workspace, layout: int, cell: int) -> int:
     return _MINED if (layout >> cell) & 1 else popcount(layout & workspace.near[cell])
 
 
 @inline
-def _rank_cells(workspace: Record, frame: Record) -> None:
+def _rank_cells(workspace: Workspace, frame: Frame) -> None:
     """List the cells that could show two different numbers, safest first. Others teach nothing."""
     frame.options, waiting = 0, frame.lively
     while waiting:
@@ -110,7 +110,7 @@ def _rank_cells(workspace: Record, frame: Record) -> None:
 
 
 @inline
-def _enter(workspace: Record, frame: Record) -> bool:
+def _enter(workspace: Workspace, frame: Frame) -> bool:
     """False if the position's wins are known at once, in `frame.best`."""
     frame.best, frame.best_cell, frame.option, frame.won, frame.left = 1, -1, -1, 0, 0
     if frame.size == 1:
@@ -127,7 +127,7 @@ def _enter(workspace: Record, frame: Record) -> bool:
 
 
 @inline
-def _split(workspace: Record, frame: Record, cell: int, into: int) -> None:
+def _split(workspace: Workspace, frame: Frame, cell: int, into: int) -> None:
     """A counting sort by the number shown: `bounds[n]` to `bounds[n + 1]` will hold number n."""
     layouts, bounds = workspace.layouts[frame.start : frame.start + frame.size], frame.bounds
     for number in range(11):
@@ -145,7 +145,7 @@ def _split(workspace: Record, frame: Record, cell: int, into: int) -> None:
 
 
 @inline
-def _descend(workspace: Record, depth: int) -> bool:
+def _descend(workspace: Workspace, depth: int) -> bool:
     """Set up the next position below this one that could still matter. False if there is none."""
     frame, child = workspace.frames[depth], workspace.frames[depth + 1]
     while not frame.left or frame.won + frame.left <= frame.best:
@@ -175,7 +175,7 @@ def _descend(workspace: Record, depth: int) -> bool:
 
 
 @routine
-def best_guess(workspace: Record, rules: Record) -> int:
+def best_guess(workspace: Workspace, rules: PackedRules) -> int:
     """The place to dig; 0 if no guess does better than another; -1 if the bound was hit."""
     workspace.work, workspace.search = workspace.max_nodes * _WORK_PER_NODE, workspace.search + 1
     _number_cells(workspace, rules)

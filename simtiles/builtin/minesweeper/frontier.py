@@ -1,14 +1,15 @@
 """The frontier's shape: cells with the same clues merge into boxes, and boxes fall into parts."""
 
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
+from simtiles.builtin.minesweeper.records import PackedRules
+from simtiles.builtin.minesweeper.workspace import Workspace
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 
 _UNLISTED, NO_SLOT = -2, -1
 
 
 @inline
-def _split_cells(workspace: Record, rules: Record) -> int:
+def _split_cells(workspace: Workspace, rules: PackedRules) -> int:
     """Each clue splits every class of cells into those it touches and the rest. Gives the classes.
 
     Gives 0 if some clue cannot be met.
@@ -43,7 +44,7 @@ def _split_cells(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _make_boxes(workspace: Record, splits: int) -> None:
+def _make_boxes(workspace: Workspace, splits: int) -> None:
     workspace.box_count = 0
     for split in range(1, splits):
         if workspace.splits[split].size:
@@ -64,7 +65,7 @@ def _make_boxes(workspace: Record, splits: int) -> None:
 
 
 @inline
-def _order_part(workspace: Record, seed: int, ordered: int) -> int:
+def _order_part(workspace: Workspace, seed: int, ordered: int) -> int:
     """Always finish the clue that is nearest to finished, so that few are under way at once."""
     workspace.active[0], workspace.clues[seed].slot, active = seed, NO_SLOT, 1
     while active:
@@ -92,7 +93,7 @@ def _order_part(workspace: Record, seed: int, ordered: int) -> int:
 
 
 @routine
-def survey(workspace: Record, rules: Record) -> bool:
+def survey(workspace: Workspace, rules: PackedRules) -> bool:
     """Fill in the boxes, their order and the parts. False if some clue cannot be met."""
     splits = _split_cells(workspace, rules)
     if not splits:

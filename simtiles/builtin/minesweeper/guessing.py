@@ -5,9 +5,13 @@ from math import exp, log
 from simtiles.builtin.minesweeper.deductions import MINED, OPEN, UNKNOWN
 from simtiles.builtin.minesweeper.endgame import best_guess
 from simtiles.builtin.minesweeper.probabilities import solve
-from simtiles.builtin.minesweeper.workspace import MAX_ENDGAME_CELLS, chance_at
+from simtiles.builtin.minesweeper.records import PackedRules, State
+from simtiles.builtin.minesweeper.workspace import (
+    MAX_ENDGAME_CELLS,
+    Workspace,
+    chance_at,
+)
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 
 _TIE = 1e-9  # exp and log differ in their last bit from one C library to the next
 # Tuned on expert boards with seed 777. The win rate is flat around these values.
@@ -19,7 +23,7 @@ _NEGLIGIBLE = 1e-4  # the chance of the numbers not yet tried, below which they 
 
 
 @routine
-def safest(workspace: Record, rules: Record) -> int:
+def safest(workspace: Workspace, rules: PackedRules) -> int:
     best, least = 0, 2.0  # above any chance
     for place in range(workspace.places):
         if workspace.known[place] == UNKNOWN:
@@ -31,7 +35,7 @@ def safest(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _unknown_round(workspace: Record, rules: Record, place: int) -> int:
+def _unknown_round(workspace: Workspace, rules: PackedRules, place: int) -> int:
     count = 0
     for step in rules.around:
         count += workspace.known[place + step] == UNKNOWN
@@ -39,7 +43,7 @@ def _unknown_round(workspace: Record, rules: Record, place: int) -> int:
 
 
 @inline
-def _is_balanced(workspace: Record, rules: Record, length: int) -> bool:
+def _is_balanced(workspace: Workspace, rules: PackedRules, length: int) -> bool:
     """Whether every cell that could ever be opened sees as many marks of +1 as of -1."""
     for link in workspace.chain[:length]:
         for step in rules.around:
@@ -53,7 +57,7 @@ def _is_balanced(workspace: Record, rules: Record, length: int) -> bool:
 
 
 @inline
-def _grow_chain(workspace: Record, rules: Record, length: int) -> int:
+def _grow_chain(workspace: Workspace, rules: PackedRules, length: int) -> int:
     """Follow clues of one mine in two cells, marking the far cell of each with the other sign."""
     grown = True
     while grown:
@@ -73,7 +77,7 @@ def _grow_chain(workspace: Record, rules: Record, length: int) -> int:
 
 
 @routine
-def _forced_guess(workspace: Record, rules: Record) -> int:
+def _forced_guess(workspace: Workspace, rules: PackedRules) -> int:
     """A 50/50 that no later clue can settle, or 0. Taking it now costs nothing and may teach."""
     for place in range(workspace.places):
         workspace.marks[place] = 0
@@ -101,7 +105,7 @@ def _forced_guess(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _shortlist(workspace: Record, rules: Record, least: float) -> int:
+def _shortlist(workspace: Workspace, rules: PackedRules, least: float) -> int:
     """The near-safest cells, and among equals those with few unknown neighbors, which tell more."""
     count, alike = 0, 0
     for place in range(workspace.places):
@@ -137,7 +141,7 @@ def _shortlist(workspace: Record, rules: Record, least: float) -> int:
 
 
 @inline
-def _outlook(workspace: Record, rules: Record) -> float:
+def _outlook(workspace: Workspace, rules: PackedRules) -> float:
     """The worth of a solved position: above 1 with a certain move, else about its best safety."""
     best = second = 1 - workspace.inside_chance if workspace.inside else 0.0
     clear = workspace.inside * (workspace.inside_chance == 0)
@@ -156,7 +160,7 @@ def _outlook(workspace: Record, rules: Record) -> float:
 
 
 @routine
-def _two_move_worth(workspace: Record, rules: Record, place: int, to_beat: float) -> float:
+def _two_move_worth(workspace: Workspace, rules: PackedRules, place: int, to_beat: float) -> float:
     """The outlook after each number that the cell could show, by its probability."""
     log_layouts, mines, unknown = workspace.log_layouts, 0, _unknown_round(workspace, rules, place)
     workspace.known[place], clue = OPEN, workspace.clues[workspace.clue_count]
@@ -180,7 +184,7 @@ def _two_move_worth(workspace: Record, rules: Record, place: int, to_beat: float
 
 
 @routine
-def wisest(game: Record, workspace: Record, rules: Record) -> int:
+def wisest(game: State, workspace: Workspace, rules: PackedRules) -> int:
     best = safest(workspace, rules)
     if workspace.capped:
         return best

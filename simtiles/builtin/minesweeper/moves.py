@@ -4,45 +4,25 @@ Grids are flat, with a border all round, so that no neighbor lies off the board 
 Each game has `hidden` (counts, or MINE), `seen`, and `log`: the cells shown so far, in order.
 """
 
-import numpy as np
-
-from simtiles.builtin.minesweeper import COUNTERS, GAUGE_SCALE, PROGRESS_SCALE
-from simtiles.builtin.minesweeper.rules import MAX_SIDE
+from simtiles.builtin.minesweeper import GAUGE_SCALE, PROGRESS_SCALE
+from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.core.batch import FIRST_LOSS, WON, Array, Record, game_record
+from simtiles.core.batch import FIRST_LOSS, WON, Array
+from simtiles.core.records import Records
 from simtiles.core.streams import TILES, below
 
-MAX_CELLS = (MAX_SIDE + 2) ** 2
 COVERED, FLAGGED, MINE, BORDER = 9, 10, 16, 32  # a hidden mine is MINE plus its own count
 BLOWN_UP = FIRST_LOSS
 
-RECORD = game_record(
-    COUNTERS,
-    *((name, np.int64) for name in ("digs", "blown", "logged", "proved")),
-    # The bot's own: how much of the log it has read, and what it has concluded.
-    *((name, np.int64) for name in ("read", "pending", "settled", "found")),
-)
-RULES = np.dtype(
-    [
-        *((name, np.int64) for name in ("rows", "columns", "cells", "mines", "lives", "start")),
-        ("reach", np.int64),  # mines keep further than this from the first dig; -1 for anywhere
-        ("fixed", np.int64),
-        ("around", np.int64, (8,)),
-        ("blank", np.int8, (MAX_CELLS,)),  # 0, BORDER, and a fixed board's MINE
-        ("neighbors", np.int8, (MAX_CELLS,)),
-        ("places", np.int16, (MAX_SIDE**2,)),  # of each action
-    ]
-)
-
 
 @inline
-def action_at(rules: Record, place: int) -> int:
+def action_at(rules: PackedRules, place: int) -> int:
     row, column = divmod(place, rules.columns + 2)
     return int((row - 1) * rules.columns + column - 1)
 
 
 @inline
-def _scatter(game: Record, rules: Record, hidden: Array, spare: Array, first: int) -> None:
+def _scatter(game: State, rules: PackedRules, hidden: Array, spare: Array, first: int) -> None:
     """A partial shuffle of the cells allowed, which takes no longer on a dense board."""
     for action in range(rules.cells):
         spare[action] = rules.places[action]
@@ -60,14 +40,16 @@ def _scatter(game: Record, rules: Record, hidden: Array, spare: Array, first: in
 
 
 @inline
-def _plant(rules: Record, hidden: Array, place: int) -> None:
+def _plant(rules: PackedRules, hidden: Array, place: int) -> None:
     hidden[place] += MINE
     for step in rules.around:
         hidden[place + step] += 1
 
 
 @inline
-def _flood(rules: Record, hidden: Array, seen: Array, log: Array, logged: int, place: int) -> int:
+def _flood(
+    rules: PackedRules, hidden: Array, seen: Array, log: Array, logged: int, place: int
+) -> int:
     """Open a clear cell, and all around each 0. The log is the queue. Gives its new length."""
     seen[place], log[logged] = hidden[place], place
     done, logged = logged, logged + 1
@@ -85,14 +67,14 @@ def _flood(rules: Record, hidden: Array, seen: Array, log: Array, logged: int, p
 
 
 @inline
-def _cover(rules: Record, seen: Array) -> None:
+def _cover(rules: PackedRules, seen: Array) -> None:
     for place in range(len(seen)):
         seen[place] = BORDER if rules.blank[place] == BORDER else COVERED
 
 
 @routine
 def _lay_mines(
-    game: Record, rules: Record, hidden: Array, spare: Array, trial: Array, first: int
+    game: State, rules: PackedRules, hidden: Array, spare: Array, trial: Array, first: int
 ) -> None:
     for place in range(len(hidden)):
         hidden[place] = rules.blank[place] & BORDER
@@ -113,13 +95,15 @@ def _lay_mines(
 
 
 @kernel
-def deal(boxed_rules: Array, seens: Array, live: Array) -> None:
+def deal(boxed_rules: Records[PackedRules], seens: Array, live: Array) -> None:
     for index in live:
         _cover(boxed_rules[0], seens[index])
 
 
 @inline
-def _dig(game: Record, rules: Record, hidden: Array, seen: Array, log: Array, place: int) -> None:
+def _dig(
+    game: State, rules: PackedRules, hidden: Array, seen: Array, log: Array, place: int
+) -> None:
     game.guesses += game.digs > 0 and not game.proved
     game.digs += 1
     if hidden[place] >= MINE:
@@ -141,8 +125,8 @@ def _dig(game: Record, rules: Record, hidden: Array, seen: Array, log: Array, pl
 
 @kernel
 def step(
-    games: Array,
-    boxed_rules: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
     hiddens: Array,
     seens: Array,
     logs: Array,

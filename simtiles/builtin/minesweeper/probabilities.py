@@ -16,15 +16,15 @@ from simtiles.builtin.minesweeper.counting import (
     share,
 )
 from simtiles.builtin.minesweeper.frontier import survey
-from simtiles.builtin.minesweeper.workspace import MAX_TERMS
+from simtiles.builtin.minesweeper.records import PackedRules
+from simtiles.builtin.minesweeper.workspace import MAX_TERMS, Part, Workspace
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 
 _GIVEN_UP = -1
 
 
 @inline
-def _weigh(workspace: Record) -> float:
+def _weigh(workspace: Workspace) -> float:
     odds = min(max(workspace.mines / max(workspace.unknown - workspace.mines, 1), 1e-3), 1e3)
     workspace.weights[0, 0] = 1
     for size in range(1, 9):
@@ -36,7 +36,7 @@ def _weigh(workspace: Record) -> float:
 
 
 @inline
-def _give_up(workspace: Record, part: Record) -> None:
+def _give_up(workspace: Workspace, part: Part) -> None:
     """Count a part's cells as inside. That only adds layouts, so what is certain stays true."""
     part.span, workspace.capped = _GIVEN_UP, True
     for number in workspace.order[part.start : part.stop]:
@@ -48,7 +48,7 @@ def _give_up(workspace: Record, part: Record) -> None:
 
 
 @inline
-def _rescale(workspace: Record, start: int, stop: int) -> None:
+def _rescale(workspace: Workspace, start: int, stop: int) -> None:
     largest = TINY
     for term in range(start, stop):
         largest = max(largest, workspace.terms[term])
@@ -58,7 +58,7 @@ def _rescale(workspace: Record, start: int, stop: int) -> None:
 
 
 @inline
-def _multiply_in(workspace: Record, part: Record, product: int, length: int) -> int:
+def _multiply_in(workspace: Workspace, part: Part, product: int, length: int) -> int:
     """Append the part's polynomial, then the product with it. Gives where that starts."""
     part.before, part.terms = product, product + length
     result = part.terms + part.span + 1
@@ -77,7 +77,7 @@ def _multiply_in(workspace: Record, part: Record, product: int, length: int) -> 
 
 
 @inline
-def _count_inside(workspace: Record, product: int, length: int, left: int, odds: float) -> bool:
+def _count_inside(workspace: Workspace, product: int, length: int, left: int, odds: float) -> bool:
     """`rest[n]` counts the ways to fill the inside when the frontier holds n beyond its least."""
     top, inside, factorials = -inf, workspace.inside, workspace.log_factorial
     for extra in range(length):
@@ -103,7 +103,7 @@ def _count_inside(workspace: Record, product: int, length: int, left: int, odds:
 
 
 @inline
-def _divide_out(workspace: Record, part: Record, length: int) -> None:
+def _divide_out(workspace: Workspace, part: Part, length: int) -> None:
     """Tell the part's last nodes what the rest of the board allows, and fold it into `rest`."""
     for node in range(part.last_nodes, part.end_nodes):
         extra, onward = (workspace.nodes[node].state >> MINES_SHIFT) - part.least, 0.0
@@ -121,7 +121,7 @@ def _divide_out(workspace: Record, part: Record, length: int) -> None:
 
 
 @routine
-def solve(workspace: Record, rules: Record) -> bool:
+def solve(workspace: Workspace, rules: PackedRules) -> bool:
     """Fill in every chance, and `log_layouts`. False if no layout fits."""
     workspace.capped, workspace.log_layouts, workspace.node_count, workspace.edge_count = (
         False,
