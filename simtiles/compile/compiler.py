@@ -19,8 +19,8 @@ from numba.extending import typeof_impl
 
 from simtiles.compile.code_hash import Compiled
 from simtiles.compile.compiler_types import OPTIONS, declare_natives, kind_of, type_of
-from simtiles.compile.jit import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Unit
 from simtiles.compile.native import I8, I32, I64
+from simtiles.compile.signature import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Signature
 
 binding.set_option("simtiles", "-unroll-runtime=false")
 # numba's passes for what kernels never use, such as closures and `with`.
@@ -33,7 +33,7 @@ _BYTES = I8.as_pointer()
 # A numpy array after its object header: data, dimensions, shape, strides, base, dtype and flags.
 _NDARRAY = ir.LiteralStructType([_BYTES, I32, I64.as_pointer(), _BYTES, _BYTES, _BYTES, I32])
 _C_CONTIGUOUS = 1
-_units: dict[str, Unit] = {}  # the shared routines that have been called, by symbol
+_units: dict[str, Signature] = {}  # the shared routines that have been called, by symbol
 
 
 def _hashable(value: Any) -> Any:
@@ -61,7 +61,7 @@ _remember(cpu_target.typing_context, "resolve_function_type")
 _remember(cpu_target.target_context, "get_abi_sizeof")
 
 
-def compile_unit(unit: Unit) -> tuple[bytes, list[Unit]]:
+def compile_unit(unit: Signature) -> tuple[bytes, list[Signature]]:
     """Its object file, and the shared routines that it calls."""
     import_module(unit.module)  # first, since it may define natives of its own
     declare_natives()
@@ -84,7 +84,7 @@ def compile_unit(unit: Unit) -> tuple[bytes, list[Unit]]:
     return codegen._tm.emit_object(module), [_units[symbol] for symbol in called]
 
 
-def _linked(unit: Unit) -> Any:
+def _linked(unit: Signature) -> Any:
     """One module with its own copy of all that the unit calls, but for shared routines."""
     compiled, arguments = unit.compiled, tuple(map(type_of, unit.kinds))
     dispatcher, context = _dispatcher(compiled), cpu_target.target_context
@@ -118,7 +118,7 @@ def _call(b: ir.IRBuilder, result: Any, arguments: list[Any]) -> tuple[Any, Any]
     return found[0], found[1]
 
 
-def _enter_from_code(module: ir.Module, unit: Unit, result: Any) -> None:
+def _enter_from_code(module: ir.Module, unit: Signature, result: Any) -> None:
     context, signature = cpu_target.target_context, result.signature
     promised, convention = _result_type(unit.compiled), context.call_conv
     entry = ir.Function(module, convention.get_function_type(promised, signature.args), unit.symbol)
@@ -130,7 +130,7 @@ def _enter_from_code(module: ir.Module, unit: Unit, result: Any) -> None:
     convention.return_value(b, context.get_return_value(b, promised, value))
 
 
-def _enter_from_python(module: ir.Module, unit: Unit, result: Any) -> None:
+def _enter_from_python(module: ir.Module, unit: Signature, result: Any) -> None:
     """A C function, which takes numbers as they are, and arrays and None as Python's objects."""
     context, signature = cpu_target.target_context, result.signature
     passed = [
@@ -193,7 +193,9 @@ def _calling(compiled: Compiled) -> Any:
 
     def call(context: Any, b: ir.IRBuilder, signature: Any, values: Any) -> Any:
         if is_apart(signature.args):
-            unit = Unit(function.__module__, function.__name__, tuple(map(kind_of, signature.args)))
+            unit = Signature(
+                function.__module__, function.__name__, tuple(map(kind_of, signature.args))
+            )
             _units[unit.symbol], convention = unit, context.call_conv
             shape = convention.get_function_type(signature.return_type, signature.args)
             callee = cgutils.get_or_insert_function(b.module, shape, unit.symbol)

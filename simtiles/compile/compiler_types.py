@@ -10,10 +10,8 @@ from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
 
-from simtiles.compile import native
-from simtiles.compile.jit import unboxed
-from simtiles.compile.native import I8, I64
-from simtiles.core import plane
+from simtiles.compile import native, plane
+from simtiles.compile.native import I8, I64, unboxed
 
 # Kernels never allocate, so they can do without reference counts, which cost more than a move.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -29,7 +27,7 @@ _kinds: dict[Any, Any] = {types.none: None, _PLANE: plane.Plane}
 
 
 def type_of(kind: Any) -> Any:
-    """numba's type for a kind, as a `Unit` has them, or for an annotation."""
+    """numba's type for a kind, as a `Signature` has them, or for an annotation."""
     if kind is None or kind is plane.Plane:
         return types.none if kind is None else _PLANE
     if isinstance(kind, tuple):

@@ -4,23 +4,20 @@ numba compiles them, but is imported only if the cache lacks one, since that tak
 """
 
 import ctypes
-import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from simtiles.compile import kernel_cache
 from simtiles.compile.code_hash import Compiled, code_hash
+from simtiles.compile.native import unboxed as unboxed  # only match-3 still imports it here
+from simtiles.compile.signature import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# What a kernel returns in place of its result.
-OUT_OF_BOUNDS, NOT_CONTIGUOUS = -(2**63), 1 - 2**63
 _SCALARS = {
     np.dtype(np.bool_): ctypes.c_bool,
     np.dtype(np.int64): ctypes.c_int64,
@@ -31,39 +28,22 @@ _listed: list["Unit"] = []
 _stand_ins: tuple[object, ...] = ()
 
 
-@dataclass(frozen=True)
-class Unit:
-    """A kernel or a shared routine, for arguments of these kinds. It has a file in the cache.
-
-    A kind is None, a dtype, (dtype, dimensions) for an array, or a class such as `Plane`.
-    """
-
-    module: str
-    name: str
-    kinds: tuple[Any, ...]
-
-    @property
-    def compiled(self) -> Compiled:
-        found: Compiled = getattr(import_module(self.module), self.name)
-        return found
+class Unit(Signature):
+    """The code for one signature. It has a file in the cache."""
 
     @cached_property
-    def symbol(self) -> str:
-        """It spells out the records' layouts, so no other code can ever pass for this."""
-        return f"{self.name}_{hashlib.sha256(repr(self).encode()).hexdigest()[:16]}"
-
-    @cached_property
-    def entry(self) -> kernel_cache.Entry:
-        return kernel_cache.Entry(self.name, self.symbol + code_hash(self.compiled))
+    def file(self) -> kernel_cache.CacheFile:
+        return kernel_cache.CacheFile(self.name, self.symbol + code_hash(self.compiled))
 
     def code(self) -> tuple[bytes, list["Unit"]]:
         """Its object file and the shared routines that it calls, from the cache if it is there."""
-        return cast(tuple[bytes, list[Unit]], self.entry.get(self._compile))
+        return cast(tuple[bytes, list[Unit]], self.file.get(self._compile))
 
     def _compile(self) -> tuple[bytes, list["Unit"]]:
         from simtiles.compile.compiler import compile_unit
 
-        return compile_unit(self)
+        code, callees = compile_unit(self)
+        return code, [Unit(each.module, each.name, each.kinds) for each in callees]
 
     def address(self) -> int:
         if self.symbol not in _addresses:
@@ -79,7 +59,7 @@ class Unit:
         """This if the cache lacks it, and otherwise what it lacks of the routines that it calls."""
         if self.symbol in _addresses:
             return []
-        if (found := self.entry.read()) is None:
+        if (found := self.file.read()) is None:
             return [self]
         return [unit for callee in found[1] for unit in callee.uncompiled()]
 
@@ -163,12 +143,3 @@ def shared(function: F) -> F:
     That takes its return annotation on trust. Where an argument is None, it is a plain routine.
     """
     return cast(F, Compiled(function, "shared"))
-
-
-def unboxed(box: Any) -> Any:
-    """A boxed record, or None for None.
-
-    numba compiles a function apart for an argument that is None, and leaves out all that stands
-    under `if argument is not None`. So a feature can cost nothing to those who do not use it.
-    """
-    return None if box is None else box[0]

@@ -20,10 +20,10 @@ from platformdirs import user_cache_path
 
 _UNUSED_SECONDS = 30 * 86_400
 _CHECKSUM_BYTES = 4
-_COMPILER = ("compiler.py", "compiler_types.py", "native.py")
+_COMPILER = ("compiler.py", "compiler_types.py", "native.py", "plane.py")
 
 
-class Entry:
+class CacheFile:
     def __init__(self, name: str, origin: str) -> None:
         key, root = hashlib.sha256((origin + _toolchain()).encode()).hexdigest()[:32], _root()
         self._path = root / f"{name}-{key}.kernel"

@@ -1,4 +1,4 @@
-"""What numba does not offer: single machine instructions."""
+"""What numba does not offer: single machine instructions, and `unboxed`."""
 
 import os
 import platform
@@ -7,7 +7,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from simtiles.compile.jit import inline
+from simtiles.compile.code_hash import Compiled
 from simtiles.compile.machine import processor
 
 I1, I8, I16, I32, I64 = (ir.IntType(width) for width in (1, 8, 16, 32, 64))
@@ -35,6 +35,15 @@ def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
+def unboxed(box: Any) -> Any:
+    """A boxed record, or None for None.
+
+    numba compiles a function apart for an argument that is None, and leaves out all that stands
+    under `if argument is not None`. So a feature can cost nothing to those who do not use it.
+    """
+    return None if box is None else box[0]
+
+
 popcount: Callable[[int], int] = native(int, (int,), lambda b, word: b.ctpop(word))
 lowest_bit: Callable[[int], int] = native(int, (int,), lambda b, word: b.cttz(word, I1(0)))
 highest_bit: Callable[[int], int] = native(
@@ -58,7 +67,6 @@ def _has_quick_deposit() -> bool:
     return "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
 
 
-@inline
 def _deposit_bit_by_bit(bits: int, places: int) -> int:
     found = 0
     while places:
@@ -71,7 +79,7 @@ def _deposit_bit_by_bit(bits: int, places: int) -> int:
 _X86 = ("x86_64", "AMD64")
 QUICK_DEPOSIT = _has_quick_deposit()
 # deposit(bits, places) puts the lowest bits, in order, where `places` has a 1.
-deposit: Callable[[int, int], int] = _deposit_bit_by_bit
+deposit: Callable[[int, int], int] = Compiled(_deposit_bit_by_bit, "inline")
 if QUICK_DEPOSIT:
     deposit = native(
         int,

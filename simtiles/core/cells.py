@@ -6,8 +6,8 @@ import numpy as np
 
 from simtiles.compile.jit import inline
 from simtiles.compile.native import QUICK_DEPOSIT, deposit, highest_bit, lowest_bit, popcount
+from simtiles.compile.plane import SIDE, Plane, cell, column_bits, lane, shift, whole_rows, word_of
 from simtiles.core.batch import Array
-from simtiles.core.plane import SIDE, Plane, cell, column_bits, lane, shift, whole_rows, word_of
 
 
 @inline

@@ -124,17 +124,17 @@ def _declared(owner: type) -> dict[str, np.dtype[Any]]:
     annotations = get_annotations(owner, eval_str=True).items()
     of_the_class: object = ClassVar
     return {
-        name: dtype_of(kind) for name, kind in annotations if get_origin(kind) is not of_the_class
+        name: _dtype_of(kind) for name, kind in annotations if get_origin(kind) is not of_the_class
     }
 
 
-def dtype_of(annotation: Any) -> np.dtype[Any]:
+def _dtype_of(annotation: Any) -> np.dtype[Any]:
     """How a field with this annotation is stored."""
     if isinstance(annotation, type):
         return annotation.DTYPE if issubclass(annotation, Record) else np.dtype(annotation)
     seen_as, *stored_as = get_args(annotation)
     item, *shape = (*get_args(seen_as), *stored_as) if get_origin(seen_as) is Records else stored_as
-    array: np.dtype[Any] = np.dtype((dtype_of(item), tuple(shape)))
+    array: np.dtype[Any] = np.dtype((_dtype_of(item), tuple(shape)))
     return array
 
 

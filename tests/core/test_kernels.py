@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 
 from simtiles.compile.jit import kernel
+from simtiles.compile.plane import StoredPlane, load, shift, store
 from simtiles.core.batch import COMBO, MOVES
 from simtiles.core.cells import pack, unpack
-from simtiles.core.plane import STORED, load, shift, store
+from simtiles.core.records import Record
 from simtiles.play.tally import tally_moves
+
+
+class Cells(Record):
+    cells: StoredPlane
 
 
 @kernel
@@ -16,7 +21,7 @@ def shifted(records, down, right):
 
 
 def test_an_array_that_is_too_short_or_has_gaps_is_refused():
-    records = np.zeros(4, [("cells", *STORED)])
+    records = Cells.zeros(4)
     with pytest.raises(IndexError):
         shifted(records[:1], 0, 0)
     with pytest.raises(TypeError, match="contiguous"):
@@ -25,7 +30,7 @@ def test_an_array_that_is_too_short_or_has_gaps_is_refused():
 
 def test_a_plane_shifts_any_distance():
     grid = np.random.default_rng(1).integers(0, 2, (16, 16))
-    records = np.zeros(2, [("cells", *STORED)])
+    records = Cells.zeros(2)
     records["cells"][0] = pack(grid)
     for down in (-17, -16, -15, -4, 0, 1, 15, 16):
         for right in range(-17, 18):

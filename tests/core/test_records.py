@@ -11,9 +11,9 @@ from pydantic import BaseModel
 
 from simtiles.compile.code_hash import code_hash
 from simtiles.compile.jit import kernel, shared
+from simtiles.compile.plane import StoredPlane
 from simtiles.core import batch
 from simtiles.core.batch import Array, GameRecord
-from simtiles.core.plane import StoredPlane
 from simtiles.core.records import NumbersOf, Record, Records
 from tests.support import ROOT, write
 

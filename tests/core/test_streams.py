@@ -1,8 +1,8 @@
 import numpy as np
 
 from simtiles.compile.jit import kernel
+from simtiles.compile.plane import SIDE, load
 from simtiles.core.cells import count, first, lowest, nth, pack, unpack
-from simtiles.core.plane import STORED, load
 from simtiles.core.streams import draw
 from simtiles.play.tally import start_games
 from tests.reference.chance import Stream
@@ -44,7 +44,7 @@ def _spots(record):
 
 
 def test_planes_agree_with_numpy():
-    record, rng = np.zeros(1, [("plane", *STORED)])[0], np.random.default_rng(1)
+    record, rng = np.zeros(1, [("plane", np.uint16, SIDE)])[0], np.random.default_rng(1)
     for density in (0.03, 0.5, 1.0) * 20:
         grid = rng.random((16, 16)) < density
         record["plane"] = pack(grid)

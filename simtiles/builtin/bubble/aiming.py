@@ -11,8 +11,8 @@ from simtiles.builtin.bubble.records import LINES, PackedRules, State
 from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
+from simtiles.compile.plane import SIDE, StoredPlane, load, minimum, store
 from simtiles.core.batch import Array
-from simtiles.core.plane import SIDE, StoredPlane, load, minimum, store
 from simtiles.core.records import Record, Records
 
 MAX_OPTIONS = LINES * MAX_SIDE

@@ -14,8 +14,8 @@ import numpy as np
 
 from simtiles.builtin.bubble.rules import ROW_HEIGHT, BubbleRules
 from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.plane import SIDE, StoredPlane
 from simtiles.core.batch import Array
-from simtiles.core.plane import SIDE, StoredPlane
 from simtiles.core.records import Record, Records
 
 SLACK = 1e-9

@@ -7,9 +7,9 @@ import numpy as np
 from simtiles.builtin.tapmerge import bots, dealing, moves
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.builtin.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array, Batch, Json, cells_of
 from simtiles.core.cells import unpack
-from simtiles.core.plane import SIDE
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 
@@ -32,7 +32,7 @@ class TapMergeBatch(Batch):
         packed.spots[: len(spots)] = spots
         if rules.board:
             self.tiles(packed.values)[:] = np.array(split_rows(rules.board), int)
-        self._plans, self._rollouts = bots.Plan.zeros(bots.MAX_PLANS), State.zeros(1)
+        self._plans, self._rollouts = bots.GroupPlan.zeros(bots.MAX_PLANS), State.zeros(1)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from simtiles.builtin.tapmerge.moves import begin_move, group_of, next_round, one_short
-from simtiles.builtin.tapmerge.numbers import place_of
+from simtiles.builtin.tapmerge.moves import begin_move, group_of, next_round, one_short, place_of
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Array
-from simtiles.core.cells import beside, count, first
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     SIDE,
     Plane,
     cell,
@@ -20,6 +17,8 @@ from simtiles.core.plane import (
     shift,
     whole_rows,
 )
+from simtiles.core.batch import Array
+from simtiles.core.cells import beside, count, first
 from simtiles.core.records import Record, Records
 from simtiles.core.streams import BOT, TILES, below, draw
 
@@ -33,7 +32,7 @@ _MERGE, _MERGES_COUNTED, _JOIN = 0.25, 4, 0.07  # each merging tap, and each pai
 _TOP_TILE = 0.7  # a higher one widens the range of refills, which makes every later merge rarer
 
 
-class Plan(Record):
+class GroupPlan(Record):
     """Raise the group gathered around a tile."""
 
     seed: int  # that tile, or -1 if one tap merges
@@ -187,7 +186,7 @@ def choose_longest_cascade(
 
 
 @inline
-def _list_plans(game: State, rules: PackedRules, plans: Records[Plan]) -> int:
+def _list_plans(game: State, rules: PackedRules, plans: Records[GroupPlan]) -> int:
     """Every merging tap, and each tile's cheapest group once for each tap that could finish it."""
     listed, near = 0, _merging(game, rules)
     while near:
@@ -210,7 +209,7 @@ def _list_plans(game: State, rules: PackedRules, plans: Records[Plan]) -> int:
 
 
 @routine
-def _carry_out(rollout: State, rules: PackedRules, plan: Plan) -> int:
+def _carry_out(rollout: State, rules: PackedRules, plan: GroupPlan) -> int:
     """Tap until something merges. Gives the first tap."""
     if plan.seed < 0:
         _tap(rollout, rules, plan.last)
@@ -245,7 +244,7 @@ def choose_by_planning(
     boxed_rules: Records[PackedRules],
     width: int,
     samples: int,
-    plans: Records[Plan],
+    plans: Records[GroupPlan],
     rollouts: Records[State],
     live: Array,
     actions: Array,

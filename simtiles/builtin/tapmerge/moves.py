@@ -5,28 +5,34 @@ Groups are found on planes of which tiles equal their right and their lower neig
 
 from math import sqrt
 
-from simtiles.builtin.tapmerge.numbers import equal_lanes, place_of
-from simtiles.builtin.tapmerge.records import PackedRules, State
+from simtiles.builtin.tapmerge.records import PLACES, PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array
-from simtiles.core.cells import count, first, flood, smallest
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     SIDE,
     Plane,
     cell,
     everywhere_if,
     load,
     nowhere,
+    row_comparer,
     shift,
     store,
     whole_rows,
 )
+from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array
+from simtiles.core.cells import count, first, flood, smallest
 from simtiles.core.records import Records
 from simtiles.core.streams import TILES, below, uniform
 
 OUT_OF_ENERGY = FIRST_LOSS
 _TOP_SCORE = 2**62  # beyond this the game is capped, since one more move could overflow
+_short_by = row_comparer(PLACES)
+
+
+@inline
+def place_of(spot: int) -> int:
+    return SIDE * ((spot & 15) + 1) + (spot >> 4)
 
 
 @inline
@@ -34,7 +40,7 @@ def one_short(game: State, rules: PackedRules, step: int, by: int) -> Plane:
     """The tiles that are `by` short of the tile `step` places on."""
     found, row = nowhere(), whole_rows(cell(0))
     for place in range(SIDE, SIDE * (rules.rows + 1), SIDE):
-        found |= equal_lanes(game.values, place, place + step, by) & row
+        found |= _short_by(game.values, place, place + step, by) & row
         row = shift(row, 1, 0)
     return found
 

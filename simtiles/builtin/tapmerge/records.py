@@ -1,15 +1,18 @@
 """The records that tap-merge's kernels work on."""
 
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
 from simtiles.builtin.tapmerge import TapMergeCounters
-from simtiles.builtin.tapmerge.numbers import Numbers
 from simtiles.builtin.tapmerge.rules import MAX_QUEUE, TapMergeRules
+from simtiles.compile.plane import SIDE, StoredPlane
 from simtiles.core.batch import Array, GameRecord
-from simtiles.core.plane import SIDE, StoredPlane
 from simtiles.core.records import NumbersOf, Record
+
+# Tiles as numbers, each at its place: `16 * (row + 1) + column`. 0 is off the board, or unknown.
+PLACES = 12 * SIDE
+Numbers: TypeAlias = Annotated[Array, np.int32, PLACES]
 
 
 class State(GameRecord, TapMergeCounters):
