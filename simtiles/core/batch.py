@@ -100,6 +100,7 @@ class Batch(ABC):
 
     def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
         self.games = aligned_zeros(size, self.RECORD)
+        self.words = self.games.view(np.int64).reshape(size, -1)  # the same, as plain words
         # For messages. Given a game's number: whose it is, and the command that replays it.
         self.whereabouts: Callable[[int], tuple[str, str]] = lambda game: (f"game {game}", "")
 

@@ -79,7 +79,7 @@ class Follower(ABC, Generic[B]):
 
     def __init__(self, batch: B) -> None:
         self.batch, self.game = batch, batch.games[0]
-        self.words = batch.games.view(np.int64)
+        self.words = batch.words[0]
         self.live, self.actions = np.zeros((2, 1), np.int64)
         self.move_limit: int | None = None
         self.adds_moves = False  # then a game may go on beyond that

@@ -15,7 +15,9 @@ Kernels and Python both write `turns[3].best.angle`. Python can also take a colu
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from inspect import get_annotations
+from operator import itemgetter
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -92,7 +94,8 @@ class Record(_Item):
 
     def take_numbers(self, model: object) -> None:
         """Copy each number or switch of a pydantic model for which this has a field."""
-        for name in _number_fields(type(model)).keys() & self._KINDS.keys():
+        kind: Any = type(model)
+        for name in _number_fields(kind).keys() & self._KINDS.keys():
             self[name] = getattr(model, name)
 
 
@@ -107,6 +110,7 @@ else:
             return type(model.__name__, (), {"__annotations__": _number_fields(model)})
 
 
+@cache
 def _number_fields(model: Any) -> dict[str, type]:
     kinds = {int: int, bool: int, float: float}
     fields = model.model_fields.items()
@@ -117,7 +121,7 @@ def _attribute(name: str) -> property:
     def write(record: Record, value: Any) -> None:
         record[name] = value
 
-    return property(lambda record: record[name], write)
+    return property(itemgetter(name), write)
 
 
 def _declared(owner: type) -> dict[str, np.dtype[Any]]:

@@ -127,6 +127,11 @@ class Bot(Settings):
     mistakes: float = setting(0.0, "the share of moves that the random bot plays instead", 0, 1)
 
 
+def by_name(*bots: type[Bot]) -> dict[str, type[Bot]]:
+    """A scenario names a kind of bot by its class, in lower case."""
+    return {bot.__name__.lower(): bot for bot in bots}
+
+
 def plain(value: Any) -> Any:
     """numpy's numbers and arrays, which notebooks are full of, as Python's."""
     return value.tolist() if hasattr(value, "tolist") else value

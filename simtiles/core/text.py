@@ -56,6 +56,10 @@ def read_grid(key: str, text: str, pattern: str, allowed: str, sides: range) -> 
     return grid
 
 
+def has_shape(grid: Grid, shape: tuple[int, ...]) -> bool:
+    return [len(row) for row in grid] == [shape[1]] * shape[0]
+
+
 def write_grid(grid: Grid) -> list[str]:
     return [" ".join(row) for row in grid]
 

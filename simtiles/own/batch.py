@@ -30,7 +30,7 @@ from simtiles.core.text import split_rows, write_grid
 from simtiles.own import bots
 from simtiles.own.bases import Game, Rules
 from simtiles.own.checking import copies_disturb
-from simtiles.own.describing import BOT_PREFIX
+from simtiles.own.describing import BOT_PREFIX, can_win
 from simtiles.own.faults import global_chance, in_words
 from simtiles.own.move_limit import watch_over
 
@@ -48,7 +48,6 @@ class GameBatch(Batch):
         super().__init__(rules, bot, size)
         self._rules, self._bot, self._limit = rules, bot, rules.move_limit
         self._watch = watch_over(rules, type(bot).__name__)
-        self._words = self.games.view(np.int64).reshape(size, -1)
         self._states: list[Any] = [None] * size
         self._legal: list[Sequence[Any]] = [()] * size
         self._at = 0  # the game whose code is running
@@ -62,8 +61,8 @@ class GameBatch(Batch):
         try:
             yield
         except (Exception, SystemExit) as error:
-            game, command = self.whereabouts(int(self._words[self._at, GAME_NUMBER]))
-            moves = self._words[self._at, MOVES]
+            game, command = self.whereabouts(int(self.words[self._at, GAME_NUMBER]))
+            moves = self.words[self._at, MOVES]
             again = f". To see it again: {command}" if command else ""
             if self._replayed:
                 again = f". Its last moves were: {' '.join(self._replayed[-_MOVES_TOLD:])}"
@@ -100,29 +99,20 @@ class GameBatch(Batch):
                     game.end = None if len(moves) else "stuck"
                 level = round(getattr(game, gauge)) if gauge else 0
                 if type(game.score) is not int or type(game.combo) is not int or game.combo < 0:
-                    game.score, game.combo = (
-                        _count(game.score, "score"),
-                        _count(game.combo, "combo"),
-                    )
+                    game.score = _count(game.score, "score")
+                    game.combo = _count(game.combo, "combo")
                 numbers += game.moves, game.score, game.combo, level
                 if game.end or (limit and game.moves >= limit):
-                    self._words[at, END] = self._code_of(game.end or "moves")
-            self._words[live[:, None], _OF_A_MOVE] = np.array(numbers, np.int64).reshape(-1, 4)
+                    self.words[at, END] = self._code_of(game.end or "moves")
+            self.words[live[:, None], _OF_A_MOVE] = np.array(numbers, np.int64).reshape(-1, 4)
 
     def _code_of(self, end: Any) -> int:
-        known = [*self.ABOUT["ends"], *["won"] * self._can_win()]
+        known = [*self.ABOUT["ends"], *["won"] * can_win(self.ABOUT, self._rules)]
         if end not in known:
-            remedy = (
-                "see `can_win`"
-                if end == "won"
-                else f"{suggest(str(end), known)}, or add it to `ends`"
-            )
+            unknown = f"{suggest(str(end), known)}, or add it to `ends`"
+            remedy = "see `can_win`" if end == "won" else unknown
             raise ValueError(f"it set end = {end!r}, which this game does not have; {remedy}")
         return self.ENDS.index(end)
-
-    def _can_win(self) -> bool:
-        declared = self.ABOUT["can_win"]
-        return bool(getattr(self._rules, declared) if isinstance(declared, str) else declared)
 
     def self_test(self) -> None:
         if isinstance(self._bot, bots.Random):
@@ -139,10 +129,8 @@ class GameBatch(Batch):
 
     def write_counters(self, count: int) -> None:
         # Off the main thread, another may have drawn.
-        if (
-            threading.current_thread() is threading.main_thread()
-            and self._chance != global_chance()
-        ):
+        is_main = threading.current_thread() is threading.main_thread()
+        if is_main and self._chance != global_chance():
             raise InputError(
                 f"{self.OWN.__name__} draws from the `random` module or from `np.random`, so its "
                 "games cannot be repeated; take all chance from self.random"
@@ -157,16 +145,16 @@ class GameBatch(Batch):
                 if self.ABOUT["progress"]:
                     done = 1 if game.end == "won" else min(max(game.progress(), 0), 1)
                     self.games["progress"][self._at] = round(done * PROGRESS_SCALE)
-            self._words[:count, places] = np.array(numbers, np.int64).reshape(count, -1)
+            self.words[:count, places] = np.array(numbers, np.int64).reshape(count, -1)
 
     def extend(self, live: Array, extra: int) -> None:
         self._limit = self._rules.move_limit + extra
         for at in live.tolist():  # a game may also end itself so, and then it stays over
-            self._words[at, END] = OUT_OF_MOVES if self._states[at].end else PLAYING
+            self.words[at, END] = OUT_OF_MOVES if self._states[at].end else PLAYING
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
         counts = np.array([len(self._legal[at]) for at in live.tolist()], np.uint64)
-        actions[live] = ((draw_for_each(self._words, live, BOT) >> 32) * counts) >> 32
+        actions[live] = ((draw_for_each(self.words, live, BOT) >> 32) * counts) >> 32
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self._bot, bots.Random):
@@ -192,7 +180,7 @@ class GameBatch(Batch):
             yield at, bots.imagined(self._states[at], random)
 
     def _generators(self, live: Array, purpose: int) -> Iterator[tuple[int, np.random.Generator]]:
-        seeds = draw_for_each(self._words, live, purpose).tolist()
+        seeds = draw_for_each(self.words, live, purpose).tolist()
         for at, seed in zip(live.tolist(), seeds, strict=True):
             self._at = at
             yield at, np.random.default_rng(seed)
@@ -239,11 +227,9 @@ class GameBatch(Batch):
 
 
 def _typed(move: Any) -> str:
-    return (
-        ",".join(map(_typed, move))
-        if isinstance(move, tuple | list)
-        else "_".join(str(move).split())
-    )
+    if isinstance(move, tuple | list):
+        return ",".join(map(_typed, move))
+    return "_".join(str(move).split())
 
 
 def _plain(move: Any) -> str:

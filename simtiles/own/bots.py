@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.core.settings import Bot, setting
+from simtiles.core.settings import Bot, by_name, setting
 from simtiles.own.bases import Game
 
 # A win, then a game that goes on, then a loss; and within those, the game's own value.
@@ -30,7 +30,7 @@ class Lookahead(Bot):
     samples: int = setting(3, "times that each is played on", 1, 1000)
 
 
-BUILT_IN: dict[str, type[Bot]] = {"random": Random, "greedy": Greedy, "lookahead": Lookahead}
+BUILT_IN = by_name(Random, Greedy, Lookahead)
 
 
 def legal_moves(game: Game) -> Sequence[Any]:

@@ -19,11 +19,8 @@ def _state(game: Game) -> bytes:
     """Its position. Objects that are one, or two and equal, must come out the same."""
 
     def plain(value: Any, depth: int) -> Any:
-        if (
-            isinstance(value, np.random.Generator | Rules)
-            or depth > 20
-            or (depth and value is game)
-        ):
+        is_a_circle = depth > 20 or (depth and value is game)
+        if is_a_circle or isinstance(value, np.random.Generator | Rules):
             return None
         if isinstance(value, dict):
             return sorted((repr(key), plain(item, depth + 1)) for key, item in value.items())

@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from pydantic import Field, create_model
 
-from simtiles.core.batch import Json, game_record
+from simtiles.core.batch import GameRecord, Json
 from simtiles.core.diagnosis import Diagnosis
 from simtiles.core.errors import InputError
 from simtiles.core.game import Game
@@ -14,6 +14,7 @@ from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.settings import Bot, setting
 from simtiles.own import bases, bots
 from simtiles.own.batch import PROGRESS_SCALE, GameBatch
+from simtiles.own.describing import can_win
 from simtiles.own.engines import EngineBatch
 
 _HEADLINE = 3
@@ -25,6 +26,7 @@ _PROGRESS = Counter(
     scale=PROGRESS_SCALE,
     trend="varies",
 )
+_BY_PROGRESS = Diagnosis(distance=lambda games: 1 - games["progress"])
 
 
 def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
@@ -40,7 +42,11 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
     gauge = _gauge(about["gauge"])
     base = GameBatch if has_moves else EngineBatch
     ends = ("", "won", "moves", "capped", *(e for e in about["ends"] if e not in ("won", "moves")))
-    facts = {"OWN": own, "ABOUT": about, "ENDS": ends, "RECORD": game_record(counters)}
+
+    class OwnState(GameRecord, words=[counter.name for counter in counters]):
+        pass
+
+    facts = {"OWN": own, "ABOUT": about, "ENDS": ends, "RECORD": OwnState.DTYPE}
     return Game(
         name=about["name"],
         summary=about["summary"],
@@ -49,7 +55,7 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
         bots=(bots.BUILT_IN if has_moves else {}) | kinds,
         usual_bot="greedy" if has_moves else next(iter(kinds)),
         ends=winning | about["ends"],
-        can_win=partial(_can_win, about["can_win"]),
+        can_win=partial(can_win, about),
         has_moves=has_moves,
         batch=type(base.__name__, (base,), facts if own else {"__init__": _lacks_code, **facts}),
         counters=counters,
@@ -61,9 +67,7 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
             Bars("events", "Events", "How often a move brings each.", rates),
             Spread("moves", "How long games last", "moves"),
         ),
-        diagnosis=Diagnosis(distance=lambda g: 1 - g["progress"])
-        if about["progress"]
-        else Diagnosis(),
+        diagnosis=_BY_PROGRESS if about["progress"] else Diagnosis(),
         move_example="as `legal` gives it, with commas between the parts of a tuple",
         painter=token_painter(_look),
         sketch=None if own and has_moves else lambda _: {"board": []},
@@ -72,10 +76,6 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
 
 def _lacks_code(self: Any, *_: object) -> NoReturn:
     raise InputError(f"{self.ABOUT['name']} is a game of your own; give its file with --plugin")
-
-
-def _can_win(declared: bool | str, rules: bases.Rules) -> bool:
-    return bool(getattr(rules, declared) if isinstance(declared, str) else declared)
 
 
 def _gauge(name: str) -> Gauge | None:

@@ -28,6 +28,11 @@ def name_of(own: type[Game | Engine]) -> str:
     return own.name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", own.__name__).lower()
 
 
+def can_win(about: Json, rules: Rules) -> bool:
+    declared = about["can_win"]
+    return bool(getattr(rules, declared) if isinstance(declared, str) else declared)
+
+
 def describe(own: type[Game | Engine], name: str, where: str) -> Json:
     """Raises InputError for a declaration that cannot work."""
     try:
@@ -60,11 +65,8 @@ def _of_a_game(own: type[Game]) -> Json:
     if not isinstance(own.gauge, str):
         raise ValueError('gauge names an attribute, as in gauge = "energy"')
     measures = {"combo": own.combo_means, "gauge": own.gauge}
-    return {
-        "has_moves": True,
-        "bots": bots,
-        "progress": own.progress is not Game.progress,
-    } | measures
+    progress = own.progress is not Game.progress
+    return {"has_moves": True, "bots": bots, "progress": progress} | measures
 
 
 def _of_an_engine(own: type[Engine]) -> Json:

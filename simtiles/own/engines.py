@@ -18,6 +18,7 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, draw_for_each
 from simtiles.own.bases import Engine, EngineBot, Rules
+from simtiles.own.describing import can_win
 from simtiles.own.faults import in_words
 
 
@@ -89,28 +90,25 @@ class EngineBatch(Batch):
         self._rules, self._bot = rules, EngineBot(type(bot).__name__)
         declared = self.ABOUT["bots"][self._bot]["settings"]
         self._bot.settings = bot.model_dump(include=set(declared))
-        self._words = self.games.view(np.int64).reshape(size, -1)
         self._columns = ["moves", "score", *self.ABOUT["counters"]]
 
     def deal(self, live: Array) -> None:
         # 31 bits, which every language's generator takes.
-        seeds = (draw_for_each(self._words, live, TILES) >> 33).tolist()
+        seeds = (draw_for_each(self.words, live, TILES) >> 33).tolist()
         try:
             rows = self._rows(seeds) if seeds else []
         except (RunError, _BadAnswerError) as error:
             rows = [self._alone(at, seed) for at, seed in zip(live.tolist(), seeds, strict=True)]
             print(f"{self.OWN.__name__} was started again, and went on: {error}", file=sys.stderr)
         places = [self.word_of(name) for name in ("end", *self._columns)]
-        self._words[live[:, None], places] = np.array(rows, np.int64).reshape(
-            len(live), len(places)
-        )
+        self.words[live[:, None], places] = np.array(rows, np.int64).reshape(-1, len(places))
 
     def _alone(self, at: int, seed: int) -> list[int]:
         """One seed at a time, a new engine either goes on, or shows which seed it fails on."""
         try:
             return self._rows([seed])[0]
         except (RunError, _BadAnswerError) as error:
-            game = self.whereabouts(int(self._words[at, GAME_NUMBER]))[0]
+            game = self.whereabouts(int(self.words[at, GAME_NUMBER]))[0]
             kind = RunError if isinstance(error, RunError) else InputError
             raise kind(f"{self.OWN.__name__} failed on seed {seed} ({game}): {error}") from error
 
@@ -135,18 +133,16 @@ class EngineBatch(Batch):
             raise _BadAnswerError(f"its row is {ascii(answer)[:80]}; give a dict")
         if answer.get("seed", seed) != seed:
             raise _BadAnswerError(f"its row is for seed {ascii(answer['seed'])[:40]}")
-        declared = self.ABOUT["can_win"]
-        can_win = getattr(self._rules, declared) if isinstance(declared, str) else declared
-        won = _number({"won": 0, **answer} if not can_win else answer, "won", int(bool(can_win)))
+        may_win = can_win(self.ABOUT, self._rules)
+        won = _number(answer if may_win else {"won": 0, **answer}, "won", int(may_win))
         numbers = [
             _number(answer, name, 10**6 if name == "moves" else 2**53) for name in self._columns
         ]
         limit = self._rules.move_limit
         if 0 < limit < numbers[0]:
             raise RunError(f"it played {numbers[0]} moves; keep to rules.move_limit, {limit}")
-        end = answer.get("end") or (
-            "won" if won else "moves" if 0 < limit <= numbers[0] else "lost"
-        )
+        loss = "moves" if 0 < limit <= numbers[0] else "lost"
+        end = answer.get("end") or ("won" if won else loss)
         if end not in self.ENDS[1:] or (self.ENDS.index(end) == WON) != won:
             raise _BadAnswerError(
                 f"its end is {ascii(end)[:40]}; it must fit `won`, and be in `ends`"

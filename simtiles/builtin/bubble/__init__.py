@@ -8,6 +8,7 @@ from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
 from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, colored_tile, token_painter
+from simtiles.core.settings import by_name
 from simtiles.core.text import Grid
 
 
@@ -54,12 +55,7 @@ GAME = Game(
     summary="Shoot bubbles into groups of a color, and clear the board before it overflows.",
     rules_version=2,
     rules=rules.BubbleRules,
-    bots={
-        "random": rules.Random,
-        "scripted": rules.Scripted,
-        "greedy": rules.Greedy,
-        "lookahead": rules.Lookahead,
-    },
+    bots=by_name(rules.Random, rules.Scripted, rules.Greedy, rules.Lookahead),
     ends={
         "won": "the board was cleared",
         "overflow": "a bubble crossed the loss line",

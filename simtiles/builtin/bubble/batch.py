@@ -16,6 +16,8 @@ from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, coming_draws
 from simtiles.core.text import Memo, split_rows
 
+ANGLE = re.compile(r"[0-9]{1,3}(\.[0-9]*)?")
+PLANES = ("filled", "low", "mid", "high")
 _EMPTY, _NO_CELL = -1, -2
 _ROWS_KEPT, _QUEUED = 10_000, 500
 
@@ -37,11 +39,23 @@ def _packed(rules: BubbleRules) -> Records[PackedRules]:
     return box
 
 
+def _listed(lines: Array) -> list[list[int]]:
+    """Lines of bits as the cells of a trace."""
+    return [
+        [line - 1, half // 2]
+        for line, bits in enumerate(lines.tolist())
+        if line and bits
+        for half in range(bits.bit_length())
+        if (bits >> half) & 1
+    ]
+
+
 class BubbleBatch(Batch):
     RECORD = State.DTYPE
 
     def __init__(self, rules: BubbleRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
+        self.game: State = self.games[0]  # the one that a replay plays
         self.rules, self.bot, self._angles = rules, bot, rules.angles
         self.packed, self._paths = _packed(rules), flight.paths(rules)
         self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.Option.DTYPE)
@@ -97,16 +111,16 @@ class BubbleBatch(Batch):
         moves.resume(self.games, self.packed, live)
 
     def board(self) -> list[str]:
-        game, rows = self.games[0], []
-        shown = max(self.rules.rows - int(game["lowered"]), int(game["height"]))
-        lines = (game[name][1 : shown + 1].tolist() for name in ("filled", "low", "mid", "high"))
+        game, rows = self.game, []
+        shown = max(self.rules.rows - int(game.lowered), int(game.height))
+        lines = (game[name][1 : shown + 1].tolist() for name in PLANES)
         for row, (filled, low, mid, high) in enumerate(zip(*lines, strict=True)):
             short = self.is_short(row)
             rows.append(self._row_text[short, filled, low & filled, mid & filled, high & filled])
         return rows
 
     def is_short(self, row: int) -> int:
-        return (row + (int(self.games["state"][0]) if self.rules.pressure == "row" else 0)) % 2
+        return (row + (int(self.game.state) if self.rules.pressure == "row" else 0)) % 2
 
     def _write_row(self, bits: tuple[int, ...]) -> str:
         if len(self._row_text) > _ROWS_KEPT:
@@ -120,50 +134,41 @@ class BubbleBatch(Batch):
         )
 
     def last_round(self) -> Json:
-        game = self.games[0]
-        popped = game["group"] * bool(game["combo"])
-        dropped = self._before["filled"][0] & ~game["filled"] & ~popped
-        cleared, fallen = (
-            [
-                [line - 1, half // 2]
-                for line, bits in enumerate(lines.tolist())
-                if line and bits
-                for half in range(bits.bit_length())
-                if (bits >> half) & 1
-            ]
-            for lines in (popped, dropped)
-        )
-        landed = [int(game["line"]) - 1, int(game["half"]) // 2]
-        return {"cleared": cleared, "made": [], "fired": [], "landed": landed, "dropped": fallen}
+        game = self.game
+        popped = game.group * bool(game.combo)
+        dropped = self._before["filled"][0] & ~game.filled & ~popped
+        events = {"landed": self._landing(), "dropped": _listed(dropped)}
+        return {"cleared": _listed(popped), "made": [], "fired": [], **events}
+
+    def _landing(self) -> list[int]:
+        return [int(self.game.line) - 1, int(self.game.half) // 2]
 
     def written_deal(self) -> Json:
         """If only colors on the board are shot, the queue ends before one is likely to be gone."""
-        rules, game, board = self.rules, self.games[0], "\n".join(self.board())
+        rules, game, board = self.rules, self.game, "\n".join(self.board())
         on_board, is_any = [c for c in board if c in LETTERS], rules.shot_colors == "any"
         colors = LETTERS[: rules.colors] if is_any else sorted(set(on_board))
-        queue = [LETTERS[color] for color in game["queue"][: rules.queue + 1]]
+        queue = [LETTERS[color] for color in game.queue[: rules.queue + 1]]
         queue += rules.refill_queue[len(queue) :]
         more = max((_QUEUED if is_any else len(on_board) // 4) - len(queue), 0)
-        draws = (coming_draws(game["streams"][TILES], more) * len(colors)) >> 32
+        draws = (coming_draws(game.streams[TILES], more) * len(colors)) >> 32
         return {"board": board, "refill_queue": queue + [colors[draw] for draw in draws]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
-        game = self.games[0]
-        shot = [int(game["line"]) - 1, int(game["half"]) // 2], LETTERS[game["color"]]
-        return [shot] if game["resolving"] else []
+        return [(self._landing(), LETTERS[self.game.color])] if self.game.resolving else []
 
     def notes(self) -> Json:
-        game = self.games[0]
-        queue = [] if game["end"] else game["queue"][: self.rules.queue + 1]
+        game = self.game
+        queue = game.queue[: 0 if game.end else self.rules.queue + 1]
         return {
-            "color": LETTERS[game["color"]],
-            "angle": self._angles[game["angle"]],
-            "free_rows": int(game["gauge"]),
+            "color": LETTERS[game.color],
+            "angle": self._angles[game.angle],
+            "free_rows": int(game.gauge),
             "queue": [LETTERS[color] for color in queue],
         }
 
     def action(self, move: str) -> int:
-        angle = float(move) if re.fullmatch(r"[0-9]{1,3}(\.[0-9]*)?", move) else None
+        angle = float(move) if ANGLE.fullmatch(move) else None
         if angle is None or angle not in self._angles:
             first, last, step = self._angles[0], self._angles[-1], self.rules.angle_step
             raise InputError(f"give an angle from {first:g} to {last:g}, in steps of {step:g}")
@@ -182,9 +187,7 @@ class BubbleBatch(Batch):
         return np.asarray((lines[:, 1 : self.rules.rows + 3, None] >> halves) & 1, np.int8)
 
     def _colors(self, games: Array) -> Array:
-        filled, low, mid, high = (
-            self._cells(games, games[n]) for n in ("filled", "low", "mid", "high")
-        )
+        filled, low, mid, high = (self._cells(games, games[n]) for n in PLANES)
         colors = np.where(filled, low + 2 * mid + 4 * high, _EMPTY)
         colors[..., -1:][self._short(games) == 1] = _NO_CELL
         return colors

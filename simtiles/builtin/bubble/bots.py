@@ -57,9 +57,8 @@ def _rate_landings(
         option = options[at]
         line, half = option.line, option.half
         above = of_color(game, line - 1, color) if line > 1 else 0
-        friends = _neighbors(
-            above, of_color(game, line, color), of_color(game, line + 1, color), half
-        )
+        under = of_color(game, line + 1, color)
+        friends = _neighbors(above, of_color(game, line, color), under, half)
         size = find_group(game, line, half, color) if friends or rules.group_size == 1 else 1
         pops = size >= rules.group_size
         if scripted:

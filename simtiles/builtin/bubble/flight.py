@@ -66,7 +66,7 @@ def paths(rules: BubbleRules) -> tuple[Array, Array]:
 
     A state is the rows lost to the ceiling, or else 1 while the top row is a short one.
     """
-    return _paths(*_geometry(rules))
+    return _paths(_geometry(rules))
 
 
 def ranks(rules: BubbleRules) -> Array:
@@ -75,14 +75,8 @@ def ranks(rules: BubbleRules) -> Array:
 
 
 @lru_cache(maxsize=16)
-def _paths(
-    rows: int,
-    columns: int,
-    collision: float,
-    depth: float,
-    pressure: str,
-    angles: tuple[float, ...],
-) -> tuple[Array, Array]:
+def _paths(geometry: _Geometry) -> tuple[Array, Array]:
+    rows, columns, collision, depth, pressure, angles = geometry
     states = {"none": [(0, 0)], "row": [(0, 0), (0, 1)], "ceiling": [(n, 0) for n in range(rows)]}
     starts = np.zeros((len(states[pressure]), len(angles), rows + 2), np.int32)
     directions = np.array([(cos(radians(angle)), sin(radians(angle))) for angle in angles])
@@ -103,7 +97,7 @@ def _paths(
 
 @lru_cache(maxsize=4)
 def _ranks(geometry: _Geometry) -> Array:
-    (stops, starts), (rows, columns, *_, angles) = _paths(*geometry), geometry
+    (stops, starts), (rows, columns, *_, angles) = _paths(geometry), geometry
     shape = (len(starts), ceil(len(angles) / SIDE), (rows + 1) * columns, SIDE)
     found = np.full(shape, NEVER, np.uint16)
     _rank_stops(stops, starts, columns, found)

@@ -7,19 +7,17 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from simtiles.builtin.bubble.batch import BubbleBatch
-from simtiles.builtin.bubble.records import LINES
+from simtiles.builtin.bubble.batch import ANGLE, PLANES, BubbleBatch
+from simtiles.builtin.bubble.records import LINES, State
 from simtiles.builtin.bubble.rules import LETTERS
 from simtiles.core.batch import RESOLVING, Json
 from simtiles.core.follower import Chance, Event, Follower, Word
 from simtiles.core.streams import EFFECTS
 from simtiles.core.text import Grid, Memo
 
-_PLANES = ("filled", "low", "mid", "high")
-
 
 class BubbleFollower(Follower[BubbleBatch]):
-    MOVE = re.compile(r"[0-9]{1,3}(\.[0-9]*)?")
+    MOVE = ANGLE
     TILE = re.compile("[a-h]")
     TOKEN = "[-a-h]"
     NOTES = ("color", "angle", "free_rows")
@@ -37,13 +35,14 @@ class BubbleFollower(Follower[BubbleBatch]):
         "dropped": Event("the bubbles dropped"),
     }
     ONE_TILE_A_MOVE = True
+    game: State
 
     def __init__(self, batch: BubbleBatch) -> None:
         super().__init__(batch)
         self._shots: Sequence[str] = ()
         self._used, self._color, self._dealt = 0, "", ""
         self._aim_error, self._aim_is_known = batch.packed[0].aim_error_steps, True
-        lines = (batch.word_of(name) + np.arange(LINES) for name in _PLANES)
+        lines = (batch.word_of(name) + np.arange(LINES) for name in PLANES)
         self._grid_words = np.hstack([*map(batch.word_of, ("height", "state", "lowered")), *lines])
         self._actions = Memo(batch.action)
         self.move_limit = batch.rules.move_limit or None
@@ -73,28 +72,25 @@ class BubbleFollower(Follower[BubbleBatch]):
 
     def place(self, position: Json) -> bool:
         game, rules, board = self.game, self.batch.rules, self.tidy("board", position["board"])
-        pressures = game["moves"] // rules.pressure_every
-        game["lowered"] = pressures if rules.pressure == "ceiling" else 0
-        game["state"] = (
-            len(board[0]) < rules.columns if rules.pressure == "row" else game["lowered"]
-        )
+        pressures = game.moves // rules.pressure_every
+        game.lowered = pressures if rules.pressure == "ceiling" else 0
+        game.state = len(board[0]) < rules.columns if rules.pressure == "row" else game.lowered
         widths = [rules.columns - self.batch.is_short(row) for row in range(len(board))]
         if list(map(len, board)) != widths or len(board) > rules.rows + 2:
             return False
-        planes = {name: game[name] for name in _PLANES}
-        for plane in planes.values():
-            plane[:] = 0
-        planes["filled"][0], game["present"], game["height"] = -1, 0, 0
+        for name in PLANES:
+            game[name][:] = 0
+        game.filled[0], game.present, game.height = -1, 0, 0
         for row, tokens in enumerate(board):
             halves = range(self.batch.is_short(row), 2 * rules.columns, 2)
             colors = {h: LETTERS.index(t) for h, t in zip(halves, tokens, strict=False) if t != "-"}
-            planes["filled"][row + 1] = sum(1 << half for half in colors)
-            for bit, name in enumerate(("low", "mid", "high")):
-                planes[name][row + 1] = sum(((c >> bit) & 1) << half for half, c in colors.items())
+            game.filled[row + 1] = sum(1 << half for half in colors)
+            for bit, lines in enumerate((game.low, game.mid, game.high)):
+                lines[row + 1] = sum(((c >> bit) & 1) << half for half, c in colors.items())
             if colors:
-                game["present"] |= sum(1 << color for color in set(colors.values()))
-                game["height"] = row + 1
-        game["gauge"] = rules.rows - game["lowered"] - game["height"]
+                game.present |= sum(1 << color for color in set(colors.values()))
+                game.height = row + 1
+        game.gauge = rules.rows - game.lowered - game.height
         return True
 
     def supply(self, tiles: Sequence[Any]) -> None:
@@ -117,12 +113,12 @@ class BubbleFollower(Follower[BubbleBatch]):
         game = self.game
         if not self.words[RESOLVING]:
             color = self._color or self._dealt[self.words[EFFECTS] % len(self._dealt)]
-            game["queue"][0] = LETTERS.index(color)
+            game.queue[0] = LETTERS.index(color)
             self.batch.step(self.live, self.actions, True)
             return Chance.NONE if self._color and self._aim_is_known else Chance.ALL
-        pressures = game["rows_added"]
+        pressures = game.rows_added
         self.batch.step(self.live, self.actions, True)
-        new_row = self.batch.rules.pressure == "row" and game["rows_added"] > pressures
+        new_row = self.batch.rules.pressure == "row" and game.rows_added > pressures
         return Chance.NEW_TILES if new_row else Chance.NONE
 
     def drawn_cells(self) -> list[list[int]]:
@@ -133,5 +129,5 @@ class BubbleFollower(Follower[BubbleBatch]):
         return token in self._dealt
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
-        shown = {"won": not self.game["height"], "overflow": self.game["gauge"] < 0}
+        shown = {"won": not self.game.height, "overflow": self.game.gauge < 0}
         return has_position and not shown.get(end, not any(shown.values()))

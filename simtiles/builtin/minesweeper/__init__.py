@@ -5,6 +5,7 @@ from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
 from simtiles.core.measures import Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
+from simtiles.core.settings import by_name
 
 PROGRESS_SCALE, GAUGE_SCALE = 10_000, 200
 
@@ -50,12 +51,7 @@ GAME = Game(
     summary="Open every clear cell, guided by the counts of neighboring mines.",
     rules_version=3,
     rules=rules.MinesweeperRules,
-    bots={
-        "random": rules.Random,
-        "scripted": rules.Scripted,
-        "greedy": rules.Greedy,
-        "lookahead": rules.Lookahead,
-    },
+    bots=by_name(rules.Random, rules.Scripted, rules.Greedy, rules.Lookahead),
     ends={"won": "every clear cell was opened", "mine": "the last life was lost"},
     counters=MinesweeperCounters.declared(),
     diagnosis=Diagnosis(_heat, distance=lambda games: 1 - games["progress"]),

@@ -40,6 +40,7 @@ class MinesweeperBatch(Batch):
 
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
+        self.game: State = self.games[0]  # the one that a replay plays
         self.rules, self.bot, self.packed = rules, bot, _packed(rules)
         self._cells, places = rules.rows * rules.columns, (rules.rows + 2) * (rules.columns + 2)
         self.hidden, self.seen = np.zeros((2, size, places), np.int8)
@@ -56,9 +57,9 @@ class MinesweeperBatch(Batch):
         moves.deal(self.packed, self.seen, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
-        game = self.games[0] if pause else None
-        if game is not None and not game["resolving"]:
-            guess = bool(game["digs"] and not game["proved"] and actions[0] < self._cells)
+        game = self.game
+        if pause and not game.resolving:
+            guess = bool(game.digs and not game.proved and actions[0] < self._cells)
             self._guess = {"guess": guess}
             if guess:
                 self._guess["mine_probability"] = float(self.mine_chances().flat[actions[0]])
@@ -71,9 +72,8 @@ class MinesweeperBatch(Batch):
         solves, stuck = isinstance(self.bot, Greedy), live.copy()
         game, notes = (self.games, self.packed), (self._memory, self._todo)
         shown = (self.seen, self._log)
-        stuck = stuck[
-            : bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
-        ]
+        count = bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
+        stuck = stuck[:count]
         if solves:
             bots.choose_safest(*game, *notes, self._workspace, stuck, actions)
         if isinstance(self.bot, Lookahead):
@@ -116,8 +116,8 @@ class MinesweeperBatch(Batch):
         return write_grid(_TOKENS[self.inner(self.seen)[0]].tolist())
 
     def last_round(self) -> Json:
-        game = self.games[0]
-        places = np.sort(self._log[0, game["logged"] - game["combo"] : game["logged"]])
+        game = self.game
+        places = np.sort(self._log[0, game.logged - game.combo : game.logged])
         cleared = np.column_stack(np.divmod(places, self.rules.columns + 2)) - 1
         return {"cleared": cleared.tolist(), "made": [], "fired": []}
 
@@ -128,9 +128,9 @@ class MinesweeperBatch(Batch):
         return {"board": "\n".join(write_grid(mines.tolist())), "first_click": "unprotected"}
 
     def notes(self) -> Json:
-        game = self.games[0]
-        share = int(game["score"]) / max(self._cells - self.rules.mines, 1)
-        return {"open_share": share, "lives": self.rules.lives - int(game["blown"]), **self._guess}
+        game = self.game
+        share = int(game.score) / max(self._cells - self.rules.mines, 1)
+        return {"open_share": share, "lives": self.rules.lives - int(game.blown), **self._guess}
 
     def action(self, move: str) -> int:
         rules, flag = self.rules, move.startswith("f")
@@ -138,7 +138,7 @@ class MinesweeperBatch(Batch):
         if self.inner(self.seen)[0, row, column] not in (COVERED, FLAGGED):
             raise InputError("that cell is already open; choose a covered one")
         crowded = rules.mines > self._cells - rules.protected(row, column)
-        if crowded and not flag and not self.games["digs"][0]:
+        if crowded and not flag and not self.game.digs:
             raise InputError("too few cells would be left for the mines; dig nearer a corner first")
         return row * rules.columns + column + (self._cells if flag else 0)
 

@@ -69,13 +69,10 @@ def _decide_box(workspace: Workspace, box: Box, layer: int, gain: int, finished:
             left = workspace.limits[clue, 1] - ((state >> workspace.limits[clue, 0]) & 7)
             least, most = max(least, left - workspace.limits[clue, 2]), min(most, left)
         for mines in range(least, most + 1):
-            target, edge = (
-                _node_for(workspace, state + mines * gain - finished, bits),
-                workspace.edges[workspace.edge_count],
-            )
-            workspace.nodes[target].ways += (
-                workspace.nodes[source].ways * workspace.weights[box.size, mines]
-            )
+            target = _node_for(workspace, state + mines * gain - finished, bits)
+            ways = workspace.nodes[source].ways * workspace.weights[box.size, mines]
+            workspace.nodes[target].ways += ways
+            edge = workspace.edges[workspace.edge_count]
             edge.source, edge.target, edge.mines = source, target, mines
             workspace.edge_count += 1
     return True

@@ -15,6 +15,7 @@ from simtiles.core.streams import mix
 _WORK_PER_NODE = 100  # looks at one cell of one layout; a node of the solver costs about as much
 _MINED = 9
 _CELL_BITS = 6  # a ranked option holds its cell in these low bits, and its safe layouts above
+_CELL_MASK = (1 << _CELL_BITS) - 1
 
 
 @inline
@@ -150,20 +151,12 @@ def _descend(workspace: Workspace, depth: int) -> bool:
     frame, child = workspace.frames[depth], workspace.frames[depth + 1]
     while not frame.left or frame.won + frame.left <= frame.best:
         if frame.won > frame.best:
-            frame.best, frame.best_cell = (
-                frame.won,
-                frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
-            )
+            frame.best, frame.best_cell = frame.won, frame.ranked[frame.option] & _CELL_MASK
         frame.option += 1
         if frame.option == frame.options or frame.ranked[frame.option] >> _CELL_BITS <= frame.best:
             return False
         frame.value, frame.won, frame.left = 0, 0, frame.ranked[frame.option] >> _CELL_BITS
-        _split(
-            workspace,
-            frame,
-            frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
-            (depth + 1) * MAX_LAYOUTS,
-        )
+        _split(workspace, frame, frame.ranked[frame.option] & _CELL_MASK, (depth + 1) * MAX_LAYOUTS)
     child.size = 0
     while not child.size:
         child.start = frame.bounds[frame.value]

@@ -8,10 +8,11 @@ import numpy as np
 
 from simtiles.builtin.minesweeper.batch import MinesweeperBatch
 from simtiles.builtin.minesweeper.moves import COVERED, FLAGGED, MINE
+from simtiles.builtin.minesweeper.records import State
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
 from simtiles.core.follower import CELL, Chance, Follower, Rows
-from simtiles.core.text import check_cells, split_rows, write_grid
+from simtiles.core.text import check_cells, has_shape, split_rows, write_grid
 
 _VALUES = {str(count): count for count in range(9)} | {"#": COVERED, "f": FLAGGED, "*": MINE}
 _UNKNOWN = COVERED  # dug, such a cell stays covered
@@ -33,6 +34,7 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
     ADVICE = "Or log the game's `mines`."
     GAME_KEYS: ClassVar = {"mines": Rows}
     MOVE_KEYS: ClassVar = {"lives": int, "open_share": float}
+    game: State
 
     def __init__(self, batch: MinesweeperBatch) -> None:
         super().__init__(batch)
@@ -50,7 +52,7 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
-        self.game["digs"] = 1  # so that the kernel lays no mines of its own
+        self.game.digs = 1  # so that the kernel lays no mines of its own
         self.batch.deal(self.live)
         self._first_dig = set("".join(log["board"]).lower()) <= set("#f ")
         self._has_mines = "mines" in log
@@ -66,7 +68,7 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
     def _numbers(self, rows: list[str]) -> Array:
         grid = split_rows("\n".join(rows))
         check_cells("mines", grid, "[.*]", "* for a mine and . for none")
-        if [len(row) for row in grid] != [self._seen.shape[1]] * len(self._seen):
+        if not has_shape(grid, self._seen.shape):
             raise InputError("mines: give it as many rows and columns as the board")
         mines = np.array(grid) == "*"
         return np.where(mines, MINE, _around(mines))
@@ -90,7 +92,7 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
 
     def _values(self, rows: list[str]) -> Array | None:
         grid = self.tidy("board", rows)
-        if [len(row) for row in grid] != [self._seen.shape[1]] * len(self._seen):
+        if not has_shape(grid, self._seen.shape):
             return None
         return np.array([[_VALUES[token] for token in row] for row in grid])
 
@@ -98,8 +100,8 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
         if (shown := self._values(position["board"])) is None:
             return False
         self._seen[:] = shown
-        self.game["score"], self.game["blown"] = (shown < COVERED).sum(), (shown == MINE).sum()
-        self.game["logged"] = 0
+        self.game.score, self.game.blown = (shown < COVERED).sum(), (shown == MINE).sum()
+        self.game.logged = 0
         return True
 
     def adopt(self, values: Json) -> set[str]:
@@ -107,7 +109,7 @@ class MinesweeperFollower(Follower[MinesweeperBatch]):
 
     def action(self, move: Json) -> int:
         action, rule = self.batch.action(move["move"]), self.batch.rules.first_click
-        self.game["proved"], self._dig_is_known = True, True  # nothing here asks for the odds
+        self.game.proved, self._dig_is_known = True, True  # nothing here asks for the odds
         if action < self._under.size:
             under, first = self._under.flat[action], self._first_dig
             # A board after the dig must show the cell, so it is a difference if none does.

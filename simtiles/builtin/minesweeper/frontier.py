@@ -31,10 +31,8 @@ def _split_cells(workspace: Workspace, rules: PackedRules) -> int:
                     count += 1
                 old.size -= 1
                 workspace.splits[old.into].size += 1
-                workspace.split_of[place], workspace.touched[workspace.touched_count] = (
-                    old.into,
-                    place,
-                )
+                workspace.split_of[place] = old.into
+                workspace.touched[workspace.touched_count] = place
                 workspace.touched_count += before == 0
                 clue.cells += 1
         if not 0 <= clue.need <= clue.cells:
@@ -48,10 +46,8 @@ def _make_boxes(workspace: Workspace, splits: int) -> None:
     workspace.box_count = 0
     for split in range(1, splits):
         if workspace.splits[split].size:
-            box, workspace.splits[split].box = (
-                workspace.boxes[workspace.box_count],
-                workspace.box_count,
-            )
+            workspace.splits[split].box = workspace.box_count
+            box = workspace.boxes[workspace.box_count]
             box.size, box.clue_count, box.placed = workspace.splits[split].size, 0, False
             ancestor = split
             while ancestor:
@@ -71,10 +67,8 @@ def _order_part(workspace: Workspace, seed: int, ordered: int) -> int:
     while active:
         best = active - 1
         for place in range(active - 2, -1, -1):
-            if (
-                workspace.clues[workspace.active[place]].waiting
-                < workspace.clues[workspace.active[best]].waiting
-            ):
+            fewest = workspace.clues[workspace.active[best]].waiting
+            if workspace.clues[workspace.active[place]].waiting < fewest:
                 best = place
         clue = workspace.clues[workspace.active[best]]
         active -= 1

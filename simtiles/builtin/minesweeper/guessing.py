@@ -84,10 +84,9 @@ def _forced_guess(workspace: Workspace, rules: PackedRules) -> int:
     for number in range(workspace.clue_count):
         clue = workspace.clues[number]
         for one in range(8 if clue.need == 1 else 0):
-            for other in range(
-                one if workspace.known[clue.place + rules.around[one]] == UNKNOWN else 0
-            ):
-                first, second = clue.place + rules.around[one], clue.place + rules.around[other]
+            first = clue.place + rules.around[one]
+            for other in range(one if workspace.known[first] == UNKNOWN else 0):
+                second = clue.place + rules.around[other]
                 if workspace.known[second] != UNKNOWN:
                     continue
                 # At most one of the two is a mine, and if one is, nothing will say which.
@@ -123,17 +122,13 @@ def _shortlist(workspace: Workspace, rules: PackedRules, least: float) -> int:
             if (alike >> inside) & 1:  # far from all clues, cells differ only in this
                 continue
             alike |= 1 << inside
-        merit, slot = (
-            chance + 0.01 * inside + 1.0 * (inside + beside == 0),
-            min(count, workspace.candidates - 1),
-        )
+        merit = chance + 0.01 * inside + 1.0 * (inside + beside == 0)
+        slot = min(count, workspace.candidates - 1)
         if count == workspace.candidates and merit >= workspace.merits[slot] - _TIE:
             continue
         while slot and workspace.merits[slot - 1] > merit + _TIE:
-            workspace.merits[slot], workspace.shortlist[slot] = (
-                workspace.merits[slot - 1],
-                workspace.shortlist[slot - 1],
-            )
+            workspace.merits[slot] = workspace.merits[slot - 1]
+            workspace.shortlist[slot] = workspace.shortlist[slot - 1]
             slot -= 1
         workspace.merits[slot], workspace.shortlist[slot] = merit, place
         count = min(count + 1, workspace.candidates)
@@ -164,11 +159,9 @@ def _two_move_worth(workspace: Workspace, rules: PackedRules, place: int, to_bea
     """The outlook after each number that the cell could show, by its probability."""
     log_layouts, mines, unknown = workspace.log_layouts, 0, _unknown_round(workspace, rules, place)
     workspace.known[place], clue = OPEN, workspace.clues[workspace.clue_count]
-    clue.place, workspace.clue_count, workspace.unknown = (
-        place,
-        workspace.clue_count + 1,
-        workspace.unknown - 1,
-    )
+    clue.place = place
+    workspace.clue_count += 1
+    workspace.unknown -= 1
     safety = unseen = 1 - workspace.chances[place]
     worth = 0.0
     while mines <= unknown and unseen > _NEGLIGIBLE and worth + unseen * _CERTAIN_MOVE > to_beat:
@@ -188,9 +181,8 @@ def wisest(game: State, workspace: Workspace, rules: PackedRules) -> int:
     best = safest(workspace, rules)
     if workspace.capped:
         return best
-    if workspace.unknown <= MAX_ENDGAME_CELLS and workspace.log_layouts < log(
-        workspace.endgame + 0.5
-    ):
+    has_few_layouts = workspace.log_layouts < log(workspace.endgame + 0.5)
+    if workspace.unknown <= MAX_ENDGAME_CELLS and has_few_layouts:
         exact = best_guess(workspace, rules)
         if exact >= 0:
             return exact if exact else best

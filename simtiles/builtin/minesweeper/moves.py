@@ -27,10 +27,9 @@ def _scatter(game: State, rules: PackedRules, hidden: Array, spare: Array, first
     for action in range(rules.cells):
         spare[action] = rules.places[action]
     allowed, (row, column) = rules.cells, divmod(first, rules.columns)
-    for r in range(min(row + rules.reach, rules.rows - 1), max(row - rules.reach, 0) - 1, -1):
-        for c in range(
-            min(column + rules.reach, rules.columns - 1), max(column - rules.reach, 0) - 1, -1
-        ):
+    reach = rules.reach
+    for r in range(min(row + reach, rules.rows - 1), max(row - reach, 0) - 1, -1):
+        for c in range(min(column + reach, rules.columns - 1), max(column - reach, 0) - 1, -1):
             allowed -= 1
             spare[r * rules.columns + c] = spare[allowed]
     for left in range(allowed, allowed - rules.mines, -1):

@@ -90,9 +90,8 @@ def _count_inside(workspace: Workspace, product: int, length: int, left: int, od
         return False
     total = mined = clear = 0.0
     for extra in range(length):
-        workspace.rest[extra] = (
-            max(exp(workspace.rest[extra] - top), TINY) if workspace.rest[extra] > -inf else 0.0
-        )
+        log_ways = workspace.rest[extra]
+        workspace.rest[extra] = max(exp(log_ways - top), TINY) if log_ways > -inf else 0.0
         layouts = workspace.rest[extra] * workspace.terms[product + extra]
         total += layouts
         mined += layouts * (left - extra)
@@ -123,12 +122,8 @@ def _divide_out(workspace: Workspace, part: Part, length: int) -> None:
 @routine
 def solve(workspace: Workspace, rules: PackedRules) -> bool:
     """Fill in every chance, and `log_layouts`. False if no layout fits."""
-    workspace.capped, workspace.log_layouts, workspace.node_count, workspace.edge_count = (
-        False,
-        0.0,
-        1,
-        0,
-    )
+    workspace.capped, workspace.log_layouts = False, 0.0
+    workspace.node_count, workspace.edge_count = 1, 0
     if not survey(workspace, rules):
         return False
     odds, left = _weigh(workspace), workspace.mines

@@ -8,6 +8,7 @@ from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
 from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
+from simtiles.core.settings import by_name
 from simtiles.core.text import Grid
 
 _STACKED_LEVELS = 30
@@ -62,12 +63,7 @@ GAME = Game(
     summary="Tap a tile to add one, merge equal neighbors, and keep the energy bar up.",
     rules_version=1,
     rules=rules.TapMergeRules,
-    bots={
-        "random": rules.Random,
-        "scripted": rules.Scripted,
-        "greedy": rules.Greedy,
-        "lookahead": rules.Lookahead,
-    },
+    bots=by_name(rules.Random, rules.Scripted, rules.Greedy, rules.Lookahead),
     ends={"energy": "the bar ran out"},
     counters=TapMergeCounters.declared(),
     combo=Measure("combo", "Combo", "merges", "merges in one tap, 0 for a miss"),

@@ -10,8 +10,29 @@ from simtiles.builtin.tapmerge.rules import Greedy, Lookahead, Scripted, TapMerg
 from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array, Batch, Json, cells_of
 from simtiles.core.cells import unpack
+from simtiles.core.records import Records
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
+
+
+def grid_of(values: Array, rules: TapMergeRules) -> Array:
+    """A view of some games' `values`, as (..., rows, columns)."""
+    grid = values.reshape(*values.shape[:-1], -1, SIDE)
+    return grid[..., 1 : rules.rows + 1, : rules.columns]
+
+
+def _packed(rules: TapMergeRules) -> Records[PackedRules]:
+    box = PackedRules.boxed(rules)
+    packed = box[0]
+    packed.falling = rules.refill_weights == "falling"
+    packed.fixed = rules.board is not None
+    if rules.board:
+        grid_of(packed.values, rules)[:] = np.array(split_rows(rules.board), int)
+    packed.queue_length = len(rules.refill_queue)
+    packed.queue[: packed.queue_length] = rules.refill_queue
+    spots = [SIDE * column + row for row in range(rules.rows) for column in range(rules.columns)]
+    packed.spots[: len(spots)] = spots
+    return box
 
 
 class TapMergeBatch(Batch):
@@ -19,19 +40,10 @@ class TapMergeBatch(Batch):
 
     def __init__(self, rules: TapMergeRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
+        self.game: State = self.games[0]  # the one that a replay plays
         self.rules, self.bot = rules, bot
-        self.packed = PackedRules.boxed(rules)
-        packed = self.packed[0]
-        packed.falling = rules.refill_weights == "falling"
-        packed.fixed = rules.board is not None
-        packed.queue_length = len(rules.refill_queue)
-        packed.queue[: len(rules.refill_queue)] = rules.refill_queue
-        spots = [
-            SIDE * column + row for row in range(rules.rows) for column in range(rules.columns)
-        ]
-        packed.spots[: len(spots)] = spots
-        if rules.board:
-            self.tiles(packed.values)[:] = np.array(split_rows(rules.board), int)
+        self.tiles = grid_of(self.game.values, rules)
+        self.packed = _packed(rules)
         self._plans, self._rollouts = bots.GroupPlan.zeros(bots.MAX_PLANS), State.zeros(1)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
@@ -58,7 +70,7 @@ class TapMergeBatch(Batch):
 
     def observe(self, live: Array) -> dict[str, Array]:
         seen = {name: self.games[name][live] for name in ("energy", "highest")}
-        return {"tiles": self.tiles(self.games["values"])[live], **seen}
+        return {"tiles": grid_of(self.games["values"], self.rules)[live], **seen}
 
     def legal(self, live: Array) -> Array:
         return np.ones((len(live), self.rules.rows * self.rules.columns), bool)
@@ -70,27 +82,26 @@ class TapMergeBatch(Batch):
         return self._heat[:count]
 
     def board(self) -> list[str]:
-        return write_grid(self.tiles(self.games["values"][0]).astype(str).tolist())
+        return write_grid(self.tiles.astype(str).tolist())
 
     def last_round(self) -> Json:
-        game = self.games[0]
-        column, row = divmod(int(game["at"]), SIDE)
+        game = self.game
+        column, row = divmod(int(game.at), SIDE)
         return {
-            "cleared": cells_of(unpack(game["cleared"], self.rules.rows, self.rules.columns)),
-            "made": [{"cell": [row, column], "tile": str(game["made"])}],
+            "cleared": cells_of(unpack(game.cleared, self.rules.rows, self.rules.columns)),
+            "made": [{"cell": [row, column], "tile": str(game.made)}],
             "fired": [],
         }
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
-        if not self.games["resolving"][0]:
+        if not self.game.resolving:
             return []
-        values = self.tiles(self.games["values"][0])
-        counts = [bits.bit_count() for bits in self.games["cleared"][0].tolist()]
+        counts = [bits.bit_count() for bits in self.game.cleared.tolist()]
         cells = ([row, column] for column, n in enumerate(counts) for row in reversed(range(n)))
-        return [(cell, int(values[tuple(cell)])) for cell in cells]
+        return [(cell, int(self.tiles[tuple(cell)])) for cell in cells]
 
     def notes(self) -> Json:
-        return {"energy": int(self.games["energy"][0])}
+        return {"energy": int(self.game.energy)}
 
     def action(self, move: str) -> int:
         row, column = read_cell(move, self.rules.rows, self.rules.columns)
@@ -98,7 +109,3 @@ class TapMergeBatch(Batch):
 
     def move(self, action: int) -> str:
         return "{},{}".format(*divmod(action, self.rules.columns))
-
-    def tiles(self, values: Array) -> Array:
-        grid = values.reshape(*values.shape[:-1], -1, SIDE)
-        return grid[..., 1 : self.rules.rows + 1, : self.rules.columns]

@@ -180,9 +180,8 @@ def choose_longest_cascade(
                 ties = ties + 1 if combo == longest else 1
                 if not below(game.streams, BOT, ties):
                     best, longest = spot, combo
-        actions[index] = _action(
-            rules, best if longest else _cheapest(game, rules, game.streams)[0]
-        )
+        best = best if longest else _cheapest(game, rules, game.streams)[0]
+        actions[index] = _action(rules, best)
 
 
 @inline

@@ -3,14 +3,7 @@
 from simtiles.builtin.tapmerge.moves import draw_value, find_joins
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel
-from simtiles.compile.plane import (
-    SIDE,
-    cell,
-    everywhere_if,
-    nowhere,
-    shift,
-    store,
-)
+from simtiles.compile.plane import SIDE, cell, everywhere_if, nowhere, shift, store
 from simtiles.core.batch import Array
 from simtiles.core.cells import count, flood
 from simtiles.core.records import Records
