@@ -13,7 +13,7 @@ exit_at_once = os._exit  # the real one, whoever is running
 _is_a_worker = False
 
 
-class _Exit(BaseException):
+class _PluginExit(BaseException):
     """No `except Exception` of a user's can stop it."""
 
 
@@ -25,7 +25,7 @@ def become_a_worker() -> None:
 
 
 def _exit(status: int) -> NoReturn:
-    raise _Exit(status)
+    raise _PluginExit(status)
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def contained() -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr):
             yield
-    except _Exit as stop:
+    except _PluginExit as stop:
         raise RunError(f"a plugin called os._exit({stop}); raise an error instead") from None
     finally:
         os._exit = before

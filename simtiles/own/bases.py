@@ -9,7 +9,7 @@ from pydantic import ConfigDict
 
 from simtiles.core import settings
 from simtiles.core.errors import suggest
-from simtiles.own.copying import deep_copy
+from simtiles.own.deep_copy import deep_copy
 
 Names = Sequence[str] | Mapping[str, str]  # each may have its meaning
 _UNCHANGING = frozenset((int, float, str, bool, bytes, frozenset, type(None)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from simtiles.own import bots
 from simtiles.own.bases import Engine, EngineBot, Game, Rules
-from simtiles.own.engines import Running
+from simtiles.own.engines import RunningEngine
 from simtiles.own.faults import global_chance
 
 MOST_MOVES, _FEW_MOVES = 200, 30
@@ -104,7 +104,7 @@ def _sees_the_limit(own: type[Game], rules: Rules, usual: list[list[bytes]]) -> 
 
 
 def engine_problems(own: type[Engine], rules: Rules, bot: EngineBot, games: int) -> Iterator[str]:
-    engine, seeds = Running(own), list(range(1, games + 1))
+    engine, seeds = RunningEngine(own), list(range(1, games + 1))
     try:
         together = engine.play(rules, bot, seeds)
         backward = [row for seed in reversed(seeds) for row in engine.play(rules, bot, [seed])]

@@ -26,7 +26,7 @@ class _BadAnswerError(Exception):
     pass
 
 
-class Running:
+class RunningEngine:
     """One engine, on a thread of its own so that a call can be given up."""
 
     def __init__(self, own: type[Engine]) -> None:
@@ -75,7 +75,9 @@ class Running:
         self._calls.put(None)
 
 
-_running: dict[tuple[type[Engine], int], Running] = {}  # a cluster's worker has several threads
+_running: dict[
+    tuple[type[Engine], int], RunningEngine
+] = {}  # a cluster's worker has several threads
 
 
 class EngineBatch(Batch):
@@ -115,7 +117,7 @@ class EngineBatch(Batch):
     def _rows(self, seeds: list[int]) -> list[list[int]]:
         key = self.OWN, threading.get_ident()
         if key not in _running or _running[key].is_closed:
-            _running[key] = Running(self.OWN)
+            _running[key] = RunningEngine(self.OWN)
         try:
             answers = _running[key].play(self._rules, self._bot, seeds)
             if len(answers) != len(seeds):

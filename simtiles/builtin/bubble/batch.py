@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.builtin.bubble import aiming, bots, flight, moves
+from simtiles.builtin.bubble import bots, flight, landings, moves
 from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.builtin.bubble.rules import LETTERS, BubbleRules, Greedy, Lookahead, Scripted
 from simtiles.core.batch import Array, Batch, Json
@@ -58,14 +58,14 @@ class BubbleBatch(Batch):
         self.game: State = self.games[0]  # the one that a replay plays
         self.rules, self.bot, self._angles = rules, bot, rules.angles
         self.packed, self._paths = _packed(rules), flight.paths(rules)
-        self._options, self._sequels = np.zeros((2, aiming.MAX_OPTIONS), aiming.Option.DTYPE)
+        self._options, self._sequels = np.zeros((2, landings.MAX_OPTIONS), landings.Option.DTYPE)
         self._rollouts = State.zeros(1)
         self._before = self.games[:1].copy()  # for replay: the game as the last shot found it
         self._row_text = Memo(self._write_row)
 
     @cached_property
-    def _flights(self) -> aiming.Flights:
-        return aiming.flights_of(self.rules)
+    def _flights(self) -> landings.Flights:
+        return landings.flights_of(self.rules)
 
     def deal(self, live: Array) -> None:
         moves.deal(self.games, self.packed, live)

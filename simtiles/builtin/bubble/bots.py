@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from simtiles.builtin.bubble.aiming import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.flight import Stop
 from simtiles.builtin.bubble.grid import find_group, find_held, of_color
+from simtiles.builtin.bubble.landings import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.moves import land, settle
 from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine

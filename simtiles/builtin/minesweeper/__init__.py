@@ -68,5 +68,5 @@ GAME = Game(
     move_example="2,3 to dig, or f2,3 to flag",
     painter=token_painter(_look),
     batch="simtiles.builtin.minesweeper.batch:MinesweeperBatch",
-    follower="simtiles.builtin.minesweeper.following:MinesweeperFollower",
+    follower="simtiles.builtin.minesweeper.follower:MinesweeperFollower",
 )

@@ -9,7 +9,7 @@ from simtiles.builtin.minesweeper.deductions import (
     conclude,
     next_safe,
 )
-from simtiles.builtin.minesweeper.guessing import safest, wisest
+from simtiles.builtin.minesweeper.guesses import safest, wisest
 from simtiles.builtin.minesweeper.moves import COVERED, action_at
 from simtiles.builtin.minesweeper.probabilities import solve
 from simtiles.builtin.minesweeper.records import PackedRules, State

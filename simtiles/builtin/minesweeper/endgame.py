@@ -7,7 +7,7 @@ by the number shown. The search keeps its own stack, since a recursive kernel ca
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
 from simtiles.builtin.minesweeper.records import PackedRules
 from simtiles.builtin.minesweeper.rules import MAX_LAYOUTS
-from simtiles.builtin.minesweeper.workspace import MEMO_SIZE, Frame, Workspace
+from simtiles.builtin.minesweeper.workspace import MEMO_SIZE, SearchFrame, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount, wrapping_add
 from simtiles.core.streams import mix
@@ -84,7 +84,7 @@ def _shown(workspace: Workspace, layout: int, cell: int) -> int:
 
 
 @inline
-def _rank_cells(workspace: Workspace, frame: Frame) -> None:
+def _rank_cells(workspace: Workspace, frame: SearchFrame) -> None:
     """List the cells that could show two different numbers, safest first. Others teach nothing."""
     frame.options, waiting = 0, frame.lively
     while waiting:
@@ -111,7 +111,7 @@ def _rank_cells(workspace: Workspace, frame: Frame) -> None:
 
 
 @inline
-def _enter(workspace: Workspace, frame: Frame) -> bool:
+def _enter(workspace: Workspace, frame: SearchFrame) -> bool:
     """False if the position's wins are known at once, in `frame.best`."""
     frame.best, frame.best_cell, frame.option, frame.won, frame.left = 1, -1, -1, 0, 0
     if frame.size == 1:
@@ -128,7 +128,7 @@ def _enter(workspace: Workspace, frame: Frame) -> bool:
 
 
 @inline
-def _split(workspace: Workspace, frame: Frame, cell: int, into: int) -> None:
+def _split(workspace: Workspace, frame: SearchFrame, cell: int, into: int) -> None:
     """A counting sort by the number shown: `bounds[n]` to `bounds[n + 1]` will hold number n."""
     layouts, bounds = workspace.layouts[frame.start : frame.start + frame.size], frame.bounds
     for number in range(11):

@@ -7,7 +7,8 @@ mine is weighted by the board's odds of one, which keeps the terms that matter n
 
 from math import exp, inf, log
 
-from simtiles.builtin.minesweeper.counting import (
+from simtiles.builtin.minesweeper.frontier import survey
+from simtiles.builtin.minesweeper.layout_counts import (
     MINES_SHIFT,
     TINY,
     count_backward,
@@ -15,9 +16,8 @@ from simtiles.builtin.minesweeper.counting import (
     floored,
     share,
 )
-from simtiles.builtin.minesweeper.frontier import survey
 from simtiles.builtin.minesweeper.records import PackedRules
-from simtiles.builtin.minesweeper.workspace import MAX_TERMS, Part, Workspace
+from simtiles.builtin.minesweeper.workspace import MAX_TERMS, FrontierPart, Workspace
 from simtiles.compile.jit import inline, routine
 
 _GIVEN_UP = -1
@@ -36,7 +36,7 @@ def _weigh(workspace: Workspace) -> float:
 
 
 @inline
-def _give_up(workspace: Workspace, part: Part) -> None:
+def _give_up(workspace: Workspace, part: FrontierPart) -> None:
     """Count a part's cells as inside. That only adds layouts, so what is certain stays true."""
     part.span, workspace.capped = _GIVEN_UP, True
     for number in workspace.order[part.start : part.stop]:
@@ -58,7 +58,7 @@ def _rescale(workspace: Workspace, start: int, stop: int) -> None:
 
 
 @inline
-def _multiply_in(workspace: Workspace, part: Part, product: int, length: int) -> int:
+def _multiply_in(workspace: Workspace, part: FrontierPart, product: int, length: int) -> int:
     """Append the part's polynomial, then the product with it. Gives where that starts."""
     part.before, part.terms = product, product + length
     result = part.terms + part.span + 1
@@ -102,7 +102,7 @@ def _count_inside(workspace: Workspace, product: int, length: int, left: int, od
 
 
 @inline
-def _divide_out(workspace: Workspace, part: Part, length: int) -> None:
+def _divide_out(workspace: Workspace, part: FrontierPart, length: int) -> None:
     """Tell the part's last nodes what the rest of the board allows, and fold it into `rest`."""
     for node in range(part.last_nodes, part.end_nodes):
         extra, onward = (workspace.nodes[node].state >> MINES_SHIFT) - part.least, 0.0

@@ -59,7 +59,7 @@ class Split(Record):
     box: int
 
 
-class Part(Record):
+class FrontierPart(Record):
     """A stretch of `order`: boxes that share no clue with the rest."""
 
     start: int
@@ -84,7 +84,7 @@ class Edge(Record):
     mines: int
 
 
-class Frame(Record):
+class SearchFrame(Record):
     """A position in the endgame's search."""
 
     start: int  # of its layouts
@@ -102,7 +102,7 @@ class Frame(Record):
     bounds: Annotated[Array, np.int64, 11]
 
 
-class Solved(Record):
+class SolvedPosition(Record):
     key: int
     search: int
     wins: int
@@ -136,7 +136,7 @@ class Workspace(Record):
     boxes: Annotated[Records[Box], MAX_CELLS]
     order: Annotated[Array, np.int32, MAX_CELLS]
     active: Annotated[Array, np.int32, MAX_CELLS]
-    parts: Annotated[Records[Part], MAX_CELLS]
+    parts: Annotated[Records[FrontierPart], MAX_CELLS]
     nodes: Annotated[Records[Node], MAX_NODES + MAX_CELLS]
     edges: Annotated[Records[Edge], MAX_EDGES]
     table: Annotated[Array, np.int32, 2**20]
@@ -154,8 +154,8 @@ class Workspace(Record):
     cell_places: Annotated[Array, np.int64, MAX_ENDGAME_CELLS]
     near: Annotated[Array, np.int64, MAX_ENDGAME_CELLS]
     clue_masks: Annotated[Array, np.int64, 8 * MAX_ENDGAME_CELLS]
-    frames: Annotated[Records[Frame], MAX_ENDGAME_CELLS + 2]
-    memo: Annotated[Records[Solved], MEMO_SIZE]
+    frames: Annotated[Records[SearchFrame], MAX_ENDGAME_CELLS + 2]
+    memo: Annotated[Records[SolvedPosition], MEMO_SIZE]
     layouts: Annotated[Array, np.int64, (MAX_ENDGAME_CELLS + 2) * MAX_LAYOUTS]
 
 

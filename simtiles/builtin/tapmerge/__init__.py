@@ -84,5 +84,5 @@ GAME = Game(
     painter=token_painter(lambda token: Look(int(token) - 1, token)),
     first_round_board=_after_tap,
     batch="simtiles.builtin.tapmerge.batch:TapMergeBatch",
-    follower="simtiles.builtin.tapmerge.following:TapMergeFollower",
+    follower="simtiles.builtin.tapmerge.follower:TapMergeFollower",
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.builtin.tapmerge import bots, dealing, moves
+from simtiles.builtin.tapmerge import bots, moves, opening
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.builtin.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
 from simtiles.compile.plane import SIDE
@@ -49,7 +49,7 @@ class TapMergeBatch(Batch):
 
     def deal(self, live: Array) -> None:
         self._heat[: len(live)] = 0
-        dealing.deal(self.games, self.packed, live)
+        opening.deal(self.games, self.packed, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         moves.step(self.games, self.packed, self._heat, live, actions, pause)

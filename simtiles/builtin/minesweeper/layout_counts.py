@@ -13,7 +13,7 @@ a chance of exactly 0 or 1 is a proof.
 from math import log
 
 from simtiles.builtin.minesweeper.frontier import NO_SLOT
-from simtiles.builtin.minesweeper.workspace import MAX_EDGES, Box, Part, Workspace
+from simtiles.builtin.minesweeper.workspace import MAX_EDGES, Box, FrontierPart, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import highest_bit, lowest_bit, shift_right, wrapping_times
 
@@ -79,7 +79,7 @@ def _decide_box(workspace: Workspace, box: Box, layer: int, gain: int, finished:
 
 
 @routine
-def count_forward(workspace: Workspace, part: Part) -> bool:
+def count_forward(workspace: Workspace, part: FrontierPart) -> bool:
     """False if the part is beyond the bound on nodes."""
     layer, spare, log_scale = workspace.node_count, (1 << _SLOTS) - 1, 0.0
     root = workspace.nodes[layer]
@@ -118,7 +118,7 @@ def count_forward(workspace: Workspace, part: Part) -> bool:
 
 
 @routine
-def count_backward(workspace: Workspace, part: Part) -> None:
+def count_backward(workspace: Workspace, part: FrontierPart) -> None:
     """Give each box its chance, once the last nodes know what the rest of the board allows."""
     layer, stop = part.last_nodes, part.end_nodes
     for place in range(part.stop - 1, part.start - 1, -1):
