@@ -7,9 +7,9 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.game import RANDOM_BOT
 from simtiles.own.bases import Engine, EngineBot, Game, Rules
-from simtiles.own.checking import MOST_MOVES, engine_problems, game_problems
-from simtiles.own.describing import describe, name_of
+from simtiles.own.description import describe, name_of
 from simtiles.own.faults import in_words
+from simtiles.own.repeatability import MOST_MOVES, engine_problems, game_problems
 from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats
 from simtiles.scenario.load import load

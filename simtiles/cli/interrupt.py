@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 
-from simtiles.core.closing import close_all
+from simtiles.core.cleanup import close_all
 from simtiles.core.containment import exit_at_once
 
 

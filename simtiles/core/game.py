@@ -14,7 +14,7 @@ from simtiles.core.settings import Bot, Rules
 
 if TYPE_CHECKING:
     from simtiles.core.batch import Batch
-    from simtiles.core.editing import Drafter, Editor
+    from simtiles.core.editor import Drafter, Editor
     from simtiles.core.follower import Follower
 
 

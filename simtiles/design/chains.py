@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from simtiles.balance.outcomes import Reading
 from simtiles.balance.targets import Target
-from simtiles.core.editing import Site
+from simtiles.core.editor import Site
 from simtiles.design.trials import Edit, Trials, changes_of, edit_of
 
 _LONGEST = 150

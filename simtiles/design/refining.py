@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from simtiles.balance.targets import Target
-from simtiles.core.editing import EASIER, HARDER, Site
+from simtiles.core.editor import EASIER, HARDER, Site
 from simtiles.core.text import Cell
 from simtiles.design.chains import Chain, aim_of, find_crossings
 from simtiles.design.screening import is_about_wins, ranked_sites

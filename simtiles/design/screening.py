@@ -8,7 +8,7 @@ import numpy as np
 
 from simtiles.balance.targets import Target
 from simtiles.balance.training import merit
-from simtiles.core.editing import EITHER, Site
+from simtiles.core.editor import EITHER, Site
 from simtiles.design.trials import Edit, Trials, changes_of, edit_of
 
 _MOST_TRIED = 72

@@ -11,7 +11,7 @@ from simtiles.balance.evaluator import Evaluator
 from simtiles.balance.outcomes import Reading
 from simtiles.balance.targets import Target
 from simtiles.core.batch import Array
-from simtiles.core.editing import Changes, Editor, Place
+from simtiles.core.editor import Changes, Editor, Place
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values
 from simtiles.scenario.model import Scenario, Setup

@@ -29,10 +29,10 @@ from simtiles.core.streams import BOT, TILES, draw_for_each
 from simtiles.core.text import split_rows, write_grid
 from simtiles.own import bots
 from simtiles.own.bases import Game, Rules
-from simtiles.own.checking import copies_disturb
-from simtiles.own.describing import BOT_PREFIX, can_win
+from simtiles.own.description import BOT_PREFIX, can_win
 from simtiles.own.faults import global_chance, in_words
 from simtiles.own.move_limit import watch_over
+from simtiles.own.repeatability import copies_disturb
 
 PROGRESS_SCALE, _MOVES_TOLD = 10_000, 200
 _OF_EVERY_GAME = ("rules", "random", "score", "moves", "end", "combo")

@@ -12,13 +12,13 @@ from typing import Any, ClassVar, NoReturn
 import numpy as np
 
 from simtiles.core.batch import GAME_NUMBER, WON, Array, Batch, Json
-from simtiles.core.closing import CLOSING_SECONDS, on_close
+from simtiles.core.cleanup import CLOSING_SECONDS, on_close
 from simtiles.core.containment import contained
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, draw_for_each
 from simtiles.own.bases import Engine, EngineBot, Rules
-from simtiles.own.describing import can_win
+from simtiles.own.description import can_win
 from simtiles.own.faults import in_words
 
 

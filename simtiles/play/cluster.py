@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from simtiles.core.closing import close_all, on_close
+from simtiles.core.cleanup import close_all, on_close
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.version import build_name
 from simtiles.play.job import Job, Outcome, attempt

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Protocol, Self
 
 from simtiles.compile import kernel_cache
-from simtiles.core.closing import close_all
+from simtiles.core.cleanup import close_all
 from simtiles.core.errors import InputError, RunError
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled

@@ -16,7 +16,7 @@ from typing import Any
 import multiprocess
 from multiprocess.connection import wait
 
-from simtiles.core.closing import CLOSING_SECONDS, close_all
+from simtiles.core.cleanup import CLOSING_SECONDS, close_all
 from simtiles.core.containment import become_a_worker
 from simtiles.play.job import Job, Outcome, attempt
 

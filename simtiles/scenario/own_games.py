@@ -28,7 +28,7 @@ class OwnGame:
 
 @lru_cache(maxsize=64)
 def _declared(about: str, plugin: Plugin | None) -> Game:
-    from simtiles.own.declaring import declare
+    from simtiles.own.declaration import declare
 
     return declare(json.loads(about), plugin.load() if plugin else None)
 
@@ -46,7 +46,7 @@ def find_own_game(name: str, offered: Mapping[str, Plugin]) -> OwnGame | None:
     from importlib.metadata import entry_points
 
     from simtiles.own.bases import Engine, Game
-    from simtiles.own.describing import describe
+    from simtiles.own.description import describe
 
     for known, plugin in offered.items():
         if _bare(known) == _bare(name):

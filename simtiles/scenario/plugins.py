@@ -145,7 +145,7 @@ def _is_game(item: Any) -> bool:
 def _name(item: Any) -> str:
     if not _is_game(item):
         return str(getattr(item, "__name__", "bot"))
-    from simtiles.own.describing import name_of
+    from simtiles.own.description import name_of
 
     return name_of(item)
 

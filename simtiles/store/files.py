@@ -17,7 +17,7 @@ from typing import Any
 
 import polars as pl
 
-from simtiles.core.closing import uninterrupted
+from simtiles.core.cleanup import uninterrupted
 from simtiles.core.errors import InputError, RunError
 
 _UNSAFE = re.compile(

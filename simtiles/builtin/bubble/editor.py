@@ -8,7 +8,7 @@ import numpy as np
 
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.core.batch import Array
-from simtiles.core.editing import EASIER, HARDER, Changes, Editor, Site, grouped, number_sites
+from simtiles.core.editor import EASIER, HARDER, Changes, Editor, Site, grouped, number_sites
 from simtiles.core.text import Cell, split_rows
 
 _EMPTY = "-"

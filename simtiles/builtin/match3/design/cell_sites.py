@@ -16,7 +16,7 @@ from simtiles.builtin.match3.design.grids import (
 )
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.core.batch import Array
-from simtiles.core.editing import EASIER, EITHER, HARDER, Changes, Site
+from simtiles.core.editor import EASIER, EITHER, HARDER, Changes, Site
 from simtiles.core.text import Cell
 
 

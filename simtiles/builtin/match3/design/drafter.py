@@ -14,7 +14,7 @@ from simtiles.builtin.match3.design.patterns import Patterns
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editing import Drafter
+from simtiles.core.editor import Drafter
 from simtiles.core.errors import InputError
 from simtiles.core.text import Grid
 

@@ -11,7 +11,7 @@ from simtiles.builtin.match3.level.shorthands import JELLY
 from simtiles.builtin.match3.level.tokens import read_element, read_piece
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
-from simtiles.core.editing import Changes, Editor, Site, grouped, in_a_list, size_of_change
+from simtiles.core.editor import Changes, Editor, Site, grouped, in_a_list, size_of_change
 from simtiles.core.text import Cell, split_rows, write_grid
 
 _SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first

@@ -9,7 +9,7 @@ from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.shorthands import short_name
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editing import Place
+from simtiles.core.editor import Place
 from simtiles.core.text import Cell, Grid, split_rows
 
 BARE, HOLE = ".", "#"

@@ -6,7 +6,7 @@ from math import ceil
 from simtiles.builtin.match3.design.grids import Grids, grid_of, has_layers
 from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editing import EASIER, HARDER, Changes, Site, number_sites
+from simtiles.core.editor import EASIER, HARDER, Changes, Site, number_sites
 
 # The least that a weight is multiplied by, the most, and the step, in hundredths.
 _RAREST, _COMMONEST, _WEIGHT_STEP = 40, 250, 5

@@ -14,7 +14,7 @@ from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.settings import Bot, setting
 from simtiles.own import bases, bots
 from simtiles.own.batch import PROGRESS_SCALE, GameBatch
-from simtiles.own.describing import can_win
+from simtiles.own.description import can_win
 from simtiles.own.engines import EngineBatch
 
 _HEADLINE = 3
