@@ -15,7 +15,9 @@ from simtiles.cli.flags import app
 from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.version import __version__
 
-__all__ = ["main", "manual", "studies", "tools", "verdicts"]
+# Each module adds its commands to the app. Help lists them in this order.
+_MODULES = [module.__name__ for module in (studies, verdicts, tools, manual)]
+app.registered_commands.sort(key=lambda command: _MODULES.index(command.callback.__module__))
 
 
 def _print_version(wanted: bool) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from simtiles.core.editing import Site
+from simtiles.core.editor import Site
 from simtiles.edits.trials import Edit, Trials, changes_of, edit_of
 from simtiles.search.verdicts import Measurement
 from simtiles.stats.targets import Target

@@ -13,7 +13,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from simtiles.core.editing import EASIER, HARDER, Site
+from simtiles.core.editor import EASIER, HARDER, Site
 from simtiles.core.text import Cell
 from simtiles.edits.chains import Chain, aim_of, find_crossings
 from simtiles.edits.screening import ranked_sites

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from simtiles.core.editing import EITHER, Site
+from simtiles.core.editor import EITHER, Site
 from simtiles.edits.trials import Edit, Trials, changes_of, edit_of
 from simtiles.search.merit import merit
 from simtiles.stats.targets import Target

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from pydantic import ValidationError
 
 from simtiles.core.batch import Array
-from simtiles.core.editing import Changes, Editor, Place
+from simtiles.core.editor import Changes, Editor, Place
 from simtiles.play.chunk import Played
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values

@@ -13,7 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from simtiles.core.closing import uninterrupted
+from simtiles.core.cleanup import uninterrupted
 from simtiles.core.errors import InputError, RunError
 
 _UNSAFE = re.compile(

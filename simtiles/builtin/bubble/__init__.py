@@ -6,18 +6,23 @@ from typing import Any
 from simtiles.builtin.bubble import frozen_bubble, rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Game
-from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
+from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, colored_tile, token_painter
+from simtiles.core.settings import by_name
 from simtiles.core.text import Grid
 
-COUNTERS = (
-    Counter("popped", "Popped", "bubbles", "bubbles popped in groups", per_move=True),
-    Counter("dropped", "Dropped", "bubbles", "bubbles cut off from the top row", per_move=True),
-    Counter("misses", "Misses", "shots", "shots that popped nothing", per_move=True),
-    Counter("bank_shots", "Bank shots", "shots", "shots that bounced off a wall", per_move=True),
-    Counter("rows_added", "Rows added", "rows", "rows added, or lost to the ceiling"),
-    Counter("bubbles_left", "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"),
-)
+
+class BubbleCounters(Counters):
+    popped: int = counter("Popped", "bubbles", "bubbles popped in groups", per_move=True)
+    dropped: int = counter("Dropped", "bubbles", "bubbles cut off from the top row", per_move=True)
+    misses: int = counter("Misses", "shots", "shots that popped nothing", per_move=True)
+    bank_shots: int = counter("Bank shots", "shots", "shots that bounced off a wall", per_move=True)
+    rows_added: int = counter("Rows added", "rows", "rows added, or lost to the ceiling")
+    bubbles_left: int = counter(
+        "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"
+    )
+
+
 _GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line")
 
 
@@ -50,18 +55,13 @@ GAME = Game(
     summary="Shoot bubbles into groups of a color, and clear the board before it overflows.",
     rules_version=2,
     rules=rules.BubbleRules,
-    bots={
-        "random": rules.Random,
-        "scripted": rules.Scripted,
-        "greedy": rules.Greedy,
-        "lookahead": rules.Lookahead,
-    },
+    bots=by_name(rules.Random, rules.Scripted, rules.Greedy, rules.Lookahead),
     ends={
         "won": "the board was cleared",
         "overflow": "a bubble crossed the loss line",
         "moves": "the move limit was reached",
     },
-    counters=COUNTERS,
+    counters=BubbleCounters.declared(),
     diagnosis=Diagnosis(_heat, distance=_share_left),
     combo=Measure("combo", "Combo", "bubbles", "bubbles removed by one shot"),
     gauge=lambda _: _GAUGE,
@@ -80,7 +80,7 @@ GAME = Game(
     painter=token_painter(_look),
     first_round_board=_after_landing,
     batch="simtiles.builtin.bubble.batch:BubbleBatch",
-    follower="simtiles.builtin.bubble.following:BubbleFollower",
+    follower="simtiles.builtin.bubble.follower:BubbleFollower",
     editor="simtiles.builtin.bubble.editor:BubbleEditor",
     staggered=True,
     level_formats={"frozen-bubble": frozen_bubble.FORMAT},

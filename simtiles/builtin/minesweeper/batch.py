@@ -6,41 +6,42 @@ import numpy as np
 
 from simtiles.builtin.minesweeper import bots, moves
 from simtiles.builtin.minesweeper.moves import BORDER, COVERED, FLAGGED, MINE
+from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.builtin.minesweeper.rules import Greedy, Lookahead, MinesweeperRules, Scripted
-from simtiles.builtin.minesweeper.workspace import new_workspace
-from simtiles.core.batch import Array, Batch, Json, boxed, record_of
+from simtiles.builtin.minesweeper.workspace import Workspace, new_workspace
+from simtiles.core.batch import Array, Batch, Json
 from simtiles.core.errors import InputError
+from simtiles.core.records import Records
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
 
 _TOKENS = np.array([*"012345678#F", *"*" * (MINE - FLAGGED)])
 
 
-def _rules_record(rules: MinesweeperRules) -> Array:
+def _packed(rules: MinesweeperRules) -> Records[PackedRules]:
     rows, columns, width = rules.rows, rules.columns, rules.columns + 2
-    record = record_of(
-        moves.RULES,
-        **{name: getattr(rules, name) for name in ("rows", "columns", "mines", "lives")},
-        cells=rows * columns,
-        start=rules.start[0] * columns + rules.start[1],
-        reach=("unprotected", "safe", "opening").index(rules.first_click) - 1,
-        fixed=rules.board is not None,
-        around=[r * width + c for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c],
-    )
+    box = PackedRules.boxed(rules)
+    packed = box[0]
+    packed.cells = rows * columns
+    packed.first_dig = rules.start[0] * columns + rules.start[1]
+    packed.reach = ("unprotected", "safe", "opening").index(rules.first_click) - 1
+    packed.fixed = rules.board is not None
+    packed.around[:] = [r * width + c for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
     mines = np.array(split_rows(rules.board)) == "*" if rules.board else np.zeros((rows, columns))
     blank = np.pad(mines * MINE, 1, constant_values=BORDER).ravel()
     places = np.flatnonzero(blank != BORDER)
-    record["blank"][: len(blank)], record["places"][: len(places)] = blank, places
-    record["neighbors"][places] = (blank[places[:, None] + record["around"]] != BORDER).sum(axis=1)
-    return boxed(record)
+    packed.blank[: len(blank)], packed.places[: len(places)] = blank, places
+    packed.neighbors[places] = (blank[places[:, None] + packed.around] != BORDER).sum(axis=1)
+    return box
 
 
 class MinesweeperBatch(Batch):
-    RECORD = moves.RECORD
+    RECORD = State.DTYPE
 
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
-        self.rules, self.bot, self.packed = rules, bot, _rules_record(rules)
+        self.game: State = self.games[0]  # the one that a replay plays
+        self.rules, self.bot, self.packed = rules, bot, _packed(rules)
         self._cells, places = rules.rows * rules.columns, (rules.rows + 2) * (rules.columns + 2)
         self.hidden, self.seen = np.zeros((2, size, places), np.int8)
         self._log = np.zeros((size, places), np.int16)
@@ -49,16 +50,16 @@ class MinesweeperBatch(Batch):
         self._guess: Json = {}
 
     @cached_property
-    def _workspace(self) -> Array:
+    def _workspace(self) -> Records[Workspace]:
         return new_workspace(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
 
     def deal(self, live: Array) -> None:
         moves.deal(self.packed, self.seen, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
-        game = self.games[0] if pause else None
-        if game is not None and not game["resolving"]:
-            guess = bool(game["digs"] and not game["proved"] and actions[0] < self._cells)
+        game = self.game
+        if pause and not game.resolving:
+            guess = bool(game.digs and not game.proved and actions[0] < self._cells)
             self._guess = {"guess": guess}
             if guess:
                 self._guess["mine_probability"] = float(self.mine_chances().flat[actions[0]])
@@ -71,9 +72,8 @@ class MinesweeperBatch(Batch):
         solves, stuck = isinstance(self.bot, Greedy), live.copy()
         game, notes = (self.games, self.packed), (self._memory, self._todo)
         shown = (self.seen, self._log)
-        stuck = stuck[
-            : bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
-        ]
+        count = bots.choose_by_single_cells(*game, *shown, *notes, not solves, stuck, actions)
+        stuck = stuck[:count]
         if solves:
             bots.choose_safest(*game, *notes, self._workspace, stuck, actions)
         if isinstance(self.bot, Lookahead):
@@ -104,7 +104,7 @@ class MinesweeperBatch(Batch):
     def legal(self, live: Array) -> Array:
         """Digs only: flags are marks, which a bot has no use for."""
         covered = np.isin(self.inner(self.seen[live]), (COVERED, FLAGGED)).reshape(len(live), -1)
-        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed["start"]
+        covered[self.games["digs"][live] == 0] = np.arange(self._cells) == self.packed[0].first_dig
         return covered
 
     def heat(self, name: str, count: int) -> Array:
@@ -116,21 +116,21 @@ class MinesweeperBatch(Batch):
         return write_grid(_TOKENS[self.inner(self.seen)[0]].tolist())
 
     def last_round(self) -> Json:
-        game = self.games[0]
-        places = np.sort(self._log[0, game["logged"] - game["combo"] : game["logged"]])
+        game = self.game
+        places = np.sort(self._log[0, game.logged - game.combo : game.logged])
         cleared = np.column_stack(np.divmod(places, self.rules.columns + 2)) - 1
         return {"cleared": cleared.tolist(), "made": [], "fired": []}
 
     def written_deal(self) -> Json:
         first = np.zeros(1, np.int64)
-        self.step(first, first + self.packed["start"], False)  # mines are laid at the first dig
+        self.step(first, first + self.packed[0].first_dig, False)  # mines are laid at the first dig
         mines = np.where(self.inner(self.hidden)[0] & MINE, "*", ".")
         return {"board": "\n".join(write_grid(mines.tolist())), "first_click": "unprotected"}
 
     def notes(self) -> Json:
-        game = self.games[0]
-        share = int(game["score"]) / max(self._cells - self.rules.mines, 1)
-        return {"open_share": share, "lives": self.rules.lives - int(game["blown"]), **self._guess}
+        game = self.game
+        share = int(game.score) / max(self._cells - self.rules.mines, 1)
+        return {"open_share": share, "lives": self.rules.lives - int(game.blown), **self._guess}
 
     def action(self, move: str) -> int:
         rules, flag = self.rules, move.startswith("f")
@@ -138,7 +138,7 @@ class MinesweeperBatch(Batch):
         if self.inner(self.seen)[0, row, column] not in (COVERED, FLAGGED):
             raise InputError("that cell is already open; choose a covered one")
         crowded = rules.mines > self._cells - rules.protected(row, column)
-        if crowded and not flag and not self.games["digs"][0]:
+        if crowded and not flag and not self.game.digs:
             raise InputError("too few cells would be left for the mines; dig nearer a corner first")
         return row * rules.columns + column + (self._cells if flag else 0)
 

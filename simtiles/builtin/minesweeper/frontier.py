@@ -1,14 +1,15 @@
 """The frontier's shape: cells with the same clues merge into boxes, and boxes fall into parts."""
 
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
+from simtiles.builtin.minesweeper.records import PackedRules
+from simtiles.builtin.minesweeper.workspace import Workspace
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 
 _UNLISTED, NO_SLOT = -2, -1
 
 
 @inline
-def _split_cells(workspace: Record, rules: Record) -> int:
+def _split_cells(workspace: Workspace, rules: PackedRules) -> int:
     """Each clue splits every class of cells into those it touches and the rest. Gives the classes.
 
     Gives 0 if some clue cannot be met.
@@ -30,10 +31,8 @@ def _split_cells(workspace: Record, rules: Record) -> int:
                     count += 1
                 old.size -= 1
                 workspace.splits[old.into].size += 1
-                workspace.split_of[place], workspace.touched[workspace.touched_count] = (
-                    old.into,
-                    place,
-                )
+                workspace.split_of[place] = old.into
+                workspace.touched[workspace.touched_count] = place
                 workspace.touched_count += before == 0
                 clue.cells += 1
         if not 0 <= clue.need <= clue.cells:
@@ -43,14 +42,12 @@ def _split_cells(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _make_boxes(workspace: Record, splits: int) -> None:
+def _make_boxes(workspace: Workspace, splits: int) -> None:
     workspace.box_count = 0
     for split in range(1, splits):
         if workspace.splits[split].size:
-            box, workspace.splits[split].box = (
-                workspace.boxes[workspace.box_count],
-                workspace.box_count,
-            )
+            workspace.splits[split].box = workspace.box_count
+            box = workspace.boxes[workspace.box_count]
             box.size, box.clue_count, box.placed = workspace.splits[split].size, 0, False
             ancestor = split
             while ancestor:
@@ -64,16 +61,14 @@ def _make_boxes(workspace: Record, splits: int) -> None:
 
 
 @inline
-def _order_part(workspace: Record, seed: int, ordered: int) -> int:
+def _order_part(workspace: Workspace, seed: int, ordered: int) -> int:
     """Always finish the clue that is nearest to finished, so that few are under way at once."""
     workspace.active[0], workspace.clues[seed].slot, active = seed, NO_SLOT, 1
     while active:
         best = active - 1
         for place in range(active - 2, -1, -1):
-            if (
-                workspace.clues[workspace.active[place]].waiting
-                < workspace.clues[workspace.active[best]].waiting
-            ):
+            fewest = workspace.clues[workspace.active[best]].waiting
+            if workspace.clues[workspace.active[place]].waiting < fewest:
                 best = place
         clue = workspace.clues[workspace.active[best]]
         active -= 1
@@ -92,7 +87,7 @@ def _order_part(workspace: Record, seed: int, ordered: int) -> int:
 
 
 @routine
-def survey(workspace: Record, rules: Record) -> bool:
+def survey(workspace: Workspace, rules: PackedRules) -> bool:
     """Fill in the boxes, their order and the parts. False if some clue cannot be met."""
     splits = _split_cells(workspace, rules)
     if not splits:

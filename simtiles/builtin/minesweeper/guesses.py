@@ -5,9 +5,13 @@ from math import exp, log
 from simtiles.builtin.minesweeper.deductions import MINED, OPEN, UNKNOWN
 from simtiles.builtin.minesweeper.endgame import best_guess
 from simtiles.builtin.minesweeper.probabilities import solve
-from simtiles.builtin.minesweeper.workspace import MAX_ENDGAME_CELLS, chance_at
+from simtiles.builtin.minesweeper.records import PackedRules, State
+from simtiles.builtin.minesweeper.workspace import (
+    MAX_ENDGAME_CELLS,
+    Workspace,
+    chance_at,
+)
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 
 _TIE = 1e-9  # exp and log differ in their last bit from one C library to the next
 # Tuned on expert boards with seed 777. The win rate is flat around these values.
@@ -19,7 +23,7 @@ _NEGLIGIBLE = 1e-4  # the chance of the numbers not yet tried, below which they 
 
 
 @routine
-def safest(workspace: Record, rules: Record) -> int:
+def safest(workspace: Workspace, rules: PackedRules) -> int:
     best, least = 0, 2.0  # above any chance
     for place in range(workspace.places):
         if workspace.known[place] == UNKNOWN:
@@ -31,7 +35,7 @@ def safest(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _unknown_round(workspace: Record, rules: Record, place: int) -> int:
+def _unknown_round(workspace: Workspace, rules: PackedRules, place: int) -> int:
     count = 0
     for step in rules.around:
         count += workspace.known[place + step] == UNKNOWN
@@ -39,7 +43,7 @@ def _unknown_round(workspace: Record, rules: Record, place: int) -> int:
 
 
 @inline
-def _is_balanced(workspace: Record, rules: Record, length: int) -> bool:
+def _is_balanced(workspace: Workspace, rules: PackedRules, length: int) -> bool:
     """Whether every cell that could ever be opened sees as many marks of +1 as of -1."""
     for link in workspace.chain[:length]:
         for step in rules.around:
@@ -53,7 +57,7 @@ def _is_balanced(workspace: Record, rules: Record, length: int) -> bool:
 
 
 @inline
-def _grow_chain(workspace: Record, rules: Record, length: int) -> int:
+def _grow_chain(workspace: Workspace, rules: PackedRules, length: int) -> int:
     """Follow clues of one mine in two cells, marking the far cell of each with the other sign."""
     grown = True
     while grown:
@@ -73,17 +77,16 @@ def _grow_chain(workspace: Record, rules: Record, length: int) -> int:
 
 
 @routine
-def _forced_guess(workspace: Record, rules: Record) -> int:
+def _forced_guess(workspace: Workspace, rules: PackedRules) -> int:
     """A 50/50 that no later clue can settle, or 0. Taking it now costs nothing and may teach."""
     for place in range(workspace.places):
         workspace.marks[place] = 0
     for number in range(workspace.clue_count):
         clue = workspace.clues[number]
         for one in range(8 if clue.need == 1 else 0):
-            for other in range(
-                one if workspace.known[clue.place + rules.around[one]] == UNKNOWN else 0
-            ):
-                first, second = clue.place + rules.around[one], clue.place + rules.around[other]
+            first = clue.place + rules.around[one]
+            for other in range(one if workspace.known[first] == UNKNOWN else 0):
+                second = clue.place + rules.around[other]
                 if workspace.known[second] != UNKNOWN:
                     continue
                 # At most one of the two is a mine, and if one is, nothing will say which.
@@ -101,7 +104,7 @@ def _forced_guess(workspace: Record, rules: Record) -> int:
 
 
 @inline
-def _shortlist(workspace: Record, rules: Record, least: float) -> int:
+def _shortlist(workspace: Workspace, rules: PackedRules, least: float) -> int:
     """The near-safest cells, and among equals those with few unknown neighbors, which tell more."""
     count, alike = 0, 0
     for place in range(workspace.places):
@@ -119,17 +122,13 @@ def _shortlist(workspace: Record, rules: Record, least: float) -> int:
             if (alike >> inside) & 1:  # far from all clues, cells differ only in this
                 continue
             alike |= 1 << inside
-        merit, slot = (
-            chance + 0.01 * inside + 1.0 * (inside + beside == 0),
-            min(count, workspace.candidates - 1),
-        )
+        merit = chance + 0.01 * inside + 1.0 * (inside + beside == 0)
+        slot = min(count, workspace.candidates - 1)
         if count == workspace.candidates and merit >= workspace.merits[slot] - _TIE:
             continue
         while slot and workspace.merits[slot - 1] > merit + _TIE:
-            workspace.merits[slot], workspace.shortlist[slot] = (
-                workspace.merits[slot - 1],
-                workspace.shortlist[slot - 1],
-            )
+            workspace.merits[slot] = workspace.merits[slot - 1]
+            workspace.shortlist[slot] = workspace.shortlist[slot - 1]
             slot -= 1
         workspace.merits[slot], workspace.shortlist[slot] = merit, place
         count = min(count + 1, workspace.candidates)
@@ -137,7 +136,7 @@ def _shortlist(workspace: Record, rules: Record, least: float) -> int:
 
 
 @inline
-def _outlook(workspace: Record, rules: Record) -> float:
+def _outlook(workspace: Workspace, rules: PackedRules) -> float:
     """The worth of a solved position: above 1 with a certain move, else about its best safety."""
     best = second = 1 - workspace.inside_chance if workspace.inside else 0.0
     clear = workspace.inside * (workspace.inside_chance == 0)
@@ -156,15 +155,13 @@ def _outlook(workspace: Record, rules: Record) -> float:
 
 
 @routine
-def _two_move_worth(workspace: Record, rules: Record, place: int, to_beat: float) -> float:
+def _two_move_worth(workspace: Workspace, rules: PackedRules, place: int, to_beat: float) -> float:
     """The outlook after each number that the cell could show, by its probability."""
     log_layouts, mines, unknown = workspace.log_layouts, 0, _unknown_round(workspace, rules, place)
     workspace.known[place], clue = OPEN, workspace.clues[workspace.clue_count]
-    clue.place, workspace.clue_count, workspace.unknown = (
-        place,
-        workspace.clue_count + 1,
-        workspace.unknown - 1,
-    )
+    clue.place = place
+    workspace.clue_count += 1
+    workspace.unknown -= 1
     safety = unseen = 1 - workspace.chances[place]
     worth = 0.0
     while mines <= unknown and unseen > _NEGLIGIBLE and worth + unseen * _CERTAIN_MOVE > to_beat:
@@ -180,13 +177,12 @@ def _two_move_worth(workspace: Record, rules: Record, place: int, to_beat: float
 
 
 @routine
-def wisest(game: Record, workspace: Record, rules: Record) -> int:
+def wisest(game: State, workspace: Workspace, rules: PackedRules) -> int:
     best = safest(workspace, rules)
     if workspace.capped:
         return best
-    if workspace.unknown <= MAX_ENDGAME_CELLS and workspace.log_layouts < log(
-        workspace.endgame + 0.5
-    ):
+    has_few_layouts = workspace.log_layouts < log(workspace.endgame + 0.5)
+    if workspace.unknown <= MAX_ENDGAME_CELLS and has_few_layouts:
         exact = best_guess(workspace, rules)
         if exact >= 0:
             return exact if exact else best
