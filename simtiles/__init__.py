@@ -1,6 +1,7 @@
 """See what a rule change does to a puzzle game before any player does."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from simtiles.core.errors import InputError, RunError
@@ -76,7 +77,7 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "gym":  # not in __all__, since it needs an extra
         return import_module("simtiles.gym")
-    if name not in __all__:
+    if not (name in __all__ or (name.isalpha() and find_spec(f"simtiles.studies.{name}"))):
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
     return getattr(import_module(f"simtiles.{_HOMES.get(name, f'studies.{name}')}"), name)
 

@@ -114,11 +114,9 @@ def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list
 
 def _escapes(gate: Gate, new: set[SetupKey]) -> Iterator[CheckResult]:
     """What no check could judge. `new` are the setups that are known to have no baseline."""
-    scenario, whole, entries = (
-        gate.scenario,
-        gate.whole,
-        gate.baseline.by_key if gate.baseline else {},
-    )
+    scenario = gate.scenario
+    whole = gate.whole
+    entries = gate.baseline.by_key if gate.baseline else {}
     for level in scenario.skipped:
         names = (level, scenario.setups[0].variant, scenario.setups[0].bot)
         yield CheckResult(*names, EVERY_METRIC, "can be measured", "skipped", UNLOADED)

@@ -56,11 +56,9 @@ class Chain:
 
 def aim_of(target: Target, measurement: Measurement) -> float:
     """The value to steer for: the middle of a range, or a little inside a single bound."""
-    least, most, margin = (
-        target.least,
-        target.most,
-        min(measurement.found.below, measurement.found.above),
-    )
+    least = target.least
+    most = target.most
+    margin = min(measurement.found.below, measurement.found.above)
     if abs(least) == float("inf"):
         return most - margin
     return least + margin if most == float("inf") else (least + most) / 2

@@ -23,11 +23,8 @@ from simtiles.stats.targets import Target
 _MOST_CHAINS, _MOST_PUSHES, _ROUNDS = 5, 4, 2
 _SHARPER = 4  # times the games, for a close call
 _MIXED, _MOST_PRUNED = "mixed", 10
-_LARGE, _FAR, _FIRST_STEPS = (
-    6,
-    0.05,
-    4,
-)  # an edit that is larger, or misses by more, gets a second look
+_LARGE, _FAR = 6, 0.05  # an edit that is larger, or misses by more, gets a second look
+_FIRST_STEPS = 4
 _NOT_WORTH_OFFERING = 0.1  # so much further from the targets than the best
 
 

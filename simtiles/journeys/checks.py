@@ -69,10 +69,8 @@ def guards_of(checks: Sequence[tuple[str, Check]], plan: Plan) -> list[Guard]:
 def judge_journeys(
     guards: Sequence[Guard], journeys: Journeys, baseline: Sequence[BaselineEntry] | None
 ) -> Iterator[CheckResult]:
-    entries, base = (
-        {entry.key: entry for entry in baseline or ()},
-        next(iter(journeys.figures.values())),
-    )
+    entries = {entry.key: entry for entry in baseline or ()}
+    base = next(iter(journeys.figures.values()))
     for guard in guards:
         check, own, key = guard.check, journeys.figures[guard.variant], (guard.level, guard.metric)
         found, unit = own.estimate(key), {**OF_A_LEVEL, **OF_THE_WHOLE}[guard.metric][0]

@@ -41,7 +41,7 @@ def play_chunks(
     whole = spans if len(spans) == 1 else frozenset()
     pieces: dict[Setup, dict[int, Any]] = defaultdict(dict)
     finished: dict[Setup, Any] = {}
-    for chunk, result in pool.play(chunks, doing, finish=_Finisher(finish, whole)):
+    for chunk, result in pool.play(chunks, doing, _Finisher(finish, whole)):
         if (chunk.start, chunk.stop) in whole:
             finished[chunk.setup] = result
         else:

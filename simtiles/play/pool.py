@@ -69,10 +69,6 @@ class _ThisProcess:
         close_all()
 
 
-def _as_played(_: Chunk, played: Played) -> Played:
-    return played
-
-
 class Pool:
     """Does any number of lists of jobs, and starts its workers at most once.
 
@@ -166,8 +162,8 @@ class Pool:
         self,
         chunks: Sequence[Chunk],
         doing: str,
+        finish: Callable[[Chunk, Played], Any],
         done: int = 0,
-        finish: Callable[[Chunk, Played], Any] = _as_played,
     ) -> Iterator[tuple[Chunk, Any]]:
         """Yields each stretch of games, in no fixed order, as its worker's `finish` leaves it."""
         if not chunks:

@@ -152,10 +152,8 @@ def answer(view: View, most: int = 12) -> Table | None:
         return None
     setups, metrics = view.setups(view.variants, [bot]), view.headline[:4]
     lines = [[s.variant, *(cell_of(view, s, metric) for metric in metrics)] for s in setups[:most]]
-    header, rest = (
-        ["Variant", *(m.label for m in metrics)],
-        omitted(most, len(setups), "summary.csv"),
-    )
+    header = ["Variant", *(m.label for m in metrics)]
+    rest = omitted(most, len(setups), "summary.csv")
     return Table(header, lines, 1, rest, f"For the {bot} bot")
 
 

@@ -176,10 +176,8 @@ class Runner:
     ) -> Manifest:
         manifest = new_manifest(scenario, self.folder.path)
         checked = (parse_metric(check.metric, scenario.game).name for check in scenario.checks)
-        manifest["asked"], manifest["metrics"] = (
-            list(asked),
-            list(dict.fromkeys([*asked, *checked])),
-        )
+        manifest["asked"] = list(asked)
+        manifest["metrics"] = list(dict.fromkeys([*asked, *checked]))
         manifest["command"], manifest["fresh"] = self._options.get("command"), self._fresh
         manifest["precision"] = listed(self._options.get("precision"))
         if self._name:

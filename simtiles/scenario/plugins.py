@@ -247,10 +247,8 @@ def _importing_beside(module: ModuleType) -> Iterator[None]:
         sys.path.pop(len(sys.path) - 1 - sys.path[::-1].index(str(folder)))
     beside = {}
     for name, loaded in list(sys.modules.items()):
-        file, top = (
-            vars(loaded).get("__file__") if inspect.ismodule(loaded) else None,
-            name.partition(".")[0],
-        )
+        file = vars(loaded).get("__file__") if inspect.ismodule(loaded) else None
+        top = name.partition(".")[0]
         if (
             file
             and top != "simtiles"

@@ -25,11 +25,9 @@ def _read(path: Path, _changed: int, game: str) -> Any:
     text = read_text(path)
     try:
         stored = json.loads(text)
-        is_newer, own_game, weights = (
-            stored["format"] > FORMAT,
-            stored["game"],
-            dict(stored["weights"]),
-        )
+        is_newer = stored["format"] > FORMAT
+        own_game = stored["game"]
+        weights = dict(stored["weights"])
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path}: this is not a file of weights; {_REMEDY}") from None
     if is_newer:

@@ -179,10 +179,8 @@ def with_capped(
     elif metric.column == "end":
         extremes = (False, True)
     else:
-        sure, possible = (
-            (floor >= metric.within[0]) & (metric.within[1] == inf),
-            floor <= metric.within[1],
-        )
+        sure = (floor >= metric.within[0]) & (metric.within[1] == inf)
+        possible = floor <= metric.within[1]
         extremes = (~possible, ~sure) if metric.outside else (sure, possible)
     ends = []
     for extreme in extremes:

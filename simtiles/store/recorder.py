@@ -95,7 +95,7 @@ class Recorder:
         ]
         done = games * len(numbers) - sum(map(len, chunks))
         finish = partial(_finish, summarize, games, self._columns, self._pool.first_evidence)
-        for chunk, (content, summary) in self._pool.play(chunks, doing, done, finish):
+        for chunk, (content, summary) in self._pool.play(chunks, doing, finish, done):
             self._write(numbers[chunk.setup], chunk.start, chunk.stop, content)
             if summary is not None:
                 yield chunk.setup, summary

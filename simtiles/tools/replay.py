@@ -52,11 +52,9 @@ def replay_with_setup(
 ) -> tuple[Json, Setup]:
     if unknown := choices.keys() - Choices.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    seed, overrides, plugins = (
-        choices.get("seed"),
-        choices.get("overrides"),
-        choices.get("plugins", ()),
-    )
+    seed = choices.get("seed")
+    overrides = choices.get("overrides")
+    plugins = choices.get("plugins", ())
     run = open_run(source) if is_run(source) else None
     scenario = run.scenario if run else source
     if not isinstance(scenario, Scenario) or scenario.source or seed is not None or overrides:

@@ -53,7 +53,17 @@ def legend(looks: Iterable[Look]) -> list[tuple[Look, str]]:
 
 def _in_legend(look: Look) -> tuple[object, ...]:
     kind = {"tile": 0, "special": 1}.get(look.shape, 2 + DEPTHS[look.shape])
-    return kind, look.color or 0, look.name, -len(look.dots), look.dots, look.number, look.side
+    # The looks come from a set, so no two may tie.
+    return (
+        kind,
+        look.color or 0,
+        look.name,
+        -len(look.dots),
+        look.dots,
+        look.number,
+        look.side,
+        look[1:],
+    )
 
 
 def looks_of(scene: Scene) -> set[Look]:

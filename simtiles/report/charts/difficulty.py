@@ -85,10 +85,8 @@ class _Panel:
         return self._y(means.to_numpy())
 
     def draw(self, rows: list[Row], style: dict[str, Any], is_first: bool) -> None:
-        x, (rates, low, high) = (
-            np.arange(len(rows)),
-            (column(rows, k) for k in ("win_rate", "low", "high")),
-        )
+        x = np.arange(len(rows))
+        (rates, low, high) = (column(rows, k) for k in ("win_rate", "low", "high"))
         # Where attempts are infinite, a mark stands at their lower bound.
         y = np.where(np.isnan(self._y(rates)), self._y(high), self._y(rates))
         if self._window == 1:

@@ -115,10 +115,8 @@ def check(
     if any(each.against == BASE for each in written) and options.get("variants"):
         loaded = prepare(loaded, with_base(options))
     saved = destination("--save-baseline", save_baseline, BASELINE)
-    xml, summary = (
-        destination("--junit", junit, JUNIT),
-        destination("--markdown", markdown, SUMMARY),
-    )
+    xml = destination("--junit", junit, JUNIT)
+    summary = destination("--markdown", markdown, SUMMARY)
 
     with Runner(loaded, options) as runner:
         inputs = {baseline: BASELINE} if baseline else {}

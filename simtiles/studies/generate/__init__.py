@@ -15,7 +15,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.edits.level_files import refuse_if_edited
 from simtiles.edits.options import EditedLevels, prepare_for_edits
-from simtiles.edits.suggestions import EditSearch, Suggestion
+from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
 from simtiles.runner.options import Options, listed
@@ -118,6 +118,11 @@ def generate(
     return Generated(run=run, status=status, notes=notes, levels=levels, written=[*met.values()])
 
 
+class _DraftSearch(EditSearch):
+    def news(self, found: LevelSuggestions) -> str:
+        return f"{self.level}: {found['suggestions'][0]['status']}."
+
+
 def _drafted(
     scenario: Scenario, aims: Mapping[str, list[Target]], runner: Runner
 ) -> tuple[dict[str, Suggestion], dict[str, Json]]:
@@ -132,7 +137,9 @@ def _drafted(
             for number, name in enumerate(aims)
             if name not in firsts or firsts[name]["status"] not in MET
         }
-        searches = [EditSearch(d.scenario, aims[name], kinds, style) for name, d in drafts.items()]
+        searches = [
+            _DraftSearch(d.scenario, aims[name], kinds, style) for name, d in drafts.items()
+        ]
         for found in search_all(searches, runner.pool, runner.checkpoints):
             name, first = found["level"], found["suggestions"][0]
             firsts[name], tables[name] = first, overlay(drafts[name].table, nest(first["values"]))

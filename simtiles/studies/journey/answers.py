@@ -50,10 +50,8 @@ def findings(journeys: JourneyView) -> Iterator[Finding]:
     text += f", and {gone} quit" if journeys.settings(first)["quit"] else ""
     yield Finding("answer", f"{text}. On average they pass {passed} levels.")
     for variant in list(journeys.variations)[1 : MOST_OF_A_KIND + 1]:
-        row, by = (
-            journeys.row_at(ALL, variant, "finished"),
-            journeys.change(ALL, variant, "finished"),
-        )
+        row = journeys.row_at(ALL, variant, "finished")
+        by = journeys.change(ALL, variant, "finished")
         is_clear = row["change_low"] > 0 or row["change_high"] < 0
         text = f"Under {variant}{_departure(journeys, variant)}, "
         text += f"{journeys.cell(ALL, variant, 'finished')} finish: {by}"

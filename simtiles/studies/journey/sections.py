@@ -84,10 +84,8 @@ def _chart(
     ]
     for axes, metric in zip(panels, metrics, strict=True):
         for variant, style in zip(variants, styles, strict=False):
-            rows, x = (
-                [journeys.row_at(place, variant, metric) for place in places],
-                range(len(places)),
-            )
+            rows = [journeys.row_at(place, variant, metric) for place in places]
+            x = range(len(places))
             axes.plot(x, column(rows, "mean"), **style)
             band = column(rows, "low"), column(rows, "high")
             axes.fill_between(x, *band, color=style["color"], alpha=0.2, linewidth=0)

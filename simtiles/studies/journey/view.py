@@ -36,10 +36,8 @@ class JourneyView(StudyPresenter[StoredJourneys]):
         return self._rows.get((place, variant, metric), {})
 
     def cell(self, place: str | int, variant: str, metric: str) -> str:
-        row, unit = (
-            self.row_at(place, variant, metric),
-            _UNITS.get(metric, "share" * (metric == "playing")),
-        )
+        row = self.row_at(place, variant, metric)
+        unit = _UNITS.get(metric, "share" * (metric == "playing"))
         if not row or row["mean"] is None:
             return ""
         if not unit and row["high"] - row["low"] < 0.001:  # lives that are always full

@@ -34,7 +34,7 @@ class Effort:
 
 
 @dataclass(frozen=True, eq=False)
-class _Round(Job):
+class _RoundOnALevel(Job):
     """Every candidate's games on one level. Its result is how well each did, in deviations."""
 
     setup: Setup
@@ -107,7 +107,8 @@ def fit_weights(
             candidates = [weights_at(point) for point in points]
             numbers = range(number * games, (number + 1) * games)
             trials = [
-                _Round(setups[place], candidates, seed, max_moves, numbers) for place in chosen
+                _RoundOnALevel(setups[place], candidates, seed, max_moves, numbers)
+                for place in chosen
             ]
             results.append(np.mean(pool.results(trials), axis=0).round(9).tolist())
             pool.watcher.played(in_a_round)

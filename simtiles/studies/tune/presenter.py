@@ -53,10 +53,8 @@ class TunePresenter(StudyPresenter[Tuning]):
     def _table(self) -> Table:
         rows = []
         for row in self.study["outcomes"]:
-            metric, word = (
-                self.metric(row["metric"]),
-                row["status"].replace("missed", "UNREACHABLE"),
-            )
+            metric = self.metric(row["metric"])
+            word = row["status"].replace("missed", "UNREACHABLE")
             word += f", off by {_miss(row, metric)}" if word == "nearest" else ""
             achieved = interval(row["mean"], row["low"], row["high"], metric.unit)
             aim = f"{row['bot']}:{row['metric']}", row["target"]

@@ -101,10 +101,8 @@ def outcomes_of_winners(
     scenario, searches = run.scenario, list(winners)
     columns = columns_for([target for search in searches for target in search.targets], scenario)
     for start in range(0, len(searches), _CONFIRMED_AT_ONCE):
-        fresh, some = (
-            MemoryEvaluator.of(scenario, pool, columns),
-            searches[start : start + _CONFIRMED_AT_ONCE],
-        )
+        fresh = MemoryEvaluator.of(scenario, pool, columns)
+        some = searches[start : start + _CONFIRMED_AT_ONCE]
         claims = {search: _claims(scenario, search, winners[search]) for search in some}
         for setup in {s for own in claims.values() for claim in own for s in claim.setup.rests_on}:
             fresh.add(setup, run.sample(setup))
