@@ -9,12 +9,11 @@ from scipy.special import expit
 from scipy.stats import spearmanr
 
 import simtiles
-from simtiles.report.view import View
 from simtiles.sheets.observed import Observed, read_observed
 from simtiles.stats.players import win_rates
 from simtiles.stats.regression import fit, is_beyond, line_of
+from simtiles.studies import presenter_of
 from simtiles.studies.calibrate.fit import results_of
-from simtiles.studies.journey.answers import findings
 from tests import synthetic_players as synthetic
 from tests.bench.players import Pack
 from tests.support import ROOT, cli, command, quick_run, write
@@ -113,7 +112,7 @@ def test_the_verdict_leads_with_ranks_and_has_no_other_notes(fitted):
     )
     factor = np.exp(np.abs(np.log(known["predicted"] / known["observed"])).mean())
     assert found.accuracy["attempts_factor"]["model"]["mean"] == pytest.approx(factor)
-    said = findings(View(found.run))
+    said = list(presenter_of(found.run).findings())
     assert "correlation" in said[0].text and "order alone" in said[1].text
     assert {finding.kind for finding in said} <= {"players", "disagree", "beyond"}
 

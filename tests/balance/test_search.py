@@ -13,6 +13,7 @@ from simtiles.play import workers
 from simtiles.play.lockstep import Lockstep
 from simtiles.search.grid import ParameterGrid
 from simtiles.sheets.targets import read_targets
+from simtiles.studies.tune.winners import Tune
 from tests.support import ROOT, Games, cli, quick_run, write
 
 QUICK = {"workers": 1, "report": False}
@@ -49,6 +50,31 @@ def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkey
     assert len(scores) == 50
     point = scores.filter(**{"rows": 9, "bots.b.mistakes": 0.2})
     assert point["mean"].item() == plain.summary.filter(metric="score")["mean"].item()
+
+
+def test_an_interrupted_tuning_resumes_its_searches(monkeypatch):
+    for limit in (7, 8, 9):
+        write(f"levels/{limit}.toml", f"move_limit = {limit}\ngoals.score = {limit}00")
+    pack = write("p.toml", "game = 'match3'\ngames = 200\nlevels = 'levels/*'")
+    sheet = write("t.csv", "level,win_rate\n7,0.5\n8,0.3..0.6\n9,0.5")
+    whole = simtiles.tune(pack, ["move_limit=1..20"], targets=sheet, out="whole", **QUICK)
+    searched, find = [], Tune.find
+
+    def interrupted(search, pool):
+        searched.append(search.level)
+        assert len(searched) != 3, "interrupted"
+        return find(search, pool)
+
+    monkeypatch.setattr(Tune, "find", interrupted)
+    with pytest.raises(AssertionError, match="interrupted"):
+        simtiles.tune(pack, ["move_limit=1..20"], targets=sheet, **QUICK)
+    resumed = simtiles.tune(pack, ["move_limit=1..20"], targets=sheet, **QUICK)
+    assert searched == ["7", "8", "9", "9"] and resumed.outcomes == whole.outcomes
+    assert resumed.run.table("tune").equals(whole.run.table("tune"))
+    write("levels/8.toml", "move_limit = 8\ngoals.score = 900")
+    simtiles.tune(pack, ["move_limit=1..20"], targets=sheet, **QUICK)
+    simtiles.tune(pack, ["move_limit=1..19"], targets=sheet, levels=["7"], **QUICK)
+    assert searched[4:] == ["8", "7"]
 
 
 def test_a_grid_too_large_is_refused_with_its_size():

@@ -8,7 +8,7 @@ import pytest
 import simtiles
 from simtiles.builtin.match3.bots.features import shipped_weights
 from simtiles.stats import flags
-from simtiles.studies.train import train as api
+from simtiles.store.shelf import Checkpoints
 from tests.support import ROOT, cli, command, quick_run, write
 
 SCENARIO = """
@@ -52,13 +52,13 @@ def test_without_a_sure_gain_the_shipped_weights_are_saved():
 def test_an_interrupted_search_resumes_to_the_same_weights_on_any_workers(monkeypatch):
     scenario = write("s.toml", SCENARIO + BLIND)
     whole = simtiles.train(scenario, rounds=3, out="whole", workers=2, report=False)
-    keep = api._Progress.keep
+    put = Checkpoints.put
 
-    def keep_then_stop(progress, rounds):
-        keep(progress, rounds)
+    def keep_then_stop(checkpoints, key, rounds):
+        put(checkpoints, key, rounds)
         assert len(rounds) != 2, "interrupted"
 
-    monkeypatch.setattr(api._Progress, "keep", keep_then_stop)
+    monkeypatch.setattr(Checkpoints, "put", keep_then_stop)
     with pytest.raises(AssertionError, match="interrupted"):
         simtiles.train(scenario, save="w.json", rounds=3, **QUICK)
     assert not Path("w.json").exists()

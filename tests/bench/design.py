@@ -20,7 +20,7 @@ import numpy as np
 
 import simtiles
 from simtiles.core.text import split_rows, write_grid
-from simtiles.edits.suggestions import Brief
+from simtiles.edits.suggestions import EditSearch
 from simtiles.edits.trials import NO_EDIT, Trials, changes_of, edit_of
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
@@ -28,6 +28,7 @@ from simtiles.scenario.derived import level_alone
 from simtiles.scenario.layers import with_values
 from simtiles.search.searches import search_all
 from simtiles.stats.targets import read_target
+from simtiles.store.shelf import Checkpoints
 from tests.bench import baseline
 from tests.bench.release import ROOT, report
 
@@ -75,7 +76,7 @@ class AtRandom(Job):
                     changes |= sites[number].steps[random.integers(len(sites[number].steps))]
                 if len(field) < self.budget // 400 and trials.setups(edit := edit_of(changes)):
                     field.append(edit)
-            changes = changes_of(trials.race(field, 250)[0])
+            changes = changes_of(trials.winner(field, 250))
         return {
             "values": editor.values(changes),
             "cells": editor.cells(changes),
@@ -94,10 +95,10 @@ def points(*paths, folder):
             now = measured(setups[place].written_rules, games=2000)
             aim = read_target(f"win_rate={now + (0.2 if now < 0.5 else -0.2):.3f}", alone)
             alone = replace(alone, setups=(replace(alone.setups[0], level=f"{number}-{place}"),))
-            briefs.append(Brief(replace(alone, source=None), [aim], KINDS, style, count=3))
+            briefs.append(EditSearch(replace(alone, source=None), [aim], KINDS, style, count=3))
     began = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with Pool(workers=2) as pool:
-        found = search_all(briefs, pool, folder, True, str)
+        found = search_all(briefs, pool, Checkpoints(folder, fresh=True))
     spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - began
     able = [(brief, each) for brief, each in zip(briefs, found, strict=True) if each["sites"]]
     with Pool(workers=2) as pool:

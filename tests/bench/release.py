@@ -26,7 +26,17 @@ for line in sys.stdin:
     print(rate(*json.loads(line)), flush=True)
 """
 # The least speed, as a multiple of the release's. Every other case must be no slower.
-SPEEDS = {}
+SPEEDS, NOISE = {}, 0.97
+SCENARIOS = ROOT / "scenarios"
+COMMANDS = [
+    "run {}/match3.toml --games 1000 --no-report",
+    "run {}/episode.toml --games 1000",
+    "check {0}/ci.toml --baseline {0}/ci-baseline.json --no-report",
+    "sweep {}/tapmerge.toml --vary energy=3..6 --games 200 --bot greedy",
+    "tune {0}/match3-levels.toml --vary move_limit=5..60 --target win_rate=0.4..0.6 --no-report",
+    "journey {}/episode-week.toml --games 300 --no-report",
+    "deals {}/episode.toml --deals 40 --tries 10 --no-report",
+]
 # Runs a command, and then says what it took.
 METER = """
 import resource, sys
@@ -102,7 +112,7 @@ def report(name, figures, target="", met=True):
 
 def speed(old, new):
     for game, label, rules, bot, games, counted, _ in CASES:
-        case, least = (game, rules, bot, games // 2, counted), SPEEDS.get((game, label, bot), 1)
+        case, least = (game, rules, bot, games // 2, counted), SPEEDS.get((game, label, bot), NOISE)
         for side in (old, new):
             side.rate(game, rules, bot, 10, "games")
         before, after, ratio = in_turns(old, new, lambda side, case=case: side.rate(*case))
@@ -110,7 +120,28 @@ def speed(old, new):
         yield report(f"{game} {label} {bot}", figures, least, ratio >= least)
 
 
-PARTS = {"speed": speed}
+def commands(old, new):
+    def timed(name, measure, turns=TURNS):
+        before, after, ratio = in_turns(old, new, measure, turns)
+        figures = f"{before:>12.2f} to {after:>12.2f} s {1 / ratio:6.2f}x"
+        return report(name, figures, NOISE, 1 / ratio >= NOISE)
+
+    yield timed("--help", lambda side: side.command("--help").seconds, 4 * TURNS)
+    for line in COMMANDS:
+        words = [word.format(SCENARIOS) for word in line.split()]
+
+        def anew(side, words=words):
+            with tempfile.TemporaryDirectory(dir=side.scratch) as out:
+                return side.command(*words, "--out", out).seconds
+
+        anew(old), anew(new)  # which compiles
+        yield timed(f"{words[0]} {Path(words[1]).name}", anew)
+    for name in ("match3", "saga"):
+        path = SCENARIOS / f"{name}.toml"
+        yield timed(f"a first run of {path.name}", lambda side, path=path: side.first_run(path), 3)
+
+
+PARTS = {"speed": speed, "commands": commands}
 
 
 def main(parts, offered=PARTS):

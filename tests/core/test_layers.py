@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import re
 
 import pytest
@@ -6,19 +7,8 @@ import pytest
 from simtiles.builtin import NAMES
 from tests.support import ROOT
 
-LAYERS = [
-    "core",
-    "builtin",
-    "scenario",
-    "play",
-    "store",
-    "stats",
-    "balance",
-    "design",
-    "report",
-    "api",
-    "cli",
-]
+SOURCES = sorted(ROOT.glob("simtiles/**/*.py"))
+SHARED = [path for path in SOURCES if "builtin" not in path.parts]
 # What one game alone knows of. No code outside `builtin/` may spell it, in a name or a string.
 WORDS = (
     "jelly|crates?|bombs?|rainbows?|propellers?|riders?|start_with|seconds_left|"
@@ -53,22 +43,45 @@ def game_words(text):
     return found
 
 
+def name_of(path):
+    return path.relative_to(ROOT / "simtiles").as_posix()
+
+
 def test_only_a_game_names_itself():
-    for source in set(ROOT.glob("simtiles/*/**/*.py")) - {ROOT / "simtiles/builtin/__init__.py"}:
-        text = source.read_text(encoding="utf-8")
-        named = {name for name in NAMES if re.search(rf"[.\"]{name}\b", text)}
-        assert named <= set(source.parts), source
+    found = {
+        name_of(path): {name for name in NAMES if re.search(rf"[.\"]{name}\b", text)}
+        - {*path.parts}
+        for path in SOURCES
+        if (text := path.read_text("utf-8"))
+    }
+    assert {name: games for name, games in found.items() if games} == {
+        "builtin/__init__.py": set(NAMES),
+        "store/migrations.py": {"match3"},  # what was stored names its game
+    }
 
 
 def test_only_a_game_knows_its_pieces():
-    sources = [
-        p for name in LAYERS if name != "builtin" for p in ROOT.glob(f"simtiles/{name}/**/*.py")
-    ]
-    found = {str(path.relative_to(ROOT)): game_words(path.read_text("utf-8")) for path in sources}
-    found["simtiles/core/game.py"].discard("greedy")  # the default of `usual_bot`
+    found = {name_of(path): game_words(path.read_text("utf-8")) for path in SHARED}
     for name in found:  # a journey has lives of its own
         found[name] -= {"lives"} if "journey" in name else set()
-    assert not {name: words for name, words in found.items() if words}
+    assert {name: words for name, words in found.items() if words} == {
+        "core/game.py": {"greedy"},  # the default of `usual_bot`
+        "store/migrations.py": {"crate", "crates"},
+    }
+
+
+def test_the_report_knows_no_study():
+    studies = {path.parent.name for path in ROOT.glob("simtiles/studies/*/__init__.py")}
+    studies -= {"run", "check", "compare"}  # every run has checks, and compares its variants
+    for path in ROOT.glob("simtiles/report/**/*.py"):
+        nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+        assert not studies & {node.value for node in nodes if isinstance(node, ast.Constant)}, path
+
+
+def test_no_files_import_one_another_in_a_circle():
+    graph = pytest.importorskip("grimp").build_graph("simtiles", cache_dir=None)
+    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.modules}
+    graphlib.TopologicalSorter(imports).prepare()  # which raises at a circle, and names it
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from simtiles.report.findings.designs import change_in_words
 
 import simtiles
 from simtiles.play.pool import Pool
@@ -87,7 +86,7 @@ def test_watch_tells_each_save_survives_a_broken_file_and_refreshes_the_folder()
         first, sharp = (each.change for each in next_of("change", 2))
         assert (first.games, sharp.games, sharp.is_final) == (200, 900, True)
         assert sharp.difference.base.mean == before.filter(metric="win_rate")["mean"].item()
-        assert sharp.difference.interval()[0] > 0 and change_in_words(sharp).startswith("05: ")
+        assert sharp.difference.interval()[0] > 0 and sharp.words.startswith("05: ")
         stored = simtiles.open_run(next_of("report")[0].text).summary
         assert (
             stored.filter(level="05", bot="greedy", metric="win_rate")["mean"].item()

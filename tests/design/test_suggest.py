@@ -5,10 +5,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from simtiles.design import sharing
 
 import simtiles
 from simtiles.builtin.match3.design.editor import Match3Editor
+from simtiles.edits.suggestions import EditSearch
 from simtiles.edits.trials import NO_EDIT, Trials, edit_of
 from simtiles.scenario.toml_edits import edited
 from simtiles.stats.difference import difference
@@ -139,15 +139,15 @@ def test_workers_change_nothing_and_levels_that_were_done_are_kept(monkeypatch):
     pack(**{str(n): LEVEL.replace("= 9 ", f"= {n} ") for n in range(7, 11)})
     options = {"games": 150, "report": False, "count": 1}
     shared = simtiles.suggest("pack.toml", "win_rate=0.4", workers=2, out="two", **options)
-    searched, search = [], sharing.suggestions_for
+    searched, search = [], EditSearch.find
 
-    def interrupted(brief, pool):
-        searched.append(brief.level)
+    def interrupted(level_search, pool):
+        searched.append(level_search.level)
         if len(searched) == 3:
             raise KeyboardInterrupt
-        return search(brief, pool)
+        return search(level_search, pool)
 
-    monkeypatch.setattr(sharing, "suggestions_for", interrupted)
+    monkeypatch.setattr(EditSearch, "find", interrupted)
     with pytest.raises(KeyboardInterrupt):
         simtiles.suggest("pack.toml", "win_rate=0.4", workers=1, **options)
     assert simtiles.suggest("pack.toml", "win_rate=0.4", workers=1, **options).table.equals(

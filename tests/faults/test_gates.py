@@ -103,7 +103,7 @@ def test_no_accident_exits_1(accident, monkeypatch):
     def fail(*_, **__):
         raise accident
 
-    monkeypatch.setattr("simtiles.studies.check.check_loaded", fail)
+    monkeypatch.setattr("simtiles.studies.check.check", fail)
     assert command("check constant.toml").code == 4
 
 

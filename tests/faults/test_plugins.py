@@ -12,8 +12,8 @@ import pytest
 from scipy.stats import binom
 
 import simtiles
+from simtiles.runner.runner import Runner
 from simtiles.store.recorder import Recorder
-from simtiles.studies.tune import tune
 from tests.support import ROOT, agrees, cli, command, quick_run, write
 
 pytestmark = pytest.mark.slow
@@ -341,13 +341,13 @@ class TestAnEngine:
         write("levels/a.toml", "goal = 5000")
         write("p.toml", "game = 'client'\ngames = 100\nlevels = 'levels/*'")
         write("t.csv", "level,win_rate\na,>=0.5")
-        produce = tune.produce_run
+        produce = Runner.play
 
         def edit_first(*arguments, **options):
             write("times.js", "module.exports = 99")
             return produce(*arguments, **options)
 
-        with mock.patch.object(tune, "produce_run", edit_first):
+        with mock.patch.object(Runner, "play", edit_first):
             found = command(
                 "tune p.toml --plugin client.py --vary goal=100 --targets t.csv --write"
             )

@@ -9,9 +9,8 @@ from unittest import mock
 import pytest
 
 import simtiles
-from simtiles.core.errors import suggest
+from simtiles.runner.runner import Runner
 from simtiles.scenario.toml_edits import edited
-from simtiles.studies.generate import generate
 from tests.support import ROOT, cli, command, write
 
 SAMPLES = ROOT / "tests/formats/commands-3"
@@ -147,16 +146,16 @@ def test_where_nothing_would_be_left_of_the_sum_add_becomes_0(monkeypatch):
     assert simtiles.load("s.toml").setups[0].rules.move_limit == 2
 
 
-def meanwhile(module, act):
-    produce = module.produce_run
-    return mock.patch.object(module, "produce_run", lambda *a, **k: (act(), produce(*a, **k))[1])
+def meanwhile(act):
+    play = Runner.play
+    return mock.patch.object(Runner, "play", lambda *a, **k: (act(), play(*a, **k))[1])
 
 
 @pytest.mark.parametrize("edit", ["bomb_radius = 1\n[bots.greedy]", "[bots.greedy]\nmistakes = 1"])
 def test_nothing_is_written_once_the_scenario_was_edited(edit, monkeypatch):
     monkeypatch.chdir("write")
     before, text = Path("level.toml").read_text(), Path("s.toml").read_text()
-    with meanwhile(suggest, lambda: write("s.toml", text.replace("[bots.greedy]", edit))):
+    with meanwhile(lambda: write("s.toml", text.replace("[bots.greedy]", edit))):
         code, _, err = command("suggest s.toml --target win_rate=0.25..0.45 --edit moves --write")
     assert (code, Path("level.toml").read_text()) == (2, before) and "edited meanwhile" in err
 
@@ -164,7 +163,7 @@ def test_nothing_is_written_once_the_scenario_was_edited(edit, monkeypatch):
 @pytest.mark.slow
 def test_generate_writes_all_of_its_levels_or_none(pack):
     line = "generate pack.toml --target win_rate=0.1..0.9 --count 2 --games 200 --into new"
-    with meanwhile(generate, lambda: write("new/new-02.toml", "mine")):
+    with meanwhile(lambda: write("new/new-02.toml", "mine")):
         code, _, err = command(line)
     assert code == 2 and "has appeared" in err
     assert [path.read_text() for path in Path("new").iterdir()] == ["mine"]

@@ -3,8 +3,7 @@
 import pytest
 
 import simtiles
-from simtiles.report.view import View
-from simtiles.studies.journey.answers import findings
+from simtiles.studies import presenter_of
 from tests.support import quick_run, write
 
 TAP, MATCH = {"game": "tapmerge", "games": 1000}, {"game": "match3", "games": 1000}
@@ -55,7 +54,7 @@ CASES = {
 
 
 def texts(run, kind):
-    return [finding.text for finding in findings(View(run)) if finding.kind == kind]
+    return [finding.text for finding in presenter_of(run).findings() if finding.kind == kind]
 
 
 def play(scenario, folder):
@@ -79,7 +78,7 @@ def test_findings_of_studies():
     quick = {"workers": 1, "report": False}
 
     def kinds(run):
-        return {finding.kind for finding in findings(View(run))}
+        return {finding.kind for finding in presenter_of(run).findings()}
 
     assert kinds(quick_run(TAP)) == {"overview"}
     assert kinds(quick_run(TAP, precision=["moves=0.001"])) == {"overview", "imprecise"}

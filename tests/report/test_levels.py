@@ -7,10 +7,9 @@ import pytest
 from scipy import stats
 
 import simtiles
-from simtiles.report.view import View
 from simtiles.stats.intervals import of_slope
 from simtiles.stats.means import of_sums
-from simtiles.studies.journey.answers import findings
+from simtiles.studies import presenter_of
 from tests.support import ROOT, cli, quick_run, write
 
 SAGA, GAMES = ROOT / "scenarios/saga.toml", 40
@@ -129,7 +128,7 @@ def test_intervals_from_sums_and_of_slopes_cover():
 
 
 def warnings_of(run):
-    return {f.kind: f.text for f in findings(View(run)) if f.warns and f.kind != "unusual"}
+    return {f.kind: f.text for f in presenter_of(run).findings() if f.warns and f.kind != "unusual"}
 
 
 def test_stars_are_winning_scores_and_warn_until_unused_moves_pay():
@@ -170,6 +169,6 @@ def test_a_peak_on_target_is_no_warning_but_a_miss_or_an_extreme_finale_is():
 def test_a_sweep_keeps_the_values_between_which_it_tips():
     scenario = {"game": "tapmerge", "games": 200, "max_moves": 300, "bots": {"greedy": {}}}
     run = simtiles.sweep(scenario, ["miss_energy=-14..3"], workers=1)
-    assert {"miss_energy=-1", "miss_energy=0"} <= set(View(run).colored)
+    assert {"miss_energy=-1", "miss_energy=0"} <= set(presenter_of(run).colored)
     assert "at miss_energy=-1; 100" in (run.path / "report.md").read_text()
     assert "In 100 taps" in (run.path / "report.html").read_text()

@@ -22,11 +22,10 @@ def test_a_run_opens_reports_and_compares(name):
     run = simtiles.open_run(shutil.copytree(FORMATS / name, "run"))
     parts = [pl.read_parquet(path) for path in sorted(Path("run/games").iterdir())]
     stored = pl.concat(parts, how="diagonal").fill_null(0)
+    stored = stored.rename({"unmet_crates": "unmet_crate"}, strict=False)
     assert_frame_equal(run.games.collect(), stored, check_column_order=False)
     assert len(stored) == run.scenario.games * len(run.scenario.setups)
-    renamed = run.scenario.game.aliases
-    summary, curves = run.summary.with_columns(pl.col("metric").replace(renamed)), run.curves
-    curves = curves.with_columns(pl.col("name").replace(renamed))
+    summary, curves = run.summary, run.curves
     assert len(summary) == len(pl.read_csv("run/summary.csv")) and len(run.distributions)
     assert cli("compare", "run", "run").code == 0
     if not name.startswith("commands"):  # whose format another sample has
@@ -83,15 +82,34 @@ def test_the_weights_and_the_model_that_commands_saved_are_used():
     assert list(predicted) == pytest.approx([1 - 0.09 * n for n in range(1, 11)], abs=0.15)
 
 
+@pytest.mark.parametrize("number", ["1", "2"])
+def test_an_older_tuning_keeps_its_verdict(number):
+    shutil.copytree(FORMATS / number / "tune", "run")
+    (stored,) = json.loads(Path("run/run.json").read_text())["study"]["outcomes"]
+    (outcome,) = simtiles.open_run("run").manifest["study"]["outcomes"]
+    assert stored.items() <= outcome.items() and stored["reached"]
+    assert (outcome["status"], outcome["games"]) == ("nearest", 20)
+
+
+def test_a_check_and_a_baseline_of_the_last_release_are_read_under_new_names():
+    shutil.copytree(FORMATS / "crates-3", ".", dirs_exist_ok=True)
+    run = simtiles.open_run("run")
+    assert [result["metric"] for result in run.manifest["checks"]] == ["share(unmet_crate > 0)"]
+    assert run.summary["metric"].is_unique().all() and "unmet_crate" in run.summary["metric"]
+    write("s.toml", Path("s.toml").read_text().replace("unmet_crates", "unmet_crate"))
+    (result,) = simtiles.check("s.toml", baseline="baseline.json", workers=1, report=False).results
+    assert (result.status, result.base) == ("pass", run.manifest["checks"][0]["value"])
+
+
 def test_a_run_that_stored_no_gravity_meant_past():
     run = simtiles.open_run(shutil.copytree(FORMATS / "1/match3-levels", "run"))
     assert {setup.rules.gravity for setup in run.scenario.setups} == {"past"}
 
 
-def test_an_older_run_answers_to_both_names_of_the_crate_goal_and_keeps_its_targets():
+def test_an_older_run_answers_to_the_crate_goal_s_new_name_and_keeps_its_targets():
     shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
     old = simtiles.open_run(shutil.copytree(FORMATS / "2/tutorial", "reports/pack"))
-    assert len(simtiles.games(old, "unmet_crates = 0")) > 0
+    assert len(simtiles.games(old, "unmet_crate = 0")) > 0
     new = quick_run("pack.toml", games=10, out="new")
     assert "bottleneck_crate" in simtiles.compare(old, new, workers=1).table["metric"]
     code, _, err = command("run pack.toml --games 10")

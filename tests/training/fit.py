@@ -5,6 +5,7 @@ weights play other games, so raise the rules version afterwards.
 """
 
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -36,6 +37,7 @@ if __name__ == "__main__":
     with Pool() as pool:
         setups = list(at_a_hard_limit([level(number) for number in range(LEVELS)], pool, "trained"))
         effort = Effort(int(sys.argv[1]) if sys.argv[1:] else 150, 1200)
-        weights = fit_weights(setups, setups[0].game.training, pool, SEED, 1000, effort)
+        pack = replace(scenario_of("match3", seed=SEED, max_moves=1000), setups=tuple(setups))
+        weights = fit_weights(pack, pack.game.training, pool, effort)
     (ROOT / "simtiles/builtin/match3/bots/weights.json").write_text(weights_text("match3", weights))
     print(f"Fitted on {len(setups)} levels")
