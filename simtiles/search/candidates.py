@@ -58,8 +58,8 @@ class Candidates(ABC, Generic[C]):
             field = close[: max((len(field) + 1) // 2, 2)]
             if len(field) == 1 or games >= most:
                 return field[0]
-            self.dropped_all_but(field)
+            self.narrowed_to(field)
             games *= 2
 
-    def dropped_all_but(self, field: Sequence[C]) -> None:
-        """A race has. Their games may be let go."""
+    def narrowed_to(self, field: Sequence[C]) -> None:
+        """A race goes on with these alone, so the others' games may be let go."""

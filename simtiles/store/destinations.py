@@ -78,11 +78,11 @@ def check_destinations(
     read = {_identity(path): kind for path, kind in _inputs(scenario, inputs or {})}
     taken: dict[str, str] = {}
     for each in filter(None, wanted):
+        if each.kind != LEVEL and is_ours(each.path, run_folder):
+            raise InputError(f"{each}: a run keeps its own results there; choose another name")
         _refuse_unwritable(each)
         if each.kind == LEVEL:
             continue
-        if is_ours(each.path, run_folder):
-            raise InputError(f"{each}: a run keeps its own results there; choose another name")
         if read.get(_identity(each.path), each.kind) != each.kind:
             raise InputError(f"{each}: that would overwrite an input file; choose another name")
         _refuse_other_kind(each, scenario)

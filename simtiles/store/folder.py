@@ -66,12 +66,13 @@ class RunFolder:
     def claimed(cls, path: Path) -> Iterator[Self]:
         """For a new run. Raises InputError if that would lose anything but an earlier run."""
         used = _used_names(path)
-        if used and used.isdisjoint((NAME, NEXT)):
+        # No lock is left in a folder that is not ours.
+        if used and not (path / LOCK).exists() and cls(path)._holds_no_run:
             raise _not_a_run(path, used)
         if held := held_open(path):
             raise InputError(f"{held} {HELD}; close it, or choose another --out")
         with cls.locked(path) as folder:
-            if used and not (folder._stored or folder._next):
+            if used and folder._holds_no_run:
                 raise _not_a_run(path, used)
             for name in folder._strays():
                 raise InputError(
@@ -79,6 +80,10 @@ class RunFolder:
                     "rename or move it"
                 )
             yield folder
+
+    @property
+    def _holds_no_run(self) -> bool:
+        return not (self._stored or self._next)
 
     def _strays(self) -> list[str]:
         listed = self._stored.get("tables") if self._stored and _is_finished(self._stored) else None

@@ -12,8 +12,8 @@ from simtiles.runner.tables import (
 from simtiles.runner.targets import aim_at, find_targets
 from simtiles.store.files import PathLike
 from simtiles.store.folder import RunFolder, folder_of, open_run
+from simtiles.store.layout import LOCK
 from simtiles.store.manifest import (
-    NAME,
     write_manifest,
 )
 from simtiles.store.run import Run
@@ -35,8 +35,8 @@ def rebuild_report(
     """
     from simtiles.report.build import write_report
 
-    if not (folder := folder_of(path)).joinpath(NAME).exists():
-        open_run(path)  # which settles it, or says what it is
+    if not (folder := folder_of(path)).joinpath(LOCK).exists():
+        open_run(path)  # so that no lock is left in a folder that is not a run
     with RunFolder.locked(folder) as opened, Pool(watcher=watcher) as pool:
         run = opened.run()
         focus = Focus.of(run, level, variant, bot)

@@ -48,7 +48,7 @@ def typed(line, path):
 def test_a_file_of_another_kind_is_refused_before_any_game(line, pack):
     others = [write(*each) for each in OTHERS.items()]
     others += [name for name in FLAGS.values() if name and name != FLAGS[line]]
-    with mock.patch("simtiles.play.lockstep.Table.deal", side_effect=AssertionError):
+    with mock.patch("simtiles.play.lockstep.Lockstep.deal", side_effect=AssertionError):
         for name in [*others, "pack.toml", "levels/1.toml"]:
             before = Path(name).read_bytes()
             code, _, err = typed(line, name)

@@ -54,7 +54,7 @@ class GridSearch(Candidates[Point]):
             self._played[point], self.measurements[point] = games, self.measure(point, games)
         return played
 
-    def dropped_all_but(self, field: Sequence[Point]) -> None:
+    def narrowed_to(self, field: Sequence[Point]) -> None:
         self.evaluator.keep_only({setup for point in field for setup in self.setups(point)})
 
     def best(self) -> Point:
