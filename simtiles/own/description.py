@@ -63,7 +63,7 @@ def _of_a_game(own: type[Game]) -> Json:
     if "random" in bots:
         raise ValueError("bot_random: that bot makes all bots' mistakes; choose another name")
     if not isinstance(own.gauge, str):
-        raise ValueError('gauge names an attribute, as in gauge = "energy"')
+        raise ValueError('gauge names an attribute, as in gauge = "fuel"')
     measures = {"combo": own.combo_means, "gauge": own.gauge}
     progress = own.progress is not Game.progress
     return {"has_moves": True, "bots": bots, "progress": progress} | measures

@@ -66,6 +66,8 @@ def test_only_a_game_knows_its_pieces():
         found[name] -= {"lives"} if "journey" in name else set()
     assert {name: words for name, words in found.items() if words} == {
         "core/game.py": {"greedy"},  # the default of `usual_bot`
+        "own/bases.py": {"greedy"},  # a user's game has a bot of that name too
+        "own/declaration.py": {"greedy"},
         "store/migrations.py": {"crate", "crates"},
     }
 
