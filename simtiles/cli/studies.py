@@ -26,8 +26,6 @@ if TYPE_CHECKING:
     from simtiles.runner.options import Options
     from simtiles.runner.runner import Finished
 
-_USUAL_TABLES = ("summary", "compare", "episode", "difficulty", "levels", "players", "skill")
-
 
 def study(flags: Callable[..., None]) -> None:
     """Make a command of these flags. It calls the function of their name, in `studies/NAME`."""
@@ -53,6 +51,7 @@ def study(flags: Callable[..., None]) -> None:
 def _print(found: "Finished", as_json: bool) -> None:
     from simtiles.report.parts import Line
     from simtiles.report.terminal import show
+    from simtiles.store.tables import USUAL
     from simtiles.studies import presenter_of
 
     run, view = found.run, presenter_of(found.run)
@@ -63,7 +62,7 @@ def _print(found: "Finished", as_json: bool) -> None:
     about |= {"kept_games": run.manifest["timing"]["kept_games"], "seed": run.scenario.seed}
     about |= {"checks": run.manifest["checks"], **found.figures(), "skipped": run.scenario.skipped}
     about["findings"] = [{"kind": each.kind, "text": each.text} for each in view.findings()]
-    names = filter(run.has, (*_USUAL_TABLES, *view.TABLES))
+    names = filter(run.has, (*USUAL, *view.TABLES))
     print_json(about | {name: run.table(name).to_dicts() for name in names})
 
 

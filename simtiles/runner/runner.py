@@ -12,6 +12,7 @@ from simtiles.checks.gate import Gate, judge
 from simtiles.checks.results import CheckResult
 from simtiles.core.batch import Json
 from simtiles.play.pool import Pool
+from simtiles.play.repeats import check_repeats
 from simtiles.play.watcher import Watcher
 from simtiles.report.presenter import Presenter, StudyPresenter
 from simtiles.runner.options import (
@@ -28,6 +29,7 @@ from simtiles.scenario.derived import overridden_everywhere
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.metrics import parse_metric
 from simtiles.scenario.model import Scenario
+from simtiles.scenario.plugins import Plugin
 from simtiles.search.evaluator import FolderEvaluator
 from simtiles.search.grid import why_idle
 from simtiles.search.precision import Precision, read_precisions, stops
@@ -55,8 +57,10 @@ class Finished:
     notes: Sequence[str] = ()  # what it wrote, and what to do with that
 
     def figures(self) -> Json:
-        """What --json has beside the run's own."""
-        return {}
+        """What --json has beside the run's own. By default, the study's stored result."""
+        return {
+            key: each for key, each in (self.run.manifest["study"] or {}).items() if key != "kind"
+        }
 
 
 class Runner:
@@ -85,7 +89,7 @@ class Runner:
         self._asked(scenario)
         with ExitStack() as exits:
             path = Path(out or usual_folder(scenario, self._name))
-            self.folder = exits.enter_context(RunFolder.claimed(path))
+            self.folder = exits.enter_context(RunFolder.claimed(path, self._name))
             if not out:
                 refuse_other_scenario(self.folder, scenario)
             self._exits = exits.pop_all()
@@ -118,6 +122,8 @@ class Runner:
         pool, gate = self.pool, gate or Gate(scenario, scenario)
         began, (asked, precisions) = time.monotonic(), self._asked(scenario, metrics)
         pool.connect()
+        if _plugins_of(scenario) - _plugins_of(self._scenario):  # a search has brought one in
+            check_repeats(scenario, pool)
         manifest = self.new_manifest(scenario, targets, aims, asked)
         manifest["tolerance"] = tolerance
         manifest["answered"] = len(gate.scenario.setups) - len(scenario.setups)
@@ -220,6 +226,10 @@ class Runner:
         if precisions:
             self._run.manifest["precision_reached"] = not unmet
         return evaluator.summaries
+
+
+def _plugins_of(scenario: Scenario) -> set[Plugin]:
+    return {plugin for setup in scenario.setups for plugin in setup.plugins}
 
 
 def _keeping(scenario: Scenario, manifest: Manifest) -> Keeping:

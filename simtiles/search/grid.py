@@ -54,7 +54,7 @@ class ParameterGrid:
 
     def refuse_idle(self, scenario: Scenario, say: Callable[[str], None]) -> None:
         """Refuse an axis that can change nothing, or that asks for a goal which is out of reach."""
-        bots, first = scenario.names("bot"), (0,) * len(self.axes)
+        bots = scenario.names("bot")
         start = with_variants(scenario, {BASE: self.start}, bot=bots[:1]).setups
         tried: list[Setup] = []
         for number, axis in enumerate(self.axes):
@@ -65,8 +65,7 @@ class ParameterGrid:
                 if own == bots:
                     raise InputError(f"--vary {axis.key}: {kept}")
                 say(kept)
-            ends = [(*first[:number], place, *first[number + 1 :]) for place in _ends(axis)]
-            layers = self.variants(ends)
+            layers = self.variants(self.along(number, _ends(axis)))
             varied = [with_variants(scenario, {n: layers[n]}, bot=bots[:1]).setups for n in layers]
             tried += chain(*varied)
             if rule_of(axis.key).startswith("goals"):
@@ -78,6 +77,10 @@ class ParameterGrid:
 
     def points(self) -> list[Point]:
         return list(product(*map(range, self.sizes)))
+
+    def along(self, axis: int, places: Iterable[int]) -> list[Point]:
+        """The points at these places of one axis, and at the first of each other."""
+        return [tuple(place * (n == axis) for n in range(len(self.axes))) for place in places]
 
     def variants(self, points: Iterable[Point] = ()) -> dict[str, Layer]:
         """Those at these points, or at all."""

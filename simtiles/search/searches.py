@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
 from simtiles.scenario.fingerprint import fingerprint
-from simtiles.scenario.model import Scenario
+from simtiles.scenario.model import Scenario, Setup
 from simtiles.stats.targets import Target
 from simtiles.store.shelf import Checkpoints
 
@@ -42,10 +42,13 @@ class Search(Job, Generic[R]):
     def level(self) -> str:
         return self.scenario.setups[0].level
 
-    @property
-    def key(self) -> str:
+    def known_setups(self) -> Sequence[Setup]:
+        """Between them, they have every plugin and every file's content that it may play with."""
+        return self.scenario.measured
+
+    def key(self, known: Sequence[Setup]) -> str:
         scenario = self.scenario
-        setups = [(setup.key, fingerprint(scenario, setup)) for setup in scenario.measured]
+        setups = [(setup.key, fingerprint(scenario, setup)) for setup in known]
         targets = [(t.metric.name, t.bots, t.least, t.most) for t in self.targets]
         return repr((self.RESULT, setups, targets, scenario.games, self.terms()))
 
@@ -59,8 +62,9 @@ class Search(Job, Generic[R]):
 
 def search_all(searches: Sequence[Search[R]], pool: Pool, checkpoints: Checkpoints) -> list[R]:
     # Nothing here shows what a plugin read, so its searches are not kept.
-    has_plugins = any(setup.plugins for search in searches for setup in search.scenario.setups)
-    keys = {search: search.key for search in searches if not has_plugins}
+    known = {search: search.known_setups() for search in searches}
+    has_plugins = any(setup.plugins for setups in known.values() for setup in setups)
+    keys = {search: search.key(known[search]) for search in searches if not has_plugins}
     kept = {search: piece for search, key in keys.items() if (piece := checkpoints.get(key))}
     found: dict[Search[R], R] = {}
     if kept:

@@ -35,7 +35,7 @@ class RunFolder:
     """One that is opened by `locked` or `claimed` is ours alone, so what was read stays true."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._own_tables = path, list[str]()
         self._read()
 
     def _read(self) -> None:
@@ -56,15 +56,18 @@ class RunFolder:
         finally:
             lock.release()
             with suppress(OSError):
-                if made and set(os.listdir(path)) <= {LOCK}:
+                if set(os.listdir(path)) <= {LOCK}:
                     (path / LOCK).unlink(missing_ok=True)
                     for each in made:
                         each.rmdir()
 
     @classmethod
     @contextmanager
-    def claimed(cls, path: Path) -> Iterator[Self]:
-        """For a new run. Raises InputError if that would lose anything but an earlier run."""
+    def claimed(cls, path: Path, command: str = "") -> Iterator[Self]:
+        """For a new run. Raises InputError if that would lose anything but an earlier run.
+
+        A command may write a table of its own name, beside those that `tables.py` lists.
+        """
         used = _used_names(path)
         # No lock is left in a folder that is not ours.
         if used and not (path / LOCK).exists() and cls(path)._holds_no_run:
@@ -74,6 +77,7 @@ class RunFolder:
         with cls.locked(path) as folder:
             if used and folder._holds_no_run:
                 raise _not_a_run(path, used)
+            folder._own_tables = [command] if command else []
             for name in folder._strays():
                 raise InputError(
                     f"{path / name}: no run wrote this file, and one may need its name; "
@@ -86,9 +90,11 @@ class RunFolder:
         return not (self._stored or self._next)
 
     def _strays(self) -> list[str]:
-        listed = self._stored.get("tables") if self._stored and _is_finished(self._stored) else None
-        names = (f"{name}.csv" for name in TABLES if listed and name not in ("summary", *listed))
-        return [name for name in names if (self.path / name).exists()]
+        """A user's files that have the names of tables."""
+        if not (self._stored and _is_finished(self._stored) and "tables" in self._stored):
+            return []
+        names = {*TABLES, *self._own_tables} - {"summary", *_tables_of(self._stored)}
+        return [f"{name}.csv" for name in sorted(names) if (self.path / f"{name}.csv").exists()]
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -153,8 +159,8 @@ class RunFolder:
         resumes = before is not None and (before.get("fresh") or not manifest["fresh"])
         with writing(self.path):
             shelve(self.path, () if resumes else find_parts(place))
-            remove_results(place, (), games=not resumes)
-        write_draft(place, manifest)
+            remove_results(place, _tables_of(before), games=not resumes)
+        write_draft(place, manifest | {"tables": dict.fromkeys(self._own_tables)})
         return place
 
     def publish(self, place: Path, manifest: Manifest, keeping: Keeping) -> Manifest:
@@ -172,13 +178,17 @@ class RunFolder:
         return stored
 
     def _move_up(self) -> None:
-        tables = self._stored.get("tables") if self._stored else None
         with writing(self.path):
-            move_up(self.path, tables if isinstance(tables, dict) else ())
+            move_up(self.path, _tables_of(self._stored))
 
 
 def _is_finished(manifest: Manifest | None) -> bool:
     return manifest is not None and bool(manifest.get("complete"))
+
+
+def _tables_of(manifest: Manifest | None) -> list[str]:
+    tables = manifest.get("tables") if manifest else None
+    return list(tables) if isinstance(tables, dict) else []
 
 
 def _lock(folder: Path) -> FileLock:

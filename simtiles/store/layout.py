@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from simtiles.core.errors import RunError
+from simtiles.scenario.files import is_litter
 from simtiles.store.files import is_held_open
 from simtiles.store.keepsakes import LIST
 from simtiles.store.manifest import NAME
@@ -72,17 +73,20 @@ def move_up(folder: Path, tables: Iterable[str]) -> None:
     draft = folder / NEXT
     if held := held_open(folder):  # opened since the run began
         raise RunError(f"{held} {HELD}; close it, and run the command again. No game is lost")
+    moving = [path for path in draft.iterdir() if not is_litter(path.name)]
+    replaced = {FOLDER, NAME, *_RESULTS, *(f"{table}.csv" for table in tables)}
+    for path in (folder / path.name for path in moving if path.name not in replaced):
+        if path.exists():
+            raise RunError(f"{path}: no run wrote this file; move it, and run the command again")
     if (folder / NAME).exists():
         remove_results(folder, tables, games=True)
         (folder / NAME).unlink()
     # The manifest goes last, so that it never vouches for files that are not there yet.
-    for path in sorted(draft.iterdir(), key=lambda path: path.name == NAME):
+    for path in sorted(moving, key=lambda path: path.name == NAME):
         target = folder / path.name
         if target.is_dir():  # which holds a user's files
             for inner in path.iterdir():
                 inner.replace(target / inner.name)
-        elif target.exists():
-            raise RunError(f"{target}: no run wrote this file; move it, and run the command again")
         else:
             path.rename(target)
     shutil.rmtree(draft)

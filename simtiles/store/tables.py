@@ -28,6 +28,8 @@ _OF_A_JOURNEY = {"variant": str, "metric": str, "mean": float, **_ESTIMATE, **_e
 
 Row = Mapping[str, Any]
 ALWAYS = ("summary", "distributions", "curves")
+# These follow from a run's games alone, where it has what they need.
+USUAL = ("summary", "compare", "episode", "difficulty", "levels", "players", "skill")
 
 SCHEMAS = {
     "summary": _schema(metric=str, mean=float, **_ESTIMATE, sd=float, n=int, bound=str),
@@ -122,9 +124,9 @@ def write_table(
 
 
 def damaged_table(path: Path) -> RunError:
-    return RunError(
-        f"{path} is missing, damaged or edited; `simtiles report` on its folder rebuilds it"
-    )
+    is_usual = path.stem in (*ALWAYS, *USUAL, "heat")
+    remedy = "`simtiles report` on its folder rebuilds it" if is_usual else "run its command again"
+    return RunError(f"{path} is missing, damaged or edited; {remedy}")
 
 
 def read_table(path: Path, expected: str | None, schema: Mapping[str, Any] | None) -> pl.DataFrame:

@@ -11,10 +11,11 @@ from simtiles import InputError
 from simtiles.compile import jit
 from simtiles.play import workers
 from simtiles.play.lockstep import Lockstep
+from simtiles.scenario.weights import weights_text
 from simtiles.search.grid import ParameterGrid
 from simtiles.sheets.targets import read_targets
 from simtiles.studies.tune.winners import Tune
-from tests.support import ROOT, Games, cli, quick_run, write
+from tests.support import ROOT, Games, cli, command, quick_run, write
 
 QUICK = {"workers": 1, "report": False}
 PACK = ROOT / "scenarios/match3-levels.toml"
@@ -75,6 +76,28 @@ def test_an_interrupted_tuning_resumes_its_searches(monkeypatch):
     simtiles.tune(pack, ["move_limit=1..20"], targets=sheet, **QUICK)
     simtiles.tune(pack, ["move_limit=1..19"], targets=sheet, levels=["7"], **QUICK)
     assert searched[4:] == ["8", "7"]
+
+
+def test_a_kept_search_is_not_served_once_a_varied_file_or_plugin_has_changed():
+    def tried(*more):
+        line = "tune s.toml --target win_rate=0.5 --plugin bots.py --vary"
+        assert command(line, *more).code in (0, 1, 3)
+        return simtiles.open_run("reports/s-tune").table("tune")["mean"].to_list()
+
+    rules = "[rules]\nmove_limit = 8\ngoals.collect.a = 15\n[bots.b]\nkind = 'trained'"
+    write("s.toml", f"game = 'match3'\ngames = 60\n{rules}")
+    shipped = simtiles.load("s.toml").game.training.shipped()
+    backward = {name: -weight for name, weight in shipped.items()}
+    write("bots.py", "def first(seen):\n    return seen['legal'].argmax(axis=1)")
+    found = []
+    for one, other in ((shipped, backward), (backward, shipped)):
+        write("a.json", weights_text("match3", one))
+        write("b.json", weights_text("match3", other))
+        found.append(tried("bots.b.weights=a.json,b.json"))
+    assert found[0] == found[1][::-1] != found[1]
+    before = tried("bots.b.kind=first,greedy")
+    write("bots.py", "def first(seen):\n    return (seen['legal'].cumsum(axis=1)).argmax(axis=1)")
+    assert tried("bots.b.kind=first,greedy") != before
 
 
 def test_a_grid_too_large_is_refused_with_its_size():

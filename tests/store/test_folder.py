@@ -8,7 +8,7 @@ import pytest
 import simtiles
 from simtiles import InputError, RunError
 from simtiles.store.manifest import write_manifest
-from tests.support import cli, quick_run, write
+from tests.support import cli, command, quick_run, write
 
 SCENARIO = {"game": "tapmerge", "games": 100}
 
@@ -141,3 +141,14 @@ def test_no_name_becomes_a_formula_or_leaves_the_folder(tmp_path):
     assert run.summary["variant"].unique(maintain_order=True).to_list() == ["base", *names]
     assert set(run.games.collect()["variant"]) == {"base", *names}
     assert all(run.path.resolve() in path.parents for path in tmp_path.rglob("*") if path.is_file())
+
+
+def test_a_user_s_table_is_never_lost_and_litter_stops_nothing():
+    write("s.toml", "game = 'tapmerge'\ngames = 20\n[[checks]]\nmetric = 'moves'\nmin = 1")
+    assert command("check s.toml --save-baseline b.json --out first").code == 0
+    assert command("check s.toml --baseline b.json --out o").code == 0  # which plays nothing
+    mine = write(Path("o/levels.csv"), "mine")
+    assert "no run wrote" in command("check s.toml --baseline b.json --out o").err
+    mine.unlink()
+    write("o/.DS_Store", ""), write("o/.next/.DS_Store", "")
+    assert command("run s.toml --out o").code == 0 and not Path("o/.next").exists()

@@ -11,7 +11,7 @@ from simtiles.core.text import fold_name
 from simtiles.play.pool import Pool
 from simtiles.scenario.derived import with_variants
 from simtiles.scenario.layers import Layer
-from simtiles.scenario.model import KEYS, Scenario, source_of
+from simtiles.scenario.model import KEYS, Scenario, Setup, source_of
 from simtiles.scenario.schema import BASE
 from simtiles.search.evaluator import MemoryEvaluator, on_fresh_seed
 from simtiles.search.grid import ParameterGrid
@@ -49,6 +49,17 @@ class Tune(Search[Winner]):
     @property
     def games(self) -> int:
         return self.scenario.games * len(self.scenario.setups)
+
+    def known_setups(self) -> Sequence[Setup]:
+        """A value that is not a number may name a plugin, or a file of weights."""
+        points = []
+        for number, axis in enumerate(self.grid.axes):
+            places = (
+                n for n, value in enumerate(axis.values) if not isinstance(value, int | float)
+            )
+            points += self.grid.along(number, places)
+        varied = with_variants(self.scenario, self.grid.variants(points)).measured if points else ()
+        return [*self.scenario.measured, *varied]
 
     def terms(self) -> object:
         """The rules as they are written too, since a varied one can change another's default."""
