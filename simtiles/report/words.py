@@ -129,7 +129,7 @@ def common_differences(pairs: Sequence[tuple[BaseModel, BaseModel]]) -> str:
     """The same over several levels. What is not the same on all is not given as one value."""
     all_changes, parts = [changed(*pair) for pair in pairs], []
     for key in dict.fromkeys(key for changes in all_changes for key in changes):
-        after, before = ([getattr(pair[side], key, None) for pair in pairs] for side in (0, 1))
+        after, before = ([vars(pair[side]).get(key, "") for pair in pairs] for side in (0, 1))
         numbers = all(type(value) in (int, float) for value in after + before)
         steps = {round(a - b, 9) for a, b in zip(after, before, strict=True)} if numbers else set()
         if all(value == after[0] for value in after):
