@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 # Set before numba loads. Kernels do not check bounds otherwise, and workers inherit this.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
@@ -23,6 +24,25 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def forked_workers(request, monkeypatch):
+    if sys.platform == "linux" and not request.node.get_closest_marker("spawns"):
+        from tests.forks import Process
+
+        monkeypatch.setattr("multiprocess.context.SpawnContext.Process", Process)
+
+
+@pytest.fixture
+def blank_charts(monkeypatch):
+    """Each chart is still plotted and written, but without the slow work of layout and pixels."""
+    pixels = "matplotlib.backends.backend_agg.FigureCanvasAgg.print_to_buffer"
+    monkeypatch.setattr(pixels, lambda _: (bytes(4), (1, 1)))
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "spawns: its workers start as a user's do, not by a fork")
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -160,6 +160,7 @@ def test_a_file_that_changes_during_a_run_stops_it(top):
 @pytest.mark.parametrize(
     ("plugin", "cause"), [("class_state.py", "share state"), ("set_order.py", "order of a set")]
 )
+@pytest.mark.spawns
 def test_games_that_do_not_repeat_are_refused_with_the_cause(plugin, cause, workers):
     code, _, err = cli("check", "s.toml", "--plugin", plugin, *workers)
     assert code == 2 and cause in err and not Path("reports").exists()
@@ -203,6 +204,7 @@ def test_every_command_tests_a_bot(line):
     assert code == 2 and "do not repeat" in err
 
 
+@pytest.mark.spawns
 def test_a_variable_that_was_set_after_its_module_was_imported_is_not_lost_in_workers():
     write("mine.py", "CELL = 0\ndef bot(seen):\n    return seen['moves'] * 0 + CELL")
     sys.path.insert(0, os.getcwd())

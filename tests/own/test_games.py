@@ -36,6 +36,7 @@ def rate(run, bot="random"):
 
 
 @pytest.mark.slow
+@pytest.mark.spawns
 def test_a_closed_form_and_one_digest_however_it_is_played():
     runs = [
         quick_run(COINS, plugins=plugins, out=str(number), **options)
@@ -76,6 +77,7 @@ def test_without_the_declaration_a_bot_would_see_the_deck():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_every_command_runs_on_the_block_puzzle():
     shutil.copy(ROOT / "scenarios/blocks/blocks.py", ".")
     for level in range(1, 11):

@@ -137,6 +137,7 @@ def test_an_interruption_while_games_are_kept_loses_nothing(how, digest, launch)
 
 
 @pytest.mark.slow
+@pytest.mark.spawns
 def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest):
     write("p.py", PLUGIN.replace("_calls > 200 and", "_calls and os._exit(1) and"))
     code, _, err = cli(*RUN, "--games", 50)

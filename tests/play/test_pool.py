@@ -43,6 +43,7 @@ def test_no_wait_takes_more_handles_than_windows_allows(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.spawns
 def test_a_plugin_that_hangs_is_named(count, monkeypatch):
     class Freeing(Watcher):
         heard = threading.Event()
@@ -61,6 +62,7 @@ def test_a_plugin_that_hangs_is_named(count, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.spawns
 def test_workers_give_the_tables_and_the_tuning_that_one_process_does(tmp_path):
     pack, found = write_pack(tmp_path, 10, "games = 60\n[bots.greedy]\n[bots.random]\n"), []
     for count, chunk in ((1, None), (2, 25)):
