@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest import mock
 
 import simtiles
 from tests.support import quick_run, write
@@ -24,6 +25,12 @@ def read(name):
 
 def verify(scenario, logs):
     return simtiles.verify(scenario, write("log.jsonl", "\n".join(map(json.dumps, logs))))
+
+
+def verify_unexplained(scenario, logs):
+    """With no search for the rule that would account for a difference."""
+    with mock.patch("simtiles.api.verify.explain", return_value=[]):
+        return verify(scenario, logs)
 
 
 def without(logs, *keys):

@@ -6,9 +6,12 @@ import json
 import shlex
 import sys
 from collections import namedtuple
+from functools import cache
 from math import hypot
 from pathlib import Path
 from unittest import mock
+
+from typer.main import get_command
 
 import simtiles
 from simtiles.cli import main
@@ -21,6 +24,7 @@ from simtiles.store.parts import numbers_of
 
 ROOT = Path(__file__).parents[1]
 Exit = namedtuple("Exit", "code out err")
+_parser_of = cache(get_command)  # typer would build it from every signature for each command
 
 
 def scenario_of(game, rules=None, bot="random", **top):
@@ -80,6 +84,20 @@ def cases(game):
     return [json.loads(line) for line in text.splitlines()]
 
 
+def validate(instance, schema):
+    """As `jsonschema.validate`, which would check the schema itself each time."""
+    _validator(json.dumps(schema)).validate(instance)
+
+
+@cache
+def _validator(text):
+    from jsonschema.validators import validator_for  # here, since workers import this module
+
+    kind = validator_for(schema := json.loads(text))
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 def rows(text):
     return [" ".join(line.split()) for line in text.strip().splitlines()]
 
@@ -100,6 +118,7 @@ def cli(*arguments):
     with (
         mock.patch.object(sys, "argv", ["simtiles", *map(str, arguments)]),
         mock.patch("simtiles.cli.leave_on_interrupt"),
+        mock.patch("typer.main.get_command", _parser_of),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
     ):

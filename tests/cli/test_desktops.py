@@ -14,7 +14,7 @@ from simtiles.builtin import NAMES, find_game
 from simtiles.core import shell
 from simtiles.play.watching import Watcher
 from simtiles.report.verdicts import job_summary
-from tests.support import cli, command, quick_run, write
+from tests.support import cli, command, quick_run, validate, write
 
 SCENARIO = "game = 'tapmerge'\ngames = 50\n[[checks]]\nmetric = 'moves'\nmin = 1\n"
 
@@ -93,9 +93,9 @@ def test_an_editor_finds_every_key_in_plain_properties(name, alone):
     top = schema["properties"]
     assert game.rules.model_fields.keys() <= top["rules"]["properties"].keys()
     assert {"kind", "mistakes"} <= top["bots"]["additionalProperties"]["properties"].keys()
-    jsonschema.validate({"game": name, "rules": game.rules().model_dump(exclude_none=True)}, schema)
+    validate({"game": name, "rules": game.rules().model_dump(exclude_none=True)}, schema)
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"game": name, "variants": {"v": {"rows": 999}}}, schema)
+        validate({"game": name, "variants": {"v": {"rows": 999}}}, schema)
 
 
 def test_junit_has_times():

@@ -61,6 +61,7 @@ def figures(folder):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_a_damaged_run_folder(monkeypatch):
     monkeypatch.setattr("simtiles.report.sections.of_any_run", lambda *_: [])  # drawing is slow
     command("run --out whole", write("p.toml", PACK))

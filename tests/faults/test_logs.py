@@ -6,7 +6,7 @@ import json
 import pytest
 
 import simtiles
-from tests.logs import client, export, verify, without
+from tests.logs import client, export, verify, verify_unexplained, without
 from tests.support import ROOT, cli, command, quick_run, write
 
 MATCH3, TAPMERGE = {"game": "match3"}, {"game": "tapmerge"}
@@ -123,7 +123,9 @@ LOST = {"move": "0,0-0,1"}  # after a move with no board, it is not reached
     ],
 )
 def test_what_cannot_be_so_is_a_difference(scenario, log, kind):
-    assert list(verify(scenario, [log]).kinds) == [kind]
+    # There, many a trial rule shuffles, and each of those is searched through thousands of draws.
+    judge = verify_unexplained if scenario is CRATE else verify
+    assert list(judge(scenario, [log]).kinds) == [kind]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ def test_an_infinite_estimate_is_not_called_missing():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_a_variant_is_not_described_by_its_first_level_alone():
     write("t.csv", "level,win_rate\na,0.8\nb,0.3")
     found = simtiles.tune("pack.toml", ["move_limit=5..40"], targets="t.csv", workers=1)
@@ -35,6 +36,7 @@ def test_a_variant_is_not_described_by_its_first_level_alone():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_the_bottleneck_chart_is_a_share_of_losses(monkeypatch):
     axes, finish = {}, Canvas.finish
 

@@ -114,6 +114,7 @@ def test_tune_keeps_the_changes_of_other_levels(pack):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_a_user_s_files_stay_anywhere_in_a_run_folder():
     line = ("run", write("s.toml", "game = 'tapmerge'\ngames = 20"), "--workers", 1)
     assert cli(*line).code == 0

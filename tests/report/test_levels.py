@@ -145,6 +145,7 @@ def test_stars_are_winning_scores_and_warn_until_unused_moves_pay():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_a_peak_on_target_is_no_warning_but_a_miss_or_an_extreme_finale_is():
     for number, score in enumerate((500, 2500, 500, 600, 500, 3000), 1):
         write(f"levels/{number}.toml", f"goals.score = {score}")

@@ -114,6 +114,7 @@ def test_json_holds_our_own_keys_with_grids_as_text_or_rows():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_bad_levels_are_listed_only_when_asked():
     write("levels/good.toml", "move_limit = 3")
     write("levels/typo.toml", "colours = 3")

@@ -7,7 +7,7 @@ import pytest
 import simtiles
 from simtiles import InputError
 from simtiles.scenario.files import parse_toml
-from tests.support import ROOT, cli, write
+from tests.support import ROOT, cli, validate, write
 
 CLEAN = '''game = "match3"
 games = 50
@@ -158,7 +158,7 @@ def test_levels_come_in_natural_order_from_beside_the_scenario():
 @pytest.mark.parametrize("path", sorted(ROOT.glob("scenarios/*.toml")), ids=lambda path: path.name)
 def test_the_examples_load_and_fit_the_schema(path):
     assert simtiles.load(path).setups
-    jsonschema.validate(parse_toml(path.read_text(), path.name), json.loads(cli("schema").out))
+    validate(parse_toml(path.read_text(), path.name), json.loads(cli("schema").out))
 
 
 @pytest.mark.slow
@@ -170,7 +170,7 @@ def test_the_schema_refuses_what_the_reader_does():
         {"bots": {"b": {"x": 1}}},
     ):
         with pytest.raises(jsonschema.ValidationError):
-            jsonschema.validate({"game": "match3", **wrong}, schema)
+            validate({"game": "match3", **wrong}, schema)
 
 
 @pytest.mark.parametrize("game", simtiles.builtin.NAMES)

@@ -18,6 +18,7 @@ RUNS.remove(ANSWERED := "commands-3/check-answered")  # which has no games
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(RUNS))
+@pytest.mark.usefixtures("blank_charts")
 def test_a_run_opens_reports_and_compares(name):
     run = simtiles.open_run(shutil.copytree(FORMATS / name, "run"))
     parts = [pl.read_parquet(path) for path in sorted(Path("run/games").iterdir())]
@@ -119,6 +120,7 @@ def test_a_baseline_is_judged_against(number):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("number", ["1", "2"])
+@pytest.mark.usefixtures("blank_charts")
 def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for(number):
     shutil.copytree(FORMATS / f"players-{number}", ".", dirs_exist_ok=True)
     Path("run/players.csv").unlink()

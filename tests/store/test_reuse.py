@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+from contextlib import chdir
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -104,15 +106,27 @@ def untested_plugins(monkeypatch):
     monkeypatch.setattr("simtiles.play.repeats._chosen", lambda _: [])
 
 
+@pytest.fixture(scope="module")
+def unedited(tmp_path_factory):
+    """Gives the run before any edit, in parts of this size."""
+
+    @cache
+    def folder(chunk):
+        with chdir(tmp_path_factory.mktemp("unedited")):
+            return play(project(), "out", chunk=chunk).path.absolute()
+
+    return folder
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("untested_plugins")
 @pytest.mark.parametrize("name", EDITS)
 @settings(max_examples=3)
 @given(data=st.data())
-def test_after_any_one_edit_a_run_equals_a_fresh_one(name, data):
+def test_after_any_one_edit_a_run_equals_a_fresh_one(name, unedited, data):
     (edit, values, unchanged), files = EDITS[name], project()
     shutil.rmtree("out", ignore_errors=True)
-    play(files, "out", chunk=data.draw(st.sampled_from([7, GAMES])))
+    shutil.copytree(unedited(data.draw(st.sampled_from([7, GAMES]))), "out")
     edit(files, data.draw(values))
     run, fresh = play(files, "out"), play(files, "fresh", fresh=True)
     assert_same(run, fresh)
