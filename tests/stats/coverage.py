@@ -23,6 +23,10 @@ from tests.stats.deals import beta, coverage, logit_normal, mixture
 GAMES, TRIALS, POPULATION = 100, 1500, 1_000_000
 EVENTS = (0.2, 1, 2, 3, 4, 5, 7, 12, 25)  # expected in a sample
 PAIRED = ("win_rate", "attempts_per_win", "moves", "score", "pairs_per_move", "median(score)")
+UNPAIRED = ("win_rate", "pairs")
+OF_RARE = ("attempts_per_win", "pairs", "pairs_per_move", "moves_left_on_wins", "fired")
+OF_CONSTANT = ("moves", "restricted_mean_survival")
+PERCENTILES = tuple(f"p{p}(score)" for p in (1, 50, 90, 99))
 
 
 @cache
@@ -64,11 +68,17 @@ def twins(rng, n, share, upward):
     return base, value
 
 
-def single(text, draw, events):
+@cache
+def single(texts, draw, events):
+    """For each of these metrics, all from the same samples."""
     rng, share = np.random.default_rng(1), events / GAMES
-    truth = estimate(metric(text), draw(rng, POPULATION, share)).mean
-    found = (estimate(metric(text), draw(rng, GAMES, share)) for _ in range(TRIALS))
-    return np.mean([each.low <= truth <= each.high for each in found if each.n])
+    population, covered = draw(rng, POPULATION, share), {}
+    samples = [draw(rng, GAMES, share) for _ in range(TRIALS)]
+    for text in texts:
+        truth = estimate(metric(text), population).mean
+        found = (estimate(metric(text), sample) for sample in samples)
+        covered[text] = np.mean([each.low <= truth <= each.high for each in found if each.n])
+    return covered
 
 
 @cache
@@ -86,12 +96,17 @@ def paired(events, upward):
     return {text: count / TRIALS for text, count in covered.items()}
 
 
-def unpaired(text, events):
+@cache
+def unpaired(events):
+    """For each of UNPAIRED, all from the same samples."""
     rng, shares = np.random.default_rng(1), (events / GAMES, events / GAMES / 3)
-    base, value = (estimate(metric(text), rare(rng, POPULATION, share)).mean for share in shares)
-    samples = ([rare(rng, GAMES, share) for share in shares] for _ in range(TRIALS))
-    found = (difference(metric(text), *pair, False).interval() for pair in samples)
-    return np.mean([low <= value - base <= high for low, high in found])
+    populations, covered = [rare(rng, POPULATION, share) for share in shares], {}
+    samples = [[rare(rng, GAMES, share) for share in shares] for _ in range(TRIALS)]
+    for text in UNPAIRED:
+        base, value = (estimate(metric(text), each).mean for each in populations)
+        found = (difference(metric(text), *pair, False).interval() for pair in samples)
+        covered[text] = np.mean([low <= value - base <= high for low, high in found])
+    return covered
 
 
 def shares(n):
@@ -135,8 +150,12 @@ def deals():
     return {name: min(each[name] for each in found) for name in found[0]}
 
 
-def _each(measure, *arguments):
-    return lambda: min(measure(*arguments, events) for events in EVENTS)
+def _each(text, measure, *arguments):
+    return lambda: min(measure(*arguments, events)[text] for events in EVENTS)
+
+
+def _lowest(texts, draw, events):
+    return min(single(texts, draw, events).values())
 
 
 def _pairs(text):
@@ -146,16 +165,19 @@ def _pairs(text):
 KINDS = {
     "share, 100 games": lambda: shares(100),
     "share, 1,000 games": lambda: shares(1000),
-    "attempts per win": _each(single, "attempts_per_win", rare),
-    "mean of a rare count": _each(single, "pairs", rare),
-    "rate of a rare count": _each(single, "pairs_per_move", rare),
-    "mean of a nearly constant column": _each(single, "moves", nearly_constant),
-    "restricted mean survival": _each(single, "restricted_mean_survival", nearly_constant),
-    "mean of a skewed column": lambda: single("score", rare, 1),
-    "mean over a few wins": _each(single, "moves_left_on_wins", rare),
-    "percentile": lambda: min(single(f"p{p}(score)", rare, 1) for p in (1, 50, 90, 99)),
+    "attempts per win": _each("attempts_per_win", single, OF_RARE, rare),
+    "mean of a rare count": _each("pairs", single, OF_RARE, rare),
+    "mean of rare clumps": _each("fired", single, OF_RARE, rare),
+    "rate of a rare count": _each("pairs_per_move", single, OF_RARE, rare),
+    "mean of a nearly constant column": _each("moves", single, OF_CONSTANT, nearly_constant),
+    "restricted mean survival": _each(
+        "restricted_mean_survival", single, OF_CONSTANT, nearly_constant
+    ),
+    "mean of a skewed column": lambda: _lowest(("score",), rare, 1),
+    "mean over a few wins": _each("moves_left_on_wins", single, OF_RARE, rare),
+    "percentile": lambda: _lowest(PERCENTILES, rare, 1),
     "median survival": lambda: min(
-        single("median_survival", rare, 1), single("median_survival", nearly_constant, 50)
+        _lowest(("median_survival",), rare, 1), _lowest(("median_survival",), nearly_constant, 50)
     ),
     "survival band": lambda: min(map(survival_band, (0.0005, 0.003, 0.03))),
     "gauge percentiles": gauge_percentiles,
@@ -165,12 +187,11 @@ KINDS = {
     "paired skewed means": _pairs("score"),
     "paired rates": _pairs("pairs_per_move"),
     "paired percentiles": _pairs("median(score)"),
-    "unpaired shares": _each(unpaired, "win_rate"),
-    "unpaired means": _each(unpaired, "pairs"),
+    "unpaired shares": _each("win_rate", unpaired),
+    "unpaired means": _each("pairs", unpaired),
     "a deal's share": lambda: deals()["deal_share"],
     "win rate over deals": lambda: deals()["win_rate"],
     "kind and harsh deals": lambda: min(deals()["kind"], deals()["harsh"]),
-    "mean of rare clumps": _each(single, "fired", rare),
 }
 
 if __name__ == "__main__":
