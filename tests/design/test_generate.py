@@ -44,7 +44,7 @@ def test_each_row_becomes_a_level_that_meets_its_target_and_no_file_is_replaced(
     options = {"bots": "greedy", "games": 1500, "workers": 1, "report": False}
     found = simtiles.generate(SAGA, targets="next.csv", into="new", **options)
     assert found.written == [Path("new/16-Übung.toml"), Path("new/17.toml")]
-    assert found.table["distance"].min() >= 0.4
+    assert found.table["distance"].min() >= 0.5
     assert all((found.run.path / file).exists() for file in found.table["file"])
     write("s.toml", SAGA.read_text().replace("saga/*.toml", "new/*.toml").replace("targets =", "#"))
     again = simtiles.measure(
@@ -63,6 +63,7 @@ def test_a_name_that_is_no_file_s_is_refused(name):
 
 
 @pytest.mark.slow
+@pytest.mark.spawns
 def test_watch_tells_each_save_survives_a_broken_file_and_refreshes_the_folder():
     for name in ("04", "05"):
         write(f"levels/{name}.toml", "move_limit = 8\ngoals.score = 2000")

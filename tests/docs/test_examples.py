@@ -25,6 +25,7 @@ def squeezed(text):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("blank_charts")
 def test_the_tutorial():
     shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
     page, shown, codes = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), "", []
@@ -89,7 +90,9 @@ def test_each_example_level_can_be_won(level):
 def test_the_example_scenario_with_the_example_checks():
     (scenario,), (checks,) = blocks("docs/scenarios.md", "toml"), blocks("docs/ci.md", "toml")
     code, out, _ = command(f"check {write('s.toml', scenario + checks)} --games 200")
-    assert code in (0, 1, 3) and "share(seconds in 60..120)" in out and "from base" in out
+    assert "share(seconds in 60..120)" in out and "from base" in out
+    # Both shares lie within about a point of their bound, which so few games cannot decide.
+    assert code == 3 and "passed 2, failed 0, undecided 2, skipped 0" in out
 
 
 def test_the_example_bot_beats_the_random_one():

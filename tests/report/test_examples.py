@@ -51,27 +51,35 @@ FAULTS = """() => {
 }"""
 
 
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One page for all, since opening one takes as long as a report. With all that it has said."""
+    page, noise = browser.new_page(), []
+    for event in ("console", "pageerror", "request"):
+        page.on(event, lambda what: noise.append(getattr(what, "url", what)))
+    return page, noise
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(
-    name, browser, monkeypatch
-):
+def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(name, tab, monkeypatch):
     monkeypatch.setattr("simtiles.journeys.figures._PLAYERS_OF_A_DRAW", 20)
     os.chdir(shutil.copytree(ROOT / "scenarios", "project"))
-    assert cli(*EXAMPLES[name].split(), "--workers", 1, "--out", "out").code in (0, 1)
+    assert cli(*EXAMPLES[name].split(), "--workers", 1, "--out", "out").code == 0
     os.chdir("..")
     os.chdir(Path("project").rename("moved here") / "out")
     alone = Path(shutil.copy("report.html", "../..")).resolve().as_uri()
+    page, noise = tab
     for width in (1280, 390):
-        page, noise = browser.new_page(viewport={"width": width, "height": 800}), []
-        for event in ("console", "pageerror", "request"):
-            page.on(event, lambda what, noise=noise: noise.append(getattr(what, "url", what)))
+        page.goto("about:blank")
+        page.set_viewport_size({"width": width, "height": 800})
+        noise.clear()
         page.goto(alone)
         page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
         page.evaluate(
             "document.querySelectorAll('tr').forEach(r => r.style.contentVisibility = 'visible')"
         )
-        assert page.evaluate(FAULTS) == []
+        assert page.evaluate("innerWidth") == width and page.evaluate(FAULTS) == []
         assert (
             page.locator("img").count()
             == len(list(Path("charts").iterdir()))
@@ -81,7 +89,6 @@ def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(
             page.locator("#levels a").last.click()
             assert page.evaluate(FAULTS) == []
         assert [each for each in noise if not str(each).startswith("data:")] == [alone]
-        page.close()
 
     printed = re.findall("<pre>(simtiles .*?)</pre>", Path("report.html").read_text("utf-8"))
     *replays, again = dict.fromkeys(map(html.unescape, printed))
