@@ -1,6 +1,7 @@
 import gc
 import os
 import sys
+from unittest import mock
 
 # Set before numba loads. Kernels do not check bounds otherwise, and workers inherit this.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
@@ -39,6 +40,22 @@ def blank_charts(monkeypatch):
     """Each chart is still plotted and written, but without the slow work of layout and pixels."""
     pixels = "matplotlib.backends.backend_agg.FigureCanvasAgg.print_to_buffer"
     monkeypatch.setattr(pixels, lambda _: (bytes(4), (1, 1)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once():
+    """A command compiles them for its one report, but this process makes many."""
+    from jinja2 import Environment
+
+    compile_template, codes = Environment.compile, {}
+
+    def remembered(environment, *template):
+        if (key := (environment.autoescape, *template)) not in codes:
+            codes[key] = compile_template(environment, *template)
+        return codes[key]
+
+    with mock.patch.object(Environment, "compile", remembered):
+        yield
 
 
 def pytest_configure(config):

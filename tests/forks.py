@@ -13,6 +13,8 @@ from unittest import mock
 
 from multiprocess import connection, context, forkserver
 
+_PRELOAD = "tests.forks_preload"
+
 
 class Process(context.ForkServerProcess):
     def start(self):
@@ -30,6 +32,7 @@ class Process(context.ForkServerProcess):
         for number, each in enumerate(self.output, 1):
             os.dup2(each.fileno(), number)
             each.close()
+        assert _PRELOAD in sys.modules, f"the server could not import {_PRELOAD}"
         if chance := sys.modules.get("numpy.random"):  # Python's own reseeds itself
             chance.seed()
         super().run()
@@ -38,7 +41,7 @@ class Process(context.ForkServerProcess):
 @cache
 def _server(hash_seed):
     server = forkserver.ForkServer()
-    server.set_forkserver_preload(["tests.forks_preload"])
+    server.set_forkserver_preload([_PRELOAD])
     paths = [str(Path(__file__).parents[1]), os.environ.get("PYTHONPATH")]
     environment = {"PYTHONPATH": os.pathsep.join(filter(None, paths)), "POLARS_MAX_THREADS": "1"}
     with mock.patch.dict(os.environ, environment):
