@@ -65,7 +65,7 @@ def refuse_if_edited(scenario: Scenario, flag: str, confirmed: Run, pool: Pool) 
 def _plays_as_it_did(run: Run, pool: Pool) -> bool:
     """Where a plugin's reads cannot be seen, only its games can show an edit."""
     with pool.anew() as again:
-        check_repeats(run.scenario, again)
+        check_repeats(run.scenario, again, of_all=True)
     marks = ((s, again.first_games.get(fingerprint(run.scenario, s))) for s in run.scenario.setups)
     return all(marks_agree(now, marks_of(run.sample(setup))) for setup, now in marks if now)
 

@@ -65,6 +65,7 @@ class _FirstGames(Job):
     most: int
     counts: Sequence[int] | None = None  # without these, as many as there is time for
     alone: bool = True  # one at a time and from the last, or else side by side
+    of_all: bool = False  # each setup has its first round, however long that takes
 
     def __str__(self) -> str:
         return f"the first games of {self.setups[0]}" + " and others" * (len(self.setups) > 1)
@@ -90,7 +91,8 @@ class _FirstGames(Job):
         for (start, stop), place in product(pairwise(_STOPS), range(len(self.setups))):
             numbers, began = range(start, min(stop, self.most)), time.monotonic()
             # A round takes up to three times as long as all of that setup's before it.
-            is_late = (start or place >= bots) and sum(spent) + 3 * spent[place] > _SECONDS
+            is_optional = start or (place >= bots and not self.of_all)
+            is_late = is_optional and sum(spent) + 3 * spent[place] > _SECONDS
             if not numbers or (is_late if self.counts is None else start >= self.counts[place]):
                 return
             yield place, numbers
@@ -130,11 +132,12 @@ class _TestOnACluster(Job):
             return _tested(self.job, pool)
 
 
-def check_repeats(scenario: Scenario, pool: Pool) -> None:
+def check_repeats(scenario: Scenario, pool: Pool, of_all: bool = False) -> None:
     """Raises InputError, with the likely cause, unless the games of its plugins repeat."""
     if not (setups := _chosen([setup for setup in scenario.setups if setup.plugins])):
         return
-    job = _FirstGames(setups, scenario.seed, scenario.max_moves, max(scenario.games, _STOPS[1]))
+    most = max(scenario.games, _STOPS[1])
+    job = _FirstGames(setups, scenario.seed, scenario.max_moves, most, of_all=of_all)
     pool.connect()
     pool.compile(setups)
     pool.watcher.stage("Testing that the plugin's games repeat")

@@ -252,6 +252,7 @@ def _importing_beside(module: ModuleType) -> Iterator[None]:
         if (
             file
             and top != "simtiles"
+            and file.startswith(str(folder))  # which is far quicker than the next line
             and file.startswith((f"{folder / top}.py", f"{folder / top}{os.sep}"))
         ):
             beside[name] = Path(file)
