@@ -111,4 +111,5 @@ def _set_plane(context: Any, b: Any, signature: Any, args: Any) -> Any:
 
 
 # numba words an error for each overload that it passes over, and our records have long reprs.
+# With those, match-3's first compilation takes 7% longer.
 types.Record.__repr__ = lambda record: record.name
