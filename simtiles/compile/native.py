@@ -3,12 +3,14 @@
 import os
 import platform
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 from llvmlite import ir
 
 from simtiles.compile.code_hash import Compiled
 from simtiles.compile.machine import processor
+
+T = TypeVar("T", covariant=True)
 
 I1, I8, I16, I32, I64 = (ir.IntType(width) for width in (1, 8, 16, 32, 64))
 UNDECLARED: list[tuple[Any, ...]] = []  # those of which the compiler has not heard yet
@@ -35,7 +37,11 @@ def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
-def unboxed(box: Any) -> Any:
+class _Box(Protocol[T]):
+    def __getitem__(self, index: int, /) -> T: ...
+
+
+def unboxed(box: _Box[T] | None) -> T | None:
     """A boxed record, or None for None.
 
     numba compiles a function apart for an argument that is None, and leaves out all that stands

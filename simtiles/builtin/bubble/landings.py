@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from simtiles.builtin.bubble import flight
-from simtiles.builtin.bubble.flight import Stop
+from simtiles.builtin.bubble.flight import RankBlock, Stop
 from simtiles.builtin.bubble.grid import landing_at
 from simtiles.builtin.bubble.records import LINES, PackedRules, State
 from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
@@ -70,9 +70,10 @@ def _list_ranges(game: State, rules: PackedRules, flights: Flights, scratch: Scr
     stops, ranks, first_stops = flights[0], flights[2][game.state], flights[1][game.state, :, -1]
     exposed, ranges, before = _list_exposed(game, rules, scratch.exposed), 0, -1
     for block in range(len(ranks)):
-        first_ranks = load(ranks[block, 0].ranks)  # the ceiling's
+        cells: Records[RankBlock] = ranks[block]
+        first_ranks = load(cells[0].ranks)  # the ceiling's
         for index in range(exposed):
-            first_ranks = minimum(first_ranks, load(ranks[block, scratch.exposed[index]].ranks))
+            first_ranks = minimum(first_ranks, load(cells[scratch.exposed[index]].ranks))
         store(scratch.first_ranks, first_ranks)
         for lane in range(min(SIDE, rules.angle_count - SIDE * block)):
             angle = SIDE * block + lane
