@@ -12,9 +12,8 @@ from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle import why_idle
-from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
 from simtiles.builtin.match3.level.unreachable import out_of_reach
-from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
+from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painting
 from simtiles.core.game import Game, Training
@@ -179,11 +178,6 @@ GAME = Game(
     concerns=concerns,
     out_of_reach=out_of_reach,
     why_idle=why_idle,
-    aliases={
-        f"{kind}_{alias}": f"{kind}_{goal}"
-        for alias, goal in GOAL_ALIASES.items()
-        for kind in ("unmet", "bottleneck", "left")
-    },
     format_1_counters=measures.FORMAT_1_COUNTERS,
     format_1_rules={"gravity": "past"},
     level_formats={

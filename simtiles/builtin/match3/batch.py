@@ -18,15 +18,7 @@ from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace.reading import Reader
-from simtiles.core.batch import (
-    CAPPED,
-    MAX_ROUNDS,
-    PLAYING,
-    Array,
-    Batch,
-    Json,
-    aligned_zeros,
-)
+from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, aligned_zeros
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot

@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
@@ -19,6 +19,8 @@ MAX_QUEUE, MAX_BOOSTERS = 10_000, 32
 
 
 class Match3Rules(Match3Keys):
+    LONG_KEYS: ClassVar = shorthands.LONG_KEYS
+
     @cached_property
     def layout(self) -> Layout:
         return Layout(self)
@@ -69,11 +71,9 @@ class Match3Rules(Match3Keys):
             if key not in self.model_fields_set and value != getattr(self, key):
                 setattr(self, key, value)
         self._check_colors()
-        if self.jelly is not None and self.floor is not None:
-            raise RuleError("jelly", "this is short for `floor`, which is given too; keep one")
         if self.gravity == "past" and self.flow_rules:
             raise RuleError(self.flow_rules[0], f"to use this, {NEEDS_FLOW}")
-        typed = shorthands.expand(self, SIDE_LENGTHS)
+        typed = shorthands.expand_jelly_and_crates(self)
         if self.board is not None:
             grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDE_LENGTHS)
             self.set_from_board(rows=len(grid), columns=len(grid[0]))

@@ -6,14 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from simtiles.builtin.match3 import diagnosis
-from simtiles.builtin.match3.design.grids import (
-    BARE,
-    HOLE,
-    Grids,
-    Thing,
-    grid_of,
-    has_layers,
-)
+from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, Thing, grid_of, has_layers
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.core.batch import Array
 from simtiles.core.editing import EASIER, EITHER, HARDER, Changes, Site

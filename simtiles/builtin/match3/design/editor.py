@@ -7,12 +7,12 @@ from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import CellSites
 from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, Thing, has_layers
 from simtiles.builtin.match3.level.elements import MAX_LAYERS
-from simtiles.builtin.match3.level.shorthands import JELLY
+from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_element, read_piece
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
 from simtiles.core.editing import Changes, Editor, Site, grouped, in_a_list, size_of_change
-from simtiles.core.text import Cell, split_rows, write_grid
+from simtiles.core.text import Cell
 
 _SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first
 _SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
@@ -22,6 +22,7 @@ _FEW_LEVELS, _MANY_LAYERS = 5, 5
 class Match3Editor(Editor):
     KINDS = ("layers", "blockers", "cells", "goals", "odds", "moves")
     DEFAULT_KINDS = ("layers", "blockers", "goals")
+    as_typed = staticmethod(as_typed)
 
     def __init__(self, rules: Match3Rules, style: Mapping[str, int]) -> None:
         super().__init__(rules, style)
@@ -91,19 +92,6 @@ class Match3Editor(Editor):
         for (key, cell), new in changes.items():
             if cell is None:
                 yield self._of_number(key, new)
-
-    @staticmethod
-    def as_typed(values: Mapping[str, Any], typed: Collection[str]) -> dict[str, Any]:
-        values = dict(values)
-        if "floor" in values and JELLY in typed:
-            digits = {BARE: "0", JELLY: "1", f"{JELLY}1": "1", f"{JELLY}2": "2"}
-            rows = split_rows(values["floor"])
-            if digits.keys() >= set().union(*rows):
-                del values["floor"]
-                values[JELLY] = "\n".join(write_grid([[digits[t] for t in row] for row in rows]))
-            else:
-                values[JELLY] = None
-        return values
 
     def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
         for key, cell in changes:

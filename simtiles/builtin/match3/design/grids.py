@@ -7,7 +7,7 @@ from functools import cached_property
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
-from simtiles.builtin.match3.level.shorthands import short_name
+from simtiles.builtin.match3.level.vocabulary import short_name
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.editing import Place
 from simtiles.core.text import Cell, Grid, split_rows

@@ -2,9 +2,7 @@
 
 from simtiles.builtin.match3.engine.planes import add_colors, union
 from simtiles.builtin.match3.engine.tiles import color_at, view
-from simtiles.builtin.match3.packing.records import (
-    SHOWN_SIDE,
-)
+from simtiles.builtin.match3.packing.records import SHOWN_SIDE
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import (
     QUICK_DEPOSIT,

@@ -18,9 +18,7 @@ from simtiles.builtin.match3.engine.planes import (
 )
 from simtiles.builtin.match3.engine.settling import fall_past, flow
 from simtiles.builtin.match3.engine.spawning import deal_pieces
-from simtiles.builtin.match3.engine.tiles import (
-    in_runs,
-)
+from simtiles.builtin.match3.engine.tiles import in_runs
 from simtiles.builtin.match3.packing.records import (
     ARRIVED,
     COLORED,
@@ -35,15 +33,7 @@ from simtiles.builtin.match3.packing.records import (
 from simtiles.compile.jit import inline, routine
 from simtiles.core.batch import Record
 from simtiles.core.cells import count, nth
-from simtiles.core.plane import (
-    Plane,
-    cell,
-    get_plane,
-    load,
-    nowhere,
-    set_plane,
-    store,
-)
+from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS, MISTAKES, absorb, below
 
 TRIES = 100

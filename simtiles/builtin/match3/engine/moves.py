@@ -16,10 +16,7 @@ from simtiles.builtin.match3.engine.goals import (
     nearly_met,
 )
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
-from simtiles.builtin.match3.engine.planes import (
-    exchange,
-    traveling_planes,
-)
+from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, may_advance, spend
 from simtiles.builtin.match3.engine.tiles import specials, view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out

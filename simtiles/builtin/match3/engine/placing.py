@@ -9,14 +9,7 @@ from simtiles.builtin.match3.engine.layers import (
     remove_element,
     tile_cells,
 )
-from simtiles.builtin.match3.engine.planes import (
-    add,
-    draw_bit,
-    draw_cell,
-    exchange,
-    union,
-    wipe,
-)
+from simtiles.builtin.match3.engine.planes import add, draw_bit, draw_cell, exchange, union, wipe
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
 from simtiles.builtin.match3.packing.records import (

@@ -14,15 +14,7 @@ from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount
 from simtiles.core.batch import Array, Record
 from simtiles.core.cells import count, nth
-from simtiles.core.plane import (
-    Plane,
-    cell,
-    everywhere_if,
-    get_plane,
-    nowhere,
-    set_plane,
-    store,
-)
+from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, nowhere, set_plane, store
 from simtiles.core.streams import below
 
 

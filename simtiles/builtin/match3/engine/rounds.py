@@ -12,13 +12,7 @@ from simtiles.builtin.match3.engine.goals import (
 )
 from simtiles.builtin.match3.engine.layers import put_token
 from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
-from simtiles.builtin.match3.engine.planes import (
-    note,
-    remove_pieces,
-    tile_planes,
-    union,
-    wipe,
-)
+from simtiles.builtin.match3.engine.planes import note, remove_pieces, tile_planes, union, wipe
 from simtiles.builtin.match3.engine.tiles import Tiles, runs, specials, square_corners, view
 from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
 from simtiles.builtin.match3.packing.records import (

@@ -1,17 +1,13 @@
 """Areas: the cells that a special, a pair or a trigger reaches."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from simtiles.builtin.match3.level.declaring import frozen, table_of, word
-from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, setting
-
-if TYPE_CHECKING:
-    from simtiles.builtin.match3.level.keys import Match3Keys
 
 REACH = 15  # from one edge of the largest board to the other
 MAX_TARGETS = 64
@@ -74,33 +70,3 @@ class Blasts(Partial):
 
 def read_area(table: dict[str, Any]) -> Area:
     return Area(**frozen(table))
-
-
-def read_blasts(keys: "Match3Keys") -> dict[str, Blast]:
-    """For each special and pair. A pair that has none fires each of its specials alone."""
-
-    def bomb(radius: int) -> Blast:
-        shape: dict[str, Any] = {keys.bomb_shape: radius}
-        return Blast(**shape, twice=keys.bomb_twice)
-
-    three = (-1, 0, 1)
-    blasts = {
-        "line": Blast(rows=(0,)),
-        "bomb": bomb(keys.bomb_radius),
-        "propeller": Blast(targets=keys.propeller_targets),
-        "line_bomb": Blast(rows=three, origin="line"),
-    }
-    if keys.pairs == "modern" or keys.input == "tap":
-        blasts["line_line"] = Blast(rows=(0,), columns=(0,))
-        blasts["line_bomb"] = Blast(rows=three, columns=three)
-        blasts["bomb_bomb"] = bomb(keys.bomb_radius + 1)
-    for name, table in keys.blasts.model_dump().items():
-        if "from" in table and name not in PAIRS_WITH_AREAS:
-            raise RuleError(f"blasts.{name}.from", "only a pair has this; remove it")
-        origin = table.pop("from", "second")
-        blasts[name] = replace(Blast(**frozen(table)), origin=origin)
-    if "line_line" in blasts:
-        blasts.setdefault("parallel_lines", blasts["line_line"])
-    propeller = blasts["propeller"]
-    blasts.setdefault("propeller_propeller", replace(propeller, targets=3 * propeller.targets))
-    return blasts

@@ -2,23 +2,21 @@
 
 import re
 
-from simtiles.builtin.match3.level.shorthands import long_name
+from simtiles.builtin.match3.level.shorthands import BLAST_ENTRIES
+from simtiles.builtin.match3.level.vocabulary import long_name
 from simtiles.builtin.match3.rules import Match3Rules
 
 _FOR_TAPS = ("group_size", "tap_specials")
 _FOR_SWAPS = ("pairs", "line_direction", "opening", "special_colors", "swap_into_empty")
-# The rules that each entry of `blasts` replaces.
-_OF_BOMBS = ("bomb_shape", "bomb_radius", "bomb_twice")
-_REPLACED = {"bomb": _OF_BOMBS, "bomb_bomb": _OF_BOMBS, "propeller": ("propeller_targets",)}
 
 
 def why_idle(rules: Match3Rules, key: str) -> str | None:
     top, *inner = key.split(".")
     if top in (_FOR_SWAPS if rules.input == "tap" else _FOR_TAPS):
         return f'it does not apply with input = "{rules.input}"'
-    if top == "propeller_targets" and not rules.has_propellers:
+    entries = BLAST_ENTRIES.get(top, ())
+    if entries == ("propeller",) and not rules.has_propellers:
         return "no propeller can appear"
-    entries = [name for name, keys in _REPLACED.items() if top in keys]
     if entries and all(getattr(rules.blasts, name) for name in entries):
         return f"blasts.{entries[0]} replaces it; vary that"
     if top != "elements" or len(inner) < 2:

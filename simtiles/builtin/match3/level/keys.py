@@ -1,11 +1,10 @@
 """The rules that a scenario can set, as it types them. `Match3Rules` reads them together."""
 
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from simtiles.builtin.match3.level import shorthands
 from simtiles.builtin.match3.level.areas import Blasts
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
@@ -101,8 +100,6 @@ class TapSpecials(Settings):
 
 
 class Match3Keys(Rules):
-    LONG_KEYS: ClassVar = shorthands.LONG_KEYS
-
     rows: int = setting(8, "board height", 3, 16)
     columns: int = setting(8, "board width", 3, 16)
     colors: int = setting(6, "tile colors, named a to h", 3, 8)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simtiles.builtin.match3.level.areas import read_blasts
 from simtiles.builtin.match3.level.burying import check_burials
 from simtiles.builtin.match3.level.cast import Cast, refuse_large
 from simtiles.builtin.match3.level.catalog import catalog_of
@@ -11,9 +10,9 @@ from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
 from simtiles.builtin.match3.level.outline import Outline, top_lefts
 from simtiles.builtin.match3.level.paths import paths_of
-from simtiles.builtin.match3.level.shorthands import CRATE, JELLY
+from simtiles.builtin.match3.level.shorthands import expand_blasts
 from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
+from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 from simtiles.core.errors import RuleError
 from simtiles.core.text import Cell, write_cell
 
@@ -35,7 +34,7 @@ class Layout(Outline):
     def __init__(self, keys: Match3Keys) -> None:
         super().__init__(keys.grid)
         self.catalog = catalog_of(keys.elements, keys.colored_specials)
-        self.blasts = read_blasts(keys)
+        self.blasts = expand_blasts(keys)
         self.board = self._read_board()
         self.grids = {"board": self.board} | {
             slot: self._read_slot(slot, getattr(keys, slot)) for slot in GRIDS[1:]

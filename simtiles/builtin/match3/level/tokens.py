@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from simtiles.builtin.match3.level.catalog import Catalog
 from simtiles.builtin.match3.level.elements import MAX_LAYERS, Element
-from simtiles.builtin.match3.level.shorthands import long_name, short_name
+from simtiles.builtin.match3.level.vocabulary import long_name, short_name
 from simtiles.core.errors import RuleError
 
 BOARD_TOKENS = (

@@ -14,8 +14,7 @@ from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
-from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
@@ -30,7 +29,6 @@ from simtiles.core.text import Grid, Memo, split_rows, write_grid
 
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
-_GoalName = Annotated[Word, AfterValidator(lambda name: GOAL_ALIASES.get(name, name))]
 _Seconds = Annotated[float, Field(ge=-1e9, le=1e9)] | None
 
 
@@ -60,7 +58,7 @@ class Match3Follower(Follower[Match3Batch]):
         "shuffled": bool,
         "moves_added": Count,
         "jelly": Annotated[Any, AfterValidator(_rows_or_none)],
-        "goals_left": dict[_GoalName, Annotated[int, Field(ge=0, le=_PLENTY)]],
+        "goals_left": dict[Word, Annotated[int, Field(ge=0, le=_PLENTY)]],
     }
     GRIDS = GRIDS
     EVENTS: ClassVar = {

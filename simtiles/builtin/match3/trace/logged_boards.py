@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.level.layout import GRIDS
-from simtiles.builtin.match3.level.shorthands import long_name
 from simtiles.builtin.match3.level.tokens import read_element, read_piece, write_element
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, long_name
 from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.numbering import stored_number
 from simtiles.builtin.match3.rules import Match3Rules

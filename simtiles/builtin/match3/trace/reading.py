@@ -6,9 +6,8 @@ import numpy as np
 
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
-from simtiles.builtin.match3.level.shorthands import CRATE, GOAL_ALIASES, JELLY
 from simtiles.builtin.match3.level.tokens import write_element
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
+from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS
 from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.numbering import PLANE_OF_MARK, Numbering
 from simtiles.builtin.match3.rules import Match3Rules
@@ -100,7 +99,6 @@ class Reader:
         }
         none = np.zeros(len(games), np.int64)
         listed = [left.get(name, none) for name in ("score", "collect", JELLY, CRATE)]
-        left |= {alias: left[name] for alias, name in GOAL_ALIASES.items() if name in left}
         seen: dict[str, Array] = {
             "colors": colors,
             "specials": specials,
