@@ -203,14 +203,14 @@ def test_a_runs_parts_are_one_table_also_after_games_were_kept():
     assert table["fruit_broken"].sum() > 0 and "unmet_crates" not in table
 
 
-def test_a_level_has_its_own_columns_and_documented_names_still_answer():
+def test_a_level_has_its_own_columns_and_a_goal_its_elements_name():
     assert "unmet" not in str(quick_run({"game": "match3", "games": 1}).games.collect_schema())
     level("move_limit = 3\ngoals.crates = true\n" + board("X2 . . . . X2"))
-    run = quick_run("s.toml", metrics=["bottleneck_crates", "share(unmet_crates > 0)"])
+    run = quick_run("s.toml", metrics=["bottleneck_crate", "share(unmet_crate > 0)"])
     means = dict(run.summary.select("metric", "mean").rows())
-    assert means["bottleneck_crates"] == means["bottleneck_crate"] == 1
-    assert means["share(unmet_crates > 0)"] == means["unmet_crate"] > 0.5
-    assert simtiles.games(run, "unmet_crates = 1")["unmet_crate"].min() == 1
+    assert means["bottleneck_crate"] == 1
+    assert means["share(unmet_crate > 0)"] == means["unmet_crate"] > 0.5
+    assert simtiles.games(run, "unmet_crate = 1")["unmet_crate"].min() == 1
 
 
 def concerns(**rules):
