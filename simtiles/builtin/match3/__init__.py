@@ -11,11 +11,11 @@ from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
 from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
-from simtiles.builtin.match3.level.idle import why_idle
-from simtiles.builtin.match3.level.unreachable import out_of_reach
+from simtiles.builtin.match3.level.idle_rules import why_idle
+from simtiles.builtin.match3.level.unreachable_goals import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.builtin.match3.trace import painting
+from simtiles.builtin.match3.trace import painter
 from simtiles.core.game import Game, Training
 from simtiles.core.measures import Bars, Measure, Spread
 from simtiles.core.scene import COLOR_NAMES
@@ -166,7 +166,7 @@ GAME = Game(
     ),
     charts=_charts((), ()),
     move_example="5,5-6,5, or 3,4 for a tap",
-    painter=painting.LevelPainter,
+    painter=painter.LevelPainter,
     first_round_board=_after_swap,
     batch="simtiles.builtin.match3.batch:Match3Batch",
     follower="simtiles.builtin.match3.trace.following:Match3Follower",
@@ -190,8 +190,8 @@ GAME = Game(
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
     may_have_acted=lambda move: not move.get("shuffled"),
     still_needed=_still_needed,
-    tile_name=lambda tile: painting.SPECIAL_NAMES[tile[-1]],
-    sketch=painting.sketch,
+    tile_name=lambda tile: painter.SPECIAL_NAMES[tile[-1]],
+    sketch=painter.sketch,
     catalog=_catalog,
     specialize=_specialize,
 )

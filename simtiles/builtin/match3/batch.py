@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.match3 import diagnosis
-from simtiles.builtin.match3.bots import choosing
+from simtiles.builtin.match3.bots import greedy
 from simtiles.builtin.match3.bots.player import Player
 from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
 from simtiles.builtin.match3.engine import moves
@@ -17,7 +17,7 @@ from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
-from simtiles.builtin.match3.trace.reading import Reader
+from simtiles.builtin.match3.trace.reader import Reader
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, aligned_zeros
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
@@ -105,7 +105,7 @@ class Match3Batch(Batch):
         return self._player.reasons() if self._player else []
 
     def choose_at_random(self, live: Array, actions: Array) -> None:
-        choosing.choose_at_random(self.games, self.packed, self.level, live, actions)
+        greedy.choose_at_random(self.games, self.packed, self.level, live, actions)
 
     def observe(self, live: Array) -> dict[str, Array]:
         return self._reader.observe(self.games[live])

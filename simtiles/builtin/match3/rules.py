@@ -86,7 +86,7 @@ class Match3Rules(Match3Keys):
             _ = self.layout, self.named_goals  # reading them checks them
         except RuleError as error:
             raise RuleError(typed.get(error.key, error.key), str(error)) from None
-        if self.opening == "clean" and self.input == "swap" and (run := _first_run(self)):
+        if self.opening == "clean" and self.input == "swap" and (run := _first_match(self)):
             raise RuleError("board", f'a run starts at {run}; break it, or set opening = "cascade"')
         for key in (*GRIDS[1:], "directions"):
             if (text := getattr(self, key)) is not None:
@@ -104,7 +104,7 @@ class Match3Rules(Match3Keys):
             raise RuleError("refill_queue", f"shorten it to at most {MAX_QUEUE:,} colors")
 
 
-def _first_run(rules: Match3Rules) -> str | None:
+def _first_match(rules: Match3Rules) -> str | None:
     layout, shapes = rules.layout, [[(0, 1), (0, 2)], [(1, 0), (2, 0)]]
     if "propeller" in rules.specials:
         shapes.append([(0, 1), (1, 0), (1, 1)])

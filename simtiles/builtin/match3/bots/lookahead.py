@@ -4,15 +4,15 @@ It first plays with the tiles on the board alone. Where that leaves the choice c
 imagined refills.
 """
 
-from simtiles.builtin.match3.bots.choosing import rate_moves, take_best
-from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine, imagine_without_refills
-from simtiles.builtin.match3.bots.trained import weigh_best
-from simtiles.builtin.match3.bots.valuing import (
+from simtiles.builtin.match3.bots.greedy import rate_moves, take_best
+from simtiles.builtin.match3.bots.move_values import (
     add_ending,
     add_worth,
     play_imagined,
     start_weighing,
 )
+from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine, imagine_without_refills
+from simtiles.builtin.match3.bots.trained import weigh_best
 from simtiles.builtin.match3.engine.legal import find_moves
 from simtiles.compile.jit import inline, kernel, routine, unboxed
 from simtiles.core.batch import Array, Record

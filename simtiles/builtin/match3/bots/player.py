@@ -5,12 +5,19 @@ from typing import Any, get_args
 
 import numpy as np
 
-from simtiles.builtin.match3.bots import choosing, lookahead, trained
+from simtiles.builtin.match3.bots import greedy, lookahead, trained
 from simtiles.builtin.match3.bots.features import FEATURES
-from simtiles.builtin.match3.bots.measuring import OUTLOOK
-from simtiles.builtin.match3.bots.settings import Fitted, Greedy, Lookahead, Scripted, Trained, Wish
-from simtiles.builtin.match3.bots.valuing import MOST_WEIGHED, WEIGHED, feature_weights
-from simtiles.builtin.match3.bots.winning import SURE
+from simtiles.builtin.match3.bots.move_values import MOST_WEIGHED, WEIGHED, feature_weights
+from simtiles.builtin.match3.bots.position_features import OUTLOOK
+from simtiles.builtin.match3.bots.settings import (
+    FeatureBot,
+    Greedy,
+    Lookahead,
+    Scripted,
+    Trained,
+    Wish,
+)
+from simtiles.builtin.match3.bots.sure_wins import SURE
 from simtiles.builtin.match3.level.vocabulary import SPECIALS
 from simtiles.core.batch import Array, Json, aligned_zeros, fill
 from simtiles.core.settings import Bot
@@ -31,10 +38,10 @@ class Player:
     def __init__(self, bot: Bot, shared: tuple[Any, ...]) -> None:
         """`shared` are the games, the rules, the level and the scratch."""
         self._bot, self._scratch = bot, shared[3]
-        self._rated = np.zeros(choosing.MAX_MOVES, choosing.RATED_MOVE)
-        self._kernel: Callable[..., None] = choosing.choose_by_first_round
+        self._rated = np.zeros(greedy.MAX_MOVES, greedy.RATED_MOVE)
+        self._kernel: Callable[..., None] = greedy.choose_by_first_round
         own: tuple[Array, ...] = (_weights_of(bot), self._rated)
-        if isinstance(bot, Fitted):
+        if isinstance(bot, FeatureBot):
             self._weighed = np.zeros(MOST_WEIGHED + 3, WEIGHED)  # an end mark, and two spare
             own += (aligned_zeros(1, OUTLOOK), self._weighed)
             is_sampling = isinstance(bot, Lookahead)
@@ -48,7 +55,7 @@ class Player:
 
     def reasons(self) -> list[tuple[int, Json]]:
         """The actions that it last weighed, each with the parts of its worth."""
-        if isinstance(self._bot, Fitted):
+        if isinstance(self._bot, FeatureBot):
             weighed = self._weighed[: np.argmin(self._weighed["trials"] > 0)]
             return [(int(move["action"]), _by_feature(move)) for move in weighed]
         if isinstance(self._bot, Scripted):
@@ -79,7 +86,7 @@ def _weights_of(bot: Bot) -> Array:
         wishes = [*reversed(dict.fromkeys(bot.prefer))]
         ranks = [wishes.index(wish) + 1 if wish in wishes else 0 for wish in get_args(Wish)]
         fill(record, scripted=True, ranks=ranks)
-    elif isinstance(bot, Fitted):
+    elif isinstance(bot, FeatureBot):
         record["features"] = feature_weights(bot)
         fill(record, **_first_round_weights(dict(zip(FEATURES, record["features"], strict=True))))
     elif isinstance(bot, Greedy):

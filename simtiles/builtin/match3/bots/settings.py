@@ -42,7 +42,7 @@ _FILE_OR_TABLE = WithJsonSchema(
 )
 
 
-class Fitted(Bot):
+class FeatureBot(Bot):
     weights: Annotated[dict[str, _Weight], _FILE_OR_TABLE] = setting(
         {}, "a file that `simtiles train` saved, or a table of features' weights"
     )
@@ -55,13 +55,13 @@ class Fitted(Bot):
         return weights
 
 
-class Trained(Fitted):
+class Trained(FeatureBot):
     """Watches what the tiles on the board do after its best few moves, by fitted weights."""
 
     skill: float = setting(1, "below 1 it often takes a move near the best, as people do", 0, 1)
 
 
-class Lookahead(Fitted, Greedy):
+class Lookahead(FeatureBot, Greedy):
     """Plays its best few moves out against imagined refills, and values them as `trained` does."""
 
     depth: int = setting(2, "moves played in each sample", 1, 4)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from simtiles.builtin.match3.bots.choosing import rate_moves, take_best
-from simtiles.builtin.match3.bots.imagining import imagine_without_refills
-from simtiles.builtin.match3.bots.measuring import look_out
-from simtiles.builtin.match3.bots.valuing import (
+from simtiles.builtin.match3.bots.greedy import rate_moves, take_best
+from simtiles.builtin.match3.bots.move_values import (
     add_ending,
     add_worth,
     play_imagined,
     start_weighing,
 )
-from simtiles.builtin.match3.bots.winning import favor_sure_wins
+from simtiles.builtin.match3.bots.position_features import look_out
+from simtiles.builtin.match3.bots.rollouts import imagine_without_refills
+from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins
 from simtiles.compile.jit import inline, kernel, shared, unboxed
 from simtiles.core.batch import Array, Record
 from simtiles.core.streams import BOT, draw, uniform

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator, Mapping
 import numpy as np
 
 from simtiles.builtin.match3 import diagnosis
-from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, Thing, grid_of, has_layers
+from simtiles.builtin.match3.design.grids import (
+    BARE,
+    HOLE,
+    Grids,
+    PlacedElement,
+    grid_of,
+    has_layers,
+)
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.core.batch import Array
 from simtiles.core.editing import EASIER, EITHER, HARDER, Changes, Site
@@ -91,19 +98,25 @@ class CellSites:
         acts = element.endless or element.renews or element.paints or element.on_break
         return bool(acts) or element.name in self._grids.counted
 
-    def _orbits(self, goes_with: Callable[[Thing, Thing], bool]) -> Iterator[list[Thing]]:
+    def _orbits(
+        self, goes_with: Callable[[PlacedElement, PlacedElement], bool]
+    ) -> Iterator[list[PlacedElement]]:
         """Each thing, with those of its mirror images that should change as it does."""
-        grids, seen = self._grids, set[Thing]()
+        grids, seen = self._grids, set[PlacedElement]()
         for thing in (thing for thing in grids.things if thing not in seen):
-            images = (grids.thing_at(grid_of(thing.element), c) for c in grids.images(thing.corner))
+            images = (
+                grids.element_at(grid_of(thing.element), c) for c in grids.images(thing.corner)
+            )
             things = {other for other in images if other and goes_with(thing, other)}
             seen |= things
             yield sorted(things, key=lambda each: each.corner)
 
-    def _new(self, element: Element, cells: tuple[Cell, ...]) -> list[Thing]:
-        return [Thing(element, cell, 0) for cell in cells if self._grids.is_free(element, cell)]
+    def _new(self, element: Element, cells: tuple[Cell, ...]) -> list[PlacedElement]:
+        return [
+            PlacedElement(element, cell, 0) for cell in cells if self._grids.is_free(element, cell)
+        ]
 
-    def _writing(self, things: list[Thing], layers: int) -> Changes:
+    def _writing(self, things: list[PlacedElement], layers: int) -> Changes:
         return {p: t for thing in things for p, t in self._grids.writing(thing, layers).items()}
 
     def _site(self, family: str, way: int, steps: list[Changes]) -> Site:
@@ -113,10 +126,10 @@ class CellSites:
         return Site(family, way, steps, own + around / 2)
 
 
-def _has_the_same_layers(one: Thing, other: Thing) -> bool:
+def _has_the_same_layers(one: PlacedElement, other: PlacedElement) -> bool:
     return (one.element, one.layers) == (other.element, other.layers)
 
 
-def _is_not_outsized(one: Thing, other: Thing) -> bool:
+def _is_not_outsized(one: PlacedElement, other: PlacedElement) -> bool:
     """A red box may mirror a blue one. One with far more layers is a thing by itself."""
     return one.element.size == other.element.size and abs(one.layers - other.layers) <= 1

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from simtiles.builtin.match3.design.arranging import Arrangement, DoesNotFitError, Mechanic
+from simtiles.builtin.match3.design.arrangement import Arrangement, DoesNotFitError, Mechanic
 from simtiles.builtin.match3.design.grids import HOLE
 from simtiles.builtin.match3.design.patterns import Patterns
 from simtiles.builtin.match3.level.elements import Element

@@ -5,7 +5,7 @@ from typing import Any
 
 from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import CellSites
-from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, Thing, has_layers
+from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
 from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_element, read_piece
@@ -95,12 +95,12 @@ class Match3Editor(Editor):
 
     def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
         for key, cell in changes:
-            if cell and cell == getattr(self._level.thing_at(key, cell), "corner", cell):
+            if cell and cell == getattr(self._level.element_at(key, cell), "corner", cell):
                 yield key, cell
 
     def _before_and_after(
         self, key: str, cell: Cell, changes: Changes
-    ) -> tuple[Thing | None, Thing | None]:
+    ) -> tuple[PlacedElement | None, PlacedElement | None]:
         text, catalog, new = changes[key, cell].lower(), self.rules.layout.catalog, None
         if text not in (BARE, HOLE):
             is_board = key == "board"
@@ -109,8 +109,8 @@ class Match3Editor(Editor):
                 if is_board
                 else read_element(text, key, catalog, key)
             )
-            new = Thing(token.element, cell, token.layers) if token.element else None
-        return self._level.thing_at(key, cell), new
+            new = PlacedElement(token.element, cell, token.layers) if token.element else None
+        return self._level.element_at(key, cell), new
 
     def _verb(self, key: str, cell: Cell, changes: Changes) -> str:
         old, new = self._before_and_after(key, cell, changes)
@@ -136,7 +136,7 @@ class Match3Editor(Editor):
                     if (
                         old
                         and not (stays or was_there)
-                        and new == Thing(old.element, goal, old.layers)
+                        and new == PlacedElement(old.element, goal, old.layers)
                     ):
                         moved.setdefault(_name(old), []).append(cell)
                         del labels[cell], labels[goal]
@@ -167,7 +167,7 @@ class Match3Editor(Editor):
         return next((chr(ord("a") + n), new / old) for n, (old, new) in pairs if new != old)
 
 
-def _name(thing: Thing) -> str:
+def _name(thing: PlacedElement) -> str:
     return thing.element.name.replace("_", " ")
 
 

@@ -16,7 +16,7 @@ BARE, HOLE = ".", "#"
 
 
 @dataclass(frozen=True)
-class Thing:
+class PlacedElement:
     """One element on the opening board."""
 
     element: Element
@@ -52,7 +52,7 @@ class Grids:
             key: split_rows(text) if (text := getattr(rules, key)) else bare for key in GRIDS
         }
         self.things = [
-            Thing(element, corner, layers)
+            PlacedElement(element, corner, layers)
             for name, element in layout.elements.items()
             for corner, layers in sorted(layout.pieces(name).items())
         ]
@@ -65,19 +65,19 @@ class Grids:
     def token(self, key: str, cell: Cell) -> str:
         return self.tokens[key][cell[0]][cell[1]]
 
-    def thing_at(self, key: str, cell: Cell) -> Thing | None:
+    def element_at(self, key: str, cell: Cell) -> PlacedElement | None:
         return self._by_place.get((key, cell))
 
     def is_free(self, element: Element, cell: Cell) -> bool:
         """Whether it could be put there, and would be the only thing to change."""
         if cell not in self.layout.cells or self.token(grid_of(element), cell) != BARE:
             return False
-        return element.slot != "cover" or not self.thing_at("board", cell)
+        return element.slot != "cover" or not self.element_at("board", cell)
 
     def is_plain(self, cell: Cell) -> bool:
         return all(self.token(key, cell) == BARE for key in GRIDS)
 
-    def writing(self, thing: Thing, layers: int) -> dict[Place, str]:
+    def writing(self, thing: PlacedElement, layers: int) -> dict[Place, str]:
         """The changes that give it so many layers, or with 0 remove it."""
         key, element = grid_of(thing.element), thing.element
         token = token_of(element, layers) if layers else BARE

@@ -11,7 +11,7 @@ from simtiles.builtin.match3.engine.layers import (
     touching,
     unshielded,
 )
-from simtiles.builtin.match3.engine.matching import Round, hit_tiles
+from simtiles.builtin.match3.engine.matches import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import drop, note
 from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color, with_color
 from simtiles.builtin.match3.packing.records import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
@@ -35,16 +35,16 @@ def _further_causes(element: Record, tiles: Tiles, found: Round) -> Plane:
     where = element.where_hit_by
     splashing = (found.blast & load(where.splash)) | (found.by_color & load(where.rainbow_splash))
     splashing = _counting_for(element, tiles, splashing & tiles.exposed)
-    removing = _counting_for(element, tiles, found.runs) | found.blast
+    removing = _counting_for(element, tiles, found.matches) | found.blast
     removed = removing & tiles.exposed & load(where.removal)
     return neighbors(tiles, splashing) | (found.swapped & load(where.swap)) | removed
 
 
 @routine
-def _beside_its_colors(game: Record, element: Record, tiles: Tiles, runs: Plane) -> Plane:
+def _beside_its_colors(game: Record, element: Record, tiles: Tiles, matches: Plane) -> Plane:
     cells = nowhere()
     for color in range(element.layers_bits):
-        cells |= neighbors(tiles, runs & of_color(tiles, color)) & needing(game, element, color)
+        cells |= neighbors(tiles, matches & of_color(tiles, color)) & needing(game, element, color)
     return cells
 
 
@@ -54,9 +54,9 @@ def causes(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
 
     That is by any cause but `collect`.
     """
-    runs, where = _counting_for(element, tiles, found.runs), element.where_hit_by
-    cells = (runs & load(where.match)) | (found.blast & load(where.blast))
-    pushing = runs & found.pushing & load(where.neighbor)
+    matches, where = _counting_for(element, tiles, found.matches), element.where_hit_by
+    cells = (matches & load(where.match)) | (found.blast & load(where.blast))
+    pushing = matches & found.pushing & load(where.neighbor)
     if element.has_further_causes:
         cells |= _further_causes(element, tiles, found)
         if element.needs:

@@ -3,9 +3,9 @@
 from simtiles.builtin.match3.engine.blasts import area_at
 from simtiles.builtin.match3.engine.damage import FIRST_COLOR, take_layer
 from simtiles.builtin.match3.engine.layers import put_element, remove_element, shape_at
-from simtiles.builtin.match3.engine.placing import move, place
+from simtiles.builtin.match3.engine.placement import move, place
 from simtiles.builtin.match3.engine.planes import draw_bit, drop, give_color, wipe
-from simtiles.builtin.match3.engine.tiles import color_at, in_runs, view
+from simtiles.builtin.match3.engine.tiles import color_at, in_matches, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
 from simtiles.builtin.match3.packing.records import COLORED, EFFECT, OCCUPIED, ON_MOVE
 from simtiles.compile.jit import inline, routine, shared
@@ -86,7 +86,7 @@ def _recolor(game: Record, level: Record, here: Plane, at_random: bool) -> None:
         allowed = level.dealt_colors & ~(1 << color)
         for other in range(8):
             _set_color(game, here, other)
-            allowed &= ~(bool(in_runs(game, level) & here) << other)
+            allowed &= ~(bool(in_matches(game, level) & here) << other)
         _set_color(game, here, draw_bit(game, EFFECTS, allowed) if allowed else color)
     else:
         later = level.dealt_colors & -(2 << color)

@@ -189,7 +189,7 @@ def fire(
     target: Plane,
     stream: int,
 ) -> tuple[Plane, Plane, Plane]:
-    """Given the runs, gives the blast, the specials fired, and what rainbows took for its color."""
+    """Gives the blast, the specials fired, and what rainbows took for its color."""
     both, pair = origin | target, is_pair(tiles, rules, origin, target)
     blast = fired = by_color = spared = nowhere()
     able = ~nowhere()  # the specials that fire when they are hit

@@ -6,7 +6,7 @@ from simtiles.builtin.match3.engine.tiles import (
     alike,
     finds,
     group_of,
-    in_runs,
+    in_matches,
     joined,
     specials,
     view,
@@ -20,8 +20,8 @@ from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, now
 
 
 @inline
-def run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane, Plane]:
-    """The cells whose color makes a run by moving one step. For a step right, `o` needs two of
+def match_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane, Plane]:
+    """The cells whose color makes a match by moving one step. For a step right, `o` needs two of
 
     . L . .      both A; or L with l, l with r, or r with R
     . l . .
@@ -38,15 +38,15 @@ def run_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Plane
 
 
 @inline
-def _makes_run(tiles: Tiles, down: int, right: int) -> Plane:
-    ahead, left, between, other = run_shapes(tiles, down, right)
+def _makes_match(tiles: Tiles, down: int, right: int) -> Plane:
+    ahead, left, between, other = match_shapes(tiles, down, right)
     return ahead | left | between | other
 
 
 @inline
 def _makes_more(tiles: Tiles, down: int, right: int) -> Plane:
-    """The cells whose step makes a longer run than three, or two runs."""
-    ahead, left, between, other = run_shapes(tiles, down, right)
+    """The cells whose step makes a longer match than three, or two matches."""
+    ahead, left, between, other = match_shapes(tiles, down, right)
     return (ahead & (left | between | other)) | (between & (left | other))
 
 
@@ -55,9 +55,11 @@ def bare_threes(tiles: Tiles, down: int, right: int) -> Plane:
     """On a plain board, the swaps that clear three tiles and do nothing else, as most do."""
     special = specials(tiles)
     bare = without_specials(tiles)
-    forward = _makes_run(tiles, down, right)
-    backward = shift(_makes_run(tiles, -down, -right), -down, -right)
-    threes = _makes_run(bare, down, right) | shift(_makes_run(bare, -down, -right), -down, -right)
+    forward = _makes_match(tiles, down, right)
+    backward = shift(_makes_match(tiles, -down, -right), -down, -right)
+    threes = _makes_match(bare, down, right) | shift(
+        _makes_match(bare, -down, -right), -down, -right
+    )
     more = _makes_more(tiles, down, right) | shift(_makes_more(tiles, -down, -right), -down, -right)
     return threes & ~(more | (forward & backward) | special | shift(special, -down, -right))
 
@@ -70,7 +72,7 @@ def _twins(tiles: Tiles, down: int, right: int, further_down: int, further_right
 
 @inline
 def makes_square(tiles: Tiles, down: int, right: int) -> Plane:
-    """As `_makes_run`: `o` needs the first A, and l or r with the cell between it and A."""
+    """As `_makes_match`: `o` needs the first A, and l or r with the cell between it and A."""
     left = finds(tiles, down - right, right - down) & finds(
         tiles, 2 * down - right, 2 * right - down
     )
@@ -102,9 +104,9 @@ def _colorless(game: Record) -> Plane:
 
 @routine
 def _tried(game: Record, level: Record, swaps: Plane, down: int, right: int) -> Plane:
-    """Those of these swaps that make a run, since the shapes above know of no walls."""
+    """Those of these swaps that make a match, since the shapes above know of no walls."""
     walls = ~(load(level.joins_across) & load(level.joins_down))
-    for _ in range(3):  # no run of a swap further from a wall can meet it
+    for _ in range(3):  # no match of a swap further from a wall can meet it
         walls |= beside(walls)
     waiting = swaps & (walls | beside(walls))
     while waiting:
@@ -112,7 +114,7 @@ def _tried(game: Record, level: Record, swaps: Plane, down: int, right: int) -> 
         both = near | shift(near, down, right)
         waiting ^= near
         exchange(game, level.traveling_planes, near, both ^ near)
-        swaps &= ~(near & everywhere_if(not in_runs(game, level) & both))
+        swaps &= ~(near & everywhere_if(not in_matches(game, level) & both))
         exchange(game, level.traveling_planes, near, both ^ near)
     return swaps
 
@@ -122,7 +124,7 @@ def _swaps(
     game: Record, rules: Record, level: Record, tiles: Tiles, down: int, right: int
 ) -> Plane:
     movers = partners = swappable(game, rules, level)
-    forward, backward = _makes_run(tiles, down, right), _makes_run(tiles, -down, -right)
+    forward, backward = _makes_match(tiles, down, right), _makes_match(tiles, -down, -right)
     shown, twins, firing = tiles.colored, nowhere(), nowhere()
     if level is not None:
         if level.propellers:
@@ -144,17 +146,17 @@ def _swaps(
         veiled = union(game, level.having.hides & level.in_slot.cover)
         forward &= ~shift(veiled, -down, -right)
         backward &= ~shift(veiled, down, right)
-        # A run can stand under covers after the opening, and swapping within it makes nothing.
+        # A match can stand under covers after the opening, and swapping within it makes nothing.
         twins = alike(tiles, down, right)
-    matches = ((forward & shown) | shift(backward & shown, -down, -right)) & ~twins
+    matching = ((forward & shown) | shift(backward & shown, -down, -right)) & ~twins
     if level is not None:
         if level.walls_stop_runs:
-            matches = _tried(
-                game, level, matches & _both(movers, partners, down, right), down, right
+            matching = _tried(
+                game, level, matching & _both(movers, partners, down, right), down, right
             )
     pairing = specials(tiles) & everywhere_if(rules.pairs)
     pairs = _both(pairing, pairing, down, right) | _both(tiles.rainbow, tiles.exposed, down, right)
-    return (matches | pairs | firing) & _both(movers, partners, down, right)
+    return (matching | pairs | firing) & _both(movers, partners, down, right)
 
 
 @inline

@@ -5,7 +5,7 @@ right (0), down (1), left (2) or up (3).
 Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
-from simtiles.builtin.match3.engine.dealing import add_boosters, deal_opening, revive
+from simtiles.builtin.match3.engine.deals import add_boosters, deal_opening, revive
 from simtiles.builtin.match3.engine.firing import is_pair, pair_kind
 from simtiles.builtin.match3.engine.goals import (
     advance_goal,

@@ -2,7 +2,7 @@
 
 from simtiles.builtin.match3.engine.buried import any_uncovered
 from simtiles.builtin.match3.engine.damage import damage
-from simtiles.builtin.match3.engine.dealing import settle
+from simtiles.builtin.match3.engine.deals import settle
 from simtiles.builtin.match3.engine.goals import (
     add_points,
     advance_goal,
@@ -11,9 +11,9 @@ from simtiles.builtin.match3.engine.goals import (
     goals_met,
 )
 from simtiles.builtin.match3.engine.layers import put_token
-from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
+from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.planes import note, remove_pieces, tile_planes, union, wipe
-from simtiles.builtin.match3.engine.tiles import Tiles, runs, specials, square_corners, view
+from simtiles.builtin.match3.engine.tiles import Tiles, matches, specials, square_corners, view
 from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
 from simtiles.builtin.match3.packing.records import (
     AFTER_ACTS,
@@ -59,7 +59,7 @@ def _place_specials(game: Record, level: Record, scratch: Record, found: Round) 
 
 @inline
 def _breaks_by_itself(game: Record, level: Record, found: Round) -> bool:
-    """Whether a round with no run and no blast would take a layer."""
+    """Whether a round with no match and no blast would take a layer."""
     if found.swapped & union(game, level.hit_by.swap):
         return True
     return bool(level.buried) and any_uncovered(game, level)
@@ -75,8 +75,8 @@ def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> b
         origin, target = cell(game.origin), cell(game.target)
     found = plan_round(game, rules, level, scratch, tiles, origin, target, EFFECTS)
     emptied = hit_tiles(tiles, found) & ~found.kept
-    # After the opening, a run always takes a tile or a layer.
-    is_due = bool((found.runs if game.dealt else emptied) | found.blast)
+    # After the opening, a match always takes a tile or a layer.
+    is_due = bool((found.matches if game.dealt else emptied) | found.blast)
     if level is not None:
         game.carried_targets = 0
         store(game.carried, nowhere())
@@ -175,7 +175,7 @@ def advance(game: Record, rules: Record, level: Record, scratch: Record) -> bool
 def may_advance(game: Record, level: Record) -> bool:
     """After a step: False only if there is surely no other. Much quicker than trying one."""
     tiles = view(game, level)
-    across, down = runs(tiles)
+    across, down = matches(tiles)
     pending = across | down | square_corners(tiles, level)
     if level is not None:
         if (

@@ -2,7 +2,7 @@
 
 from simtiles.builtin.match3.engine.damage import break_element
 from simtiles.builtin.match3.engine.planes import drop, union
-from simtiles.builtin.match3.engine.spawning import spawn
+from simtiles.builtin.match3.engine.spawners import spawn
 from simtiles.builtin.match3.packing.records import FROM_EITHER, FROM_RIGHT, OCCUPIED
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.core.batch import Record

@@ -1,4 +1,4 @@
-"""The tiles as a round sees them: colors, runs and groups."""
+"""The tiles as a round sees them: colors, matches and groups."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,7 @@ class Tiles(NamedTuple):
     exposed: Plane  # the tiles that nothing shields
     stops: Plane  # where a line's blast ends
     countable: Plane  # the tiles whose color counts when they go: hidden ones too, but not for bots
-    joins_across: Plane  # where no wall parts a run from the cell to the right
+    joins_across: Plane  # where no wall parts a match from the cell to the right
     joins_down: Plane
 
 
@@ -197,7 +197,7 @@ def alike(tiles: Tiles, down: int, right: int) -> Plane:
 
 @inline
 def joined(tiles: Tiles, down: int, right: int) -> Plane:
-    """The tiles that can share a run with the next one down, or to the right."""
+    """The tiles that can share a match with the next one down, or to the right."""
     return alike(tiles, down, right) & (tiles.joins_down if down else tiles.joins_across)
 
 
@@ -209,21 +209,21 @@ def neighbors(tiles: Tiles, cells: Plane) -> Plane:
 
 
 @inline
-def _runs(tiles: Tiles, down: int, right: int) -> Plane:
+def _matches(tiles: Tiles, down: int, right: int) -> Plane:
     twos = joined(tiles, down, right)
     middles = twos & shift(twos, down, right)
     return shift(middles, -down, -right) | middles | shift(middles, down, right)
 
 
 @inline
-def runs(tiles: Tiles) -> tuple[Plane, Plane]:
-    """The cells of horizontal runs, and of vertical ones."""
-    return _runs(tiles, 0, 1), _runs(tiles, 1, 0)
+def matches(tiles: Tiles) -> tuple[Plane, Plane]:
+    """The cells of horizontal matches, and of vertical ones."""
+    return _matches(tiles, 0, 1), _matches(tiles, 1, 0)
 
 
 @inline
 def square_corners(tiles: Tiles, level: Record) -> Plane:
-    """The top left cell of each 2x2 square of one color, where those are runs."""
+    """The top left cell of each 2x2 square of one color, where those are matches."""
     if level is not None:
         if level.propellers:
             across, down = joined(tiles, 0, 1), joined(tiles, 1, 0)
@@ -238,12 +238,12 @@ def squares(corners: Plane) -> Plane:
 
 
 @routine
-def in_runs(game: Record, level: Record) -> Plane:
+def in_matches(game: Record, level: Record) -> Plane:
     if level is not None:
         if level.tapping:
             return nowhere()
     tiles = view(game, level)
-    across, down = runs(tiles)
+    across, down = matches(tiles)
     return across | down | squares(square_corners(tiles, level))
 
 

@@ -84,7 +84,7 @@ def _read(file: LevelFile) -> dict[str, Any]:
     if "thick_syrup" in goals.get("clear", {}) or scores["Syrup2"] != scores["Syrup1"]:
         floor = ["thick_syrup" if name == "syrup2" else name for name in floor]
     rules |= grid_rules(
-        board=_with_runs_dormant(in_rows(board, columns)),
+        board=_with_matches_dormant(in_rows(board, columns)),
         cover=in_rows(cover, columns),
         floor=in_rows(floor, columns),
     )
@@ -102,7 +102,7 @@ def _exits(board: Grid) -> list[str]:
     return [write_cell((row, column)) for column, row in sorted(lowest.items())]
 
 
-def _with_runs_dormant(board: Grid) -> Grid:
+def _with_matches_dormant(board: Grid) -> Grid:
     """The kit does not look for runs until the first move, so those placed by hand wait for it."""
     colors = {
         (row, column): token[0]

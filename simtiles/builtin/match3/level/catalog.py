@@ -8,7 +8,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from simtiles.builtin.match3.level.declaring import frozen
 from simtiles.builtin.match3.level.effects import OCCASIONS, read_trigger, tables_in, tokens_in
 from simtiles.builtin.match3.level.elements import (
     DEFAULTS,
@@ -18,6 +17,7 @@ from simtiles.builtin.match3.level.elements import (
     refuse_contradictions,
 )
 from simtiles.builtin.match3.level.vocabulary import LETTERS
+from simtiles.builtin.match3.level.words import frozen
 from simtiles.core.errors import RuleError, suggest
 
 MAX_DECLARED = 200

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.reach import blocked_cells, downstream
-from simtiles.builtin.match3.level.unreachable import listed, out_of_reach
+from simtiles.builtin.match3.level.unreachable_goals import listed, out_of_reach
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.text import Cell
 

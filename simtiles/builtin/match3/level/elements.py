@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from simtiles.builtin.match3.level.declaring import table_of, word, words_of
 from simtiles.builtin.match3.level.effects import OCCASIONS, Effects, Trigger, TriggerTables
 from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
+from simtiles.builtin.match3.level.words import table_of, word, words_of
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, setting
 

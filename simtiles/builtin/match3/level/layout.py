@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simtiles.builtin.match3.level.burying import check_burials
-from simtiles.builtin.match3.level.cast import Cast, refuse_large
+from simtiles.builtin.match3.level.burials import check_burials
 from simtiles.builtin.match3.level.catalog import catalog_of
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
@@ -12,6 +11,7 @@ from simtiles.builtin.match3.level.outline import Outline, top_lefts
 from simtiles.builtin.match3.level.paths import paths_of
 from simtiles.builtin.match3.level.shorthands import expand_blasts
 from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece
+from simtiles.builtin.match3.level.used_elements import UsedElements, refuse_large
 from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 from simtiles.core.errors import RuleError
 from simtiles.core.text import Cell, write_cell
@@ -45,8 +45,8 @@ class Layout(Outline):
             raise RuleError("spawn", f"give at most {MAX_SPAWN_RULES} spawn rules")
         self.spawn_rules = [self._read_spawn(name, keys.spawn[name]) for name in sorted(keys.spawn)]
         tokens = [token for grid in self.grids.values() for token in grid.values()]
-        cast = Cast(keys, self.catalog, [*tokens, *self._spawned()])
-        self.elements, self.brought, self.paint = cast.elements, cast.brought, cast.paint
+        used = UsedElements(keys, self.catalog, [*tokens, *self._spawned()])
+        self.elements, self.brought, self.paint = used.elements, used.brought, used.paint
         self.effects = [table for each in self.elements.values() for table in each.effects]
         self.bury = {name: count for name, count in sorted(keys.bury.items()) if count}
         self.top_lefts = {

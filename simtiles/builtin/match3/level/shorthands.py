@@ -14,10 +14,10 @@ from dataclasses import replace
 from typing import Any
 
 from simtiles.builtin.match3.level.areas import PAIRS_WITH_AREAS, Blast
-from simtiles.builtin.match3.level.declaring import frozen
 from simtiles.builtin.match3.level.keys import Match3Keys
 from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
+from simtiles.builtin.match3.level.words import frozen
 from simtiles.core.errors import RuleError
 from simtiles.core.text import read_grid, split_rows, write_grid
 

@@ -9,12 +9,12 @@ from typing import Any, cast
 import numpy as np
 
 from simtiles.builtin.match3.level.areas import PAIRS_WITH_AREAS
-from simtiles.builtin.match3.level.cast import MAX_EFFECTS
 from simtiles.builtin.match3.level.effects import EFFECTS, MAX_CHOICES, OCCASIONS
 from simtiles.builtin.match3.level.elements import CAUSES, MAX_ELEMENTS, NUMBERS, SLOTS, SWITCHES
 from simtiles.builtin.match3.level.keys import HOUSE_RULES, MAX_BAG
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.paths import MAX_PORTALS
+from simtiles.builtin.match3.level.used_elements import MAX_EFFECTS
 from simtiles.builtin.match3.level.vocabulary import LETTERS, MARKS, PAIRS, SPECIALS
 from simtiles.builtin.match3.measures import TALLIES
 from simtiles.builtin.match3.rules import MAX_BOOSTERS, MAX_QUEUE
@@ -197,7 +197,7 @@ LEVEL = _record(
     ("belted", np.int64, (_LEVEL_PLANES,)),  # the planes that belts carry
     ("paint", TOKEN),
     *_planes("spawners", "exits", "walls_across", "walls_down", "free_ground"),
-    *_planes("joins_across", "joins_down"),  # where a run may go on to the right, and down
+    *_planes("joins_across", "joins_down"),  # where a match may go on to the right, and down
     # Cells whose next is the one below; and the same, unless some cells share a next.
     *_planes("straight", "trains"),
     *_planes("routed"),  # where the falls of `routes` end
@@ -231,7 +231,7 @@ SCRATCH = _record(
     ("firing", _FIRING),
     ("elements", _OF_AN_ELEMENT, (MAX_ELEMENTS,)),
     ("token", TOKEN),  # what "?" came to
-    ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # for dealing without runs
+    ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # for dealing without matches
     *_planes("unrated", "needed", "upstream", "nearby", "digging"),  # for bots
     *_numbers("listed"),  # for bots: the moves last rated
     *_numbers("unmet"),  # for bots: a bit for each element that a goal needs

@@ -18,7 +18,7 @@ from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LE
 from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
-from simtiles.builtin.match3.trace import certainties
+from simtiles.builtin.match3.trace import log_checks
 from simtiles.builtin.match3.trace.logged_boards import opening_rules, read_token
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
@@ -210,7 +210,7 @@ class Match3Follower(Follower[Match3Batch]):
         return int(self.words[self._queued])
 
     def check_form(self, move: Json) -> None:
-        certainties.check_form(self._rules, move["move"])
+        log_checks.check_form(self._rules, move["move"])
 
     def step(self) -> Chance:
         words, limited = self.words, [*self._limited] if self._lost_count else []
@@ -254,7 +254,7 @@ class Match3Follower(Follower[Match3Batch]):
         theirs = {key: self.tidy(key, position[key]) for key in ours if key in position}
         dealt = self._dealt if self._redealt else None
         return (
-            certainties.reorder(self._layout, ours, theirs, dealt)
+            log_checks.reorder(self._layout, ours, theirs, dealt)
             and self.place({key: write_grid(grid) for key, grid in ours.items()})
             and bool(self.batch.legal(self.live).any())
             and not self.unrest()
@@ -262,12 +262,12 @@ class Match3Follower(Follower[Match3Batch]):
 
     def unrest(self) -> str | None:
         may_stand = self._rules.input == "tap" or self._rules.walls_stop_runs
-        run = None if may_stand else certainties.open_run(self.batch.position())
+        run = None if may_stand else log_checks.open_match(self.batch.position())
         return run and f"the run at {run} would have been cleared"
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
         seen = self.batch.observe(self.live) if has_position else None
-        return certainties.rules_out(self._rules, end, last, seen)
+        return log_checks.rules_out(self._rules, end, last, seen)
 
     def opening_notes(self) -> Json:
         seconds = {"seconds_left": int(self.game["clock"]) / 1000} if self._rules.time_limit else {}

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from simtiles.builtin.match3.bots.appraisal import appraise, progress
-from simtiles.builtin.match3.bots.winning import favor_sure_wins, may_win
+from simtiles.builtin.match3.bots.goal_progress import appraise, progress
+from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins, may_win
 from simtiles.builtin.match3.engine.legal import bare_threes, legal_taps, partner_of
-from simtiles.builtin.match3.engine.matching import Round, hit_tiles, plan_round
+from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.moves import action_of, tap_action
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes, union
 from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, specials, swapped, view
@@ -61,7 +61,7 @@ def _specials_worth(found: Round, weights: Record) -> float:
 def _scripted_worth(found: Round, weights: Record, service: int, row: int) -> float:
     """Orders swaps by the wish met, then by service to the goals, then by depth for `lowest`."""
     rank = max(
-        weights.ranks[_PAIR] * (not found.runs),
+        weights.ranks[_PAIR] * (not found.matches),
         weights.ranks[_RAINBOW] * bool(found.made.rainbow),
         weights.ranks[_BOMB] * bool(found.made.bomb),
         weights.ranks[_LINE] * bool(found.made.row | found.made.column),

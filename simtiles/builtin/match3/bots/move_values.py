@@ -3,9 +3,9 @@
 import numpy as np
 
 from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
-from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS
-from simtiles.builtin.match3.bots.measuring import FEATURE_COUNT, measure
-from simtiles.builtin.match3.bots.settings import Fitted, Greedy
+from simtiles.builtin.match3.bots.position_features import FEATURE_COUNT, measure
+from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS
+from simtiles.builtin.match3.bots.settings import FeatureBot, Greedy
 from simtiles.builtin.match3.engine.goals import count_remaining, goals_met
 from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.rounds import advance, may_advance
@@ -25,7 +25,7 @@ WEIGHED = np.dtype(
 )
 
 
-def feature_weights(bot: Fitted) -> list[float]:
+def feature_weights(bot: FeatureBot) -> list[float]:
     """A bot that has greedy's settings too has each weight scaled as its setting is."""
     weights = shipped_weights() | bot.weights
     for name, feature in FEATURES.items() if isinstance(bot, Greedy) else ():

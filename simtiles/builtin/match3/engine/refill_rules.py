@@ -1,6 +1,6 @@
-"""Refills that avoid runs."""
+"""Refills that avoid matches."""
 
-from simtiles.builtin.match3.engine.coloring import draw_allowed
+from simtiles.builtin.match3.engine.new_colors import draw_allowed
 from simtiles.builtin.match3.engine.planes import give_color, wipe
 from simtiles.builtin.match3.engine.tiles import joined, view
 from simtiles.builtin.match3.packing.records import (
@@ -92,7 +92,7 @@ def _color_as_they_enter(game: Record, rules: Record, level: Record, new: Plane)
 
 @inline
 def _completing(game: Record, level: Record, new: Plane) -> Plane:
-    """The new tiles that complete a run which they should avoid, with tiles colored before them."""
+    """The new tiles that complete a match they should avoid, with tiles colored before them."""
     tiles = view(game, level)
     across, down = joined(tiles, 0, 1), joined(tiles, 1, 0)
     rightward, downward = across & shift(across, 0, -1), down & shift(down, -1, 0)
@@ -104,8 +104,8 @@ def _completing(game: Record, level: Record, new: Plane) -> Plane:
 
 
 @shared
-def avoid_runs(game: Record, rules: Record, level: Record, new: Plane, queued: int) -> None:
-    """Draw again for each tile that completes a run, in fill order, but for the first `queued`.
+def avoid_matches(game: Record, rules: Record, level: Record, new: Plane, queued: int) -> None:
+    """Draw again for each tile that completes a match, in fill order, but for the first `queued`.
 
     That comes to drawing each among the colors that complete none, and most refills need no draw.
     """

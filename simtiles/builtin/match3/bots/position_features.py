@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from simtiles.builtin.match3.bots.appraisal import effects_value, urgency, way_out
 from simtiles.builtin.match3.bots.features import FEATURE, FEATURES
-from simtiles.builtin.match3.bots.prospects import measure_prospects
+from simtiles.builtin.match3.bots.goal_progress import effects_value, urgency, way_out
+from simtiles.builtin.match3.bots.next_move_features import measure_prospects
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.tiles import as_seen, view
@@ -63,7 +63,7 @@ def _at_least(
 
 
 @inline
-def _reach_of_runs(tiles: Plane) -> tuple[Plane, Plane]:
+def _reach_of_matches(tiles: Plane) -> tuple[Plane, Plane]:
     """The cells that some line of three tiles passes through, and those that three or more do."""
     across = tiles & shift(tiles, 0, 1) & shift(tiles, 0, -1)
     down = tiles & shift(tiles, 1, 0) & shift(tiles, -1, 0)
@@ -105,7 +105,7 @@ def _look_at_elements(game: Record, level: Record, scratch: Record, outlook: Rec
     store(outlook.nearby, load(scratch.nearby))
     store(outlook.digging, load(scratch.digging))
     tiles = tile_cells(game, level) & ~union(game, level.having.hides)
-    reached, easy = (tiles, tiles) if level.tapping else _reach_of_runs(tiles)
+    reached, easy = (tiles, tiles) if level.tapping else _reach_of_matches(tiles)
     slots = level.in_slot
     for index in range(level.element_count):
         element, seen = level.elements[index], outlook.elements[index]

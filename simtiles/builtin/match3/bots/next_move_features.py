@@ -1,8 +1,8 @@
 """The features that say what a position offers the next move."""
 
-from simtiles.builtin.match3.bots.appraisal import SPECIAL_GOALS
 from simtiles.builtin.match3.bots.features import FEATURE
-from simtiles.builtin.match3.engine.legal import groups, makes_square, run_shapes
+from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
+from simtiles.builtin.match3.engine.legal import groups, makes_square, match_shapes
 from simtiles.builtin.match3.engine.tiles import Tiles, joined, specials
 from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
 from simtiles.builtin.match3.packing.records import BOMB, FIRE_GOALS, PAIR_GOALS, ROW
@@ -27,20 +27,20 @@ _MOST_HITS = 4  # one move seldom takes more
 
 @inline
 def _step(tiles: Tiles, level: Record, down: int, right: int) -> tuple[Plane, Plane, Plane]:
-    """Where a tile lands, by a step this way, to make any run, a special and a rainbow."""
-    ahead, left, between, other = run_shapes(tiles, down, right)
+    """Where a tile lands, by a step this way, to make any match, a special and a rainbow."""
+    ahead, left, between, other = match_shapes(tiles, down, right)
     movers = tiles.colored & shift(tiles.exposed, -down, -right) & tiles.exposed
     more = (ahead & (left | between | other)) | (between & (left | other))
     if level is not None:
         if level.propellers:
             more |= makes_square(tiles, down, right)
-    runs = ahead | left | between | other | more
-    return shift(runs & movers, down, right), more & movers, left & other & between & movers
+    matches = ahead | left | between | other | more
+    return shift(matches & movers, down, right), more & movers, left & other & between & movers
 
 
 @inline
 def _next_moves(tiles: Tiles, level: Record) -> tuple[Plane, Plane, Plane]:
-    """The cells where the next move could make a run; a special; a rainbow."""
+    """The cells where the next move could make a match; a special; a rainbow."""
     if level is not None:
         if level.tapping:
             large = (

@@ -1,8 +1,8 @@
 """A copy of a game in which all that a player could not know is drawn afresh."""
 
 from simtiles.builtin.match3.engine.buried import bury, fitting, hiding_ground
-from simtiles.builtin.match3.engine.coloring import color_tiles
 from simtiles.builtin.match3.engine.layers import touching
+from simtiles.builtin.match3.engine.new_colors import color_tiles
 from simtiles.builtin.match3.engine.planes import drop, union, wipe
 from simtiles.builtin.match3.packing.records import COLORED
 from simtiles.compile.jit import inline, routine
@@ -18,7 +18,7 @@ IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end
 def imagine_without_refills(
     rollout: Record, rules: Record, level: Record, scratch: Record, luck: int
 ) -> None:
-    """New tiles and hidden ones get no color, so only those that show can make runs."""
+    """New tiles and hidden ones get no color, so only those that show can make matches."""
     rollout.leaves_blank = True
     rollout.tracing, rollout.queued = False, rules.queue_length
     rollout.streams[BOT] = luck

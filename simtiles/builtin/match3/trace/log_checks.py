@@ -30,7 +30,7 @@ def check_form(rules: Match3Rules, move: str) -> None:
         raise InputError("a wall parts the cells")
 
 
-def open_run(position: Json) -> str | None:
+def open_match(position: Json) -> str | None:
     """The first cell of three tiles in a line that have one color, and nothing on them."""
     board, cover = (split_rows("\n".join(position.get(key, ()))) for key in ("board", "cover"))
     colors = {

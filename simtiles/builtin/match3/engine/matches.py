@@ -9,7 +9,7 @@ from simtiles.builtin.match3.engine.tiles import (
     Tiles,
     group_of,
     joined,
-    runs,
+    matches,
     specials,
     square_corners,
     squares,
@@ -32,13 +32,13 @@ class Made(NamedTuple):
 
 
 class Round(NamedTuple):
-    runs: Plane
+    matches: Plane
     blast: Plane  # may reach beyond the tiles, to elements and off the board
     fired: Plane
     painted: Plane
     by_color: Plane  # the tiles that a rainbow hit for their color
     swapped: Plane
-    pushing: Plane  # the runs that hit their neighbors
+    pushing: Plane  # the matches that hit their neighbors
     counted: Plane  # the tiles that score and are collected
     kept: Plane  # where specials are made
     made: Made
@@ -46,7 +46,7 @@ class Round(NamedTuple):
 
 @inline
 def hit_tiles(tiles: Tiles, found: Round) -> Plane:
-    return (found.runs | found.blast) & tiles.exposed
+    return (found.matches | found.blast) & tiles.exposed
 
 
 @inline
@@ -73,7 +73,7 @@ def plan_round(
             hit = group_of(tiles, target)
             made = _make_by_tap(game, level, tiles, hit, target, stream)
     if swapping and not pair:
-        (across, down), corners = runs(tiles), square_corners(tiles, level)
+        (across, down), corners = matches(tiles), square_corners(tiles, level)
         hit = across | down | squares(corners)
         if corners | (across & down) | _starts(tiles, 0, 1, 4) | _starts(tiles, 1, 0, 4):
             made = _make_specials(game, rules, level, tiles, origin | target)
@@ -109,7 +109,7 @@ def _groups_at(level: Record, tiles: Tiles, hit: Plane, cells: Plane) -> Plane:
     """The groups of this round that have one of these cells."""
     if not hit & cells or level.tapping:
         return hit & everywhere_if(bool(hit & cells))
-    across, down = runs(tiles)
+    across, down = matches(tiles)
     joins_right, joins_below = _joins(tiles, across, down, square_corners(tiles, level))
     return flood(hit & cells, joins_right, joins_below)
 
@@ -124,14 +124,14 @@ def _starts(tiles: Tiles, down: int, right: int, length: int) -> Plane:
 
 @inline
 def _joins(tiles: Tiles, across: Plane, down: Plane, corners: Plane) -> tuple[Plane, Plane]:
-    """The cells that share a run with the cell to their right, and with the one below."""
+    """The cells that share a match with the cell to their right, and with the one below."""
     joins_right = (joined(tiles, 0, 1) & across) | corners | shift(corners, 1, 0)
     return joins_right, (joined(tiles, 1, 0) & down) | corners | shift(corners, 0, 1)
 
 
 @routine
 def _make_specials(game: Record, rules: Record, level: Record, tiles: Tiles, swap: Plane) -> Made:
-    (across, down), corners = runs(tiles), square_corners(tiles, level)
+    (across, down), corners = matches(tiles), square_corners(tiles, level)
     joins_right, joins_below = _joins(tiles, across, down, corners)
     wide_fours = _starts(tiles, 0, 1, 4)
     fours = wide_fours | _starts(tiles, 1, 0, 4)

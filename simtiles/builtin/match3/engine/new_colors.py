@@ -67,7 +67,7 @@ def _color_all_at_once(game: Record, rules: Record, cells: Plane, tiles: int) ->
 
 @inline
 def _spread(bits: int, cells: Plane) -> Plane:
-    """In a mirror, fill order runs from the highest bit of a plane to the lowest."""
+    """In a mirror, fill order matches from the highest bit of a plane to the lowest."""
     places = mirrored(cells)
     a, b, c, d = word_of(places, 0), word_of(places, 1), word_of(places, 2), word_of(places, 3)
     after_a = shift_right(bits, popcount(a) & 63)
@@ -110,8 +110,8 @@ def _shown_place(column: int, row: int) -> int:
 
 
 @inline
-def _completing_runs(shown: Array, place: int, step: int) -> int:
-    """A bit for each color that would complete a run at `place`, along one axis."""
+def _completing_matches(shown: Array, place: int, step: int) -> int:
+    """A bit for each color that would complete a match at `place`, along one axis."""
     before, after = shown[place - step], shown[place + step]
     return int((before & (shown[place - 2 * step] | after)) | (after & shown[place + 2 * step]))
 
@@ -126,10 +126,10 @@ def _completing_squares(shown: Array, place: int) -> int:
 
 
 @routine
-def color_without_runs(
+def color_without_matches(
     game: Record, rules: Record, level: Record, scratch: Record, cells: Plane
 ) -> None:
-    """Color these tiles, each from the colors that complete no run, if there are any."""
+    """Color these tiles, each from the colors that complete no match, if there are any."""
     tiles, hidden, squares = view(game, level), nowhere(), False
     if level is not None:
         hidden = ~nowhere() if level.tapping else union(game, level.having.hides)
@@ -152,7 +152,9 @@ def color_without_runs(
             row = highest_bit(rows)
             rows ^= 1 << row
             place, shows = _shown_place(column, row), (visible >> row) & 1
-            banned = _completing_runs(shown, place, 1) | _completing_runs(shown, place, SHOWN_SIDE)
+            banned = _completing_matches(shown, place, 1) | _completing_matches(
+                shown, place, SHOWN_SIDE
+            )
             banned |= _completing_squares(shown, place) if squares else 0
             color = draw_allowed(game, rules, banned * shows)
             shown[place] = shows << color

@@ -14,7 +14,7 @@ from simtiles.builtin.match3.engine.layers import (
     pieces_of,
     unshielded,
 )
-from simtiles.builtin.match3.engine.matching import Round, hit_tiles
+from simtiles.builtin.match3.engine.matches import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.tiles import Tiles, specials
 from simtiles.builtin.match3.packing.records import (

@@ -185,9 +185,11 @@ def _in_reach(rules: Match3Rules, element: Element, blocked: set[Cell]) -> set[C
         for row, column in free
         for down in (0, 1)
     )
-    in_runs = set().union(*(line for line in lines if line <= free))
-    reach = set(in_runs) if "match" in element.hit_by else set()
+    in_matches = set().union(*(line for line in lines if line <= free))
+    reach = set(in_matches) if "match" in element.hit_by else set()
     if "neighbor" in element.hit_by:
         steps = ((0, 1), (1, 0), (0, -1), (-1, 0))
-        reach |= {(row + down, column + right) for row, column in in_runs for down, right in steps}
+        reach |= {
+            (row + down, column + right) for row, column in in_matches for down, right in steps
+        }
     return reach - shielded

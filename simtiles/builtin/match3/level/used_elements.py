@@ -12,7 +12,7 @@ from simtiles.core.errors import RuleError
 MAX_EFFECTS = 256
 
 
-class Cast:
+class UsedElements:
     def __init__(self, keys: Match3Keys, catalog: Catalog, tokens: Iterable[Token]) -> None:
         self._catalog = catalog
         found = {token.element.name: token.element for token in tokens if token.element}

@@ -1,10 +1,9 @@
 """New tiles: refills, deals, and reviving a dead board."""
 
-from simtiles.builtin.match3.engine.avoiding import avoid_runs
 from simtiles.builtin.match3.engine.buried import bury
-from simtiles.builtin.match3.engine.coloring import color_tiles, color_without_runs
 from simtiles.builtin.match3.engine.layers import bare_tiles
 from simtiles.builtin.match3.engine.legal import find_moves, swappable
+from simtiles.builtin.match3.engine.new_colors import color_tiles, color_without_matches
 from simtiles.builtin.match3.engine.planes import (
     add,
     draw_cell,
@@ -16,9 +15,10 @@ from simtiles.builtin.match3.engine.planes import (
     union,
     wipe,
 )
+from simtiles.builtin.match3.engine.refill_rules import avoid_matches
 from simtiles.builtin.match3.engine.settling import fall_past, flow
-from simtiles.builtin.match3.engine.spawning import deal_pieces
-from simtiles.builtin.match3.engine.tiles import in_runs
+from simtiles.builtin.match3.engine.spawners import deal_pieces
+from simtiles.builtin.match3.engine.tiles import in_matches
 from simtiles.builtin.match3.packing.records import (
     ARRIVED,
     COLORED,
@@ -95,7 +95,7 @@ def _refill(game: Record, rules: Record, level: Record, arrived: Plane) -> None:
     color_tiles(game, rules, arrived, rules.queue_length)
     if level is not None:
         if level.refill_avoids and not level.tapping:
-            avoid_runs(game, rules, level, arrived, game.queued - queued)
+            avoid_matches(game, rules, level, arrived, game.queued - queued)
 
 
 @inline
@@ -118,8 +118,8 @@ def deal_opening(game: Record, rules: Record, level: Record, scratch: Record) ->
         return
     for _ in range(TRIES):
         wipe(game, COLORED + 1, cells)
-        color_without_runs(game, rules, level, scratch, cells)
-        if not in_runs(game, level):
+        color_without_matches(game, rules, level, scratch, cells)
+        if not in_matches(game, level):
             return
 
 
@@ -158,7 +158,7 @@ def revive(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
             _shuffle(game, level, cells)
         else:
             wipe(game, tile_planes(level), cells)
-            color_without_runs(game, rules, level, scratch, cells)
-        if not in_runs(game, level) & cells and find_moves(game, rules, level):
+            color_without_matches(game, rules, level, scratch, cells)
+        if not in_matches(game, level) & cells and find_moves(game, rules, level):
             return True
     return False

@@ -1,11 +1,11 @@
 """Finding a move that surely wins: by its first round, and by the blasts which that sets off."""
 
-from simtiles.builtin.match3.bots.appraisal import SPECIAL_GOALS
-from simtiles.builtin.match3.bots.imagining import IMAGINED_ROUNDS, imagine
+from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
+from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine
 from simtiles.builtin.match3.engine.damage import tiles_counted
 from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
 from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
-from simtiles.builtin.match3.engine.matching import Round
+from simtiles.builtin.match3.engine.matches import Round
 from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.rounds import next_round
@@ -78,11 +78,11 @@ def _most_taken(
     if element.hit_by.collect:
         most += tiles_counted(element, tiles, found) * count(pieces_of(game, element))
     if element.exits:
-        removed = found.runs | found.blast | found.swapped
+        removed = found.matches | found.blast | found.swapped
         removed |= beside(removed) & union(game, level.in_slot.piece)
         most += _leaving(game, level, element, removed)
     if element.in_slot.buried:
-        dug, digging = found.runs | found.blast, load(scratch.digging)
+        dug, digging = found.matches | found.blast, load(scratch.digging)
         dug |= beside(dug)
         if digging & dug and not (element.clear_all and digging & ~dug):
             most += count(get_plane(game, element.plane))
