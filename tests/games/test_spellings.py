@@ -63,7 +63,7 @@ def rules_that_cannot_apply(rules, loaded):
     rules = dict(rules)
     if loaded.input == "swap":
         rules |= {"group_size": 5, "tap_specials": {"line": 3}}
-    if not loaded.has_propellers:
+    if "propeller" not in loaded.further_specials:
         rules["propeller_targets"] = 3
     if loaded.goals:
         rules["goals"] = {"fire": {"bomb": 0}} | rules["goals"]

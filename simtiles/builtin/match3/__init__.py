@@ -12,8 +12,9 @@ from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle_rules import why_idle
+from simtiles.builtin.match3.level.specials import MARKS, PAIRS, SPECIALS
 from simtiles.builtin.match3.level.unreachable_goals import out_of_reach
-from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY, PAIRS, SPECIALS
+from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painter
 from simtiles.core.game import Game, Training
@@ -89,16 +90,20 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
 def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
     elements = {name for rules in all_rules for name in rules.layout.elements}
     goals = {name for rules in all_rules for name in rules.named_goals}
-    propellers = any(rules.has_propellers for rules in all_rules)
+    further = tuple(k for k in SPECIALS if any(k in rules.further_specials for rules in all_rules))
     used = [element for rules in all_rules for element in rules.layout.elements.values()]
     fuses = any(element.fuse for element in used)
     adding = any(map(measures.adds_moves, all_rules))
-    return _with(tuple(sorted(elements)), tuple(sorted(goals)), propellers, fuses, adding)
+    return _with(tuple(sorted(elements)), tuple(sorted(goals)), further, fuses, adding)
 
 
 @lru_cache(maxsize=4096)
 def _with(
-    elements: tuple[str, ...], goals: tuple[str, ...], propellers: bool, fuses: bool, adding: bool
+    elements: tuple[str, ...],
+    goals: tuple[str, ...],
+    further: tuple[str, ...],
+    fuses: bool,
+    adding: bool,
 ) -> Game:
     return replace(
         GAME,
@@ -106,7 +111,7 @@ def _with(
         counters=(
             *measures.COUNTERS,
             *(measures.GOAL_COUNTERS if goals else ()),
-            *(measures.PROPELLER_COUNTERS if propellers else ()),
+            *(counter for kind in further for counter in measures.of_further_special(kind)),
             *(measures.LIMIT_COUNTERS if adding else ()),
             *measures.own_counters(elements, goals),
         ),
@@ -190,7 +195,7 @@ GAME = Game(
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
     may_have_acted=lambda move: not move.get("shuffled"),
     still_needed=_still_needed,
-    tile_name=lambda tile: painter.SPECIAL_NAMES[tile[-1]],
+    tile_name=lambda tile: MARKS[tile[-1]].marks[tile[-1]],
     sketch=painter.sketch,
     catalog=_catalog,
     specialize=_specialize,

@@ -10,15 +10,16 @@ from simtiles.builtin.match3.bots import greedy
 from simtiles.builtin.match3.bots.player import Player
 from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
 from simtiles.builtin.match3.engine import moves
-from simtiles.builtin.match3.level.vocabulary import LETTERS, PAIRS
+from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
+from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.builtin.match3.measures import adds_moves
-from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
+from simtiles.builtin.match3.packing.state import PlainState, Scratch, State
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace.reader import Reader
-from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json, aligned_zeros
+from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
 from simtiles.core.settings import Bot
@@ -32,24 +33,21 @@ _OF_A_GOAL = {"unmet": "unmet", "left": "share_left"}  # the record's array for 
 
 class Match3Batch(Batch):
     def __init__(self, rules: Match3Rules, bot: Bot, size: int) -> None:
-        self.RECORD = records.PLAIN_GAME if rules.is_plain else records.LEVEL_GAME
+        self.RECORD = PlainState.DTYPE if rules.is_plain else State.DTYPE
         super().__init__(rules, bot, size)
         self.rules = rules
         self.numbering = Numbering(rules.layout)
         self._reader = Reader(rules, self.numbering)
         self.packed = pack_rules(rules, self.numbering)
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
-        self.scratch = aligned_zeros(1, records.SCRATCH)
+        self.scratch = Scratch.boxed()
         self._shared = (self.games, self.packed, self.level, self.scratch)
         self.change_bot(bot)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]
         self._before = self._planes.copy()
-        self._journal, self._journal_length = (
-            self.scratch["journal"][0],
-            self.scratch["journal_length"],
-        )
+        self._journal: Array = self.scratch[0]["journal"]
         self._earlier_arrivals: list[tuple[list[int], Any]] = []
         self._between_rounds: Json = {}
         self.phase_began = False
@@ -68,6 +66,7 @@ class Match3Batch(Batch):
     def _array_places(self) -> dict[str, tuple[str, int]]:
         """The columns that lie within an array of the record."""
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
+        places |= {f"made_{name}": ("made", kind) for kind, name in enumerate(SPECIALS)}
         for name, goal in self.rules.named_goals.items():
             place = self.numbering.goal(goal)
             places |= {f"{kind}_{name}": (field, place) for kind, field in _OF_A_GOAL.items()}
@@ -132,16 +131,15 @@ class Match3Batch(Batch):
         wanted = np.zeros_like(planes[:, 0])
         if name == diagnosis.UNPAINTED:
             assert self.rules.layout.paint
-            wanted = (
-                self.packed["cells"] & ~planes[:, numbering.plane[self.rules.layout.paint.name]]
-            )
+            painted = planes[:, numbering.plane[self.rules.layout.paint.name]]
+            wanted = self.packed[0].cells & ~painted
         for goal in diagnosis.clearing_goals(self.rules) if name == diagnosis.LEFT else ():
             unmet = self.games["left"][:count, numbering.goal(goal), None] > 0
             wanted |= self._reader.cells_of(planes, goal.subject) * unmet
         return unpack(wanted, self.rules.rows, self.rules.columns)
 
     def extend(self, live: Array, extra: int) -> None:
-        self.packed["move_limit"] = self.rules.move_limit + extra
+        self.packed[0].move_limit = self.rules.move_limit + extra
         # Running out of moves hid that the last one never came to rest.
         self.games["end"][live] = np.where(self.games["combo"][live] < MAX_ROUNDS, PLAYING, CAPPED)
 
@@ -159,7 +157,7 @@ class Match3Batch(Batch):
         rules, game = self.rules, self._game
         length = min(_QUEUED_FOR_A_MOVE * (rules.move_limit or 100), MAX_QUEUE)
         draws = coming_draws(game["streams"][TILES], length)
-        colors = np.searchsorted(self.packed["color_draws"][0, 0], draws, "right")
+        colors = np.searchsorted(self.packed[0].color_draws[0], draws, "right")
         queue = rules.refill_queue[game["queued"] :] + [LETTERS[color] for color in colors]
         return {"board": "\n".join(self.board()), "refill_queue": queue[:length]}
 
@@ -167,7 +165,7 @@ class Match3Batch(Batch):
         return self._earlier_arrivals + self._reader.arrivals(self.journal(), self._planes)
 
     def journal(self) -> Array:
-        return np.asarray(self._journal[: self._journal_length[0]])
+        return self._journal[: self.scratch[0].journal_length]
 
     def notes(self) -> Json:
         game, rules = self._game, self.rules
@@ -185,7 +183,7 @@ class Match3Batch(Batch):
             notes["colors_left"] = {c: left[LETTERS.index(c)] for c in sorted(rules.goals.collect)}
         if adds_moves(rules):
             notes["moves_added"] = int(game["moves_added"])
-        return notes | self._reader.short_grids(game) | self._between_rounds
+        return notes | self._reader.short_grids(self._planes) | self._between_rounds
 
     def action(self, move: str) -> int:
         rules = self.rules

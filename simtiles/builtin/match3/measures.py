@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from math import inf
+from typing import Any
 
-from simtiles.builtin.match3.level.vocabulary import PAIRS, SPECIALS
+from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS, USUAL_SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.diagnosis import GOAL_PARTS
-from simtiles.core.measures import Counter, Derived, Gauge
+from simtiles.core.measures import Counter, Counters, Derived, Gauge, counter
 
 
 def has_goals(rules: Match3Rules) -> bool:
@@ -38,28 +39,22 @@ def _of_goal(goal: str) -> list[Counter]:
     return [unmet, replace(left, flag=False, scale=GOAL_PARTS)]
 
 
+def _on_wins(name: str, label: str, unit: str, meaning: str, expression: str) -> Derived:
+    return Derived(name, label, unit, meaning, expression, "won", has_goals)
+
+
+def _on_losses(name: str, label: str, meaning: str, expression: str) -> Derived:
+    return Derived(name, label, "share", meaning, expression, "lost", has_goals)
+
+
 def of_losses(goal: str) -> list[Derived]:
     words = goal.replace("_", " ")
-    return [
-        Derived(
-            f"bottleneck_{goal}",
-            f"Losses short of {words}",
-            "share",
-            f"lost games with the {words} goal unmet",
-            f"unmet_{goal}",
-            "lost",
-            _has_goal(goal),
-        ),
-        Derived(
-            f"left_{goal}_on_losses",
-            f"{words.capitalize()} left on losses",
-            "share",
-            f"what a lost game leaves of the {words} goal; the highest of these is the bottleneck",
-            f"left_{goal}",
-            "lost",
-            _has_goal(goal),
-        ),
-    ]
+    label, meaning = f"Losses short of {words}", f"lost games with the {words} goal unmet"
+    short = _on_losses(f"bottleneck_{goal}", label, meaning, f"unmet_{goal}")
+    label = f"{words.capitalize()} left on losses"
+    meaning = f"what a lost game leaves of the {words} goal; the highest of these is the bottleneck"
+    left = _on_losses(f"left_{goal}_on_losses", label, meaning, f"left_{goal}")
+    return [replace(each, applies=_has_goal(goal)) for each in (short, left)]
 
 
 def _of_element(name: str) -> list[Counter]:
@@ -81,69 +76,82 @@ def own_counters(elements: Iterable[str], goals: Iterable[str]) -> list[Counter]
     return counters + [counter for goal in goals for counter in _of_goal(goal)]
 
 
-def _rate(name: str, label: str, unit: str, meaning: str) -> Counter:
-    return Counter(name, label, unit, meaning, per_move=True)
+def _rate(label: str, unit: str, meaning: str, **details: Any) -> Any:
+    return counter(label, unit, meaning, per_move=True, **details)
 
 
-def _made(kind: str) -> Counter:
-    return _rate(f"made_{kind}", f"{kind.title()}s made", "specials", f"{kind} specials made")
+def _at_end(label: str, unit: str, meaning: str, **details: Any) -> Any:
+    return counter(label, unit, meaning, trend="varies", applies=has_goals, **details)
 
 
-def _swapped(pair: str) -> Counter:
-    label, words = pair.replace("_", " + ").capitalize(), pair.replace("_", " tile with a ")
-    return _rate(f"pair_{pair}", label, "swaps", f"swaps of a {words} tile")
+class MoveCounters(Counters):
+    cleared: int = _rate("Cells emptied", "cells", "cells emptied by runs and blasts")
+    rounds: int = _rate("Rounds", "rounds", "rounds of clearing, cascades included")
+    legal_moves: int = _rate("Legal swaps", "swaps", "legal swaps, counted before each move")
 
 
-def _at_end(name: str, label: str, unit: str, meaning: str, scale: int = 1) -> Counter:
-    return Counter(name, label, unit, meaning, scale=scale, trend="varies", applies=has_goals)
+class SpecialCounters(Counters):
+    made_in_cascade: int = _rate(
+        "Made in cascades", "specials", "specials made after a first round"
+    )
+    fired: int = _rate("Specials fired", "specials", "specials that were hit or swapped as a pair")
+    pairs: int = _rate("Pairs", "swaps", "swaps of two specials, or of a rainbow")
 
 
-COUNTERS = (
-    _rate("cleared", "Cells emptied", "cells", "cells emptied by runs and blasts"),
-    _rate("rounds", "Rounds", "rounds", "rounds of clearing, cascades included"),
-    _rate("legal_moves", "Legal swaps", "swaps", "legal swaps, counted before each move"),
-    *(_made(kind) for kind in SPECIALS if kind != "propeller"),
-    _rate("made_in_cascade", "Made in cascades", "specials", "specials made after a first round"),
-    _rate("fired", "Specials fired", "specials", "specials that were hit or swapped as a pair"),
-    _rate("pairs", "Pairs", "swaps", "swaps of two specials, or of a rainbow"),
-    *(_swapped(pair) for pair in PAIRS if "propeller" not in pair),
-    _rate("dead_boards", "Dead boards", "boards", "times that a move left no legal swap"),
-    Counter("seconds", "Time played", "seconds", "clock time spent", per_move=True, scale=1000),
-    Counter("opening_rounds", "Opening rounds", "rounds", "rounds before move 1", trend="fixed"),
-)
-GOAL_COUNTERS = (
-    _at_end("moves_left", "Moves left", "moves", "unused moves at the end; 0 without a limit"),
-    _at_end("goal_left", "Goal left", "share", "what is left of the goal most behind", GOAL_PARTS),
-    Counter(
-        "nearly_met",
+class CourseCounters(Counters):
+    dead_boards: int = _rate("Dead boards", "boards", "times that a move left no legal swap")
+    seconds: int = _rate("Time played", "seconds", "clock time spent", scale=1000)
+    opening_rounds: int = counter("Opening rounds", "rounds", "rounds before move 1", trend="fixed")
+
+
+class GoalCounters(Counters):
+    moves_left: int = _at_end("Moves left", "moves", "unused moves at the end; 0 without a limit")
+    goal_left: int = _at_end(
+        "Goal left", "share", "what is left of the goal most behind", scale=GOAL_PARTS
+    )
+    nearly_met: int = _at_end(
         "Goals nearly met",
         "share",
         "games that ended with at most a tenth, or one tile, layer or step, left of each goal",
         flag=True,
-        trend="varies",
-        applies=has_goals,
-    ),
-)
-PROPELLER_COUNTERS = [
-    replace(counter, applies=lambda rules: rules.has_propellers)
-    for counter in (_made("propeller"), *(_swapped(p) for p in PAIRS if "propeller" in p))
-]
-LIMIT_COUNTERS = (
-    Counter("moves_added", "Moves added", "moves", "moves that elements added", applies=adds_moves),
-    Counter(
-        "needed_limit",
+    )
+
+
+class LimitCounters(Counters):
+    moves_added: int = counter(
+        "Moves added", "moves", "moves that elements added", applies=adds_moves
+    )
+    needed_limit: int = counter(
         "Limit needed",
         "moves",
         "the least move limit under which the game would have gone the same way",
         applies=adds_moves,
-    ),
+    )
+
+
+def _made(kind: str) -> Counter:
+    label, meaning = f"{kind.title()}s made", f"{kind} specials made"
+    return Counter(f"made_{kind}", label, "specials", meaning, per_move=True)
+
+
+def _swapped(pair: str) -> Counter:
+    label, words = pair.replace("_", " + ").capitalize(), pair.replace("_", " tile with a ")
+    return Counter(f"pair_{pair}", label, "swaps", f"swaps of a {words} tile", per_move=True)
+
+
+def of_further_special(kind: str) -> list[Counter]:
+    counters = _made(kind), *map(_swapped, SPECIALS[kind].pairs)
+    return [replace(each, applies=lambda r: kind in r.further_specials) for each in counters]
+
+
+COUNTERS = (
+    *MoveCounters.declared(),
+    *map(_made, USUAL_SPECIALS),
+    *SpecialCounters.declared(),
+    *(_swapped(pair) for kind in USUAL_SPECIALS for pair in SPECIALS[kind].pairs),
+    *CourseCounters.declared(),
 )
-# The counters that have a field of their own in a game's record.
-TALLIES = [
-    c
-    for c in (*COUNTERS, *GOAL_COUNTERS, *PROPELLER_COUNTERS, *LIMIT_COUNTERS)
-    if not c.name.startswith("pair_")
-]
+GOAL_COUNTERS, LIMIT_COUNTERS = GoalCounters.declared(), LimitCounters.declared()
 
 DERIVED = (
     Derived(
@@ -155,47 +163,29 @@ DERIVED = (
     ),
 )
 GOAL_DERIVED = (
-    *(
-        Derived(name, label, unit, meaning, expression, "won", has_goals)
-        for name, label, unit, meaning, expression in (
-            ("moves_left_on_wins", "Moves left on wins", "moves", "moves to spare", "moves_left"),
-            ("p25_score_on_wins", "Low win score", "points", "3 wins in 4 reach it", "p25(score)"),
-            ("p50_score_on_wins", "Mid win score", "points", "half of wins reach it", "p50(score)"),
-            (
-                "p90_score_on_wins",
-                "Top win score",
-                "points",
-                "1 win in 10 reaches it",
-                "p90(score)",
-            ),
-        )
+    _on_wins("moves_left_on_wins", "Moves left on wins", "moves", "moves to spare", "moves_left"),
+    _on_wins("p25_score_on_wins", "Low win score", "points", "3 wins in 4 reach it", "p25(score)"),
+    _on_wins("p50_score_on_wins", "Mid win score", "points", "half of wins reach it", "p50(score)"),
+    _on_wins(
+        "p90_score_on_wins", "Top win score", "points", "1 win in 10 reaches it", "p90(score)"
     ),
-    Derived(
+    _on_losses(
         "goal_left_on_losses",
         "Goal left on losses",
-        "share",
         "what a lost game leaves of the goal most behind",
         "goal_left",
-        "lost",
-        has_goals,
     ),
-    Derived(
+    _on_losses(
         "near_miss_share",
         "Losses within 10%",
-        "share",
         "lost games that left at most 10% of each goal's count",
         "share(goal_left <= 0.1)",
-        "lost",
-        has_goals,
     ),
-    Derived(
+    _on_losses(
         "close_loss_share",
         "Near misses",
-        "share",
         "lost games that left at most a tenth, or one tile, layer or step, of each goal",
         "nearly_met",
-        "lost",
-        has_goals,
     ),
 )
 

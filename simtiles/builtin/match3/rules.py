@@ -10,7 +10,8 @@ from simtiles.builtin.match3.level import shorthands
 from simtiles.builtin.match3.level.goals import Goal, read_goals
 from simtiles.builtin.match3.level.keys import HOUSE_RULES, Match3Keys
 from simtiles.builtin.match3.level.layout import GRIDS, NEEDS_FLOW, Layout
-from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
+from simtiles.builtin.match3.level.outline import SIDE_LENGTHS, matches_in
+from simtiles.builtin.match3.level.specials import SPECIALS, USUAL_SPECIALS
 from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
 from simtiles.core.errors import RuleError
 from simtiles.core.text import read_grid, split_rows, write_cell, write_grid
@@ -30,23 +31,23 @@ class Match3Rules(Match3Keys):
         return read_goals(self, self.layout)
 
     @cached_property
-    def has_propellers(self) -> bool:
+    def further_specials(self) -> tuple[str, ...]:
+        """Those beyond the usual ones that can appear."""
         tokens = (*self.layout.board.values(), *self.layout.arrivals())
-        if "propeller" in (*self.specials, *self.start_with):
-            return True
-        asked = [
-            goal.subject for goal in self.named_goals.values() if goal.kind in ("fire", "pair")
-        ]
-        is_wanted = any("propeller" in subject for subject in asked)
-        return any(token.special == "^" or (token.wanted and is_wanted) for token in tokens)
+        found = {*self.specials, *self.start_with, *(token.kind for token in tokens)}
+        if any(token.wanted for token in tokens):
+            goals = (goal for goal in self.named_goals.values() if goal.kind in ("fire", "pair"))
+            found.update(name for goal in goals for name in goal.subject.split("_"))
+        return tuple(name for name in SPECIALS if name in found and name not in USUAL_SPECIALS)
 
     @property
     def has_further_rules(self) -> bool:
-        """Propellers, boosters, colorless specials, blasts that repeat or aim, or a house rule."""
-        blasts = (blast for name, blast in self.layout.blasts.items() if "propeller" not in name)
-        has_more = any(blast.twice or blast.targets for blast in blasts)
+        """Further or colorless specials, boosters, blasts that repeat or aim, or a house rule."""
+        further, blasts = SPECIALS.keys() - USUAL_SPECIALS, self.layout.blasts
+        usual = (blasts[name] for name in blasts if further.isdisjoint(name.split("_")))
+        has_more = any(blast.twice or blast.targets for blast in usual)
         changed = has_more or self.start_with or self.changed(HOUSE_RULES)
-        return bool(changed or self.has_propellers or not self.colored_specials)
+        return bool(changed or self.further_specials or not self.colored_specials)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -105,20 +106,14 @@ class Match3Rules(Match3Keys):
 
 
 def _first_match(rules: Match3Rules) -> str | None:
-    layout, shapes = rules.layout, [[(0, 1), (0, 2)], [(1, 0), (2, 0)]]
-    if "propeller" in rules.specials:
-        shapes.append([(0, 1), (1, 0), (1, 1)])
+    layout = rules.layout
     layers = (*layout.board.items(), *layout.cover.items())
     hidden = {cell for cell, token in layers if token.element and token.element.hides}
     colors = {
         c: token.color for c, token in layout.board.items() if token.color and c not in hidden
     }
-    for (row, column), color in colors.items():
-        for shape in shapes:
-            cells = [(row, column), *((row + down, column + right) for down, right in shape)]
-            is_parted = rules.walls_stop_runs and any(
-                map(set(cells).issuperset, layout.paths.walls)
-            )
-            if all(colors.get(cell) == color for cell in cells) and not is_parted:
-                return write_cell((row, column))
+    walls = layout.paths.walls if rules.walls_stop_runs else ()
+    for cells in matches_in(colors, squares=bool(rules.made_by("square"))):
+        if not any(map(set(cells).issuperset, walls)):
+            return write_cell(cells[0])
     return None

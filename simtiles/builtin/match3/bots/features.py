@@ -9,6 +9,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple, cast
 
+from simtiles.builtin.match3.level.specials import SPECIALS
+
 
 class Feature(NamedTuple):
     meaning: str
@@ -49,10 +51,10 @@ FEATURES = {
     "pair_goals": _goal("pairs swapped that a goal wants", 3),
     "wanted_specials": _goal("specials on the board that such goals can use", 0.8),
     "wanted_pair": _goal("a wanted pair that lies side by side", 2),
-    "lines": _board("lines on the board", 0.4, "line_weight"),
-    "bombs": _board("bombs on the board", 0.5, "bomb_weight"),
-    "rainbows": _board("rainbows on the board", 0.8, "rainbow_weight"),
-    "propellers": _board("propellers on the board", 0.4, "propeller_weight"),
+    **{
+        f"{kind}s": _board(f"{kind}s on the board", special.step, f"{kind}_weight")
+        for kind, special in SPECIALS.items()
+    },
     "specials_early": _goal("specials on the board while much of the goal is left", 0.4),
     "specials_at_hand": _board("specials that the next move could fire", 0.3),
     "aimed": _goal("wanted cells within reach of the lines and bombs on the board", 0.08),
@@ -74,4 +76,7 @@ FEATURE: Any = cast(Any, namedtuple)("Places", FEATURES)(*range(len(FEATURES)))
 @cache
 def shipped_weights() -> dict[str, float]:
     stored = json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
-    return {name: float(stored["weights"][name]) for name in FEATURES}
+    # Until it is trained for, a special is worth as many tiles as its row says.
+    tile = stored["weights"]["tiles"]
+    weights = {f"{kind}s": tile * each.worth for kind, each in SPECIALS.items()} | stored["weights"]
+    return {name: float(weights[name]) for name in FEATURES}

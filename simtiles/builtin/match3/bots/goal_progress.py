@@ -5,7 +5,7 @@ The unit is one layer that a goal needs.
 
 from simtiles.builtin.match3.engine.buried import worth_digging
 from simtiles.builtin.match3.engine.damage import carried_off, causes, tiles_counted
-from simtiles.builtin.match3.engine.firing import is_pair, pair_kind
+from simtiles.builtin.match3.engine.firing import is_pair, pair_of
 from simtiles.builtin.match3.engine.goals import collected, total_left
 from simtiles.builtin.match3.engine.layers import (
     count_layers,
@@ -14,22 +14,32 @@ from simtiles.builtin.match3.engine.layers import (
     pieces_of,
     unshielded,
 )
+from simtiles.builtin.match3.engine.marks import of_kind
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.tiles import Tiles, specials
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.packing.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     EFFECT,
     FIRE_GOALS,
     HITS_GOALS,
+    KINDS,
     ON_BREAK,
     ON_HIT,
     PAINT_GOAL,
     PAIR_GOALS,
 )
+from simtiles.builtin.match3.packing.records import (
+    MaybeLevel,
+    PackedElement,
+    PackedLevel,
+    PackedRules,
+    PackedToken,
+    PackedTrigger,
+)
+from simtiles.builtin.match3.packing.state import ElementState, Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, extend, first
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
@@ -49,7 +59,7 @@ _MOST_OPENED = 6  # keys beyond this many chests add little to the choice of a m
 
 
 @routine
-def urgency(game: Record, element: Record, cells: Plane) -> float:
+def urgency(game: State, element: PackedElement, cells: Plane) -> float:
     """Of the fuses in these cells."""
     total = 0.0
     while cells:
@@ -60,24 +70,24 @@ def urgency(game: Record, element: Record, cells: Plane) -> float:
 
 
 @inline
-def _is_wanted(game: Record, index: int) -> bool:
+def _is_wanted(game: State, index: int) -> bool:
     return bool(game.left[CLEAR_GOALS + index] | game.left[HITS_GOALS + index])
 
 
 @inline
-def _own_value(game: Record, level: Record, index: int) -> float:
+def _own_value(game: State, level: PackedLevel, index: int) -> float:
     element = level.elements[index]
     if element.has_worth:
-        return float(element.worth)
+        return float(element.given_worth)
     return _is_wanted(game, index) + _IN_THE_WAY * int(element.in_the_way + element.spreads)
 
 
 @inline
-def _token_value(game: Record, level: Record, token: Record) -> float:
+def _token_value(game: State, level: PackedLevel, token: PackedToken) -> float:
     if token.wanted or (token.color >= 0 and game.to_collect[token.color]):
         return 1.0
     if token.element < 0:
-        return _GIFT * bool(token.special)
+        return _GIFT * (token.mark >= 0)
     if token.element == level.paint.element:
         return 1.0 if game.left[PAINT_GOAL] else 0.0
     is_supply = _is_wanted(game, token.element) and not level.elements[token.element].clear_all
@@ -85,7 +95,9 @@ def _token_value(game: Record, level: Record, token: Record) -> float:
 
 
 @routine
-def effects_value(game: Record, level: Record, scratch: Record, trigger: Record) -> float:
+def effects_value(
+    game: State, level: PackedLevel, scratch: Scratch, trigger: PackedTrigger
+) -> float:
     value = 0.0
     for row in range(trigger.start, trigger.stop):
         effect = level.effects[row]
@@ -100,8 +112,28 @@ def effects_value(game: Record, level: Record, scratch: Record, trigger: Record)
     return float(value)
 
 
+@inline
+def acts_when_hit(level: PackedLevel, index: int) -> bool:
+    return bool(((level.with_hit_triggers & ~level.buried) >> index) & 1)
+
+
 @routine
-def way_out(game: Record, level: Record, removed: Plane) -> tuple[int, Plane]:
+def mean_layers(game: State, element: PackedElement) -> float:
+    pieces = max(count(pieces_of(game, element)), 1)
+    return max(count_layers(game, element, ~nowhere()) / pieces, 1)
+
+
+@inline
+def hit_value(
+    game: State, level: PackedLevel, scratch: Scratch, element: PackedElement, layers: float
+) -> float:
+    """Of what one hit sets off. Each of its layers brings its breaking nearer."""
+    value = effects_value(game, level, scratch, element.acts[ON_HIT])
+    return value + effects_value(game, level, scratch, element.acts[ON_BREAK]) / layers
+
+
+@routine
+def way_out(game: State, level: PackedLevel, removed: Plane) -> tuple[int, Plane]:
     """For the exiting pieces that goals need: the steps still to go once `removed` cells have
     emptied, and the cells on their ways. One that has yet to spawn has the longest way."""
     steps, cells = 0, nowhere()
@@ -120,7 +152,7 @@ def way_out(game: Record, level: Record, removed: Plane) -> tuple[int, Plane]:
 
 
 @routine
-def appraise(game: Record, rules: Record, level: Record, scratch: Record) -> int:
+def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> int:
     """Work out what matters on this move, in the scratch. Gives the steps to the exits."""
     unpainted = load(rules.cells) & ~union(game, level.having.paints)
     needed = store(scratch.digging, worth_digging(game, level) if level.buried else nowhere())
@@ -136,15 +168,8 @@ def appraise(game: Record, rules: Record, level: Record, scratch: Record) -> int
     store(scratch.needed, needed | ways)
     for index in range(level.element_count if level.with_hit_triggers else 0):
         element = level.elements[index]
-        if (level.with_hit_triggers >> index) & 1 and not (
-            element.has_worth or element.in_slot.buried
-        ):
-            # Each layer brings its breaking nearer.
-            layers = count_layers(game, element, ~nowhere()) / max(
-                count(pieces_of(game, element)), 1
-            )
-            gain = effects_value(game, level, scratch, element.triggers[ON_HIT])
-            gain += effects_value(game, level, scratch, element.triggers[ON_BREAK]) / max(layers, 1)
+        if acts_when_hit(level, index) and not element.has_worth:
+            gain = hit_value(game, level, scratch, element, mean_layers(game, element))
             scratch.elements[index].value += gain
             pressing |= get_plane(game, element.plane) & everywhere_if(gain >= 1)
     upstream = extend(needed, load(level.straight), -1, 0)
@@ -159,10 +184,10 @@ def appraise(game: Record, rules: Record, level: Record, scratch: Record) -> int
 
 @inline
 def progress(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
     tiles: Tiles,
     found: Round,
     origin: Plane,
@@ -183,7 +208,7 @@ def progress(
             element, state = level.elements[index], scratch.elements[index]
             cells = unshielded(game, element) & causes(game, element, tiles, found)
             cells = store(state.struck, cells | carried_off(game, element, tiles, found))
-            if element.hit_by.collect:
+            if element.is_hit_by.collect:
                 taken += _counting_value(game, scratch, element, state, tiles, found)
             if cells:
                 taken += state.value * count(cells)
@@ -203,7 +228,12 @@ def progress(
 
 @routine
 def _counting_value(
-    game: Record, scratch: Record, element: Record, state: Record, tiles: Tiles, found: Round
+    game: State,
+    scratch: Scratch,
+    element: PackedElement,
+    state: ElementState,
+    tiles: Tiles,
+    found: Round,
 ) -> float:
     """All its cells count the same tiles, so they are worth as much as one."""
     cells = unshielded(game, element)
@@ -213,7 +243,12 @@ def _counting_value(
 
 @inline
 def _beyond_the_layers(
-    game: Record, level: Record, scratch: Record, element: Record, state: Record, cells: Plane
+    game: State,
+    level: PackedLevel,
+    scratch: Scratch,
+    element: PackedElement,
+    state: ElementState,
+    cells: Plane,
 ) -> float:
     value = _CALM * element.spreads
     if element.fuse:
@@ -227,7 +262,7 @@ def _beyond_the_layers(
 
 
 @inline
-def _beneath(game: Record, level: Record, element: Record, state: Record) -> Plane:
+def _beneath(game: State, level: PackedLevel, element: PackedElement, state: ElementState) -> Plane:
     """Where it could be over something: an element's own cells are not needed on that account."""
     slots = level.in_slot
     others = (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane)
@@ -236,27 +271,25 @@ def _beneath(game: Record, level: Record, element: Record, state: Record) -> Pla
 
 @routine
 def _special_goals(
-    game: Record,
-    rules: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    scratch: Scratch,
     tiles: Tiles,
     found: Round,
     origin: Plane,
     target: Plane,
 ) -> float:
-    made, value = found.made, 0.0
-    kinds = (made.row | made.column, made.bomb, made.rainbow, made.propeller)
-    for kind in range(len(kinds)):
+    value = 0.0
+    for kind in range(KINDS):
+        made = count(of_kind(found.made, found.kept, kind))
         fired = scratch.firing.fired[kind] if found.fired else 0
-        value += _SPECIAL * min(fired + count(kinds[kind]), game.left[FIRE_GOALS + kind])
+        value += _SPECIAL * min(fired + made, game.left[FIRE_GOALS + kind])
     pairs = ((1 << (PAINT_GOAL - PAIR_GOALS)) - 1) << PAIR_GOALS
     if total_left(game, rules.goals_in_use & pairs):
-        if (
-            is_pair(tiles, rules, origin, target)
-            and game.left[PAIR_GOALS + pair_kind(rules, tiles, origin, target)]
-        ):
+        pair = pair_of(rules, tiles, origin, target).kind
+        if is_pair(tiles, rules, origin, target) and pair >= 0 and game.left[PAIR_GOALS + pair]:
             return value + _PAIR * _SPECIAL
         # Specials are worth keeping until they lie side by side.
         value += _SPECIAL * (count(found.kept) - count(found.fired))
-        value += _PAIR * bool(beside(found.kept) & specials(tiles) & ~found.fired)
+        value += _PAIR * bool(beside(found.kept) & tiles.special & ~found.fired)
     return value

@@ -3,32 +3,32 @@
 import numpy as np
 
 from simtiles.builtin.match3.bots.goal_progress import appraise, progress
+from simtiles.builtin.match3.bots.records import Mind, RatedMove
 from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins, may_win
 from simtiles.builtin.match3.engine.legal import bare_threes, legal_taps, partner_of
+from simtiles.builtin.match3.engine.marks import kind_count, of_kind
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.moves import action_of, tap_action
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes, union
-from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, specials, swapped, view
-from simtiles.builtin.match3.packing.records import SCORE_GOAL
+from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, rainbows, swapped, view
+from simtiles.builtin.match3.packing.constants import SCORE_GOAL
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, kernel, shared, unboxed
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count, first, nth, take_first
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, everywhere_if, load, nowhere, store
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, below
-
-MAX_MOVES = 5 * SIDE * SIDE + 1
-# `is_plain` if it clears three tiles and does nothing else, where that is cheap to tell.
-_MOVE_FIELDS = ("action", "origin", "target", "is_plain", "may_win")
-_MOVE_WORTHS = ("worth", "for_tiles", "for_goals", "whim")  # the first includes the others
-RATED_MOVE = np.dtype(
-    [*((name, np.int64) for name in _MOVE_FIELDS), *((name, np.float64) for name in _MOVE_WORTHS)]
-)
-_PAIR, _RAINBOW, _BOMB, _LINE, _LOWEST, _PROPELLER = range(6)
 
 
 @kernel
 def choose_at_random(
-    games: Array, boxed_rules: Array, boxed_level: Array | None, live: Array, actions: Array
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    live: Array,
+    actions: Array,
 ) -> None:
     rules, level = boxed_rules[0], unboxed(boxed_level)
     for index in live:
@@ -47,71 +47,53 @@ def choose_at_random(
 
 
 @inline
-def _specials_worth(found: Round, weights: Record) -> float:
-    worth = -weights.firing_cost * count(found.fired) if found.fired else 0.0
+def _specials_worth(level: MaybeLevel, mind: Mind, found: Round) -> float:
+    worth = -mind.firing_cost * count(found.fired) if found.fired else 0.0
     if found.kept:
-        worth += weights.line_weight * count(found.made.row | found.made.column)
-        worth += weights.bomb_weight * count(found.made.bomb)
-        worth += weights.rainbow_weight * count(found.made.rainbow)
-        worth += weights.propeller_weight * count(found.made.propeller)
-    return float(worth)
+        for kind in range(kind_count(level)):
+            worth += mind.special_weights[kind] * count(of_kind(found.made, found.kept, kind))
+    return worth
 
 
 @inline
-def _scripted_worth(found: Round, weights: Record, service: int, row: int) -> float:
+def _scripted_worth(level: MaybeLevel, mind: Mind, found: Round, service: int, row: int) -> float:
     """Orders swaps by the wish met, then by service to the goals, then by depth for `lowest`."""
-    rank = max(
-        weights.ranks[_PAIR] * (not found.matches),
-        weights.ranks[_RAINBOW] * bool(found.made.rainbow),
-        weights.ranks[_BOMB] * bool(found.made.bomb),
-        weights.ranks[_LINE] * bool(found.made.row | found.made.column),
-        weights.ranks[_PROPELLER] * bool(found.made.propeller),
-        weights.ranks[_LOWEST],
-    )
-    depth = row if rank and rank == weights.ranks[_LOWEST] else 0
+    rank = max(mind.pair_rank * (not found.matches), mind.lowest_rank)
+    if found.kept:
+        for kind in range(kind_count(level)):
+            rank = max(rank, mind.special_ranks[kind] * bool(of_kind(found.made, found.kept, kind)))
+    depth = row if rank and rank == mind.lowest_rank else 0
     return float((rank << 32) + (service << 4) + depth)
 
 
 @inline
 def _list_swaps(
-    game: Record,
-    rules: Record,
-    scratch: Record,
-    rated: Array,
-    listed: int,
-    upright: int,
-    plain: Plane,
-) -> int:
-    columns = column_bits(
-        store(scratch.unrated, load(game.swaps_down if upright else game.swaps_across))
-    )
+    rules: PackedRules, scratch: Scratch, mind: Mind, swaps: Plane, upright: int, plain: Plane
+) -> None:
+    columns, listed = column_bits(store(scratch.unrated, swaps)), mind.listed
     while columns:
         spot, columns = take_first(scratch.unrated, columns)
-        move = rated[listed]
+        move = mind.rated[listed]
         move.action, move.is_plain = action_of(rules, spot, upright, 0), bool(cell(spot) & plain)
         move.origin, move.target = spot, spot + (1 if upright else SIDE)
         listed += 1
-    return listed
+    mind.listed = listed
 
 
 @inline
-def list_moves(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    tiles: Tiles,
-    rated: Array,
-    spots_plain: bool,
-) -> int:
-    """Each legal move that differs from the others. Gives their number."""
+def _list_moves(
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, mind: Mind, tiles: Tiles
+) -> None:
+    """Each legal move that differs from the others."""
     across = down = nowhere()
-    if level is None and spots_plain:
+    if level is None and not (rules.goals_in_use or mind.scripted):
         across, down = bare_threes(tiles, 0, 1), bare_threes(tiles, 1, 0)
-    listed = _list_swaps(game, rules, scratch, rated, 0, 0, across)
-    listed = _list_swaps(game, rules, scratch, rated, listed, 1, down)
+    mind.listed = 0
+    _list_swaps(rules, scratch, mind, load(game.swaps_across), 0, across)
+    _list_swaps(rules, scratch, mind, load(game.swaps_down), 1, down)
+    rated, listed = mind.rated, mind.listed
     # What two specials hit can depend on which of them is moved.
-    turning = specials(tiles) & ~tiles.rainbow
+    turning = tiles.special & ~rainbows(tiles)
     for place in range(listed if turning & beside(turning) else 0):
         move, other = rated[place], rated[listed]
         if not (cell(move.origin) | cell(move.target)) & ~turning:
@@ -125,18 +107,18 @@ def list_moves(
         move.action, move.is_plain = tap_action(rules, spot), False
         move.origin, move.target = partner_of(tiles, level, spot), spot
         listed += 1
-    return listed
+    mind.listed = listed
 
 
 @inline
 def _rate(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    weights: Record,
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    mind: Mind,
     tiles: Tiles,
-    move: Record,
+    move: RatedMove,
     steps: int,
 ) -> None:
     """By its first round. `tiles` are as the move leaves them."""
@@ -144,35 +126,32 @@ def _rate(
     found = plan_round(game, rules, level, scratch, tiles, origin, target, BOT)
     if level is not None or rules.goals_in_use:
         taken = progress(game, rules, level, scratch, tiles, found, origin, target, steps)
-    if weights.scripted:
+    if mind.scripted:
         scoring = count(hit_tiles(tiles, found)) if game.left[SCORE_GOAL] else 0
         row = max(move.origin % SIDE, move.target % SIDE)
-        move.worth = _scripted_worth(found, weights, int(4 * taken) + scoring, row)
+        move.worth = _scripted_worth(level, mind, found, int(4 * taken) + scoring, row)
     else:
-        move.for_tiles, move.for_goals = (
-            weights.cell_weight * count(found.counted),
-            weights.goal_weight * taken,
-        )
-        move.worth = move.for_tiles + move.for_goals + _specials_worth(found, weights)
+        move.for_tiles = mind.cell_weight * count(found.counted)
+        move.for_goals = mind.goal_weight * taken
+        move.worth = move.for_tiles + move.for_goals + _specials_worth(level, mind, found)
     move.may_win = bool(rules.goals_in_use) and may_win(game, rules, level, scratch, tiles, found)
 
 
 @shared
 def rate_moves(
-    game: Record, rules: Record, level: Record, scratch: Record, weights: Record, rated: Array
-) -> int:
-    """List each legal move with the worth of its first round. Gives their number."""
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, mind: Mind
+) -> None:
+    """List each legal move with the worth of its first round."""
     before, steps = as_seen(view(game, level)), 0
     layered = ~before.exposed
     if level is not None:
         layered |= union(game, level.in_slot.rider | level.in_slot.cover)
         steps = appraise(game, rules, level, scratch)
-    spots_plain = not (rules.goals_in_use or weights.scripted)
-    listed = list_moves(game, rules, level, scratch, before, rated, spots_plain)
-    for place in range(listed):
-        move = rated[place]
+    _list_moves(game, rules, level, scratch, mind, before)
+    for place in range(mind.listed):
+        move = mind.rated[place]
         if level is None and move.is_plain:
-            move.worth = move.for_tiles = 3 * weights.cell_weight
+            move.worth = move.for_tiles = 3 * mind.cell_weight
             move.for_goals, move.may_win = 0.0, False
             continue
         one, other = cell(move.origin), cell(move.target)
@@ -184,16 +163,15 @@ def rate_moves(
             tiles = as_seen(view(game, level))
         elif is_swap:
             tiles = swapped(before, one, other)
-        _rate(game, rules, level, scratch, weights, tiles, move, steps)
+        _rate(game, rules, level, scratch, mind, tiles, move, steps)
         if in_place:
             exchange(game, traveling_planes(level), one, other)
-    return listed
 
 
 @inline
-def best_move(game: Record, rated: Array, start: int, stop: int) -> int:
-    """Where the best move stands, with ties broken at random."""
-    best, ties = -np.inf, 0
+def _best_move(game: State, mind: Mind, start: int) -> int:
+    """Where the best move from `start` on stands, with ties broken at random."""
+    rated, stop, best, ties = mind.rated, mind.listed, -np.inf, 0
     for place in range(start, stop):
         best = max(best, rated[place].worth)
     for place in range(start, stop):
@@ -206,9 +184,9 @@ def best_move(game: Record, rated: Array, start: int, stop: int) -> int:
 
 
 @inline
-def take_best(game: Record, rated: Array, place: int, stop: int) -> Record:
+def take_best(game: State, mind: Mind, place: int) -> RatedMove:
     """Bring the best of the moves from this place on to it. The last place is spare."""
-    best = best_move(game, rated, place, stop)
+    rated, best = mind.rated, _best_move(game, mind, place)
     rated[-1] = rated[best]
     rated[best] = rated[place]
     rated[place] = rated[-1]
@@ -217,21 +195,20 @@ def take_best(game: Record, rated: Array, place: int, stop: int) -> Record:
 
 @kernel
 def choose_by_first_round(
-    games: Array,
-    boxed_rules: Array,
-    boxed_level: Array | None,
-    boxed_scratch: Array,
-    boxed_weights: Array,
-    rated: Array,
-    rollouts: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    boxed_scratch: Records[Scratch],
+    boxed_mind: Records[Mind],
+    rollouts: Records[State],
     live: Array,
     actions: Array,
 ) -> None:
-    rules, level, weights = boxed_rules[0], unboxed(boxed_level), boxed_weights[0]
-    scratch = boxed_scratch[0]
+    rules, level = boxed_rules[0], unboxed(boxed_level)
+    scratch, mind = boxed_scratch[0], boxed_mind[0]
     for index in live:
         game = games[index]
-        listed = rate_moves(game, rules, level, scratch, weights, rated)
-        if weights.seeks_goals and rules.goals_in_use:
-            favor_sure_wins(game, rules, level, scratch, rollouts, rated, listed)
-        actions[index], scratch.listed = rated[best_move(game, rated, 0, listed)].action, listed
+        rate_moves(game, rules, level, scratch, mind)
+        if mind.seeks_goals and rules.goals_in_use:
+            favor_sure_wins(game, rules, level, scratch, mind, rollouts)
+        actions[index] = mind.rated[_best_move(game, mind, 0)].action

@@ -11,11 +11,15 @@ from simtiles.builtin.match3.bots.move_values import (
     play_imagined,
     start_weighing,
 )
+from simtiles.builtin.match3.bots.records import Mind, WeighedMove
 from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine, imagine_without_refills
 from simtiles.builtin.match3.bots.trained import weigh_best
 from simtiles.builtin.match3.engine.legal import find_moves
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, kernel, routine, unboxed
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, draw
 
 _REPLIES = 3
@@ -25,55 +29,44 @@ _CLOSE, _MOST_CLOSE = 1.5, 3  # only moves so near the best get samples, and onl
 
 @inline
 def _best_reply(
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    outlook: Record,
-    weights: Record,
-    rated: Array,
-    rollouts: Array,
-    weighed: Array,
-) -> Record:
+    rules: PackedRules, level: MaybeLevel, scratch: Scratch, mind: Mind, rollouts: Records[State]
+) -> WeighedMove:
     """Of the first rollout's best few moves, each played without refills, which only add noise."""
-    position, rollout, best, reply = rollouts[0], rollouts[1], weighed[-1], weighed[-2]
-    listed = rate_moves(position, rules, level, scratch, weights, rated)
-    for place in range(min(listed, _REPLIES)):
-        start_weighing(reply, take_best(position, rated, place, listed).action, 0.0)
+    position, rollout, best, reply = rollouts[0], rollouts[1], mind.weighed[-1], mind.weighed[-2]
+    rate_moves(position, rules, level, scratch, mind)
+    for place in range(min(mind.listed, _REPLIES)):
+        start_weighing(reply, take_best(position, mind, place).action, 0.0)
         rollouts[1] = position
         rollout.leaves_blank = True
-        add_ending(reply, weights, play_imagined(rollout, rules, level, scratch, reply.action), 1.0)
-        add_worth(rollout, rules, level, outlook, weights, reply, 1.0)
+        add_ending(reply, mind, play_imagined(rollout, rules, level, scratch, reply.action), 1.0)
+        add_worth(rollout, rules, level, mind, reply, 1.0)
         if not place or reply.worth > best.worth:
-            weighed[-1] = reply
+            mind.weighed[-1] = reply
     return best
 
 
 @routine
 def _play_out(
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    outlook: Record,
-    weights: Record,
-    rated: Array,
-    rollouts: Array,
-    weighed: Array,
-    place: int,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    mind: Mind,
+    rollouts: Records[State],
+    move: WeighedMove,
     trials: int,
 ) -> None:
     """Play a move in the first rollout, with its best sequels, and count that as so many trials."""
-    rollout, move = rollouts[0], weighed[place]
-    action, share = move.action, float(trials)
+    rollout, action, share = rollouts[0], move.action, float(trials)
     move.trials += trials
-    for ply in range(1, weights.depth + 1):
+    for ply in range(1, mind.depth + 1):
         ending = play_imagined(rollout, rules, level, scratch, action)
-        goes_on = ply < weights.depth and not ending and rollout.combo < IMAGINED_ROUNDS
+        goes_on = ply < mind.depth and not ending and rollout.combo < IMAGINED_ROUNDS
         if not (goes_on and find_moves(rollout, rules, level)):
-            add_ending(move, weights, ending, share * (weights.depth + 1 - ply))  # sooner is surer
-            add_worth(rollout, rules, level, outlook, weights, move, share)
+            add_ending(move, mind, ending, share * (mind.depth + 1 - ply))  # sooner is surer
+            add_worth(rollout, rules, level, mind, move, share)
             return
-        reply = _best_reply(rules, level, scratch, outlook, weights, rated, rollouts, weighed)
-        if ply + 1 == weights.depth:
+        reply = _best_reply(rules, level, scratch, mind, rollouts)
+        if ply + 1 == mind.depth:
             move.worth += share * reply.worth
             move.ending += share * reply.ending
             for feature in range(len(move.parts)):
@@ -83,12 +76,12 @@ def _play_out(
 
 
 @inline
-def _mean(move: Record) -> float:
+def _mean(move: WeighedMove) -> float:
     return float(move.worth / move.trials)
 
 
 @routine
-def _keep_close(weighed: Array, tried: int, most: int, margin: float) -> int:
+def _keep_close(weighed: Records[WeighedMove], tried: int, most: int, margin: float) -> int:
     """Sort the best first, and give how many are within the margin of it."""
     for place in range(1, tried):
         while place and _mean(weighed[place]) > _mean(weighed[place - 1]):
@@ -104,36 +97,31 @@ def _keep_close(weighed: Array, tried: int, most: int, margin: float) -> int:
 
 @kernel
 def choose_by_sampling(
-    games: Array,
-    boxed_rules: Array,
-    boxed_level: Array | None,
-    boxed_scratch: Array,
-    boxed_weights: Array,
-    rated: Array,
-    boxed_outlook: Array,
-    weighed: Array,
-    rollouts: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    boxed_scratch: Records[Scratch],
+    boxed_mind: Records[Mind],
+    rollouts: Records[State],
     live: Array,
     actions: Array,
 ) -> None:
     rules, level, scratch = boxed_rules[0], unboxed(boxed_level), boxed_scratch[0]
-    weights, outlook = boxed_weights[0], boxed_outlook[0]
+    mind, weighed = boxed_mind[0], boxed_mind[0].weighed
     for index in live:
         game = games[index]
-        tried = weigh_best(game, rules, level, scratch, outlook, weights, rated, weighed, rollouts)
-        tried = _keep_close(weighed, tried, weights.width // 2, 8 * _CLOSE)
+        tried = weigh_best(game, rules, level, scratch, mind, rollouts)
+        tried = _keep_close(weighed, tried, mind.width // 2, 8 * _CLOSE)
         weighed[tried].trials = 0
         # Every move meets the same refills, so that luck cancels when they are compared.
         luck = draw(game.streams, BOT)
-        for sample in range(weights.samples + 1):
+        for sample in range(mind.samples + 1):
             for place in range(tried if tried > 1 else 0):
                 rollouts[0], trials = game, 1 if sample else _KNOWN
                 if sample:
                     imagine(rollouts[0], rules, level, scratch, luck ^ sample)
                 else:
                     imagine_without_refills(rollouts[0], rules, level, scratch, luck)
-                _play_out(
-                    rules, level, scratch, outlook, weights, rated, rollouts, weighed, place, trials
-                )
+                _play_out(rules, level, scratch, mind, rollouts, weighed[place], trials)
             tried = _keep_close(weighed, tried, _MOST_CLOSE, _CLOSE)
         actions[index] = weighed[0].action

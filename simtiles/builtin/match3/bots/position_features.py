@@ -1,104 +1,77 @@
 """A position as a vector of features, each of which is better the higher it is."""
 
-import numpy as np
-
-from simtiles.builtin.match3.bots.features import FEATURE, FEATURES
-from simtiles.builtin.match3.bots.goal_progress import effects_value, urgency, way_out
+from simtiles.builtin.match3.bots.features import FEATURE
+from simtiles.builtin.match3.bots.goal_progress import (
+    acts_when_hit,
+    hit_value,
+    mean_layers,
+    urgency,
+    way_out,
+)
 from simtiles.builtin.match3.bots.next_move_features import measure_prospects
+from simtiles.builtin.match3.bots.records import FEATURE_COUNT, ElementOutlook, Outlook
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.tiles import as_seen, view
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     COLORED,
     FIRE_GOALS,
     HITS_GOALS,
-    ON_BREAK,
-    ON_HIT,
     PAINT_GOAL,
     PAIR_GOALS,
     SCORE_GOAL,
 )
+from simtiles.builtin.match3.packing.records import (
+    MaybeLevel,
+    PackedElement,
+    PackedLevel,
+    PackedRules,
+)
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import lowest_bit, popcount
-from simtiles.core.batch import Array, Record, aligned_record
+from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count
-from simtiles.core.plane import STORED, Plane, get_plane, load, nowhere, shift, store
-
-FEATURE_COUNT = len(FEATURES)
-_GOAL_BITS = 64
-
-_OF_AN_ELEMENT = aligned_record(
-    [
-        *((name, *STORED) for name in ("hard", "cut_off", "over")),
-        ("is_wanted", np.int64),
-        ("supply", np.float64),  # the worth of what one hit on it sets off
-    ]
-)
-# How things stood before the move. All that a move could lead to is measured against this.
-OUTLOOK = aligned_record(
-    [
-        *(
-            (name, *STORED)
-            for name in ("low", "mid", "high", "wanted", "upstream", "nearby", "digging")
-        ),
-        ("elements", _OF_AN_ELEMENT, (MAX_ELEMENTS,)),
-        ("goal_shares", np.float64, (_GOAL_BITS,)),  # of what is left, for one unit of each goal
-        ("before", np.float64, (FEATURE_COUNT,)),
-        ("after", np.float64, (FEATURE_COUNT,)),
-    ]
-)
-
-
-@inline
-def _at_least(
-    a: Plane, b: Plane, c: Plane, once: Plane, twice: Plane, thrice: Plane
-) -> tuple[Plane, Plane, Plane]:
-    """The cells counted once, twice and three times or more, after three more planes."""
-    for cells in (a, b, c):
-        once, twice, thrice = once | cells, twice | (once & cells), thrice | (twice & cells)
-    return once, twice, thrice
+from simtiles.core.plane import Plane, get_plane, load, nowhere, shift, store
 
 
 @inline
 def _reach_of_matches(tiles: Plane) -> tuple[Plane, Plane]:
     """The cells that some line of three tiles passes through, and those that three or more do."""
-    across = tiles & shift(tiles, 0, 1) & shift(tiles, 0, -1)
-    down = tiles & shift(tiles, 1, 0) & shift(tiles, -1, 0)
-    none = nowhere()
-    once, twice, thrice = _at_least(
-        across, shift(across, 0, 1), shift(across, 0, -1), none, none, none
-    )
-    once, twice, thrice = _at_least(
-        down, shift(down, 1, 0), shift(down, -1, 0), once, twice, thrice
-    )
+    wide = tiles & shift(tiles, 0, 1) & shift(tiles, 0, -1)  # the middles of such lines
+    tall = tiles & shift(tiles, 1, 0) & shift(tiles, -1, 0)
+    left, right = shift(wide, 0, -1), shift(wide, 0, 1)
+    once = twice = thrice = nowhere()
+    for cells in (left, wide, right, shift(tall, -1, 0), tall, shift(tall, 1, 0)):
+        once, twice, thrice = once | cells, twice | (once & cells), thrice | (twice & cells)
     return once, thrice
 
 
 @routine
-def look_out(game: Record, rules: Record, level: Record, scratch: Record, outlook: Record) -> None:
+def look_out(
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, outlook: Outlook
+) -> None:
     """Fill in the outlook. `appraise` must have filled the scratch for this position."""
     tiles, goals = view(game, level), rules.goals_in_use
-    store(outlook.low, tiles.low & tiles.colored)
-    store(outlook.mid, tiles.mid & tiles.colored)
-    store(outlook.high, tiles.high & tiles.colored)
+    store(outlook.low, tiles.color.low & tiles.colored)
+    store(outlook.mid, tiles.color.mid & tiles.colored)
+    store(outlook.high, tiles.color.high & tiles.colored)
     unmet = 0
     while goals:
         unmet |= (game.left[lowest_bit(goals)] > 0) << lowest_bit(goals)
         goals &= goals - 1
     for goal in range(len(game.left)):
-        outlook.goal_shares[goal] = ((unmet >> goal) & 1) / max(
-            game.left[goal] * popcount(unmet), 1
-        )
+        units = max(game.left[goal] * popcount(unmet), 1)
+        outlook.goal_shares[goal] = ((unmet >> goal) & 1) / units
     if level is not None:
         _look_at_elements(game, level, scratch, outlook)
     measure(game, rules, level, outlook, outlook.before)
 
 
 @inline
-def _look_at_elements(game: Record, level: Record, scratch: Record, outlook: Record) -> None:
+def _look_at_elements(game: State, level: PackedLevel, scratch: Scratch, outlook: Outlook) -> None:
     needed = load(scratch.needed)
     store(outlook.wanted, needed & ~union(game, level.having.exits))
     store(outlook.upstream, load(scratch.upstream))
@@ -110,29 +83,24 @@ def _look_at_elements(game: Record, level: Record, scratch: Record, outlook: Rec
     for index in range(level.element_count):
         element, seen = level.elements[index], outlook.elements[index]
         where = element.where_hit_by
-        inside = load(where.match) | load(where.removal)
+        inside, outside = load(where.match) | load(where.removal), load(where.neighbor)
         # What travels will not stay where it is hard to reach.
         anywhere = ~nowhere() if element.plane < level.traveling_planes else nowhere()
-        store(seen.hard, ~((easy & inside) | (beside(easy) & load(where.neighbor)) | anywhere))
-        store(
-            seen.cut_off,
-            ~((reached & inside) | (beside(reached) & load(where.neighbor)) | anywhere),
-        )
+        store(seen.hard, ~((easy & inside) | (beside(easy) & outside) | anywhere))
+        store(seen.cut_off, ~((reached & inside) | (beside(reached) & outside) | anywhere))
         seen.is_wanted = (scratch.unmet >> index) & 1
         others = union(game, (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane))
         store(seen.over, needed & others if seen.is_wanted else needed)
         seen.supply = 0.0
-        if (level.with_hit_triggers >> index) & 1 and not element.in_slot.buried:
-            layers = count_layers(game, element, ~nowhere()) / max(
-                count(pieces_of(game, element)), 1
-            )
-            layers = element.layers if element.renews else max(layers, 1)
-            seen.supply = effects_value(game, level, scratch, element.triggers[ON_HIT])
-            seen.supply += effects_value(game, level, scratch, element.triggers[ON_BREAK]) / layers
+        if acts_when_hit(level, index):
+            layers = element.layers if element.renews else mean_layers(game, element)
+            seen.supply = hit_value(game, level, scratch, element, layers)
 
 
 @shared
-def measure(game: Record, rules: Record, level: Record, outlook: Record, found: Array) -> None:
+def measure(
+    game: State, rules: PackedRules, level: MaybeLevel, outlook: Outlook, found: Array
+) -> None:
     for place in range(FEATURE_COUNT):
         found[place] = 0.0
     tiles = as_seen(view(game, level))
@@ -148,13 +116,12 @@ def measure(game: Record, rules: Record, level: Record, outlook: Record, found: 
         found[FEATURE.share_of_goals] -= game.left[goal] * outlook.goal_shares[goal]
         behind = max(behind, game.left[goal] / rules.goals[goal])
         if FIRE_GOALS <= goal < PAINT_GOAL:
-            found[FEATURE.fired_goals if goal < PAIR_GOALS else FEATURE.pair_goals] -= game.left[
-                goal
-            ]
+            feature = FEATURE.fired_goals if goal < PAIR_GOALS else FEATURE.pair_goals
+            found[feature] -= game.left[goal]
     found[FEATURE.slowest_goal] = -min(behind, 2.0)
 
-    changed = (tiles.low ^ load(outlook.low)) | (tiles.mid ^ load(outlook.mid))
-    changed = (changed | (tiles.high ^ load(outlook.high))) & tiles.colored
+    changed = (tiles.color.low ^ load(outlook.low)) | (tiles.color.mid ^ load(outlook.mid))
+    changed = (changed | (tiles.color.high ^ load(outlook.high))) & tiles.colored
     found[FEATURE.stirred] = count(changed)
     if level is not None:
         fresh = tile_cells(game, level) & ~(get_plane(game, COLORED) | tiles.exposed)
@@ -166,13 +133,13 @@ def measure(game: Record, rules: Record, level: Record, outlook: Record, found: 
 
 
 @inline
-def _measure_elements(game: Record, level: Record, outlook: Record, found: Array) -> None:
+def _measure_elements(game: State, level: PackedLevel, outlook: Outlook, found: Array) -> None:
     if level.having.exits:
         found[FEATURE.exit_steps] = -way_out(game, level, nowhere())[0]
     for index in range(level.element_count):
         element, seen = level.elements[index], outlook.elements[index]
         if element.has_worth:
-            found[FEATURE.layers] += element.worth * game.hits[index]
+            found[FEATURE.layers] += element.given_worth * game.hits[index]
             continue
         found[FEATURE.supply] += seen.supply * max(game.hits[index], game.broken[index])
         if element.fuse:
@@ -181,7 +148,7 @@ def _measure_elements(game: Record, level: Record, outlook: Record, found: Array
             _measure_wanted(game, element, index, seen, found)
         if element.spreads:
             found[FEATURE.spreaders] -= count(get_plane(game, element.plane))
-        if element.hit_by.collect:  # all its cells count the same tiles, so they are worth one
+        if element.is_hit_by.collect:  # all its cells count the same tiles, so they are worth one
             cells = unshielded(game, element)
             each = count_layers(game, element, cells) / max(count(cells), 1)
             found[FEATURE.layers_over if cells & load(seen.over) else FEATURE.other_layers] -= each
@@ -194,18 +161,19 @@ def _measure_elements(game: Record, level: Record, outlook: Record, found: Array
 
 
 @inline
-def _measure_wanted(game: Record, element: Record, index: int, seen: Record, found: Array) -> None:
+def _measure_wanted(
+    game: State, element: PackedElement, index: int, seen: ElementOutlook, found: Array
+) -> None:
     left = game.left[CLEAR_GOALS + index]
     if element.exits:
         found[FEATURE.exits] -= left
     elif element.clear_all or element.one_hit or element.in_slot.buried:
         found[FEATURE.layers] -= left + game.left[HITS_GOALS + index]
-    elif not element.hit_by.collect:
+    elif not element.is_hit_by.collect:
         found[FEATURE.layers] += game.hits[index]
     if not (element.clear_all or element.in_slot.buried):
-        found[FEATURE.wanted_pieces] += game.broken[index] + min(
-            count(pieces_of(game, element)), left
-        )
-    if not (element.exits or element.hit_by.collect or element.in_slot.buried):
+        there = min(count(pieces_of(game, element)), left)
+        found[FEATURE.wanted_pieces] += game.broken[index] + there
+    if not (element.exits or element.is_hit_by.collect or element.in_slot.buried):
         found[FEATURE.hard_layers] -= count_layers(game, element, load(seen.hard))
         found[FEATURE.cut_off_layers] -= count_layers(game, element, load(seen.cut_off))

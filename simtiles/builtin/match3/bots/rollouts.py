@@ -4,9 +4,10 @@ from simtiles.builtin.match3.engine.buried import bury, fitting, hiding_ground
 from simtiles.builtin.match3.engine.layers import touching
 from simtiles.builtin.match3.engine.new_colors import color_tiles
 from simtiles.builtin.match3.engine.planes import drop, union, wipe
-from simtiles.builtin.match3.packing.records import COLORED
+from simtiles.builtin.match3.packing.constants import COLORED
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import count
 from simtiles.core.plane import get_plane, load, nowhere
 from simtiles.core.streams import BOT, EFFECTS, TILES, draw
@@ -16,7 +17,7 @@ IMAGINED_ROUNDS = 20  # bounds the work on rules whose cascades never end
 
 @routine
 def imagine_without_refills(
-    rollout: Record, rules: Record, level: Record, scratch: Record, luck: int
+    rollout: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, luck: int
 ) -> None:
     """New tiles and hidden ones get no color, so only those that show can make matches."""
     rollout.leaves_blank = True
@@ -32,7 +33,9 @@ def imagine_without_refills(
 
 
 @routine
-def imagine(rollout: Record, rules: Record, level: Record, scratch: Record, luck: int) -> None:
+def imagine(
+    rollout: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, luck: int
+) -> None:
     colored = get_plane(rollout, COLORED)
     imagine_without_refills(rollout, rules, level, scratch, luck)
     rollout.leaves_blank = False
@@ -42,7 +45,9 @@ def imagine(rollout: Record, rules: Record, level: Record, scratch: Record, luck
 
 
 @inline
-def _bury_the_unseen(rollout: Record, rules: Record, level: Record, scratch: Record) -> None:
+def _bury_the_unseen(
+    rollout: State, rules: PackedRules, level: PackedLevel, scratch: Scratch
+) -> None:
     ground = free = hiding_ground(rollout, level) & load(rules.cells)
     for index in range(level.element_count):
         element, scratch.unseen[index] = level.elements[index], 0

@@ -1,10 +1,12 @@
 """The settings of match-3's bots."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, WithJsonSchema, field_validator
 
 from simtiles.builtin.match3.bots.features import FEATURES
+from simtiles.builtin.match3.level.specials import SPECIALS, STRONGEST_FIRST, USUAL_SPECIALS
+from simtiles.builtin.match3.level.words import keys_of
 from simtiles.core.errors import RuleError, suggest
 from simtiles.core.settings import Bot, setting
 
@@ -13,25 +15,26 @@ class Random(Bot):
     """Any legal move."""
 
 
-Wish = Literal["pair", "rainbow", "bomb", "line", "lowest", "propeller"]
+_WISHES = ("pair", *(kind for kind in STRONGEST_FIRST if kind in USUAL_SPECIALS), "lowest")
+_FURTHER_WISHES = tuple(kind for kind in SPECIALS if kind not in USUAL_SPECIALS)
+Wish: TypeAlias = Literal[_WISHES + _FURTHER_WISHES]  # type: ignore[valid-type]
 
 
 class Scripted(Bot):
     """The first wish that some swap meets; among such swaps, the one that serves the goals best."""
 
-    prefer: list[Wish] = setting(
-        ["pair", "rainbow", "bomb", "line", "lowest"], "swap a pair, make a special, or play low"
-    )
+    prefer: list[Wish] = setting(list(_WISHES), "swap a pair, make a special, or play low")
 
 
-class Greedy(Bot):
+_WEIGHTS = {"cell_weight": setting(1, "the worth of an emptied cell", -1000, 1000)} | {
+    f"{kind}_weight": setting(special.worth, f"the worth of making a {kind}", -1000, 1000)
+    for kind, special in SPECIALS.items()
+}
+
+
+class Greedy(keys_of("Weights", Bot, float, _WEIGHTS)):  # type: ignore[misc]
     """The swap with the best first round."""
 
-    cell_weight: float = setting(1, "the worth of an emptied cell", -1000, 1000)
-    line_weight: float = setting(4, "the worth of making a line", -1000, 1000)
-    bomb_weight: float = setting(6, "the worth of making a bomb", -1000, 1000)
-    rainbow_weight: float = setting(10, "the worth of making a rainbow", -1000, 1000)
-    propeller_weight: float = setting(4, "the worth of making a propeller", -1000, 1000)
     goal_weight: float = setting(3, "the worth of a tile or layer that a goal needs", -1000, 1000)
 
 

@@ -1,6 +1,7 @@
 """Finding a move that surely wins: by its first round, and by the blasts which that sets off."""
 
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
+from simtiles.builtin.match3.bots.records import Mind
 from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine
 from simtiles.builtin.match3.engine.damage import tiles_counted
 from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
@@ -10,7 +11,7 @@ from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.rounds import next_round
 from simtiles.builtin.match3.engine.tiles import Tiles
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     HITS_GOALS,
@@ -20,11 +21,18 @@ from simtiles.builtin.match3.packing.records import (
     PAINT_GOAL,
     SCORE_GOAL,
 )
+from simtiles.builtin.match3.packing.records import (
+    MaybeLevel,
+    PackedElement,
+    PackedLevel,
+    PackedRules,
+)
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Array, Record
 from simtiles.core.cells import beside, count, first
 from simtiles.core.plane import Plane, cell, get_plane, load
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, EFFECTS, absorb
 
 _TRIALS = 24  # a move that rests on chance must win them all
@@ -34,28 +42,27 @@ _MOST_NEEDS = 5  # one from each side, and one for any other cause
 
 
 @inline
-def _further_hits(game: Record, rules: Record, level: Record, scratch: Record, found: Round) -> int:
+def _further_hits(
+    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, found: Round
+) -> int:
     """The most cells that what this round sets off could hit."""
     elements = level.with_hit_triggers
     while elements:
         index = lowest_bit(elements)
         elements &= elements - 1
         element, cells = level.elements[index], load(scratch.elements[index].struck)
-        if element.hit_by.collect:
+        if element.is_hit_by.collect:
             cells = get_plane(game, element.plane)
-        if cells and (element.triggers[ON_HIT].goes_on or element.triggers[ON_BREAK].goes_on):
+        goes_on_hit = element.acts[ON_HIT].goes_on
+        if cells and (goes_on_hit or element.acts[ON_BREAK].goes_on):
             may_break = element.in_slot.rider or not element.loses_one_layer
-            if (
-                element.triggers[ON_HIT].goes_on
-                or may_break
-                or cells & on_last_layer(game, element)
-            ):
+            if goes_on_hit or may_break or cells & on_last_layer(game, element):
                 return count(load(rules.cells))
     return count(load(scratch.firing.again) & load(rules.cells)) if found.fired else 0
 
 
 @inline
-def _leaving(game: Record, level: Record, element: Record, removed: Plane) -> int:
+def _leaving(game: State, level: PackedLevel, element: PackedElement, removed: Plane) -> int:
     """How many of these pieces have nothing left between them and an exit."""
     pieces, leaving = get_plane(game, element.plane), 0
     in_the_way = get_plane(game, OCCUPIED) & ~(removed | union(game, level.having.exits))
@@ -69,13 +76,13 @@ def _leaving(game: Record, level: Record, element: Record, removed: Plane) -> in
 
 @routine
 def _most_taken(
-    game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
+    game: State, level: PackedLevel, scratch: Scratch, index: int, tiles: Tiles, found: Round
 ) -> int:
     """The most layers, or pieces, of an element that this round could take."""
     element, cells = level.elements[index], load(scratch.elements[index].struck)
     most = count_layers(game, element, cells) if element.in_slot.rider else count(cells)
-    most *= _MOST_NEEDS if element.needs else 1
-    if element.hit_by.collect:
+    most *= _MOST_NEEDS if element.has_needs else 1
+    if element.is_hit_by.collect:
         most += tiles_counted(element, tiles, found) * count(pieces_of(game, element))
     if element.exits:
         removed = found.matches | found.blast | found.swapped
@@ -91,7 +98,7 @@ def _most_taken(
 
 @inline
 def may_win(
-    game: Record, rules: Record, level: Record, scratch: Record, tiles: Tiles, found: Round
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, tiles: Tiles, found: Round
 ) -> bool:
     """False if this round surely leaves a goal unmet, as most do. Much quicker than playing it.
 
@@ -110,9 +117,8 @@ def may_win(
             index = lowest_bit(elements)
             elements &= elements - 1
             element, cells = level.elements[index], load(scratch.elements[index].struck)
-            if element.loses_one_layer and not (
-                element.exits | element.in_slot.rider | element.in_slot.buried
-            ):
+            goes_unhit = element.exits | element.in_slot.rider | element.in_slot.buried
+            if element.loses_one_layer and not goes_unhit:
                 most = count(cells)
             else:
                 most = _most_taken(game, level, scratch, index, tiles, found)
@@ -130,7 +136,7 @@ def may_win(
 
 
 @inline
-def _sets_off_more(game: Record, level: Record) -> bool:
+def _sets_off_more(game: State, level: MaybeLevel) -> bool:
     if level is None:
         return False
     is_carried = bool(load(game.carried)) or game.carried_targets > 0
@@ -139,7 +145,12 @@ def _sets_off_more(game: Record, level: Record) -> bool:
 
 @inline
 def _sureness(
-    game: Record, rules: Record, level: Record, scratch: Record, rollouts: Array, action: int
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    rollouts: Records[State],
+    action: int,
 ) -> int:
     """2 if the move wins without chance, 1 if it wins every trial, and otherwise 0."""
     is_known = True
@@ -163,18 +174,17 @@ def _sureness(
 
 @shared
 def favor_sure_wins(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    rollouts: Array,
-    rated: Array,
-    listed: int,
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    mind: Mind,
+    rollouts: Records[State],
 ) -> bool:
     """Raise the moves that surely win above all others, and say if there is one."""
     found = False
-    for place in range(listed):
-        move = rated[place]
+    for place in range(mind.listed):
+        move = mind.rated[place]
         if move.may_win:
             sureness = _sureness(game, rules, level, scratch, rollouts, move.action)
             move.worth += SURE * sureness

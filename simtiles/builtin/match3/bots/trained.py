@@ -10,84 +10,76 @@ from simtiles.builtin.match3.bots.move_values import (
     start_weighing,
 )
 from simtiles.builtin.match3.bots.position_features import look_out
+from simtiles.builtin.match3.bots.records import Mind
 from simtiles.builtin.match3.bots.rollouts import imagine_without_refills
 from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, kernel, shared, unboxed
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
+from simtiles.core.records import Records
 from simtiles.core.streams import BOT, draw, uniform
 
 WIDTH = 6
 
 
 @inline
-def _add_whims(game: Record, weights: Record, rated: Array, listed: int) -> None:
+def _add_whims(game: State, mind: Mind) -> None:
     """Gumbel noise, under which a move's chance falls off exponentially with what it gives away."""
-    for place in range(listed):
-        whim = 0.0
-        if weights.temperature:
-            whim = -weights.temperature * np.log(-np.log(max(uniform(game.streams, BOT), 1e-300)))
-        rated[place].whim = whim
-        rated[place].worth += whim
+    for place in range(mind.listed):
+        move, whim = mind.rated[place], 0.0
+        if mind.temperature:
+            whim = -mind.temperature * np.log(-np.log(max(uniform(game.streams, BOT), 1e-300)))
+        move.whim = whim
+        move.worth += whim
 
 
 @shared
 def weigh_best(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    outlook: Record,
-    weights: Record,
-    rated: Array,
-    weighed: Array,
-    rollouts: Array,
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    mind: Mind,
+    rollouts: Records[State],
 ) -> int:
     """Fill `weighed` with the moves worth a closer look, and count them: 1 for a sure win."""
-    listed = rate_moves(game, rules, level, scratch, weights, rated)
-    look_out(game, rules, level, scratch, outlook)
-    _add_whims(game, weights, rated, listed)
-    tried, luck = min(listed, weights.width), draw(game.streams, BOT)
-    if weights.seeks_goals and favor_sure_wins(
-        game, rules, level, scratch, rollouts, rated, listed
-    ):
+    rate_moves(game, rules, level, scratch, mind)
+    look_out(game, rules, level, scratch, mind.outlook)
+    _add_whims(game, mind)
+    tried, luck = min(mind.listed, mind.width), draw(game.streams, BOT)
+    if mind.seeks_goals and favor_sure_wins(game, rules, level, scratch, mind, rollouts):
         tried = 1
     for place in range(tried):
-        move, rollout = weighed[place], rollouts[0]
-        best = take_best(game, rated, place, listed)
+        move, rollout, best = mind.weighed[place], rollouts[0], take_best(game, mind, place)
         start_weighing(move, best.action, best.whim)
         rollouts[0] = game
         imagine_without_refills(rollout, rules, level, scratch, luck)
-        add_ending(move, weights, play_imagined(rollout, rules, level, scratch, move.action), 1.0)
-        add_worth(rollout, rules, level, outlook, weights, move, 1.0)
+        add_ending(move, mind, play_imagined(rollout, rules, level, scratch, move.action), 1.0)
+        add_worth(rollout, rules, level, mind, move, 1.0)
         move.trials = 1
-    if tried < len(weighed):
-        weighed[tried].trials = 0
-    return int(tried)
+    mind.weighed[tried].trials = 0
+    return tried
 
 
 @kernel
 def choose_by_features(
-    games: Array,
-    boxed_rules: Array,
-    boxed_level: Array | None,
-    boxed_scratch: Array,
-    boxed_weights: Array,
-    rated: Array,
-    boxed_outlook: Array,
-    weighed: Array,
-    rollouts: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    boxed_scratch: Records[Scratch],
+    boxed_mind: Records[Mind],
+    rollouts: Records[State],
     live: Array,
     actions: Array,
 ) -> None:
-    rules, level, scratch = boxed_rules[0], unboxed(boxed_level), boxed_scratch[0]
-    weights, outlook = boxed_weights[0], boxed_outlook[0]
+    rules, level = boxed_rules[0], unboxed(boxed_level)
+    scratch, mind = boxed_scratch[0], boxed_mind[0]
     for index in live:
-        game, best = games[index], 0
-        tried = weigh_best(game, rules, level, scratch, outlook, weights, rated, weighed, rollouts)
+        tried = weigh_best(games[index], rules, level, scratch, mind, rollouts)
+        best = mind.weighed[0]
         for place in range(1, tried):
-            if (
-                weighed[place].worth + weighed[place].whim
-                > weighed[best].worth + weighed[best].whim
-            ):
-                best = place
-        actions[index] = weighed[best].action
+            move = mind.weighed[place]
+            if move.worth + move.whim > best.worth + best.whim:
+                best = move
+        actions[index] = best.action

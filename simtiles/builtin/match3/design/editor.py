@@ -8,7 +8,7 @@ from simtiles.builtin.match3.design.cell_sites import CellSites
 from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
 from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.level.shorthands import as_typed
-from simtiles.builtin.match3.level.tokens import read_element, read_piece
+from simtiles.builtin.match3.level.tokens import read_in_grid
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
 from simtiles.core.editing import Changes, Editor, Site, grouped, in_a_list, size_of_change
@@ -103,12 +103,7 @@ class Match3Editor(Editor):
     ) -> tuple[PlacedElement | None, PlacedElement | None]:
         text, catalog, new = changes[key, cell].lower(), self.rules.layout.catalog, None
         if text not in (BARE, HOLE):
-            is_board = key == "board"
-            token = (
-                read_piece(text, catalog, key)
-                if is_board
-                else read_element(text, key, catalog, key)
-            )
+            token = read_in_grid(text, key, catalog)
             new = PlacedElement(token.element, cell, token.layers) if token.element else None
         return self._level.element_at(key, cell), new
 

@@ -2,8 +2,10 @@
 
 from simtiles.builtin.match3.engine.layers import is_needed, shape_at, touching
 from simtiles.builtin.match3.engine.planes import add, draw_cell, drop, union
+from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import first
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, shift
 
@@ -11,13 +13,13 @@ _TRIES = 100
 
 
 @inline
-def hiding_ground(game: Record, level: Record) -> Plane:
+def hiding_ground(game: State, level: PackedLevel) -> Plane:
     """The cells that are not bare."""
     return union(game, level.in_slot.floor & level.lacking.paints)
 
 
 @routine
-def fitting(element: Record, cells: Plane) -> Plane:
+def fitting(element: PackedElement, cells: Plane) -> Plane:
     """The top lefts from which all of this element lies within these cells."""
     corners, waiting = cells, load(element.shape)
     while waiting:
@@ -28,13 +30,13 @@ def fitting(element: Record, cells: Plane) -> Plane:
 
 
 @inline
-def uncovered(game: Record, level: Record, element: Record) -> Plane:
+def uncovered(game: State, level: PackedLevel, element: PackedElement) -> Plane:
     """Those whose cells are all bare."""
     return get_plane(game, element.plane) & fitting(element, ~hiding_ground(game, level))
 
 
 @routine
-def any_uncovered(game: Record, level: Record) -> bool:
+def any_uncovered(game: State, level: PackedLevel) -> bool:
     for index in range(level.element_count):
         if (level.buried >> index) & 1 and uncovered(game, level, level.elements[index]):
             return True
@@ -42,7 +44,7 @@ def any_uncovered(game: Record, level: Record) -> bool:
 
 
 @routine
-def worth_digging(game: Record, level: Record) -> Plane:
+def worth_digging(game: State, level: PackedLevel) -> Plane:
     """The cells whose floor a player who wants buried things would clear, by what shows."""
     ground, cells = hiding_ground(game, level), nowhere()
     for index in range(level.element_count):
@@ -56,7 +58,7 @@ def worth_digging(game: Record, level: Record) -> Plane:
 
 @routine
 def bury(
-    game: Record, level: Record, counts: Array, ground: Plane, streams: Array, stream: int
+    game: State, level: PackedLevel, counts: Array, ground: Plane, streams: Array, stream: int
 ) -> None:
     """So many of each element, in this ground. The last try takes places in fill order."""
     for attempt in range(_TRIES + 1):

@@ -11,13 +11,15 @@ from simtiles.builtin.match3.engine.layers import (
     touching,
     unshielded,
 )
+from simtiles.builtin.match3.engine.marks import with_value
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import drop, note
-from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color, with_color
-from simtiles.builtin.match3.packing.records import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
+from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color
+from simtiles.builtin.match3.packing.constants import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
+from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 
@@ -25,13 +27,14 @@ FIRST_COLOR = -1  # of those that an element with `needs` has left
 
 
 @inline
-def _counting_for(element: Record, tiles: Tiles, cells: Plane) -> Plane:
+def _counting_for(element: PackedElement, tiles: Tiles, cells: Plane) -> Plane:
     """Those of these cells that its `color` lets count."""
-    return cells if element.color < 0 else cells & with_color(tiles, tiles.countable, element.color)
+    color = element.only_color
+    return cells if color < 0 else with_value(tiles.color, cells & tiles.countable, color)
 
 
 @inline
-def _further_causes(element: Record, tiles: Tiles, found: Round) -> Plane:
+def _further_causes(element: PackedElement, tiles: Tiles, found: Round) -> Plane:
     where = element.where_hit_by
     splashing = (found.blast & load(where.splash)) | (found.by_color & load(where.rainbow_splash))
     splashing = _counting_for(element, tiles, splashing & tiles.exposed)
@@ -40,16 +43,24 @@ def _further_causes(element: Record, tiles: Tiles, found: Round) -> Plane:
     return neighbors(tiles, splashing) | (found.swapped & load(where.swap)) | removed
 
 
+@inline
+def _beside_color(
+    game: State, element: PackedElement, tiles: Tiles, matches: Plane, color: int
+) -> Plane:
+    """Where it still needs this color, and has a match of it beside it."""
+    return neighbors(tiles, matches & of_color(tiles, color)) & needing(game, element, color)
+
+
 @routine
-def _beside_its_colors(game: Record, element: Record, tiles: Tiles, matches: Plane) -> Plane:
+def _beside_its_colors(game: State, element: PackedElement, tiles: Tiles, matches: Plane) -> Plane:
     cells = nowhere()
     for color in range(element.layers_bits):
-        cells |= neighbors(tiles, matches & of_color(tiles, color)) & needing(game, element, color)
+        cells |= _beside_color(game, element, tiles, matches, color)
     return cells
 
 
 @inline
-def causes(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
+def causes(game: State, element: PackedElement, tiles: Tiles, found: Round) -> Plane:
     """Where this round would take a layer of the element, if it lay there unshielded.
 
     That is by any cause but `collect`.
@@ -59,26 +70,26 @@ def causes(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
     pushing = matches & found.pushing & load(where.neighbor)
     if element.has_further_causes:
         cells |= _further_causes(element, tiles, found)
-        if element.needs:
+        if element.has_needs:
             return cells | _beside_its_colors(game, element, tiles, pushing)
     return cells | neighbors(tiles, pushing)
 
 
 @inline
-def tiles_counted(element: Record, tiles: Tiles, found: Round) -> int:
+def tiles_counted(element: PackedElement, tiles: Tiles, found: Round) -> int:
     """The layers that this round takes of each one by `collect`."""
     return count(_counting_for(element, tiles, found.counted))
 
 
 @inline
-def carried_off(game: Record, element: Record, tiles: Tiles, found: Round) -> Plane:
+def carried_off(game: State, element: PackedElement, tiles: Tiles, found: Round) -> Plane:
     """Where this round would take a rider with its tile."""
     riders = get_plane(game, element.plane) & everywhere_if(element.in_slot.rider)
     return hit_tiles(tiles, found) & riders
 
 
 @inline
-def _count_broken(game: Record, scratch: Record, index: int, pieces: Plane) -> None:
+def _count_broken(game: State, scratch: Scratch, index: int, pieces: Plane) -> None:
     broken = count(pieces)
     game.broken[index] += broken
     advance_goal(game, CLEAR_GOALS + index, broken)
@@ -86,18 +97,20 @@ def _count_broken(game: Record, scratch: Record, index: int, pieces: Plane) -> N
 
 
 @routine
-def break_element(game: Record, level: Record, scratch: Record, index: int, cells: Plane) -> None:
+def break_element(
+    game: State, level: PackedLevel, scratch: Scratch, index: int, cells: Plane
+) -> None:
     _count_broken(game, scratch, index, cells)
     remove_element(game, level.elements[index], cells)
 
 
 @routine
 def take_layer(
-    game: Record, level: Record, scratch: Record, index: int, cells: Plane, color: int
+    game: State, level: PackedLevel, scratch: Scratch, index: int, cells: Plane, color: int
 ) -> Plane:
     """From each piece in these cells, a large one being given whole. Gives those that broke."""
     element = level.elements[index]
-    if element.needs:
+    if element.has_needs:
         waiting = cells
         for each in range(max(color, 0), element.layers_bits):
             taken = waiting & needing(game, element, each)
@@ -110,7 +123,9 @@ def take_layer(
 
 
 @inline
-def _take_layer(game: Record, level: Record, scratch: Record, index: int, cells: Plane) -> Plane:
+def _take_layer(
+    game: State, level: PackedLevel, scratch: Scratch, index: int, cells: Plane
+) -> Plane:
     element = level.elements[index]
     pieces = cells & load(element.top_lefts)
     hits = count(pieces)
@@ -123,7 +138,7 @@ def _take_layer(game: Record, level: Record, scratch: Record, index: int, cells:
         _count_broken(game, scratch, index, pieces)
         return nowhere()
     spent = cells & ~nonzero(game, element)
-    if not element.needs:
+    if not element.has_needs:
         count_down(game, element, cells & ~spent)
     _count_broken(game, scratch, index, spent & pieces)
     remove_element(game, element, spent)
@@ -132,7 +147,7 @@ def _take_layer(game: Record, level: Record, scratch: Record, index: int, cells:
 
 @routine
 def _take_from_whole(
-    game: Record, level: Record, scratch: Record, index: int, cells: Plane, color: int
+    game: State, level: PackedLevel, scratch: Scratch, index: int, cells: Plane, color: int
 ) -> None:
     """A layer from each piece that has one of these cells, unless it has broken in this round."""
     element, state = level.elements[index], scratch.elements[index]
@@ -140,26 +155,23 @@ def _take_from_whole(
     if cells:
         cells = touching(game, element, cells) if element.large else cells
         store(state.struck, load(state.struck) | (cells & load(element.top_lefts)))
-        store(
-            state.spent, load(state.spent) | take_layer(game, level, scratch, index, cells, color)
-        )
+        spent = take_layer(game, level, scratch, index, cells, color)
+        store(state.spent, load(state.spent) | spent)
 
 
 @routine
 def _take_layers(
-    game: Record, level: Record, scratch: Record, index: int, tiles: Tiles, found: Round
-) -> None:
-    """Of an element whose hits must be told apart, such as one that can lose several layers."""
+    game: State, level: PackedLevel, scratch: Scratch, index: int, tiles: Tiles, found: Round
+) -> Plane:
+    """Of an element whose hits must be told apart, since it can lose several. Gives what broke."""
     element, state = level.elements[index], scratch.elements[index]
     cells = load(state.struck)
     game.disturbed |= bool(cells & neighbors(tiles, found.pushing)) << index
     store(state.struck, nowhere())
     store(state.spent, nowhere())
-    if element.needs:
-        for color in range(element.layers_bits if element.hit_by.neighbor else 0):
-            near = neighbors(tiles, found.pushing & of_color(tiles, color)) & needing(
-                game, element, color
-            )
+    if element.has_needs:
+        for color in range(element.layers_bits if element.is_hit_by.neighbor else 0):
+            near = _beside_color(game, element, tiles, found.pushing, color)
             _take_from_whole(game, level, scratch, index, cells & near, color)
         blasted = found.blast & load(element.where_hit_by.blast)
         cells &= blasted | _further_causes(element, tiles, found)
@@ -167,13 +179,13 @@ def _take_layers(
         part = cell(first(cells)) if element.large else cells
         cells ^= part
         _take_from_whole(game, level, scratch, index, part, FIRST_COLOR)
-    for _ in range(tiles_counted(element, tiles, found) if element.hit_by.collect else 0):
+    for _ in range(tiles_counted(element, tiles, found) if element.is_hit_by.collect else 0):
         _take_from_whole(game, level, scratch, index, load(state.counting), FIRST_COLOR)
-    store(state.spent, load(state.spent) & load(element.top_lefts))
+    return load(state.spent) & load(element.top_lefts)
 
 
 @routine
-def _dig_up(game: Record, level: Record, scratch: Record) -> int:
+def _dig_up(game: State, level: PackedLevel, scratch: Scratch) -> int:
     found = 0
     for index in range(level.element_count):
         if (level.buried >> index) & 1:
@@ -184,7 +196,7 @@ def _dig_up(game: Record, level: Record, scratch: Record) -> int:
 
 
 @routine
-def _pressed(game: Record, level: Record, tiles: Tiles, found: Round) -> Plane:
+def _pressed(game: State, level: PackedLevel, tiles: Tiles, found: Round) -> Plane:
     """Where this round hits a piece that passes that on to the floor."""
     cells = nowhere()
     for index in range(level.element_count):
@@ -195,41 +207,55 @@ def _pressed(game: Record, level: Record, tiles: Tiles, found: Round) -> Plane:
 
 
 @inline
-def damage(game: Record, level: Record, scratch: Record, tiles: Tiles, found: Round) -> int:
-    """Remove the layers that this round hit, the riders of its tiles, and what it lays bare.
-
-    Gives a bit for each element that it touched, whose `struck` and `spent` then say where.
-    """
+def _find_hits(
+    game: State, level: PackedLevel, scratch: Scratch, tiles: Tiles, found: Round
+) -> int:
+    """Note where this round hits each element. Gives a bit for each that it touches."""
     touched = 0
     pressed = _pressed(game, level, tiles, found) if level.having.hits_floor else nowhere()
-    # Every cell is judged as it stood when the round began, so nothing changes in this loop.
     for index in range(level.element_count):
         element, state = level.elements[index], scratch.elements[index]
         open_cells = unshielded(game, element)
-        from_above = (
-            pressed & load(element.where_hit_by.blast) & everywhere_if(element.in_slot.floor)
-        )
-        cells = store(state.struck, open_cells & (causes(game, element, tiles, found) | from_above))
-        cells |= store(state.spent, carried_off(game, element, tiles, found))
-        if element.hit_by.collect:
+        if_floor = load(element.where_hit_by.blast) & everywhere_if(element.in_slot.floor)
+        cells = open_cells & (causes(game, element, tiles, found) | (pressed & if_floor))
+        store(state.struck, cells)
+        cells |= store(state.carried_off, carried_off(game, element, tiles, found))
+        if element.is_hit_by.collect:
             cells |= store(state.counting, open_cells & load(element.top_lefts))
         touched |= bool(cells) << index
-    # With few elements, taking nothing from one costs less than a branch that skips it.
-    waiting = (1 << level.element_count) - 1 if level.element_count <= 2 else touched
+    return touched
+
+
+@inline
+def _take_hits(
+    game: State, level: PackedLevel, scratch: Scratch, index: int, tiles: Tiles, found: Round
+) -> None:
+    """Take the layers that were hit. Then a rider whose tile goes breaks, whatever it has left."""
+    element, state = level.elements[index], scratch.elements[index]
+    riders = load(state.carried_off)
+    if element.loses_one_layer:
+        spent = _take_layer(game, level, scratch, index, load(state.struck))
+    else:
+        spent = _take_layers(game, level, scratch, index, tiles, found)
+        remove_element(game, element, riders & spent)  # it does not renew without its tile
+    if riders & ~spent:
+        break_element(game, level, scratch, index, riders & ~spent)
+    store(state.spent, spent | riders)
+
+
+@inline
+def damage(game: State, level: PackedLevel, scratch: Scratch, tiles: Tiles, found: Round) -> int:
+    """Find every hit, then take them, then dig up what that lays bare.
+
+    Hits are found first because a cell is judged as it stood when the round began: a match that
+    breaks a lock does not go on to the jelly beneath it.
+
+    Gives a bit for each element that it touched, whose `struck` and `spent` then say where.
+    """
+    touched = _find_hits(game, level, scratch, tiles, found)
+    # With few elements, taking nothing from a simple one costs less than a branch that skips it.
+    waiting = touched | level.always_damaged
     while waiting:
-        index = lowest_bit(waiting)
+        _take_hits(game, level, scratch, lowest_bit(waiting), tiles, found)
         waiting &= waiting - 1
-        element, state = level.elements[index], scratch.elements[index]
-        riders = load(state.spent)
-        if element.loses_one_layer:
-            spent = _take_layer(game, level, scratch, index, load(state.struck))
-        elif (touched >> index) & 1:
-            _take_layers(game, level, scratch, index, tiles, found)
-            spent = load(state.spent)
-            remove_element(game, element, riders & spent)  # it does not renew without its tile
-        else:
-            continue
-        if riders & ~spent:
-            break_element(game, level, scratch, index, riders & ~spent)
-        store(state.spent, spent | riders)
     return touched | _dig_up(game, level, scratch) if level.buried else touched

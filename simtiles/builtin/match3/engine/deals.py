@@ -3,9 +3,9 @@
 from simtiles.builtin.match3.engine.buried import bury
 from simtiles.builtin.match3.engine.layers import bare_tiles
 from simtiles.builtin.match3.engine.legal import find_moves, swappable
+from simtiles.builtin.match3.engine.marks import colorless_specials, draw_mark, give_mark
 from simtiles.builtin.match3.engine.new_colors import color_tiles, color_without_matches
 from simtiles.builtin.match3.engine.planes import (
-    add,
     draw_cell,
     exchange,
     note,
@@ -19,19 +19,18 @@ from simtiles.builtin.match3.engine.refill_rules import avoid_matches
 from simtiles.builtin.match3.engine.settling import fall_past, flow
 from simtiles.builtin.match3.engine.spawners import deal_pieces
 from simtiles.builtin.match3.engine.tiles import in_matches
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     ARRIVED,
     COLORED,
     END_GAME,
     OCCUPIED,
-    RAINBOW,
     REDEAL_PLAIN,
-    ROW,
     SHUFFLE,
-    SPECIAL_PLANES,
+    SPECIAL,
 )
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import count, nth
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS, MISTAKES, absorb, below
@@ -41,7 +40,7 @@ _BOOSTERS, _BURYING = 4, 5  # these follow the four streams that every game has
 
 
 @inline
-def _tile_cells(game: Record, rules: Record, level: Record) -> Plane:
+def _tile_cells(game: State, rules: PackedRules, level: MaybeLevel) -> Plane:
     """The cells that hold a tile, once the board is at rest."""
     if level is None:
         return load(rules.cells)
@@ -50,17 +49,14 @@ def _tile_cells(game: Record, rules: Record, level: Record) -> Plane:
 
 
 @inline
-def _uncolored(game: Record, rules: Record, level: Record) -> Plane:
-    cells = _tile_cells(game, rules, level) & ~(get_plane(game, COLORED) | get_plane(game, RAINBOW))
-    if level is not None:
-        if level.colorless:
-            cells &= ~union(game, SPECIAL_PLANES)
-    return cells
+def _uncolored(game: State, rules: PackedRules, level: MaybeLevel) -> Plane:
+    settled = get_plane(game, COLORED) | colorless_specials(game, level)
+    return _tile_cells(game, rules, level) & ~settled
 
 
 @inline
 def _close_gaps(
-    game: Record, rules: Record, level: Record, scratch: Record, emptied: Plane
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, emptied: Plane
 ) -> None:
     free = load(rules.cells)
     if level is not None:
@@ -75,7 +71,9 @@ def _close_gaps(
 
 
 @inline
-def settle(game: Record, rules: Record, level: Record, scratch: Record, emptied: Plane) -> None:
+def settle(
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, emptied: Plane
+) -> None:
     """Remove these tiles, bring the board to rest, and color the new ones."""
     scratch.effects_before_settling = game.streams[EFFECTS]
     _close_gaps(game, rules, level, scratch, emptied)
@@ -90,7 +88,7 @@ def settle(game: Record, rules: Record, level: Record, scratch: Record, emptied:
 
 
 @inline
-def _refill(game: Record, rules: Record, level: Record, arrived: Plane) -> None:
+def _refill(game: State, rules: PackedRules, level: MaybeLevel, arrived: Plane) -> None:
     queued = game.queued
     color_tiles(game, rules, arrived, rules.queue_length)
     if level is not None:
@@ -99,7 +97,7 @@ def _refill(game: Record, rules: Record, level: Record, arrived: Plane) -> None:
 
 
 @inline
-def deal_opening(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def deal_opening(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> None:
     for index in range(rules.plane_count):
         set_plane(game, index, get_plane(rules, index))
     if level is not None:
@@ -124,20 +122,19 @@ def deal_opening(game: Record, rules: Record, level: Record, scratch: Record) ->
 
 
 @routine
-def add_boosters(game: Record, level: Record) -> None:
+def add_boosters(game: State, level: PackedLevel) -> None:
     """From a stream of their own, so that a game with boosters is dealt as one without."""
     game.side_stream[0] = absorb(game.streams[MISTAKES], _BOOSTERS)
-    for special in level.boosters[: level.booster_count]:
-        cells = bare_tiles(game, level) & ~union(game, SPECIAL_PLANES)
+    for kind in level.boosters[: level.booster_count]:
+        cells = bare_tiles(game, level) & ~get_plane(game, SPECIAL)
         if cells:
             place = draw_cell(game.side_stream, 0, cells)
-            add(game, special + (below(game.side_stream, 0, 2) if special == ROW else 0), place)
-            if level.colorless or special == RAINBOW:
-                wipe(game, COLORED + 1, place)
+            give_mark(game, place, draw_mark(game.side_stream, 0, kind))
+            wipe(game, COLORED + 1, place & colorless_specials(game, level))
 
 
 @inline
-def _shuffle(game: Record, level: Record, cells: Plane) -> None:
+def _shuffle(game: State, level: MaybeLevel, cells: Plane) -> None:
     """Fisher-Yates."""
     for left in range(count(cells), 1, -1):
         last = cell(nth(cells, left - 1))
@@ -147,12 +144,12 @@ def _shuffle(game: Record, level: Record, cells: Plane) -> None:
 
 
 @routine
-def revive(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+def revive(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> bool:
     if rules.dead_board == END_GAME:
         return False
     cells = swappable(game, rules, level) & _tile_cells(game, rules, level)
     if rules.dead_board == REDEAL_PLAIN:
-        cells &= ~union(game, SPECIAL_PLANES & ((1 << tile_planes(level)) - 1))
+        cells &= ~get_plane(game, SPECIAL)
     for attempt in range(0 if rules.dead_board == SHUFFLE else TRIES, 2 * TRIES):
         if attempt < TRIES:
             _shuffle(game, level, cells)

@@ -3,14 +3,16 @@
 from simtiles.builtin.match3.engine.blasts import area_at
 from simtiles.builtin.match3.engine.damage import FIRST_COLOR, take_layer
 from simtiles.builtin.match3.engine.layers import put_element, remove_element, shape_at
+from simtiles.builtin.match3.engine.marks import give_color, value_at
 from simtiles.builtin.match3.engine.placement import move, place
-from simtiles.builtin.match3.engine.planes import draw_bit, drop, give_color, wipe
-from simtiles.builtin.match3.engine.tiles import color_at, in_matches, view
+from simtiles.builtin.match3.engine.planes import draw_bit, drop, wipe
+from simtiles.builtin.match3.engine.tiles import in_matches, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
-from simtiles.builtin.match3.packing.records import COLORED, EFFECT, OCCUPIED, ON_MOVE
+from simtiles.builtin.match3.packing.constants import COLORED, EFFECT, OCCUPIED, ON_MOVE
+from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Record
 from simtiles.core.plane import Plane, cell, get_plane, load, store
 from simtiles.core.streams import EFFECTS
 
@@ -19,17 +21,17 @@ _AT_RANDOM = DECLARED["recolor"].metadata["choices"].index("random")
 
 @shared
 def act(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
+    scratch: Scratch,
     index: int,
     when: int,
     own: Plane,
     spot: int,
 ) -> None:
     """One element does a trigger. `own` are its cells, and `spot` is its top left."""
-    trigger = level.elements[index].triggers[when]
+    trigger = level.elements[index].acts[when]
     is_there, has_changed = bool(cell(spot) & load(scratch.elements[index].present)), False
     for row in range(trigger.start, trigger.stop):
         effect, element = level.effects[row], level.elements[index]
@@ -60,7 +62,7 @@ def act(
 
 
 @inline
-def _damage_all(game: Record, level: Record, scratch: Record, index: int) -> None:
+def _damage_all(game: State, level: PackedLevel, scratch: Scratch, index: int) -> None:
     if index < 0 or level.elements[index].fuse:
         return
     plane, state = level.elements[index].plane, scratch.elements[index]
@@ -72,16 +74,16 @@ def _damage_all(game: Record, level: Record, scratch: Record, index: int) -> Non
 
 
 @routine
-def _set_color(game: Record, here: Plane, color: int) -> None:
+def _set_color(game: State, here: Plane, color: int) -> None:
     wipe(game, COLORED, here)
     give_color(game, here, color)
 
 
 @inline
-def _recolor(game: Record, level: Record, here: Plane, at_random: bool) -> None:
+def _recolor(game: State, level: PackedLevel, here: Plane, at_random: bool) -> None:
     if not here & get_plane(game, COLORED):
         return
-    color = color_at(view(game, level), here)
+    color = value_at(view(game, level).color, here)
     if at_random:
         allowed = level.dealt_colors & ~(1 << color)
         for other in range(8):

@@ -2,43 +2,50 @@
 
 from simtiles.builtin.match3.engine.buried import hiding_ground
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, shape_at
+from simtiles.builtin.match3.engine.marks import with_value
 from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.tiles import Tiles, with_color
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.packing.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     HITS_GOALS,
     PAINT_GOAL,
     SCORE_GOAL,
 )
+from simtiles.builtin.match3.packing.records import (
+    MaybeLevel,
+    PackedElement,
+    PackedLevel,
+    PackedRules,
+)
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
 from simtiles.core.diagnosis import GOAL_PARTS
 from simtiles.core.plane import Plane, cell, load, nowhere
 
 
 @inline
-def advance_goal(game: Record, goal: int, by: int) -> None:
+def advance_goal(game: State, goal: int, by: int) -> None:
     game.left[goal] = max(game.left[goal] - by, 0)
 
 
 @inline
-def add_points(game: Record, points: int) -> None:
+def add_points(game: State, points: int) -> None:
     game.score += points
     advance_goal(game, SCORE_GOAL, points)
 
 
 @inline
-def collected(game: Record, tiles: Tiles, emptied: Plane, color: int) -> int:
+def collected(game: State, tiles: Tiles, emptied: Plane, color: int) -> int:
     """How many of the tiles of this color that are still wanted lie in `emptied`."""
     wanted = int(game.to_collect[color])
-    return min(wanted, count(with_color(tiles, emptied, color))) if wanted else 0
+    return min(wanted, count(with_value(tiles.color, emptied, color))) if wanted else 0
 
 
 @routine
-def collect(game: Record, tiles: Tiles, emptied: Plane) -> None:
+def collect(game: State, tiles: Tiles, emptied: Plane) -> None:
     for color in range(8):
         taken = collected(game, tiles, emptied, color)
         game.to_collect[color] -= taken
@@ -46,7 +53,7 @@ def collect(game: Record, tiles: Tiles, emptied: Plane) -> None:
 
 
 @inline
-def count_remaining(game: Record, rules: Record, level: Record) -> None:
+def count_remaining(game: State, rules: PackedRules, level: MaybeLevel) -> None:
     """What is left of a goal of "all", or of painting, is read off the board."""
     if level is not None:
         elements = level.cleared
@@ -59,7 +66,7 @@ def count_remaining(game: Record, rules: Record, level: Record) -> None:
 
 
 @inline
-def total_left(game: Record, goals: int) -> int:
+def total_left(game: State, goals: int) -> int:
     """The sum over the goals whose bits are set."""
     total = 0
     while goals:
@@ -69,18 +76,18 @@ def total_left(game: Record, goals: int) -> int:
 
 
 @inline
-def goals_met(game: Record, rules: Record) -> bool:
+def goals_met(game: State, rules: PackedRules) -> bool:
     return bool(rules.goals_in_use) and total_left(game, rules.goals_in_use) == 0
 
 
 @inline
-def moves_allowed(game: Record, rules: Record) -> int:
+def moves_allowed(game: State, rules: PackedRules) -> int:
     """0 for no limit."""
     return int(rules.move_limit + game.moves_added) if rules.move_limit else 0
 
 
 @inline
-def measure_goals(game: Record, rules: Record) -> None:
+def measure_goals(game: State, rules: PackedRules) -> None:
     behind, goals = 0, rules.goals_in_use
     while goals:
         goal = lowest_bit(goals)
@@ -95,7 +102,7 @@ def measure_goals(game: Record, rules: Record) -> None:
 
 
 @routine
-def _work_at(game: Record, level: Record, element: Record, spot: int) -> int:
+def _work_at(game: State, level: PackedLevel, element: PackedElement, spot: int) -> int:
     if element.exits:
         return int(level.way_length[spot])
     if element.in_slot.buried:
@@ -104,7 +111,7 @@ def _work_at(game: Record, level: Record, element: Record, spot: int) -> int:
 
 
 @inline
-def _work_left(game: Record, level: Record, index: int, enough: int) -> int:
+def _work_left(game: State, level: PackedLevel, index: int, enough: int) -> int:
     """For the easiest pieces that would meet this element's goal. It stops counting at `enough`."""
     element = level.elements[index]
     pieces, work = pieces_of(game, element), 0
@@ -121,7 +128,7 @@ def _work_left(game: Record, level: Record, index: int, enough: int) -> int:
 
 
 @routine
-def nearly_met(game: Record, rules: Record, level: Record) -> bool:
+def nearly_met(game: State, rules: PackedRules, level: MaybeLevel) -> bool:
     goals = rules.goals_in_use
     while goals:
         goal = lowest_bit(goals)

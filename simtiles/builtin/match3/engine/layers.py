@@ -4,10 +4,12 @@ A cell's number is its layers less one, so elements of one layer need no planes 
 number is its moves. That of an element with `needs` has a bit for each color that is left.
 """
 
-from simtiles.builtin.match3.engine.planes import add, drop, give_color, union
-from simtiles.builtin.match3.packing.records import CLEAR_GOALS, HITS_GOALS, OCCUPIED
+from simtiles.builtin.match3.engine.marks import give_color, give_mark
+from simtiles.builtin.match3.engine.planes import add, drop, union
+from simtiles.builtin.match3.packing.constants import CLEAR_GOALS, HITS_GOALS, OCCUPIED
+from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel, PackedToken
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import count, first
 from simtiles.core.plane import (
     Plane,
@@ -22,7 +24,7 @@ from simtiles.core.plane import (
 
 
 @inline
-def nonzero(game: Record, element: Record) -> Plane:
+def nonzero(game: State, element: PackedElement) -> Plane:
     """The cells whose number is not 0, whichever element of its group is there."""
     cells = nowhere()
     for bit in range(element.layers_bits):
@@ -31,24 +33,24 @@ def nonzero(game: Record, element: Record) -> Plane:
 
 
 @routine
-def on_last_layer(game: Record, element: Record) -> Plane:
+def on_last_layer(game: State, element: PackedElement) -> Plane:
     """For a fuse, these are the cells where it has run out."""
     once = twice = nowhere()
     for bit in range(element.layers_bits):
         twice |= once & get_plane(game, element.layers_plane + bit)
         once |= get_plane(game, element.layers_plane + bit)
-    return get_plane(game, element.plane) & ~(twice if element.needs else once)
+    return get_plane(game, element.plane) & ~(twice if element.has_needs else once)
 
 
 @inline
-def count_down(game: Record, element: Record, cells: Plane) -> None:
+def count_down(game: State, element: PackedElement, cells: Plane) -> None:
     """Subtract one in all these cells at once, borrowing from plane to plane."""
     for index in range(element.layers_plane, element.layers_plane + element.layers_bits):
         cells &= set_plane(game, index, get_plane(game, index) ^ cells)
 
 
 @inline
-def needing(game: Record, element: Record, color: int) -> Plane:
+def needing(game: State, element: PackedElement, color: int) -> Plane:
     """Where an element with `needs` still has this color."""
     if color >= element.layers_bits:
         return nowhere()
@@ -56,24 +58,24 @@ def needing(game: Record, element: Record, color: int) -> Plane:
 
 
 @inline
-def unshielded(game: Record, element: Record) -> Plane:
+def unshielded(game: State, element: PackedElement) -> Plane:
     return get_plane(game, element.plane) & ~union(game, element.shielded_by)
 
 
 @inline
-def pieces_of(game: Record, element: Record) -> Plane:
+def pieces_of(game: State, element: PackedElement) -> Plane:
     """Its cells; for a large one, only the top left."""
     return get_plane(game, element.plane) & load(element.top_lefts)
 
 
 @routine
-def shape_at(element: Record, spot: int) -> Plane:
+def shape_at(element: PackedElement, spot: int) -> Plane:
     """The cells of one of this element, given its top left."""
     return shift(load(element.shape), spot & 15, spot >> 4)
 
 
 @routine
-def touching(game: Record, element: Record, cells: Plane) -> Plane:
+def touching(game: State, element: PackedElement, cells: Plane) -> Plane:
     """All the cells of each one that has a cell among these."""
     found, waiting = nowhere(), pieces_of(game, element)
     while waiting:
@@ -85,18 +87,18 @@ def touching(game: Record, element: Record, cells: Plane) -> Plane:
 
 
 @inline
-def count_layers(game: Record, element: Record, cells: Plane) -> int:
+def count_layers(game: State, element: PackedElement, cells: Plane) -> int:
     """Its layers in these cells. A fuse counts as one."""
     cells &= pieces_of(game, element)
-    layers = 0 if element.needs else count(cells)
+    layers = 0 if element.has_needs else count(cells)
     for bit in range(0 if element.fuse else element.layers_bits):
-        worth = 0 if element.needs else bit
+        worth = 0 if element.has_needs else bit
         layers += count(cells & get_plane(game, element.layers_plane + bit)) << worth
     return layers
 
 
 @routine
-def number_at(game: Record, element: Record, place: Plane) -> int:
+def number_at(game: State, element: PackedElement, place: Plane) -> int:
     number = 0
     for bit in range(element.layers_bits):
         number |= bool(place & get_plane(game, element.layers_plane + bit)) << bit
@@ -104,13 +106,13 @@ def number_at(game: Record, element: Record, place: Plane) -> int:
 
 
 @inline
-def is_needed(game: Record, element: Record, index: int) -> bool:
+def is_needed(game: State, element: PackedElement, index: int) -> bool:
     """Whether a goal wants those of an element that are on the board hit."""
     return bool(element.clear_all | game.left[CLEAR_GOALS + index] | game.left[HITS_GOALS + index])
 
 
 @inline
-def remove_element(game: Record, element: Record, cells: Plane) -> None:
+def remove_element(game: State, element: PackedElement, cells: Plane) -> None:
     drop(game, element.plane, cells)
     drop(game, OCCUPIED, cells & everywhere_if(element.in_slot.piece))
     for bit in range(element.layers_bits):
@@ -118,7 +120,7 @@ def remove_element(game: Record, element: Record, cells: Plane) -> None:
 
 
 @routine
-def put_element(game: Record, element: Record, number: int, cells: Plane) -> None:
+def put_element(game: State, element: PackedElement, number: int, cells: Plane) -> None:
     add(game, element.plane, cells)
     add(game, OCCUPIED, cells & everywhere_if(element.in_slot.piece))
     for bit in range(element.layers_bits):
@@ -126,22 +128,22 @@ def put_element(game: Record, element: Record, number: int, cells: Plane) -> Non
 
 
 @routine
-def put_token(game: Record, level: Record, token: Record, cells: Plane) -> None:
+def put_token(game: State, level: PackedLevel, token: PackedToken, cells: Plane) -> None:
     """Into slots that are free. A tile of no given color gets one when the board is at rest."""
     add(game, OCCUPIED, cells & everywhere_if(token.occupies))
     if token.color >= 0:
         give_color(game, cells, token.color)
-    if token.special:
-        add(game, token.special, cells)
+    if token.mark >= 0:
+        give_mark(game, cells, token.mark)
     if token.element >= 0:
         put_element(game, level.elements[token.element], token.number, cells)
 
 
 @inline
-def tile_cells(game: Record, level: Record) -> Plane:
+def tile_cells(game: State, level: PackedLevel) -> Plane:
     return get_plane(game, OCCUPIED) & ~union(game, level.in_slot.piece)
 
 
 @inline
-def bare_tiles(game: Record, level: Record) -> Plane:
+def bare_tiles(game: State, level: PackedLevel) -> Plane:
     return tile_cells(game, level) & ~union(game, level.in_slot.cover | level.in_slot.rider)

@@ -1,5 +1,6 @@
 """Which swaps and taps are legal."""
 
+from simtiles.builtin.match3.engine.marks import of_kind
 from simtiles.builtin.match3.engine.planes import exchange, union
 from simtiles.builtin.match3.engine.tiles import (
     Tiles,
@@ -8,13 +9,15 @@ from simtiles.builtin.match3.engine.tiles import (
     group_of,
     in_matches,
     joined,
-    specials,
+    rainbows,
+    shielding_covers,
     view,
     without_specials,
 )
-from simtiles.builtin.match3.packing.records import COLORED, OCCUPIED, SPECIAL_PLANES
+from simtiles.builtin.match3.packing.constants import COLORED, OCCUPIED, SPECIAL, STRONGEST_KINDS
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine, shared
-from simtiles.core.batch import Record
 from simtiles.core.cells import beside, count, first
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
@@ -38,13 +41,13 @@ def match_shapes(tiles: Tiles, down: int, right: int) -> tuple[Plane, Plane, Pla
 
 
 @inline
-def _makes_match(tiles: Tiles, down: int, right: int) -> Plane:
+def makes_match(tiles: Tiles, down: int, right: int) -> Plane:
     ahead, left, between, other = match_shapes(tiles, down, right)
     return ahead | left | between | other
 
 
 @inline
-def _makes_more(tiles: Tiles, down: int, right: int) -> Plane:
+def makes_more(tiles: Tiles, down: int, right: int) -> Plane:
     """The cells whose step makes a longer match than three, or two matches."""
     ahead, left, between, other = match_shapes(tiles, down, right)
     return (ahead & (left | between | other)) | (between & (left | other))
@@ -53,14 +56,12 @@ def _makes_more(tiles: Tiles, down: int, right: int) -> Plane:
 @inline
 def bare_threes(tiles: Tiles, down: int, right: int) -> Plane:
     """On a plain board, the swaps that clear three tiles and do nothing else, as most do."""
-    special = specials(tiles)
+    special = tiles.special
     bare = without_specials(tiles)
-    forward = _makes_match(tiles, down, right)
-    backward = shift(_makes_match(tiles, -down, -right), -down, -right)
-    threes = _makes_match(bare, down, right) | shift(
-        _makes_match(bare, -down, -right), -down, -right
-    )
-    more = _makes_more(tiles, down, right) | shift(_makes_more(tiles, -down, -right), -down, -right)
+    forward = makes_match(tiles, down, right)
+    backward = shift(makes_match(tiles, -down, -right), -down, -right)
+    threes = makes_match(bare, down, right) | shift(makes_match(bare, -down, -right), -down, -right)
+    more = makes_more(tiles, down, right) | shift(makes_more(tiles, -down, -right), -down, -right)
     return threes & ~(more | (forward & backward) | special | shift(special, -down, -right))
 
 
@@ -72,13 +73,11 @@ def _twins(tiles: Tiles, down: int, right: int, further_down: int, further_right
 
 @inline
 def makes_square(tiles: Tiles, down: int, right: int) -> Plane:
-    """As `_makes_match`: `o` needs the first A, and l or r with the cell between it and A."""
-    left = finds(tiles, down - right, right - down) & finds(
-        tiles, 2 * down - right, 2 * right - down
-    )
-    other = finds(tiles, down + right, right + down) & finds(
-        tiles, 2 * down + right, 2 * right + down
-    )
+    """As `makes_match`: `o` needs the first A, and l or r with the cell between it and A."""
+    left = finds(tiles, down - right, right - down)
+    left &= finds(tiles, 2 * down - right, 2 * right - down)
+    other = finds(tiles, down + right, right + down)
+    other &= finds(tiles, 2 * down + right, 2 * right + down)
     return finds(tiles, 2 * down, 2 * right) & (left | other)
 
 
@@ -89,21 +88,15 @@ def _both(one: Plane, other: Plane, down: int, right: int) -> Plane:
 
 
 @inline
-def swappable(game: Record, rules: Record, level: Record) -> Plane:
+def swappable(game: State, rules: PackedRules, level: MaybeLevel) -> Plane:
     """The pieces that swap."""
     if level is None:
         return load(rules.cells)
     return get_plane(game, OCCUPIED) & ~union(game, level.lacking.swaps)
 
 
-@inline
-def _colorless(game: Record) -> Plane:
-    """The specials, shielded or not, where they have no color."""
-    return union(game, SPECIAL_PLANES)
-
-
 @routine
-def _tried(game: Record, level: Record, swaps: Plane, down: int, right: int) -> Plane:
+def _tried(game: State, level: PackedLevel, swaps: Plane, down: int, right: int) -> Plane:
     """Those of these swaps that make a match, since the shapes above know of no walls."""
     walls = ~(load(level.joins_across) & load(level.joins_down))
     for _ in range(3):  # no match of a swap further from a wall can meet it
@@ -121,25 +114,24 @@ def _tried(game: Record, level: Record, swaps: Plane, down: int, right: int) -> 
 
 @inline
 def _swaps(
-    game: Record, rules: Record, level: Record, tiles: Tiles, down: int, right: int
+    game: State, rules: PackedRules, level: MaybeLevel, tiles: Tiles, down: int, right: int
 ) -> Plane:
     movers = partners = swappable(game, rules, level)
-    forward, backward = _makes_match(tiles, down, right), _makes_match(tiles, -down, -right)
+    forward, backward = makes_match(tiles, down, right), makes_match(tiles, -down, -right)
     shown, twins, firing = tiles.colored, nowhere(), nowhere()
     if level is not None:
-        if level.propellers:
+        if level.squares:
             forward |= makes_square(tiles, down, right)
             backward |= makes_square(tiles, -down, -right)
         if level.colorless:
             # It fires from where it lands, unless a cover shields it there.
-            landing = movers & ~union(game, level.having.shields & level.in_slot.cover)
-            firing = _both(_colorless(game), landing, down, right)
+            landing = movers & ~shielding_covers(game, level)
+            firing = _both(get_plane(game, SPECIAL), landing, down, right)
         if level.swap_into_empty:
-            partners |= load(rules.cells) & ~(
-                get_plane(game, OCCUPIED) | union(game, level.in_slot.cover)
-            )
+            taken = get_plane(game, OCCUPIED) | union(game, level.in_slot.cover)
+            partners |= load(rules.cells) & ~taken
         if level.hit_by.swap:
-            landing = partners & ~union(game, level.having.shields & level.in_slot.cover)
+            landing = partners & ~shielding_covers(game, level)
             firing |= _both(union(game, level.hit_by.swap), landing, down, right)
         # A rider hides its tile wherever it goes; a cover hides whichever tile comes under it.
         shown = get_plane(game, COLORED) & ~union(game, level.having.hides & level.in_slot.rider)
@@ -149,14 +141,15 @@ def _swaps(
         # A match can stand under covers after the opening, and swapping within it makes nothing.
         twins = alike(tiles, down, right)
     matching = ((forward & shown) | shift(backward & shown, -down, -right)) & ~twins
+    possible = _both(movers, partners, down, right)
     if level is not None:
         if level.walls_stop_runs:
-            matching = _tried(
-                game, level, matching & _both(movers, partners, down, right), down, right
-            )
-    pairing = specials(tiles) & everywhere_if(rules.pairs)
-    pairs = _both(pairing, pairing, down, right) | _both(tiles.rainbow, tiles.exposed, down, right)
-    return (matching | pairs | firing) & _both(movers, partners, down, right)
+            matching = _tried(game, level, matching & possible, down, right)
+    pairing = tiles.special & everywhere_if(rules.pairs)
+    pairs = _both(pairing, pairing, down, right) | _both(
+        rainbows(tiles), tiles.exposed, down, right
+    )
+    return (matching | pairs | firing) & possible
 
 
 @inline
@@ -175,13 +168,13 @@ def groups(tiles: Tiles, least: int) -> Plane:
 
 
 @shared
-def find_moves(game: Record, rules: Record, level: Record) -> bool:
+def find_moves(game: State, rules: PackedRules, level: MaybeLevel) -> bool:
     """Store the legal moves of a board at rest, and say if there is one."""
     tiles, taps = view(game, level), nowhere()
     if level is not None:
         if level.tapping:
-            return bool(store(game.taps, specials(tiles) | groups(tiles, level.group_size)))
-        taps = store(game.taps, specials(tiles) & everywhere_if(level.colorless))
+            return bool(store(game.taps, tiles.special | groups(tiles, level.group_size)))
+        taps = store(game.taps, tiles.special & everywhere_if(level.colorless))
     across, down = _swaps(game, rules, level, tiles, 0, 1), _swaps(game, rules, level, tiles, 1, 0)
     if level is not None:
         across &= ~load(level.walls_across)
@@ -190,18 +183,19 @@ def find_moves(game: Record, rules: Record, level: Record) -> bool:
 
 
 @inline
-def legal_taps(game: Record, level: Record) -> Plane:
+def legal_taps(game: State, level: MaybeLevel) -> Plane:
     if level is not None and level.colorless:
         return load(game.taps)
     return nowhere()
 
 
 @inline
-def partner_of(tiles: Tiles, level: Record, spot: int) -> int:
+def partner_of(tiles: Tiles, level: MaybeLevel, spot: int) -> int:
     """The special that a tapped one pairs with: the strongest beside it. Else the spot itself."""
     if level is not None:
-        if level.tapping and cell(spot) & specials(tiles):
-            for kind in (tiles.rainbow, tiles.bomb, tiles.row | tiles.column, tiles.propeller):
-                if kind & beside(cell(spot)):
-                    return first(kind & beside(cell(spot)))
+        if level.tapping and cell(spot) & tiles.special:
+            for kind in STRONGEST_KINDS:
+                partners = of_kind(tiles.mark, tiles.special & beside(cell(spot)), kind)
+                if partners:
+                    return first(partners)
     return spot

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from simtiles.builtin.match3.engine.firing import fire, is_pair
+from simtiles.builtin.match3.engine.marks import Bits, draw_mark, written, zeros
 from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.targets import paintable
 from simtiles.builtin.match3.engine.tiles import (
@@ -10,25 +11,17 @@ from simtiles.builtin.match3.engine.tiles import (
     group_of,
     joined,
     matches,
-    specials,
     square_corners,
     squares,
 )
+from simtiles.builtin.match3.packing.constants import FIRST_MARK, STRONGEST_KINDS, UPRIGHT_MARK
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Firing, Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import count, first, flood, lowest
-from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, load, nowhere, shift
-from simtiles.core.streams import below
+from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 
-_LINE, _BOMB, _RAINBOW, _PROPELLER = range(4)  # as in `SPECIALS`
-
-
-class Made(NamedTuple):
-    row: Plane
-    column: Plane
-    bomb: Plane
-    rainbow: Plane
-    propeller: Plane
+Made = tuple[Plane, Bits]  # where specials are made, and their marks
 
 
 class Round(NamedTuple):
@@ -41,7 +34,7 @@ class Round(NamedTuple):
     pushing: Plane  # the matches that hit their neighbors
     counted: Plane  # the tiles that score and are collected
     kept: Plane  # where specials are made
-    made: Made
+    made: Bits  # their marks
 
 
 @inline
@@ -51,10 +44,10 @@ def hit_tiles(tiles: Tiles, found: Round) -> Plane:
 
 @inline
 def plan_round(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
     tiles: Tiles,
     origin: Plane,
     target: Plane,
@@ -62,22 +55,21 @@ def plan_round(
 ) -> Round:
     """`origin` and `target` are the cells of the move: one for a tap, and none after round 1."""
     none, pair, swapping = nowhere(), is_pair(tiles, rules, origin, target), True
-    made = Made(none, none, none, none, none)
-    hit = blast = fired = painted = by_color = swapped = set_off = none
-    aiming = False
+    hit = blast = fired = painted = by_color = swapped = set_off = kept = none
+    made, aiming = zeros(), False
     if level is not None:
         blast, swapping = load(game.carried), not level.tapping
         swapped, aiming = (origin ^ target) & everywhere_if(swapping), game.carried_targets > 0
         set_off = (origin | target) & everywhere_if(level.colorless)
         if level.tapping and target & tiles.colored:
             hit = group_of(tiles, target)
-            made = _make_by_tap(game, level, tiles, hit, target, stream)
+            kept, made = _make_by_tap(game, level, tiles, hit, target, stream)
     if swapping and not pair:
         (across, down), corners = matches(tiles), square_corners(tiles, level)
         hit = across | down | squares(corners)
         if corners | (across & down) | _starts(tiles, 0, 1, 4) | _starts(tiles, 1, 0, 4):
-            made = _make_specials(game, rules, level, tiles, origin | target)
-    if pair or aiming or (hit | blast | set_off) & specials(tiles):
+            kept, made = _make_specials(game, rules, level, tiles, origin | target)
+    if pair or aiming or (hit | blast | set_off) & tiles.special:
         blast, fired, by_color = fire(
             game, rules, level, scratch, tiles, hit, origin, target, stream
         )
@@ -85,27 +77,25 @@ def plan_round(
     if level is not None:
         counts_made = everywhere_if(level.count_made)
         if level.having.paints and game.dealt:
-            painted = _painted(game, rules, level, scratch, tiles, hit, bool(fired))
-            if level.paints_every_run and origin and hit & union(game, level.having.paints):
-                painted |= hit & paintable(game, rules, level)
-        if fired and level.rainbow_only_makes:
-            made = _with_converted(made, scratch.firing)
+            painted = _painted(game, level, tiles, hit, bool(origin))
+            painted |= load(scratch.firing.painted) if fired else none
+            painted &= paintable(game, rules, level)
+        if fired and load(scratch.firing.converted):
+            kept, made = _converted(scratch.firing)
         if fired and level.run_with_special:
-            pushing &= ~_groups_at(level, tiles, hit, specials(tiles))
-    kept = made.row | made.column | made.bomb | made.rainbow | made.propeller
+            pushing &= ~_groups_at(level, tiles, hit, tiles.special)
     counted = (hit | blast) & tiles.exposed & ~(kept & ~counts_made)
     return Round(hit, blast, fired, painted, by_color, swapped, pushing, counted, kept, made)
 
 
 @inline
-def _with_converted(made: Made, firing: Record) -> Made:
-    row, column = made.row | load(firing.rows_made), made.column | load(firing.columns_made)
-    bomb, propeller = made.bomb | load(firing.bombs_made), load(firing.propellers_made)
-    return Made(row, column, bomb, made.rainbow, made.propeller | propeller)
+def _converted(firing: Firing) -> Made:
+    marks = Bits(get_plane(firing, 0), get_plane(firing, 1), get_plane(firing, 2))
+    return load(firing.converted), marks
 
 
 @routine
-def _groups_at(level: Record, tiles: Tiles, hit: Plane, cells: Plane) -> Plane:
+def _groups_at(level: PackedLevel, tiles: Tiles, hit: Plane, cells: Plane) -> Plane:
     """The groups of this round that have one of these cells."""
     if not hit & cells or level.tapping:
         return hit & everywhere_if(bool(hit & cells))
@@ -129,14 +119,38 @@ def _joins(tiles: Tiles, across: Plane, down: Plane, corners: Plane) -> tuple[Pl
     return joins_right, (joined(tiles, 1, 0) & down) | corners | shift(corners, 0, 1)
 
 
+@inline
+def _kind_made(
+    rules: PackedRules, fives: Plane, crossings: Plane, fours: Plane, corners: Plane
+) -> int:
+    """The special that a group makes, given the shapes that it holds; or -1."""
+    if rules.of_five >= 0 and fives:
+        return rules.of_five
+    if rules.of_crossing >= 0 and crossings:
+        return rules.of_crossing
+    if rules.of_four >= 0 and fours:
+        return rules.of_four
+    return rules.of_square if corners else -1
+
+
+@inline
+def _stands_upright(game: State, rules: PackedRules, is_wide: bool, swap: Plane) -> bool:
+    """Whether a line that is made clears a column."""
+    if rules.swipe and game.dealt and not swap and game.origin != game.target:
+        return abs(game.origin - game.target) != SIDE
+    return is_wide != bool(rules.along)
+
+
 @routine
-def _make_specials(game: Record, rules: Record, level: Record, tiles: Tiles, swap: Plane) -> Made:
+def _make_specials(
+    game: State, rules: PackedRules, level: MaybeLevel, tiles: Tiles, swap: Plane
+) -> Made:
     (across, down), corners = matches(tiles), square_corners(tiles, level)
     joins_right, joins_below = _joins(tiles, across, down, corners)
     wide_fours = _starts(tiles, 0, 1, 4)
     fours = wide_fours | _starts(tiles, 1, 0, 4)
     fives = _starts(tiles, 0, 1, 5) | _starts(tiles, 1, 0, 5)
-    row = column = bomb = rainbow = propeller = nowhere()
+    kept, made = nowhere(), zeros()
     seeds = fours | (across & down) | corners
     while seeds:
         group = flood(cell(first(seeds)), joins_right, joins_below)
@@ -145,65 +159,39 @@ def _make_specials(game: Record, rules: Record, level: Record, tiles: Tiles, swa
         if not game.dealt and group ^ free:
             continue  # nothing breaks in the opening, so this group would make specials for ever
         if level is not None:
-            is_full = (
-                0 < level.specials_per_round <= count(row | column | bomb | rainbow | propeller)
-            )
-            if is_full or (level.run_with_special and group & specials(tiles)):
+            is_full = 0 < level.specials_per_round <= count(kept)
+            if is_full or (level.run_with_special and group & tiles.special):
                 continue
         place = free & swap
         if free and not place:
             place = cell(lowest(free & crossings if free & crossings else free))
-        if rules.rainbows and group & fives:
-            rainbow |= place
-        elif rules.bombs and crossings:
-            bomb |= place
-        elif rules.lines and group & fours:
-            clears_row = bool(group & wide_fours) == bool(rules.along)
-            if rules.swipe and game.dealt and not swap and game.origin != game.target:
-                clears_row = abs(game.origin - game.target) == SIDE
-            if clears_row:
-                row |= place
-            else:
-                column |= place
-        elif group & corners:
-            propeller |= place
-    return Made(row, column, bomb, rainbow, propeller)
+        kind = _kind_made(rules, group & fives, crossings, group & fours, group & corners)
+        if kind >= 0:
+            upright = _stands_upright(game, rules, bool(group & wide_fours), swap)
+            kept |= place
+            made = written(made, place, UPRIGHT_MARK[kind] if upright else FIRST_MARK[kind])
+    return kept, made
 
 
 @routine
 def _make_by_tap(
-    game: Record, level: Record, tiles: Tiles, group: Plane, tapped: Plane, stream: int
+    game: State, level: PackedLevel, tiles: Tiles, group: Plane, tapped: Plane, stream: int
 ) -> Made:
     free, size = group & tiles.exposed, count(group)
     kind, reached = -1, 0
-    for each in (_RAINBOW, _BOMB, _LINE, _PROPELLER):
+    for each in STRONGEST_KINDS:
         if free and reached < level.tap_specials[each] <= size:
             kind, reached = each, level.tap_specials[each]
-    place = tapped if tapped & free or not free else cell(lowest(free))
-    line, upright = place & everywhere_if(kind == _LINE), nowhere()
-    if line:
-        upright = everywhere_if(below(game.streams, stream, 2))
-    return Made(
-        line & ~upright,
-        line & upright,
-        place & everywhere_if(kind == _BOMB),
-        place & everywhere_if(kind == _RAINBOW),
-        place & everywhere_if(kind == _PROPELLER),
-    )
+    if kind < 0:
+        return nowhere(), zeros()
+    place = tapped if tapped & free else cell(lowest(free))
+    return place, written(zeros(), place, draw_mark(game.streams, stream, kind))
 
 
 @routine
-def _painted(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    tiles: Tiles,
-    hit: Plane,
-    fired: bool,
-) -> Plane:
-    """The groups that touch paint and the blasts that start on it, where the floor can take it."""
-    cells = _groups_at(level, tiles, hit, union(game, level.having.paints))
-    if fired:
-        cells |= load(scratch.firing.painted)
-    return cells & paintable(game, rules, level)
+def _painted(game: State, level: PackedLevel, tiles: Tiles, hit: Plane, is_move: bool) -> Plane:
+    """The groups that paint: those that touch paint, or by a house rule all of such a move's."""
+    paint = union(game, level.having.paints)
+    if level.paints_every_run and is_move and hit & paint:
+        return hit
+    return _groups_at(level, tiles, hit, paint)

@@ -6,7 +6,7 @@ Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
 from simtiles.builtin.match3.engine.deals import add_boosters, deal_opening, revive
-from simtiles.builtin.match3.engine.firing import is_pair, pair_kind
+from simtiles.builtin.match3.engine.firing import is_pair, pair_of
 from simtiles.builtin.match3.engine.goals import (
     advance_goal,
     count_remaining,
@@ -18,26 +18,28 @@ from simtiles.builtin.match3.engine.goals import (
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, may_advance, spend
-from simtiles.builtin.match3.engine.tiles import specials, view
+from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     AFTER_MOVE,
     COLORED,
     FUSE_RAN_OUT,
     OUT_OF_TIME,
     PAIR_GOALS,
     STUCK,
-    TILE_PLANES,
 )
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, kernel, routine, unboxed
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array, Record
+from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array
 from simtiles.core.cells import count, take_first
 from simtiles.core.plane import SIDE, Plane, cell, column_bits, load
+from simtiles.core.records import Records
 
 
 @inline
-def action_of(rules: Record, spot: int, upright: int, backward: int) -> int:
+def action_of(rules: PackedRules, spot: int, upright: int, backward: int) -> int:
     """The action for a swap as a game marks it, made from its other end if `backward`."""
     place = (spot & 15) * rules.columns + (spot >> 4)
     place += backward * (rules.columns if upright else 1)
@@ -45,27 +47,30 @@ def action_of(rules: Record, spot: int, upright: int, backward: int) -> int:
 
 
 @inline
-def tap_action(rules: Record, spot: int) -> int:
+def tap_action(rules: PackedRules, spot: int) -> int:
     return int(rules.first_tap + (spot & 15) * rules.columns + (spot >> 4))
 
 
 @inline
-def spots_of(rules: Record, action: int) -> tuple[int, int]:
+def spots_of(rules: PackedRules, action: int) -> tuple[int, int]:
     origin = int(rules.spots[action >> 2])
     return origin, origin + (1 if action & 1 else SIDE) * (1 - (action & 2))
 
 
 @routine
-def _count_pair(game: Record, rules: Record, level: Record, origin: Plane, target: Plane) -> None:
-    kind = pair_kind(rules, view(game, level), origin, target)
+def _count_pair(
+    game: State, rules: PackedRules, level: MaybeLevel, origin: Plane, target: Plane
+) -> None:
+    kind = pair_of(rules, view(game, level), origin, target).kind
     game.pairs += 1
-    game.pairs_by_kind[kind] += 1
-    if level is not None:
-        advance_goal(game, PAIR_GOALS + kind, 1)
+    if kind >= 0:
+        game.pairs_by_kind[kind] += 1
+        if level is not None:
+            advance_goal(game, PAIR_GOALS + kind, 1)
 
 
 @inline
-def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
+def begin_move(game: State, rules: PackedRules, level: MaybeLevel, action: int) -> None:
     tiles = view(game, level)
     if level is not None and level.colorless and action >= rules.first_tap:
         game.target = rules.spots[action - rules.first_tap]
@@ -75,7 +80,7 @@ def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
     origin, target = cell(game.origin), cell(game.target)
     if is_pair(tiles, rules, origin, target):
         _count_pair(game, rules, level, origin, target)
-    if traveling_planes(level) == TILE_PLANES and not specials(tiles) & (origin | target):
+    if level is None and not tiles.special & (origin | target):
         exchange(game, COLORED + 1, origin, target)  # in a bot's copy, one may have no color
     elif action < rules.first_tap:
         exchange(game, traveling_planes(level), origin, target)
@@ -94,7 +99,7 @@ def begin_move(game: Record, rules: Record, level: Record, action: int) -> None:
 
 
 @inline
-def _has_move(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+def _has_move(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> bool:
     if find_moves(game, rules, level):
         return True
     game.dead_boards += game.moves > 0
@@ -103,7 +108,7 @@ def _has_move(game: Record, rules: Record, level: Record, scratch: Record) -> bo
 
 
 @inline
-def _judge(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def _judge(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> None:
     if level is not None:
         if not game.dealt:
             add_boosters(game, level)
@@ -131,7 +136,7 @@ def _judge(game: Record, rules: Record, level: Record, scratch: Record) -> None:
 
 
 @routine
-def _begin_game(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def _begin_game(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> None:
     game.resolving = True
     game.clock = rules.time_limit
     for goal in range(len(game.left)):
@@ -142,7 +147,7 @@ def _begin_game(game: Record, rules: Record, level: Record, scratch: Record) -> 
 
 
 @routine
-def _count_emptied(game: Record, heat: Array, index: int) -> None:
+def _count_emptied(game: State, heat: Array, index: int) -> None:
     columns = column_bits(load(game.emptied))
     while columns:
         spot, columns = take_first(game.emptied, columns)
@@ -151,10 +156,10 @@ def _count_emptied(game: Record, heat: Array, index: int) -> None:
 
 @kernel
 def play(
-    games: Array,
-    boxed_rules: Array,
-    boxed_level: Array | None,
-    boxed_scratch: Array,
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    boxed_scratch: Records[Scratch],
     heat: Array,
     live: Array,
     actions: Array,
@@ -195,7 +200,12 @@ def play(
 
 
 @kernel
-def refresh_moves(games: Array, boxed_rules: Array, boxed_level: Array | None, live: Array) -> None:
+def refresh_moves(
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: Records[PackedLevel] | None,
+    live: Array,
+) -> None:
     """Find the legal moves of boards that were put in from outside."""
     for index in live:
         find_moves(games[index], boxed_rules[0], unboxed(boxed_level))

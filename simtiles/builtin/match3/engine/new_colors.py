@@ -1,8 +1,11 @@
 """Giving new tiles their colors, in fill order: columns left to right, and bottom up."""
 
-from simtiles.builtin.match3.engine.planes import add_colors, union
-from simtiles.builtin.match3.engine.tiles import color_at, view
-from simtiles.builtin.match3.packing.records import SHOWN_SIDE
+from simtiles.builtin.match3.engine.marks import Bits, add_colors, value_at
+from simtiles.builtin.match3.engine.planes import union
+from simtiles.builtin.match3.engine.tiles import view
+from simtiles.builtin.match3.packing.constants import SHOWN_SIDE
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import (
     QUICK_DEPOSIT,
@@ -13,7 +16,7 @@ from simtiles.compile.native import (
     shift_right,
     wrapping_add,
 )
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import count, first
 from simtiles.core.plane import (
     SIDE,
@@ -32,7 +35,7 @@ from simtiles.core.streams import TILES, below, draw, peek_below, skip
 
 
 @inline
-def draw_allowed(game: Record, rules: Record, banned: int) -> int:
+def draw_allowed(game: State, rules: PackedRules, banned: int) -> int:
     """`banned` has a bit for each color."""
     drawn, color = shift_right(draw(game.streams, TILES), 32), 0
     for passed in range(8):
@@ -41,7 +44,7 @@ def draw_allowed(game: Record, rules: Record, banned: int) -> int:
 
 
 @inline
-def color_tiles(game: Record, rules: Record, cells: Plane, queue_length: int) -> None:
+def color_tiles(game: State, rules: PackedRules, cells: Plane, queue_length: int) -> None:
     tiles = count(cells)
     if QUICK_DEPOSIT and tiles <= 64 and game.queued >= queue_length and not rules.weighted:
         _color_all_at_once(game, rules, cells, tiles)
@@ -50,7 +53,7 @@ def color_tiles(game: Record, rules: Record, cells: Plane, queue_length: int) ->
 
 
 @inline
-def _color_all_at_once(game: Record, rules: Record, cells: Plane, tiles: int) -> None:
+def _color_all_at_once(game: State, rules: PackedRules, cells: Plane, tiles: int) -> None:
     """The colors' bits are gathered in three words, with the last tile's lowest."""
     lows = mids = highs = drawn = 0
     while drawn < tiles:
@@ -62,7 +65,7 @@ def _color_all_at_once(game: Record, rules: Record, cells: Plane, tiles: int) ->
     spare = drawn - tiles
     low = _spread(shift_right(lows, spare), cells)
     mid = _spread(shift_right(mids, spare), cells)
-    add_colors(game, cells, low, mid, _spread(shift_right(highs, spare), cells))
+    add_colors(game, cells, Bits(low, mid, _spread(shift_right(highs, spare), cells)))
 
 
 @inline
@@ -79,7 +82,7 @@ def _spread(bits: int, cells: Plane) -> Plane:
 
 
 @inline
-def _color_one_by_one(game: Record, rules: Record, cells: Plane, queue_length: int) -> None:
+def _color_one_by_one(game: State, rules: PackedRules, cells: Plane, queue_length: int) -> None:
     # Upside down, fill order is the order of the bits, so each tile costs a few scalar steps.
     gaps = upside_down(cells)
     low = mid = high = nowhere()
@@ -101,7 +104,7 @@ def _color_one_by_one(game: Record, rules: Record, cells: Plane, queue_length: i
         low |= from_word(lows, index)
         mid |= from_word(mids, index)
         high |= from_word(highs, index)
-    add_colors(game, cells, upside_down(low), upside_down(mid), upside_down(high))
+    add_colors(game, cells, Bits(upside_down(low), upside_down(mid), upside_down(high)))
 
 
 @inline
@@ -127,20 +130,20 @@ def _completing_squares(shown: Array, place: int) -> int:
 
 @routine
 def color_without_matches(
-    game: Record, rules: Record, level: Record, scratch: Record, cells: Plane
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, cells: Plane
 ) -> None:
     """Color these tiles, each from the colors that complete no match, if there are any."""
     tiles, hidden, squares = view(game, level), nowhere(), False
     if level is not None:
         hidden = ~nowhere() if level.tapping else union(game, level.having.hides)
-        squares = bool(level.propellers)
+        squares = bool(level.squares)
     shown, waiting = scratch.shown, tiles.colored  # `shown` has a bit for each visible tile's color
     for place in range(len(shown)):
         shown[place] = 0
     while waiting:
         spot = first(waiting)
         waiting ^= cell(spot)
-        shown[_shown_place(spot >> 4, spot & 15)] = 1 << color_at(tiles, cell(spot))
+        shown[_shown_place(spot >> 4, spot & 15)] = 1 << value_at(tiles.color, cell(spot))
 
     low = mid = high = nowhere()
     columns = column_bits(cells)
@@ -164,4 +167,4 @@ def color_without_matches(
         low |= from_word(lows << offset, word)
         mid |= from_word(mids << offset, word)
         high |= from_word(highs << offset, word)
-    add_colors(game, cells, low, mid, high)
+    add_colors(game, cells, Bits(low, mid, high))

@@ -9,24 +9,30 @@ from simtiles.builtin.match3.engine.layers import (
     remove_element,
     tile_cells,
 )
+from simtiles.builtin.match3.engine.marks import colorless_specials, draw_mark
 from simtiles.builtin.match3.engine.planes import add, draw_bit, draw_cell, exchange, union, wipe
-from simtiles.builtin.match3.engine.tiles import view
+from simtiles.builtin.match3.engine.tiles import beside_through, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     BESIDE,
     EVERY_CELL,
     FIRE_GOALS,
     HERE,
     IN_AREA,
+    KINDS,
     OCCUPIED,
     PAINT_GOAL,
     PAIR_GOALS,
-    RAINBOW,
-    ROW,
-    SPECIAL_PLANES,
+    SPECIAL,
 )
+from simtiles.builtin.match3.packing.records import (
+    PackedEffect,
+    PackedLevel,
+    PackedRules,
+    PackedToken,
+)
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import first
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.streams import EFFECTS, below
@@ -38,24 +44,25 @@ _BESIDE, _ANYWHERE, _UP, _DOWN, _LEFT, _RIGHT = map(
 
 
 @routine
-def _beside(level: Record, cells: Plane) -> Plane:
-    across, down = ~load(level.walls_across), ~load(level.walls_down)
-    sideways = shift(cells & across, 0, 1) | (shift(cells, 0, -1) & across)
-    return sideways | shift(cells & down, 1, 0) | (shift(cells, -1, 0) & down)
+def _beside(level: PackedLevel, cells: Plane) -> Plane:
+    return beside_through(cells, ~load(level.walls_across), ~load(level.walls_down))
 
 
 @routine
-def _free_for(game: Record, level: Record, effect: Record, element: int, rivals: int) -> Plane:
+def _free_for(
+    game: State, level: PackedLevel, effect: PackedEffect, element: int, rivals: int
+) -> Plane:
     """Where the slot of a floor, cover or rider is free. A rider needs a tile that has a color."""
     cells = ~union(game, rivals | (0 if effect.on_floors else level.in_slot.floor))
     if rivals and level.elements[element].in_slot.rider:
-        colorless = SPECIAL_PLANES if level.colorless else 1 << RAINBOW
-        cells &= tile_cells(game, level) & ~union(game, colorless)
+        cells &= tile_cells(game, level) & ~colorless_specials(game, level)
     return cells
 
 
 @routine
-def _able(game: Record, level: Record, effect: Record, token: Record) -> tuple[Plane, Plane]:
+def _able(
+    game: State, level: PackedLevel, effect: PackedEffect, token: PackedToken
+) -> tuple[Plane, Plane]:
     """The cells that will do for a token, and those that are taken only for want of others."""
     cells = _free_for(game, level, effect, token.element, token.rivals)
     empty = ~get_plane(game, OCCUPIED) & everywhere_if(token.occupies)
@@ -66,16 +73,16 @@ def _able(game: Record, level: Record, effect: Record, token: Record) -> tuple[P
     elif not (token.occupies or level.elements[token.element].in_slot.rider):
         return cells, nowhere()
     cells &= bare_tiles(game, level) | (empty & ~union(game, level.in_slot.cover))
-    return cells, union(game, SPECIAL_PLANES)
+    return cells, get_plane(game, SPECIAL)
 
 
 @inline
-def _draw_place(game: Record, cells: Plane, last: Plane) -> Plane:
+def _draw_place(game: State, cells: Plane, last: Plane) -> Plane:
     return draw_cell(game.streams, EFFECTS, cells & ~last if cells & ~last else cells)
 
 
 @inline
-def _pick_sideways(game: Record, level: Record, own: Plane, cells: Plane) -> Plane:
+def _pick_sideways(game: State, level: PackedLevel, own: Plane, cells: Plane) -> Plane:
     """Draw one of its own cells that can spread, and take the first way that is open from there."""
     start = draw_cell(game.streams, EFFECTS, own & _beside(level, cells))
     cells &= _beside(level, start)
@@ -86,31 +93,31 @@ def _pick_sideways(game: Record, level: Record, own: Plane, cells: Plane) -> Pla
 
 
 @routine
-def _choose_wanted(game: Record, level: Record, token: Record) -> None:
+def _choose_wanted(game: State, level: PackedLevel, token: PackedToken) -> None:
     """Make this token a tile of a color, or a special of a kind, that a goal still needs."""
     colors = kinds = 0
     for color in range(8):
         colors |= (game.to_collect[color] > 0) << color
-    for kind in range(PAIR_GOALS - FIRE_GOALS):
+    for kind in range(KINDS):
         kinds |= (game.left[FIRE_GOALS + kind] > 0) << kind
     for pair in range(PAINT_GOAL - PAIR_GOALS):
         kinds |= level.pair_specials[pair] * (game.left[PAIR_GOALS + pair] > 0)
-    token.occupies, token.element, token.color, token.special = True, -1, -1, 0
+    token.occupies, token.element, token.color, token.mark = True, -1, -1, -1
     if colors | kinds:
         choice = draw_bit(game, EFFECTS, colors | (kinds << 8))
         if choice < 8:
             token.color = choice
-        else:  # the planes are a row's, a column's, and then one for each further kind
-            token.special = ROW + (below(game.streams, EFFECTS, 2) if choice == 8 else choice - 7)
+        else:
+            token.mark = draw_mark(game.streams, EFFECTS, choice - 8)
 
 
 @routine
 def place(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
-    effect: Record,
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
+    scratch: Scratch,
+    effect: PackedEffect,
     own: Plane,
     spot: int,
 ) -> None:
@@ -152,7 +159,7 @@ def place(
 
 
 @routine
-def move(game: Record, level: Record, effect: Record, index: int, spot: int) -> int:
+def move(game: State, level: PackedLevel, effect: PackedEffect, index: int, spot: int) -> int:
     """Gives the spot where the element now is."""
     element, here, way = level.elements[index], cell(spot), effect.amount
     slots = level.in_slot
@@ -161,7 +168,7 @@ def move(game: Record, level: Record, effect: Record, index: int, spot: int) -> 
     if way != _ANYWHERE:
         cells &= _beside(level, here)
     if way in (_BESIDE, _ANYWHERE):
-        there = _draw_place(game, cells, union(game, SPECIAL_PLANES))
+        there = _draw_place(game, cells, get_plane(game, SPECIAL))
     else:
         there = cells & shift(here, (way == _DOWN) - (way == _UP), (way == _RIGHT) - (way == _LEFT))
     if not there:

@@ -1,35 +1,28 @@
 """A game's numbered planes: changing them, moving what they hold, and drawing from them."""
 
-from simtiles.builtin.match3.packing.records import (
-    COLORED,
-    HIGH,
-    JOURNAL_LENGTH,
-    LOW,
-    MID,
-    OCCUPIED,
-    PROPELLER,
-    TILE_PLANES,
-)
+from simtiles.builtin.match3.packing.constants import JOURNAL_LENGTH, OCCUPIED, PLAIN_PLANES
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount
-from simtiles.core.batch import Array, Record
+from simtiles.core.batch import Array
 from simtiles.core.cells import count, nth
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, nowhere, set_plane, store
 from simtiles.core.streams import below
 
 
 @inline
-def add(game: Record, index: int, cells: Plane) -> None:
+def add(game: State, index: int, cells: Plane) -> None:
     set_plane(game, index, get_plane(game, index) | cells)
 
 
 @inline
-def drop(game: Record, index: int, cells: Plane) -> None:
+def drop(game: State, index: int, cells: Plane) -> None:
     set_plane(game, index, get_plane(game, index) & ~cells)
 
 
 @inline
-def union(game: Record, chosen: int) -> Plane:
+def union(game: State, chosen: int) -> Plane:
     """The cells of the planes whose bits are set in `chosen`."""
     cells = nowhere()
     while chosen:
@@ -39,28 +32,24 @@ def union(game: Record, chosen: int) -> Plane:
 
 
 @inline
-def traveling_planes(level: Record) -> int:
-    if level is not None:
-        return int(level.traveling_planes)
-    return TILE_PLANES
+def traveling_planes(level: MaybeLevel) -> int:
+    return PLAIN_PLANES if level is None else level.traveling_planes
 
 
 @inline
-def tile_planes(level: Record) -> int:
-    if level is not None:
-        return PROPELLER + 1
-    return TILE_PLANES
+def tile_planes(level: MaybeLevel) -> int:
+    return PLAIN_PLANES if level is None else OCCUPIED
 
 
 @inline
-def wipe(game: Record, planes: int, cells: Plane) -> None:
+def wipe(game: State, planes: int, cells: Plane) -> None:
     """Empty these cells in the first so many planes."""
     for index in range(planes):
         drop(game, index, cells)
 
 
 @inline
-def remove_pieces(game: Record, level: Record, cells: Plane) -> None:
+def remove_pieces(game: State, level: PackedLevel, cells: Plane) -> None:
     wipe(game, OCCUPIED + 1, cells)  # a loop of known length is unrolled
     for index in range(OCCUPIED + 1, level.traveling_planes):
         drop(game, index, cells)
@@ -73,35 +62,21 @@ def exchanged(plane: Plane, one: Plane, other: Plane) -> Plane:
 
 
 @inline
-def exchange(game: Record, planes: int, one: Plane, other: Plane) -> None:
+def exchange(game: State, planes: int, one: Plane, other: Plane) -> None:
     """Swap two cells in the first so many planes."""
     for index in range(planes):
         set_plane(game, index, exchanged(get_plane(game, index), one, other))
 
 
 @inline
-def add_colors(game: Record, cells: Plane, low: Plane, mid: Plane, high: Plane) -> None:
-    add(game, LOW, low)
-    add(game, MID, mid)
-    add(game, HIGH, high)
-    add(game, COLORED, cells)
-
-
-@inline
-def give_color(game: Record, cells: Plane, color: int) -> None:
-    low, mid = cells & everywhere_if(color), cells & everywhere_if(color >> 1)
-    add_colors(game, cells, low, mid, cells & everywhere_if(color >> 2))
-
-
-@inline
-def note(game: Record, scratch: Record, event: int, subject: int, cells: Plane) -> None:
+def note(game: State, scratch: Scratch, event: int, subject: int, cells: Plane) -> None:
     """Write in the journal, if this game is being replayed."""
     if game.tracing:
         _write(scratch, event, subject, cells)
 
 
 @routine
-def _write(scratch: Record, event: int, subject: int, cells: Plane) -> None:
+def _write(scratch: Scratch, event: int, subject: int, cells: Plane) -> None:
     if cells and scratch.journal_length < JOURNAL_LENGTH:
         entry = scratch.journal[scratch.journal_length]
         entry.event, entry.subject = event, subject
@@ -121,7 +96,7 @@ def _draw_spot(streams: Array, stream: int, cells: Plane) -> int:
 
 
 @routine
-def draw_bit(game: Record, stream: int, bits: int) -> int:
+def draw_bit(game: State, stream: int, bits: int) -> int:
     """The place of one of these bits."""
     for _ in range(below(game.streams, stream, popcount(bits))):
         bits &= bits - 1

@@ -1,9 +1,10 @@
 """Refills that avoid matches."""
 
+from simtiles.builtin.match3.engine.marks import give_color
 from simtiles.builtin.match3.engine.new_colors import draw_allowed
-from simtiles.builtin.match3.engine.planes import give_color, wipe
+from simtiles.builtin.match3.engine.planes import wipe
 from simtiles.builtin.match3.engine.tiles import joined, view
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     COLORED,
     HIGH,
     LOW,
@@ -12,15 +13,16 @@ from simtiles.builtin.match3.packing.records import (
     NEAR_SPAWNERS,
     RUNS_FROM_LEFT,
 )
+from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import highest_bit, lowest_bit, popcount
-from simtiles.core.batch import Record
 from simtiles.core.cells import extend, first
 from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 
 
 @inline
-def _color_bit(game: Record, row: int, column: int) -> int:
+def _color_bit(game: State, row: int, column: int) -> int:
     """A bit for the color of this cell, or 0 if it has none."""
     if not (0 <= row < SIDE and 0 <= column < SIDE):
         return 0
@@ -31,7 +33,7 @@ def _color_bit(game: Record, row: int, column: int) -> int:
 
 
 @inline
-def _avoid_mirror_image(game: Record, rules: Record, cells: Plane) -> None:
+def _avoid_mirror_image(game: State, rules: PackedRules, cells: Plane) -> None:
     """Draw each among the colors not found around the cell with its row and column swapped."""
     wipe(game, COLORED + 1, cells)
     while cells:
@@ -51,7 +53,7 @@ def _stack_length(new: Plane, row: int, column: int) -> int:
 
 
 @routine
-def _shown_meanwhile(game: Record, new: Plane, row: int, column: int, step: int) -> int:
+def _shown_meanwhile(game: State, new: Plane, row: int, column: int, step: int) -> int:
     """A bit for the color in a cell while the new tiles of its column are `step` cells in."""
     if 0 <= row < SIDE and 0 <= column < SIDE and (lane(new, column) >> row) & 1:
         top = highest_bit(((~lane(new, column) & ((1 << row) - 1)) << 1) | 1)
@@ -63,7 +65,7 @@ def _shown_meanwhile(game: Record, new: Plane, row: int, column: int, step: int)
 
 
 @inline
-def _color_as_they_enter(game: Record, rules: Record, level: Record, new: Plane) -> Plane:
+def _color_as_they_enter(game: State, rules: PackedRules, level: PackedLevel, new: Plane) -> Plane:
     """Draw each tile that falls straight from a spawner by what then lies around. Gives those."""
     waiting = new & load(level.spawners)
     stacks = extend(waiting, new, 1, 0)
@@ -91,7 +93,7 @@ def _color_as_they_enter(game: Record, rules: Record, level: Record, new: Plane)
 
 
 @inline
-def _completing(game: Record, level: Record, new: Plane) -> Plane:
+def _completing(game: State, level: PackedLevel, new: Plane) -> Plane:
     """The new tiles that complete a match they should avoid, with tiles colored before them."""
     tiles = view(game, level)
     across, down = joined(tiles, 0, 1), joined(tiles, 1, 0)
@@ -104,7 +106,9 @@ def _completing(game: Record, level: Record, new: Plane) -> Plane:
 
 
 @shared
-def avoid_matches(game: Record, rules: Record, level: Record, new: Plane, queued: int) -> None:
+def avoid_matches(
+    game: State, rules: PackedRules, level: PackedLevel, new: Plane, queued: int
+) -> None:
     """Draw again for each tile that completes a match, in fill order, but for the first `queued`.
 
     That comes to drawing each among the colors that complete none, and most refills need no draw.

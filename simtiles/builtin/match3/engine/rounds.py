@@ -11,11 +11,12 @@ from simtiles.builtin.match3.engine.goals import (
     goals_met,
 )
 from simtiles.builtin.match3.engine.layers import put_token
+from simtiles.builtin.match3.engine.marks import colorless_specials, kind_count, of_kind, with_value
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
-from simtiles.builtin.match3.engine.planes import note, remove_pieces, tile_planes, union, wipe
-from simtiles.builtin.match3.engine.tiles import Tiles, matches, specials, square_corners, view
+from simtiles.builtin.match3.engine.planes import add, note, remove_pieces, tile_planes, union, wipe
+from simtiles.builtin.match3.engine.tiles import Tiles, matches, square_corners, view
 from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.packing.constants import (
     AFTER_ACTS,
     AFTER_BELTS,
     CLEARED,
@@ -23,42 +24,45 @@ from simtiles.builtin.match3.packing.records import (
     COLORED,
     FIRE_GOALS,
     FIRED,
+    KINDS,
     MADE,
-    ROW,
+    MARK_LOW,
+    NO_MARK,
+    SPECIAL,
 )
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, shared
-from simtiles.core.batch import MAX_ROUNDS, Record
+from simtiles.core.batch import MAX_ROUNDS
 from simtiles.core.cells import count
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
 
 
 @inline
-def spend(game: Record, milliseconds: int) -> None:
+def spend(game: State, milliseconds: int) -> None:
     game.clock -= milliseconds
     game.seconds += milliseconds
 
 
 @inline
-def _place_specials(game: Record, level: Record, scratch: Record, found: Round) -> None:
-    made, colorless = found.made, found.made.rainbow
-    for index in range(ROW, tile_planes(level)):
-        set_plane(game, index, (get_plane(game, index) & ~found.kept) | made[index - ROW])
-        note(game, scratch, MADE, index, made[index - ROW])
-    if level is not None:
-        if level.colorless:
-            colorless = found.kept
-    wipe(game, COLORED + 1, colorless)
+def _place_specials(game: State, level: MaybeLevel, scratch: Scratch, found: Round) -> None:
+    """Each takes the place of any special that was there, and keeps the tile's color if it can."""
+    kept, made = found.kept, found.made
+    add(game, SPECIAL, kept)
+    for bit in range(tile_planes(level) - MARK_LOW):
+        set_plane(game, MARK_LOW + bit, (get_plane(game, MARK_LOW + bit) & ~kept) | made[bit])
+    wipe(game, COLORED + 1, kept & colorless_specials(game, level))
+    for mark in range(NO_MARK if game.tracing else 0):
+        note(game, scratch, MADE, mark, with_value(made, kept, mark))
     if game.dealt:
-        game.made_line += count(made.row | made.column)
-        game.made_bomb += count(made.bomb)
-        game.made_rainbow += count(made.rainbow)
-        game.made_propeller += count(made.propeller)
-        game.made_in_cascade += count(found.kept) * (game.combo > 0)
+        for kind in range(kind_count(level)):
+            game.made[kind] += count(of_kind(made, kept, kind))
+        game.made_in_cascade += count(kept) * (game.combo > 0)
 
 
 @inline
-def _breaks_by_itself(game: Record, level: Record, found: Round) -> bool:
+def _breaks_by_itself(game: State, level: PackedLevel, found: Round) -> bool:
     """Whether a round with no match and no blast would take a layer."""
     if found.swapped & union(game, level.hit_by.swap):
         return True
@@ -66,7 +70,7 @@ def _breaks_by_itself(game: Record, level: Record, found: Round) -> bool:
 
 
 @shared
-def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+def next_round(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> bool:
     """Play one round of a move, or of the opening. False if it would change nothing."""
     if game.combo >= MAX_ROUNDS:
         return False
@@ -89,7 +93,7 @@ def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> b
     if level is not None:
         if level.special_score:
             # Those that a rainbow converted are plain in `tiles`, but they have fired.
-            points += level.special_score * count(found.counted & (specials(tiles) | found.fired))
+            points += level.special_score * count(found.counted & (tiles.special | found.fired))
     game.clock += fired * rules.special_time
     spend(game, rules.round_time)
     note(game, scratch, CLEARED, 0, emptied)
@@ -116,21 +120,20 @@ def next_round(game: Record, rules: Record, level: Record, scratch: Record) -> b
 
 @inline
 def _play_elements(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
+    scratch: Scratch,
     tiles: Tiles,
     found: Round,
     emptied: Plane,
 ) -> Plane:
     """What a round does beyond its tiles. Gives those that are still to be removed."""
-    store(
-        game.carried, load(scratch.firing.again) & load(rules.cells) if found.fired else nowhere()
-    )
+    if found.fired:
+        store(game.carried, load(scratch.firing.again) & load(rules.cells))
     if not game.dealt:
         return emptied
-    for kind in range(len(scratch.firing.fired) if found.fired else 0):
+    for kind in range(KINDS if found.fired else 0):
         advance_goal(game, FIRE_GOALS + kind, scratch.firing.fired[kind])
     reacting = damage(game, level, scratch, tiles, found) & level.with_hit_triggers
     if found.painted:
@@ -143,7 +146,7 @@ def _play_elements(
 
 
 @shared
-def _next_phase(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+def _next_phase(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> bool:
     """Turn the belts, or else let the elements act. False if the move has no more to it."""
     turning = game.phase < AFTER_BELTS and level.belt_routes > level.slide_routes
     acting = game.phase < AFTER_ACTS and bool(level.with_move_triggers | level.having.fuse)
@@ -162,7 +165,7 @@ def _next_phase(game: Record, rules: Record, level: Record, scratch: Record) -> 
 
 
 @inline
-def advance(game: Record, rules: Record, level: Record, scratch: Record) -> bool:
+def advance(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> bool:
     """One step of a move or of the opening: a round, or else the start of the next phase."""
     if next_round(game, rules, level, scratch):
         return True
@@ -172,7 +175,7 @@ def advance(game: Record, rules: Record, level: Record, scratch: Record) -> bool
 
 
 @inline
-def may_advance(game: Record, level: Record) -> bool:
+def may_advance(game: State, level: MaybeLevel) -> bool:
     """After a step: False only if there is surely no other. Much quicker than trying one."""
     tiles = view(game, level)
     across, down = matches(tiles)

@@ -3,9 +3,10 @@
 from simtiles.builtin.match3.engine.damage import break_element
 from simtiles.builtin.match3.engine.planes import drop, union
 from simtiles.builtin.match3.engine.spawners import spawn
-from simtiles.builtin.match3.packing.records import FROM_EITHER, FROM_RIGHT, OCCUPIED
+from simtiles.builtin.match3.packing.constants import FROM_EITHER, FROM_RIGHT, OCCUPIED
+from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules, Route
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
-from simtiles.core.batch import Record
 from simtiles.core.cells import extend
 from simtiles.core.plane import (
     Plane,
@@ -41,7 +42,7 @@ def _factor(gap: Plane, top: Plane) -> Plane:
 
 
 @inline
-def _fall_straight(game: Record, planes: int, emptied: Plane) -> None:
+def _fall_straight(game: State, planes: int, emptied: Plane) -> None:
     """Close the top gap of every column at once, until none is left.
 
     Row r is bit r of its column, so to fall n cells is to be multiplied by 2**n:
@@ -63,7 +64,7 @@ def _fall_straight(game: Record, planes: int, emptied: Plane) -> None:
 
 
 @inline
-def fall_past(game: Record, planes: int, emptied: Plane, free: Plane) -> None:
+def fall_past(game: State, planes: int, emptied: Plane, free: Plane) -> None:
     """Remove tiles and close the gaps: in every column at once, the top gap first."""
     if not (free + _top_cells(free)) & free:  # each column's free cells are in one piece
         _fall_straight(game, planes, emptied)
@@ -80,20 +81,20 @@ def fall_past(game: Record, planes: int, emptied: Plane, free: Plane) -> None:
 
 
 @inline
-def _carry(game: Record, level: Record, movers: Plane, down: int, right: int) -> None:
+def _carry(game: State, level: PackedLevel, movers: Plane, down: int, right: int) -> None:
     for index in range(level.traveling_planes):
         plane = get_plane(game, index)
         set_plane(game, index, (plane & ~movers) | shift(plane & movers, down, right))
 
 
 @inline
-def _movers(route: Record, loose: Plane, empty: Plane) -> Plane:
+def _movers(route: Route, loose: Plane, empty: Plane) -> Plane:
     return shift(load(route.targets) & empty, -route.down, -route.right) & loose
 
 
 @routine
 def _follow(
-    game: Record, level: Record, start: int, stop: int, loose: Plane, empty: Plane
+    game: State, level: PackedLevel, start: int, stop: int, loose: Plane, empty: Plane
 ) -> Plane:
     """One step along some routes, of which the earlier win a tie. Gives the cells that it left."""
     moved = nowhere()
@@ -116,7 +117,7 @@ def _follow(
 
 
 @inline
-def _fall(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
+def _fall(game: State, level: PackedLevel, loose: Plane, empty: Plane) -> bool:
     """Where no two cells share a next, the order of falls cannot matter.
 
     Then the pieces above each column's top gap go down as one train, all the way at once.
@@ -140,13 +141,13 @@ def _fall(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
 
 
 @inline
-def _drop_train(game: Record, index: int, train: Plane, factor: Plane) -> None:
+def _drop_train(game: State, index: int, train: Plane, factor: Plane) -> None:
     plane = get_plane(game, index)
     set_plane(game, index, (plane & ~train) | ((plane & train) * factor))
 
 
 @inline
-def _can_follow(level: Record, start: int, stop: int, loose: Plane, empty: Plane) -> bool:
+def _can_follow(level: PackedLevel, start: int, stop: int, loose: Plane, empty: Plane) -> bool:
     movers = nowhere()
     for index in range(start, stop):
         movers |= _movers(level.routes[index], loose, empty)
@@ -154,7 +155,7 @@ def _can_follow(level: Record, start: int, stop: int, loose: Plane, empty: Plane
 
 
 @inline
-def _slide(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
+def _slide(game: State, level: PackedLevel, loose: Plane, empty: Plane) -> bool:
     start, middle, stop = level.fall_routes, level.left_routes, level.slide_routes
     from_left = _can_follow(level, start, middle, loose, empty)
     from_right = _can_follow(level, middle, stop, loose, empty)
@@ -169,7 +170,7 @@ def _slide(game: Record, level: Record, loose: Plane, empty: Plane) -> bool:
 
 
 @inline
-def _leave(game: Record, level: Record, scratch: Record) -> None:
+def _leave(game: State, level: PackedLevel, scratch: Scratch) -> None:
     leaving = union(game, level.having.exits) & load(level.exits)
     if leaving:
         leaving &= ~union(game, level.in_slot.cover)
@@ -182,7 +183,7 @@ def _leave(game: Record, level: Record, scratch: Record) -> None:
 
 
 @shared
-def flow(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def flow(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
     """Exits, falls, new pieces and slides, back to the first whenever one changes anything."""
     for index in range(level.spawn_rule_count):
         game.spawning[index].made_now = 0

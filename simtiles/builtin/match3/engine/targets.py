@@ -2,11 +2,13 @@
 
 from simtiles.builtin.match3.engine.buried import worth_digging
 from simtiles.builtin.match3.engine.layers import is_needed, unshielded
+from simtiles.builtin.match3.engine.marks import with_value
 from simtiles.builtin.match3.engine.planes import draw_cell, union
-from simtiles.builtin.match3.engine.tiles import Tiles, with_color
-from simtiles.builtin.match3.packing.records import PAINT_GOAL
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.packing.constants import PAINT_GOAL
+from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import beside, first
 from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere
 from simtiles.core.streams import uniform
@@ -16,13 +18,13 @@ Classes = tuple[Plane, Plane, Plane, Plane, Plane]
 
 
 @inline
-def paintable(game: Record, rules: Record, level: Record) -> Plane:
+def paintable(game: State, rules: PackedRules, level: PackedLevel) -> Plane:
     shields = 0 if level.having.paints_under & level.having.paints else level.having.shields
     return load(rules.cells) & ~union(game, level.in_slot.floor | shields)
 
 
 @routine
-def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
+def target_classes(game: State, level: PackedLevel, tiles: Tiles) -> Classes:
     """The cells of each class, best first."""
     needed = nexts = layers = wanted = covers = pieces = nowhere()
     digging = worth_digging(game, level) if level.buried else nowhere()
@@ -47,7 +49,7 @@ def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
             nexts |= load(level.ways[spot].next)
     for color in range(8):
         if game.to_collect[color] and game.dealt:
-            wanted |= with_color(tiles, tiles.countable, color)
+            wanted |= with_value(tiles.color, tiles.countable, color)
     nexts &= layers | tiles.exposed
     if level.propeller_aim:
         return nowhere(), covers, nexts, pieces, tiles.exposed
@@ -55,7 +57,7 @@ def target_classes(game: Record, level: Record, tiles: Tiles) -> Classes:
 
 
 @inline
-def _shields_hit(game: Record, level: Record, tiles: Tiles, shields: int) -> Plane:
+def _shields_hit(game: State, level: PackedLevel, tiles: Tiles, shields: int) -> Plane:
     """Where a blast takes a layer of one of these elements."""
     hit, covers = shields & level.hit_by.blast, shields & level.in_slot.cover
     # A cover that only spares the floor lets the blast through to the piece.
@@ -65,7 +67,7 @@ def _shields_hit(game: Record, level: Record, tiles: Tiles, shields: int) -> Pla
 
 
 @routine
-def _near_the_middle(game: Record, rules: Record, cells: Plane, stream: int) -> Plane:
+def _near_the_middle(game: State, rules: PackedRules, cells: Plane, stream: int) -> Plane:
     """The one of these that is nearest to a point drawn evenly in a disc about the middle."""
     down = right = 1.0
     while down * down + right * right > 1:
@@ -83,9 +85,9 @@ def _near_the_middle(game: Record, rules: Record, cells: Plane, stream: int) -> 
 
 @routine
 def draw_targets(
-    game: Record,
-    rules: Record,
-    level: Record,
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
     classes: Classes,
     hit: Plane,
     wanted: int,

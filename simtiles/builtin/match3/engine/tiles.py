@@ -2,36 +2,35 @@
 
 from typing import NamedTuple
 
+from simtiles.builtin.match3.engine.marks import (
+    Bits,
+    exchanged_bits,
+    marks_on,
+    value_at,
+    with_value,
+)
 from simtiles.builtin.match3.engine.planes import exchanged, union
-from simtiles.builtin.match3.packing.records import (
-    BOMB,
+from simtiles.builtin.match3.packing.constants import (
     COLORED,
-    COLUMN,
     HIGH,
     LOW,
     MID,
-    PROPELLER,
+    NO_MARK,
     RAINBOW,
-    ROW,
+    SPECIAL,
 )
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel
+from simtiles.builtin.match3.packing.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Record
 from simtiles.core.cells import flood
-from simtiles.core.plane import Plane, everywhere_if, get_plane, load, nowhere, shift
-
-Marks = tuple[Plane, Plane, Plane, Plane, Plane]
+from simtiles.core.plane import Plane, get_plane, load, nowhere, shift
 
 
 class Tiles(NamedTuple):
-    low: Plane  # low, mid and high are the bits of the color
-    mid: Plane
-    high: Plane
+    color: Bits
     colored: Plane  # hidden tiles are not among them
-    row: Plane  # row clearers; a special that is shielded counts as a plain tile
-    column: Plane
-    bomb: Plane
-    rainbow: Plane
-    propeller: Plane
+    mark: Bits
+    special: Plane  # one that is shielded counts as a plain tile
     exposed: Plane  # the tiles that nothing shields
     stops: Plane  # where a line's blast ends
     countable: Plane  # the tiles whose color counts when they go: hidden ones too, but not for bots
@@ -40,137 +39,72 @@ class Tiles(NamedTuple):
 
 
 @inline
-def view(game: Record, level: Record) -> Tiles:
-    colored, unshielded, stops = get_plane(game, COLORED), ~nowhere(), nowhere()
-    tiles, propeller = colored | get_plane(game, RAINBOW), nowhere()
+def view(game: State, level: MaybeLevel) -> Tiles:
+    color = Bits(get_plane(game, LOW), get_plane(game, MID), get_plane(game, HIGH))
+    colored = countable = get_plane(game, COLORED)
+    mark, special = marks_on(game, level), get_plane(game, SPECIAL)
+    exposed, stops = colored | special, nowhere()
     across = down = ~nowhere()
     if level is not None:
         across, down = load(level.joins_across), load(level.joins_down)
-        propeller = get_plane(game, PROPELLER)
-        tiles |= get_plane(game, ROW) | get_plane(game, COLUMN) | get_plane(game, BOMB) | propeller
         # In the opening a rider cannot break, so it protects its tile.
-        unshielded = ~union(game, level.having.shields | (0 if game.dealt else level.in_slot.rider))
+        exposed &= ~union(game, level.having.shields | (0 if game.dealt else level.in_slot.rider))
+        special &= exposed
         colored &= ~union(game, level.having.hides)
         if level.having.stops_lines:
-            stops = union(game, level.having.stops_lines) & ~union(
-                game, level.having.shields & level.in_slot.cover
-            )
-    return Tiles(
-        get_plane(game, LOW),
-        get_plane(game, MID),
-        get_plane(game, HIGH),
-        colored,
-        get_plane(game, ROW) & unshielded,
-        get_plane(game, COLUMN) & unshielded,
-        get_plane(game, BOMB) & unshielded,
-        get_plane(game, RAINBOW) & unshielded,
-        propeller & unshielded,
-        tiles & unshielded,
-        stops,
-        get_plane(game, COLORED),
-        across,
-        down,
-    )
+            stops = union(game, level.having.stops_lines) & ~shielding_covers(game, level)
+    return Tiles(color, colored, mark, special, exposed, stops, countable, across, down)
 
 
 @inline
-def with_specials(tiles: Tiles, colored: Plane, marks: Marks) -> Tiles:
-    """As a player would see them, with these tiles colored and these specials."""
-    low, mid, high = tiles[:3]
-    row, column, bomb, rainbow, propeller = marks
-    exposed, stops, _, across, down = tiles[9:]
-    return Tiles(
-        low,
-        mid,
-        high,
-        colored,
-        row,
-        column,
-        bomb,
-        rainbow,
-        propeller,
-        exposed,
-        stops,
-        colored,
-        across,
-        down,
-    )
+def shielding_covers(game: State, level: PackedLevel) -> Plane:
+    return union(game, level.having.shields & level.in_slot.cover)
+
+
+@inline
+def changed(
+    tiles: Tiles, color: Bits, colored: Plane, mark: Bits, special: Plane, countable: Plane
+) -> Tiles:
+    """Other tiles among the same elements and walls."""
+    exposed, stops, across, down = tiles.exposed, tiles.stops, tiles.joins_across, tiles.joins_down
+    return Tiles(color, colored, mark, special, exposed, stops, countable, across, down)
 
 
 @inline
 def as_seen(tiles: Tiles) -> Tiles:
     """Without the colors that a player cannot see."""
-    return with_specials(tiles, tiles.colored, tiles[4:9])
-
-
-@inline
-def mark_at(tiles: Tiles, place: Plane) -> int:
-    """0 for no special, and then in the order of their planes."""
-    lines = bool(place & tiles.row) + 2 * bool(place & tiles.column)
-    others = 3 * bool(place & tiles.bomb) + 4 * bool(place & tiles.rainbow)
-    return lines + others + 5 * bool(place & tiles.propeller)
-
-
-@inline
-def specials(tiles: Tiles) -> Plane:
-    return tiles.row | tiles.column | tiles.bomb | tiles.rainbow | tiles.propeller
+    return changed(tiles, tiles.color, tiles.colored, tiles.mark, tiles.special, tiles.colored)
 
 
 @inline
 def without_specials(tiles: Tiles) -> Tiles:
-    none = nowhere()
-    return with_specials(tiles, tiles.colored & ~specials(tiles), (none, none, none, none, none))
-
-
-@inline
-def with_color(tiles: Tiles, colored: Plane, color: int) -> Plane:
-    """Those of some colored tiles, hidden or not, that have this color."""
-    low = tiles.low ^ everywhere_if(color)
-    mid = tiles.mid ^ everywhere_if(color >> 1)
-    high = tiles.high ^ everywhere_if(color >> 2)
-    return colored & ~(low | mid | high)
-
-
-@inline
-def of_color(tiles: Tiles, color: int) -> Plane:
-    return with_color(tiles, tiles.colored, color)
-
-
-@inline
-def color_at(tiles: Tiles, place: Plane) -> int:
-    return bool(tiles.low & place) + 2 * bool(tiles.mid & place) + 4 * bool(tiles.high & place)
+    colored = tiles.colored & ~tiles.special
+    return changed(tiles, tiles.color, colored, tiles.mark, nowhere(), colored)
 
 
 @inline
 def swapped(tiles: Tiles, one: Plane, other: Plane) -> Tiles:
     """As a player would see them, for two tiles with no rider or cover."""
-    colored, row, column, bomb, rainbow, propeller = tiles[3:9]
-    if specials(tiles) & (one | other):
-        colored = exchanged(colored, one, other)
-        row = exchanged(row, one, other)
-        column = exchanged(column, one, other)
-        bomb = exchanged(bomb, one, other)
-        rainbow = exchanged(rainbow, one, other)
-        propeller = exchanged(propeller, one, other)
-    low, mid = exchanged(tiles.low, one, other), exchanged(tiles.mid, one, other)
-    high = exchanged(tiles.high, one, other)
-    exposed, stops, _, across, down = tiles[9:]
-    return Tiles(
-        low,
-        mid,
-        high,
-        colored,
-        row,
-        column,
-        bomb,
-        rainbow,
-        propeller,
-        exposed,
-        stops,
-        colored,
-        across,
-        down,
-    )
+    colored, mark, special = tiles.colored, tiles.mark, tiles.special
+    if special & (one | other):
+        colored, special = exchanged(colored, one, other), exchanged(special, one, other)
+        mark = exchanged_bits(mark, one, other)
+    return changed(tiles, exchanged_bits(tiles.color, one, other), colored, mark, special, colored)
+
+
+@inline
+def mark_at(tiles: Tiles, place: Plane) -> int:
+    return value_at(tiles.mark, place) if place & tiles.special else NO_MARK
+
+
+@inline
+def rainbows(tiles: Tiles) -> Plane:
+    return with_value(tiles.mark, tiles.special, RAINBOW)
+
+
+@inline
+def of_color(tiles: Tiles, color: int) -> Plane:
+    return with_value(tiles.color, tiles.colored, color)
 
 
 @inline
@@ -184,9 +118,9 @@ def finds(tiles: Tiles, down: int, right: int) -> Plane:
 
 @inline
 def _same_bits(tiles: Tiles, down: int, right: int) -> Plane:
-    low = tiles.low ^ shift(tiles.low, -down, -right)
-    mid = tiles.mid ^ shift(tiles.mid, -down, -right)
-    return ~(low | mid | (tiles.high ^ shift(tiles.high, -down, -right)))
+    low, mid, high = tiles.color
+    differ = (low ^ shift(low, -down, -right)) | (mid ^ shift(mid, -down, -right))
+    return ~(differ | (high ^ shift(high, -down, -right)))
 
 
 @inline
@@ -203,7 +137,12 @@ def joined(tiles: Tiles, down: int, right: int) -> Plane:
 
 @inline
 def neighbors(tiles: Tiles, cells: Plane) -> Plane:
-    across, down = tiles.joins_across, tiles.joins_down
+    return beside_through(cells, tiles.joins_across, tiles.joins_down)
+
+
+@inline
+def beside_through(cells: Plane, across: Plane, down: Plane) -> Plane:
+    """Their neighbors, given the cells that are open to the right, and below."""
     sideways = shift(cells & across, 0, 1) | (shift(cells, 0, -1) & across)
     return sideways | shift(cells & down, 1, 0) | (shift(cells, -1, 0) & down)
 
@@ -222,10 +161,10 @@ def matches(tiles: Tiles) -> tuple[Plane, Plane]:
 
 
 @inline
-def square_corners(tiles: Tiles, level: Record) -> Plane:
+def square_corners(tiles: Tiles, level: MaybeLevel) -> Plane:
     """The top left cell of each 2x2 square of one color, where those are matches."""
     if level is not None:
-        if level.propellers:
+        if level.squares:
             across, down = joined(tiles, 0, 1), joined(tiles, 1, 0)
             return across & down & shift(across, -1, 0) & shift(down, 0, -1)
     return nowhere()
@@ -238,7 +177,7 @@ def squares(corners: Plane) -> Plane:
 
 
 @routine
-def in_matches(game: Record, level: Record) -> Plane:
+def in_matches(game: State, level: MaybeLevel) -> Plane:
     if level is not None:
         if level.tapping:
             return nowhere()

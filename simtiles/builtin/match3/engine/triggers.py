@@ -9,33 +9,36 @@ from simtiles.builtin.match3.engine.layers import (
     touching,
     unshielded,
 )
-from simtiles.builtin.match3.packing.records import ON_BREAK, ON_CALM, ON_EXPIRE, ON_HIT, ON_MOVE
+from simtiles.builtin.match3.packing.constants import ON_BREAK, ON_CALM, ON_EXPIRE, ON_HIT, ON_MOVE
+from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.packing.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.core.batch import Record
 from simtiles.core.cells import first
 from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, shift, store
 
 
 @routine
 def _each_acts(
-    game: Record,
-    rules: Record,
-    level: Record,
-    scratch: Record,
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
+    scratch: Scratch,
     index: int,
     when: int,
     waiting: Plane,
 ) -> None:
     element = level.elements[index]
-    while waiting and element.triggers[when].active:
+    while waiting and element.acts[when].active:
         spot = first(waiting)
         waiting ^= cell(spot)
         act(game, rules, level, scratch, index, when, shape_at(element, spot), spot)
 
 
 @routine
-def react(game: Record, rules: Record, level: Record, scratch: Record, touched: int) -> None:
+def react(
+    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, touched: int
+) -> None:
     """`on_hit` and `on_break`, for the elements that a round's damage touched."""
     for index in range(level.element_count):
         state = scratch.elements[index]
@@ -53,25 +56,25 @@ def react(game: Record, rules: Record, level: Record, scratch: Record, touched: 
 
 
 @inline
-def _drop_fuses(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def _drop_fuses(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
     for index in range(level.element_count):
         element = level.elements[index]
         expired = nowhere()
         if element.fuse:
             burning = get_plane(game, element.plane) & ~on_last_layer(game, element)
             count_down(game, element, burning)
-            if element.triggers[ON_EXPIRE].active:
+            if element.acts[ON_EXPIRE].active:
                 expired = on_last_layer(game, element)
                 remove_element(game, element, expired)
-        store(scratch.elements[index].spent, expired)
+        store(scratch.elements[index].expired, expired)
     for index in range(level.element_count):
-        expired = load(scratch.elements[index].spent)
+        expired = load(scratch.elements[index].expired)
         if expired:
             _each_acts(game, rules, level, scratch, index, ON_EXPIRE, expired)
 
 
 @routine
-def act_after_move(game: Record, rules: Record, level: Record, scratch: Record) -> None:
+def act_after_move(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
     """Fuses drop; then `on_calm`, and then `on_move`."""
     if level.having.fuse:
         _drop_fuses(game, rules, level, scratch)
@@ -81,7 +84,7 @@ def act_after_move(game: Record, rules: Record, level: Record, scratch: Record) 
             index = lowest_bit(elements)
             elements &= elements - 1
             element, state = level.elements[index], scratch.elements[index]
-            trigger = element.triggers[when]
+            trigger = element.acts[when]
             if not trigger.active or game.moves % trigger.every:
                 continue
             waiting = unshielded(game, element) & load(element.top_lefts)
@@ -96,7 +99,7 @@ def act_after_move(game: Record, rules: Record, level: Record, scratch: Record) 
 
 
 @inline
-def fuse_ran_out(game: Record, level: Record) -> bool:
+def fuse_ran_out(game: State, level: MaybeLevel) -> bool:
     if level is not None:
         for index in range(level.element_count if level.having.fuse else 0):
             if level.elements[index].fuse and on_last_layer(game, level.elements[index]):
@@ -105,7 +108,7 @@ def fuse_ran_out(game: Record, level: Record) -> bool:
 
 
 @routine
-def turn_belts(game: Record, level: Record) -> None:
+def turn_belts(game: State, level: PackedLevel) -> None:
     for place in range(level.belted_count):
         before = after = get_plane(game, level.belted[place])
         for number in range(level.slide_routes, level.belt_routes):

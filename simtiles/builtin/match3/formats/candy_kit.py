@@ -14,6 +14,7 @@ from simtiles.builtin.match3.formats.unity import (
     naming_unknown_fields,
     read_json,
 )
+from simtiles.builtin.match3.level.outline import matches_in
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid, write_cell
@@ -110,12 +111,7 @@ def _with_matches_dormant(board: Grid) -> Grid:
         for column, token in enumerate(tokens)
         if token.rstrip("-|*") in _COLORS.values()
     }
-    dormant = set()
-    for (row, column), color in colors.items():
-        for down, right in ((0, 1), (1, 0)):
-            line = [(row + down * step, column + right * step) for step in range(3)]
-            if all(colors.get(cell) == color for cell in line):
-                dormant.update(line)
+    dormant = {cell for cells in matches_in(colors) for cell in cells}
     return [
         [token + "+dormant" * ((row, column) in dormant) for column, token in enumerate(tokens)]
         for row, tokens in enumerate(board)

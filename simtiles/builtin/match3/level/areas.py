@@ -7,11 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field
 
 from simtiles.builtin.match3.level.words import frozen, table_of, word
-from simtiles.core.settings import Partial, setting
 
 REACH = 15  # from one edge of the largest board to the other
 MAX_TARGETS = 64
-PAIRS_WITH_AREAS = ("line_line", "line_bomb", "bomb_bomb", "parallel_lines", "propeller_propeller")
 
 
 def _offset(text: str) -> str:
@@ -53,19 +51,6 @@ class AreaTable(table_of(Area)):  # type: ignore[misc]
 
 class BlastTable(table_of(Blast)):  # type: ignore[misc]
     """What a special or a pair hits. A line's is written for one that clears a row."""
-
-
-class Blasts(Partial):
-    """Each entry replaces what the other rules would give."""
-
-    line: BlastTable | None = setting(None, "what a line hits")
-    bomb: BlastTable | None = setting(None, "what a bomb hits")
-    propeller: BlastTable | None = setting(None, "what a propeller hits")
-    line_line: BlastTable | None = setting(None, "what two lines hit")
-    line_bomb: BlastTable | None = setting(None, "what a line and a bomb hit")
-    bomb_bomb: BlastTable | None = setting(None, "what two bombs hit")
-    parallel_lines: BlastTable | None = setting(None, "what two lines of one direction hit")
-    propeller_propeller: BlastTable | None = setting(None, "what two propellers hit")
 
 
 def read_area(table: dict[str, Any]) -> Area:

@@ -3,6 +3,7 @@
 import re
 
 from simtiles.builtin.match3.level.shorthands import BLAST_ENTRIES
+from simtiles.builtin.match3.level.specials import USUAL_SPECIALS
 from simtiles.builtin.match3.level.vocabulary import long_name
 from simtiles.builtin.match3.rules import Match3Rules
 
@@ -15,8 +16,8 @@ def why_idle(rules: Match3Rules, key: str) -> str | None:
     if top in (_FOR_SWAPS if rules.input == "tap" else _FOR_TAPS):
         return f'it does not apply with input = "{rules.input}"'
     entries = BLAST_ENTRIES.get(top, ())
-    if entries == ("propeller",) and not rules.has_propellers:
-        return "no propeller can appear"
+    if entries and entries[0] not in (*USUAL_SPECIALS, *rules.further_specials):
+        return f"no {entries[0]} can appear"
     if entries and all(getattr(rules.blasts, name) for name in entries):
         return f"blasts.{entries[0]} replaces it; vary that"
     if top != "elements" or len(inner) < 2:

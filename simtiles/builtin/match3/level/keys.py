@@ -5,10 +5,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from simtiles.builtin.match3.level.areas import Blasts
+from simtiles.builtin.match3.level.areas import BlastTable
 from simtiles.builtin.match3.level.elements import Declaration
+from simtiles.builtin.match3.level.specials import (
+    BLASTING,
+    PAIRS_WITH_AREAS,
+    SPECIALS,
+    USUAL_SPECIALS,
+    BlastingName,
+    MatchShape,
+    PairName,
+    SpecialName,
+)
 from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
-from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter, Pair, Special
+from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
+from simtiles.builtin.match3.level.words import keys_of
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import Partial, Rules, Settings, setting
 from simtiles.core.text import Grid, split_rows
@@ -42,8 +53,8 @@ class Goals(Settings):
         {}, 'elements to break: a count, or "all"', names="elements"
     )
     hits: dict[str, _Count] = setting({}, "layers to take of elements", names="elements")
-    fire: dict[Special, _Count] = setting({}, "specials to fire")
-    pairs: dict[Pair, _Count] = setting({}, "pairs to swap")
+    fire: dict[SpecialName, _Count] = setting({}, "specials to fire")
+    pairs: dict[PairName, _Count] = setting({}, "pairs to swap")
     paint: bool = setting(False, "paint every cell")
 
     @field_validator("clear", mode="before")
@@ -90,13 +101,17 @@ class Spawn(Partial):
         return [self.piece] if isinstance(self.piece, str) else self.piece
 
 
-class TapSpecials(Settings):
+_GROUPS = {name: setting(s.group, f"tiles for a {name}", 0, 256) for name, s in SPECIALS.items()}
+_AREAS = {name: setting(None, f"what a {name} hits") for name in BLASTING}
+_AREAS |= {pair: setting(None, f"what {words} hit") for pair, words in PAIRS_WITH_AREAS.items()}
+
+
+class TapSpecials(keys_of("Groups", Settings, int, _GROUPS)):  # type: ignore[misc]
     """0 is never. A group makes the one with the highest number that it reaches."""
 
-    line: int = setting(5, "tiles for a line", 0, 256)
-    bomb: int = setting(7, "tiles for a bomb", 0, 256)
-    rainbow: int = setting(9, "tiles for a rainbow", 0, 256)
-    propeller: int = setting(0, "tiles for a propeller", 0, 256)
+
+class Blasts(keys_of("Areas", Partial, BlastTable | None, _AREAS)):  # type: ignore[misc]
+    """Each entry replaces what the other rules would give."""
 
 
 class Match3Keys(Rules):
@@ -120,12 +135,12 @@ class Match3Keys(Rules):
     round_seconds: float = setting(1, "clock cost of each round", 0, 3600)
     tile_score: int = setting(30, "points for each emptied cell", 0, 10**6)
     combo_bonus: int = setting(0, "extra points a cell for each earlier round of a move", 0, 10**4)
-    specials: list[Special] = setting(["line", "bomb", "rainbow"], "which specials can be made")
+    specials: list[SpecialName] = setting(USUAL_SPECIALS, "which specials can be made")
     line_direction: Literal["along", "across", "swipe"] = setting(
         "along", "which way a line clears: relative to the four that made it, or as the move went"
     )
     bomb_shape: Literal["diamond", "square"] = setting("diamond", "the shape of a blast")
-    bomb_radius: int = setting(2, "the reach of a blast", 0, 16)
+    bomb_radius: int = setting(SPECIALS["bomb"].area.diamond, "the reach of a blast", 0, 16)
     pairs: Literal["classic", "modern", "off"] = setting("classic", "what two swapped specials do")
     blasts: Blasts = setting(Blasts(), "the areas that specials and pairs hit, if not the usual")
     opening: Literal["cascade", "clean"] = setting(
@@ -186,7 +201,9 @@ class Match3Keys(Rules):
     swap_into_empty: bool = setting(False, "whether a piece may swap with an empty cell")
     belts: list[list[str]] = setting([], "lists of cells; after a move, each hands on to the next")
     belt_floors: bool = setting(False, "whether belts carry floors too")
-    propeller_targets: int = setting(1, "cells that a propeller hits", 1, 16)
+    propeller_targets: int = setting(
+        SPECIALS["propeller"].area.targets, "cells that a propeller hits", 1, 16
+    )
     bomb_twice: bool = setting(False, "whether a bomb's cells are hit again in the next round")
     special_colors: bool = setting(
         True, "if false, specials have no color, and fire when swapped or tapped"
@@ -194,7 +211,7 @@ class Match3Keys(Rules):
     input: Literal["swap", "tap"] = setting("swap", "swap neighbors, or tap a group of one color")
     group_size: int = setting(2, "with taps: the smallest group", 1, 256)
     tap_specials: TapSpecials = setting(TapSpecials(), "with taps: the least group that makes each")
-    start_with: list[Special] = setting([], "boosters, which replace tiles after the opening")
+    start_with: list[SpecialName] = setting([], "boosters, which replace tiles after the opening")
     refill_avoids: RefillRule = setting("nothing", "the runs that new tiles never complete")
     count_made: bool = setting(
         False, "whether a tile that becomes a special scores and is collected"
@@ -207,7 +224,7 @@ class Match3Keys(Rules):
     blasted_rainbow: Literal["fires", "removed", "stays"] = setting(
         "fires", "what a blast does to a rainbow"
     )
-    rainbow_only_makes: list[Literal["line", "bomb", "propeller"]] = setting(
+    rainbow_only_makes: list[BlastingName] = setting(
         [], "the partners that a rainbow turns a color into without firing them"
     )
     carried_special_fires: bool = setting(
@@ -221,6 +238,11 @@ class Match3Keys(Rules):
     @property
     def colored_specials(self) -> bool:
         return self.special_colors and self.input == "swap"
+
+    def made_by(self, shape: MatchShape) -> str | None:
+        """The special that a match of this shape makes."""
+        fitting = [name for name in self.specials if SPECIALS[name].made_by == shape]
+        return max(fitting, key=list(SPECIALS).index, default=None)
 
     @property
     def weights(self) -> list[float]:

@@ -10,7 +10,7 @@ from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
 from simtiles.builtin.match3.level.outline import Outline, top_lefts
 from simtiles.builtin.match3.level.paths import paths_of
 from simtiles.builtin.match3.level.shorthands import expand_blasts
-from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece
+from simtiles.builtin.match3.level.tokens import Token, read_in_grid, read_piece
 from simtiles.builtin.match3.level.used_elements import UsedElements, refuse_large
 from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 from simtiles.core.errors import RuleError
@@ -88,7 +88,7 @@ class Layout(Outline):
         for cell, text in typed.items():
             if text not in (HOLE, GAP, EMPTY) and text not in tokens:
                 where = f"cell {write_cell(cell)}: "
-                tokens[text] = read_piece(text.lower(), self.catalog, "board", where)
+                tokens[text] = read_in_grid(text, "board", self.catalog, where)
         return {cell: tokens[text] for cell, text in typed.items() if text in tokens}
 
     def _read_slot(self, slot: str, text: str | None) -> dict[Cell, Token]:
@@ -103,7 +103,7 @@ class Layout(Outline):
                 raise RuleError(slot, f"cell {write_cell(cell)}: {problem}")
             if word not in by_word:
                 where = f"cell {write_cell(cell)}: "
-                by_word[word] = read_element(word, slot, self.catalog, slot, where)
+                by_word[word] = read_in_grid(word, slot, self.catalog, where)
             tokens[cell] = by_word[word]
         return tokens
 

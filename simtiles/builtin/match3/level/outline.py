@@ -1,6 +1,6 @@
 """A board's outline: its size, and which of its cells hold pieces."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import chain, product
 
@@ -42,6 +42,15 @@ def top_lefts(cells: Mapping[Cell, object], size: tuple[int, ...]) -> tuple[list
         is_whole = len({left.pop(cell, corner) for cell in block_at(corner, size)}) == 1
         (whole if is_whole else broken).append(corner)
     return whole, broken
+
+
+def matches_in(colors: Mapping[Cell, str], squares: bool = False) -> Iterator[list[Cell]]:
+    """Each three cells in a line that have one color, and with `squares` each such 2x2."""
+    for corner, color in colors.items():
+        for size in ((1, 3), (3, 1), (2, 2)) if squares else ((1, 3), (3, 1)):
+            cells = block_at(corner, size)
+            if all(colors.get(cell) == color for cell in cells):
+                yield cells
 
 
 def _by_cell(grid: Grid) -> dict[Cell, str]:

@@ -26,6 +26,9 @@ class Paths:
             )
             self.directions |= {c: arrows[c] for c in outline.cells if arrows[c] in STEPS}
         self.walls = {frozenset(pair) for pair in self._walls(keys.walls)}
+        # The cells that have one to their right, and below them.
+        self.walls_across = {min(wall) for wall in self.walls if min(wall)[0] == max(wall)[0]}
+        self.walls_down = {min(wall) for wall in self.walls if min(wall)[1] == max(wall)[1]}
         self.portals = self._portals(keys.portals)
         if self._may_loop:
             self._refuse_loop()

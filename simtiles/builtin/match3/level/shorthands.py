@@ -13,9 +13,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from simtiles.builtin.match3.level.areas import PAIRS_WITH_AREAS, Blast
+from simtiles.builtin.match3.level.areas import Blast
 from simtiles.builtin.match3.level.keys import Match3Keys
 from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
+from simtiles.builtin.match3.level.specials import PAIRS_WITH_AREAS, SPECIALS
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
 from simtiles.builtin.match3.level.words import frozen
 from simtiles.core.errors import RuleError
@@ -76,8 +77,7 @@ def expand_blasts(keys: Match3Keys) -> dict[str, Blast]:
         return Blast(**shape, twice=keys.bomb_twice)
 
     three = (-1, 0, 1)
-    blasts = {
-        "line": Blast(rows=(0,)),
+    blasts = {name: special.area for name, special in SPECIALS.items()} | {
         "bomb": bomb(keys.bomb_radius),
         "propeller": Blast(targets=keys.propeller_targets),
         "line_bomb": Blast(rows=three, origin="line"),

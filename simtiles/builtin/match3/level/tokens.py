@@ -1,18 +1,21 @@
 """Tokens: what one cell of a grid, or a spawn rule, puts on the board."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from simtiles.builtin.match3.level.catalog import Catalog
 from simtiles.builtin.match3.level.elements import MAX_LAYERS, Element
+from simtiles.builtin.match3.level.specials import COLORED_MARKS, MARKS, RAINBOW_MARK
 from simtiles.builtin.match3.level.vocabulary import long_name, short_name
 from simtiles.core.errors import RuleError
 
 BOARD_TOKENS = (
-    "a to h, a- a| a* a^ for specials, @ a rainbow, . any tile, # a hole, X2 a crate, an element "
-    "such as rock3, a+ice for a rider, _ an empty cell, ~ a gap"
+    f"a to h, {' '.join('a' + mark for mark in COLORED_MARKS)} for specials, @ a rainbow, "
+    ". any tile, # a hole, X2 a crate, an element such as rock3, a+ice for a rider, "
+    "_ an empty cell, ~ a gap"
 )
-_TILE = re.compile(r"(?:([a-h.])([-|*^]?)|([-|*^@]))(?:\+(.*))?")
+ON_A_COLOR, ANY_MARK = (f"[{re.escape(''.join(marks))}]" for marks in (COLORED_MARKS, MARKS))
+_TILE = re.compile(rf"(?:([a-h.])({ON_A_COLOR}?)|({ANY_MARK}))(?:\+(.*))?")
 _ELEMENT = re.compile(r"([a-z_]+)(?:([0-9]{0,9})|=([a-h]+))")
 WANTED = "?"
 _GRIDS = {
@@ -35,19 +38,38 @@ class Token:
     wanted: bool = False  # a tile of a color or a kind that a goal needs when it is put
 
     @property
+    def kind(self) -> str | None:
+        """The name of its special."""
+        return MARKS[self.special].name if self.special else None
+
+    @property
     def occupies(self) -> bool:
         """Whether it is a piece, and so fills its cell."""
         return self.tile or (self.element is not None and self.element.slot == "piece")
 
 
+def read_in_grid(text: str, grid: str, catalog: Catalog, where: str = "") -> Token:
+    """As a cell of one of the four grids. `where` starts any message."""
+    if grid == "board":
+        return read_piece(text.lower(), catalog, grid, where)
+    return read_element(text, grid, catalog, grid, where)
+
+
+def read_played(text: str, grid: str, catalog: Catalog) -> Token:
+    """As a trace has it. No level can start with a fuse at 0, but a game can end with one."""
+    if re.search("[a-z_]0$", text):
+        return replace(read_in_grid(text[:-1] + "1", grid, catalog), layers=0)
+    return read_in_grid(text, grid, catalog)
+
+
 def read_piece(text: str, catalog: Catalog, key: str, where: str = "") -> Token:
-    """A tile, with or without a rider, or a piece. `where` starts any message."""
+    """A tile, with or without a rider, or a piece."""
     if not (found := _TILE.fullmatch(text)):
         if not _ELEMENT.fullmatch(text):
             raise RuleError(key, f"{where}{text[:20]!r} is no token; use {BOARD_TOKENS}")
         return read_element(text, "piece", catalog, key, where)
     color, special = (found[1] or "").strip("."), found[2] or found[3] or ""
-    colorless = special == "@" or (special and not catalog.special_colors)
+    colorless = special == RAINBOW_MARK or (special and not catalog.special_colors)
     if found[4] is None:
         return Token(True, "" if colorless else color, special)
     if colorless:

@@ -6,9 +6,10 @@ from math import inf
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
+from simtiles.builtin.match3.level.paths import STEPS
 from simtiles.builtin.match3.level.reach import blocked_cells, is_damaged, lasts
+from simtiles.builtin.match3.level.specials import SPECIALS
 from simtiles.builtin.match3.level.tokens import Token, whole
-from simtiles.builtin.match3.level.vocabulary import MARKS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.text import Cell, write_cell
 
@@ -59,7 +60,7 @@ def _specials(rules: Match3Rules, kind: str) -> float:
     )
     if is_made or kind == "plain":
         return inf
-    given = _supply(rules.layout, lambda token: MARKS.get(token.special) == kind or token.wanted)
+    given = _supply(rules.layout, lambda token: token.kind == kind or token.wanted)
     return given + sum(booster == kind for booster in rules.start_with)
 
 
@@ -121,11 +122,7 @@ def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | No
         return None
     if not element.hit_by:
         return f"nothing breaks {element.name}; give it a `hit_by`"
-    if (
-        missing := sorted(set(element.needs) - _colors(rules))
-        if element.hit_by == ("neighbor",)
-        else ()
-    ):
+    if element.hit_by == ("neighbor",) and (missing := sorted({*element.needs} - _colors(rules))):
         return f"{element.name} needs color {missing[0]}, which is never dealt; deal it"
     if element.hit_by == ("collect",) and element.color not in ("any", *_colors(rules)):
         return f"{element.name} counts color {element.color}, which is never dealt; deal it"
@@ -170,16 +167,11 @@ def _in_reach(rules: Match3Rules, element: Element, blocked: set[Cell]) -> set[C
         for cell in layout.placed(other.name).keys() & blocked
     }
     blasts = any(table.blast or table.fire for table in layout.effects)
-    if "blast" in element.hit_by and (blasts or any(_specials(rules, k) for k in MARKS.values())):
+    if "blast" in element.hit_by and (blasts or any(_specials(rules, k) for k in SPECIALS)):
         return layout.cells - shielded
     free = layout.cells - {cell for cell in blocked if cell not in layout.cover}
-    length = (
-        min(rules.group_size, 2)
-        if rules.input == "tap"
-        else 2
-        if "propeller" in rules.specials
-        else 3
-    )
+    length = 2 if rules.made_by("square") else 3
+    length = min(rules.group_size, 2) if rules.input == "tap" else length
     lines = (
         {(row + step * down, column + step * (1 - down)) for step in range(length)}
         for row, column in free
@@ -188,7 +180,7 @@ def _in_reach(rules: Match3Rules, element: Element, blocked: set[Cell]) -> set[C
     in_matches = set().union(*(line for line in lines if line <= free))
     reach = set(in_matches) if "match" in element.hit_by else set()
     if "neighbor" in element.hit_by:
-        steps = ((0, 1), (1, 0), (0, -1), (-1, 0))
+        steps = STEPS.values()
         reach |= {
             (row + down, column + right) for row, column in in_matches for down, right in steps
         }

@@ -4,13 +4,13 @@ The field gives a word's default, its meaning and its range. From those come the
 scenario is checked against, `describe`, the schema, and the word's place in the kernels' records.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import Field, field, fields
 from typing import Any
 
 from pydantic import create_model
 
-from simtiles.core.settings import Partial, setting
+from simtiles.core.settings import Partial, Settings, setting
 
 # What a word may tell `setting`, beside its meaning.
 _OF_A_SETTING = ("least", "most", "alias", "names")
@@ -36,6 +36,12 @@ def table_of(declared: type, base: type[Partial] = Partial) -> Any:
             setting(None, about["meaning"], **given),
         )
     return create_model(f"{declared.__name__}Keys", __base__=base, **keys)
+
+
+def keys_of(name: str, base: type[Settings], kind: Any, settings: Mapping[str, Any]) -> Any:
+    """A base for a table whose keys are only known at run time, and all of one type."""
+    keys: dict[str, Any] = {key: (kind, each) for key, each in settings.items()}
+    return create_model(name, __base__=base, **keys)
 
 
 def frozen(table: dict[str, Any]) -> dict[str, Any]:

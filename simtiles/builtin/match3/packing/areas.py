@@ -1,27 +1,24 @@
 """An area as stamps: its offsets from an origin's top left."""
 
 from functools import lru_cache
-from typing import get_args
 
 import numpy as np
 
 from simtiles.builtin.match3.level.areas import REACH, Area, Blast
-from simtiles.core.batch import Array, Record, fill
+from simtiles.builtin.match3.packing.records import PackedArea
+from simtiles.core.batch import Array
 
 _DOWN, _RIGHT = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1]
-_ORIGINS = get_args(Blast.__annotations__["origin"])
 
 
 def pack_area(
-    record: Record, area: Area, size: tuple[int, ...] = (1, 1), upright: bool = False
+    record: PackedArea, area: Area, size: tuple[int, ...] = (1, 1), upright: bool = False
 ) -> None:
     """`size` is that of its origin. If `upright`, rows and columns change places."""
-    record["whole"], record["cells"], record["row_starts"], record["column_starts"] = _stamps(
-        area, size, upright
-    )
-    fill(record, is_given=True, has_lines=bool(area.rows or area.columns), targets=area.targets)
-    if isinstance(area, Blast):
-        fill(record, twice=area.twice, origin=_ORIGINS.index(area.origin))
+    stamps = _stamps(area, size, upright)
+    record.whole, record.cells, record.row_starts, record.column_starts = stamps
+    record.has_lines, record.targets = bool(area.rows or area.columns), area.targets
+    record.twice = isinstance(area, Blast) and area.twice
 
 
 @lru_cache(maxsize=256)

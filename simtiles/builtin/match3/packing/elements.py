@@ -11,50 +11,59 @@ from simtiles.builtin.match3.level.near_misses import work_of_one
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.tokens import Token, whole
 from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.packing import records
+from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.packing.areas import pack_area
-from simtiles.builtin.match3.packing.numbering import PLANE_OF_MARK, Numbering, stored_number
-from simtiles.core.batch import Record, fill
+from simtiles.builtin.match3.packing.constants import MARK_NUMBERS
+from simtiles.builtin.match3.packing.numbering import Numbering, stored_number
+from simtiles.builtin.match3.packing.records import (
+    PackedEffect,
+    PackedElement,
+    PackedLevel,
+    PackedToken,
+)
 from simtiles.core.cells import pack_cells
 
 _ALL_ROWS = 0xFFFF
 _USUAL_CAUSES = {"match", "neighbor", "blast"}
 
 
-def pack_elements(level: Record, layout: Layout, numbering: Numbering) -> None:
+def pack_elements(level: PackedLevel, layout: Layout, numbering: Numbering) -> None:
     rows = 0
     for index, element in enumerate(layout.elements.values()):
-        record = level["elements"][index]
+        record = level.elements[index]
         _pack_properties(level, record, element, 1 << numbering.plane[element.name])
         _pack_element(record, element, layout, numbering)
-        level["with_hit_triggers"] |= bool(element.on_hit or element.on_break) << index
-        level["with_move_triggers"] |= bool(element.on_move or element.on_calm) << index
-        level["buried"] |= (element.slot == "buried") << index
-        level["bury"][index] = layout.bury.get(element.name, 0)
+        level.with_hit_triggers |= bool(element.on_hit or element.on_break) << index
+        level.with_move_triggers |= bool(element.on_move or element.on_calm) << index
+        level.buried |= (element.slot == "buried") << index
+        level.always_damaged |= (len(layout.elements) <= 2 and record.loses_one_layer) << index
+        level.bury[index] = layout.bury.get(element.name, 0)
         for when, trigger in element.triggers.items():
-            start = rows
+            packed = record.acts[OCCASIONS.index(when)]
+            packed.active, packed.every, packed.start = True, trigger.every, rows
             for table in trigger:
                 for name in table.done:
-                    _pack_effect(level["effects"][rows], name, table, element, layout, numbering)
+                    _pack_effect(level.effects[rows], name, table, element, layout, numbering)
                     rows += 1
-            packed = (True, trigger.every, start, rows, _goes_on(trigger, layout))
-            record["triggers"][OCCASIONS.index(when)] = packed
+            packed.stop, packed.goes_on = rows, _goes_on(trigger, layout)
 
 
-def _pack_properties(level: Record, record: Record, element: Element, bit: int) -> None:
+def _pack_properties(level: PackedLevel, record: PackedElement, element: Element, bit: int) -> None:
     """All that follows from how a property is declared."""
     for name in (*SWITCHES, *NUMBERS):
         record[name] = getattr(element, name)
     for name in SWITCHES:
         level["having" if getattr(element, name) else "lacking"][name] |= bit
-    record["in_slot"][element.slot] = True
-    level["in_slot"][element.slot] |= bit
+    record.in_slot[element.slot] = True
+    level.in_slot[element.slot] |= bit
     for cause in set(CAUSES).intersection(element.hit_by):
-        record["hit_by"][cause], record["where_hit_by"][cause] = True, _ALL_ROWS
-        level["hit_by"][cause] |= bit
+        record.is_hit_by[cause], record.where_hit_by[cause] = True, _ALL_ROWS
+        level.hit_by[cause] |= bit
 
 
-def _pack_element(record: Record, element: Element, layout: Layout, numbering: Numbering) -> None:
+def _pack_element(
+    record: PackedElement, element: Element, layout: Layout, numbering: Numbering
+) -> None:
     layers = numbering.layers[element.name]
     takes_room = element.slot == "piece" or element.hides or not (element.falls and element.swaps)
     # What is buried may lie anywhere, so its plane has only its top left.
@@ -63,29 +72,26 @@ def _pack_element(record: Record, element: Element, layout: Layout, numbering: N
     alike = (n for n, e in layout.elements.items() if (e.slot, e.size) == ("piece", element.size))
     corners = (cell for name in alike for cell in layout.top_lefts[name])
     counts = "collect" in element.hit_by
-    fill(
-        record,
-        plane=numbering.plane[element.name],
-        layers_plane=layers.start,
-        layers_bits=len(layers),
-        shielded_by=numbering.chosen(lambda other: _shields(other, element)),
-        color=LETTERS.find(element.color),
-        needs=bool(element.needs),
-        full_number=stored_number(whole(element)),
-        large=is_large,
-        has_further_causes=bool(element.needs or set(element.hit_by) - _USUAL_CAUSES),
-        loses_one_layer=not (
-            is_large or element.needs or element.renews or counts or element.calm_after_blast
-        ),
-        top_lefts=pack_cells(corners) if is_large else _ALL_ROWS,
-        shape=pack_cells(block_at((0, 0), element.size)),
-        in_the_way=takes_room and not (element.exits or element.endless or element.renews),
-        spreads=any(table.place for table in element.on_calm or ()),
-        one_hit=element.goes_in_one_hit,
-        work_unseen=work_of_one(layout, element),
-        has_worth=element.worth is not None,
-        worth=element.worth or 0,
+    record.plane = numbering.plane[element.name]
+    record.layers_plane = layers.start
+    record.layers_bits = len(layers)
+    record.shielded_by = numbering.chosen(lambda other: _shields(other, element))
+    record.only_color = LETTERS.find(element.color)
+    record.has_needs = bool(element.needs)
+    record.full_number = stored_number(whole(element))
+    record.large = is_large
+    record.has_further_causes = bool(element.needs or set(element.hit_by) - _USUAL_CAUSES)
+    record.loses_one_layer = not (
+        is_large or element.needs or element.renews or counts or element.calm_after_blast
     )
+    record.top_lefts[:] = pack_cells(corners) if is_large else _ALL_ROWS
+    record.shape[:] = pack_cells(block_at((0, 0), element.size))
+    record.in_the_way = takes_room and not (element.exits or element.endless or element.renews)
+    record.spreads = any(table.place for table in element.on_calm or ())
+    record.one_hit = element.goes_in_one_hit
+    record.work_unseen = work_of_one(layout, element)
+    record.has_worth = element.worth is not None
+    record.given_worth = element.worth or 0
 
 
 def _shields(upper: Element, lower: Element) -> bool:
@@ -102,32 +108,34 @@ def _goes_on(trigger: Trigger, layout: Layout) -> bool:
 
 
 def _pack_effect(
-    row: Record, name: str, table: Effects, element: Element, layout: Layout, numbering: Numbering
+    row: PackedEffect,
+    name: str,
+    table: Effects,
+    element: Element,
+    layout: Layout,
+    numbering: Numbering,
 ) -> None:
     about, value = EFFECTS[name].metadata, getattr(table, name)
-    fill(
-        row,
-        kind=getattr(records.EFFECT, name),
-        amount=_amount(name, value, numbering),
-        worth=about.get("worth", 0),
-        on_floors=table.on_floors,
-        sideways=table.pick == "sideways",
-    )
+    row.kind = getattr(constants.EFFECT, name)
+    row.amount = _amount(name, value, numbering)
+    row.worth = about.get("worth", 0)
+    row.on_floors = table.on_floors
+    row.sideways = table.pick == "sideways"
     if name == "place":
         is_area = isinstance(table.where, Area)
-        row["where"] = records.IN_AREA if is_area else get_args(Where).index(table.where)
-        row["count"] = records.EVERY_CELL if table.count == "all" else table.count
-        row["fire"], row["token_count"] = table.fire, len(value)
-        for place, text in zip(row["tokens"], value, strict=False):
+        row.where = constants.IN_AREA if is_area else get_args(Where).index(table.where)
+        row.count = constants.EVERY_CELL if table.count == "all" else table.count
+        row.fire, row.token_count = table.fire, len(value)
+        for place, text in zip(row.tokens, value, strict=False):
             pack_token(place, layout.brought[text], numbering)
         value = table.where
     if isinstance(value, Area):
-        pack_area(row["area"], value, element.size)
+        pack_area(row.area, value, element.size)
     elif name == "blast" and value == "board":
-        pack_area(row["area"], Area(board=True))
+        pack_area(row.area, Area(board=True))
     elif name == "blast":
         blast = layout.blasts["bomb" if value == "bomb" else "line"]
-        pack_area(row["area"], replace(blast, twice=False), upright=value == "column")
+        pack_area(row.area, replace(blast, twice=False), upright=value == "column")
 
 
 def _amount(name: str, value: Any, numbering: Numbering) -> int:
@@ -141,15 +149,12 @@ def _amount(name: str, value: Any, numbering: Numbering) -> int:
     return int(value) if isinstance(value, int) else 0
 
 
-def pack_token(record: Record, token: Token, numbering: Numbering) -> None:
+def pack_token(record: PackedToken, token: Token, numbering: Numbering) -> None:
     slot = token.element.slot if token.element else None
-    fill(
-        record,
-        occupies=token.occupies,
-        wanted=token.wanted,
-        color=LETTERS.index(token.color) if token.color else -1,
-        special=PLANE_OF_MARK.get(token.special, 0),
-        element=numbering.index[token.element.name] if token.element else -1,
-        number=stored_number(token),
-        rivals=0 if token.occupies else numbering.chosen(lambda element: element.slot == slot),
-    )
+    record.occupies = token.occupies
+    record.wanted = token.wanted
+    record.color = LETTERS.index(token.color) if token.color else -1
+    record.mark = MARK_NUMBERS.get(token.special, -1)
+    record.element = numbering.index[token.element.name] if token.element else -1
+    record.number = stored_number(token)
+    record.rivals = 0 if token.occupies else numbering.chosen(lambda element: element.slot == slot)

@@ -1,15 +1,15 @@
 """Which of a game's planes, and which of its goals, hold each thing of a level."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
+from simtiles.builtin.match3.level.specials import MARKS, PAIRS
 from simtiles.builtin.match3.level.tokens import Token, whole
-from simtiles.builtin.match3.level.vocabulary import LETTERS, MARKS, PAIRS, SPECIALS
-from simtiles.builtin.match3.packing import records
+from simtiles.builtin.match3.level.vocabulary import LETTERS
+from simtiles.builtin.match3.packing import constants
 
-PLANE_OF_MARK = {mark: records.ROW + place for place, mark in enumerate(MARKS)}
 _STAYING = ("piece", "cover", "floor", "buried")
 
 
@@ -25,7 +25,7 @@ class Numbering:
         self.index = {name: index for index, name in enumerate(layout.elements)}
         self.plane: dict[str, int] = {}
         self.layers: dict[str, range] = {}
-        self.count = records.OCCUPIED + 1
+        self.count = constants.OCCUPIED + 1
         self._most = _highest_numbers(layout)
 
         fires = any(table.fire for table in layout.effects)
@@ -63,31 +63,40 @@ class Numbering:
         return sum(1 << self.plane[name] for name, e in self.elements.items() if wanted(e))
 
     def planes_of(self, token: Token) -> list[int]:
-        planes = [records.OCCUPIED] if token.occupies else []
+        planes = [constants.OCCUPIED] if token.occupies else []
         if token.color:
-            color = LETTERS.index(token.color)
-            planes += [records.COLORED, *(bit for bit in range(3) if (color >> bit) & 1)]
+            planes += [constants.COLORED, *_set_bits(LETTERS.index(token.color), constants.LOW)]
         if token.special:
-            planes.append(PLANE_OF_MARK[token.special])
+            mark = constants.MARK_NUMBERS[token.special]
+            planes += [constants.SPECIAL, *_set_bits(mark, constants.MARK_LOW)]
         if token.element:
-            layers = enumerate(self.layers[token.element.name])
             planes.append(self.plane[token.element.name])
-            planes += [plane for bit, plane in layers if (stored_number(token) >> bit) & 1]
+            planes += _set_bits(stored_number(token), self.layers[token.element.name].start)
         return planes
 
     def goal(self, goal: Goal) -> int:
         """Its place in a game's `left`."""
         if goal.kind == "fire":
-            return records.FIRE_GOALS + SPECIALS.index(goal.subject)
+            return constants.FIRE_GOALS + constants.KIND_NAMED[goal.subject]
         if goal.kind == "pair":
-            return records.PAIR_GOALS + PAIRS.index(goal.subject)
+            return constants.PAIR_GOALS + PAIRS.index(goal.subject)
         if goal.kind == "paint":
-            return records.PAINT_GOAL
+            return constants.PAINT_GOAL
         if goal.kind == "hits":
-            return records.HITS_GOALS + self.index[goal.subject]
+            return constants.HITS_GOALS + self.index[goal.subject]
         if goal.subject:
-            return records.CLEAR_GOALS + self.index[goal.subject]
-        return records.SCORE_GOAL if goal.kind == "score" else records.COLLECT_GOAL
+            return constants.CLEAR_GOALS + self.index[goal.subject]
+        return constants.SCORE_GOAL if goal.kind == "score" else constants.COLLECT_GOAL
+
+
+def _set_bits(number: int, first: int) -> list[int]:
+    """The planes that are set for a number whose lowest bit has the plane `first`."""
+    return [first + bit for bit in range(number.bit_length()) if (number >> bit) & 1]
+
+
+def marks_of(kinds: Collection[str | None]) -> int:
+    """A word with a bit for each mark of these specials."""
+    return sum((special.name in kinds) << mark for mark, special in enumerate(MARKS.values()))
 
 
 def _highest_numbers(layout: Layout) -> dict[str, int]:

@@ -1,242 +1,283 @@
-"""The records that match-3's kernels work on.
+"""The records that kernels only read: the rules that every board has, and a level's."""
 
-Kernels change a game and the scratch, and only read the rules and the level.
-"""
-
-from collections import namedtuple
-from typing import Any, cast
+from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import numpy as np
 
-from simtiles.builtin.match3.level.areas import PAIRS_WITH_AREAS
-from simtiles.builtin.match3.level.effects import EFFECTS, MAX_CHOICES, OCCASIONS
-from simtiles.builtin.match3.level.elements import CAUSES, MAX_ELEMENTS, NUMBERS, SLOTS, SWITCHES
-from simtiles.builtin.match3.level.keys import HOUSE_RULES, MAX_BAG
+from simtiles.builtin.match3.level.effects import MAX_CHOICES, OCCASIONS
+from simtiles.builtin.match3.level.elements import MAX_ELEMENTS, NUMBERS, SWITCHES, Element
+from simtiles.builtin.match3.level.keys import MAX_BAG
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.paths import MAX_PORTALS
+from simtiles.builtin.match3.level.specials import PAIRS
 from simtiles.builtin.match3.level.used_elements import MAX_EFFECTS
-from simtiles.builtin.match3.level.vocabulary import LETTERS, MARKS, PAIRS, SPECIALS
-from simtiles.builtin.match3.measures import TALLIES
+from simtiles.builtin.match3.packing.constants import GOAL_COUNT, KINDS, LEVEL_PLANES, NO_MARK
 from simtiles.builtin.match3.rules import MAX_BOOSTERS, MAX_QUEUE
-from simtiles.core.batch import FIRST_LOSS, aligned_record, game_record
-from simtiles.core.plane import SIDE, STAMP, STORED, stack
-
-OUT_OF_TIME, STUCK, FUSE_RAN_OUT = range(FIRST_LOSS, FIRST_LOSS + 3)
-AFTER_MOVE, AFTER_BELTS, AFTER_ACTS = range(3)  # the phases of a move, each with its rounds
-ON_HIT, ON_BREAK, ON_MOVE, ON_CALM, ON_EXPIRE = range(len(OCCASIONS))
-HERE, BESIDE, ANYWHERE, IN_AREA = range(4)
-EVERY_CELL = -1  # as the `count` of an effect
-FROM_SECOND, FROM_BOTH, FROM_LINE = range(3)
-END_GAME, REDEAL, SHUFFLE, REDEAL_PLAIN = range(4)
-FROM_LEFT, FROM_RIGHT, FROM_EITHER = range(3)
-FIRES, REMOVED, STAYS = range(3)  # a rainbow in a blast
-NO_RUNS_AVOIDED, NEW_RUNS, RUNS_FROM_LEFT, NEAR_SPAWNERS, MIRRORED = range(5)
-PARALLEL_LINES, TWO_PROPELLERS = map(
-    PAIRS_WITH_AREAS.index, ("parallel_lines", "propeller_propeller")
-)
-WEIGHT_TOTAL = 2**30
-SHOWN_SIDE = SIDE + 4  # with a margin of two cells
-# The `kind` of each effect's rows, as in `EFFECT.blast`. Kernels can read a named tuple.
-EFFECT: Any = cast(Any, namedtuple)("Effect", EFFECTS)(*range(len(EFFECTS)))
-
-# A game's planes. A tile's color is a three-bit number, with a plane for each bit.
-LOW, MID, HIGH, COLORED, ROW, COLUMN, BOMB, RAINBOW = range(8)
-TILE_PLANES = 8
-# A level has more: propellers, the cells that hold any piece, and those that `Numbering` gives out.
-PROPELLER, OCCUPIED = TILE_PLANES, TILE_PLANES + 1
-SPECIAL_PLANES = sum(1 << plane for plane in range(ROW, PROPELLER + 1))
-# A set of elements is a word with a bit for each one's plane. Only the layers of what travels come
-# before those planes, so they end at 35 of its 64 bits, and a new slot takes none.
-LAYER_PLANES = len(LETTERS)
-_LEVEL_PLANES = OCCUPIED + 2 + MAX_ELEMENTS + 4 * LAYER_PLANES
-
-# Each goal has its own place in a game's `left`, and its bit in a word.
-SCORE_GOAL, COLLECT_GOAL, FIRE_GOALS = range(3)
-PAIR_GOALS = FIRE_GOALS + len(SPECIALS)
-PAINT_GOAL = PAIR_GOALS + len(PAIRS)
-CLEAR_GOALS = PAINT_GOAL + 1
-HITS_GOALS = CLEAR_GOALS + MAX_ELEMENTS
-_GOALS = HITS_GOALS + MAX_ELEMENTS
-
-# What the journal can note of some cells.
-CLEARED, FIRED, MADE, HIT, BROKEN, ARRIVED = EVENTS = range(6)
-JOURNAL_LENGTH = 16_384
+from simtiles.core.batch import Array
+from simtiles.core.plane import SIDE, Stamp, StoredPlane
+from simtiles.core.records import Record, Records
 
 # Falls of up to 15 cells in four directions, portals, slides from two sides, and belts.
 _MAX_ROUTES = 4 * 15 + MAX_PORTALS + 2 * 4 + SIDE * SIDE
 
-_Field = tuple[Any, ...]
+# A property is declared once, in `Element`. As a base, this lets mypy check its name in kernels.
+if TYPE_CHECKING:
+    _Properties = Element
+else:
+    _Properties = object
 
 
-def _planes(*names: str) -> list[_Field]:
-    return [(name, *STORED) for name in names]
+class PackedArea(Record):
+    whole: Stamp  # for a board on which nothing stops a line
+    cells: Stamp  # otherwise these, and lines from their starts
+    row_starts: Stamp
+    column_starts: Stamp
+    has_lines: int
+    targets: int
+    twice: int
 
 
-def _numbers(*names: str) -> list[_Field]:
-    return [(name, np.int64) for name in names]
+class PackedPair(Record):
+    """What two marks do when they are swapped. A rainbow's pairs have only their `kind`."""
+
+    area: PackedArea
+    kind: int  # its place in `PAIRS`, or -1
+    from_origin: int  # the area lies around the move's first cell
+    from_target: int  # or around its second. With neither, each special fires as itself
+    load: int  # the mark that the other carries to its targets, or -1
 
 
-def _record(*fields: _Field) -> np.dtype[np.void]:
-    return aligned_record(fields)
-
-
-def _game(planes: int, goals: int, *fields: _Field) -> np.dtype[np.void]:
-    return game_record(
-        TALLIES,
-        *_numbers("dealt", "tracing", "clock", "queued", "shuffled", "origin", "target"),
-        *_numbers("leaves_blank"),  # in a bot's copy: new tiles get no color
-        ("pairs_by_kind", np.int64, (len(PAIRS),)),
-        ("left", np.int64, (goals,)),
-        ("unmet", np.int64, (goals,)),
-        ("share_left", np.int64, (goals,)),
-        ("to_collect", np.int32, (8,)),
-        *_planes("swaps_across", "swaps_down"),  # the legal ones, marked on the left or upper cell
-        *_planes("emptied"),  # by the last round
-        *fields,
-        stack(planes),
-    )
-
-
-PLAIN_GAME = _game(TILE_PLANES, FIRE_GOALS)
-LEVEL_GAME = _game(
-    _LEVEL_PLANES,
-    _GOALS,
-    *_numbers("phase", "disturbed"),  # a bit for each element whose on_calm this move holds back
-    *_planes("taps"),  # the legal ones
-    *_planes("carried"),  # what joins the next round's blast
-    *_numbers("carried_targets"),
-    ("side_stream", np.int64, (1,)),  # for burying and boosters, so that they change no deal
-    ("hits", np.int64, (MAX_ELEMENTS,)),
-    ("broken", np.int64, (MAX_ELEMENTS,)),
-    ("spawning", np.dtype(_numbers("allowance", "made", "made_now", "drawn")), (MAX_SPAWN_RULES,)),
-)
-
-# `whole` is for a board on which nothing stops a line. Otherwise lines run from their starts.
-_AREA = _record(
-    *((name, *STAMP) for name in ("whole", "cells", "row_starts", "column_starts")),
-    *_numbers("is_given", "has_lines", "targets", "twice", "origin"),
-)
-
-RULES = _record(
-    *_numbers(
-        "rows", "columns", "first_tap", "time_limit", "move_limit", "special_time", "think_time"
-    ),
-    *_numbers("swap_time", "round_time", "tile_score", "combo_bonus", "lines", "bombs"),
-    *_numbers("rainbows", "along", "swipe", "pairs", "clean", "dead_board"),
-    *_numbers("colors", "weighted", "queue_length", "leftover_score", "plane_count"),
-    *_numbers("goals_in_use"),  # a bit for each goal that is on
-    ("areas", _AREA, (len(MARKS),)),  # of each special, in the order of their planes
-    ("pair_areas", _AREA, (2 * len(PAIRS_WITH_AREAS),)),  # of each, with a row and with a column
-    ("pair_kinds", np.int8, (len(MARKS) + 1, len(MARKS) + 1)),  # places in `PAIRS`, by `mark_at`
+class PackedRules(Record):
+    rows: int
+    columns: int
+    first_tap: int  # as an action
+    time_limit: int  # times are in milliseconds
+    move_limit: int
+    special_time: int
+    think_time: int
+    swap_time: int
+    round_time: int
+    tile_score: int
+    combo_bonus: int
+    of_five: int  # the kind of special that each shape of match makes, or -1
+    of_crossing: int
+    of_four: int
+    of_square: int
+    along: int
+    swipe: int
+    pairs: int
+    clean: int
+    dead_board: int
+    colors: int
+    weighted: int
+    queue_length: int
+    leftover_score: int
+    plane_count: int
+    goals_in_use: int  # a bit for each goal that is on
+    areas: Annotated[Records[PackedArea], NO_MARK]  # of each mark
+    pair_table: Annotated[Records[PackedPair], (NO_MARK + 1) ** 2]  # by first and second mark
     # For each set of banned colors, the least 32-bit draw that passes over each color.
-    ("color_draws", np.int64, (256, 8)),
-    ("spots", np.uint8, (SIDE * SIDE,)),  # of each cell, in the order of actions
-    ("goals", np.int64, (_GOALS,)),
-    ("near_miss", np.int64, (_GOALS,)),  # the most work that a near miss leaves of each
-    ("to_collect", np.int32, (8,)),
-    *_planes("cells"),  # all but holes and gaps
-    stack(_LEVEL_PLANES),  # the board before the deal
-    ("queue", np.uint8, (MAX_QUEUE,)),
-)
+    color_draws: Annotated[Array, np.int64, 256, 8]
+    spots: Annotated[Array, np.uint8, SIDE * SIDE]  # of each cell, in the order of actions
+    goals: Annotated[Array, np.int64, GOAL_COUNT]
+    near_miss: Annotated[Array, np.int64, GOAL_COUNT]  # the most work that a near miss leaves
+    to_collect: Annotated[Array, np.int32, 8]
+    cells: StoredPlane  # all but holes and gaps
+    planes: Annotated[Array, np.uint16, LEVEL_PLANES, SIDE]  # the board before the deal
+    queue: Annotated[Array, np.uint8, MAX_QUEUE]
 
-# `special` is a plane, or 0. `color` and `element` are -1 for none. `rivals` fill the same slot.
-TOKEN = np.dtype(_numbers("occupies", "wanted", "color", "special", "element", "number", "rivals"))
-_EFFECT = _record(
-    *_numbers("kind", "amount", "where", "count", "on_floors", "sideways", "fire", "token_count"),
-    ("worth", np.float64),
-    ("area", _AREA),
-    ("tokens", TOKEN, (MAX_CHOICES,)),
-)
-# Its effects are the level's from `start` to `stop`. `goes_on` if they can serve a goal at once.
-_TRIGGER = np.dtype(_numbers("active", "every", "start", "stop", "goes_on"))
-_ELEMENT = _record(
-    *_numbers(*SWITCHES, *NUMBERS),
-    ("in_slot", np.dtype(_numbers(*SLOTS))),
-    ("hit_by", np.dtype(_numbers(*CAUSES))),
-    ("where_hit_by", _record(*_planes(*CAUSES))),  # all cells or none, which saves a branch
-    *_numbers("plane", "layers_plane", "layers_bits", "shielded_by", "color", "needs"),
-    *_numbers("full_number"),  # what its layers' planes hold when it has all that it declares
-    *_numbers("clear_all", "large"),
-    *_numbers("has_further_causes"),  # beyond match, neighbor and blast
-    *_numbers("loses_one_layer"),  # a round takes one layer of it, in each cell by itself
-    *_numbers("one_hit", "work_unseen"),  # any hit counts it; the work of one that is yet to come
-    *_planes("top_lefts", "shape"),  # all cells and one, unless it is large
-    *_numbers("in_the_way", "spreads", "has_worth"),  # for bots
-    ("worth", np.float64),
-    ("triggers", _TRIGGER, (len(OCCASIONS),)),
-)
-_SPAWN_RULE = _record(
-    *_numbers("counted", "least", "most", "total", "every", "count", "most_at_once"),
-    *_numbers("due", "token_count", "deals_by_rows"),
-    *((name, np.float64) for name in ("chance", "deal_chance")),
-    *_planes("spawners", "dealt_on"),
-    ("tokens", TOKEN, (MAX_BAG,)),
-)
-# Falls, slides or steps of belts that all go the same distance, marked on the cells where they end.
-_ROUTE = _record(*_numbers("down", "right"), *_planes("targets"))
 
-LEVEL = _record(
-    *_numbers("element_count", "spawn_rule_count", "traveling_planes"),
-    *_numbers("flows", "slide", "swap_into_empty", "fall_routes", "left_routes", "slide_routes"),
-    *_numbers("belt_routes", "belted_count"),
-    *_numbers("fired_plane"),  # marks the pieces that an effect fires, until they come to rest
+class PackedToken(Record):
+    occupies: int
+    wanted: int
+    color: int  # these three are -1 for none
+    mark: int
+    element: int
+    number: int
+    rivals: int  # the elements that fill the same slot
+
+
+class PackedEffect(Record):
+    kind: int
+    amount: int
+    where: int
+    count: int
+    on_floors: int
+    sideways: int
+    fire: int
+    token_count: int
+    worth: float
+    area: PackedArea
+    tokens: Annotated[Records[PackedToken], MAX_CHOICES]
+
+
+class PackedTrigger(Record):
+    active: int
+    every: int
+    start: int  # its effects are the level's from `start` to `stop`
+    stop: int
+    goes_on: int  # they can serve a goal at once
+
+
+class BySlot(Record):
+    buried: int
+    floor: int
+    piece: int
+    rider: int
+    cover: int
+
+
+class ByCause(Record):
+    match: int
+    neighbor: int
+    blast: int
+    splash: int
+    rainbow_splash: int
+    swap: int
+    collect: int
+    removal: int
+
+
+class CellsByCause(Record):
+    match: StoredPlane
+    neighbor: StoredPlane
+    blast: StoredPlane
+    splash: StoredPlane
+    rainbow_splash: StoredPlane
+    swap: StoredPlane
+    collect: StoredPlane
+    removal: StoredPlane
+
+
+class BySwitch(Record, _Properties, words=SWITCHES):
+    """A word for each property that is on or off."""
+
+
+class PackedElement(Record, _Properties, words=(*SWITCHES, *NUMBERS)):
+    in_slot: BySlot
+    is_hit_by: ByCause
+    where_hit_by: CellsByCause  # all cells or none, which saves a branch
+    plane: int
+    layers_plane: int  # the first of those that hold its layers
+    layers_bits: int
+    shielded_by: int
+    only_color: int  # or -1
+    has_needs: int
+    full_number: int  # what its layers' planes hold when it has all that it declares
+    clear_all: int
+    large: int
+    has_further_causes: int  # beyond match, neighbor and blast
+    loses_one_layer: int  # a round takes one layer of it, in each cell by itself
+    one_hit: int  # any hit counts it as broken
+    work_unseen: int  # of one that is yet to come
+    top_lefts: StoredPlane  # all cells, unless it is large
+    shape: StoredPlane
+    in_the_way: int  # this and the next three are for bots
+    spreads: int
+    has_worth: int
+    given_worth: float
+    acts: Annotated[Records[PackedTrigger], len(OCCASIONS)]
+
+
+class PackedSpawnRule(Record):
+    counted: int  # the elements that `least` and `most` count
+    counted_marks: int  # and the specials
+    least: int
+    most: int
+    total: int
+    every: int
+    count: int
+    most_at_once: int
+    due: int
+    token_count: int
+    deals_by_rows: int
+    chance: float
+    deal_chance: float
+    spawners: StoredPlane
+    dealt_on: StoredPlane
+    tokens: Annotated[Records[PackedToken], MAX_BAG]
+
+
+class Route(Record):
+    """Falls, slides or steps of belts that all go the same distance."""
+
+    down: int
+    right: int
+    targets: StoredPlane  # the cells where they end
+
+
+class WayOut(Record):
+    cells: StoredPlane  # that a piece falls through to an exit
+    next: StoredPlane
+
+
+class PackedLevel(Record):
+    element_count: int
+    spawn_rule_count: int
+    traveling_planes: int
+    flows: int
+    slide: int
+    swap_into_empty: int
+    fall_routes: int  # where each sort of route ends in `routes`
+    left_routes: int
+    slide_routes: int
+    belt_routes: int
+    belted_count: int
+    fired_plane: int  # marks the pieces that an effect fires, until they come to rest
     # Sets of elements, by their planes.
-    ("in_slot", np.dtype(_numbers(*SLOTS))),
-    ("having", np.dtype(_numbers(*SWITCHES))),
-    ("lacking", np.dtype(_numbers(*SWITCHES))),
-    ("hit_by", np.dtype(_numbers(*CAUSES))),
-    # A bit for the index of each element that acts in a round, acts after a move, must all go, or
-    # is buried.
-    *_numbers("with_hit_triggers", "with_move_triggers", "cleared", "buried"),
-    *_numbers("propellers", "colorless", "tapping", "group_size", "booster_count", "dealt_colors"),
-    *_numbers(*HOUSE_RULES),  # a word as its place among the choices, and a list as bits
-    ("tap_specials", np.int64, (len(SPECIALS),)),  # the least group for each; 0 is never
-    ("pair_specials", np.int64, (len(PAIRS),)),  # a bit for each kind of special in each pair
-    ("boosters", np.int64, (MAX_BOOSTERS,)),
-    ("bury", np.int64, (MAX_ELEMENTS,)),
-    ("belted", np.int64, (_LEVEL_PLANES,)),  # the planes that belts carry
-    ("paint", TOKEN),
-    *_planes("spawners", "exits", "walls_across", "walls_down", "free_ground"),
-    *_planes("joins_across", "joins_down"),  # where a match may go on to the right, and down
-    # Cells whose next is the one below; and the same, unless some cells share a next.
-    *_planes("straight", "trains"),
-    *_planes("routed"),  # where the falls of `routes` end
-    ("elements", _ELEMENT, (MAX_ELEMENTS,)),
-    ("spawn_rules", _SPAWN_RULE, (MAX_SPAWN_RULES,)),
-    ("routes", _ROUTE, (_MAX_ROUTES,)),
-    # From each spot: the steps to an exit, the cells on the way, and its next.
-    *_numbers("longest_way"),
-    ("way_length", np.int64, (SIDE * SIDE,)),
-    ("ways", _record(*_planes("cells", "next")), (SIDE * SIDE,)),
-    ("effects", _EFFECT, (MAX_EFFECTS,)),
-)
+    in_slot: BySlot
+    having: BySwitch
+    lacking: BySwitch
+    hit_by: ByCause
+    # Sets of elements, by their indexes.
+    with_hit_triggers: int
+    with_move_triggers: int
+    cleared: int  # they must all go
+    buried: int
+    always_damaged: int  # for speed alone; see `damage`
+    # Specials and taps.
+    squares: int  # a 2x2 square is a match
+    colorless: int
+    tapping: int
+    group_size: int
+    booster_count: int
+    dealt_colors: int
+    # `HOUSE_RULES`: a word as its place among the choices, and a list as a bit for each mark.
+    refill_avoids: int
+    count_made: int
+    special_score: int
+    specials_per_round: int
+    run_with_special: int
+    blasted_rainbow: int
+    rainbow_only_makes: int
+    pairs_chain: int
+    propeller_aim: int
+    walls_stop_runs: int
+    carried_special_fires: int
+    paints_every_run: int
+    tap_specials: Annotated[Array, np.int64, KINDS]  # the least group for each; 0 is never
+    pair_specials: Annotated[Array, np.int64, len(PAIRS)]  # a bit for each kind in each pair
+    boosters: Annotated[Array, np.int64, MAX_BOOSTERS]  # their kinds
+    bury: Annotated[Array, np.int64, MAX_ELEMENTS]
+    belted: Annotated[Array, np.int64, LEVEL_PLANES]  # the planes that belts carry
+    paint: PackedToken
+    spawners: StoredPlane
+    exits: StoredPlane
+    walls_across: StoredPlane
+    walls_down: StoredPlane
+    free_ground: StoredPlane
+    joins_across: StoredPlane  # where a match may go on to the right
+    joins_down: StoredPlane
+    straight: StoredPlane  # cells whose next is the one below
+    trains: StoredPlane  # the same, unless some cells share a next
+    routed: StoredPlane  # where the falls of `routes` end
+    elements: Annotated[Records[PackedElement], MAX_ELEMENTS]
+    spawn_rules: Annotated[Records[PackedSpawnRule], MAX_SPAWN_RULES]
+    routes: Annotated[Records[Route], _MAX_ROUTES]
+    longest_way: int
+    way_length: Annotated[Array, np.int64, SIDE * SIDE]  # from each spot, the steps to an exit
+    ways: Annotated[Records[WayOut], SIDE * SIDE]
+    effects: Annotated[Records[PackedEffect], MAX_EFFECTS]
 
-# Of a round in which specials fire.
-_FIRING = _record(
-    *_planes("painters", "painted", "again"),
-    *_planes("rows_made", "columns_made", "bombs_made", "propellers_made"),  # and not fired
-    # Targets yet to draw: bare, painting, and those that get the special whose area is `load`.
-    *_numbers("targets", "painting_targets", "loaded_targets", "load", "load_paints"),
-    ("fired", np.int64, (len(SPECIALS),)),
-)
-_OF_AN_ELEMENT = _record(
-    *_planes("struck", "spent"),  # where this round took a layer, and the last one
-    *_planes("counting"),  # where it counts the tiles that this round collects
-    *_planes("present", "fresh"),  # due to act and not yet gone; just made by `become`
-    ("value", np.float64),  # to bots, of a layer on this move
-)
-_ENTRY = np.dtype([*_numbers("event", "subject"), *_planes("cells")])
 
-SCRATCH = _record(
-    ("firing", _FIRING),
-    ("elements", _OF_AN_ELEMENT, (MAX_ELEMENTS,)),
-    ("token", TOKEN),  # what "?" came to
-    ("shown", np.uint8, (SHOWN_SIDE * SHOWN_SIDE,)),  # for dealing without matches
-    *_planes("unrated", "needed", "upstream", "nearby", "digging"),  # for bots
-    *_numbers("listed"),  # for bots: the moves last rated
-    *_numbers("unmet"),  # for bots: a bit for each element that a goal needs
-    ("unseen", np.int64, (MAX_ELEMENTS,)),  # for bots: how many of each are still wholly buried
-    # What the last step did, written only for a replay.
-    *_numbers("journal_length", "effects_before_settling"),
-    ("journal", _ENTRY, (JOURNAL_LENGTH,)),
-)
+MaybeLevel: TypeAlias = PackedLevel | None  # a plain board has none

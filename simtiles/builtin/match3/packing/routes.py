@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.match3.level.paths import SIDES, STEPS, Paths
-from simtiles.builtin.match3.packing.records import LEVEL
-from simtiles.core.batch import Array, Record, fill
+from simtiles.builtin.match3.packing.records import PackedLevel, Route
+from simtiles.core.batch import Array
 from simtiles.core.cells import pack_cells
 from simtiles.core.text import Cell
 
 
-def pack_routes(record: Record, paths: Paths) -> None:
+def pack_routes(level: PackedLevel, paths: Paths) -> None:
     values, routes = _packed(paths)
-    fill(record, **values)
-    record["routes"][: len(routes)] = routes
+    for name, value in values.items():
+        level[name] = value
+    level["routes"][: len(routes)] = routes
 
 
 @lru_cache(maxsize=64)
@@ -39,7 +40,7 @@ def _packed(paths: Paths) -> tuple[dict[str, Any], Array]:
         "belt_routes": len(routes),
     }
     rows = [(*offset, pack_cells(targets)) for offset, targets in routes]
-    return values, np.array(rows, LEVEL["routes"].base)
+    return values, np.array(rows, Route.DTYPE)
 
 
 def _routes(ways: Mapping[Cell, Cell], paths: Paths) -> Iterable[tuple[Cell, list[Cell]]]:

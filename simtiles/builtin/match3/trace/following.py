@@ -16,7 +16,7 @@ from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
-from simtiles.builtin.match3.packing import records
+from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import log_checks
 from simtiles.builtin.match3.trace.logged_boards import opening_rules, read_token
@@ -167,7 +167,7 @@ class Match3Follower(Follower[Match3Batch]):
         for name, goal in rules.named_goals.items():
             left = values.get("goals_left", {}).get(name)
             if goal.kind == "collect" and rules.goals:
-                wanted = np.flatnonzero(self.batch.packed["to_collect"][0])
+                wanted = np.flatnonzero(self.batch.packed[0].to_collect)
                 if left is not None and len(wanted) == 1:
                     game["to_collect"][wanted] = left
                 else:  # a total does not say what each color lacks, so ours are a guess at best
@@ -195,7 +195,7 @@ class Match3Follower(Follower[Match3Batch]):
             pays = self._rules.leftover_score and not self.words[RESOLVING]
             if end == WON or (is_last_move and (self.batch.phase_began or pays or self.shuffled())):
                 return True
-        if end == records.OUT_OF_TIME and "seconds_left" in unsure:
+        if end == constants.OUT_OF_TIME and "seconds_left" in unsure:
             self._find_moves()
             return not self.batch.legal(self.live).any()
         return False
@@ -203,8 +203,8 @@ class Match3Follower(Follower[Match3Batch]):
     def supply(self, tiles: Sequence[Any]) -> None:
         colors = "".join(tiles[:MAX_QUEUE]).encode().translate(_COLOR_NUMBERS)
         packed = self.batch.packed[0]
-        packed["queue"][: len(colors)] = np.frombuffer(colors, np.uint8)
-        packed["queue_length"], self.game["queued"] = len(colors), 0
+        packed.queue[: len(colors)] = np.frombuffer(colors, np.uint8)
+        packed.queue_length, self.game["queued"] = len(colors), 0
 
     def used(self) -> int:
         return int(self.words[self._queued])
@@ -226,7 +226,7 @@ class Match3Follower(Follower[Match3Batch]):
             return Chance.ALL if self.batch.phase_began else Chance.NEW_TILES
         if self.batch.phase_began or not words[RESOLVING]:
             return Chance.ALL
-        if chance == Chance.ALL and self.batch.scratch["effects_before_settling"] == effects:
+        if chance == Chance.ALL and self.batch.scratch[0].effects_before_settling == effects:
             return Chance.SETTLING
         return chance
 
@@ -234,7 +234,7 @@ class Match3Follower(Follower[Match3Batch]):
         cells = super().drawn_cells()
         if self.batch.phase_began and self.words[RESOLVING]:  # what came before the round has moved
             journal = self.batch.journal()
-            arrived = journal["cells"][journal["event"] == records.ARRIVED]
+            arrived = journal["cells"][journal["event"] == constants.ARRIVED]
             last = sum(bits.bit_count() for bits in arrived.ravel().tolist())
             return cells[max(len(cells) - last, 0) :]
         return cells

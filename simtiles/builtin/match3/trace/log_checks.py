@@ -5,13 +5,15 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from simtiles.builtin.match3.level.layout import Layout
+from simtiles.builtin.match3.level.outline import matches_in
+from simtiles.builtin.match3.level.tokens import ANY_MARK, ON_A_COLOR
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
 from simtiles.core.text import Grid, read_cell, split_rows, write_cell
 
-_TILE = re.compile(r"(?:[a-h][-|*^]?|[-|*^@])(?:\+.*)?")  # with its rider
-_BARE_TILE = re.compile(r"[a-h][-|*^]?")
+_TILE = re.compile(rf"(?:[a-h]{ON_A_COLOR}?|{ANY_MARK})(?:\+.*)?")  # with its rider
+_BARE_TILE = re.compile(f"[a-h]{ON_A_COLOR}?")
 
 
 def check_form(rules: Match3Rules, move: str) -> None:
@@ -39,11 +41,7 @@ def open_match(position: Json) -> str | None:
         for column, token in enumerate(tokens)
         if _BARE_TILE.fullmatch(token) and (not cover or cover[row][column] == ".")
     }
-    for (r, c), color in colors.items():
-        for rest in (((r, c + 1), (r, c + 2)), ((r + 1, c), (r + 2, c))):
-            if colors.get(rest[0]) == color == colors.get(rest[1]):
-                return write_cell((r, c))
-    return None
+    return next((write_cell(cells[0]) for cells in matches_in(colors)), None)
 
 
 def reorder(

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.level.layout import GRIDS
-from simtiles.builtin.match3.level.tokens import read_element, read_piece, write_element
+from simtiles.builtin.match3.level.specials import MARKS, USUAL_SPECIALS
+from simtiles.builtin.match3.level.tokens import read_played, write_element
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, long_name
-from simtiles.builtin.match3.packing import records
+from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.packing.numbering import stored_number
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RuleError
 from simtiles.core.text import Grid
 
-_PLAIN_TILE = re.compile(r"(?<!\S)(?:[a-h](?![a-z0-9_])[-|*]?|[-|*@](?!\S))", re.IGNORECASE)
+_USUAL = re.escape("".join(mark for mark, special in MARKS.items() if special.usual))
+_PLAIN_TILE = re.compile(
+    rf"(?<!\S)(?:[a-h](?![a-z0-9_])(?:(?!@)[{_USUAL}])?|[{_USUAL}](?!\S))", re.IGNORECASE
+)
 
 
 def opening_rules(
@@ -36,8 +39,9 @@ def opening_rules(
         kinds |= {token.lower() for row in read_rows(key, grids[key]) for token in row}
     names = {found for kind in kinds for found in re.findall("(?<![=a-z])[a-z][a-z_]+|x", kind)}
     names = set(map(long_name, names))
-    propellers = any("^" in kind for kind in kinds) and not rules.has_propellers
-    if same_cells and names <= layout.elements.keys() and not propellers:
+    specials = {special.name for mark, special in MARKS.items() if mark in "".join(kinds)}
+    has_no_other = specials <= {*USUAL_SPECIALS, *rules.further_specials}
+    if same_cells and names <= layout.elements.keys() and has_no_other:
         return {}
     grids["board"] = [_PLAIN_TILE.sub(".", " ".join(row)) for row in board]
     return {key: "\n".join(rows) for key, rows in grids.items()}
@@ -48,18 +52,12 @@ def read_token(batch: Match3Batch, grid: str, text: str) -> tuple[str, list[int]
     text, catalog, numbering = text.lower(), batch.rules.layout.catalog, batch.numbering
     if text in (HOLE, GAP, EMPTY if grid == "board" else "."):
         return (text if grid == "board" else "."), []
-    spent = bool(re.search("[a-z_]0$", text))  # a fuse that has run out
-    text = text[:-1] + "1" if spent else text
     try:
-        if grid == "board":
-            token = read_piece(text, catalog, grid)
-        else:
-            token = read_element(text, grid, catalog, grid)
+        token = read_played(text, grid, catalog)
     except RuleError as error:
         raise InputError(f"{grid}: {error}") from None
     if token.tile and not (token.color or token.special):
         raise InputError(f"{grid}: a log shows each tile; write its color in place of {text!r}")
-    token = replace(token, layers=token.layers - spent)
     parts = [token.color + token.special] if token.tile else []
     if element := token.element:
         parts.append(write_element(element.name, token.layers, token.needs))
@@ -67,6 +65,6 @@ def read_token(batch: Match3Batch, grid: str, text: str) -> tuple[str, list[int]
         if planes is None or not 0 <= stored_number(token) < 1 << len(planes):
             return "+".join(parts), None
     if batch.rules.is_plain:
-        tile = [plane for plane in numbering.planes_of(token) if plane != records.OCCUPIED]
-        return parts[0], None if records.PROPELLER in tile else tile
+        tile = [plane for plane in numbering.planes_of(token) if plane != constants.OCCUPIED]
+        return parts[0], None if constants.MARK_HIGH in tile else tile
     return "+".join(parts), numbering.planes_of(token)

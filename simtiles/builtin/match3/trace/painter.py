@@ -9,8 +9,9 @@ from typing import Any
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
-from simtiles.builtin.match3.level.tokens import read_element, read_piece
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS, MARKS
+from simtiles.builtin.match3.level.specials import MARKS, RAINBOW_MARK
+from simtiles.builtin.match3.level.tokens import read_in_grid, read_played
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.scene import Look, Pattern, Scene, Shape, Side, Stack, colored_tile
 from simtiles.core.text import Cell, Memo, split_rows, write_grid
@@ -20,9 +21,6 @@ _TINTS = (
     *("#8e5bd0", "#1aa6a0", "#9bb531", "#b0326e", "#3f6fd8", "#e0703a", "#2f7d4a", "#a38a6d"),
     *("#d4589b", "#5aa9c9", "#c9a227", "#6b6fb3", "#b5533c"),
 )
-SPECIAL_NAMES = {"-": "row clearer", "|": "column clearer"} | {
-    mark: kind for mark, kind in MARKS.items() if kind != "line"
-}
 _MOST_LETTERS = 7  # of a name on a single cell
 _GROUNDS = ("#eef1f5", "#e3e8ee")
 _EXIT, _PORTAL, _FLOW, _WALL = "#1a9641", "#7b3294", "#6b7785", "#1c1c1c"
@@ -118,28 +116,24 @@ class LevelPainter:
 
     def _lying(self, slot: str, text: str) -> Iterator[Stack]:
         if text != ".":
-            token = read_element(text, slot, self._layout.catalog, slot)
+            token = read_in_grid(text, slot, self._layout.catalog)
             assert token.element
             yield self._element(token.element, token.layers)
 
     def _piece(self, text: str) -> Stack:
         if text == EMPTY:
             return Stack(text, ())
-        # No level can start with a fuse at 0, but a game can end with one.
-        burnt_out = re.search("[a-z_]0$", text)
-        token = read_piece(
-            text.lower()[:-1] if burnt_out else text.lower(), self._layout.catalog, "board"
-        )
+        token = read_played(text, "board", self._layout.catalog)
         looks = [colored_tile(LETTERS.index(token.color))] if token.color else []
-        if not token.color and token.special != "@":
+        if not token.color and token.special != RAINBOW_MARK:
             looks.append(Look(name="" if token.special else "any tile"))
         if token.special:
-            name = SPECIAL_NAMES[token.special]
+            name = MARKS[token.special].marks[token.special]
             looks.append(Look(mark=token.special, shape="special", name=name))
         tile = Stack(text.partition("+")[0], tuple(looks))
         if not token.element:
             return tile
-        element = self._element(token.element, 0 if burnt_out else token.layers, token.needs)
+        element = self._element(token.element, token.layers, token.needs)
         if not token.tile:
             return element
         return Stack(f"{tile.text}+{element.text}", tile.looks + element.looks)

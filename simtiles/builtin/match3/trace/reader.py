@@ -6,17 +6,18 @@ import numpy as np
 
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
+from simtiles.builtin.match3.level.specials import MARKS
 from simtiles.builtin.match3.level.tokens import write_element
 from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS
-from simtiles.builtin.match3.packing import records
-from simtiles.builtin.match3.packing.numbering import PLANE_OF_MARK, Numbering
+from simtiles.builtin.match3.packing import constants
+from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.batch import Array, Json, Record
+from simtiles.core.batch import Array, Json
 from simtiles.core.cells import unpack
 from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell, Memo, write_grid
 
-_MARKS = {plane: mark for mark, plane in PLANE_OF_MARK.items()}
+_MARKS = list(MARKS)
 _HOLE, _GAP = -1, -2  # in place of a cell's code
 
 
@@ -30,7 +31,7 @@ class Reader:
     @cached_property
     def _planes_of(self) -> dict[str, list[int]]:
         """For each grid, the planes that make its tokens. A cell's code has a bit for each."""
-        tiles = range(records.TILE_PLANES if self._rules.is_plain else records.OCCUPIED)
+        tiles = range(constants.PLAIN_PLANES if self._rules.is_plain else constants.OCCUPIED)
         planes_in = self._numbering.planes_in
         board = [*tiles, *planes_in("piece", "rider")]
         return {"board": board} | {slot: planes_in(slot) for slot in self._slots}
@@ -46,9 +47,10 @@ class Reader:
         holes, gaps = ~self._flags(self._layout.cells), self._flags(self._layout.gaps)
         return np.ravel(np.where(gaps, _GAP, holes * _HOLE))
 
-    def planes(self, games: Record) -> Array:
+    def planes(self, stored: Array) -> Array:
         """(..., plane, row, column) flags."""
-        return self._grids(games["planes"][..., : self._numbering.count, :])
+        layout = self._layout
+        return unpack(stored[..., : self._numbering.count, :], layout.rows, layout.columns)
 
     def cells_of(self, stored: Array, name: str) -> Array:
         """All the cells of an element, as stored planes. What is buried keeps only its top left."""
@@ -87,7 +89,7 @@ class Reader:
         return {f"layers_{name}": sum(np.roll(corners, offset, (1, 2)) for offset in offsets)}
 
     def observe(self, games: Array) -> dict[str, Array]:
-        rules, layout, planes = self._rules, self._layout, self.planes(games)
+        rules, layout, planes = self._rules, self._layout, self.planes(games["planes"])
         colors, specials = _tiles(planes)
         layers = {name: self.layers(planes, name) for name in (*rules.elements, *layout.elements)}
         for name, element in layout.elements.items():
@@ -116,15 +118,15 @@ class Reader:
         if rules.gravity == "flow":
             seen["empty"] = np.zeros_like(seen["holes"])
             if layout.flows:
-                seen["empty"] = ~seen["holes"] & (planes[:, records.OCCUPIED] == 0)
+                seen["empty"] = ~seen["holes"] & (planes[:, constants.OCCUPIED] == 0)
             seen |= {name: np.tile(grid, (len(games), 1, 1)) for name, grid in self._flow.items()}
         return seen
 
-    def short_grids(self, game: Record) -> Json:
+    def short_grids(self, stored: Array) -> Json:
         """The floor as the `jelly` rule would write it, where the level has any."""
         if JELLY not in self._layout.elements:
             return {}
-        return {"jelly": write_grid(self.layers(self.planes(game), JELLY).astype(str).tolist())}
+        return {"jelly": write_grid(self.layers(self.planes(stored), JELLY).astype(str).tolist())}
 
     def position(self, stored: Array) -> Json:
         """The grids of a trace, from one game's stored planes."""
@@ -140,31 +142,31 @@ class Reader:
 
     def round(self, journal: Array, before: Array) -> Json:
         """What a round did, from its journal and the stored planes as they were."""
-        found: list[list[tuple[list[int], int]]] = [[] for _ in records.EVENTS]
+        found: list[list[tuple[list[int], int]]] = [[] for _ in constants.EVENTS]
         for event, subject, columns in journal.tolist():
-            if event != records.ARRIVED and any(columns := columns.tolist()):
+            if event != constants.ARRIVED and any(columns := columns.tolist()):
                 found[event] += [(cell, subject) for cell in sorted(_listed(columns))]
 
-        def tile(cell: list[int], plane: int) -> str:
-            colored = self._rules.colored_specials and plane != records.RAINBOW
-            return (self.color_at(before, cell) if colored else "") + _MARKS[plane]
+        def tile(cell: list[int], mark: int) -> str:
+            colored = self._rules.colored_specials and mark != constants.RAINBOW
+            return (self.color_at(before, cell) if colored else "") + _MARKS[mark]
 
         played: Json = {
-            "cleared": [cell for cell, _ in found[records.CLEARED]],
+            "cleared": [cell for cell, _ in found[constants.CLEARED]],
             "made": [
-                {"cell": c, "tile": tile(c, plane)} for c, plane in sorted(found[records.MADE])
+                {"cell": c, "tile": tile(c, mark)} for c, mark in sorted(found[constants.MADE])
             ],
-            "fired": [cell for cell, _ in found[records.FIRED]],
+            "fired": [cell for cell, _ in found[constants.FIRED]],
         }
         if not self._rules.is_plain:
             names = list(self._layout.elements)
-            for key, event in (("hit", records.HIT), ("broken", records.BROKEN)):
+            for key, event in (("hit", constants.HIT), ("broken", constants.BROKEN)):
                 played[key] = [{"cell": c, "element": names[n]} for c, n in sorted(found[event])]
         return played
 
     def arrivals(self, journal: Array, stored: Array) -> list[tuple[list[int], str]]:
         """The new tiles of the step that wrote this journal, in fill order."""
-        noted = (columns for event, _, columns in journal.tolist() if event == records.ARRIVED)
+        noted = (columns for event, _, columns in journal.tolist() if event == constants.ARRIVED)
         cells = (cell for columns in noted for cell in _listed(columns.tolist()))
         return [(cell, self.color_at(stored, cell)) for cell in cells]
 
@@ -183,8 +185,9 @@ class Reader:
         if code < 0:
             return GAP if code == _GAP else HOLE
         planes = {plane for bit, plane in enumerate(self._planes_of[grid]) if (code >> bit) & 1}
-        text = LETTERS[code & 7] if records.COLORED in planes else ""
-        text += "".join(mark for plane, mark in _MARKS.items() if plane in planes)
+        text = LETTERS[code & 7] if constants.COLORED in planes else ""
+        if constants.SPECIAL in planes:
+            text += _MARKS[sum((constants.MARK_LOW + bit in planes) << bit for bit in range(3))]
         text = (text or EMPTY) if grid == "board" else "."
         for name, element in self._layout.elements.items():
             if self._numbering.plane[name] in planes:
@@ -200,25 +203,22 @@ class Reader:
 
     @cached_property
     def _flow(self) -> dict[str, Array]:
-        paths, columns = self._layout.paths, self._layout.columns
-        nexts = np.full((self._layout.rows, columns), -1)
-        for cell, (row, column) in paths.nexts.items():
-            nexts[cell] = row * columns + column
-        belts = np.full_like(nexts, -1)
-        for cell, (row, column) in paths.belts.items():
-            belts[cell] = row * columns + column
-        walls = [sorted(wall) for wall in paths.walls]
+        paths = self._layout.paths
         return {
-            "next": nexts,
-            "belts": belts,
+            "next": self._targets(paths.nexts),
+            "belts": self._targets(paths.belts),
             "spawners": self._flags(paths.spawners),
             "exits": self._flags(paths.exits),
-            "wall_right": self._flags({one for one, other in walls if one[0] == other[0]}),
-            "wall_below": self._flags({one for one, other in walls if one[1] == other[1]}),
+            "wall_right": self._flags(paths.walls_across),
+            "wall_below": self._flags(paths.walls_down),
         }
 
-    def _grids(self, stored: Array) -> Array:
-        return unpack(stored, self._layout.rows, self._layout.columns)
+    def _targets(self, ways: dict[Cell, Cell]) -> Array:
+        """The number of the cell that each one leads to, or -1."""
+        targets = np.full((self._layout.rows, self._layout.columns), -1)
+        for cell, (row, column) in ways.items():
+            targets[cell] = row * self._layout.columns + column
+        return targets
 
     def _flags(self, cells: set[Cell]) -> Array:
         flags = np.zeros((self._layout.rows, self._layout.columns), bool)
@@ -229,8 +229,8 @@ class Reader:
 
 def _tiles(planes: Array) -> tuple[Array, Array]:
     """Colors (-1 for none) and specials (0 for none, then in the order of `MARKS`)."""
-    low, mid, high, colored, *marked = np.moveaxis(planes, -3, 0)[: records.PROPELLER + 1]
-    specials = sum(number * grids for number, grids in enumerate(marked, 1))
+    low, mid, high, colored, special, *bits = np.moveaxis(planes, -3, 0)[: constants.OCCUPIED]
+    specials = special + sum(grids << bit for bit, grids in enumerate(bits))
     return np.where(colored, low + 2 * mid + 4 * high, -1), np.asarray(specials)
 
 
