@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from simtiles.builtin.bubble.aiming import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.flight import Stop
 from simtiles.builtin.bubble.grid import find_group, find_held, of_color
+from simtiles.builtin.bubble.landings import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.moves import land, settle
 from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
@@ -57,9 +57,8 @@ def _rate_landings(
         option = options[at]
         line, half = option.line, option.half
         above = of_color(game, line - 1, color) if line > 1 else 0
-        friends = _neighbors(
-            above, of_color(game, line, color), of_color(game, line + 1, color), half
-        )
+        under = of_color(game, line + 1, color)
+        friends = _neighbors(above, of_color(game, line, color), under, half)
         size = find_group(game, line, half, color) if friends or rules.group_size == 1 else 1
         pops = size >= rules.group_size
         if scripted:

@@ -7,7 +7,7 @@ by the number shown. The search keeps its own stack, since a recursive kernel ca
 from simtiles.builtin.minesweeper.deductions import UNKNOWN
 from simtiles.builtin.minesweeper.records import PackedRules
 from simtiles.builtin.minesweeper.rules import MAX_LAYOUTS
-from simtiles.builtin.minesweeper.workspace import MEMO_SIZE, Frame, Workspace
+from simtiles.builtin.minesweeper.workspace import MEMO_SIZE, SearchFrame, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount, wrapping_add
 from simtiles.core.streams import mix
@@ -15,6 +15,7 @@ from simtiles.core.streams import mix
 _WORK_PER_NODE = 100  # looks at one cell of one layout; a node of the solver costs about as much
 _MINED = 9
 _CELL_BITS = 6  # a ranked option holds its cell in these low bits, and its safe layouts above
+_CELL_MASK = (1 << _CELL_BITS) - 1
 
 
 @inline
@@ -83,7 +84,7 @@ def _shown(workspace: Workspace, layout: int, cell: int) -> int:
 
 
 @inline
-def _rank_cells(workspace: Workspace, frame: Frame) -> None:
+def _rank_cells(workspace: Workspace, frame: SearchFrame) -> None:
     """List the cells that could show two different numbers, safest first. Others teach nothing."""
     frame.options, waiting = 0, frame.lively
     while waiting:
@@ -110,7 +111,7 @@ def _rank_cells(workspace: Workspace, frame: Frame) -> None:
 
 
 @inline
-def _enter(workspace: Workspace, frame: Frame) -> bool:
+def _enter(workspace: Workspace, frame: SearchFrame) -> bool:
     """False if the position's wins are known at once, in `frame.best`."""
     frame.best, frame.best_cell, frame.option, frame.won, frame.left = 1, -1, -1, 0, 0
     if frame.size == 1:
@@ -127,7 +128,7 @@ def _enter(workspace: Workspace, frame: Frame) -> bool:
 
 
 @inline
-def _split(workspace: Workspace, frame: Frame, cell: int, into: int) -> None:
+def _split(workspace: Workspace, frame: SearchFrame, cell: int, into: int) -> None:
     """A counting sort by the number shown: `bounds[n]` to `bounds[n + 1]` will hold number n."""
     layouts, bounds = workspace.layouts[frame.start : frame.start + frame.size], frame.bounds
     for number in range(11):
@@ -150,20 +151,12 @@ def _descend(workspace: Workspace, depth: int) -> bool:
     frame, child = workspace.frames[depth], workspace.frames[depth + 1]
     while not frame.left or frame.won + frame.left <= frame.best:
         if frame.won > frame.best:
-            frame.best, frame.best_cell = (
-                frame.won,
-                frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
-            )
+            frame.best, frame.best_cell = frame.won, frame.ranked[frame.option] & _CELL_MASK
         frame.option += 1
         if frame.option == frame.options or frame.ranked[frame.option] >> _CELL_BITS <= frame.best:
             return False
         frame.value, frame.won, frame.left = 0, 0, frame.ranked[frame.option] >> _CELL_BITS
-        _split(
-            workspace,
-            frame,
-            frame.ranked[frame.option] & ((1 << _CELL_BITS) - 1),
-            (depth + 1) * MAX_LAYOUTS,
-        )
+        _split(workspace, frame, frame.ranked[frame.option] & _CELL_MASK, (depth + 1) * MAX_LAYOUTS)
     child.size = 0
     while not child.size:
         child.start = frame.bounds[frame.value]

@@ -11,7 +11,7 @@ from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_in_grid
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
-from simtiles.core.editing import Changes, Editor, Site, grouped, in_a_list, size_of_change
+from simtiles.core.editor import Changes, Editor, Site, grouped, in_a_list, size_of_change
 from simtiles.core.text import Cell
 
 _SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first

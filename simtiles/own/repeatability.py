@@ -8,7 +8,7 @@ import numpy as np
 
 from simtiles.own import bots
 from simtiles.own.bases import Engine, EngineBot, Game, Rules
-from simtiles.own.engines import Running
+from simtiles.own.engines import RunningEngine
 from simtiles.own.faults import global_chance
 
 MOST_MOVES, _FEW_MOVES = 200, 30
@@ -19,11 +19,8 @@ def _state(game: Game) -> bytes:
     """Its position. Objects that are one, or two and equal, must come out the same."""
 
     def plain(value: Any, depth: int) -> Any:
-        if (
-            isinstance(value, np.random.Generator | Rules)
-            or depth > 20
-            or (depth and value is game)
-        ):
+        is_a_circle = depth > 20 or (depth and value is game)
+        if is_a_circle or isinstance(value, np.random.Generator | Rules):
             return None
         if isinstance(value, dict):
             return sorted((repr(key), plain(item, depth + 1)) for key, item in value.items())
@@ -107,7 +104,7 @@ def _sees_the_limit(own: type[Game], rules: Rules, usual: list[list[bytes]]) -> 
 
 
 def engine_problems(own: type[Engine], rules: Rules, bot: EngineBot, games: int) -> Iterator[str]:
-    engine, seeds = Running(own), list(range(1, games + 1))
+    engine, seeds = RunningEngine(own), list(range(1, games + 1))
     try:
         together = engine.play(rules, bot, seeds)
         backward = [row for seed in reversed(seeds) for row in engine.play(rules, bot, [seed])]

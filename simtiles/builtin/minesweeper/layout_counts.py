@@ -13,7 +13,7 @@ a chance of exactly 0 or 1 is a proof.
 from math import log
 
 from simtiles.builtin.minesweeper.frontier import NO_SLOT
-from simtiles.builtin.minesweeper.workspace import MAX_EDGES, Box, Part, Workspace
+from simtiles.builtin.minesweeper.workspace import MAX_EDGES, Box, FrontierPart, Workspace
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import highest_bit, lowest_bit, shift_right, wrapping_times
 
@@ -69,20 +69,17 @@ def _decide_box(workspace: Workspace, box: Box, layer: int, gain: int, finished:
             left = workspace.limits[clue, 1] - ((state >> workspace.limits[clue, 0]) & 7)
             least, most = max(least, left - workspace.limits[clue, 2]), min(most, left)
         for mines in range(least, most + 1):
-            target, edge = (
-                _node_for(workspace, state + mines * gain - finished, bits),
-                workspace.edges[workspace.edge_count],
-            )
-            workspace.nodes[target].ways += (
-                workspace.nodes[source].ways * workspace.weights[box.size, mines]
-            )
+            target = _node_for(workspace, state + mines * gain - finished, bits)
+            ways = workspace.nodes[source].ways * workspace.weights[box.size, mines]
+            workspace.nodes[target].ways += ways
+            edge = workspace.edges[workspace.edge_count]
             edge.source, edge.target, edge.mines = source, target, mines
             workspace.edge_count += 1
     return True
 
 
 @routine
-def count_forward(workspace: Workspace, part: Part) -> bool:
+def count_forward(workspace: Workspace, part: FrontierPart) -> bool:
     """False if the part is beyond the bound on nodes."""
     layer, spare, log_scale = workspace.node_count, (1 << _SLOTS) - 1, 0.0
     root = workspace.nodes[layer]
@@ -121,7 +118,7 @@ def count_forward(workspace: Workspace, part: Part) -> bool:
 
 
 @routine
-def count_backward(workspace: Workspace, part: Part) -> None:
+def count_backward(workspace: Workspace, part: FrontierPart) -> None:
     """Give each box its chance, once the last nodes know what the rest of the board allows."""
     layer, stop = part.last_nodes, part.end_nodes
     for place in range(part.stop - 1, part.start - 1, -1):
