@@ -16,8 +16,8 @@ from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
-from simtiles.builtin.match3.packing.state import PlainState, Scratch, State
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
+from simtiles.builtin.match3.state import PlainState, Scratch, State
 from simtiles.builtin.match3.trace.reader import Reader
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json
 from simtiles.core.cells import unpack

@@ -3,22 +3,7 @@
 The unit is one layer that a goal needs.
 """
 
-from simtiles.builtin.match3.engine.buried import worth_digging
-from simtiles.builtin.match3.engine.damage import carried_off, causes, tiles_counted
-from simtiles.builtin.match3.engine.firing import is_pair, pair_of
-from simtiles.builtin.match3.engine.goals import collected, total_left
-from simtiles.builtin.match3.engine.layers import (
-    count_layers,
-    number_at,
-    on_last_layer,
-    pieces_of,
-    unshielded,
-)
-from simtiles.builtin.match3.engine.marks import of_kind
-from simtiles.builtin.match3.engine.matches import Round, hit_tiles
-from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.tiles import Tiles
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     EFFECT,
@@ -30,7 +15,21 @@ from simtiles.builtin.match3.packing.constants import (
     PAINT_GOAL,
     PAIR_GOALS,
 )
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.engine.buried import worth_digging
+from simtiles.builtin.match3.engine.damage import carried_off, causes, tiles_counted
+from simtiles.builtin.match3.engine.goals import collected, total_left
+from simtiles.builtin.match3.engine.layers import (
+    count_layers,
+    number_at,
+    on_last_layer,
+    pieces_of,
+    unshielded,
+)
+from simtiles.builtin.match3.engine.marks import of_kind
+from simtiles.builtin.match3.engine.matches import Round, hit_tiles
+from simtiles.builtin.match3.engine.planes import pop_cell, pop_spot, union
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.records import (
     MaybeLevel,
     PackedElement,
     PackedLevel,
@@ -38,10 +37,10 @@ from simtiles.builtin.match3.packing.records import (
     PackedToken,
     PackedTrigger,
 )
-from simtiles.builtin.match3.packing.state import ElementState, Scratch, State
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.cells import beside, count, extend, first
-from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
+from simtiles.compile.plane import Plane, everywhere_if, get_plane, load, nowhere, shift, store
+from simtiles.core.cells import beside, count, extend
 
 SPECIAL_GOALS = (1 << PAINT_GOAL) - (1 << FIRE_GOALS)
 _OVER = 0.8  # a layer that shields a needed one must go too, though it wins nothing itself
@@ -63,8 +62,7 @@ def urgency(game: State, element: PackedElement, cells: Plane) -> float:
     """Of the fuses in these cells."""
     total = 0.0
     while cells:
-        place = cell(first(cells))
-        cells ^= place
+        place, cells = pop_cell(cells)
         total += _IN_THE_WAY + _LAST_MOVE / max(number_at(game, element, place), 1) ** 1.5
     return total
 
@@ -143,8 +141,7 @@ def way_out(game: State, level: PackedLevel, removed: Plane) -> tuple[int, Plane
             pieces = get_plane(game, element.plane)
             steps += max(wanted - count(pieces), 0) * level.longest_way * (not element.clear_all)
             while pieces:
-                spot = first(pieces)
-                pieces ^= cell(spot)
+                spot, pieces = pop_spot(pieces)
                 way = load(level.ways[spot].cells)
                 steps += level.way_length[spot] - count(way & removed)
                 cells |= way
@@ -152,8 +149,8 @@ def way_out(game: State, level: PackedLevel, removed: Plane) -> tuple[int, Plane
 
 
 @routine
-def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> int:
-    """Work out what matters on this move, in the scratch. Gives the steps to the exits."""
+def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
+    """Work out what matters on this move, in the scratch."""
     unpainted = load(rules.cells) & ~union(game, level.having.paints)
     needed = store(scratch.digging, worth_digging(game, level) if level.buried else nowhere())
     needed |= unpainted & everywhere_if(game.left[PAINT_GOAL] > 0)
@@ -164,7 +161,9 @@ def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scrat
         scratch.unmet |= _is_wanted(game, index) << index
         if (_is_wanted(game, index) or element.fuse) and not element.in_slot.buried:
             needed |= get_plane(game, element.plane)
-    steps, ways = way_out(game, level, nowhere()) if level.having.exits else (0, nowhere())
+    scratch.steps_out, ways = (
+        way_out(game, level, nowhere()) if level.having.exits else (0, nowhere())
+    )
     store(scratch.needed, needed | ways)
     for index in range(level.element_count if level.with_hit_triggers else 0):
         element = level.elements[index]
@@ -179,7 +178,6 @@ def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scrat
     store(scratch.upstream, extend(upstream, load(level.straight), -1, 0) & ~needed)
     pressing |= needed & ~union(game, level.having.exits)
     store(scratch.nearby, extend(pressing | beside(pressing), load(rules.cells), 1, 0))
-    return steps
 
 
 @inline
@@ -190,11 +188,8 @@ def progress(
     scratch: Scratch,
     tiles: Tiles,
     found: Round,
-    origin: Plane,
-    target: Plane,
-    steps: int,
 ) -> float:
-    """What this round would do for the goals. `steps` is what `appraise` gave.
+    """What this round would do for the goals. `appraise` must have filled the scratch.
 
     It leaves in each element's `struck` where the round would hit it.
     """
@@ -209,33 +204,29 @@ def progress(
             cells = unshielded(game, element) & causes(game, element, tiles, found)
             cells = store(state.struck, cells | carried_off(game, element, tiles, found))
             if element.is_hit_by.collect:
-                taken += _counting_value(game, scratch, element, state, tiles, found)
+                taken += _counting_value(game, level, scratch, index, tiles, found)
             if cells:
                 taken += state.value * count(cells)
                 if not element.has_worth:
-                    taken += _beyond_the_layers(game, level, scratch, element, state, cells)
-                    if steps and element.in_slot.piece:
+                    taken += _beyond_the_layers(game, level, scratch, index, cells)
+                    if scratch.steps_out and element.in_slot.piece:
                         opened |= cells & on_last_layer(game, element)
         taken += _STIRRING * count(emptied & load(scratch.nearby))
         if found.painted and game.left[PAINT_GOAL]:
             taken += count(found.painted)
-        if steps:
-            taken += _STEP * (steps - way_out(game, level, emptied | opened)[0])
+        if scratch.steps_out:
+            taken += _STEP * (scratch.steps_out - way_out(game, level, emptied | opened)[0])
         if rules.goals_in_use & SPECIAL_GOALS and found.kept | found.fired:
-            taken += _special_goals(game, rules, scratch, tiles, found, origin, target)
+            taken += _special_goals(game, rules, scratch, tiles, found)
     return taken
 
 
 @routine
 def _counting_value(
-    game: State,
-    scratch: Scratch,
-    element: PackedElement,
-    state: ElementState,
-    tiles: Tiles,
-    found: Round,
+    game: State, level: PackedLevel, scratch: Scratch, index: int, tiles: Tiles, found: Round
 ) -> float:
     """All its cells count the same tiles, so they are worth as much as one."""
+    element, state = level.elements[index], scratch.elements[index]
     cells = unshielded(game, element)
     over = _OVER if cells & load(scratch.needed) and not element.has_worth else 0.0
     return float((state.value + over) * tiles_counted(element, tiles, found) * bool(cells))
@@ -243,18 +234,16 @@ def _counting_value(
 
 @inline
 def _beyond_the_layers(
-    game: State,
-    level: PackedLevel,
-    scratch: Scratch,
-    element: PackedElement,
-    state: ElementState,
-    cells: Plane,
+    game: State, level: PackedLevel, scratch: Scratch, index: int, cells: Plane
 ) -> float:
+    element, state = level.elements[index], scratch.elements[index]
     value = _CALM * element.spreads
     if element.fuse:
         value += urgency(game, element, cells)
     if element.shields or element.in_the_way:
-        value += _OVER * count(cells & load(scratch.needed) & _beneath(game, level, element, state))
+        # An element's own cells are not needed on account of what lies beneath.
+        over = other_elements(game, level, element) | everywhere_if(state.value < 1)
+        value += _OVER * count(cells & load(scratch.needed) & over)
         value += _UPSTREAM * count(cells & load(scratch.upstream))
     elif level.buried and element.in_slot.floor:
         value += _SEARCHING * count(cells & load(scratch.digging))
@@ -262,11 +251,10 @@ def _beyond_the_layers(
 
 
 @inline
-def _beneath(game: State, level: PackedLevel, element: PackedElement, state: ElementState) -> Plane:
-    """Where it could be over something: an element's own cells are not needed on that account."""
+def other_elements(game: State, level: PackedLevel, element: PackedElement) -> Plane:
+    """The cells where this one could be over another."""
     slots = level.in_slot
-    others = (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane)
-    return union(game, others) | everywhere_if(state.value < 1)
+    return union(game, (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane))
 
 
 @routine
@@ -276,8 +264,6 @@ def _special_goals(
     scratch: Scratch,
     tiles: Tiles,
     found: Round,
-    origin: Plane,
-    target: Plane,
 ) -> float:
     value = 0.0
     for kind in range(KINDS):
@@ -286,8 +272,7 @@ def _special_goals(
         value += _SPECIAL * min(fired + made, game.left[FIRE_GOALS + kind])
     pairs = ((1 << (PAINT_GOAL - PAIR_GOALS)) - 1) << PAIR_GOALS
     if total_left(game, rules.goals_in_use & pairs):
-        pair = pair_of(rules, tiles, origin, target).kind
-        if is_pair(tiles, rules, origin, target) and pair >= 0 and game.left[PAIR_GOALS + pair]:
+        if found.pair >= 0 and game.left[PAIR_GOALS + found.pair]:
             return value + _PAIR * _SPECIAL
         # Specials are worth keeping until they lie side by side.
         value += _SPECIAL * (count(found.kept) - count(found.fired))

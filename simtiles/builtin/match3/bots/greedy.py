@@ -5,19 +5,29 @@ import numpy as np
 from simtiles.builtin.match3.bots.goal_progress import appraise, progress
 from simtiles.builtin.match3.bots.records import Mind, RatedMove
 from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins, may_win
+from simtiles.builtin.match3.constants import SCORE_GOAL
 from simtiles.builtin.match3.engine.legal import bare_threes, legal_taps, partner_of
 from simtiles.builtin.match3.engine.marks import kind_count, of_kind
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.moves import action_of, tap_action
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes, union
 from simtiles.builtin.match3.engine.tiles import Tiles, as_seen, group_of, rainbows, swapped, view
-from simtiles.builtin.match3.packing.constants import SCORE_GOAL
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
-from simtiles.compile.jit import inline, kernel, shared, unboxed
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline, kernel, shared
+from simtiles.compile.native import unboxed
+from simtiles.compile.plane import (
+    SIDE,
+    Plane,
+    cell,
+    column_bits,
+    everywhere_if,
+    load,
+    nowhere,
+    store,
+)
 from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count, first, nth, take_first
-from simtiles.core.plane import SIDE, Plane, cell, column_bits, everywhere_if, load, nowhere, store
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, below
 
@@ -119,13 +129,12 @@ def _rate(
     mind: Mind,
     tiles: Tiles,
     move: RatedMove,
-    steps: int,
 ) -> None:
     """By its first round. `tiles` are as the move leaves them."""
     origin, target, taken = cell(move.origin), cell(move.target), 0.0
     found = plan_round(game, rules, level, scratch, tiles, origin, target, BOT)
     if level is not None or rules.goals_in_use:
-        taken = progress(game, rules, level, scratch, tiles, found, origin, target, steps)
+        taken = progress(game, rules, level, scratch, tiles, found)
     if mind.scripted:
         scoring = count(hit_tiles(tiles, found)) if game.left[SCORE_GOAL] else 0
         row = max(move.origin % SIDE, move.target % SIDE)
@@ -142,11 +151,11 @@ def rate_moves(
     game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, mind: Mind
 ) -> None:
     """List each legal move with the worth of its first round."""
-    before, steps = as_seen(view(game, level)), 0
+    before = as_seen(view(game, level))
     layered = ~before.exposed
     if level is not None:
         layered |= union(game, level.in_slot.rider | level.in_slot.cover)
-        steps = appraise(game, rules, level, scratch)
+        appraise(game, rules, level, scratch)
     _list_moves(game, rules, level, scratch, mind, before)
     for place in range(mind.listed):
         move = mind.rated[place]
@@ -163,7 +172,7 @@ def rate_moves(
             tiles = as_seen(view(game, level))
         elif is_swap:
             tiles = swapped(before, one, other)
-        _rate(game, rules, level, scratch, mind, tiles, move, steps)
+        _rate(game, rules, level, scratch, mind, tiles, move)
         if in_place:
             exchange(game, traveling_planes(level), one, other)
 

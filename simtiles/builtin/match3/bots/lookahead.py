@@ -5,19 +5,22 @@ imagined refills.
 """
 
 from simtiles.builtin.match3.bots.greedy import rate_moves, take_best
-from simtiles.builtin.match3.bots.move_values import (
+from simtiles.builtin.match3.bots.records import Mind, WeighedMove
+from simtiles.builtin.match3.bots.rollouts import (
+    IMAGINED_ROUNDS,
     add_ending,
     add_worth,
+    imagine,
+    imagine_without_refills,
     play_imagined,
     start_weighing,
 )
-from simtiles.builtin.match3.bots.records import Mind, WeighedMove
-from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine, imagine_without_refills
 from simtiles.builtin.match3.bots.trained import weigh_best
 from simtiles.builtin.match3.engine.legal import find_moves
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
-from simtiles.compile.jit import inline, kernel, routine, unboxed
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import unboxed
 from simtiles.core.batch import Array
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, draw

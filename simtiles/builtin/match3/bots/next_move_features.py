@@ -2,11 +2,7 @@
 
 from simtiles.builtin.match3.bots.features import FEATURE
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
-from simtiles.builtin.match3.engine.legal import groups, makes_square, match_shapes
-from simtiles.builtin.match3.engine.marks import kind_count, of_kind, of_marks, value_at, with_value
-from simtiles.builtin.match3.engine.tiles import Tiles, joined, rainbows
-from simtiles.builtin.match3.level.specials import BLASTING, PAIRS, SPECIALS
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     FIRE_GOALS,
     FIRST_MARK,
     KIND_NAMED,
@@ -14,13 +10,16 @@ from simtiles.builtin.match3.packing.constants import (
     PAIR_GOALS,
     UPRIGHT_MARK,
 )
+from simtiles.builtin.match3.engine.legal import groups, makes_square, match_shapes
+from simtiles.builtin.match3.engine.marks import kind_count, of_kind, of_marks, value_at, with_value
+from simtiles.builtin.match3.engine.planes import pop_spot
+from simtiles.builtin.match3.engine.tiles import Tiles, joined, rainbows
+from simtiles.builtin.match3.level.specials import BLASTING, PAIRS, SPECIALS
 from simtiles.builtin.match3.packing.numbering import marks_of
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.batch import Array
-from simtiles.core.cells import beside, count, first
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     Plane,
     cell,
     load,
@@ -30,6 +29,8 @@ from simtiles.core.plane import (
     whole_columns,
     whole_rows,
 )
+from simtiles.core.batch import Array
+from simtiles.core.cells import beside, count
 
 _LINE, _RAINBOW = KIND_NAMED["line"], KIND_NAMED["rainbow"]
 _ROW, _COLUMN = FIRST_MARK[_LINE], UPRIGHT_MARK[_LINE]
@@ -99,8 +100,7 @@ def measure_prospects(
     reach |= whole_columns(with_value(tiles.mark, special, _COLUMN))
     waiting = of_marks(tiles.mark, special, _STAMPED)
     while waiting:
-        spot = first(waiting)
-        waiting ^= cell(spot)
+        spot, waiting = pop_spot(waiting)
         reach |= stamp_at(rules.areas[value_at(tiles.mark, cell(spot))].whole, spot)
     found[FEATURE.aimed] = count(reach & wanted & load(rules.cells))
     if level is not None:

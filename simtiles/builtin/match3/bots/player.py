@@ -6,8 +6,8 @@ from typing import Any
 
 from simtiles.builtin.match3.bots import greedy, lookahead, trained
 from simtiles.builtin.match3.bots.features import FEATURES
-from simtiles.builtin.match3.bots.move_values import feature_weights
 from simtiles.builtin.match3.bots.records import Mind, RatedMove, WeighedMove
+from simtiles.builtin.match3.bots.rollouts import feature_weights
 from simtiles.builtin.match3.bots.settings import FeatureBot, Greedy, Lookahead, Scripted, Trained
 from simtiles.builtin.match3.bots.sure_wins import SURE
 from simtiles.builtin.match3.level.specials import SPECIALS

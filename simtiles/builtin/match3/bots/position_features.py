@@ -5,15 +5,13 @@ from simtiles.builtin.match3.bots.goal_progress import (
     acts_when_hit,
     hit_value,
     mean_layers,
+    other_elements,
     urgency,
     way_out,
 )
 from simtiles.builtin.match3.bots.next_move_features import measure_prospects
 from simtiles.builtin.match3.bots.records import FEATURE_COUNT, ElementOutlook, Outlook
-from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
-from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.tiles import as_seen, view
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     COLORED,
@@ -23,18 +21,16 @@ from simtiles.builtin.match3.packing.constants import (
     PAIR_GOALS,
     SCORE_GOAL,
 )
-from simtiles.builtin.match3.packing.records import (
-    MaybeLevel,
-    PackedElement,
-    PackedLevel,
-    PackedRules,
-)
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
+from simtiles.builtin.match3.engine.planes import pop_bit, union
+from simtiles.builtin.match3.engine.tiles import as_seen, view
+from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import lowest_bit, popcount
+from simtiles.compile.plane import Plane, get_plane, load, nowhere, shift, store
 from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count
-from simtiles.core.plane import Plane, get_plane, load, nowhere, shift, store
 
 
 @inline
@@ -79,7 +75,6 @@ def _look_at_elements(game: State, level: PackedLevel, scratch: Scratch, outlook
     store(outlook.digging, load(scratch.digging))
     tiles = tile_cells(game, level) & ~union(game, level.having.hides)
     reached, easy = (tiles, tiles) if level.tapping else _reach_of_matches(tiles)
-    slots = level.in_slot
     for index in range(level.element_count):
         element, seen = level.elements[index], outlook.elements[index]
         where = element.where_hit_by
@@ -89,8 +84,9 @@ def _look_at_elements(game: State, level: PackedLevel, scratch: Scratch, outlook
         store(seen.hard, ~((easy & inside) | (beside(easy) & outside) | anywhere))
         store(seen.cut_off, ~((reached & inside) | (beside(reached) & outside) | anywhere))
         seen.is_wanted = (scratch.unmet >> index) & 1
-        others = union(game, (slots.floor | slots.piece | slots.rider) & ~(1 << element.plane))
-        store(seen.over, needed & others if seen.is_wanted else needed)
+        store(
+            seen.over, needed & other_elements(game, level, element) if seen.is_wanted else needed
+        )
         seen.supply = 0.0
         if acts_when_hit(level, index):
             layers = element.layers if element.renews else mean_layers(game, element)
@@ -111,8 +107,7 @@ def measure(
     found[FEATURE.seconds] = game.clock / 1000 if rules.time_limit else 0.0
     goals, behind = rules.goals_in_use, 0.0 if rules.goals_in_use else 1.0
     while goals:
-        goal = lowest_bit(goals)
-        goals &= goals - 1
+        goal, goals = pop_bit(goals)
         found[FEATURE.share_of_goals] -= game.left[goal] * outlook.goal_shares[goal]
         behind = max(behind, game.left[goal] / rules.goals[goal])
         if FIRE_GOALS <= goal < PAINT_GOAL:

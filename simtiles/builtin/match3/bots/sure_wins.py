@@ -3,15 +3,7 @@
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
 from simtiles.builtin.match3.bots.records import Mind
 from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine
-from simtiles.builtin.match3.engine.damage import tiles_counted
-from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
-from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
-from simtiles.builtin.match3.engine.matches import Round
-from simtiles.builtin.match3.engine.moves import begin_move
-from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.rounds import next_round
-from simtiles.builtin.match3.engine.tiles import Tiles
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     HITS_GOALS,
@@ -21,17 +13,19 @@ from simtiles.builtin.match3.packing.constants import (
     PAINT_GOAL,
     SCORE_GOAL,
 )
-from simtiles.builtin.match3.packing.records import (
-    MaybeLevel,
-    PackedElement,
-    PackedLevel,
-    PackedRules,
-)
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.engine.damage import tiles_counted
+from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
+from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
+from simtiles.builtin.match3.engine.matches import Round
+from simtiles.builtin.match3.engine.moves import begin_move
+from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
+from simtiles.builtin.match3.engine.rounds import next_round
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
-from simtiles.compile.native import lowest_bit
-from simtiles.core.cells import beside, count, first
-from simtiles.core.plane import Plane, cell, get_plane, load
+from simtiles.compile.plane import Plane, get_plane, load
+from simtiles.core.cells import beside, count
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, EFFECTS, absorb
 
@@ -42,14 +36,11 @@ _MOST_NEEDS = 5  # one from each side, and one for any other cause
 
 
 @inline
-def _further_hits(
-    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, found: Round
-) -> int:
+def _further_hits(game: State, level: PackedLevel, scratch: Scratch, found: Round) -> int:
     """The most cells that what this round sets off could hit."""
     elements = level.with_hit_triggers
     while elements:
-        index = lowest_bit(elements)
-        elements &= elements - 1
+        index, elements = pop_bit(elements)
         element, cells = level.elements[index], load(scratch.elements[index].struck)
         if element.is_hit_by.collect:
             cells = get_plane(game, element.plane)
@@ -57,8 +48,8 @@ def _further_hits(
         if cells and (goes_on_hit or element.acts[ON_BREAK].goes_on):
             may_break = element.in_slot.rider or not element.loses_one_layer
             if goes_on_hit or may_break or cells & on_last_layer(game, element):
-                return count(load(rules.cells))
-    return count(load(scratch.firing.again) & load(rules.cells)) if found.fired else 0
+                return count(load(level.cells))
+    return count(load(scratch.firing.again) & load(level.cells)) if found.fired else 0
 
 
 @inline
@@ -67,8 +58,7 @@ def _leaving(game: State, level: PackedLevel, element: PackedElement, removed: P
     pieces, leaving = get_plane(game, element.plane), 0
     in_the_way = get_plane(game, OCCUPIED) & ~(removed | union(game, level.having.exits))
     while pieces:
-        spot = first(pieces)
-        pieces ^= cell(spot)
+        spot, pieces = pop_spot(pieces)
         way = load(level.ways[spot].cells)
         leaving += not way & in_the_way and level.way_length[spot] <= _SLIDE_STEPS * count(way)
     return leaving
@@ -106,7 +96,7 @@ def may_win(
     """
     tiles_taken, further, points = count(found.counted), 0, 0
     if level is not None:
-        further = _further_hits(game, rules, level, scratch, found)
+        further = _further_hits(game, level, scratch, found)
     if game.left[COLLECT_GOAL] > tiles_taken + further:
         return False
     if level is not None:
@@ -114,8 +104,7 @@ def may_win(
             return False
         elements = scratch.unmet
         while elements:
-            index = lowest_bit(elements)
-            elements &= elements - 1
+            index, elements = pop_bit(elements)
             element, cells = level.elements[index], load(scratch.elements[index].struck)
             goes_unhit = element.exits | element.in_slot.rider | element.in_slot.buried
             if element.loses_one_layer and not goes_unhit:

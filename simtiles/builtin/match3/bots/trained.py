@@ -3,19 +3,20 @@
 import numpy as np
 
 from simtiles.builtin.match3.bots.greedy import rate_moves, take_best
-from simtiles.builtin.match3.bots.move_values import (
+from simtiles.builtin.match3.bots.position_features import look_out
+from simtiles.builtin.match3.bots.records import Mind
+from simtiles.builtin.match3.bots.rollouts import (
     add_ending,
     add_worth,
+    imagine_without_refills,
     play_imagined,
     start_weighing,
 )
-from simtiles.builtin.match3.bots.position_features import look_out
-from simtiles.builtin.match3.bots.records import Mind
-from simtiles.builtin.match3.bots.rollouts import imagine_without_refills
 from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
-from simtiles.compile.jit import inline, kernel, shared, unboxed
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline, kernel, shared
+from simtiles.compile.native import unboxed
 from simtiles.core.batch import Array
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, draw, uniform

@@ -1,13 +1,13 @@
 """Things beneath the floor. The plane of each kind has only their top left cells."""
 
 from simtiles.builtin.match3.engine.layers import is_needed, shape_at, touching
-from simtiles.builtin.match3.engine.planes import add, draw_cell, drop, union
-from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.planes import add, draw_cell, drop, pop_spot, union
+from simtiles.builtin.match3.records import PackedElement, PackedLevel
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import Plane, cell, get_plane, load, nowhere, shift
 from simtiles.core.batch import Array
 from simtiles.core.cells import first
-from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, shift
 
 _TRIES = 100
 
@@ -23,8 +23,7 @@ def fitting(element: PackedElement, cells: Plane) -> Plane:
     """The top lefts from which all of this element lies within these cells."""
     corners, waiting = cells, load(element.shape)
     while waiting:
-        spot = first(waiting)
-        waiting ^= cell(spot)
+        spot, waiting = pop_spot(waiting)
         corners &= shift(cells, -(spot & 15), -(spot >> 4))
     return corners
 

@@ -1,5 +1,6 @@
 """What a round does to the elements."""
 
+from simtiles.builtin.match3.constants import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
 from simtiles.builtin.match3.engine.buried import uncovered
 from simtiles.builtin.match3.engine.goals import add_points, advance_goal
 from simtiles.builtin.match3.engine.layers import (
@@ -15,13 +16,12 @@ from simtiles.builtin.match3.engine.marks import with_value
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles
 from simtiles.builtin.match3.engine.planes import drop, note
 from simtiles.builtin.match3.engine.tiles import Tiles, neighbors, of_color
-from simtiles.builtin.match3.packing.constants import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
-from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import PackedElement, PackedLevel
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
+from simtiles.compile.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 from simtiles.core.cells import count, first
-from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, store
 
 FIRST_COLOR = -1  # of those that an element with `needs` has left
 

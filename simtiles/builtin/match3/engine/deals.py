@@ -1,5 +1,14 @@
 """New tiles: refills, deals, and reviving a dead board."""
 
+from simtiles.builtin.match3.constants import (
+    ARRIVED,
+    COLORED,
+    END_GAME,
+    OCCUPIED,
+    REDEAL_PLAIN,
+    SHUFFLE,
+    SPECIAL,
+)
 from simtiles.builtin.match3.engine.buried import bury
 from simtiles.builtin.match3.engine.layers import bare_tiles
 from simtiles.builtin.match3.engine.legal import find_moves, swappable
@@ -19,20 +28,11 @@ from simtiles.builtin.match3.engine.refill_rules import avoid_matches
 from simtiles.builtin.match3.engine.settling import fall_past, flow
 from simtiles.builtin.match3.engine.spawners import deal_pieces
 from simtiles.builtin.match3.engine.tiles import in_matches
-from simtiles.builtin.match3.packing.constants import (
-    ARRIVED,
-    COLORED,
-    END_GAME,
-    OCCUPIED,
-    REDEAL_PLAIN,
-    SHUFFLE,
-    SPECIAL,
-)
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.cells import count, nth
-from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS, MISTAKES, absorb, below
 
 TRIES = 100
@@ -62,7 +62,7 @@ def _close_gaps(
     if level is not None:
         if level.flows:
             remove_pieces(game, level, emptied)
-            flow(game, rules, level, scratch)
+            flow(game, level, scratch)
             return
         emptied |= free & ~get_plane(game, OCCUPIED)  # where pieces broke
         set_plane(game, OCCUPIED, free)

@@ -1,5 +1,6 @@
 """What a trigger does: its effects, one row after another."""
 
+from simtiles.builtin.match3.constants import COLORED, EFFECT, OCCUPIED, ON_MOVE
 from simtiles.builtin.match3.engine.blasts import area_at
 from simtiles.builtin.match3.engine.damage import FIRST_COLOR, take_layer
 from simtiles.builtin.match3.engine.layers import put_element, remove_element, shape_at
@@ -8,12 +9,11 @@ from simtiles.builtin.match3.engine.placement import move, place
 from simtiles.builtin.match3.engine.planes import draw_bit, drop, wipe
 from simtiles.builtin.match3.engine.tiles import in_matches, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
-from simtiles.builtin.match3.packing.constants import COLORED, EFFECT, OCCUPIED, ON_MOVE
-from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import PackedLevel
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import lowest_bit
-from simtiles.core.plane import Plane, cell, get_plane, load, store
+from simtiles.compile.plane import Plane, cell, get_plane, load, store
 from simtiles.core.streams import EFFECTS
 
 _AT_RANDOM = DECLARED["recolor"].metadata["choices"].index("random")
@@ -22,7 +22,6 @@ _AT_RANDOM = DECLARED["recolor"].metadata["choices"].index("random")
 @shared
 def act(
     game: State,
-    rules: PackedRules,
     level: PackedLevel,
     scratch: Scratch,
     index: int,
@@ -39,9 +38,9 @@ def act(
             _damage_all(game, level, scratch, effect.amount)
             is_there &= bool(cell(spot) & get_plane(game, element.plane))
         elif effect.kind == EFFECT.place:
-            place(game, rules, level, scratch, effect, own, spot)
+            place(game, level, scratch, effect, own, spot)
         elif effect.kind == EFFECT.blast:
-            cells = area_at(effect.area, level, view(game, level).stops, spot) & load(rules.cells)
+            cells = area_at(effect.area, level, view(game, level).stops, spot) & load(level.cells)
             store(game.carried, load(game.carried) | (cells & ~own))
             game.carried_targets += effect.area.targets
         elif effect.kind == EFFECT.recolor:

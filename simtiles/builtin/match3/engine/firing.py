@@ -9,12 +9,7 @@ No board changes here. What only some levels need to know is left in `scratch.fi
 
 from typing import NamedTuple
 
-from simtiles.builtin.match3.engine.blasts import area_at, commonest_color, random_color
-from simtiles.builtin.match3.engine.marks import draw_mark, of_kind, value_at, with_value, written
-from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.targets import draw_targets, target_classes
-from simtiles.builtin.match3.engine.tiles import Tiles, changed, mark_at, of_color, rainbows
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     FIRES,
     KIND_OF_MARK,
     KINDS,
@@ -23,17 +18,26 @@ from simtiles.builtin.match3.packing.constants import (
     RAINBOW,
     STAYS,
 )
-from simtiles.builtin.match3.packing.records import (
+from simtiles.builtin.match3.engine.blasts import (
+    area_at,
+    commonest_color,
+    draw_targets,
+    random_color,
+    target_classes,
+)
+from simtiles.builtin.match3.engine.marks import draw_mark, of_kind, value_at, with_value, written
+from simtiles.builtin.match3.engine.planes import pop_cell, pop_spot, union
+from simtiles.builtin.match3.engine.tiles import Tiles, changed, mark_at, of_color, rainbows
+from simtiles.builtin.match3.records import (
     MaybeLevel,
     PackedArea,
     PackedLevel,
     PackedPair,
     PackedRules,
 )
-from simtiles.builtin.match3.packing.state import Firing, Scratch, State
+from simtiles.builtin.match3.state import Firing, Scratch, State
 from simtiles.compile.jit import inline, shared
-from simtiles.core.cells import count, first
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     Plane,
     cell,
     everywhere_if,
@@ -43,6 +47,7 @@ from simtiles.core.plane import (
     set_plane,
     store,
 )
+from simtiles.core.cells import count
 
 
 class Volley(NamedTuple):
@@ -82,12 +87,12 @@ def fire(
     move, firing = origin | target, scratch.firing
     pair = move & everywhere_if(is_pair(tiles, rules, origin, target))
     blast = fired = by_color = nowhere()
-    able = ~nowhere()
+    firing.stream, able = stream, ~nowhere()
     if level is not None:
         _begin(game, level, firing, pair)
         able = _able_to_fire(level, tiles, pair)
     if pair & rainbows(tiles):
-        tiles, (blast, fired, by_color) = _rainbow_pair(game, level, firing, tiles, pair, stream)
+        tiles, (blast, fired, by_color) = _rainbow_pair(game, level, firing, tiles, pair)
     elif pair:
         blast, fired = _blasting_pair(rules, level, firing, tiles, origin, target)
     elif level is not None:
@@ -97,10 +102,10 @@ def fire(
     while True:
         wave = (hit | blast) & tiles.special & able & ~fired
         if wave:
-            cells, colors = _fire_wave(game, rules, level, firing, tiles, wave, stream)
+            cells, colors = _fire_wave(game, rules, level, firing, tiles, wave)
             blast, fired, by_color = blast | cells, fired | wave, by_color | colors
         elif level is not None and firing.targets | firing.painting_targets | firing.loaded_targets:
-            blast |= _hit_targets(game, rules, level, firing, tiles, hit | blast, stream)
+            blast |= _hit_targets(game, rules, level, firing, tiles, hit | blast)
         else:
             break
     if level is not None:
@@ -139,7 +144,7 @@ def _set_off(game: State, level: PackedLevel, firing: Firing, tiles: Tiles, move
 
 @inline
 def _rainbow_pair(
-    game: State, level: MaybeLevel, firing: Firing, tiles: Tiles, pair: Plane, stream: int
+    game: State, level: MaybeLevel, firing: Firing, tiles: Tiles, pair: Plane
 ) -> tuple[Tiles, Volley]:
     """Two rainbows take all. One takes its partner's color, turned into the partner's kind."""
     rainbow, partner = pair & rainbows(tiles), pair & ~rainbows(tiles)
@@ -149,7 +154,7 @@ def _rainbow_pair(
     if not partner & tiles.special:
         return tiles, Volley(pair | cells, rainbow, cells)
     mark = value_at(tiles.mark, partner)
-    tiles = _convert(game, tiles, cells & tiles.exposed, KIND_OF_MARK[mark], stream)
+    tiles = _convert(game, firing, tiles, cells & tiles.exposed, KIND_OF_MARK[mark])
     if level is not None:
         if (level.rainbow_only_makes >> mark) & 1:
             _leave_unfired(game, level, firing, tiles, cells & tiles.exposed)
@@ -169,13 +174,12 @@ def _rainbows_color(level: MaybeLevel, tiles: Tiles, partner: Plane) -> Plane:
 
 
 @inline
-def _convert(game: State, tiles: Tiles, cells: Plane, kind: int, stream: int) -> Tiles:
+def _convert(game: State, firing: Firing, tiles: Tiles, cells: Plane, kind: int) -> Tiles:
     """The tiles, with those in `cells` turned into specials of this kind."""
     mark, special = tiles.mark, tiles.special | cells
     while cells:
-        place = cell(first(cells))
-        cells ^= place
-        mark = written(mark, place, draw_mark(game.streams, stream, kind))
+        place, cells = pop_cell(cells)
+        mark = written(mark, place, draw_mark(game.streams, firing.stream, kind))
     return changed(tiles, tiles.color, tiles.colored, mark, special, tiles.countable)
 
 
@@ -206,8 +210,7 @@ def _blasting_pair(
         return both, nowhere()  # so each fires as itself, in the first wave
     blast, paints = both, _on_paint(level, firing, both)
     while starts:
-        spot = first(starts)
-        starts ^= cell(spot)
+        spot, starts = pop_spot(starts)
         blast |= area_at(pair.area, level, tiles.stops, spot)
     if level is not None:
         if pair.load >= 0:
@@ -221,25 +224,17 @@ def _blasting_pair(
 
 @inline
 def _fire_wave(
-    game: State,
-    rules: PackedRules,
-    level: MaybeLevel,
-    firing: Firing,
-    tiles: Tiles,
-    wave: Plane,
-    stream: int,
+    game: State, rules: PackedRules, level: MaybeLevel, firing: Firing, tiles: Tiles, wave: Plane
 ) -> tuple[Plane, Plane]:
     """Each special hits its area, and a rainbow a random color. Gives all, and those colors."""
     blast = by_color = nowhere()
     while wave:
-        spot = first(wave)
-        place = cell(spot)
-        wave ^= place
-        mark = value_at(tiles.mark, place)
+        spot, wave = pop_spot(wave)
+        place, mark = cell(spot), value_at(tiles.mark, cell(spot))
         area = rules.areas[mark]
         cells = area_at(area, level, tiles.stops, spot)
         if mark == RAINBOW:
-            cells = random_color(game, tiles, stream)
+            cells = random_color(game, tiles, firing.stream)
             by_color |= cells
         blast |= _go_off(level, firing, area, place | cells, _on_paint(level, firing, place))
     return blast, by_color
@@ -247,16 +242,11 @@ def _fire_wave(
 
 @inline
 def _hit_targets(
-    game: State,
-    rules: PackedRules,
-    level: PackedLevel,
-    firing: Firing,
-    tiles: Tiles,
-    hit: Plane,
-    stream: int,
+    game: State, rules: PackedRules, level: PackedLevel, firing: Firing, tiles: Tiles, hit: Plane
 ) -> Plane:
     """Draw all the targets that wait. Gives what they hit, with the blasts of what they drop."""
-    classes, paints = target_classes(game, level, tiles), bool(firing.load_paints)
+    classes = target_classes(game, level, tiles)
+    paints, stream = bool(firing.load_paints), firing.stream
     drops = draw_targets(game, rules, level, classes, hit, firing.loaded_targets, paints, stream)
     hit |= drops
     painted = draw_targets(game, rules, level, classes, hit, firing.painting_targets, True, stream)
@@ -264,8 +254,8 @@ def _hit_targets(
     blast |= _paint(level, firing, True, painted)
     firing.targets = firing.painting_targets = firing.loaded_targets = 0
     while drops:
-        spot, area = first(drops), rules.areas[firing.load]
-        drops ^= cell(spot)
+        spot, drops = pop_spot(drops)
+        area = rules.areas[firing.load]
         cells = cell(spot) | area_at(area, level, tiles.stops, spot)
         blast |= _go_off(level, firing, area, cells, paints)
     return blast

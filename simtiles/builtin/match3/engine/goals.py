@@ -1,29 +1,24 @@
 """The goals of a level: what a round adds to them, and what is left."""
 
-from simtiles.builtin.match3.engine.buried import hiding_ground
-from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, shape_at
-from simtiles.builtin.match3.engine.marks import with_value
-from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.tiles import Tiles
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
     COLLECT_GOAL,
     HITS_GOALS,
     PAINT_GOAL,
     SCORE_GOAL,
 )
-from simtiles.builtin.match3.packing.records import (
-    MaybeLevel,
-    PackedElement,
-    PackedLevel,
-    PackedRules,
-)
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.buried import hiding_ground
+from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, shape_at
+from simtiles.builtin.match3.engine.marks import with_value
+from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
+from simtiles.builtin.match3.engine.tiles import Tiles
+from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
+from simtiles.compile.plane import Plane, cell, load, nowhere
 from simtiles.core.cells import count, first
 from simtiles.core.diagnosis import GOAL_PARTS
-from simtiles.core.plane import Plane, cell, load, nowhere
 
 
 @inline
@@ -58,8 +53,7 @@ def count_remaining(game: State, rules: PackedRules, level: MaybeLevel) -> None:
     if level is not None:
         elements = level.cleared
         while elements:
-            index = lowest_bit(elements)
-            elements &= elements - 1
+            index, elements = pop_bit(elements)
             game.left[CLEAR_GOALS + index] = count_layers(game, level.elements[index], ~nowhere())
         if rules.goals[PAINT_GOAL]:
             game.left[PAINT_GOAL] = count(load(rules.cells) & ~union(game, level.having.paints))
@@ -90,8 +84,7 @@ def moves_allowed(game: State, rules: PackedRules) -> int:
 def measure_goals(game: State, rules: PackedRules) -> None:
     behind, goals = 0, rules.goals_in_use
     while goals:
-        goal = lowest_bit(goals)
-        goals &= goals - 1
+        goal, goals = pop_bit(goals)
         game.unmet[goal] = game.left[goal] > 0
         # Rounded up, so that only a met goal reads 0.
         share = (game.left[goal] * GOAL_PARTS + rules.goals[goal] - 1) // rules.goals[goal]
@@ -119,8 +112,7 @@ def _work_left(game: State, level: PackedLevel, index: int, enough: int) -> int:
     while wanted and pieces and work < enough:
         least, easiest, waiting = enough, first(pieces), pieces
         while waiting:
-            spot = first(waiting)
-            waiting ^= cell(spot)
+            spot, waiting = pop_spot(waiting)
             if _work_at(game, level, element, spot) < least:
                 least, easiest = _work_at(game, level, element, spot), spot
         work, wanted, pieces = work + least, wanted - 1, pieces ^ cell(easiest)
@@ -131,8 +123,7 @@ def _work_left(game: State, level: PackedLevel, index: int, enough: int) -> int:
 def nearly_met(game: State, rules: PackedRules, level: MaybeLevel) -> bool:
     goals = rules.goals_in_use
     while goals:
-        goal = lowest_bit(goals)
-        goals &= goals - 1
+        goal, goals = pop_bit(goals)
         work = game.left[goal]
         if level is not None:
             if work and CLEAR_GOALS <= goal < HITS_GOALS:

@@ -4,23 +4,14 @@ A cell's number is its layers less one, so elements of one layer need no planes 
 number is its moves. That of an element with `needs` has a bit for each color that is left.
 """
 
+from simtiles.builtin.match3.constants import CLEAR_GOALS, HITS_GOALS, OCCUPIED
 from simtiles.builtin.match3.engine.marks import give_color, give_mark
-from simtiles.builtin.match3.engine.planes import add, drop, union
-from simtiles.builtin.match3.packing.constants import CLEAR_GOALS, HITS_GOALS, OCCUPIED
-from simtiles.builtin.match3.packing.records import PackedElement, PackedLevel, PackedToken
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.planes import add, drop, pop_spot, union
+from simtiles.builtin.match3.records import PackedElement, PackedLevel, PackedToken
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.core.cells import count, first
-from simtiles.core.plane import (
-    Plane,
-    cell,
-    everywhere_if,
-    get_plane,
-    load,
-    nowhere,
-    set_plane,
-    shift,
-)
+from simtiles.compile.plane import Plane, everywhere_if, get_plane, load, nowhere, set_plane, shift
+from simtiles.core.cells import count
 
 
 @inline
@@ -79,8 +70,7 @@ def touching(game: State, element: PackedElement, cells: Plane) -> Plane:
     """All the cells of each one that has a cell among these."""
     found, waiting = nowhere(), pieces_of(game, element)
     while waiting:
-        spot = first(waiting)
-        waiting ^= cell(spot)
+        spot, waiting = pop_spot(waiting)
         shape = shape_at(element, spot)
         found |= shape & everywhere_if(bool(shape & cells))
     return found

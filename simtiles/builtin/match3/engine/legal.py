@@ -1,5 +1,6 @@
 """Which swaps and taps are legal."""
 
+from simtiles.builtin.match3.constants import COLORED, OCCUPIED, SPECIAL, STRONGEST_KINDS
 from simtiles.builtin.match3.engine.marks import of_kind
 from simtiles.builtin.match3.engine.planes import exchange, union
 from simtiles.builtin.match3.engine.tiles import (
@@ -14,12 +15,20 @@ from simtiles.builtin.match3.engine.tiles import (
     view,
     without_specials,
 )
-from simtiles.builtin.match3.packing.constants import COLORED, OCCUPIED, SPECIAL, STRONGEST_KINDS
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine, shared
+from simtiles.compile.plane import (
+    Plane,
+    cell,
+    everywhere_if,
+    get_plane,
+    load,
+    nowhere,
+    shift,
+    store,
+)
 from simtiles.core.cells import beside, count, first
-from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift, store
 
 
 @inline

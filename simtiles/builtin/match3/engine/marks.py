@@ -9,8 +9,7 @@ So a board has as many planes to swap and drop whatever specials there are.
 
 from typing import NamedTuple
 
-from simtiles.builtin.match3.engine.planes import add, exchanged
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     COLORED,
     FIRST_MARK,
     KINDS,
@@ -23,12 +22,13 @@ from simtiles.builtin.match3.packing.constants import (
     UPRIGHT_MARK,
     USUAL_KINDS,
 )
-from simtiles.builtin.match3.packing.records import MaybeLevel
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.planes import add, exchanged
+from simtiles.builtin.match3.records import MaybeLevel
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
+from simtiles.compile.plane import Plane, everywhere_if, get_plane, nowhere
 from simtiles.core.batch import Array
-from simtiles.core.plane import Plane, everywhere_if, get_plane, nowhere
 from simtiles.core.streams import below
 
 

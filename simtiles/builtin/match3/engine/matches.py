@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from simtiles.builtin.match3.engine.firing import fire, is_pair
+from simtiles.builtin.match3.constants import FIRST_MARK, STRONGEST_KINDS, UPRIGHT_MARK
+from simtiles.builtin.match3.engine.blasts import paintable
+from simtiles.builtin.match3.engine.firing import fire, is_pair, pair_of
 from simtiles.builtin.match3.engine.marks import Bits, draw_mark, written, zeros
 from simtiles.builtin.match3.engine.planes import union
-from simtiles.builtin.match3.engine.targets import paintable
 from simtiles.builtin.match3.engine.tiles import (
     Tiles,
     group_of,
@@ -14,12 +15,11 @@ from simtiles.builtin.match3.engine.tiles import (
     square_corners,
     squares,
 )
-from simtiles.builtin.match3.packing.constants import FIRST_MARK, STRONGEST_KINDS, UPRIGHT_MARK
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Firing, Scratch, State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Firing, Scratch, State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import SIDE, Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.cells import count, first, flood, lowest
-from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 
 Made = tuple[Plane, Bits]  # where specials are made, and their marks
 
@@ -35,6 +35,7 @@ class Round(NamedTuple):
     counted: Plane  # the tiles that score and are collected
     kept: Plane  # where specials are made
     made: Bits  # their marks
+    pair: int  # the place in `PAIRS` of what was swapped, or -1
 
 
 @inline
@@ -79,13 +80,14 @@ def plan_round(
         if level.having.paints and game.dealt:
             painted = _painted(game, level, tiles, hit, bool(origin))
             painted |= load(scratch.firing.painted) if fired else none
-            painted &= paintable(game, rules, level)
+            painted &= paintable(game, level)
         if fired and load(scratch.firing.converted):
             kept, made = _converted(scratch.firing)
         if fired and level.run_with_special:
             pushing &= ~_groups_at(level, tiles, hit, tiles.special)
     counted = (hit | blast) & tiles.exposed & ~(kept & ~counts_made)
-    return Round(hit, blast, fired, painted, by_color, swapped, pushing, counted, kept, made)
+    kind = pair_of(rules, tiles, origin, target).kind if pair else -1
+    return Round(hit, blast, fired, painted, by_color, swapped, pushing, counted, kept, made, kind)
 
 
 @inline

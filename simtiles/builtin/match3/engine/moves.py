@@ -5,6 +5,14 @@ right (0), down (1), left (2) or up (3).
 Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
+from simtiles.builtin.match3.constants import (
+    AFTER_MOVE,
+    COLORED,
+    FUSE_RAN_OUT,
+    OUT_OF_TIME,
+    PAIR_GOALS,
+    STUCK,
+)
 from simtiles.builtin.match3.engine.deals import add_boosters, deal_opening, revive
 from simtiles.builtin.match3.engine.firing import is_pair, pair_of
 from simtiles.builtin.match3.engine.goals import (
@@ -16,25 +24,17 @@ from simtiles.builtin.match3.engine.goals import (
     nearly_met,
 )
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
-from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
+from simtiles.builtin.match3.engine.planes import exchange, pop_bit, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, may_advance, spend
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
-from simtiles.builtin.match3.packing.constants import (
-    AFTER_MOVE,
-    COLORED,
-    FUSE_RAN_OUT,
-    OUT_OF_TIME,
-    PAIR_GOALS,
-    STUCK,
-)
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
-from simtiles.compile.jit import inline, kernel, routine, unboxed
-from simtiles.compile.native import lowest_bit
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import lowest_bit, unboxed
+from simtiles.compile.plane import SIDE, Plane, cell, column_bits, load
 from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array
 from simtiles.core.cells import count, take_first
-from simtiles.core.plane import SIDE, Plane, cell, column_bits, load
 from simtiles.core.records import Records
 
 
@@ -185,8 +185,7 @@ def play(
         while waiting:
             turn, waiting = waiting, 0
             while turn:
-                place = lowest_bit(turn)
-                turn &= turn - 1
+                place, turn = pop_bit(turn)
                 game = games[group[place]]
                 rounds, advanced = game.rounds, advance(game, rules, level, scratch)
                 if len(heat) and game.rounds > rounds:

@@ -1,24 +1,21 @@
 """Giving new tiles their colors, in fill order: columns left to right, and bottom up."""
 
+from simtiles.builtin.match3.constants import SHOWN_SIDE
 from simtiles.builtin.match3.engine.marks import Bits, add_colors, value_at
-from simtiles.builtin.match3.engine.planes import union
+from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
 from simtiles.builtin.match3.engine.tiles import view
-from simtiles.builtin.match3.packing.constants import SHOWN_SIDE
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import MaybeLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import (
     QUICK_DEPOSIT,
     deposit,
     highest_bit,
-    lowest_bit,
     popcount,
     shift_right,
     wrapping_add,
 )
-from simtiles.core.batch import Array
-from simtiles.core.cells import count, first
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     SIDE,
     Plane,
     cell,
@@ -31,6 +28,8 @@ from simtiles.core.plane import (
     upside_down,
     word_of,
 )
+from simtiles.core.batch import Array
+from simtiles.core.cells import count
 from simtiles.core.streams import TILES, below, draw, peek_below, skip
 
 
@@ -141,15 +140,13 @@ def color_without_matches(
     for place in range(len(shown)):
         shown[place] = 0
     while waiting:
-        spot = first(waiting)
-        waiting ^= cell(spot)
+        spot, waiting = pop_spot(waiting)
         shown[_shown_place(spot >> 4, spot & 15)] = 1 << value_at(tiles.color, cell(spot))
 
     low = mid = high = nowhere()
     columns = column_bits(cells)
     while columns:
-        column = lowest_bit(columns)
-        columns &= columns - 1
+        column, columns = pop_bit(columns)
         rows, visible, lows, mids, highs = lane(cells, column), lane(~hidden, column), 0, 0, 0
         while rows:
             row = highest_bit(rows)

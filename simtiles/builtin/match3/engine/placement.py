@@ -1,5 +1,17 @@
 """The effects that choose cells: `place`, and `move`."""
 
+from simtiles.builtin.match3.constants import (
+    BESIDE,
+    EVERY_CELL,
+    FIRE_GOALS,
+    HERE,
+    IN_AREA,
+    KINDS,
+    OCCUPIED,
+    PAINT_GOAL,
+    PAIR_GOALS,
+    SPECIAL,
+)
 from simtiles.builtin.match3.engine.blasts import area_at
 from simtiles.builtin.match3.engine.layers import (
     bare_tiles,
@@ -13,28 +25,11 @@ from simtiles.builtin.match3.engine.marks import colorless_specials, draw_mark
 from simtiles.builtin.match3.engine.planes import add, draw_bit, draw_cell, exchange, union, wipe
 from simtiles.builtin.match3.engine.tiles import beside_through, view
 from simtiles.builtin.match3.level.effects import EFFECTS as DECLARED
-from simtiles.builtin.match3.packing.constants import (
-    BESIDE,
-    EVERY_CELL,
-    FIRE_GOALS,
-    HERE,
-    IN_AREA,
-    KINDS,
-    OCCUPIED,
-    PAINT_GOAL,
-    PAIR_GOALS,
-    SPECIAL,
-)
-from simtiles.builtin.match3.packing.records import (
-    PackedEffect,
-    PackedLevel,
-    PackedRules,
-    PackedToken,
-)
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import PackedEffect, PackedLevel, PackedToken
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.cells import first
-from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.streams import EFFECTS, below
 
 _BESIDE, _ANYWHERE, _UP, _DOWN, _LEFT, _RIGHT = map(
@@ -114,7 +109,6 @@ def _choose_wanted(game: State, level: PackedLevel, token: PackedToken) -> None:
 @routine
 def place(
     game: State,
-    rules: PackedRules,
     level: PackedLevel,
     scratch: Scratch,
     effect: PackedEffect,
@@ -122,7 +116,7 @@ def place(
     spot: int,
 ) -> None:
     """`own` are the cells of the element that acts, and `spot` is its top left."""
-    reach = load(rules.cells)
+    reach = load(level.cells)
     if effect.where == HERE:
         reach = cell(spot)
     elif effect.where == BESIDE:

@@ -1,14 +1,33 @@
 """A game's numbered planes: changing them, moving what they hold, and drawing from them."""
 
-from simtiles.builtin.match3.packing.constants import JOURNAL_LENGTH, OCCUPIED, PLAIN_PLANES
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.constants import JOURNAL_LENGTH, OCCUPIED, PLAIN_PLANES
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit, popcount
+from simtiles.compile.plane import Plane, cell, everywhere_if, get_plane, nowhere, set_plane, store
 from simtiles.core.batch import Array
-from simtiles.core.cells import count, nth
-from simtiles.core.plane import Plane, cell, everywhere_if, get_plane, nowhere, set_plane, store
+from simtiles.core.cells import count, first, nth
 from simtiles.core.streams import below
+
+
+@inline
+def pop_spot(cells: Plane) -> tuple[int, Plane]:
+    """The first spot in fill order, and the other cells."""
+    spot = first(cells)
+    return spot, cells ^ cell(spot)
+
+
+@inline
+def pop_cell(cells: Plane) -> tuple[Plane, Plane]:
+    place = cell(first(cells))
+    return place, cells ^ place
+
+
+@inline
+def pop_bit(word: int) -> tuple[int, int]:
+    """The place of the lowest bit, and the other bits."""
+    return lowest_bit(word), word & (word - 1)
 
 
 @inline

@@ -1,10 +1,6 @@
 """Refills that avoid matches."""
 
-from simtiles.builtin.match3.engine.marks import give_color
-from simtiles.builtin.match3.engine.new_colors import draw_allowed
-from simtiles.builtin.match3.engine.planes import wipe
-from simtiles.builtin.match3.engine.tiles import joined, view
-from simtiles.builtin.match3.packing.constants import (
+from simtiles.builtin.match3.constants import (
     COLORED,
     HIGH,
     LOW,
@@ -13,12 +9,16 @@ from simtiles.builtin.match3.packing.constants import (
     NEAR_SPAWNERS,
     RUNS_FROM_LEFT,
 )
-from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.marks import give_color
+from simtiles.builtin.match3.engine.new_colors import draw_allowed
+from simtiles.builtin.match3.engine.planes import pop_spot, wipe
+from simtiles.builtin.match3.engine.tiles import joined, view
+from simtiles.builtin.match3.records import PackedLevel, PackedRules
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.native import highest_bit, lowest_bit, popcount
+from simtiles.compile.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 from simtiles.core.cells import extend, first
-from simtiles.core.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
 
 
 @inline
@@ -37,8 +37,7 @@ def _avoid_mirror_image(game: State, rules: PackedRules, cells: Plane) -> None:
     """Draw each among the colors not found around the cell with its row and column swapped."""
     wipe(game, COLORED + 1, cells)
     while cells:
-        spot = first(cells)
-        cells ^= cell(spot)
+        spot, cells = pop_spot(cells)
         row, column = spot >> 4, spot & 15
         banned = _color_bit(game, row, column + 1)
         banned |= _color_bit(game, row - 1, column) if row > 1 else 0
@@ -73,8 +72,7 @@ def _color_as_they_enter(game: State, rules: PackedRules, level: PackedLevel, ne
     for step in range(1, SIDE + 1):
         spawners, waiting = waiting, nowhere()
         while spawners:
-            spot = first(spawners)
-            spawners ^= cell(spot)
+            spot, spawners = pop_spot(spawners)
             row, column = spot & 15, spot >> 4
             length, once, twice = _stack_length(new, row, column), 0, 0
             waiting |= cell(spot) & everywhere_if(step < length)

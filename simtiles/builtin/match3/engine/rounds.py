@@ -1,5 +1,19 @@
 """The steps of a move: its rounds, and between them the belts and the elements that act."""
 
+from simtiles.builtin.match3.constants import (
+    AFTER_ACTS,
+    AFTER_BELTS,
+    CLEARED,
+    COLLECT_GOAL,
+    COLORED,
+    FIRE_GOALS,
+    FIRED,
+    KINDS,
+    MADE,
+    MARK_LOW,
+    NO_MARK,
+    SPECIAL,
+)
 from simtiles.builtin.match3.engine.buried import any_uncovered
 from simtiles.builtin.match3.engine.damage import damage
 from simtiles.builtin.match3.engine.deals import settle
@@ -16,26 +30,12 @@ from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
 from simtiles.builtin.match3.engine.planes import add, note, remove_pieces, tile_planes, union, wipe
 from simtiles.builtin.match3.engine.tiles import Tiles, matches, square_corners, view
 from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
-from simtiles.builtin.match3.packing.constants import (
-    AFTER_ACTS,
-    AFTER_BELTS,
-    CLEARED,
-    COLLECT_GOAL,
-    COLORED,
-    FIRE_GOALS,
-    FIRED,
-    KINDS,
-    MADE,
-    MARK_LOW,
-    NO_MARK,
-    SPECIAL,
-)
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, shared
+from simtiles.compile.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.batch import MAX_ROUNDS
 from simtiles.core.cells import count
-from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
 from simtiles.core.streams import EFFECTS
 
 
@@ -141,7 +141,7 @@ def _play_elements(
     if not reacting:
         return emptied
     remove_pieces(game, level, emptied)
-    react(game, rules, level, scratch, reacting)
+    react(game, level, scratch, reacting)
     return nowhere()
 
 
@@ -159,7 +159,7 @@ def _next_phase(game: State, rules: PackedRules, level: PackedLevel, scratch: Sc
     if turning:
         turn_belts(game, level)
     else:
-        act_after_move(game, rules, level, scratch)
+        act_after_move(game, level, scratch)
     settle(game, rules, level, scratch, nowhere())
     return True
 

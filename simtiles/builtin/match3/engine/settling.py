@@ -1,14 +1,13 @@
 """Gravity: tiles that fall past obstacles, or pieces that flow around them."""
 
+from simtiles.builtin.match3.constants import FROM_EITHER, FROM_RIGHT, OCCUPIED
 from simtiles.builtin.match3.engine.damage import break_element
 from simtiles.builtin.match3.engine.planes import drop, union
 from simtiles.builtin.match3.engine.spawners import spawn
-from simtiles.builtin.match3.packing.constants import FROM_EITHER, FROM_RIGHT, OCCUPIED
-from simtiles.builtin.match3.packing.records import PackedLevel, PackedRules, Route
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.records import PackedLevel, Route
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
-from simtiles.core.cells import extend
-from simtiles.core.plane import (
+from simtiles.compile.plane import (
     Plane,
     cell,
     get_plane,
@@ -21,6 +20,7 @@ from simtiles.core.plane import (
     whole_columns,
     whole_rows,
 )
+from simtiles.core.cells import extend
 from simtiles.core.streams import EFFECTS, below
 
 
@@ -183,11 +183,11 @@ def _leave(game: State, level: PackedLevel, scratch: Scratch) -> None:
 
 
 @shared
-def flow(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
+def flow(game: State, level: PackedLevel, scratch: Scratch) -> None:
     """Exits, falls, new pieces and slides, back to the first whenever one changes anything."""
     for index in range(level.spawn_rule_count):
         game.spawning[index].made_now = 0
-    enterable = load(rules.cells) & ~union(game, level.lacking.falls & level.in_slot.cover)
+    enterable = load(level.cells) & ~union(game, level.lacking.falls & level.in_slot.cover)
     while True:
         if game.dealt:
             _leave(game, level, scratch)

@@ -1,14 +1,14 @@
 """New pieces, and the spawn rules that claim some of them."""
 
+from simtiles.builtin.match3.constants import OCCUPIED, SPECIAL
 from simtiles.builtin.match3.engine.layers import put_token
 from simtiles.builtin.match3.engine.marks import marks_on, of_marks
-from simtiles.builtin.match3.engine.planes import add, draw_bit, union
-from simtiles.builtin.match3.packing.constants import OCCUPIED, SPECIAL
-from simtiles.builtin.match3.packing.records import PackedLevel, PackedSpawnRule
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.engine.planes import add, draw_bit, pop_cell, union
+from simtiles.builtin.match3.records import PackedLevel, PackedSpawnRule
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import Plane, cell, get_plane, load, nowhere, shift
 from simtiles.core.cells import count, extend, first, highest
-from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, shift
 from simtiles.core.streams import EFFECTS, uniform
 
 _NOT_DUE, _TOO_FEW, _ALLOWED = range(3)
@@ -57,8 +57,7 @@ def _make(game: State, level: PackedLevel, index: int, place: Plane) -> None:
 def _spawn_one_each(game: State, level: PackedLevel, waiting: Plane) -> None:
     add(game, OCCUPIED, waiting)
     while waiting:
-        place = cell(first(waiting))
-        waiting ^= place
+        place, waiting = pop_cell(waiting)
         for index in range(level.spawn_rule_count):
             rule, state = level.spawn_rules[index], game.spawning[index]
             due = _due(game, level, index, place)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from simtiles.builtin.match3.constants import COLORED, HIGH, LOW, MID, NO_MARK, RAINBOW, SPECIAL
 from simtiles.builtin.match3.engine.marks import (
     Bits,
     exchanged_bits,
@@ -10,20 +11,11 @@ from simtiles.builtin.match3.engine.marks import (
     with_value,
 )
 from simtiles.builtin.match3.engine.planes import exchanged, union
-from simtiles.builtin.match3.packing.constants import (
-    COLORED,
-    HIGH,
-    LOW,
-    MID,
-    NO_MARK,
-    RAINBOW,
-    SPECIAL,
-)
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel
-from simtiles.builtin.match3.packing.state import State
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel
+from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.plane import Plane, get_plane, load, nowhere, shift
 from simtiles.core.cells import flood
-from simtiles.core.plane import Plane, get_plane, load, nowhere, shift
 
 
 class Tiles(NamedTuple):

@@ -1,5 +1,6 @@
 """When elements act: in a round, and after a move. Also the belts, which turn in between."""
 
+from simtiles.builtin.match3.constants import ON_BREAK, ON_CALM, ON_EXPIRE, ON_HIT, ON_MOVE
 from simtiles.builtin.match3.engine.effects import act
 from simtiles.builtin.match3.engine.layers import (
     count_down,
@@ -9,19 +10,16 @@ from simtiles.builtin.match3.engine.layers import (
     touching,
     unshielded,
 )
-from simtiles.builtin.match3.packing.constants import ON_BREAK, ON_CALM, ON_EXPIRE, ON_HIT, ON_MOVE
-from simtiles.builtin.match3.packing.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.packing.state import Scratch, State
+from simtiles.builtin.match3.engine.planes import pop_bit, pop_cell, pop_spot
+from simtiles.builtin.match3.records import MaybeLevel, PackedLevel
+from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.native import lowest_bit
-from simtiles.core.cells import first
-from simtiles.core.plane import Plane, cell, get_plane, load, nowhere, set_plane, shift, store
+from simtiles.compile.plane import Plane, get_plane, load, nowhere, set_plane, shift, store
 
 
 @routine
 def _each_acts(
     game: State,
-    rules: PackedRules,
     level: PackedLevel,
     scratch: Scratch,
     index: int,
@@ -30,33 +28,28 @@ def _each_acts(
 ) -> None:
     element = level.elements[index]
     while waiting and element.acts[when].active:
-        spot = first(waiting)
-        waiting ^= cell(spot)
-        act(game, rules, level, scratch, index, when, shape_at(element, spot), spot)
+        spot, waiting = pop_spot(waiting)
+        act(game, level, scratch, index, when, shape_at(element, spot), spot)
 
 
 @routine
-def react(
-    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, touched: int
-) -> None:
+def react(game: State, level: PackedLevel, scratch: Scratch, touched: int) -> None:
     """`on_hit` and `on_break`, for the elements that a round's damage touched."""
     for index in range(level.element_count):
         state = scratch.elements[index]
         store(state.present, load(state.struck) & ~load(state.spent))
     while touched:
-        index = lowest_bit(touched)
-        touched &= touched - 1
+        index, touched = pop_bit(touched)
         struck, spent = load(scratch.elements[index].struck), load(scratch.elements[index].spent)
         waiting = struck | spent
         while waiting:
-            here = cell(first(waiting))
-            waiting ^= here
-            _each_acts(game, rules, level, scratch, index, ON_HIT, here & struck)
-            _each_acts(game, rules, level, scratch, index, ON_BREAK, here & spent)
+            here, waiting = pop_cell(waiting)
+            _each_acts(game, level, scratch, index, ON_HIT, here & struck)
+            _each_acts(game, level, scratch, index, ON_BREAK, here & spent)
 
 
 @inline
-def _drop_fuses(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
+def _drop_fuses(game: State, level: PackedLevel, scratch: Scratch) -> None:
     for index in range(level.element_count):
         element = level.elements[index]
         expired = nowhere()
@@ -70,19 +63,18 @@ def _drop_fuses(game: State, rules: PackedRules, level: PackedLevel, scratch: Sc
     for index in range(level.element_count):
         expired = load(scratch.elements[index].expired)
         if expired:
-            _each_acts(game, rules, level, scratch, index, ON_EXPIRE, expired)
+            _each_acts(game, level, scratch, index, ON_EXPIRE, expired)
 
 
 @routine
-def act_after_move(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> None:
+def act_after_move(game: State, level: PackedLevel, scratch: Scratch) -> None:
     """Fuses drop; then `on_calm`, and then `on_move`."""
     if level.having.fuse:
-        _drop_fuses(game, rules, level, scratch)
+        _drop_fuses(game, level, scratch)
     for when in (ON_CALM, ON_MOVE):
         elements = level.with_move_triggers
         while elements:
-            index = lowest_bit(elements)
-            elements &= elements - 1
+            index, elements = pop_bit(elements)
             element, state = level.elements[index], scratch.elements[index]
             trigger = element.acts[when]
             if not trigger.active or game.moves % trigger.every:
@@ -90,10 +82,10 @@ def act_after_move(game: State, rules: PackedRules, level: PackedLevel, scratch:
             waiting = unshielded(game, element) & load(element.top_lefts)
             if when == ON_MOVE:
                 waiting = store(state.present, waiting & ~load(state.fresh))
-                _each_acts(game, rules, level, scratch, index, when, waiting)
+                _each_acts(game, level, scratch, index, when, waiting)
             elif waiting and not (game.disturbed >> index) & 1:
                 together = touching(game, element, waiting) if element.large else waiting
-                act(game, rules, level, scratch, index, when, together, 0)
+                act(game, level, scratch, index, when, together, 0)
     for index in range(level.element_count):
         store(scratch.elements[index].fresh, nowhere())
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from simtiles.builtin.match3.level.areas import REACH, Area, Blast
-from simtiles.builtin.match3.packing.records import PackedArea
+from simtiles.builtin.match3.records import PackedArea
 from simtiles.core.batch import Array
 
 _DOWN, _RIGHT = np.mgrid[-REACH : REACH + 1, -REACH : REACH + 1]

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any, get_args
 
+from simtiles.builtin.match3 import constants
+from simtiles.builtin.match3.constants import MARK_NUMBERS
 from simtiles.builtin.match3.level.areas import Area
 from simtiles.builtin.match3.level.effects import EFFECTS, OCCASIONS, Effects, Trigger, Where
 from simtiles.builtin.match3.level.elements import CAUSES, NUMBERS, SLOTS, SWITCHES, Element
@@ -11,16 +13,9 @@ from simtiles.builtin.match3.level.near_misses import work_of_one
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.tokens import Token, whole
 from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.packing.areas import pack_area
-from simtiles.builtin.match3.packing.constants import MARK_NUMBERS
 from simtiles.builtin.match3.packing.numbering import Numbering, stored_number
-from simtiles.builtin.match3.packing.records import (
-    PackedEffect,
-    PackedElement,
-    PackedLevel,
-    PackedToken,
-)
+from simtiles.builtin.match3.records import PackedEffect, PackedElement, PackedLevel, PackedToken
 from simtiles.core.cells import pack_cells
 
 _ALL_ROWS = 0xFFFF
@@ -43,17 +38,18 @@ def pack_elements(level: PackedLevel, layout: Layout, numbering: Numbering) -> N
             packed.active, packed.every, packed.start = True, trigger.every, rows
             for table in trigger:
                 for name in table.done:
-                    _pack_effect(level.effects[rows], name, table, element, layout, numbering)
+                    _pack_effect(level.effects[rows], name, table, element.size, numbering)
                     rows += 1
             packed.stop, packed.goes_on = rows, _goes_on(trigger, layout)
 
 
 def _pack_properties(level: PackedLevel, record: PackedElement, element: Element, bit: int) -> None:
     """All that follows from how a property is declared."""
+    having, lacking = level.having, level.lacking
     for name in (*SWITCHES, *NUMBERS):
         record[name] = getattr(element, name)
     for name in SWITCHES:
-        level["having" if getattr(element, name) else "lacking"][name] |= bit
+        (having if getattr(element, name) else lacking)[name] |= bit
     record.in_slot[element.slot] = True
     level.in_slot[element.slot] |= bit
     for cause in set(CAUSES).intersection(element.hit_by):
@@ -108,14 +104,9 @@ def _goes_on(trigger: Trigger, layout: Layout) -> bool:
 
 
 def _pack_effect(
-    row: PackedEffect,
-    name: str,
-    table: Effects,
-    element: Element,
-    layout: Layout,
-    numbering: Numbering,
+    row: PackedEffect, name: str, table: Effects, size: tuple[int, ...], numbering: Numbering
 ) -> None:
-    about, value = EFFECTS[name].metadata, getattr(table, name)
+    layout, about, value = numbering.layout, EFFECTS[name].metadata, getattr(table, name)
     row.kind = getattr(constants.EFFECT, name)
     row.amount = _amount(name, value, numbering)
     row.worth = about.get("worth", 0)
@@ -130,7 +121,7 @@ def _pack_effect(
             pack_token(place, layout.brought[text], numbering)
         value = table.where
     if isinstance(value, Area):
-        pack_area(row.area, value, element.size)
+        pack_area(row.area, value, size)
     elif name == "blast" and value == "board":
         pack_area(row.area, Area(board=True))
     elif name == "blast":

@@ -2,21 +2,19 @@
 
 from typing import get_args
 
+from simtiles.builtin.match3 import constants
+from simtiles.builtin.match3.constants import KIND_NAMED
 from simtiles.builtin.match3.level.keys import HOUSE_RULES
 from simtiles.builtin.match3.level.layout import Layout, SpawnRule
-from simtiles.builtin.match3.level.reach import ways_out
 from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
 from simtiles.builtin.match3.level.tokens import Token, whole
 from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.packing import constants
-from simtiles.builtin.match3.packing.constants import KIND_NAMED
 from simtiles.builtin.match3.packing.elements import pack_elements, pack_token
 from simtiles.builtin.match3.packing.numbering import Numbering, marks_of
-from simtiles.builtin.match3.packing.records import PackedLevel, PackedSpawnRule
-from simtiles.builtin.match3.packing.routes import pack_routes
+from simtiles.builtin.match3.packing.routes import pack_routes, pack_ways_out
+from simtiles.builtin.match3.records import PackedLevel, PackedSpawnRule
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.cells import pack_cells
-from simtiles.core.plane import SIDE
 from simtiles.core.records import Records
 
 _NO_LIMIT = 2**62
@@ -28,7 +26,7 @@ _PAIR_SPECIALS = [
 
 
 def pack_level(rules: Match3Rules, numbering: Numbering) -> Records[PackedLevel]:
-    box, layout = PackedLevel.boxed(), rules.layout
+    box, layout = PackedLevel.boxed(rules), rules.layout
     record, paths = box[0], layout.paths
     slots = ("piece", "cover", "floor") if rules.belt_floors else ("piece", "cover")
     belted = sorted({*range(numbering.traveling), *numbering.planes_in(*slots)})
@@ -38,8 +36,8 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Records[PackedLevel]
     record.fired_plane = numbering.fired
     record.flows = layout.flows
     record.slide = _SLIDES.get(rules.slide, constants.FROM_LEFT)
-    record.swap_into_empty = rules.swap_into_empty
     record.belted_count = len(belted)
+    record.cells[:] = pack_cells(layout.cells)
     record.spawners[:] = pack_cells(paths.spawners)
     record.exits[:] = pack_cells(paths.exits)
     record.walls_across[:] = pack_cells(paths.walls_across)
@@ -54,7 +52,8 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Records[PackedLevel]
     pack_token(record.paint, whole(layout.paint) if layout.paint else Token(), numbering)
     _pack_specials(record, rules)
     _pack_house_rules(record, rules)
-    _pack_ways(record, layout)
+    if any(element.exits for element in layout.elements.values()):
+        pack_ways_out(record, layout)
     for place, rule in zip(record.spawn_rules, layout.spawn_rules, strict=False):
         _pack_spawn_rule(place, rule, layout, numbering)
     if layout.flows:
@@ -69,21 +68,9 @@ def _pack_specials(record: PackedLevel, rules: Match3Rules) -> None:
     record.dealt_colors = sum(1 << LETTERS.index(letter) for letter in rules.dealt)
     record.colorless = not rules.colored_specials
     record.tapping = tapping
-    record.group_size = rules.group_size
     record.tap_specials[:] = [least[kind] if kind in rules.specials else 0 for kind in SPECIALS]
     record.booster_count = len(rules.start_with)
     record.boosters[: len(rules.start_with)] = [KIND_NAMED[kind] for kind in rules.start_with]
-
-
-def _pack_ways(record: PackedLevel, layout: Layout) -> None:
-    if any(element.exits for element in layout.elements.values()):
-        ways = ways_out(layout)
-        record.longest_way = max(length for length, _ in ways.values()) + 1
-        for (row, column), (length, cells) in ways.items():
-            record.way_length[SIDE * column + row] = length
-            record.ways[SIDE * column + row].cells[:] = pack_cells(cells)
-        for (row, column), target in layout.paths.nexts.items():
-            record.ways[SIDE * column + row].next[:] = pack_cells([target])
 
 
 def _pack_spawn_rule(
@@ -94,23 +81,20 @@ def _pack_spawn_rule(
     exits = any(element.exits for element in elements)
     record.counted = numbering.chosen(elements.__contains__)
     record.counted_marks = marks_of([token.kind for token in rule.tokens if not token.element])
-    record.least = given.least
+    record.take_numbers(given)
     record.most = _NO_LIMIT if given.most is None else given.most
     record.total = _NO_LIMIT if given.total is None else given.total
-    record.every = given.every
     record.count = given.count if given.chance else 0
     # A piece could otherwise spawn, fall straight out and spawn again without end.
     record.most_at_once = max(given.least, given.count) if exits else _NO_LIMIT
-    record.chance = given.chance
     record.due = given.due or 0
     record.spawners[:] = pack_cells(rule.spawners)
     record.token_count = len(rule.tokens)
     if given.deal_chance:
         cells = {cell for cell, text in layout.typed.items() if text == "."}
         cells -= layout.paths.exits | layout.cover.keys() if exits else set()
-        by_rows = given.deal_order == "rows"
         record.deal_chance = given.deal_chance
-        record.deals_by_rows = by_rows
+        record.deals_by_rows = given.deal_order == "rows"
         record.dealt_on[:] = pack_cells(cells)
     for place, token in zip(record.tokens, rule.tokens, strict=False):
         pack_token(place, token, numbering)

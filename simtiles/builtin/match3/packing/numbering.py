@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 
+from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.specials import MARKS, PAIRS
 from simtiles.builtin.match3.level.tokens import Token, whole
 from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.packing import constants
 
 _STAYING = ("piece", "cover", "floor", "buried")
 
@@ -21,7 +21,7 @@ class Numbering:
     """
 
     def __init__(self, layout: Layout) -> None:
-        self.elements = layout.elements
+        self.layout, self.elements = layout, layout.elements
         self.index = {name: index for index, name in enumerate(layout.elements)}
         self.plane: dict[str, int] = {}
         self.layers: dict[str, range] = {}

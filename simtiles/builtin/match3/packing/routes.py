@@ -1,4 +1,4 @@
-"""Falls, slides and belts as the routes that kernels follow."""
+"""Falls, slides and belts as the routes that kernels follow, and the ways to exits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,8 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.paths import SIDES, STEPS, Paths
-from simtiles.builtin.match3.packing.records import PackedLevel, Route
+from simtiles.builtin.match3.level.reach import ways_out
+from simtiles.builtin.match3.records import PackedLevel, Route
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array
 from simtiles.core.cells import pack_cells
 from simtiles.core.text import Cell
@@ -19,6 +22,15 @@ def pack_routes(level: PackedLevel, paths: Paths) -> None:
     for name, value in values.items():
         level[name] = value
     level["routes"][: len(routes)] = routes
+
+
+def pack_ways_out(level: PackedLevel, layout: Layout) -> None:
+    lengths, cells, nexts = level.way_length, level["ways"]["cells"], level["ways"]["next"]
+    for (row, column), (length, way) in ways_out(layout).items():
+        lengths[SIDE * column + row], cells[SIDE * column + row] = length, pack_cells(way)
+    for (row, column), target in layout.paths.nexts.items():
+        nexts[SIDE * column + row] = pack_cells([target])
+    level.longest_way = lengths.max() + 1
 
 
 @lru_cache(maxsize=64)

@@ -7,39 +7,27 @@ from typing import get_args
 
 import numpy as np
 
+from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.areas import Blast
 from simtiles.builtin.match3.level.near_misses import near_miss_work
 from simtiles.builtin.match3.level.specials import BLASTING, MARKS, PAIRS, MatchShape
 from simtiles.builtin.match3.level.tokens import Token
 from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.packing.areas import pack_area
 from simtiles.builtin.match3.packing.numbering import Numbering
-from simtiles.builtin.match3.packing.records import PackedPair, PackedRules
+from simtiles.builtin.match3.records import PackedPair, PackedRules
 from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array
 from simtiles.core.cells import pack_cells
-from simtiles.core.plane import SIDE
 from simtiles.core.records import Records
 from simtiles.core.text import Cell
-
-_AS_GIVEN = (
-    "rows",
-    "columns",
-    "colors",
-    "move_limit",
-    "tile_score",
-    "combo_bonus",
-    "leftover_score",
-)
 
 
 def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]:
     """Times become whole milliseconds, so that no sum depends on its order."""
-    box = PackedRules.boxed()
+    box = PackedRules.boxed(rules)
     record, swapping = box[0], rules.input == "swap"
-    for name in _AS_GIVEN:
-        record[name] = getattr(rules, name)
     record.first_tap = 4 * rules.rows * rules.columns
     record.time_limit = max(round(rules.time_limit * 1000), rules.time_limit > 0)
     record.special_time = round(rules.special_seconds * 1000)

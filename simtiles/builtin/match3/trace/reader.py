@@ -4,17 +4,17 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.specials import MARKS
 from simtiles.builtin.match3.level.tokens import write_element
 from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS
-from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array, Json
 from simtiles.core.cells import unpack
-from simtiles.core.plane import SIDE
 from simtiles.core.text import Cell, Memo, write_grid
 
 _MARKS = list(MARKS)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import numpy as np
 
+from simtiles.builtin.match3.constants import GOAL_COUNT, KINDS, LEVEL_PLANES, NO_MARK
 from simtiles.builtin.match3.level.effects import MAX_CHOICES, OCCASIONS
 from simtiles.builtin.match3.level.elements import MAX_ELEMENTS, NUMBERS, SWITCHES, Element
 from simtiles.builtin.match3.level.keys import MAX_BAG
@@ -11,10 +12,9 @@ from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.paths import MAX_PORTALS
 from simtiles.builtin.match3.level.specials import PAIRS
 from simtiles.builtin.match3.level.used_elements import MAX_EFFECTS
-from simtiles.builtin.match3.packing.constants import GOAL_COUNT, KINDS, LEVEL_PLANES, NO_MARK
 from simtiles.builtin.match3.rules import MAX_BOOSTERS, MAX_QUEUE
+from simtiles.compile.plane import SIDE, Stamp, StoredPlane
 from simtiles.core.batch import Array
-from simtiles.core.plane import SIDE, Stamp, StoredPlane
 from simtiles.core.records import Record, Records
 
 # Falls of up to 15 cells in four directions, portals, slides from two sides, and belts.
@@ -261,6 +261,7 @@ class PackedLevel(Record):
     bury: Annotated[Array, np.int64, MAX_ELEMENTS]
     belted: Annotated[Array, np.int64, LEVEL_PLANES]  # the planes that belts carry
     paint: PackedToken
+    cells: StoredPlane  # as in the rules
     spawners: StoredPlane
     exits: StoredPlane
     walls_across: StoredPlane

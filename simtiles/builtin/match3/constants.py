@@ -14,8 +14,8 @@ from simtiles.builtin.match3.level.specials import (
     USUAL_SPECIALS,
 )
 from simtiles.builtin.match3.level.vocabulary import LETTERS
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import FIRST_LOSS
-from simtiles.core.plane import SIDE
 
 OUT_OF_TIME, STUCK, FUSE_RAN_OUT = range(FIRST_LOSS, FIRST_LOSS + 3)
 AFTER_MOVE, AFTER_BELTS, AFTER_ACTS = range(3)  # the phases of a move, each with its rounds

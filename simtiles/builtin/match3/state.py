@@ -4,6 +4,15 @@ from typing import Annotated
 
 import numpy as np
 
+from simtiles.builtin.match3.constants import (
+    FIRE_GOALS,
+    GOAL_COUNT,
+    JOURNAL_LENGTH,
+    KINDS,
+    LEVEL_PLANES,
+    PLAIN_PLANES,
+    SHOWN_SIDE,
+)
 from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.specials import PAIRS
@@ -14,26 +23,15 @@ from simtiles.builtin.match3.measures import (
     MoveCounters,
     SpecialCounters,
 )
-from simtiles.builtin.match3.packing.constants import (
-    FIRE_GOALS,
-    GOAL_COUNT,
-    JOURNAL_LENGTH,
-    KINDS,
-    LEVEL_PLANES,
-    PLAIN_PLANES,
-    SHOWN_SIDE,
-)
-from simtiles.builtin.match3.packing.records import PackedToken
+from simtiles.builtin.match3.records import PackedToken
+from simtiles.compile.plane import SIDE, StoredPlane
 from simtiles.core.batch import Array, GameRecord
-from simtiles.core.plane import SIDE, StoredPlane
 from simtiles.core.records import Record, Records
 
 
-class PlainState(
+class _AnyState(
     GameRecord, MoveCounters, SpecialCounters, CourseCounters, GoalCounters, LimitCounters
 ):
-    """A game on a board of nothing but tiles and holes."""
-
     dealt: int  # the opening is over
     tracing: int  # it is being replayed, and so writes the journal
     clock: int  # in milliseconds
@@ -51,6 +49,9 @@ class PlainState(
     swaps_across: StoredPlane  # the legal ones, marked on the left or upper cell
     swaps_down: StoredPlane
     emptied: StoredPlane  # by the last round
+
+
+class PlainState(_AnyState):
     planes: Annotated[Array, np.uint16, PLAIN_PLANES, SIDE]
 
 
@@ -61,13 +62,12 @@ class SpawnState(Record):
     drawn: int  # a bit for each token that is out of the bag
 
 
-class State(PlainState):
+class State(_AnyState):
     """A game with a level. Kernels read its further fields only where `level is not None`."""
 
     left: Annotated[Array, np.int64, GOAL_COUNT]
     unmet: Annotated[Array, np.int64, GOAL_COUNT]
     share_left: Annotated[Array, np.int64, GOAL_COUNT]
-    planes: Annotated[Array, np.uint16, LEVEL_PLANES, SIDE]
     phase: int
     disturbed: int  # a bit for each element whose on_calm this move holds back
     taps: StoredPlane  # the legal ones
@@ -77,11 +77,13 @@ class State(PlainState):
     hits: Annotated[Array, np.int64, MAX_ELEMENTS]
     broken: Annotated[Array, np.int64, MAX_ELEMENTS]
     spawning: Annotated[Records[SpawnState], MAX_SPAWN_RULES]
+    planes: Annotated[Array, np.uint16, LEVEL_PLANES, SIDE]
 
 
 class Firing(Record):
-    """What only a level needs to know of a round in which specials fire."""
+    """Of a round in which specials fire. A plain board uses only the first."""
 
+    stream: int  # that chance is drawn from
     painters: StoredPlane  # a blast that starts here paints
     painted: StoredPlane
     again: StoredPlane  # what the next round hits too
@@ -123,6 +125,7 @@ class Scratch(Record):
     upstream: StoredPlane  # those whose pieces would fall there
     nearby: StoredPlane
     digging: StoredPlane
+    steps_out: int  # that wanted pieces still have to go to exits
     unmet: int  # a bit for each element that a goal needs
     unseen: Annotated[Array, np.int64, MAX_ELEMENTS]  # how many are still wholly buried
     # What the last step did, written only for a replay.

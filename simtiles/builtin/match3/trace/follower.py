@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
+from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.elements import Declaration
@@ -16,10 +17,9 @@ from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
-from simtiles.builtin.match3.packing import constants
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import log_checks
-from simtiles.builtin.match3.trace.logged_boards import opening_rules, read_token
+from simtiles.builtin.match3.trace.log_checks import opening_rules, read_token
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
 from simtiles.core.errors import InputError
