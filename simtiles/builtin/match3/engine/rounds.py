@@ -11,7 +11,6 @@ from simtiles.builtin.match3.constants import (
     KINDS,
     MADE,
     MARK_LOW,
-    NO_MARK,
     SPECIAL,
 )
 from simtiles.builtin.match3.engine.buried import any_uncovered
@@ -25,9 +24,17 @@ from simtiles.builtin.match3.engine.goals import (
     goals_met,
 )
 from simtiles.builtin.match3.engine.layers import put_token
-from simtiles.builtin.match3.engine.marks import colorless_specials, kind_count, of_kind, with_value
+from simtiles.builtin.match3.engine.marks import colorless_specials, kind_count, of_kind, value_at
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round
-from simtiles.builtin.match3.engine.planes import add, note, remove_pieces, tile_planes, union, wipe
+from simtiles.builtin.match3.engine.planes import (
+    add,
+    note,
+    pop_cell,
+    remove_pieces,
+    tile_planes,
+    union,
+    wipe,
+)
 from simtiles.builtin.match3.engine.tiles import Tiles, matches, square_corners, view
 from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_belts
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
@@ -53,8 +60,10 @@ def _place_specials(game: State, level: MaybeLevel, scratch: Scratch, found: Rou
     for bit in range(tile_planes(level) - MARK_LOW):
         set_plane(game, MARK_LOW + bit, (get_plane(game, MARK_LOW + bit) & ~kept) | made[bit])
     wipe(game, COLORED + 1, kept & colorless_specials(game, level))
-    for mark in range(NO_MARK if game.tracing else 0):
-        note(game, scratch, MADE, mark, with_value(made, kept, mark))
+    waiting = kept if game.tracing else nowhere()
+    while waiting:
+        place, waiting = pop_cell(waiting)
+        note(game, scratch, MADE, value_at(made, place), place)
     if game.dealt:
         for kind in range(kind_count(level)):
             game.made[kind] += count(of_kind(made, kept, kind))

@@ -7,7 +7,7 @@ from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.constants import MARK_NUMBERS
 from simtiles.builtin.match3.level.areas import Area
 from simtiles.builtin.match3.level.effects import EFFECTS, OCCASIONS, Effects, Trigger, Where
-from simtiles.builtin.match3.level.elements import CAUSES, NUMBERS, SLOTS, SWITCHES, Element
+from simtiles.builtin.match3.level.elements import NUMBERS, SLOTS, SWITCHES, Element
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.near_misses import work_of_one
 from simtiles.builtin.match3.level.outline import block_at
@@ -41,18 +41,21 @@ def pack_elements(level: PackedLevel, layout: Layout, numbering: Numbering) -> N
                     _pack_effect(level.effects[rows], name, table, element.size, numbering)
                     rows += 1
             packed.stop, packed.goes_on = rows, _goes_on(trigger, layout)
+    every, having, lacking = numbering.chosen(bool), level.having, level.lacking
+    for name in SWITCHES:
+        lacking[name] = every & ~having[name]
 
 
 def _pack_properties(level: PackedLevel, record: PackedElement, element: Element, bit: int) -> None:
     """All that follows from how a property is declared."""
-    having, lacking = level.having, level.lacking
-    for name in (*SWITCHES, *NUMBERS):
+    for name in NUMBERS:
         record[name] = getattr(element, name)
-    for name in SWITCHES:
-        (having if getattr(element, name) else lacking)[name] |= bit
+    for name in (name for name in SWITCHES if getattr(element, name)):
+        record[name] = True
+        level.having[name] |= bit
     record.in_slot[element.slot] = True
     level.in_slot[element.slot] |= bit
-    for cause in set(CAUSES).intersection(element.hit_by):
+    for cause in element.hit_by:
         record.is_hit_by[cause], record.where_hit_by[cause] = True, _ALL_ROWS
         level.hit_by[cause] |= bit
 

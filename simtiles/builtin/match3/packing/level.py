@@ -19,6 +19,7 @@ from simtiles.core.records import Records
 
 _NO_LIMIT = 2**62
 _SLIDES = {"right": constants.FROM_RIGHT, "random": constants.FROM_EITHER}
+_CHOICES = {key: get_args(Match3Rules.model_fields[key].annotation) for key in HOUSE_RULES}
 _PAIR_SPECIALS = [
     sum(1 << place for place, kind in enumerate(SPECIALS) if kind in pair.split("_"))
     for pair in PAIRS
@@ -101,10 +102,11 @@ def _pack_spawn_rule(
 
 
 def _pack_house_rules(record: PackedLevel, rules: Match3Rules) -> None:
-    for key in HOUSE_RULES:
-        value, choices = getattr(rules, key), get_args(Match3Rules.model_fields[key].annotation)
-        if isinstance(value, list):
-            value = marks_of(value)
-        record[key] = choices.index(value) if isinstance(value, str) else value
+    """Those that are numbers or switches are in the record from the start."""
+    for key, choices in _CHOICES.items():
+        if isinstance(value := getattr(rules, key), list):
+            record[key] = marks_of(value)
+        elif isinstance(value, str):
+            record[key] = choices.index(value)
     for way in ("across", "down"):
         record[f"joins_{way}"] = ~(record[f"walls_{way}"] * rules.walls_stop_runs)

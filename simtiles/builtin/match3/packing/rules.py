@@ -26,8 +26,10 @@ from simtiles.core.text import Cell
 
 def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]:
     """Times become whole milliseconds, so that no sum depends on its order."""
-    box = PackedRules.boxed(rules)
-    record, swapping = box[0], rules.input == "swap"
+    box, swapping = PackedRules.zeros(1), rules.input == "swap"
+    box.view(np.uint8)[:] = _with_specials(tuple(rules.layout.blasts.items()))
+    record: PackedRules = box[0]
+    record.take_numbers(rules)
     record.first_tap = 4 * rules.rows * rules.columns
     record.time_limit = max(round(rules.time_limit * 1000), rules.time_limit > 0)
     record.special_time = round(rules.special_seconds * 1000)
@@ -45,7 +47,6 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]
     record.queue_length = len(rules.refill_queue)
     record.plane_count = constants.PLAIN_PLANES if rules.is_plain else numbering.count
     record.cells[:] = pack_cells(rules.layout.cells)
-    record["areas"], record["pair_table"] = _specials(tuple(rules.layout.blasts.items()))
     record.color_draws = _color_draws(tuple(rules.weights))
     spots = SIDE * np.arange(rules.columns) + np.arange(rules.rows)[:, None]
     record.spots[: spots.size] = spots.ravel()
@@ -84,9 +85,10 @@ def _color_draws(weights: tuple[float, ...]) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _specials(given: tuple[tuple[str, Blast], ...]) -> tuple[Array, Array]:
-    """The area of each mark, and what each two do as a pair."""
-    record, blasts = PackedRules.boxed()[0], dict(given)
+def _with_specials(given: tuple[tuple[str, Blast], ...]) -> Array:
+    """Rules that have only each mark's area, and each pair's. As bytes, they are quick to copy."""
+    box, blasts = PackedRules.zeros(1), dict(given)
+    record: PackedRules = box[0]
     for area, (mark, special) in zip(record.areas, MARKS.items(), strict=True):
         pack_area(area, blasts[special.name], upright=_is_upright(mark))
     for pair, marks in zip(record.pair_table, product([*MARKS, ""], repeat=2), strict=True):
@@ -95,7 +97,7 @@ def _specials(given: tuple[tuple[str, Blast], ...]) -> tuple[Array, Array]:
         pair.kind, pair.load = next((PAIRS.index(n) for n in names if n in PAIRS), -1), -1
         if one in BLASTING and other in BLASTING:
             _pack_pair(pair, marks, names, blasts)
-    return record["areas"], record["pair_table"]
+    return box.view(np.uint8)
 
 
 def _pack_pair(
