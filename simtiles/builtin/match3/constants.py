@@ -3,6 +3,8 @@
 from collections import namedtuple
 from typing import Any, cast
 
+import numpy as np
+
 from simtiles.builtin.match3.level.effects import EFFECTS, OCCASIONS
 from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.specials import (
@@ -35,9 +37,9 @@ EFFECT: Any = cast(Any, namedtuple)("Effect", EFFECTS)(*range(len(EFFECTS)))
 KINDS, USUAL_KINDS, NO_MARK = len(SPECIALS), len(USUAL_SPECIALS), len(MARKS)
 KIND_NAMED = {name: kind for kind, name in enumerate(SPECIALS)}
 MARK_NUMBERS = {mark: number for number, mark in enumerate(MARKS)}
-KIND_OF_MARK = tuple(KIND_NAMED[special.name] for special in MARKS.values())
-FIRST_MARK = tuple(map(KIND_OF_MARK.index, range(KINDS)))
-UPRIGHT_MARK = tuple(FIRST_MARK[kind] + KIND_OF_MARK.count(kind) - 1 for kind in range(KINDS))
+KIND_OF_MARK = np.array([KIND_NAMED[special.name] for special in MARKS.values()])
+FIRST_MARK = np.searchsorted(KIND_OF_MARK, range(KINDS))  # of each kind
+TURNS = np.bincount(KIND_OF_MARK) - 1  # 1 for a kind whose next mark stands upright, else 0
 STRONGEST_KINDS = tuple(KIND_NAMED[name] for name in STRONGEST_FIRST)
 RAINBOW = MARK_NUMBERS[RAINBOW_MARK]
 

@@ -4,11 +4,10 @@ from simtiles.builtin.match3.bots.features import FEATURE
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
 from simtiles.builtin.match3.constants import (
     FIRE_GOALS,
-    FIRST_MARK,
     KIND_NAMED,
     KINDS,
+    MARK_NUMBERS,
     PAIR_GOALS,
-    UPRIGHT_MARK,
 )
 from simtiles.builtin.match3.engine.legal import groups, makes_square, match_shapes
 from simtiles.builtin.match3.engine.marks import kind_count, of_kind, of_marks, value_at, with_value
@@ -33,7 +32,7 @@ from simtiles.core.batch import Array
 from simtiles.core.cells import beside, count
 
 _LINE, _RAINBOW = KIND_NAMED["line"], KIND_NAMED["rainbow"]
-_ROW, _COLUMN = FIRST_MARK[_LINE], UPRIGHT_MARK[_LINE]
+_ROW, _COLUMN = MARK_NUMBERS["-"], MARK_NUMBERS["|"]
 # The other specials whose area says what they will hit.
 _STAMPED = marks_of([kind for kind in BLASTING if kind != "line" and not SPECIALS[kind].carries])
 _PAIR_COUNT = len(PAIRS)

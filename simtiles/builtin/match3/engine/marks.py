@@ -19,7 +19,7 @@ from simtiles.builtin.match3.constants import (
     MARK_MID,
     RAINBOW,
     SPECIAL,
-    UPRIGHT_MARK,
+    TURNS,
     USUAL_KINDS,
 )
 from simtiles.builtin.match3.engine.planes import add, exchanged
@@ -111,7 +111,7 @@ def kind_count(level: MaybeLevel) -> int:
 @inline
 def of_kind(marks: Bits, specials: Plane, kind: int) -> Plane:
     flat = with_value(marks, specials, FIRST_MARK[kind])
-    return flat | with_value(marks, specials, UPRIGHT_MARK[kind])
+    return flat | with_value(marks, specials, FIRST_MARK[kind] + TURNS[kind])
 
 
 @inline
@@ -136,5 +136,4 @@ def colorless_specials(game: State, level: MaybeLevel) -> Plane:
 @routine
 def draw_mark(streams: Array, stream: int, kind: int) -> int:
     """The mark of a special of this kind. If it has a direction, that is drawn."""
-    flat = FIRST_MARK[kind]
-    return flat if UPRIGHT_MARK[kind] == flat else flat + below(streams, stream, 2)
+    return int(FIRST_MARK[kind] + (below(streams, stream, 2) if TURNS[kind] else 0))

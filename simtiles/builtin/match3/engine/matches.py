@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from simtiles.builtin.match3.constants import FIRST_MARK, STRONGEST_KINDS, UPRIGHT_MARK
+from simtiles.builtin.match3.constants import FIRST_MARK, STRONGEST_KINDS, TURNS
 from simtiles.builtin.match3.engine.blasts import paintable
 from simtiles.builtin.match3.engine.firing import fire, is_pair, pair_of
 from simtiles.builtin.match3.engine.marks import Bits, draw_mark, written, zeros
@@ -171,7 +171,7 @@ def _make_specials(
         if kind >= 0:
             upright = _stands_upright(game, rules, bool(group & wide_fours), swap)
             kept |= place
-            made = written(made, place, UPRIGHT_MARK[kind] if upright else FIRST_MARK[kind])
+            made = written(made, place, FIRST_MARK[kind] + TURNS[kind] * upright)
     return kept, made
 
 
