@@ -11,7 +11,8 @@ from simtiles.builtin.match3.bots.rollouts import feature_weights
 from simtiles.builtin.match3.bots.settings import FeatureBot, Greedy, Lookahead, Scripted, Trained
 from simtiles.builtin.match3.bots.sure_wins import SURE
 from simtiles.builtin.match3.level.specials import SPECIALS
-from simtiles.core.batch import Array, Json, aligned_zeros
+from simtiles.core.batch import Array, Json
+from simtiles.core.records import aligned_zeros
 from simtiles.core.settings import Bot
 
 _HOTTEST = 4.0  # at no skill, a move that gives away so much is taken 1/e as often as the best
