@@ -135,7 +135,7 @@ GAME = Game(
         "random": bot_settings.Random,
         "scripted": bot_settings.Scripted,
         "greedy": bot_settings.Greedy,
-        "trained": bot_settings.Trained,
+        "trained": bot_settings.TrainedBot,
         "lookahead": bot_settings.Lookahead,
     },
     training=Training(

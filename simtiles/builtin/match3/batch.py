@@ -8,7 +8,7 @@ import numpy as np
 from simtiles.builtin.match3 import diagnosis
 from simtiles.builtin.match3.bots import greedy
 from simtiles.builtin.match3.bots.player import Player
-from simtiles.builtin.match3.bots.settings import Greedy, Scripted, Trained
+from simtiles.builtin.match3.bots.settings import Greedy, Scripted, TrainedBot
 from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
 from simtiles.builtin.match3.level.vocabulary import LETTERS
@@ -53,7 +53,7 @@ class Match3Batch(Batch):
         self.phase_began = False
 
     def change_bot(self, bot: Bot) -> None:
-        thinks = isinstance(bot, Scripted | Greedy | Trained)
+        thinks = isinstance(bot, Scripted | Greedy | TrainedBot)
         self._player = Player(bot, self._shared) if thinks else None
 
     def word_of(self, column: str) -> int:

@@ -37,6 +37,7 @@ EFFECT: Any = cast(Any, namedtuple)("Effect", EFFECTS)(*range(len(EFFECTS)))
 KINDS, USUAL_KINDS, NO_MARK = len(SPECIALS), len(USUAL_SPECIALS), len(MARKS)
 KIND_NAMED = {name: kind for kind, name in enumerate(SPECIALS)}
 MARK_NUMBERS = {mark: number for number, mark in enumerate(MARKS)}
+# These are arrays because a kernel branches to index a tuple.
 KIND_OF_MARK = np.array([KIND_NAMED[special.name] for special in MARKS.values()])
 FIRST_MARK = np.searchsorted(KIND_OF_MARK, range(KINDS))  # of each kind
 TURNS = np.bincount(KIND_OF_MARK) - 1  # 1 for a kind whose next mark stands upright, else 0

@@ -182,12 +182,7 @@ def appraise(game: State, rules: PackedRules, level: PackedLevel, scratch: Scrat
 
 @inline
 def progress(
-    game: State,
-    rules: PackedRules,
-    level: MaybeLevel,
-    scratch: Scratch,
-    tiles: Tiles,
-    found: Round,
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, tiles: Tiles, found: Round
 ) -> float:
     """What this round would do for the goals. `appraise` must have filled the scratch.
 
@@ -259,11 +254,7 @@ def other_elements(game: State, level: PackedLevel, element: PackedElement) -> P
 
 @routine
 def _special_goals(
-    game: State,
-    rules: PackedRules,
-    scratch: Scratch,
-    tiles: Tiles,
-    found: Round,
+    game: State, rules: PackedRules, scratch: Scratch, tiles: Tiles, found: Round
 ) -> float:
     value = 0.0
     for kind in range(KINDS):

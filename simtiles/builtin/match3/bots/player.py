@@ -8,7 +8,13 @@ from simtiles.builtin.match3.bots import greedy, lookahead, trained
 from simtiles.builtin.match3.bots.features import FEATURES
 from simtiles.builtin.match3.bots.records import Mind, RatedMove, WeighedMove
 from simtiles.builtin.match3.bots.rollouts import feature_weights
-from simtiles.builtin.match3.bots.settings import FeatureBot, Greedy, Lookahead, Scripted, Trained
+from simtiles.builtin.match3.bots.settings import (
+    FeatureBot,
+    Greedy,
+    Lookahead,
+    Scripted,
+    TrainedBot,
+)
 from simtiles.builtin.match3.bots.sure_wins import SURE
 from simtiles.builtin.match3.level.specials import SPECIALS
 from simtiles.core.batch import Array, Json
@@ -28,7 +34,7 @@ class Player:
         self._kernel: Callable[..., None] = greedy.choose_by_first_round
         if isinstance(bot, Lookahead):
             self._kernel = lookahead.choose_by_sampling
-        elif isinstance(bot, Trained):
+        elif isinstance(bot, TrainedBot):
             self._kernel = trained.choose_by_features
 
     def choose(self, live: Array, actions: Array) -> None:
@@ -68,7 +74,7 @@ def _set_weights(mind: Mind, bot: Bot) -> None:
     elif isinstance(bot, Greedy):
         mind.cell_weight, mind.goal_weight = bot.cell_weight, bot.goal_weight
         mind.special_weights[:] = [getattr(bot, f"{kind}_weight") for kind in SPECIALS]
-    if isinstance(bot, Trained):
+    if isinstance(bot, TrainedBot):
         mind.width, mind.temperature = trained.WIDTH, _HOTTEST * (1 - bot.skill)
     if isinstance(bot, Lookahead):
         mind.depth, mind.samples, mind.width = bot.depth, bot.samples, 2 * bot.width

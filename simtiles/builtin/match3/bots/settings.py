@@ -58,7 +58,7 @@ class FeatureBot(Bot):
         return weights
 
 
-class Trained(FeatureBot):
+class TrainedBot(FeatureBot):
     """Watches what the tiles on the board do after its best few moves, by fitted weights."""
 
     skill: float = setting(1, "below 1 it often takes a move near the best, as people do", 0, 1)

@@ -21,13 +21,7 @@ _AT_RANDOM = DECLARED["recolor"].metadata["choices"].index("random")
 
 @shared
 def act(
-    game: State,
-    level: PackedLevel,
-    scratch: Scratch,
-    index: int,
-    when: int,
-    own: Plane,
-    spot: int,
+    game: State, level: PackedLevel, scratch: Scratch, index: int, when: int, own: Plane, spot: int
 ) -> None:
     """One element does a trigger. `own` are its cells, and `spot` is its top left."""
     trigger = level.elements[index].acts[when]

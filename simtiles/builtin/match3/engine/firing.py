@@ -50,7 +50,7 @@ from simtiles.compile.plane import (
 from simtiles.core.cells import count
 
 
-class Volley(NamedTuple):
+class Fired(NamedTuple):
     """What the specials of a round have done so far."""
 
     blast: Plane
@@ -82,7 +82,7 @@ def fire(
     origin: Plane,
     target: Plane,
     stream: int,
-) -> Volley:
+) -> Fired:
     """All that follows from the matches `hit`, the move's two cells, and what is carried over."""
     move, firing = origin | target, scratch.firing
     pair = move & everywhere_if(is_pair(tiles, rules, origin, target))
@@ -110,7 +110,7 @@ def fire(
             break
     if level is not None:
         blast &= ~_finish(level, firing, tiles, pair, fired)
-    return Volley(blast, fired, by_color)
+    return Fired(blast, fired, by_color)
 
 
 @inline
@@ -132,36 +132,36 @@ def _able_to_fire(level: PackedLevel, tiles: Tiles, pair: Plane) -> Plane:
 
 
 @inline
-def _set_off(game: State, level: PackedLevel, firing: Firing, tiles: Tiles, move: Plane) -> Volley:
+def _set_off(game: State, level: PackedLevel, firing: Firing, tiles: Tiles, move: Plane) -> Fired:
     """A colorless special is hit by being tapped, or swapped with any piece."""
     if not level.colorless or move & ~get_plane(game, OCCUPIED):
-        return Volley(nowhere(), nowhere(), nowhere())
+        return Fired(nowhere(), nowhere(), nowhere())
     rainbow = move & rainbows(tiles)
     by_color = commonest_color(tiles) if rainbow else nowhere()
     _paint(level, firing, _on_paint(level, firing, rainbow), by_color)
-    return Volley((move & tiles.special) | by_color, rainbow, by_color)
+    return Fired((move & tiles.special) | by_color, rainbow, by_color)
 
 
 @inline
 def _rainbow_pair(
     game: State, level: MaybeLevel, firing: Firing, tiles: Tiles, pair: Plane
-) -> tuple[Tiles, Volley]:
+) -> tuple[Tiles, Fired]:
     """Two rainbows take all. One takes its partner's color, turned into the partner's kind."""
     rainbow, partner = pair & rainbows(tiles), pair & ~rainbows(tiles)
     if not partner:
-        return tiles, Volley(~nowhere(), rainbow, nowhere())
+        return tiles, Fired(~nowhere(), rainbow, nowhere())
     cells = _rainbows_color(level, tiles, partner)
     if not partner & tiles.special:
-        return tiles, Volley(pair | cells, rainbow, cells)
+        return tiles, Fired(pair | cells, rainbow, cells)
     mark = value_at(tiles.mark, partner)
     tiles = _convert(game, firing, tiles, cells & tiles.exposed, KIND_OF_MARK[mark])
     if level is not None:
         if (level.rainbow_only_makes >> mark) & 1:
             _leave_unfired(game, level, firing, tiles, cells & tiles.exposed)
-            return tiles, Volley(rainbow, rainbow, nowhere())
+            return tiles, Fired(rainbow, rainbow, nowhere())
         if level.colorless:  # the partner is not among that color, and is only spent
-            return tiles, Volley(pair | cells, pair, cells)
-    return tiles, Volley(pair | cells, rainbow, cells)
+            return tiles, Fired(pair | cells, pair, cells)
+    return tiles, Fired(pair | cells, rainbow, cells)
 
 
 @inline

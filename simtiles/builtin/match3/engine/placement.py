@@ -108,12 +108,7 @@ def _choose_wanted(game: State, level: PackedLevel, token: PackedToken) -> None:
 
 @routine
 def place(
-    game: State,
-    level: PackedLevel,
-    scratch: Scratch,
-    effect: PackedEffect,
-    own: Plane,
-    spot: int,
+    game: State, level: PackedLevel, scratch: Scratch, effect: PackedEffect, own: Plane, spot: int
 ) -> None:
     """`own` are the cells of the element that acts, and `spot` is its top left."""
     reach = load(level.cells)

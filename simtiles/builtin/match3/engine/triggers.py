@@ -19,12 +19,7 @@ from simtiles.compile.plane import Plane, get_plane, load, nowhere, set_plane, s
 
 @routine
 def _each_acts(
-    game: State,
-    level: PackedLevel,
-    scratch: Scratch,
-    index: int,
-    when: int,
-    waiting: Plane,
+    game: State, level: PackedLevel, scratch: Scratch, index: int, when: int, waiting: Plane
 ) -> None:
     element = level.elements[index]
     while waiting and element.acts[when].active:

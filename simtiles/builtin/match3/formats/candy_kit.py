@@ -104,7 +104,7 @@ def _exits(board: Grid) -> list[str]:
 
 
 def _with_matches_dormant(board: Grid) -> Grid:
-    """The kit does not look for runs until the first move, so those placed by hand wait for it."""
+    """The kit does not look for matches until the first move, so those placed by hand wait."""
     colors = {
         (row, column): token[0]
         for row, tokens in enumerate(board)

@@ -10,7 +10,7 @@ from simtiles.builtin.match3.level.paths import STEPS, Paths
 from simtiles.core.text import Cell
 
 # A piece falls as soon as there is room. It slides only if no other falls there first, and a swap
-# needs a run to be made, so those count as several steps.
+# needs a match to be made, so those count as several steps.
 _FALL, _SLIDE, _SWAP = 1, 3, 5
 Ways = dict[Cell, tuple[int, list[Cell]]]
 
