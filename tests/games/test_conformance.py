@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import simtiles
 from simtiles.builtin import NAMES, find_game
+from simtiles.builtin.match3.level.specials import SPECIALS
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.report.manual import starter
 from simtiles.scenario.metrics import game_columns, metrics_of
@@ -137,9 +138,9 @@ def test_bots_play_legal_moves_under_any_rules(name, kind, data):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_declaration_is_whole(name):
     game = find_game(name)
-    if name == "match3":  # its charts have room for propellers
+    if name == "match3":  # its charts have room for every special
         everything = {
-            "specials": ["propeller"],
+            "specials": list(SPECIALS),
             "goals": {"score": 1},
             "time_limit": 60,
             "spawn": {"f": {"piece": ".+fuse"}},
