@@ -76,8 +76,8 @@ def _is_wanted(game: State, index: int) -> bool:
 def _own_value(game: State, level: PackedLevel, index: int) -> float:
     element = level.elements[index]
     if element.has_worth:
-        return float(element.given_worth)
-    return _is_wanted(game, index) + _IN_THE_WAY * int(element.in_the_way + element.spreads)
+        return element.given_worth
+    return _is_wanted(game, index) + _IN_THE_WAY * (element.in_the_way + element.spreads)
 
 
 @inline
@@ -107,7 +107,7 @@ def effects_value(
         placed = min(effect.count, _MOST_OPENED) if effect.count > 0 else _MOST_OPENED
         for choice in range(effect.token_count):
             value += _token_value(game, level, effect.tokens[choice]) * placed / effect.token_count
-    return float(value)
+    return value
 
 
 @inline
@@ -224,7 +224,7 @@ def _counting_value(
     element, state = level.elements[index], scratch.elements[index]
     cells = unshielded(game, element)
     over = _OVER if cells & load(scratch.needed) and not element.has_worth else 0.0
-    return float((state.value + over) * tiles_counted(element, tiles, found) * bool(cells))
+    return (state.value + over) * tiles_counted(element, tiles, found) * bool(cells)
 
 
 @inline
@@ -242,7 +242,7 @@ def _beyond_the_layers(
         value += _UPSTREAM * count(cells & load(scratch.upstream))
     elif level.buried and element.in_slot.floor:
         value += _SEARCHING * count(cells & load(scratch.digging))
-    return float(value)
+    return value
 
 
 @inline

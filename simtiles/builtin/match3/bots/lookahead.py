@@ -80,7 +80,7 @@ def _play_out(
 
 @inline
 def _mean(move: WeighedMove) -> float:
-    return float(move.worth / move.trials)
+    return move.worth / move.trials
 
 
 @routine

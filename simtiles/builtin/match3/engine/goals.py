@@ -35,7 +35,7 @@ def add_points(game: State, points: int) -> None:
 @inline
 def collected(game: State, tiles: Tiles, emptied: Plane, color: int) -> int:
     """How many of the tiles of this color that are still wanted lie in `emptied`."""
-    wanted = int(game.to_collect[color])
+    wanted: int = game.to_collect[color]
     return min(wanted, count(with_value(tiles.color, emptied, color))) if wanted else 0
 
 
@@ -77,7 +77,7 @@ def goals_met(game: State, rules: PackedRules) -> bool:
 @inline
 def moves_allowed(game: State, rules: PackedRules) -> int:
     """0 for no limit."""
-    return int(rules.move_limit + game.moves_added) if rules.move_limit else 0
+    return rules.move_limit + game.moves_added if rules.move_limit else 0
 
 
 @inline

@@ -136,4 +136,5 @@ def colorless_specials(game: State, level: MaybeLevel) -> Plane:
 @routine
 def draw_mark(streams: Array, stream: int, kind: int) -> int:
     """The mark of a special of this kind. If it has a direction, that is drawn."""
-    return int(FIRST_MARK[kind] + (below(streams, stream, 2) if TURNS[kind] else 0))
+    flat: int = FIRST_MARK[kind]
+    return flat + below(streams, stream, 2) if TURNS[kind] else flat

@@ -35,7 +35,7 @@ class Round(NamedTuple):
     counted: Plane  # the tiles that score and are collected
     kept: Plane  # where specials are made
     made: Bits  # their marks
-    pair: int  # the place in `PAIRS` of what was swapped, or -1
+    pair: int  # for a level's goals: the place in `PAIRS` of what was swapped, or -1
 
 
 @inline
@@ -74,8 +74,9 @@ def plan_round(
         blast, fired, by_color = fire(
             game, rules, level, scratch, tiles, hit, origin, target, stream
         )
-    pushing, counts_made = hit, none
+    pushing, counts_made, kind = hit, none, -1
     if level is not None:
+        kind = pair_of(rules, tiles, origin, target).kind if pair else -1
         counts_made = everywhere_if(level.count_made)
         if level.having.paints and game.dealt:
             painted = _painted(game, level, tiles, hit, bool(origin))
@@ -86,7 +87,6 @@ def plan_round(
         if fired and level.run_with_special:
             pushing &= ~_groups_at(level, tiles, hit, tiles.special)
     counted = (hit | blast) & tiles.exposed & ~(kept & ~counts_made)
-    kind = pair_of(rules, tiles, origin, target).kind if pair else -1
     return Round(hit, blast, fired, painted, by_color, swapped, pushing, counted, kept, made, kind)
 
 

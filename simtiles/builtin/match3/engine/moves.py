@@ -43,17 +43,17 @@ def action_of(rules: PackedRules, spot: int, upright: int, backward: int) -> int
     """The action for a swap as a game marks it, made from its other end if `backward`."""
     place = (spot & 15) * rules.columns + (spot >> 4)
     place += backward * (rules.columns if upright else 1)
-    return int(4 * place + upright + 2 * backward)
+    return 4 * place + upright + 2 * backward
 
 
 @inline
 def tap_action(rules: PackedRules, spot: int) -> int:
-    return int(rules.first_tap + (spot & 15) * rules.columns + (spot >> 4))
+    return rules.first_tap + (spot & 15) * rules.columns + (spot >> 4)
 
 
 @inline
 def spots_of(rules: PackedRules, action: int) -> tuple[int, int]:
-    origin = int(rules.spots[action >> 2])
+    origin: int = rules.spots[action >> 2]
     return origin, origin + (1 if action & 1 else SIDE) * (1 - (action & 2))
 
 

@@ -91,7 +91,7 @@ def _color_one_by_one(game: State, rules: PackedRules, cells: Plane, queue_lengt
             place = waiting & wrapping_add(~waiting, 1)
             waiting ^= place
             if game.queued < queue_length:
-                color = int(rules.queue[game.queued])
+                color: int = rules.queue[game.queued]
                 game.queued += 1
             elif rules.weighted:
                 color = draw_allowed(game, rules, 0)
@@ -115,7 +115,8 @@ def _shown_place(column: int, row: int) -> int:
 def _completing_matches(shown: Array, place: int, step: int) -> int:
     """A bit for each color that would complete a match at `place`, along one axis."""
     before, after = shown[place - step], shown[place + step]
-    return int((before & (shown[place - 2 * step] | after)) | (after & shown[place + 2 * step]))
+    colors: int = (before & (shown[place - 2 * step] | after)) | (after & shown[place + 2 * step])
+    return colors
 
 
 @inline
