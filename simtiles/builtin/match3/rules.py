@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
@@ -10,7 +10,8 @@ from simtiles.builtin.match3.level import shorthands
 from simtiles.builtin.match3.level.goals import Goal, read_goals
 from simtiles.builtin.match3.level.keys import HOUSE_RULES, Match3Keys
 from simtiles.builtin.match3.level.layout import GRIDS, NEEDS_FLOW, Layout
-from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
+from simtiles.builtin.match3.level.outline import SIDE_LENGTHS, matches_in
+from simtiles.builtin.match3.level.specials import SPECIALS, USUAL_SPECIALS
 from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
 from simtiles.core.errors import RuleError
 from simtiles.core.text import read_grid, split_rows, write_cell, write_grid
@@ -19,6 +20,8 @@ MAX_QUEUE, MAX_BOOSTERS = 10_000, 32
 
 
 class Match3Rules(Match3Keys):
+    LONG_KEYS: ClassVar = shorthands.LONG_KEYS
+
     @cached_property
     def layout(self) -> Layout:
         return Layout(self)
@@ -28,23 +31,23 @@ class Match3Rules(Match3Keys):
         return read_goals(self, self.layout)
 
     @cached_property
-    def has_propellers(self) -> bool:
+    def further_specials(self) -> tuple[str, ...]:
+        """Those beyond the usual ones that can appear."""
         tokens = (*self.layout.board.values(), *self.layout.arrivals())
-        if "propeller" in (*self.specials, *self.start_with):
-            return True
-        asked = [
-            goal.subject for goal in self.named_goals.values() if goal.kind in ("fire", "pair")
-        ]
-        is_wanted = any("propeller" in subject for subject in asked)
-        return any(token.special == "^" or (token.wanted and is_wanted) for token in tokens)
+        found = {*self.specials, *self.start_with, *(token.kind for token in tokens)}
+        if any(token.wanted for token in tokens):
+            goals = (goal for goal in self.named_goals.values() if goal.kind in ("fire", "pair"))
+            found.update(name for goal in goals for name in goal.subject.split("_"))
+        return tuple(name for name in SPECIALS if name in found and name not in USUAL_SPECIALS)
 
     @property
     def has_further_rules(self) -> bool:
-        """Propellers, boosters, colorless specials, blasts that repeat or aim, or a house rule."""
-        blasts = (blast for name, blast in self.layout.blasts.items() if "propeller" not in name)
-        has_more = any(blast.twice or blast.targets for blast in blasts)
+        """Further or colorless specials, boosters, blasts that repeat or aim, or a house rule."""
+        further, blasts = SPECIALS.keys() - USUAL_SPECIALS, self.layout.blasts
+        usual = (blasts[name] for name in blasts if further.isdisjoint(name.split("_")))
+        has_more = any(blast.twice or blast.targets for blast in usual)
         changed = has_more or self.start_with or self.changed(HOUSE_RULES)
-        return bool(changed or self.has_propellers or not self.colored_specials)
+        return bool(changed or self.further_specials or not self.colored_specials)
 
     @cached_property
     def is_plain(self) -> bool:
@@ -69,11 +72,9 @@ class Match3Rules(Match3Keys):
             if key not in self.model_fields_set and value != getattr(self, key):
                 setattr(self, key, value)
         self._check_colors()
-        if self.jelly is not None and self.floor is not None:
-            raise RuleError("jelly", "this is short for `floor`, which is given too; keep one")
         if self.gravity == "past" and self.flow_rules:
             raise RuleError(self.flow_rules[0], f"to use this, {NEEDS_FLOW}")
-        typed = shorthands.expand(self, SIDE_LENGTHS)
+        typed = shorthands.expand_jelly_and_crates(self)
         if self.board is not None:
             grid = read_grid("board", self.board, ".*", BOARD_TOKENS, SIDE_LENGTHS)
             self.set_from_board(rows=len(grid), columns=len(grid[0]))
@@ -86,8 +87,8 @@ class Match3Rules(Match3Keys):
             _ = self.layout, self.named_goals  # reading them checks them
         except RuleError as error:
             raise RuleError(typed.get(error.key, error.key), str(error)) from None
-        if self.opening == "clean" and self.input == "swap" and (run := _first_run(self)):
-            raise RuleError("board", f'a run starts at {run}; break it, or set opening = "cascade"')
+        if self.opening == "clean" and self.input == "swap" and (at := _first_match(self)):
+            raise RuleError("board", f'a run starts at {at}; break it, or set opening = "cascade"')
         for key in (*GRIDS[1:], "directions"):
             if (text := getattr(self, key)) is not None:
                 setattr(self, key, "\n".join(write_grid(split_rows(text))))
@@ -104,21 +105,15 @@ class Match3Rules(Match3Keys):
             raise RuleError("refill_queue", f"shorten it to at most {MAX_QUEUE:,} colors")
 
 
-def _first_run(rules: Match3Rules) -> str | None:
-    layout, shapes = rules.layout, [[(0, 1), (0, 2)], [(1, 0), (2, 0)]]
-    if "propeller" in rules.specials:
-        shapes.append([(0, 1), (1, 0), (1, 1)])
+def _first_match(rules: Match3Rules) -> str | None:
+    layout = rules.layout
     layers = (*layout.board.items(), *layout.cover.items())
     hidden = {cell for cell, token in layers if token.element and token.element.hides}
     colors = {
         c: token.color for c, token in layout.board.items() if token.color and c not in hidden
     }
-    for (row, column), color in colors.items():
-        for shape in shapes:
-            cells = [(row, column), *((row + down, column + right) for down, right in shape)]
-            is_parted = rules.walls_stop_runs and any(
-                map(set(cells).issuperset, layout.paths.walls)
-            )
-            if all(colors.get(cell) == color for cell in cells) and not is_parted:
-                return write_cell((row, column))
+    walls = layout.paths.walls if rules.walls_stop_runs else ()
+    for cells in matches_in(colors, squares=bool(rules.made_by("square"))):
+        if not any(map(set(cells).issuperset, walls)):
+            return write_cell(cells[0])
     return None

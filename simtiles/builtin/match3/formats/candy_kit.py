@@ -14,6 +14,7 @@ from simtiles.builtin.match3.formats.unity import (
     naming_unknown_fields,
     read_json,
 )
+from simtiles.builtin.match3.level.outline import matches_in
 from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid, write_cell
@@ -84,7 +85,7 @@ def _read(file: LevelFile) -> dict[str, Any]:
     if "thick_syrup" in goals.get("clear", {}) or scores["Syrup2"] != scores["Syrup1"]:
         floor = ["thick_syrup" if name == "syrup2" else name for name in floor]
     rules |= grid_rules(
-        board=_with_runs_dormant(in_rows(board, columns)),
+        board=_with_matches_dormant(in_rows(board, columns)),
         cover=in_rows(cover, columns),
         floor=in_rows(floor, columns),
     )
@@ -102,20 +103,15 @@ def _exits(board: Grid) -> list[str]:
     return [write_cell((row, column)) for column, row in sorted(lowest.items())]
 
 
-def _with_runs_dormant(board: Grid) -> Grid:
-    """The kit does not look for runs until the first move, so those placed by hand wait for it."""
+def _with_matches_dormant(board: Grid) -> Grid:
+    """The kit does not look for matches until the first move, so those placed by hand wait."""
     colors = {
         (row, column): token[0]
         for row, tokens in enumerate(board)
         for column, token in enumerate(tokens)
         if token.rstrip("-|*") in _COLORS.values()
     }
-    dormant = set()
-    for (row, column), color in colors.items():
-        for down, right in ((0, 1), (1, 0)):
-            line = [(row + down * step, column + right * step) for step in range(3)]
-            if all(colors.get(cell) == color for cell in line):
-                dormant.update(line)
+    dormant = {cell for cells in matches_in(colors) for cell in cells}
     return [
         [token + "+dormant" * ((row, column) in dormant) for column, token in enumerate(tokens)]
         for row, tokens in enumerate(board)

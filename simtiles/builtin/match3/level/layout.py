@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from simtiles.builtin.match3.level.areas import read_blasts
-from simtiles.builtin.match3.level.burying import check_burials
-from simtiles.builtin.match3.level.cast import Cast, refuse_large
+from simtiles.builtin.match3.level.burials import check_burials
 from simtiles.builtin.match3.level.catalog import catalog_of
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
 from simtiles.builtin.match3.level.outline import Outline, top_lefts
 from simtiles.builtin.match3.level.paths import paths_of
-from simtiles.builtin.match3.level.shorthands import CRATE, JELLY
-from simtiles.builtin.match3.level.tokens import Token, read_element, read_piece
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
+from simtiles.builtin.match3.level.shorthands import expand_blasts
+from simtiles.builtin.match3.level.tokens import Token, read_in_grid, read_piece
+from simtiles.builtin.match3.level.used_elements import UsedElements, refuse_large
+from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 from simtiles.core.errors import RuleError
 from simtiles.core.text import Cell, write_cell
 
@@ -35,7 +34,7 @@ class Layout(Outline):
     def __init__(self, keys: Match3Keys) -> None:
         super().__init__(keys.grid)
         self.catalog = catalog_of(keys.elements, keys.colored_specials)
-        self.blasts = read_blasts(keys)
+        self.blasts = expand_blasts(keys)
         self.board = self._read_board()
         self.grids = {"board": self.board} | {
             slot: self._read_slot(slot, getattr(keys, slot)) for slot in GRIDS[1:]
@@ -46,8 +45,8 @@ class Layout(Outline):
             raise RuleError("spawn", f"give at most {MAX_SPAWN_RULES} spawn rules")
         self.spawn_rules = [self._read_spawn(name, keys.spawn[name]) for name in sorted(keys.spawn)]
         tokens = [token for grid in self.grids.values() for token in grid.values()]
-        cast = Cast(keys, self.catalog, [*tokens, *self._spawned()])
-        self.elements, self.brought, self.paint = cast.elements, cast.brought, cast.paint
+        used = UsedElements(keys, self.catalog, [*tokens, *self._spawned()])
+        self.elements, self.brought, self.paint = used.elements, used.brought, used.paint
         self.effects = [table for each in self.elements.values() for table in each.effects]
         self.bury = {name: count for name, count in sorted(keys.bury.items()) if count}
         self.top_lefts = {
@@ -89,7 +88,7 @@ class Layout(Outline):
         for cell, text in typed.items():
             if text not in (HOLE, GAP, EMPTY) and text not in tokens:
                 where = f"cell {write_cell(cell)}: "
-                tokens[text] = read_piece(text.lower(), self.catalog, "board", where)
+                tokens[text] = read_in_grid(text, "board", self.catalog, where)
         return {cell: tokens[text] for cell, text in typed.items() if text in tokens}
 
     def _read_slot(self, slot: str, text: str | None) -> dict[Cell, Token]:
@@ -104,7 +103,7 @@ class Layout(Outline):
                 raise RuleError(slot, f"cell {write_cell(cell)}: {problem}")
             if word not in by_word:
                 where = f"cell {write_cell(cell)}: "
-                by_word[word] = read_element(word, slot, self.catalog, slot, where)
+                by_word[word] = read_in_grid(word, slot, self.catalog, where)
             tokens[cell] = by_word[word]
         return tokens
 

@@ -1,4 +1,4 @@
-"""Falls, slides and belts as the routes that kernels follow."""
+"""Falls, slides and belts as the routes that kernels follow, and the ways to exits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -7,17 +7,30 @@ from typing import Any
 
 import numpy as np
 
+from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.paths import SIDES, STEPS, Paths
-from simtiles.builtin.match3.packing.records import LEVEL
-from simtiles.core.batch import Array, Record, fill
+from simtiles.builtin.match3.level.reach import ways_out
+from simtiles.builtin.match3.records import PackedLevel, Route
+from simtiles.compile.plane import SIDE
+from simtiles.core.batch import Array
 from simtiles.core.cells import pack_cells
 from simtiles.core.text import Cell
 
 
-def pack_routes(record: Record, paths: Paths) -> None:
+def pack_routes(level: PackedLevel, paths: Paths) -> None:
     values, routes = _packed(paths)
-    fill(record, **values)
-    record["routes"][: len(routes)] = routes
+    for name, value in values.items():
+        level[name] = value
+    level["routes"][: len(routes)] = routes
+
+
+def pack_ways_out(level: PackedLevel, layout: Layout) -> None:
+    lengths, cells, nexts = level.way_length, level["ways"]["cells"], level["ways"]["next"]
+    for (row, column), (length, way) in ways_out(layout).items():
+        lengths[SIDE * column + row], cells[SIDE * column + row] = length, pack_cells(way)
+    for (row, column), target in layout.paths.nexts.items():
+        nexts[SIDE * column + row] = pack_cells([target])
+    level.longest_way = lengths.max() + 1
 
 
 @lru_cache(maxsize=64)
@@ -39,7 +52,7 @@ def _packed(paths: Paths) -> tuple[dict[str, Any], Array]:
         "belt_routes": len(routes),
     }
     rows = [(*offset, pack_cells(targets)) for offset, targets in routes]
-    return values, np.array(rows, LEVEL["routes"].base)
+    return values, np.array(rows, Route.DTYPE)
 
 
 def _routes(ways: Mapping[Cell, Cell], paths: Paths) -> Iterable[tuple[Cell, list[Cell]]]:

@@ -9,18 +9,17 @@ import numpy as np
 from pydantic import AfterValidator, Field
 from typing_extensions import TypedDict
 
+from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.elements import Declaration
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
-from simtiles.builtin.match3.level.shorthands import GOAL_ALIASES, JELLY
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
 from simtiles.builtin.match3.measures import adds_moves
-from simtiles.builtin.match3.packing import records
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
-from simtiles.builtin.match3.trace import certainties
-from simtiles.builtin.match3.trace.logged_boards import opening_rules, read_token
+from simtiles.builtin.match3.trace import log_checks
+from simtiles.builtin.match3.trace.log_checks import opening_rules, read_token
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
 from simtiles.core.errors import InputError
@@ -30,7 +29,6 @@ from simtiles.core.text import Grid, Memo, split_rows, write_grid
 
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
 _PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
-_GoalName = Annotated[Word, AfterValidator(lambda name: GOAL_ALIASES.get(name, name))]
 _Seconds = Annotated[float, Field(ge=-1e9, le=1e9)] | None
 
 
@@ -60,7 +58,7 @@ class Match3Follower(Follower[Match3Batch]):
         "shuffled": bool,
         "moves_added": Count,
         "jelly": Annotated[Any, AfterValidator(_rows_or_none)],
-        "goals_left": dict[_GoalName, Annotated[int, Field(ge=0, le=_PLENTY)]],
+        "goals_left": dict[Word, Annotated[int, Field(ge=0, le=_PLENTY)]],
     }
     GRIDS = GRIDS
     EVENTS: ClassVar = {
@@ -169,7 +167,7 @@ class Match3Follower(Follower[Match3Batch]):
         for name, goal in rules.named_goals.items():
             left = values.get("goals_left", {}).get(name)
             if goal.kind == "collect" and rules.goals:
-                wanted = np.flatnonzero(self.batch.packed["to_collect"][0])
+                wanted = np.flatnonzero(self.batch.packed[0].to_collect)
                 if left is not None and len(wanted) == 1:
                     game["to_collect"][wanted] = left
                 else:  # a total does not say what each color lacks, so ours are a guess at best
@@ -197,7 +195,7 @@ class Match3Follower(Follower[Match3Batch]):
             pays = self._rules.leftover_score and not self.words[RESOLVING]
             if end == WON or (is_last_move and (self.batch.phase_began or pays or self.shuffled())):
                 return True
-        if end == records.OUT_OF_TIME and "seconds_left" in unsure:
+        if end == constants.OUT_OF_TIME and "seconds_left" in unsure:
             self._find_moves()
             return not self.batch.legal(self.live).any()
         return False
@@ -205,14 +203,14 @@ class Match3Follower(Follower[Match3Batch]):
     def supply(self, tiles: Sequence[Any]) -> None:
         colors = "".join(tiles[:MAX_QUEUE]).encode().translate(_COLOR_NUMBERS)
         packed = self.batch.packed[0]
-        packed["queue"][: len(colors)] = np.frombuffer(colors, np.uint8)
-        packed["queue_length"], self.game["queued"] = len(colors), 0
+        packed.queue[: len(colors)] = np.frombuffer(colors, np.uint8)
+        packed.queue_length, self.game["queued"] = len(colors), 0
 
     def used(self) -> int:
         return int(self.words[self._queued])
 
     def check_form(self, move: Json) -> None:
-        certainties.check_form(self._rules, move["move"])
+        log_checks.check_form(self._rules, move["move"])
 
     def step(self) -> Chance:
         words, limited = self.words, [*self._limited] if self._lost_count else []
@@ -228,7 +226,7 @@ class Match3Follower(Follower[Match3Batch]):
             return Chance.ALL if self.batch.phase_began else Chance.NEW_TILES
         if self.batch.phase_began or not words[RESOLVING]:
             return Chance.ALL
-        if chance == Chance.ALL and self.batch.scratch["effects_before_settling"] == effects:
+        if chance == Chance.ALL and self.batch.scratch[0].effects_before_settling == effects:
             return Chance.SETTLING
         return chance
 
@@ -236,7 +234,7 @@ class Match3Follower(Follower[Match3Batch]):
         cells = super().drawn_cells()
         if self.batch.phase_began and self.words[RESOLVING]:  # what came before the round has moved
             journal = self.batch.journal()
-            arrived = journal["cells"][journal["event"] == records.ARRIVED]
+            arrived = journal["cells"][journal["event"] == constants.ARRIVED]
             last = sum(bits.bit_count() for bits in arrived.ravel().tolist())
             return cells[max(len(cells) - last, 0) :]
         return cells
@@ -256,7 +254,7 @@ class Match3Follower(Follower[Match3Batch]):
         theirs = {key: self.tidy(key, position[key]) for key in ours if key in position}
         dealt = self._dealt if self._redealt else None
         return (
-            certainties.reorder(self._layout, ours, theirs, dealt)
+            log_checks.reorder(self._layout, ours, theirs, dealt)
             and self.place({key: write_grid(grid) for key, grid in ours.items()})
             and bool(self.batch.legal(self.live).any())
             and not self.unrest()
@@ -264,12 +262,12 @@ class Match3Follower(Follower[Match3Batch]):
 
     def unrest(self) -> str | None:
         may_stand = self._rules.input == "tap" or self._rules.walls_stop_runs
-        run = None if may_stand else certainties.open_run(self.batch.position())
-        return run and f"the run at {run} would have been cleared"
+        start = None if may_stand else log_checks.open_match(self.batch.position())
+        return start and f"the run at {start} would have been cleared"
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
         seen = self.batch.observe(self.live) if has_position else None
-        return certainties.rules_out(self._rules, end, last, seen)
+        return log_checks.rules_out(self._rules, end, last, seen)
 
     def opening_notes(self) -> Json:
         seconds = {"seconds_left": int(self.game["clock"]) / 1000} if self._rules.time_limit else {}
