@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 
 NAMES = (
     "match3",
@@ -13,9 +13,9 @@ NAMES = (
 )
 
 
-def find_game(name: str) -> Game:
+def find_game(name: str) -> Declaration:
     folded = name.strip().lower()
     if folded not in NAMES:
         raise InputError(f"unknown game {name!r}; {suggest(folded, NAMES)}")
-    game: Game = import_module(f"{__name__}.{folded}").GAME
+    game: Declaration = import_module(f"{__name__}.{folded}").GAME
     return game

@@ -9,8 +9,8 @@ from simtiles.cli.flags import AsJson, NewFile, PluginFiles, app, argument, opti
 from simtiles.core.errors import InputError
 
 if TYPE_CHECKING:
-    from simtiles.core.game import Game
-    from simtiles.core.settings import Rules
+    from simtiles.core.game import Declaration
+    from simtiles.core.settings import BaseRules
 
 
 def _names() -> list[str]:
@@ -39,14 +39,14 @@ def init(
     print_or_save(python_starter(game, out) if python else starter(_named(game, plugin)), out)
 
 
-def _named(name: str, plugins: list[str] | None) -> "Game":
+def _named(name: str, plugins: list[str] | None) -> "Declaration":
     from simtiles.scenario.own_games import declared_game, find_own_game
     from simtiles.scenario.plugins import gather
 
     return declared_game(name, find_own_game(name, gather(plugins or ()).games))
 
 
-def _declared(name: str, plugins: list[str] | None) -> "tuple[Game, list[Rules]]":
+def _declared(name: str, plugins: list[str] | None) -> "tuple[Declaration, list[BaseRules]]":
     """A game by its name; or a scenario's, with all the rules that it plays."""
     from simtiles.scenario.load import load
 

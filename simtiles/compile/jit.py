@@ -13,7 +13,6 @@ import numpy as np
 
 from simtiles.compile import kernel_cache
 from simtiles.compile.code_hash import Compiled, code_hash
-from simtiles.compile.native import unboxed as unboxed  # only match-3 still imports it here
 from simtiles.compile.signature import NOT_CONTIGUOUS, OUT_OF_BOUNDS, Signature
 
 F = TypeVar("F", bound=Callable[..., Any])

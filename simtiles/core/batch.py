@@ -1,33 +1,29 @@
 """The running half of the game contract: a batch of games, played in lockstep."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from simtiles.core import records
 from simtiles.core.errors import InputError
-from simtiles.core.measures import Counter
-from simtiles.core.records import aligned_zeros as aligned_zeros
-from simtiles.core.settings import Bot, Rules
+from simtiles.core.records import Record, aligned_zeros
+from simtiles.core.settings import BaseRules, Bot
 
 Array: TypeAlias = NDArray[Any]
-Record: TypeAlias = Any  # one element of a structured array, whose fields kernels read by name
 Json: TypeAlias = dict[str, Any]
 
 # Values of `end`. A game's own losses follow, in the order that it declares them.
 PLAYING, WON, OUT_OF_MOVES, CAPPED, FIRST_LOSS = range(5)
 MAX_ROUNDS = 1000
 COMBO_LIMIT = 10_000  # a larger `combo` counts as this in the distribution of combos
-_VECTOR_BYTES = 32
 # A kernel may take this many games through each round in turn. Whether a game goes on is then a
 # bit to note, not a branch to mispredict, and the processor can overlap one game with the next.
 GROUP = 32
 
 
-class GameRecord(records.Record):
+class GameRecord(Record):
     """Every game's record starts with these, so the loop needs no knowledge of the game."""
 
     streams: Annotated[Array, np.int64, 4]
@@ -43,44 +39,6 @@ class GameRecord(records.Record):
 
 # The same as places, for kernels that see a record as plain words.
 RESOLVING, COMBO, GAUGE, GAME_NUMBER, END, MOVES, SCORE, LONGEST_COMBO = range(4, 12)
-_HEADER = ("resolving", "combo", "gauge", "game", "end", "moves", "score", "max_combo")
-
-
-def game_record(counters: Iterable[Counter], *fields: tuple[Any, ...]) -> np.dtype[np.void]:
-    """The record of one game: the header, the declared counters, then the game's own fields."""
-    words = [(name, np.int64) for name in (*_HEADER, *(counter.name for counter in counters))]
-    return aligned_record([("streams", np.int64, (4,)), *words, *fields])
-
-
-def aligned_record(fields: Iterable[tuple[Any, ...]]) -> np.dtype[np.void]:
-    """A record in which no vector straddles two lines of the cache, which is slow to read back."""
-    placed, size = {}, 0
-    for name, *written in fields:
-        kind = np.dtype(tuple(written) if written[1:] else written[0])
-        size += -size % (_VECTOR_BYTES if kind.itemsize % _VECTOR_BYTES == 0 else 8)
-        placed[name] = (kind, size)
-        size += kind.itemsize
-    formats, offsets = zip(*placed.values(), strict=True)
-    layout: Any = {"names": list(placed), "formats": formats, "offsets": offsets}
-    record: np.dtype[np.void] = np.dtype(layout | {"itemsize": size + -size % _VECTOR_BYTES}, True)
-    return record
-
-
-def record_of(fields: np.dtype[np.void], **values: Any) -> Record:
-    """One record, for rules and bot settings."""
-    record = np.zeros(1, fields)[0]
-    fill(record, **values)
-    return record
-
-
-def fill(record: Record, **values: Any) -> None:
-    for name, value in values.items():
-        record[name] = value
-
-
-def boxed(record: Record) -> Array:
-    """A record as kernels take it. numba needs 7 us to type a bare one, and 0.3 us for an array."""
-    return np.array([record])
 
 
 def cells_of(grid: Array) -> list[list[int]]:
@@ -98,7 +56,7 @@ class Batch(ABC):
     # Only for a user's game, and if it is given a dict: the moves that were played, by place.
     moves_played: dict[int, list[str]] | None = None
 
-    def __init__(self, rules: Rules, bot: Bot, size: int) -> None:
+    def __init__(self, rules: BaseRules, bot: Bot, size: int) -> None:
         self.games = aligned_zeros(size, self.RECORD)
         self.words = self.games.view(np.int64).reshape(size, -1)  # the same, as plain words
         # For messages. Given a game's number: whose it is, and the command that replays it.

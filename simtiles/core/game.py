@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, cast
 from simtiles.core.errors import InputError
 from simtiles.core.measures import Measures, Spread, always
 from simtiles.core.presentation import Presentation
-from simtiles.core.settings import Bot, Rules
+from simtiles.core.settings import BaseRules, Bot
 
 if TYPE_CHECKING:
     from simtiles.core.batch import Batch
@@ -50,13 +50,13 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Game(Measures, Presentation):
+class Declaration(Measures, Presentation):
     """Its own fields are about its rules and bots."""
 
     name: str
     summary: str
     rules_version: int  # raised whenever the same scenario and seed would give other rows
-    rules: type[Rules]
+    rules: type[BaseRules]
     bots: Mapping[str, type[Bot]]
     ends: Mapping[str, str]  # reason: meaning, but for `capped`, which every game has
     batch: "str | type[Batch]"  # "module:class", so that reading rules imports no kernel
@@ -80,7 +80,7 @@ class Game(Measures, Presentation):
     # Named things that these rules can use, by kind, for `describe` and the schema.
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
     # This declaration with the counters, metrics and charts that follow from these rules.
-    specialize: Callable[[Sequence[Any]], "Game"] | None = None
+    specialize: Callable[[Sequence[Any]], "Declaration"] | None = None
 
     def __post_init__(self) -> None:
         if missing := sorted({self.default_bot, self.usual_bot} - self.bots.keys()):
@@ -90,14 +90,14 @@ class Game(Measures, Presentation):
     def default_bot(self) -> str:
         return RANDOM_BOT if self.has_moves else self.usual_bot
 
-    def move_limit(self, rules: Rules) -> int:
+    def move_limit(self, rules: BaseRules) -> int:
         """0 for none. A rule of this name ends a game after so many moves, unseen by its bots."""
         return int(getattr(rules, "move_limit", 0))
 
-    def under(self, rules: Sequence[Any]) -> "Game":
+    def under(self, rules: Sequence[Any]) -> "Declaration":
         return self.specialize(rules) if self.specialize else self
 
-    def keeping(self, columns: Collection[str]) -> "Game":
+    def keeping(self, columns: Collection[str]) -> "Declaration":
         """For a stored run, which lacks any counter that is newer than it."""
         lost = {counter.name for counter in self.counters}.difference(columns)
         if not lost:

@@ -97,7 +97,7 @@ class Partial(Settings):
         return {key: value for key, value in dump(self).items() if value is not None}
 
 
-class Rules(Settings):
+class BaseRules(Settings):
     # Rules that a `board` sets. One given in an earlier layer than the board gives way to it.
     SET_BY_BOARD: ClassVar[tuple[str, ...]] = ("rows", "columns")
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from simtiles.core.batch import Json
 from simtiles.core.follower import Follower
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.text import Grid, write_grid
 from simtiles.logs.outcome import LANDING, Discrepancy
 
@@ -24,7 +24,7 @@ class Mismatch(Exception):
 
 
 class Comparer:
-    def __init__(self, follower: Follower[Any], game: Game, log: Json) -> None:
+    def __init__(self, follower: Follower[Any], game: Declaration, log: Json) -> None:
         self.stops_at_landing = False
         self.follower, self._batch, self._game, self._log = follower, follower.batch, game, log
         self.move = self.round = 0

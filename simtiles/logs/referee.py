@@ -8,7 +8,7 @@ from typing import Any
 from simtiles.core.batch import CAPPED, END, MOVES, OUT_OF_MOVES, SCORE, Json
 from simtiles.core.errors import InputError
 from simtiles.core.follower import Follower
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.logs.comparer import Comparer, Mismatch
 from simtiles.logs.logged_move import Knowledge, LoggedMove, Unfollowed
 from simtiles.logs.outcome import (
@@ -27,12 +27,12 @@ _GOES_ON = "play goes on"
 _CANNOT_HOLD = "this level has other cells, elements or layers"
 
 
-def follow(follower: Follower[Any], game: Game, log: Json, draws: int = DRAWS) -> Outcome:
+def follow(follower: Follower[Any], game: Declaration, log: Json, draws: int = DRAWS) -> Outcome:
     return Referee(follower, game, log, draws).judge()
 
 
 class Referee:
-    def __init__(self, follower: Follower[Any], game: Game, log: Json, draws: int) -> None:
+    def __init__(self, follower: Follower[Any], game: Declaration, log: Json, draws: int) -> None:
         self._outcome, self._follower, self._game = Outcome(), follower, game
         self._log = dict(log)  # a follower may fill in the opening
         self._comparer = Comparer(follower, game, self._log)

@@ -5,7 +5,7 @@ from typing import Any
 
 from simtiles.core.batch import END, SCORE, Json
 from simtiles.core.follower import Chance, Follower
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.logs.comparer import Comparer, Mismatch
 from simtiles.logs.logged_move import Knowledge, LoggedMove
 from simtiles.logs.outcome import Outcome
@@ -14,7 +14,7 @@ from simtiles.logs.referee import Referee
 from simtiles.play import tally
 
 
-def follow_seed(follower: Follower[Any], game: Game, log: Json) -> Outcome | None:
+def follow_seed(follower: Follower[Any], game: Declaration, log: Json) -> Outcome | None:
     """None unless the seed deals the log's opening. The follower must have followed no client."""
     seed, index = map(int, log[SEED].split(":"))
     follower.words[:] = 0

@@ -20,7 +20,7 @@ _GENERATORS: dict[type, Callable[[int], Any]] = {
 }
 
 
-class Rules(settings.Rules):
+class Rules(settings.BaseRules):
     """The rules that a scenario can set. Give each a type and a default."""
 
     model_config = ConfigDict(strict=False, frozen=True)

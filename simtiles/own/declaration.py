@@ -8,7 +8,7 @@ from pydantic import Field, create_model
 from simtiles.core.batch import GameRecord, Json
 from simtiles.core.diagnosis import Diagnosis
 from simtiles.core.errors import InputError
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counter, Gauge, Measure, Spread
 from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.settings import Bot, setting
@@ -29,7 +29,7 @@ _PROGRESS = Counter(
 _BY_PROGRESS = Diagnosis(distance=lambda games: 1 - games["progress"])
 
 
-def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
+def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Declaration:
     """Without the class, it can read a stored run, and not play."""
     counters = tuple(
         Counter(name, name.replace("_", " ").capitalize(), "times", meaning, per_move=True)
@@ -47,7 +47,7 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Game:
         pass
 
     facts = {"OWN": own, "ABOUT": about, "ENDS": ends, "RECORD": OwnState.DTYPE}
-    return Game(
+    return Declaration(
         name=about["name"],
         summary=about["summary"],
         rules_version=1,  # its code is in every fingerprint

@@ -8,7 +8,7 @@ import numpy as np
 from simtiles.core.batch import COMBO_LIMIT, Array
 from simtiles.core.bins import bin_starts
 from simtiles.core.diagnosis import SAW_LIMIT
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.shell import command
 from simtiles.core.streams import TILES, mixed_words
 from simtiles.play import tally
@@ -21,7 +21,7 @@ _FIRST_GAUGE_ROWS = 48
 
 
 @lru_cache(maxsize=4096)
-def _salts(game: Game) -> dict[str, int]:
+def _salts(game: Declaration) -> dict[str, int]:
     """The columns of a game's row, each with what sets it apart in a digest."""
     names = ("game", "end", "moves", "score", "max_combo", *(c.name for c in game.counters))
     return {name: int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) for name in names}

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from math import isfinite
 
 from simtiles.checks.results import EVERY_METRIC
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.report.parts import Table
 from simtiles.report.view import View
 from simtiles.report.words import change, figure, in_points, interval, number, percent, summary_cell
@@ -77,7 +77,7 @@ def _hardness(row: Row) -> str:
     return ", ".join(filter(None, (figure(row, "win_rate", "share"), attempts, row["flag"])))
 
 
-def changes(rows: Sequence[Row], game: Game, most: int, labels: bool, rest: str) -> Table:
+def changes(rows: Sequence[Row], game: Declaration, most: int, labels: bool, rest: str) -> Table:
     keys = [key for key in KEYS if len({row[key] for row in rows}) > 1 or key == "variant"]
     lines = []
     for row in rows[:most]:

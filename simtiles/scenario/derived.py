@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from simtiles.core.settings import Rules
+from simtiles.core.settings import BaseRules
 from simtiles.core.text import fold_name
 from simtiles.scenario.layers import Layer, dotted, merged, nest, resolve_rules, with_variant
 from simtiles.scenario.load import build
@@ -25,7 +25,7 @@ def level_alone(scenario: Scenario, level: str) -> Scenario:
     return replace(scenario, setups=setups, checks=(), source=alone, skipped={})
 
 
-def level_rules(scenario: Scenario, setup: Setup) -> Rules:
+def level_rules(scenario: Scenario, setup: Setup) -> BaseRules:
     """A setup's rules, without what its bot sets."""
     source, game = source_of(scenario), scenario.game
     last, variant = Layer.of(nest(source.overrides), "--set "), source.variants[setup.variant]

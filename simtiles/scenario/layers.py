@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Game
-from simtiles.core.settings import Bot, Rules, note, plain, player_rules
+from simtiles.core.game import Declaration
+from simtiles.core.settings import BaseRules, Bot, note, plain, player_rules
 from simtiles.scenario.files import fold_keys
 from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.plugins import Plugin
@@ -89,7 +89,7 @@ def nest(values: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def resolve(
-    game: Game,
+    game: Declaration,
     name: str,
     base: Sequence[Layer],
     variant: Layer,
@@ -97,7 +97,7 @@ def resolve(
     last: Layer,
     plugins: Mapping[str, Plugin],
     beside: Callable[[str], Path],
-) -> tuple[str, Rules, Bot]:
+) -> tuple[str, BaseRules, Bot]:
     """The kind, rules and settings of the bot `name`, whose own table is `own`.
 
     `beside` finds a file that the scenario names.
@@ -131,7 +131,9 @@ def resolve(
     return kind, rules, validate(model, settings, lambda key: origins[key] + key, ("kind", *player))
 
 
-def _with_weights(layer: Layer, game: Game, last: Layer, beside: Callable[[str], Path]) -> Layer:
+def _with_weights(
+    layer: Layer, game: Declaration, last: Layer, beside: Callable[[str], Path]
+) -> Layer:
     """A file's weights stand in for its name, so that they are part of what decides a game."""
     if not (game.training and isinstance(name := layer.rules.get("weights"), str)):
         return layer
@@ -140,7 +142,9 @@ def _with_weights(layer: Layer, game: Game, last: Layer, beside: Callable[[str],
     return replace(layer, rules={**layer.rules, "weights": weights})
 
 
-def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer) -> list[Layer]:
+def with_variant(
+    game: Declaration, base: Sequence[Layer], variant: Layer, last: Layer
+) -> list[Layer]:
     """A variant changes only what it names, so the defaults that depend on other rules stay."""
     if not variant.changes_rules:
         return [*base, variant]
@@ -150,21 +154,21 @@ def with_variant(game: Game, base: Sequence[Layer], variant: Layer, last: Layer)
     return [*base, Layer(variant.prefix, kept), variant]
 
 
-def resolve_rules(game: Game, layers: Sequence[Layer]) -> Rules:
+def resolve_rules(game: Declaration, layers: Sequence[Layer]) -> BaseRules:
     values, places = _merge(layers, game)
     return validate(game.rules, values, lambda key: places.get(key, layers[0].prefix) + key)
 
 
-def with_values(rules: Rules, values: Mapping[str, Any]) -> Rules:
+def with_values(rules: BaseRules, values: Mapping[str, Any]) -> BaseRules:
     """Raises pydantic's ValidationError if they do not fit."""
     return rules.model_validate(overlay(rules.model_dump(exclude_unset=True), nest(values)))
 
 
-def merged(layers: Sequence[Layer], game: Game) -> dict[str, Any]:
+def merged(layers: Sequence[Layer], game: Declaration) -> dict[str, Any]:
     return _merge(layers, game)[0]
 
 
-def _merge(layers: Sequence[Layer], game: Game) -> tuple[dict[str, Any], dict[str, str]]:
+def _merge(layers: Sequence[Layer], game: Declaration) -> tuple[dict[str, Any], dict[str, str]]:
     values: dict[str, Any] = {}
     places: dict[str, str] = {}
     for layer in layers:

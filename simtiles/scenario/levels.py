@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.errors import InputError, RunError, suggest
-from simtiles.core.game import Game, LevelFile, LevelFormat
+from simtiles.core.game import Declaration, LevelFile, LevelFormat
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.scenario.files import is_litter, parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
@@ -30,7 +30,7 @@ class Level:
 
 
 def find_format(
-    name: str | None, game: Game, plugins: Mapping[str, Plugin], where: str
+    name: str | None, game: Declaration, plugins: Mapping[str, Plugin], where: str
 ) -> LevelFormat | None:
     if name is None:
         return None
@@ -61,7 +61,7 @@ def _read_with(plugin: Plugin, file: LevelFile) -> dict[str, Any]:
 
 
 def read_levels(
-    pattern: str, folder: Path, game: Game, named: LevelFormat | None, where: str
+    pattern: str, folder: Path, game: Declaration, named: LevelFormat | None, where: str
 ) -> dict[str, Level]:
     if "\0" in pattern:
         raise InputError(f"{where}: levels: it holds a NUL character; remove that")
@@ -102,7 +102,7 @@ def level_paths(pattern: str, folder: Path) -> list[Path]:
     return list(filter(_is_file, paths))
 
 
-def read_level_file(path: Path, game: Game) -> dict[str, Level]:
+def read_level_file(path: Path, game: Declaration) -> dict[str, Level]:
     """One of our own TOML files."""
     levels = _read_file(path, game, None).items()
     return {tidy_name(name) or name: replace(level, file=path) for name, level in levels}
@@ -115,7 +115,7 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _read_file(path: Path, game: Game, named: LevelFormat | None) -> dict[str, Level]:
+def _read_file(path: Path, game: Declaration, named: LevelFormat | None) -> dict[str, Level]:
     text, suffix, prefix = read_text(path), path.suffix.lower(), f"{path}: "
     if named is None and suffix == ".json":
         return {path.stem: Level(_own_layer(_joined(parse_json(text, str(path)), game), prefix))}
@@ -160,7 +160,7 @@ def _own_layer(table: Any, prefix: str) -> Layer:
     return layer
 
 
-def _joined(table: Any, game: Game) -> Any:
+def _joined(table: Any, game: Declaration) -> Any:
     """JSON has no multi-line text, so a grid may be a list of rows, as in a trace."""
     for key, value in table.items() if isinstance(table, dict) else ():
         field = game.rules.model_fields.get(str(key).strip().lower())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.settings import plain
 from simtiles.core.text import fold_name
 from simtiles.scenario.evidence import FILE, state_of
@@ -213,7 +213,7 @@ def _refuse_unknown_bots(layer: Layer, source: Source) -> None:
 
 def _setups_of(
     name: str,
-    game: Game,
+    game: Declaration,
     source: Source,
     variants: Mapping[str, Layer],
     bots: Mapping[str, Layer],

@@ -9,7 +9,7 @@ from math import inf, nextafter
 from typing import Any, Literal
 
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.measures import Counter, Derived, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.schema import Check
@@ -63,19 +63,19 @@ _SURVIVAL = (
 
 
 @lru_cache(maxsize=4096)
-def game_columns(game: Game) -> Mapping[str, Counter]:
+def game_columns(game: Declaration) -> Mapping[str, Counter]:
     """The per-game columns that expressions can name."""
     return {column.name: column for column in (*_COMMON, _WON, *game.counters)}
 
 
-def metrics_of(game: Game, rules: object | None = None) -> dict[str, Metric]:
+def metrics_of(game: Declaration, rules: object | None = None) -> dict[str, Metric]:
     """The summary's metrics under these rules; without rules, all that the game can have."""
     offered = _offered(game).items()
     return {name: metric for name, (metric, holds) in offered if rules is None or holds(rules)}
 
 
 @lru_cache(maxsize=4096)
-def _offered(game: Game) -> Mapping[str, tuple[Metric, Callable[[Any], bool]]]:
+def _offered(game: Declaration) -> Mapping[str, tuple[Metric, Callable[[Any], bool]]]:
     """Each metric of a game, and whether given rules have it."""
     common = (*_COMMON[:2], replace(_COMMON[2], unit=game.combo.unit))[: 2 + game.has_combos]
     found: list[tuple[Metric, Callable[[Any], bool]]] = [(_mean(c), always) for c in common]
@@ -97,7 +97,7 @@ def _offered(game: Game) -> Mapping[str, tuple[Metric, Callable[[Any], bool]]]:
     return {metric.name: (metric, holds) for metric, holds in found}
 
 
-def _derive(derived: Derived, game: Game) -> Metric:
+def _derive(derived: Derived, game: Declaration) -> Metric:
     column = game_columns(game).get(derived.expression)
     return replace(
         _mean(column) if column else _expression(derived.expression, game),
@@ -123,7 +123,7 @@ def _has(setup: Setup, name: str) -> bool:
     return name in offered and offered[name][1](setup.rules)
 
 
-def parse_metric(text: str, game: Game) -> Metric:
+def parse_metric(text: str, game: Declaration) -> Metric:
     """A metric's name, or an expression. Equal expressions get one name, however spaced."""
     name, known = text.strip().lower(), _offered(game)
     if name in known:
@@ -159,7 +159,7 @@ def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
     return metric
 
 
-def is_known(text: str, game: Game) -> bool:
+def is_known(text: str, game: Declaration) -> bool:
     try:
         parse_metric(text, game)
     except InputError:
@@ -199,7 +199,7 @@ def _mean(column: Counter) -> Metric:
     return Metric(column.name, column.label, column.unit, column.meaning, kind, column.name)
 
 
-def _expression(text: str, game: Game) -> Metric:
+def _expression(text: str, game: Declaration) -> Metric:
     found = re.fullmatch(r"(median|share|p[0-9]+(?:\.[0-9]+)?) ?\( ?(\w+) ?(.*?) ?\)", _tidy(text))
     if not found or (found[1] == "share") != bool(found[3]):
         raise _not_understood(text)

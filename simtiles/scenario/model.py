@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.core.game import Game
-from simtiles.core.settings import Bot, Rules, player_rules
+from simtiles.core.game import Declaration
+from simtiles.core.settings import BaseRules, Bot, player_rules
 from simtiles.core.text import fold_name
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
@@ -35,14 +35,14 @@ class Setup:
     variant: str
     bot: str
     kind: str
-    rules: Rules
+    rules: BaseRules
     settings: Bot
     plugin: Plugin | None = None
     columns: frozenset[str] | None = None  # the counters that a stored run has
     own: OwnGame | None = None  # unless the game is built in
 
     @property
-    def declared(self) -> Game:
+    def declared(self) -> Declaration:
         """Without what follows from its rules."""
         return declared_game(self.game_name, self.own)
 
@@ -52,7 +52,7 @@ class Setup:
         return [*(self.own.plugins if self.own else ()), *([self.plugin] if self.plugin else ())]
 
     @cached_property
-    def game(self) -> Game:
+    def game(self) -> Declaration:
         return game_of([self])
 
     @cached_property
@@ -180,7 +180,7 @@ def bot_description(setup: Setup) -> Json:
     return bot_settings(setup) | {key: getattr(rules, key) for key in player_rules(type(rules))}
 
 
-def game_of(setups: Sequence[Setup]) -> Game:
+def game_of(setups: Sequence[Setup]) -> Declaration:
     """The game's declaration, with all that follows from the rules of any of these setups."""
     game = setups[0].declared.under([setup.rules for setup in setups])
     return game if setups[0].columns is None else game.keeping(setups[0].columns)
@@ -204,7 +204,7 @@ class Scenario:
     offered_moves: int = 0  # with heat, each game says how many of these it would need to win
 
     @cached_property
-    def game(self) -> Game:
+    def game(self) -> Declaration:
         return game_of(self.setups)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from simtiles.builtin import NAMES, find_game
 from simtiles.core.errors import InputError, suggest
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.scenario.plugins import Plugin, new_session, packed
 
 ENTRY_POINTS = "simtiles.games"
@@ -27,13 +27,13 @@ class OwnGame:
 
 
 @lru_cache(maxsize=64)
-def _declared(about: str, plugin: Plugin | None) -> Game:
+def _declared(about: str, plugin: Plugin | None) -> Declaration:
     from simtiles.own.declaration import declare
 
     return declare(json.loads(about), plugin.load() if plugin else None)
 
 
-def declared_game(name: str, own: OwnGame | None) -> Game:
+def declared_game(name: str, own: OwnGame | None) -> Declaration:
     return _declared(own.about, own.plugin) if own else find_game(name)
 
 

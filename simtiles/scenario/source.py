@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.scenario.files import fold_keys
 from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.layers import Layer, nest, overlay
@@ -44,7 +44,7 @@ class Source:
     own: OwnGame | None = None
 
     @property
-    def game(self) -> Game:
+    def game(self) -> Declaration:
         return declared_game(self.top.game, self.own)
 
     @property

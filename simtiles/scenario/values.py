@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from simtiles.core.errors import InputError
-from simtiles.core.settings import Rules
+from simtiles.core.settings import BaseRules
 from simtiles.scenario.files import LONG_KEY
 from simtiles.scenario.grid_text import in_columns
 
@@ -76,7 +76,7 @@ def write_value(value: Any) -> str:
     return str(tomlkit.item(value).as_string())
 
 
-def write_whole_level(rules: Rules, bots: Mapping[str, Any]) -> str:
+def write_whole_level(rules: BaseRules, bots: Mapping[str, Any]) -> str:
     """With every rule that was set anywhere, so that the file plays the same in any pack."""
     table = rules.model_dump(exclude_unset=True)
     for key in rules.SET_BY_BOARD if table.get("board") else ():

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from simtiles.core.errors import InputError
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.play.pool import Pool
 from simtiles.scenario.metrics import Metric, applies, headline
 from simtiles.scenario.model import Scenario, Setup
@@ -29,7 +29,7 @@ VERDICTS = ("higher", "lower", "unclear", "same")
 
 @dataclass(frozen=True)
 class Comparison:
-    game: Game
+    game: Declaration
     table: pl.DataFrame  # the largest clear changes first
     paired: bool
     tolerance: float

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from simtiles.core.batch import CAPPED, WON, Array
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.scenario.metrics import Metric, game_columns
 from simtiles.stats.intervals import (
     CONFIDENCE,
@@ -135,14 +135,14 @@ def sort(values: Array) -> Array:
     return np.sort(values, kind="stable" if values.itemsize <= 2 else None)
 
 
-def _trend(metric: Metric, game: Game) -> str:
+def _trend(metric: Metric, game: Declaration) -> str:
     """Which way a capped game could still have moved the metric's column."""
     if metric.per_move or metric.kind.endswith("survival") or metric.name == "end_capped":
         return "fixed"  # these describe the moves that were played, or allow for the cap
     return "rises" if metric.column == "end" else game_columns(game)[metric.column].trend
 
 
-def bound(metric: Metric, game: Game) -> str | None:
+def bound(metric: Metric, game: Declaration) -> str | None:
     """What the estimate is when some games were capped: a "lower" or "upper" bound, or None."""
     if _trend(metric, game) != "rises" or metric.among != "all":
         return None
@@ -157,7 +157,11 @@ def bound(metric: Metric, game: Game) -> str | None:
 
 
 def with_capped(
-    metric: Metric, sample: Sample, game: Game, plain: Estimate, confidence: float = CONFIDENCE
+    metric: Metric,
+    sample: Sample,
+    game: Declaration,
+    plain: Estimate,
+    confidence: float = CONFIDENCE,
 ) -> Estimate:
     """The estimate, with its interval widened to wherever the capped games could take it."""
     if isinstance(sample, PlayersSample):  # to the model, a capped game is a loss

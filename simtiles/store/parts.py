@@ -22,7 +22,7 @@ import polars as pl
 
 from simtiles.core.batch import WON, Array
 from simtiles.core.errors import RunError
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.play.chunk import Played
 from simtiles.play.repeats import marks_of
 from simtiles.scenario.evidence import Evidence
@@ -84,7 +84,7 @@ class Part:
         return replace(self, setup=number, path=path)
 
 
-def columns_of(game: Game) -> Columns:
+def columns_of(game: Declaration) -> Columns:
     return {counter.name: 0 if counter.scale == 1 else 0.0 for counter in game.counters}
 
 

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Game
-from simtiles.core.settings import Rules, player_rules
+from simtiles.core.game import Declaration
+from simtiles.core.settings import BaseRules, player_rules
 from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.schema import Check, ScenarioFile
 
 
-def json_schema(games: list[Game], declared: Sequence[Rules] = ()) -> Json:
+def json_schema(games: list[Declaration], declared: Sequence[BaseRules] = ()) -> Json:
     schema = ScenarioFile.model_json_schema()
     top = schema["properties"]
     top["game"]["enum"] = [game.name for game in games]
@@ -46,7 +46,9 @@ def json_schema(games: list[Game], declared: Sequence[Rules] = ()) -> Json:
     }
 
 
-def _rules_and_bot(game: Game, declared: Sequence[Rules], definitions: Json) -> tuple[Json, Json]:
+def _rules_and_bot(
+    game: Declaration, declared: Sequence[BaseRules], definitions: Json
+) -> tuple[Json, Json]:
     """The schemas of a table of rules and of one bot's. What they refer to joins `definitions`."""
     rules = game.rules.model_json_schema()
     _offer_names(rules, dict(game.catalog(declared)))

@@ -16,8 +16,8 @@ from pydantic_core import to_jsonable_python
 from simtiles.builtin import NAMES
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.core.game import RANDOM_BOT, Game
-from simtiles.core.settings import Bot, Rules, note
+from simtiles.core.game import RANDOM_BOT, Declaration
+from simtiles.core.settings import BaseRules, Bot, note
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.schema import ScenarioFile, inner_model
 from simtiles.scenario.values import write_value
@@ -54,7 +54,7 @@ def _settings(model: type[BaseModel]) -> list[Json]:
     ]
 
 
-def describe(game: Game, rules: Sequence[Rules] = ()) -> Json:
+def describe(game: Declaration, rules: Sequence[BaseRules] = ()) -> Json:
     """With a scenario's `rules`, it also has what those declare."""
     return {
         "game": game.name,
@@ -98,13 +98,13 @@ def explained(setting: Json, example: bool = False) -> str:
     return f"{setting['meaning']} ({'; '.join(facts)})" if facts else str(setting["meaning"])
 
 
-def _example_variant(game: Game) -> list[str]:
+def _example_variant(game: Declaration) -> list[str]:
     if type(getattr(game.rules.model_fields.get("rows"), "default", None)) is not int:
         return ["# [variants.other]"]
     return ["# [variants.taller]", f"# rows = {game.rules.model_fields['rows'].default + 1}"]
 
 
-def starter(game: Game) -> str:
+def starter(game: Declaration) -> str:
     lines = [
         f"# {game.summary}",
         "# Play it with `simtiles run THIS_FILE`. Lines that are commented out show the defaults.",

@@ -2,7 +2,6 @@
 
 import json
 
-import jsonschema
 import numpy as np
 import pytest
 from PIL import Image, ImageChops
@@ -13,7 +12,17 @@ from simtiles.builtin import find_game
 from simtiles.builtin.match3.engine import moves
 from simtiles.report.boards.pictures import draw_board
 from tests.docs.pictures import examples
-from tests.support import Games, cli, play_moves, quick_run, rows, scenario_of, table_of, write
+from tests.support import (
+    Games,
+    cli,
+    play_moves,
+    quick_run,
+    rows,
+    scenario_of,
+    table_of,
+    validate,
+    write,
+)
 
 VASES = '''
 game = "match3"
@@ -272,7 +281,7 @@ def test_a_likely_mistake_is_played_and_named(rules, finding):
     ("picture", "scenario"), examples().items(), ids=lambda x: getattr(x, "stem", "")
 )
 def test_the_examples_in_the_docs_are_sound_and_can_be_won(picture, scenario):
-    jsonschema.validate(scenario, json.loads(cli("schema").out))
+    validate(scenario, json.loads(cli("schema").out))
     loaded = simtiles.load(scenario)
     assert not loaded.game.concerns(loaded.setups[0].rules)
     assert Games("match3", 100, "greedy", **scenario["rules"])["won"].any()

@@ -4,7 +4,6 @@ import json
 import tomllib
 from collections import Counter
 
-import jsonschema
 import numpy as np
 import pytest
 from scipy.stats import chisquare
@@ -14,7 +13,7 @@ from simtiles import InputError
 from simtiles.play.replay import trace_game
 from tests.games.element_strategies import invented
 from tests.games.mechanic_strategies import Mover
-from tests.support import ROOT, Games, cli, play_moves, quick_run, scenario_of, table_of
+from tests.support import ROOT, Games, cli, play_moves, quick_run, scenario_of, table_of, validate
 
 # The move 0,2-1,2 clears the top row's first three cells, and the queue then makes no run.
 BOARD = ["a a b c", "c d a d", "d b c b", "b c d c"]
@@ -228,7 +227,7 @@ def test_the_win_curve_and_the_five_more_moves_allow_for_added_moves():
 @pytest.mark.parametrize("seed", range(12))
 def test_any_level_is_shown_exported_verified_and_fits_the_schema(seed):
     scenario = {"game": "match3", "games": 3, "max_moves": 6, "rules": invented(seed, Mover)}
-    jsonschema.validate(scenario, json.loads(cli("schema", "match3").out))
+    validate(scenario, json.loads(cli("schema", "match3").out))
     run = quick_run(scenario, out="run")
     simtiles.games(run, export="log.jsonl")
     assert simtiles.verify(scenario, "log.jsonl").passed

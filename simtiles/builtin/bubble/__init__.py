@@ -5,7 +5,7 @@ from typing import Any
 
 from simtiles.builtin.bubble import frozen_bubble, rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, colored_tile, token_painter
 from simtiles.core.settings import by_name
@@ -50,7 +50,7 @@ def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
     return board
 
 
-GAME = Game(
+GAME = Declaration(
     name="bubble",
     summary="Shoot bubbles into groups of a color, and clear the board before it overflows.",
     rules_version=2,

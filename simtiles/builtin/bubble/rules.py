@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import model_validator
 
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Bot, Rules, setting
+from simtiles.core.settings import BaseRules, Bot, setting
 from simtiles.core.text import Grid, check_cells, split_rows, write_grid
 
 LETTERS = "abcdefgh"
@@ -14,7 +14,7 @@ MAX_SIDE, MAX_VISIBLE, MAX_QUEUE = 30, 15, 10_000
 ROW_HEIGHT = sqrt(3) / 2
 
 
-class BubbleRules(Rules):
+class BubbleRules(BaseRules):
     SET_BY_BOARD: ClassVar[tuple[str, ...]] = ("columns",)
 
     rows: int = setting(11, "rows above the loss line", 1, MAX_SIDE)

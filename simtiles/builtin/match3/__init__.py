@@ -17,7 +17,7 @@ from simtiles.builtin.match3.level.unreachable_goals import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painter
-from simtiles.core.game import Game, Training
+from simtiles.core.game import Declaration, Training
 from simtiles.core.measures import Bars, Measure, Spread
 from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.text import Grid
@@ -87,7 +87,7 @@ def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Sprea
     )
 
 
-def _specialize(all_rules: Sequence[Match3Rules]) -> Game:
+def _specialize(all_rules: Sequence[Match3Rules]) -> Declaration:
     elements = {name for rules in all_rules for name in rules.layout.elements}
     goals = {name for rules in all_rules for name in rules.named_goals}
     further = tuple(k for k in SPECIALS if any(k in rules.further_specials for rules in all_rules))
@@ -104,7 +104,7 @@ def _with(
     further: tuple[str, ...],
     fuses: bool,
     adding: bool,
-) -> Game:
+) -> Declaration:
     return replace(
         GAME,
         ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
@@ -126,7 +126,7 @@ def _with(
 
 _EXAMPLES = ("score", "collect", JELLY, CRATE)  # the goals that `describe match3` has metrics for
 
-GAME = Game(
+GAME = Declaration(
     name="match3",
     summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
     rules_version=2,

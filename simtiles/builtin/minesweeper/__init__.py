@@ -2,7 +2,7 @@
 
 from simtiles.builtin.minesweeper import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.measures import Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.settings import by_name
@@ -46,7 +46,7 @@ def _heat(given: rules.MinesweeperRules) -> list[Heat]:
     return [Heat("fatal_dig", "Where it dies", meaning, *size, "lost", "The fatal mine is dug")]
 
 
-GAME = Game(
+GAME = Declaration(
     name="minesweeper",
     summary="Open every clear cell, guided by the counts of neighboring mines.",
     rules_version=3,

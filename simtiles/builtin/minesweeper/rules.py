@@ -5,7 +5,7 @@ from typing import ClassVar, Literal, Self
 from pydantic import model_validator
 
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Bot, Rules, setting
+from simtiles.core.settings import BaseRules, Bot, setting
 from simtiles.core.text import read_grid, write_grid
 
 MAX_SIDE = 100
@@ -13,7 +13,7 @@ MAX_NODES = 500_000
 MAX_LAYOUTS = 10_000
 
 
-class MinesweeperRules(Rules):
+class MinesweeperRules(BaseRules):
     SET_BY_BOARD: ClassVar[tuple[str, ...]] = ("rows", "columns", "mines")
 
     rows: int = setting(9, "board height", 2, MAX_SIDE)

@@ -5,7 +5,7 @@ from typing import Any
 
 from simtiles.builtin.tapmerge import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
 from simtiles.core.scene import Look, token_painter
 from simtiles.core.settings import by_name
@@ -58,7 +58,7 @@ def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
     return board
 
 
-GAME = Game(
+GAME = Declaration(
     name="tapmerge",
     summary="Tap a tile to add one, merge equal neighbors, and keep the energy bar up.",
     rules_version=1,

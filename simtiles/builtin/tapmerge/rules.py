@@ -5,14 +5,14 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Bot, Rules, setting
+from simtiles.core.settings import BaseRules, Bot, setting
 from simtiles.core.text import read_grid, write_grid
 
 MAX_QUEUE = 10_000
 _MOST = 1_000_000
 
 
-class TapMergeRules(Rules):
+class TapMergeRules(BaseRules):
     rows: int = setting(5, "board height", 3, 10)
     columns: int = setting(5, "board width", 3, 10)
     group_size: int = setting(3, "the smallest group that merges", 2, 100)

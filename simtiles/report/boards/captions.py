@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.scene import COLOR_NAMES, Look, Scene
 from simtiles.core.text import Cell, write_cell
 from simtiles.scenario.model import Setup
@@ -38,7 +38,7 @@ def _at(cells: Iterable[Cell]) -> str:
     return f"at {' '.join(map(write_cell, listed[:_MOST_CELLS]))}{more}"  # type: ignore[arg-type]
 
 
-def events(played: Json, scene: Scene, game: Game) -> Iterator[str]:
+def events(played: Json, scene: Scene, game: Declaration) -> Iterator[str]:
     """`scene` is the board that the round acted on."""
     fired = defaultdict(list)
     for cell in played["fired"]:
@@ -58,7 +58,7 @@ def events(played: Json, scene: Scene, game: Game) -> Iterator[str]:
     yield from _element_events(played, game)
 
 
-def _element_events(played: Json, game: Game) -> Iterator[str]:
+def _element_events(played: Json, game: Declaration) -> Iterator[str]:
     """The last kind of event that befell an element in a cell is the one that is told."""
     last = {
         (event["element"], tuple(event["cell"])): key

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from rich.text import Text
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Game
+from simtiles.core.game import Declaration
 from simtiles.core.scene import Scene, Side, Stack
 from simtiles.core.text import Cell, write_grid
 from simtiles.report.boards import captions
@@ -28,7 +28,7 @@ class Frame:
     reasons: tuple[str, ...] = ()  # for the move that is played from here
 
 
-def _notes(move: Json, game: Game) -> str:
+def _notes(move: Json, game: Declaration) -> str:
     notes = []
     for key, value in move.items():
         if (

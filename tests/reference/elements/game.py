@@ -48,6 +48,9 @@ class Game:
     def grids(self):
         return notation.grids(self.board)
 
+    def _has_move(self):
+        return any(Moves(self.rules, self.board).legal())
+
     def legal(self):
         moves = Moves(self.rules, self.board).legal()
         return sorted("-".join(f"{r},{c}" for r, c in move) for move in moves)
@@ -206,7 +209,7 @@ class Game:
         if self.rules["time_limit"] and self.clock <= self._milliseconds("think_seconds"):
             self.end = "time"
             return
-        if not capped and not self.legal():
+        if not capped and not self._has_move():
             if not self._opening:
                 self.counters["dead_boards"] += 1
             if not self._revive():
@@ -224,7 +227,7 @@ class Game:
         shuffles = TRIES if self.rules["dead_board"] == "shuffle" else 0
         for attempt in [self.dealer.shuffle] * shuffles + [self.dealer.redeal] * TRIES:
             attempt()
-            if not self.dealer.loose_tile_in_run() and self.legal():
+            if not self.dealer.loose_tile_in_run() and self._has_move():
                 return True
         return False
 

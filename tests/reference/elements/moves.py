@@ -11,14 +11,16 @@ class Moves:
         self.board = board
 
     def legal(self):
+        """One by one, since the first is enough to show that play goes on."""
         cells = self.board.cells
-        moves = [(cell,) for cell in cells if self.set_off((cell,))]
+        yield from ((cell,) for cell in cells if self.set_off((cell,)))
         shown = self.board.shown_colors()
         if self.rules["input"] == "tap":
             least = self.rules["group_size"]
-            return moves + [(x,) for x in cells if len(connected(self.rules, shown, x)) >= least]
-        swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b]
-        return moves + [swap for swap in swaps if self._allows(*swap, shown)]
+            yield from ((x,) for x in cells if len(connected(self.rules, shown, x)) >= least)
+        else:
+            swaps = [(a, b) for a in cells for b in beside(a) & cells if a < b]
+            yield from (swap for swap in swaps if self._allows(*swap, shown))
 
     def pair(self, move):
         """The two cells of the pair that a move plays, its center last, or None."""

@@ -3,6 +3,8 @@
 `shown` maps each cell to the color that runs see there, or None.
 """
 
+from functools import cache
+
 from tests.reference import match3
 
 
@@ -54,12 +56,17 @@ def crossings(group):
     return {cell for run in lines for cell in run if sum(cell in other for other in lines) > 1}
 
 
-def _squares_through(shown, cell):
+@cache
+def _squares_at(cell):
     r, c = cell
-    squares = {
+    return {
         frozenset([cell, (r + dr, c), (r, c + dc), (r + dr, c + dc)])
         for dr in (-1, 1)
         for dc in (-1, 1)
     }
-    letter = shown[cell]
-    return {square for square in squares if letter and all(shown.get(x) == letter for x in square)}
+
+
+def _squares_through(shown, cell):
+    alike = {x for x in match3.beside(cell) if shown[cell] and shown.get(x) == shown[cell]}
+    squares = _squares_at(cell) if len(alike) >= 2 else ()
+    return {square for square in squares if all(shown.get(x) == shown[cell] for x in square)}

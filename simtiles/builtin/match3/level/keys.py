@@ -21,7 +21,7 @@ from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
 from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
 from simtiles.builtin.match3.level.words import keys_of
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Partial, Rules, Settings, setting
+from simtiles.core.settings import BaseRules, Partial, Settings, setting
 from simtiles.core.text import Grid, split_rows
 
 _CLOCK, _DAY, _MOST = 60, 86_400, 10**6
@@ -114,7 +114,7 @@ class Blasts(keys_of("Areas", Partial, BlastTable | None, _AREAS)):  # type: ign
     """Each entry replaces what the other rules would give."""
 
 
-class Match3Keys(Rules):
+class Match3Keys(BaseRules):
     rows: int = setting(8, "board height", 3, 16)
     columns: int = setting(8, "board width", 3, 16)
     colors: int = setting(6, "tile colors, named a to h", 3, 8)
