@@ -18,7 +18,7 @@ from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.state import PlainState, Scratch, State
-from simtiles.builtin.match3.trace.reader import Reader
+from simtiles.builtin.match3.trace.reader import BoardReader
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json
 from simtiles.core.cells import unpack
 from simtiles.core.errors import InputError
@@ -37,7 +37,7 @@ class Match3Batch(Batch):
         super().__init__(rules, bot, size)
         self.rules = rules
         self.numbering = Numbering(rules.layout)
-        self._reader = Reader(rules, self.numbering)
+        self._reader = BoardReader(rules, self.numbering)
         self.packed = pack_rules(rules, self.numbering)
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
         self.scratch = Scratch.boxed()

@@ -43,7 +43,7 @@ class Gain(TypedDict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class TrainedBot(Finished):
+class Trained(Finished):
     """Its run has the old weights, as base, and the fitted ones, on fresh games."""
 
     weights: dict[str, float]  # the fitted ones if they gained, or else those that the bot had
@@ -80,7 +80,7 @@ def train(
     save: PathLike | None = None,
     rounds: int = ROUNDS,
     **options: Unpack[Options],
-) -> TrainedBot:
+) -> Trained:
     """Fit the weights of the scenario's first trained bot, or of a new one, to its levels.
 
     The fitted weights are saved only if they surely gain on fresh games. Otherwise a file that
@@ -116,7 +116,7 @@ def train(
         saved, notes = file.path, [f"Saved {save}. Name it in a bot's `weights` to use it."]
     elif file:
         notes = [f"{save} is left as it was."]
-    return TrainedBot(
+    return Trained(
         run=run,
         notes=notes,
         weights=weights,

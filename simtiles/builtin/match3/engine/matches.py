@@ -21,7 +21,7 @@ from simtiles.compile.jit import inline, routine
 from simtiles.compile.plane import SIDE, Plane, cell, everywhere_if, get_plane, load, nowhere, shift
 from simtiles.core.cells import count, first, flood, lowest
 
-Made = tuple[Plane, Bits]  # where specials are made, and their marks
+NewSpecials = tuple[Plane, Bits]  # where specials are made, and their marks
 
 
 class Round(NamedTuple):
@@ -91,7 +91,7 @@ def plan_round(
 
 
 @inline
-def _converted(firing: Firing) -> Made:
+def _converted(firing: Firing) -> NewSpecials:
     marks = Bits(get_plane(firing, 0), get_plane(firing, 1), get_plane(firing, 2))
     return load(firing.converted), marks
 
@@ -146,7 +146,7 @@ def _stands_upright(game: State, rules: PackedRules, is_wide: bool, swap: Plane)
 @routine
 def _make_specials(
     game: State, rules: PackedRules, level: MaybeLevel, tiles: Tiles, swap: Plane
-) -> Made:
+) -> NewSpecials:
     (across, down), corners = matches(tiles), square_corners(tiles, level)
     joins_right, joins_below = _joins(tiles, across, down, corners)
     wide_fours = _starts(tiles, 0, 1, 4)
@@ -178,7 +178,7 @@ def _make_specials(
 @routine
 def _make_by_tap(
     game: State, level: PackedLevel, tiles: Tiles, group: Plane, tapped: Plane, stream: int
-) -> Made:
+) -> NewSpecials:
     free, size = group & tiles.exposed, count(group)
     kind, reached = -1, 0
     for each in STRONGEST_KINDS:

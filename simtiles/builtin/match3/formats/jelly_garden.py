@@ -37,8 +37,8 @@ _LOCK = "3"
 _FRUITS = ("fruit", "nut")
 _SECONDS_A_MOVE = 4  # to guess the moves of a timed level
 
-Goal = tuple[int, Any, int]  # a mode; a color or an ingredient; a count
-Lines = list[tuple[int, list[str]]]
+GardenGoal = tuple[int, Any, int]  # a mode; a color or an ingredient; a count
+NumberedLines = list[tuple[int, list[str]]]
 
 
 @naming_unknown_fields()
@@ -60,9 +60,9 @@ def _read(file: LevelFile) -> dict[str, Any]:
     return rules
 
 
-def _split(text: str) -> tuple[dict[str, list[int]], Lines]:
+def _split(text: str) -> tuple[dict[str, list[int]], NumberedLines]:
     headers: dict[str, list[int]] = {}
-    lines: Lines = []
+    lines: NumberedLines = []
     for number, line in enumerate(text.upper().splitlines(), 1):
         if found := re.fullmatch(r"([A-Z][A-Z ]*?) ?([^A-Z ].*)?", " ".join(line.split())):
             name, values = found[1], (found[2] or "").replace(" ", "").split("/")
@@ -85,7 +85,7 @@ def _split(text: str) -> tuple[dict[str, list[int]], Lines]:
     return headers, lines
 
 
-def _grids(lines: Lines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
+def _grids(lines: NumberedLines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
     if len(lines) != rows:
         number = lines[min(rows, len(lines) - 1)][0] if lines else 1
         raise InputError(f"line {number}: SIZE gives {rows} rows, and there are {len(lines)}")
@@ -109,7 +109,7 @@ def _grids(lines: Lines, columns: int, rows: int) -> tuple[Grid, Grid, Grid]:
     return board, cover, [[_FLOORS[cell[0]] for cell in cells] for _, cells in lines]
 
 
-def _header_goals(headers: dict[str, list[int]], floor: Grid) -> list[Goal]:
+def _header_goals(headers: dict[str, list[int]], floor: Grid) -> list[GardenGoal]:
     (mode,), goals = headers["MODE"], [(_SCORE, None, headers["STARS"][0])]
     if mode == _JELLY:
         return [*goals, (_JELLY, None, _layers(floor))]
@@ -119,8 +119,8 @@ def _header_goals(headers: dict[str, list[int]], floor: Grid) -> list[Goal]:
     return goals + [(mode, item - 1, count) for item, count in wanted if item and mode != _SCORE]
 
 
-def _asset_goals(text: str, name: str) -> list[Goal]:
-    goals: list[Goal] = []
+def _asset_goals(text: str, name: str) -> list[GardenGoal]:
+    goals: list[GardenGoal] = []
     with inside(name):
         for target in read_asset(text, "targets")["array"].items():
             target.allow("type icon color count targetCount", idle="guiObj")
@@ -134,7 +134,7 @@ def _asset_goals(text: str, name: str) -> list[Goal]:
     return goals
 
 
-def _goal_rules(wanted: list[Goal], floor: Grid, limit: int, moves: int) -> dict[str, Any]:
+def _goal_rules(wanted: list[GardenGoal], floor: Grid, limit: int, moves: int) -> dict[str, Any]:
     goals: dict[str, Any] = {}
     fruits: Counter[Any] = Counter()
     for mode, subject, count in (goal for goal in wanted if goal[2] > 0):

@@ -34,7 +34,7 @@ _OLDER_TARGET_FIELDS = ("count", "preCount color targetPrefab prefabPath extraOb
 
 
 @dataclass(frozen=True)
-class _Target:
+class _KitGoal:
     kind: str
     count: int
     subject: str = ""  # a color or an ingredient
@@ -63,7 +63,7 @@ def goal_rules(file: LevelFile, level: Field, placed: set[str]) -> dict[str, Any
     return {"goals": goals, "elements": elements}
 
 
-def _targets(file: LevelFile, level: Field) -> list[_Target]:
+def _targets(file: LevelFile, level: Field) -> list[_KitGoal]:
     name = f"Targets/TargetLevel{file.name.rpartition('_')[2]}.asset"
     text, own = file.read_beside(name), level.get("target")
     # `setCount` came with the files of targets, and since then the level's own target is stale.
@@ -86,22 +86,22 @@ def _targets(file: LevelFile, level: Field) -> list[_Target]:
             target.allow(*_TARGET_FIELDS)
             count = target["CountDrawer"]["count"].number(0, 3 if kind == "Stars" else 10**6)
             subject = _subject(target, kind, offered) if count and kind in _SUBJECTS else ""
-            targets.append(_Target(kind, count, subject))
+            targets.append(_KitGoal(kind, count, subject))
     return targets
 
 
-def _older_targets(level: Field) -> list[_Target]:
+def _older_targets(level: Field) -> list[_KitGoal]:
     """One kind of target, with a count for each color or ingredient; and the first star."""
-    kind, first_star = _kind(level["target"]), _Target("Stars", 1)
+    kind, first_star = _kind(level["target"]), _KitGoal("Stars", 1)
     if kind not in _SUBJECTS:
-        return [first_star, _Target(kind, 3 if kind == "Stars" else 0)]
+        return [first_star, _KitGoal(kind, 3 if kind == "Stars" else 0)]
     parts, subjects = level["subTargetsContainers"], _SUBJECTS[kind]
     if len(parts.items()) > len(subjects):
         raise parts.error(f"we can count {len(subjects)} kinds of {kind}, and it has more")
     targets = [first_star]
     for part, subject in zip(parts.items(), subjects, strict=False):
         part.allow(*_OLDER_TARGET_FIELDS)
-        targets.append(_Target(kind, part["count"].number(0, 10**6), subject))
+        targets.append(_KitGoal(kind, part["count"].number(0, 10**6), subject))
     return targets
 
 

@@ -19,7 +19,7 @@ _DISPENSER_FIELDS = (
 _FRUIT_SWITCHES = ("Ingredient_01", "Ingredient_02")
 _FRUIT_FIELDS = (" ".join(_FRUIT_SWITCHES), "Ingredient_01_persentage Ingredient_02_persentage")
 
-Offer = tuple[tuple[str, float], ...]  # a dispenser's pieces, with their chances
+Dispensed = tuple[tuple[str, float], ...]  # a dispenser's pieces, with their chances
 
 
 def spawn_rules(
@@ -59,7 +59,7 @@ def _fruit_rule(level: Field, name: str, counts: Mapping[str, int]) -> dict[str,
 def _dispenser_rules(
     level: Field, counts: Mapping[str, int], dispensers: Mapping[str, Field]
 ) -> dict[str, Any]:
-    cells: dict[Offer, list[str]] = defaultdict(list)  # those that are alike share their rules
+    cells: dict[Dispensed, list[str]] = defaultdict(list)  # those that are alike share their rules
     for cell, dispenser in dispensers.items():
         cells[_offer(dispenser)].append(cell)
     rules = []
@@ -74,7 +74,7 @@ def _dispenser_rules(
     return {f"dispenser_{number:02}": rule for number, rule in enumerate(rules, 1)}
 
 
-def _offer(dispenser: Field) -> Offer:
+def _offer(dispenser: Field) -> Dispensed:
     dispenser.allow(*_DISPENSER_FIELDS)
     first, second = (
         _DISPENSED[dispenser[key].number(0, len(_DISPENSED) - 1)]

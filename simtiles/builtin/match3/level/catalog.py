@@ -12,8 +12,8 @@ from simtiles.builtin.match3.level.effects import OCCASIONS, read_trigger, table
 from simtiles.builtin.match3.level.elements import (
     DEFAULTS,
     SLOTS,
-    Declaration,
     Element,
+    ElementTable,
     refuse_contradictions,
 )
 from simtiles.builtin.match3.level.vocabulary import LETTERS
@@ -26,15 +26,15 @@ _TAKEN = re.compile(f"[{LETTERS}x_]|score|collect|crates|paint|(fire|pair|unmet|
 
 
 @cache
-def built_in() -> dict[str, Declaration]:
+def built_in() -> dict[str, ElementTable]:
     tables = tomllib.loads(files(__package__).joinpath("elements.toml").read_text("utf-8"))
-    return {name: Declaration(**table) for name, table in tables["elements"].items()}
+    return {name: ElementTable(**table) for name, table in tables["elements"].items()}
 
 
 class Catalog:
     """What the tokens of one set of rules can name."""
 
-    def __init__(self, declared: Mapping[str, Declaration], special_colors: bool) -> None:
+    def __init__(self, declared: Mapping[str, ElementTable], special_colors: bool) -> None:
         self.special_colors = special_colors
         if len(declared) > MAX_DECLARED:
             raise RuleError("elements", f"declare at most {MAX_DECLARED} elements")
@@ -111,7 +111,7 @@ class Catalog:
         return element
 
 
-def catalog_of(declared: Mapping[str, Declaration], special_colors: bool) -> Catalog:
+def catalog_of(declared: Mapping[str, ElementTable], special_colors: bool) -> Catalog:
     """The levels of a pack mostly declare the same elements, and so can share one."""
     key = json.dumps([(name, each.model_dump()) for name, each in declared.items()]), special_colors
     if key not in _catalogs:

@@ -14,7 +14,7 @@ from simtiles.core.settings import table_or
 OCCASIONS = ("on_hit", "on_break", "on_move", "on_calm", "on_expire")
 MAX_CHOICES, MAX_TABLES = 16, 8
 Where = Literal["here", "beside", "anywhere"]
-Shape = Literal["row", "column", "bomb", "board"]
+BlastShape = Literal["row", "column", "bomb", "board"]
 Move = Literal["beside", "anywhere", "up", "down", "left", "right"]
 # on_calm acts once for all elements of a kind, so it has no effect that belongs to one of them.
 _FOR_EACH = tuple(when for when in OCCASIONS if when != "on_calm")
@@ -75,10 +75,10 @@ class Effects:
         "random", "beside it: any cell, or left, right, below and above in turn"
     )
     fire: bool = word(False, "the next round's blast hits each piece that was put")
-    blast: Shape | Area | None = _effect(
+    blast: BlastShape | Area | None = _effect(
         None,
         "what joins the next round's blast: a word or an area",
-        typed=table_or(AreaTable, Shape),
+        typed=table_or(AreaTable, BlastShape),
         worth=1.5,  # about what a line takes
     )
     recolor: bool | Literal["random"] = _effect(

@@ -160,7 +160,7 @@ class _Origin(Partial):
     slot: Slot | None = setting(None, "where in a cell it lies")
 
 
-class Declaration(table_of(Element, _Origin)):  # type: ignore[misc]
+class ElementTable(table_of(Element, _Origin)):  # type: ignore[misc]
     """An element. What is left out comes from `like`, or from the built-in one, or its slot."""
 
 

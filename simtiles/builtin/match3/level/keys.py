@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from simtiles.builtin.match3.level.areas import BlastTable
-from simtiles.builtin.match3.level.elements import Declaration
+from simtiles.builtin.match3.level.elements import ElementTable
 from simtiles.builtin.match3.level.specials import (
     BLASTING,
     PAIRS_WITH_AREAS,
@@ -178,7 +178,7 @@ class Match3Keys(BaseRules):
     bury: dict[str, Annotated[int, Field(ge=0, le=256)]] = setting(
         {}, "elements to bury at random, with how many", names="elements"
     )
-    elements: dict[str, Declaration] = setting(
+    elements: dict[str, ElementTable] = setting(
         {}, "your own elements, and changes to built-in ones", names="elements"
     )
     spawn: dict[str, Spawn] = setting({}, "rules that bring in elements and specials, by name")

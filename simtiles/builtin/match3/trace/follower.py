@@ -12,7 +12,7 @@ from typing_extensions import TypedDict
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.engine import moves
-from simtiles.builtin.match3.level.elements import Declaration
+from simtiles.builtin.match3.level.elements import ElementTable
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
@@ -275,7 +275,7 @@ class Match3Follower(Follower[Match3Batch]):
 
     def properties(self) -> Mapping[str, tuple[Any, Any]]:
         return {
-            f"elements.{name}.{key}": (Declaration.model_fields[key].annotation, value)
+            f"elements.{name}.{key}": (ElementTable.model_fields[key].annotation, value)
             for name in self._layout.elements
             for key, value in self._layout.catalog.properties(name).items()
             if key not in ("slot", "layers", "size", "worth", "tint")

@@ -21,7 +21,7 @@ _MARKS = list(MARKS)
 _HOLE, _GAP = -1, -2  # in place of a cell's code
 
 
-class Reader:
+class BoardReader:
     def __init__(self, rules: Match3Rules, numbering: Numbering) -> None:
         self._rules, self._layout, self._numbering = rules, rules.layout, numbering
         slots = {element.slot for element in self._layout.elements.values()}
