@@ -78,6 +78,8 @@ def check_destinations(
     read = {_identity(path): kind for path, kind in _inputs(scenario, inputs or {})}
     taken: dict[str, str] = {}
     for each in filter(None, wanted):
+        if os.path.isdir(each.path):
+            raise InputError(f"{each}: this is a folder, not a file; choose another name")
         if each.kind != LEVEL and is_ours(each.path, run_folder):
             raise InputError(f"{each}: a run keeps its own results there; choose another name")
         _refuse_unwritable(each)
@@ -118,8 +120,6 @@ def _is_a_stream(path: Path) -> bool:
 def _refuse_unwritable(each: Destination) -> None:
     path = each.path
     remedy = "" if each.kind == LEVEL else ", or choose another name"
-    if os.path.isdir(path):
-        raise InputError(f"{each}: this is a folder; give a file's name")
     if _is_a_stream(path):
         return
     if os.path.isfile(path) and is_held_open(path):

@@ -197,7 +197,10 @@ def test_chance_from_elsewhere_is_refused(chance):
 def test_every_command_tests_a_bot(line):
     bot = "(seen['legal'] * np.random.default_rng().random(seen['legal'].shape)).argmax(axis=1)"
     write("p.py", f"import numpy as np\ndef mine(seen):\n    return {bot}")
-    write("levels/1.toml", "move_limit = 9\ngoals.score = 5000")
+    levels = range(1, 21 if "calibrate" in line else 2)
+    for level in levels:
+        write(f"levels/{level}.toml", "move_limit = 9\ngoals.score = 5000")
+    write("live.csv", "level,win_rate\n" + "".join(f"{n},{n / 25}\n" for n in levels))
     write("p.toml", "game = 'match3'\nlevels = 'levels/*'\n[bots.mine]\n[variants.v]\ncolors = 5")
     with mock.patch("simtiles.play.repeats._likely_cause", return_value=""):  # which takes longest
         code, _, err = cli(*line.split(), "--plugin", "p.py")

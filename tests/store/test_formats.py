@@ -27,7 +27,9 @@ def test_a_run_opens_reports_and_compares(name):
     assert_frame_equal(run.games.collect(), stored, check_column_order=False)
     assert len(stored) == run.scenario.games * len(run.scenario.setups)
     summary, curves = run.summary, run.curves
-    assert len(summary) == len(pl.read_csv("run/summary.csv")) and len(run.distributions)
+    doubled = name == "crates-3/run"  # it has a figure under both its old name and its new
+    assert len(summary) == len(pl.read_csv("run/summary.csv")) - doubled
+    assert len(run.distributions)
     assert cli("compare", "run", "run").code == 0
     if not name.startswith("commands"):  # whose format another sample has
         assert cli("report", "run").code == 0
