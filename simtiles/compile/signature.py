@@ -2,9 +2,11 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import import_module
 from typing import Any
+
+import numpy as np
 
 from simtiles.compile.code_hash import Compiled
 
@@ -31,5 +33,20 @@ class Signature:
     @cached_property
     def symbol(self) -> str:
         """It spells out the records' layouts, so no other code can ever pass for this."""
-        spelled = repr((self.module, self.name, self.kinds))
+        spelled = repr((self.module, self.name, _spelled(self.kinds)))
         return f"{self.name}_{hashlib.sha256(spelled.encode()).hexdigest()[:16]}"
+
+
+def _spelled(kind: Any) -> str:
+    if isinstance(kind, tuple):
+        return f"({','.join(map(_spelled, kind))})"
+    return _spelled_dtype(kind) if isinstance(kind, np.dtype) else repr(kind)
+
+
+@cache
+def _spelled_dtype(dtype: np.dtype[Any]) -> str:
+    """numpy's own `repr` takes milliseconds for a game's record, and each command has a hundred."""
+    if dtype.subdtype:
+        return _spelled(dtype.subdtype)
+    fields = (dtype.fields or {}).items()
+    return dtype.str + _spelled(tuple((name, *own[:2]) for name, own in fields))
