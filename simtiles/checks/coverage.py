@@ -1,11 +1,12 @@
 """Which setups a check covers, and refusing a check that covers none."""
 
-from collections.abc import Collection
 from fnmatch import fnmatchcase
 
 from simtiles.checks.baseline import Baseline
+from simtiles.checks.verdicts import guards_wins
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name
+from simtiles.scenario.journey import OF_A_LEVEL
 from simtiles.scenario.metrics import Metric, applies, parse_metric, placed_checks
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup, SetupKey
 from simtiles.scenario.players import PLAYERS
@@ -53,6 +54,24 @@ def has_range(check: Check) -> bool:
     return check.min is not None or check.max is not None
 
 
+def bounds_of(whole: Scenario) -> int:
+    """How many ways its checks could fail. For a journey's, it counts all that could match."""
+    count = 0
+    for check in whole.checks:
+        metric = parse_metric(check.metric, whole.game)
+        sides = _sides(check) + guards_wins(check, metric.name)
+        count += sides * len(covered(check, metric, whole))
+    for _, check in whole.source.journey_checks if whole.source else ():
+        is_by_level = check.metric.partition(":")[2].strip().lower() in OF_A_LEVEL
+        levels = len(whole.names("level")) if is_by_level else 1
+        count += _sides(check) * levels * len(whole.names("variant"))
+    return count
+
+
+def _sides(check: Check) -> int:
+    return sum(each is not None for each in (check.min, check.max, check.max_drop, check.max_rise))
+
+
 def refuse_idle_checks(
     whole: Scenario, narrowed: Scenario, baseline: Baseline | None, saving: bool
 ) -> None:
@@ -78,20 +97,10 @@ def refuse_idle_checks(
         if not baseline:
             raise InputError(f"{where}.against: there is no baseline; give --baseline FILE")
         known = [entries[setup.key] for setup in setups if setup.key in entries]
-        if known and not any(metric.name in entry.metrics for entry in known):
+        if known and not any(e.rules or metric.name in e.metrics for e in known):
             raise InputError(
                 f"{where}: the baseline has no {metric.name} for what it matches; "
                 "save it again with --save-baseline"
             )
     if not (has_more or any(matched(check, narrowed) for check in whole.checks)):
         raise InputError(f"{whole.where}: no check covers this --level, --variant and --bot")
-
-
-def unguarded_notes(
-    scenario: Scenario, judged: Collection[SetupKey], changed: Collection[Setup]
-) -> list[str]:
-    return [
-        f"Changed since the baseline, and no check covers it: {setup}."
-        for setup in scenario.setups
-        if setup.key not in judged and setup in changed
-    ]

@@ -1,285 +1,209 @@
-"""Judging a scenario's checks. An interval wholly inside passes, and wholly outside fails."""
+"""Judging a scenario's checks: each setup is played, look by look, until they are decided."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from math import inf, isfinite, isnan, sqrt
-from typing import Protocol
+from functools import cached_property, partial
 
-from simtiles.checks.baseline import Baseline, BaselineEntry
-from simtiles.checks.coverage import covered, has_range, lacking, names_match
+from simtiles.checks.baseline import hash_of_reads
+from simtiles.checks.coverage import bounds_of, covered, has_range
+from simtiles.checks.old_side import OldSide
+from simtiles.checks.questions import Question, answer, has_metric
 from simtiles.checks.results import (
+    BASELINE,
     EVERY_METRIC,
-    GONE,
     LACKING,
-    LOST,
-    MISSING,
     NO_BASE,
-    NOTHING,
-    UNLOADED,
+    NO_BASELINE,
+    UNCHANGED,
     CheckResult,
-    allowed_changes,
     change_bounds,
     range_bounds,
 )
-from simtiles.play.pool import Pool
-from simtiles.scenario.metrics import Metric, applies, parse_metric
-from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup, SetupKey
+from simtiles.checks.verdicts import Look, allows_no_change, with_value
+from simtiles.scenario.evidence import Evidence, hash_of
+from simtiles.scenario.fingerprint import fingerprint
+from simtiles.scenario.metrics import applies, parse_metric
+from simtiles.scenario.model import PlayersSetup, Scenario, Setup
 from simtiles.scenario.schema import BASE, Check
+from simtiles.search.evaluator import FolderEvaluator
 from simtiles.stats.analysis import analyze
-from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, UNSEEN_ADVICE, Bounds, advice
-from simtiles.stats.comparison import TOLERANCE, slack
-from simtiles.stats.difference import Difference, difference
-from simtiles.stats.estimate import with_capped
-from simtiles.stats.intervals import CONFIDENCE, Estimate, corrected, z_value
-from simtiles.stats.summary import setup_metrics
-from simtiles.stats.tables import Summaries
-from simtiles.store.run import Run
-from simtiles.store.stored_games import StoredGames
-
-
-class _Estimates(Protocol):
-    """A setup's summary, or the baseline's entry that stands in for it."""
-
-    @property
-    def digest(self) -> str: ...
-    def estimates(self, metric: str) -> tuple[Estimate, Estimate]: ...
-
-
-@dataclass(frozen=True)
-class _Test:
-    """One bound, and what is held against it."""
-
-    bounds: Bounds
-    found: Estimate
-    wide: Estimate  # allowing for capped games
-    stored: Estimate | None = None  # the part of it that comes from a baseline
+from simtiles.stats.bounds import Bounds
+from simtiles.stats.comparison import TOLERANCE
+from simtiles.stats.looks import Looks
 
 
 @dataclass(frozen=True)
 class Gate:
-    scenario: Scenario  # all that is judged. The baseline answers for what a run of it leaves out.
+    scenario: Scenario
     whole: Scenario  # the same, before it was narrowed to some levels, variants or bots
-    baseline: Baseline | None = None
-    strict: bool = False  # what escapes its checks fails
-    must_judge: bool = False  # it fails if it judges nothing
-    of_journeys: Sequence[CheckResult] = ()  # judged already
+    looks: Looks
+    old: OldSide | None = None
 
+    @cached_property
+    def bounds(self) -> int:
+        """Among which the chance of a wrong failure is shared.
 
-def judge(gate: Gate, run: Run | None, summaries: Summaries, pool: Pool) -> list[CheckResult]:
-    scenario = gate.scenario
-    entries = gate.baseline.by_key if gate.baseline else {}
-    figures: dict[SetupKey, _Estimates] = {**entries}
-    figures |= {setup.key: summary for setup, summary in summaries.items()}
-    results: list[CheckResult] = []
-    paired = {}  # work for the pool, by its place in `results`
-    for check in scenario.checks:
-        metric = parse_metric(check.metric, scenario.game)
-        for setup in covered(check, metric, scenario):
-            own = figures[setup.key]
-            if has_range(check):
-                results.append(_judge_range(check, metric, setup, own, scenario.games))
-            if not check.against or (check.against, setup.variant) == (BASE, BASE):
-                continue
-            result = _unjudged(metric, setup, own, change_bounds(check))
-            if check.against != BASE:
-                result = _against_baseline(check, result, setup, own, gate)
-            elif not (base := scenario.base_of(setup)):
-                result = replace(result, reason="base was not played")
-            elif not applies(metric, base):
-                result = replace(result, reason=NO_BASE)
-            elif run and {base.key, setup.key} <= run.scenario.by_key.keys():
-                work = partial(_against_base, check, metric, result)
-                paired[len(results)] = work, [run.stored(base), run.stored(setup)]
-            else:
-                result = entries[setup.key].against_base_as(result)
-            results.append(result)
-    for place, result in zip(paired, analyze(pool, list(paired.values())), strict=True):
-        results[place] = result
-    written: list[Check | CheckResult] = [*gate.whole.checks, *gate.of_journeys]
-    if entries and not any(each.against == "baseline" for each in written):
-        known = sum(setup.key in entries for setup in gate.whole.setups)
-        for setup in scenario.setups:
-            results += _judge_all(setup, figures[setup.key], entries.get(setup.key), known)
-    results += gate.of_journeys
-    results += _escapes(gate, {(r.level, r.variant, r.bot) for r in results if r.reason == LACKING})
-    if gate.strict:
-        results = [replace(r, status="fail") if r.reason in MISSING else r for r in results]
-    if gate.must_judge and all(result.status == "skipped" for result in results):
-        results.append(
-            CheckResult(*scenario.setups[0].key, EVERY_METRIC, "is judged", "fail", NOTHING)
-        )
-    return results
+        It is rounded up to a power of two, so that a new level seldom changes another's verdict.
+        That leaves at least one share over, for comparing every metric.
+        """
+        return int(2 ** max(bounds_of(self.whole), 1).bit_length())
 
+    @cached_property
+    def _once(self) -> Looks:
+        """For figures that are only shown, and for players', which their model's error limits."""
+        return Looks((min(self.scenario.games, self.looks.steps[-1]),))
 
-def _escapes(gate: Gate, new: set[SetupKey]) -> Iterator[CheckResult]:
-    """What no check could judge. `new` are the setups that are known to have no baseline."""
-    scenario = gate.scenario
-    whole = gate.whole
-    entries = gate.baseline.by_key if gate.baseline else {}
-    for level in scenario.skipped:
-        names = (level, scenario.setups[0].variant, scenario.setups[0].bot)
-        yield CheckResult(*names, EVERY_METRIC, "can be measured", "skipped", UNLOADED)
-    for check in whole.checks:
-        metric = parse_metric(check.metric, whole.game)
-        bounds = change_bounds(check) if check.against else range_bounds(check)
-        for setup in lacking(check, metric, scenario):
-            yield CheckResult(*setup.key, metric.name, bounds, "skipped", LOST, unit=metric.unit)
-    gone = [entry.key for entry in gate.baseline.gone(whole)] if gate.baseline else []
-    only = scenario.source.only if scenario.source else {}
-    for key in gone:
-        named = zip(KEYS, key, strict=True)
-        if all(name in scenario.names(kind) for kind, name in named if only.get(kind)):
-            yield CheckResult(*key, EVERY_METRIC, "is in the scenario", "skipped", GONE)
-    # A level that is renamed can slip out from under the checks that name it.
-    if any(names_match(check, key) for key in gone for check in whole.checks):
-        for key in (s.key for s in scenario.setups if not (s.key in entries or s.key in new)):
-            yield CheckResult(*key, EVERY_METRIC, "is in the baseline", "skipped", LACKING)
+    def look(self, looks: Looks, games: int, bounds: int = 0) -> Look:
+        sure = looks.confidence(games), looks.confidence(games, bounds or self.bounds)
+        return Look(games, *sure, games >= self.scenario.games)
 
-
-def _unjudged(metric: Metric, setup: Setup, figures: _Estimates, bounds: str) -> CheckResult:
-    found = figures.estimates(metric.name)[0]
-    numbers = (found.mean, found.low, found.high)
-    return CheckResult(*setup.key, metric.name, bounds, "skipped", "", *numbers, unit=metric.unit)
-
-
-def _judge_range(
-    check: Check, metric: Metric, setup: Setup, own: _Estimates, games: int
-) -> CheckResult:
-    test = _Test(Bounds.of(check.min, check.max), *own.estimates(metric.name))
-    return _decide(_unjudged(metric, setup, own, range_bounds(check)), [test], setup, games)
-
-
-def _against_base(
-    check: Check, metric: Metric, result: CheckResult, base: StoredGames, other: StoredGames
-) -> CheckResult:
-    before, after, game = base.sample(), other.sample(), other.setup.game
-    change = difference(metric, before, after, paired=True)
-    base_wide = with_capped(metric, before, game, change.base)
-    wide = with_capped(metric, after, game, change.value)
-    return _judge_change(check, result, change, base_wide, wide, other.setup, other.games)
-
-
-def _against_baseline(
-    check: Check, result: CheckResult, setup: Setup, own: _Estimates, gate: Gate
-) -> CheckResult:
-    if gate.baseline is None:
-        return replace(result, reason="no baseline was given")
-    entry = gate.baseline.by_key.get(setup.key)
-    if entry is None or result.metric not in entry.metrics:
-        return replace(result, reason=LACKING)
-    (found, wide), (stored, base_wide) = (each.estimates(result.metric) for each in (own, entry))
-    unchanged = entry.digest == own.digest
-    change = Difference(found, found, identical=True) if unchanged else Difference(stored, found)
-    return _judge_change(check, result, change, base_wide, wide, setup, gate.scenario.games)
-
-
-def _judge_change(
-    check: Check,
-    result: CheckResult,
-    change: Difference,
-    base_wide: Estimate,
-    wide: Estimate,
-    setup: Setup,
-    games: int,
-) -> CheckResult:
-    if change.identical:
-        wide, base_wide = change.value, change.base
-    fixed = change.base if check.against != BASE and not change.identical else None
-    tests = [
-        _Test(allowed, *_changes(change, factor, base_wide, wide), fixed)
-        for allowed, factor in allowed_changes(check)
-    ]
-    low, high = change.interval()
-    result = replace(
-        result, against=check.against, base=change.base.mean, diff_low=low, diff_high=high
-    )
-    result = _decide(result, tests, setup, games)
-    if change.identical and not result.reason:
-        return replace(result, reason="the games are identical")
-    return result
-
-
-def _changes(
-    change: Difference, factor: float, base_wide: Estimate, wide: Estimate
-) -> tuple[Estimate, Estimate]:
-    """value - factor * base, as measured and allowing for capped games."""
-
-    def beyond(far: float, near: float) -> float:
-        return far - near if far > near else 0
-
-    base, value, weight = change.base, change.value, max(factor, 1e-9)
-    center, (low, high) = value.mean - factor * base.mean, change.interval(factor)
-    least = low - beyond(value.low, wide.low) - weight * beyond(base_wide.high, base.high)
-    most = high + beyond(wide.high, value.high) + weight * beyond(base.low, base_wide.low)
-    return Estimate(center, low, high), Estimate(center, least, most)
-
-
-def _decide(result: CheckResult, tests: list[_Test], setup: Setup, games: int) -> CheckResult:
-    if any(test.bounds.excludes(test.wide) for test in tests):
-        return replace(result, status="fail")
-    if all(test.bounds.holds(test.wide) for test in tests):
-        return replace(result, status="pass")
-    result = replace(result, status="undecided")
-    if isinstance(setup, PlayersSetup):
-        return replace(result, reason=PLAYERS_ADVICE)
-    tests = [test for test in tests if not test.bounds.holds(test.found)]
-    if not tests or any(test.bounds.excludes(test.found) for test in tests):
-        return replace(result, reason=CAPPED_ADVICE)
-    if any(isnan(test.found.mean) for test in tests):
-        return replace(result, reason="no game gave it a value")
-    if result.high == inf and result.value == 0:
-        return replace(result, reason=UNSEEN_ADVICE.format(result.metric.removesuffix("_per_move")))
-    # One bound that looks missed would settle it. Otherwise all must be shown to hold.
-    missed = [t for t in tests if t.bounds.standing(t.found.mean, t.found.mean) == "outside"]
-    needs = [(_games_needed(test, games), test) for test in missed or tests]
-    need, test = (min if missed else max)(needs, key=lambda pair: pair[0] or 2**63)
-    if need is None and test.stored:
-        return replace(result, reason=_baseline_advice(test, test.stored))
-    return replace(result, games_needed=need, reason=advice(need))
-
-
-def _games_needed(test: _Test, games: int) -> int | None:
-    return test.bounds.games_needed(test.found, games, test.stored.half_width if test.stored else 0)
-
-
-def _baseline_advice(test: _Test, stored: Estimate) -> str:
-    mean, reach = test.found.mean, sqrt(2) * stored.half_width
-    both = test.bounds.games_needed(Estimate(mean, mean - reach, mean + reach), stored.n)
-    remedy = f"save it again with about {both:,}, and play as many" if both else "allow a margin"
-    return f"the baseline's own {stored.n:,} games are the limit; {remedy}"
-
-
-def _judge_all(
-    setup: Setup, own: _Estimates, entry: BaselineEntry | None, setups: int
-) -> Iterator[CheckResult]:
-    """Where no check names the baseline, any metric that has clearly moved from it fails."""
-    overall = CheckResult(*setup.key, EVERY_METRIC, f"within {TOLERANCE:.0%} of baseline", "pass")
-    if entry is None:
-        yield replace(overall, status="skipped", reason=LACKING)
-        return
-    if entry.digest == own.digest:
-        yield replace(overall, reason="the games are identical")
-        return
-    metrics = [metric for metric in setup_metrics(setup) if metric.name in entry.metrics]
-    stretch = z_value(corrected(len(metrics) * setups)) / z_value(CONFIDENCE)
-    standings = set()
-    for metric in metrics:
-        found, stored = (each.estimates(metric.name)[0] for each in (own, entry))
-        low, high = Difference(_stretched(stored, stretch), _stretched(found, stretch)).interval()
-        standings.add(standing := slack(stored, TOLERANCE).standing(low, high))
-        if standing == "outside":
-            result = _unjudged(metric, setup, own, overall.bounds)
-            result = replace(result, status="fail", against="baseline", base=stored.mean)
-            yield replace(result, diff_low=low, diff_high=high)
-    if standings == {"inside"}:
-        yield overall
-    elif "outside" not in standings:
-        reason = "the games differ, but no metric clearly does; write checks against the baseline"
-        yield replace(overall, status="undecided", reason=reason)
-
-
-def _stretched(found: Estimate, by: float) -> Estimate:
-    if not isfinite(found.mean):
+    @cached_property
+    def questions(self) -> list[Question]:
+        """Those against the baseline do not have their old side yet."""
+        scenario, found = self.scenario, list[Question]()
+        for check in scenario.checks:
+            metric = parse_metric(check.metric, scenario.game)
+            for setup in covered(check, metric, scenario):
+                unjudged = CheckResult(*setup.key, metric.name, "", "skipped", unit=metric.unit)
+                found += self._questions(check, setup, unjudged)
+        written = self.whole.source.checks if self.whole.source else self.whole.checks
+        of_journeys = self.whole.source.journey_checks if self.whole.source else ()
+        names_it = any(c.against == BASELINE for c in (*written, *(c for _, c in of_journeys)))
+        for setup in scenario.setups if self.old and not names_it else ():
+            bounds = f"within {TOLERANCE:.0%} of baseline"
+            found.append(
+                Question(setup, None, CheckResult(*setup.key, EVERY_METRIC, bounds, "skipped"))
+            )
         return found
-    return Estimate(found.mean, found.mean - found.below * by, found.mean + found.above * by)
+
+    def _questions(self, check: Check, setup: Setup, unjudged: CheckResult) -> Iterator[Question]:
+        if has_range(check):
+            yield Question(setup, check, replace(unjudged, bounds=range_bounds(check)))
+        if not check.against or (check.against, setup.variant) == (BASE, BASE):
+            return
+        unjudged, base = (
+            replace(unjudged, bounds=change_bounds(check)),
+            self.scenario.base_of(setup),
+        )
+        if check.against == BASELINE:
+            reason, base = "" if self.old else NO_BASELINE, None
+        elif base and not applies(parse_metric(check.metric, self.scenario.game), base):
+            reason, base = NO_BASE, None
+        else:
+            reason = "" if base else "base was not played"
+        against = None if reason else check.against
+        yield Question(setup, check, replace(unjudged, against=against, reason=reason), base)
+
+    def terms(self, setups: Sequence[Setup], evidence: Evidence, *more: object) -> str:
+        """A hash of all that decides a verdict on these setups."""
+        has_plugins = any(played.plugins for setup in setups for played in setup.rests_on)
+        reads = hash_of_reads(evidence) if has_plugins else ""
+        games = [fingerprint(self.scenario, setup) for setup in setups]
+        return hash_of([*games, repr((self.scenario.games, self.looks, self.bounds, reads, more))])
+
+    def known(self, question: Question) -> CheckResult | None:
+        """Its result, if the baseline has that."""
+        old, setup, unjudged = self.old, question.setup, question.unjudged
+        if not (old and all(map(old.is_unchanged, question.setups))):
+            return None
+        entry = old.entries[setup.key]
+        if question.check is None:
+            return replace(unjudged, status="pass", reason=UNCHANGED)
+        if unjudged.against != BASELINE:
+            terms = self.terms(question.setups, old.baseline.evidence_now)
+            is_trusted = all(map(old.is_trusted, question.setups))
+            return entry.verdict(unjudged, terms) if is_trusted else None
+        if unjudged.metric in entry.metrics:
+            unjudged = with_value(
+                unjudged, entry.estimates(unjudged.metric)[0], entry.played["games"]
+            )
+        return unchanged(unjudged, question.check)
+
+    def results(self, evaluator: FolderEvaluator | None) -> list[CheckResult]:
+        """Without an evaluator, all must be known."""
+        return [result for own in self.answers(evaluator).values() for result in own]
+
+    def answers(self, evaluator: FolderEvaluator | None) -> dict[Question, list[CheckResult]]:
+        found = {q: [result] for q in self.questions if (result := self.known(q))}
+        if left := [question for question in self.questions if question not in found]:
+            assert evaluator
+            ready = dict(zip(left, self._with_old_sides(left, evaluator), strict=True))
+            played = self._play(list(ready.values()), evaluator)
+            found |= {question: played[own] for question, own in ready.items()}
+        return {
+            q: [replace(r, edit=self.old.edit(q.setup)) for r in found[q]] if self.old else found[q]
+            for q in self.questions
+        }
+
+    def _with_old_sides(
+        self, questions: Sequence[Question], evaluator: FolderEvaluator
+    ) -> Iterator[Question]:
+        old = self.old
+        wanting = [q for q in questions if q.check is None or q.unjudged.against == BASELINE]
+        keys = [question.setup.key for question in wanting]
+        playable = old.playable(keys, self.scenario, evaluator) if old else {}
+        for question, is_wanting in zip(
+            questions, map(set(wanting).__contains__, questions), strict=True
+        ):
+            key, unjudged = question.setup.key, question.unjudged
+            side = (playable.get(key) or old.entries.get(key)) if old and is_wanting else None
+            if not is_wanting:
+                yield question
+            elif side and (question.check is None or has_metric(side, unjudged.metric)):
+                yield replace(question, old=side)
+            else:
+                yield replace(question, unjudged=replace(unjudged, against=None, reason=LACKING))
+
+    def _play(
+        self, questions: Sequence[Question], evaluator: FolderEvaluator
+    ) -> dict[Question, list[CheckResult]]:
+        found = {q: [q.unjudged] for q in questions if q.check is None and q.unjudged.reason}
+
+        def look_at(question: Question, games: int) -> Look | None:
+            is_once = isinstance(question.setup, PlayersSetup) or question.unjudged.reason
+            looks = self._once if is_once else self.looks
+            bounds = self.bounds * (1 if question.check else 2 * len(self.whole.setups))
+            return self.look(looks, games, bounds) if games in looks.steps else None
+
+        def still_open(waiting: list[Question], games: int) -> list[Question]:
+            due: dict[Setup, list[tuple[Question, Look]]] = defaultdict(list)
+            closed = set()
+            for question in waiting:
+                if result := self._at_a_glance(question, evaluator):
+                    found[question] = [result]
+                    closed.add(question)
+                elif look := look_at(question, games):
+                    due[question.setup].append((question, look))
+            work = []
+            for own in due.values():
+                setups = dict.fromkeys(setup for q, _ in own for setup in q.setups)
+                stored = [evaluator.recorder.stored(setup, games) for setup in setups]
+                work.append((partial(answer, own), stored))
+            for own, answers in zip(due.values(), analyze(evaluator.pool, work), strict=True):
+                for (question, _), (results, is_open) in zip(own, answers, strict=True):
+                    found[question] = results
+                    closed |= set() if is_open else {question}
+            return [question for question in waiting if question not in closed]
+
+        setups = {question: question.setups for question in questions if question not in found}
+        evaluator.decide(setups, still_open, self.looks.steps, "Playing")
+        return found
+
+    def _at_a_glance(self, question: Question, evaluator: FolderEvaluator) -> CheckResult | None:
+        """For a single look, a setup's summary often has all that is needed."""
+        (games,), unjudged, check = self._once.steps, question.unjudged, question.check
+        summary = evaluator.summary_at_hand(question.setup, games)
+        if not (summary and check) or unjudged.against:
+            return None
+        found, wide = summary.estimates(unjudged.metric)
+        if unjudged.reason:
+            return with_value(unjudged, found, games)
+        is_inside = self.looks == self._once and Bounds.of(check.min, check.max).holds(wide)
+        return replace(with_value(unjudged, found, games), status="pass") if is_inside else None
+
+
+def unchanged(result: CheckResult, check: Check) -> CheckResult:
+    """Of a check against the baseline."""
+    result = replace(result, base=result.value, diff_low=0, diff_high=0, reason=UNCHANGED)
+    return replace(result, status="pass" if allows_no_change(check) else "fail")

@@ -1,12 +1,11 @@
 """What a check came to, for one setup."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from math import nan
-from typing import Literal, cast
+from typing import Literal, cast, get_args
 
+from simtiles.scenario.model import SetupKey
 from simtiles.scenario.schema import Check
-from simtiles.stats.bounds import Bounds
 from simtiles.store.manifest import StoredResult
 
 EVERY_METRIC = "every metric"
@@ -16,7 +15,11 @@ LOST, GONE = "it does not have this figure", "it is in the baseline, and no long
 NO_BASE = "base does not have this figure"
 MISSING = (LACKING, UNLOADED, LOST, GONE, NO_BASE)
 NOTHING = "no check could be judged"  # which fails, whatever the flags
-CheckStatus = Literal["pass", "fail", "undecided", "skipped"]
+UNCHANGED, NO_BASELINE = "unchanged since the baseline", "no baseline was given"
+BASELINE = "baseline"
+CheckStatus = Literal["fail", "unguarded", "undecided", "skipped", "accepted", "pass"]
+WORST_FIRST: tuple[CheckStatus, ...] = get_args(CheckStatus)
+UNSETTLED = WORST_FIRST[:3]  # these stop a merge
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,12 @@ class CheckResult:
     diff_high: float = nan
     games_needed: int | None = None
     unit: str = ""
+    games: int | None = None  # that it rests on
+    edit: str = ""  # since the baseline
+
+    @property
+    def key(self) -> SetupKey:
+        return self.level, self.variant, self.bot
 
     def stored(self) -> StoredResult:
         return cast(StoredResult, dict(vars(self)))
@@ -54,12 +63,3 @@ def change_bounds(check: Check) -> str:
         if limit is not None
     )
     return f"{limits} from {check.against}"
-
-
-def allowed_changes(check: Check) -> Iterator[tuple[Bounds, float]]:
-    """For each of its limits: the bounds on value - factor * base, and that factor."""
-    for sign, limit in ((-1, check.max_drop), (1, check.max_rise)):
-        if limit is not None:
-            factor = 1 + sign * float(limit[:-1]) / 100 if isinstance(limit, str) else 1.0
-            edge = 0 if isinstance(limit, str) else sign * limit
-            yield Bounds(most=edge) if sign > 0 else Bounds(least=edge), factor

@@ -37,6 +37,9 @@ Texts = list[str] | None  # of a flag that may be repeated
 ScenarioArgument = Annotated[str, argument("SCENARIO", "A scenario's TOML file.")]
 AsJson = Annotated[bool, option("--json", None, "Print the results as JSON.")]
 Seed = Annotated[int | None, option("--seed", "N", "Overrides the scenario's seed.")]
+MaxGames = Annotated[
+    int | None, option("--max-games", "N", "Gives up on what is undecided; 20 times the games.")
+]
 Sets = Annotated[
     Texts,
     option("--set", "KEY=VALUE", "Overrides a rule or bots.NAME.SETTING; += adds."),

@@ -11,6 +11,7 @@ import typer
 from simtiles.cli.exits import leave
 from simtiles.cli.flags import (
     AsJson,
+    MaxGames,
     ScenarioArgument,
     Targets,
     Texts,
@@ -108,6 +109,7 @@ def tune(
         str | None, option("--targets", "FILE.csv", "Tunes each level to its own row.")
     ] = None,
     write: Annotated[bool, option("--write", None, "Updates the level files.")] = False,
+    max_games: MaxGames = None,
 ) -> None:
     """Search for rules that meet targets, and confirm them on fresh games."""
 
@@ -132,6 +134,7 @@ def suggest(
     ] = None,
     count: Annotated[int, option("--count", "N", "The most for a level; 3 by default.")] = 3,
     write: Annotated[bool, option("--write", None, "Applies each first suggestion.")] = False,
+    max_games: MaxGames = None,
 ) -> None:
     """Find small edits that bring levels to their targets, and confirm them on fresh games."""
 
@@ -145,6 +148,7 @@ def generate(
         str | None, option("--targets", "FILE.csv", "Makes a level for each row.")
     ] = None,
     count: Annotated[int | None, option("--count", "N", "How many, for --target.")] = None,
+    max_games: MaxGames = None,
 ) -> None:
     """Draft new levels in the style of the scenario's, and bring each to its targets."""
 

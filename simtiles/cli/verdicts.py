@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from simtiles.cli.exits import leave
 from simtiles.cli.flags import (
     AsJson,
+    MaxGames,
     PluginFiles,
     ScenarioArgument,
     Sets,
@@ -34,6 +35,9 @@ def check(
     options: "Options",
     scenario: ScenarioArgument,
     baseline: Annotated[str | None, option("--baseline", "FILE", "Compares with this.")] = None,
+    accepted: Annotated[
+        str | None, option("--accepted", "FILE", "A newer baseline, whose changes are meant.")
+    ] = None,
     save_baseline: Annotated[
         str | None, option("--save-baseline", "FILE", "Writes this run as a baseline.")
     ] = None,
@@ -47,6 +51,7 @@ def check(
         Literal["warn", "fail"],
         option("--missing", "warn|fail", "For a setup that escapes its checks; fail by default."),
     ] = "fail",
+    max_games: MaxGames = None,
     as_json: AsJson = False,
 ) -> None:
     """Judge the scenario's checks."""
@@ -58,6 +63,8 @@ def check(
         found = check(
             scenario,
             baseline=baseline,
+            accepted=accepted,
+            max_games=max_games,
             save_baseline=save_baseline,
             missing=missing,
             undecided=undecided,

@@ -14,12 +14,12 @@ from simtiles.scenario.schema import BASE
 GAMES = 5000  # for each decision, unless --games is given; ±1.4 points at worst
 
 
-def prepare_for_edits(scenario: ScenarioLike, options: Options) -> Scenario:
+def prepare_for_edits(scenario: ScenarioLike, options: Options, max_games: int | None) -> Scenario:
     """The scenario under one variant."""
     if len(variants := listed(options.get("variants")) or [BASE]) > 1:
         raise InputError("--variant: give at most one, as the rules to start from")
     games = GAMES if options.get("games") is None else options["games"]
-    return prepare(scenario, {**options, "variants": variants, "games": games})
+    return prepare(scenario, {**options, "variants": variants, "games": games}, max_games=max_games)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -84,7 +84,7 @@ class EditSearch(Search[LevelSuggestions]):
         fresh = Trials(on_fresh_seed(scenario, scenario.setups), editor, self.targets, pool)
         fresh.play([NO_EDIT, *edits], scenario.games)
         claims = {edit: [Claim(*aim) for aim in fresh.aims(edit)] for edit in edits}
-        judged = confirm(claims, fresh.evaluator, scenario.games, any_will_do=True)
+        judged = confirm(claims, fresh.evaluator, scenario, any_will_do=True)
         found = [_confirmed(edit, judged[edit], fresh) for edit in edits]
         found.sort(key=lambda each: STATUSES.index(each["status"]) * (each["status"] not in MET))
         return {

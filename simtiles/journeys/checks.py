@@ -1,49 +1,49 @@
 """Checks on a journey's figures, such as `journey:finished`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from math import hypot
+from math import inf
 
-from simtiles.checks.baseline import BaselineEntry, stored_estimate
+from simtiles.checks.baseline import BaselineEntry
 from simtiles.checks.coverage import has_range, names_match
-from simtiles.checks.results import (
-    LACKING,
-    CheckResult,
-    allowed_changes,
-    change_bounds,
-    range_bounds,
+from simtiles.checks.results import BASELINE, NO_BASELINE, CheckResult, change_bounds, range_bounds
+from simtiles.checks.verdicts import (
+    Change,
+    Look,
+    Outcome,
+    Widths,
+    judge_change,
+    judge_range,
+    with_value,
 )
-from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, suggest
-from simtiles.journeys.figures import Journeys
+from simtiles.journeys.figures import Figures
 from simtiles.journeys.plan import Plan
 from simtiles.scenario.journey import ALL, JOURNEY, OF_A_LEVEL, OF_THE_WHOLE
 from simtiles.scenario.metrics import refuse_percentages
 from simtiles.scenario.schema import BASE, Check
-from simtiles.stats.bounds import Bounds
-from simtiles.stats.intervals import Estimate
+from simtiles.stats.difference import Difference
+from simtiles.stats.intervals import Estimate, stretched
 
 _UNDECIDED = "more games, or more players, should decide it"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Guard:
     """A check, and one figure that it covers."""
 
     check: Check
-    level: str
-    variant: str
-    metric: str
+    unjudged: CheckResult  # with a reason, it is only to be measured
 
     @property
-    def name(self) -> str:
-        return f"{JOURNEY}:{self.metric}"
+    def figure(self) -> tuple[str, str]:
+        return self.unjudged.level, self.unjudged.metric.partition(":")[2]
 
 
 def guards_of(checks: Sequence[tuple[str, Check]], plan: Plan) -> list[Guard]:
     """Refuses a check that could never fail. A level's metric covers `all` only by that name."""
-    guards, known = [], {**OF_A_LEVEL, **OF_THE_WHOLE}
+    guards, known = list[Guard](), {**OF_A_LEVEL, **OF_THE_WHOLE}
     for where, check in checks:
         if (metric := check.metric.partition(":")[2].strip().lower()) not in known:
             raise InputError(
@@ -57,74 +57,63 @@ def guards_of(checks: Sequence[tuple[str, Check]], plan: Plan) -> list[Guard]:
         levels = [ALL] * (metric in OF_THE_WHOLE) if is_total else plan.scenario.names("level")
         compared = plan.variations[check.against == BASE and not has_range(check) :]
         names = [(level, variation.name) for variation in compared for level in levels]
-        if not (own := [Guard(check, *n, metric) for n in names if names_match(check, (*n, ""))]):
+        if not (names := [each for each in names if names_match(check, (*each, ""))]):
             offered = ", ".join(variation.name for variation in plan.variations)
             raise InputError(
                 f"{where}: it matches no journey; check its level and variant ({offered})"
             )
-        guards += own
+        for level, variant in names:
+            where_and_what = (level, variant, JOURNEY, f"{JOURNEY}:{metric}")
+            unjudged = CheckResult(*where_and_what, "", "skipped", unit=known[metric][0])
+            guards += _guards(check, unjudged, variant == plan.variations[0].name)
     return guards
 
 
-def judge_journeys(
-    guards: Sequence[Guard], journeys: Journeys, baseline: Sequence[BaselineEntry] | None
-) -> Iterator[CheckResult]:
-    entries = {entry.key: entry for entry in baseline or ()}
-    base = next(iter(journeys.figures.values()))
-    for guard in guards:
-        check, own, key = guard.check, journeys.figures[guard.variant], (guard.level, guard.metric)
-        found, unit = own.estimate(key), {**OF_A_LEVEL, **OF_THE_WHOLE}[guard.metric][0]
-        names, numbers = (guard.level, guard.variant, JOURNEY), (found.mean, found.low, found.high)
-        result = CheckResult(
-            *names, guard.name, range_bounds(check), "skipped", "", *numbers, unit=unit
-        )
-        if has_range(check):
-            yield _decided(result, [(Bounds.of(check.min, check.max), found)])
-        result, entry = replace(result, bounds=change_bounds(check)), entries.get(names)
-        if check.against == BASE and own is not base:
-            yield _changed(result, check, base.estimate(key), partial(own.change, base, key))
-        elif check.against == "baseline" and baseline is None:
-            yield replace(result, reason="no baseline was given")
-        elif check.against == "baseline" and not (entry and guard.name in entry.metrics):
-            yield replace(result, reason=LACKING)
-        elif check.against == "baseline" and entry:
-            same = entry.digest == own.digest
-            stored = found if same else entry.estimates(guard.name)[0]
-            yield _changed(result, check, stored, partial(_unpaired, found, stored, same))
+def _guards(check: Check, unjudged: CheckResult, is_first: bool) -> Iterator[Guard]:
+    if has_range(check):
+        yield Guard(check, replace(unjudged, bounds=range_bounds(check)))
+    if check.against and not (check.against == BASE and is_first):
+        yield Guard(check, replace(unjudged, bounds=change_bounds(check), against=check.against))
 
 
-def _unpaired(now: Estimate, then: Estimate, same: bool, factor: float) -> Estimate:
-    mean = now.mean - factor * then.mean
-    if same:
-        low, high = sorted((1 - factor) * end for end in (now.low, now.high))
-        return Estimate(mean, low, high)
-    below, above = hypot(now.below, factor * then.above), hypot(now.above, factor * then.below)
-    return Estimate(mean, mean - below, mean + above)
+def without_baseline(guard: Guard, why: str = NO_BASELINE) -> Guard:
+    if guard.unjudged.against != BASELINE:
+        return guard
+    return replace(guard, unjudged=replace(guard.unjudged, against=None, reason=why))
 
 
-def _changed(
-    result: CheckResult, check: Check, base: Estimate, change: Callable[[float], Estimate]
-) -> CheckResult:
-    tests = [(bounds, change(factor)) for bounds, factor in allowed_changes(check)]
-    plain = change(1)
-    result = replace(result, against=check.against, base=base.mean)
-    return _decided(replace(result, diff_low=plain.low, diff_high=plain.high), tests)
+def judge_guard(
+    guard: Guard, look: Look, own: Figures, old: Figures | BaselineEntry | None
+) -> Outcome:
+    """`old` is what a change is measured from."""
+    unjudged, key = guard.unjudged, guard.figure
+    most = 1 if unjudged.unit == "share" else inf
 
+    def at(found: Estimate, confidence: float) -> Widths:
+        """A journey's intervals allow for capped games already."""
+        return (stretched(found, confidence, most),) * 2
 
-def _decided(result: CheckResult, tests: Sequence[tuple[Bounds, Estimate]]) -> CheckResult:
-    if any(bounds.excludes(found) for bounds, found in tests):
-        return replace(result, status="fail")
-    if all(bounds.holds(found) for bounds, found in tests):
-        return replace(result, status="pass")
-    return replace(result, status="undecided", reason=_UNDECIDED)
+    def compare(_: str, confidence: float) -> Change:
+        value = at(own.estimate(key), confidence)
+        if isinstance(old, BaselineEntry):
+            base, _wide = at(old.estimates(unjudged.metric)[0], confidence)
+            return Change.of(
+                Difference(base, value[0], identical=old.digest == own.digest), base, value[0]
+            )
+        assert old
 
+        def less(factor: float) -> Widths:
+            found = own.change(old, key, factor)
+            return (stretched(found, confidence, least=-inf),) * 2
 
-def baseline_entries(guards: Sequence[Guard], journeys: Journeys) -> list[BaselineEntry]:
-    entries: dict[tuple[str, str], BaselineEntry] = {}
-    for guard in guards:
-        own = journeys.figures[guard.variant]
-        about: Json = {"level": guard.level, "variant": guard.variant, "bot": JOURNEY}
-        new = BaselineEntry(**about, digest=own.digest, settings={}, metrics={})
-        entry = entries.setdefault((guard.level, guard.variant), new)
-        entry.metrics[guard.name] = stored_estimate(own.estimate((guard.level, guard.metric)))
-    return list(entries.values())
+        return Change(at(old.estimate(key), confidence), value, less)
+
+    if unjudged.reason:
+        return with_value(unjudged, own.estimate(key), look.games), False
+    if unjudged.against:
+        result, is_open = judge_change(unjudged, guard.check, look, compare)
+    else:
+        result, is_open = judge_range(unjudged, guard.check, look, partial(at, own.estimate(key)))
+    if result.status == "undecided":
+        result = replace(result, reason=_UNDECIDED, games_needed=None)
+    return result, is_open

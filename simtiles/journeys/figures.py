@@ -98,16 +98,13 @@ class Journeys:
     def _places(self, variation: Variation, read: GamesReader) -> Array:
         """In `outcomes`, by bot, variant and level."""
         offer, places = variation.journey.offer, []
-        for bot in variation.mix:
-            for variant in variation.variants:
-                for level in self.levels:
-                    key = level, variant, bot, offer and (offer.moves, offer.when)
-                    if key not in self._numbers:
-                        self._numbers[key] = len(self.outcomes)
-                        setup = self.plan.scenario.by_key[level, variant, bot]
-                        self.outcomes.append(outcomes_of(setup, offer, read))
-                    places.append(self._numbers[key])
-        return np.reshape(places, (len(variation.mix), -1, len(self.levels)))
+        for setup in map(variation.setups.__getitem__, variation.keys):
+            key = setup, offer and (offer.moves, offer.when)
+            if key not in self._numbers:
+                self._numbers[key] = len(self.outcomes)
+                self.outcomes.append(outcomes_of(setup, offer, read))
+            places.append(self._numbers[key])
+        return np.reshape(places, (len(variation.mix), -1, len(variation.levels)))
 
     def _as_measured(self, variation: Variation) -> Counts:
         """In groups, of which several may be stepped together, or each in several parts."""
@@ -150,14 +147,14 @@ class Journeys:
         )
         totals = [each.sum(axis=0, keepdims=True) for each in vars(counts).values()]
         others = Counts(*(t - each for t, each in zip(totals, vars(counts).values(), strict=True)))
-        means, keys = _values(Counts(*totals))[0], _keys(self.levels, journey.days)
+        means, keys = _values(Counts(*totals))[0], _keys(variation.levels, journey.days)
         is_off = _is_off(variation)
         units = {**OF_A_LEVEL, **OF_THE_WHOLE, "playing": ("share", "")}
         most = [
             0 if is_off(name) else 1 if units.get(name, "?")[0] == "share" else np.inf
             for _, name in keys
         ]
-        inputs = (journey, variation.mix, self.levels, self.plan.scenario.seed)
+        inputs = (journey, variation.mix, variation.levels, self.plan.scenario.seed)
         chances = self._odds.measured[self.places[variation.name]]
         return Figures(
             {key: place for place, key in enumerate(keys)},

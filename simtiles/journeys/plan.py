@@ -9,7 +9,7 @@ from simtiles.scenario.derived import with_variants
 from simtiles.scenario.journey import ALL, JOURNEY, Journey
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.level_names import pick_name
-from simtiles.scenario.model import Scenario, source_of
+from simtiles.scenario.model import Scenario, Setup, SetupKey, source_of
 from simtiles.scenario.schema import BASE
 from simtiles.scenario.source import Source
 
@@ -23,6 +23,17 @@ class Variation:
     mix: Mapping[str, float]  # by the bots' own names
     # The variants that are played: as usual, after 1, 2... wins in a row, and last any help.
     variants: list[str]
+    levels: list[str]
+    setups: Mapping[SetupKey, Setup]  # all that it plays
+
+    @property
+    def keys(self) -> list[SetupKey]:
+        return [
+            (level, variant, bot)
+            for bot in self.mix
+            for variant in self.variants
+            for level in self.levels
+        ]
 
 
 @dataclass(frozen=True)
@@ -57,13 +68,15 @@ def plan_of(scenario: Scenario, layers: Mapping[str, Layer]) -> Plan:
             names.append(extra if start == BASE else f"{start} with {extra}")
             variants[names[-1]] = own.under(source.variants[extra])
         played |= variants
-        variations.append(Variation(name, journey, _mix(journey, scenario, source), names))
+        variations.append(Variation(name, journey, _mix(journey, scenario, source), names, [], {}))
     bots = list({bot: None for variation in variations for bot in variation.mix})
     offered = max((v.journey.offer.moves for v in variations if v.journey.offer), default=0)
     planned = with_variants(replace(scenario, source=replace(source, checks=())), played, bot=bots)
     planned = replace(planned, heat=True, offered_moves=max(offered, scenario.offered_moves))
     _refuse_unplayable(planned, offered > 0)
-    return Plan(replace(planned, source=None), variations)
+    planned = replace(planned, source=None)
+    levels, setups = planned.names("level"), planned.by_key
+    return Plan(planned, [replace(each, levels=levels, setups=setups) for each in variations])
 
 
 def _mix(journey: Journey, scenario: Scenario, source: Source) -> dict[str, float]:

@@ -85,6 +85,9 @@ class Play(Job):
         done = replace(self.chunk, stop=self.chunk.start + len(played))
         return len(played), played.evidence, self.finish(done, played)
 
+    def played(self, result: tuple[int, Evidence, Any]) -> int:
+        return result[0]
+
     def left_after(self, result: tuple[int, Evidence, Any]) -> list["Play"]:
         count = result[0]
         rest = replace(self.chunk, start=self.chunk.start + count)

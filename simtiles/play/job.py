@@ -26,6 +26,10 @@ class Job(ABC):
     def do(self, seconds: float) -> Any:
         """`seconds` is a hint, for a job that can stop early and leave the rest to others."""
 
+    def played(self, result: Any) -> int:
+        """The games that it played to give this result."""
+        return 0
+
     def left_after(self, result: Any) -> Sequence["Job"]:
         return ()
 

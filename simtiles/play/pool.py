@@ -90,6 +90,7 @@ class Pool:
         self.watcher = watcher or Watcher()
         self._asked, self._scheduler, self._chunk = workers, scheduler, chunk or CHUNK_GAMES
         self._hash_seed = hash_seed
+        self.played = 0  # games, so far
         self.evidence = Evidence()  # all that plugins were seen to read, for the games so far
         # From `check_repeats`: what they read there, and those games by their setups' fingerprints.
         self.first_evidence, self.first_games = Evidence(), dict[str, str]()
@@ -206,6 +207,7 @@ class Pool:
                 self.watcher.say(f"A worker died; starting {bundle[0]} again.")
             else:
                 queue.take_back(bundle, results)
+                self.played += sum(job.played(r) for job, r in zip(bundle, results, strict=False))
             if self._alone is not None:
                 self._alone += time.monotonic() - began
                 if self._alone > _ALONE_SECONDS and len(queue) > 1 and usable_cores() > 1:

@@ -36,12 +36,12 @@ def write_report(view: Presenter, pool: Pool) -> None:
     _write_charts(run.path, curves + [c for section in study + usual for c in section.charts])
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
     split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
-    versions = run.manifest["versions"].items()
+    versions, (total, each) = run.manifest["versions"].items(), view.game_counts
     again = command("run", ".", [("out", "again"), *view.plugin_flags(scenario.setups)])
     values: dict[str, Any] = {
         "title": scenario.title,
-        "lead": f"Bots played {scenario.games * len(scenario.setups):,} simulated games of "
-        f"{scenario.game_name}" + (f": {scenario.games:,} for each of {split}." if split else "."),
+        "lead": f"Bots played {total} simulated games of "
+        f"{scenario.game_name}" + (f": {each} for each of {split}." if split else "."),
         "findings": list(view.findings()),
         "answer": view.answer(),
         "block": view.to_paste(),

@@ -27,7 +27,7 @@ def combo_shares(
     if not counts.sum():
         return {}
     shares = np.array([counts[values >= size].sum() for size in sizes]) / counts.sum()
-    found = zip(sizes, shares, *wilson(shares, view.scenario.games), strict=True)
+    found = zip(sizes, shares, *wilson(shares, view.run.games_of(setup)), strict=True)
     return {size: interval(share, low, high, "share") for size, share, low, high in found}
 
 

@@ -91,10 +91,11 @@ class Presenter(View):
     def heading(self) -> Screen:
         scenario, seconds = self.scenario, self.run.manifest["timing"]["seconds"]
         start = "Confirmed on at least " if self.IS_CONFIRMATION else ""
+        total, each = self.game_counts
         yield Line(scenario.title, "bold")
         yield Line(
-            f"{start}{scenario.games * len(scenario.setups):,} games of {scenario.game_name} "
-            f"({scenario.games:,} each) in {seconds:.1f} s, seed {scenario.seed}; "
+            f"{start}{total} games of {scenario.game_name} "
+            f"({each} each) in {seconds:.1f} s, seed {scenario.seed}; "
             "± is a 95% interval",
             "dim",
         )

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from math import isfinite
+from math import isfinite, isnan
 
-from simtiles.checks.results import EVERY_METRIC
+from simtiles.checks.results import EVERY_METRIC, UNCHANGED, WORST_FIRST
 from simtiles.core.game import Declaration
 from simtiles.report.parts import Table
 from simtiles.report.view import View
@@ -163,10 +163,11 @@ def check_place(result: Row) -> str:
 
 def check_numbers(result: Row) -> str:
     """What was measured, and why a verdict is missing."""
-    parts, unit = [], result["unit"]
-    if result["metric"] != EVERY_METRIC:
+    parts, unit = [result["edit"]], result["unit"]
+    has_figures = result["value"] is not None and not isnan(result["value"])
+    if result["metric"] != EVERY_METRIC and (has_figures or result["reason"] != UNCHANGED):
         parts.append(interval(result["value"], result["low"], result["high"], unit))
-    if result["against"] and None not in (result["value"], result["base"]):
+    if result["against"] and has_figures and result["base"] is not None:
         diff = result["value"] - result["base"] if result["diff_low"] or result["diff_high"] else 0
         moved = in_points(
             interval(diff, result["diff_low"], result["diff_high"], unit, signed=True)
@@ -178,10 +179,9 @@ def check_numbers(result: Row) -> str:
 
 
 def checks(results: Sequence[Row], most: int) -> Table:
-    order = ("fail", "undecided", "skipped", "pass")
     rows = [
         [r["status"], check_place(r), f"{r['metric']} {r['bounds']}", check_numbers(r)]
-        for r in sorted(results, key=lambda result: order.index(result["status"]))[:most]
+        for r in sorted(results, key=lambda result: WORST_FIRST.index(result["status"]))[:most]
     ]
     return Table(
         ["verdict", "where", "check", "measured"], rows, 4, omitted(most, len(results), "run.json")

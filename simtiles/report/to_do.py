@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from simtiles.checks.results import UNSETTLED
 from simtiles.report.view import View
 from simtiles.report.words import some
 from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE
@@ -21,7 +22,7 @@ _ADVICE = {
 
 
 def to_do(view: View) -> Iterator[str]:
-    unsettled = (r for r in view.run.manifest["checks"] if r["status"] in ("fail", "undecided"))
+    unsettled = (r for r in view.run.manifest["checks"] if r["status"] in UNSETTLED)
     flags = [
         *((level, "did not load") for level in view.scenario.skipped),
         *((result["level"], "check") for result in unsettled),

@@ -201,9 +201,16 @@ class View:
         return self.run.curves.filter(level=self.level).partition_by(*KEYS, "name", as_dict=True)
 
     @cached_property
+    def game_counts(self) -> tuple[str, str]:
+        """In words: the games in all, and those of each setup."""
+        counts = [self.run.games_of(setup) for setup in self.scenario.setups]
+        ends = dict.fromkeys((min(counts), max(counts)))
+        return f"{sum(counts):,}", " to ".join(f"{count:,}" for count in ends)
+
+    @cached_property
     def capped(self) -> dict[Setup, int]:
         counts = (
-            (s, round((self.mean(s, "end_capped") or 0) * self.scenario.games))
+            (s, round((self.mean(s, "end_capped") or 0) * self.run.games_of(s)))
             for s in self.scenario.setups
         )
         return {setup: count for setup, count in counts if count}

@@ -49,12 +49,15 @@ class Options(TypedDict, total=False):
 LOADING = ("games", "seed", "overrides", "levels", "variants", "bots", "plugins", "skip_bad_levels")
 
 
-def prepare(scenario: ScenarioLike, options: Options, players: bool = True) -> Scenario:
+def prepare(
+    scenario: ScenarioLike, options: Options, players: bool = True, max_games: int | None = None
+) -> Scenario:
     if unknown := options.keys() - Options.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     if is_run(scenario):
         raise InputError(f"{scenario}: this is a folder or a run; give a scenario file")
     given: dict[str, Any] = {key: value for key, value in options.items() if key in LOADING}
+    given["max_games"] = max_games
     if isinstance(scenario, Scenario) and scenario.source is None:
         return _stored(scenario if players else replace(scenario, players=None), given)
     return load(scenario, **given, players=players)

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self, TypeVar
 
-from simtiles.checks.gate import Gate, judge
+from simtiles.checks.gate import Gate
 from simtiles.checks.results import CheckResult
 from simtiles.core.batch import Json
 from simtiles.play.pool import Pool
@@ -34,6 +34,7 @@ from simtiles.search.evaluator import FolderEvaluator
 from simtiles.search.grid import why_idle
 from simtiles.search.precision import Precision, read_precisions, stops
 from simtiles.stats.comparison import TOLERANCE
+from simtiles.stats.looks import Looks
 from simtiles.stats.summary import Summarizer
 from simtiles.stats.tables import Summaries
 from simtiles.stats.targets import Target, stored_targets
@@ -80,8 +81,8 @@ class Runner:
         self._scenario, self._options, self._name, self._pool = scenario, options, name, pool
         self._exits, self._fresh = ExitStack(), bool(options.get("fresh"))
         self.watcher = options.get("watcher") or Watcher()
-        self.summaries: Summaries = {}  # these two are of the run that was played
-        self.results: list[CheckResult] = []
+        self.summaries: Summaries = {}  # of the run that was played
+        self._played = pool.played if pool else 0  # by other commands
 
     def __enter__(self) -> Self:
         """Bad options, and a folder that would lose something, are refused before any game."""
@@ -112,52 +113,93 @@ class Runner:
         targets: PathLike | None = None,
         aims: Mapping[str, Sequence[Target]] | None = None,
         metrics: Sequence[str] = (),
-        gate: Gate | None = None,
         tolerance: float = TOLERANCE,
     ) -> Run:
         """Play it into the folder, write its usual tables and judge its checks.
 
         A study gives its levels' `aims`; a plain run reads them from the sheet `targets`.
         """
-        pool, gate = self.pool, gate or Gate(scenario, scenario)
-        began, (asked, precisions) = time.monotonic(), self._asked(scenario, metrics)
+        self.begin(scenario, targets, aims, metrics).manifest["tolerance"] = tolerance
+        games = self.play_all()
+        gate = Gate(scenario, scenario, Looks((games,)))
+        if scenario.checks:  # most are then judged at a glance
+            self.evaluator.summaries(scenario.measured, games)
+        return self.tabulate(gate.results(self.evaluator))
+
+    def begin(
+        self,
+        scenario: Scenario,
+        targets: PathLike | None = None,
+        aims: Mapping[str, Sequence[Target]] | None = None,
+        metrics: Sequence[str] = (),
+        answered: int = 0,
+    ) -> Run:
+        """The first step of `play`, for a command that plays through `evaluator` itself."""
+        pool, self._began = self.pool, time.monotonic()
+        asked, self._precisions = self._asked(scenario, metrics)
         pool.connect()
         if _plugins_of(scenario) - _plugins_of(self._scenario):  # a search has brought one in
             check_repeats(scenario, pool)
         manifest = self.new_manifest(scenario, targets, aims, asked)
-        manifest["tolerance"] = tolerance
-        manifest["answered"] = len(gate.scenario.setups) - len(scenario.setups)
+        manifest["tolerance"], manifest["answered"] = TOLERANCE, answered
         _warn_of_slips(scenario, self.watcher)
         if self.folder.is_of_another_build and not self._fresh:
             path = self.folder.path
             self.watcher.say(
                 f"Another version of simtiles filled {path}, so no game there is kept."
             )
-
         place = self.folder.begin(manifest)
         recorder = Recorder(place, scenario, pool, self._earlier_parts(scenario))
-        self._keeping = replace(_keeping(scenario, manifest), outdated=recorder.outdated)
         self._run = Run(place, manifest, scenario, recorder.parts)
-        known = self._play_games(recorder, precisions)
+        summarizer = Summarizer.of(scenario, extra_metrics(self._run))
+        self.evaluator = FolderEvaluator(recorder, summarizer)
+        return self._run
+
+    def play_all(self) -> int:
+        """The scenario's games, or fewer if each precision is met by then. Gives their number."""
+        whole, precisions, unmet = self._run.scenario, self._precisions, list[str]()
+
+        def still_open(waiting: list[Scenario], games: int) -> list[Scenario]:
+            self._run = self._run.with_games(games)
+            unmet[:] = [p.metric.name for p in precisions if not p.is_met(self._run, self.pool)]
+            return waiting if unmet else []
+
+        steps = stops(whole.games) if precisions else [whole.games]
+        if self.evaluator.decide({whole: whole.setups}, still_open, steps, "Playing"):
+            names = ", ".join(unmet)
+            self.watcher.say(f"{whole.games:,} games did not reach the precision asked of {names}.")
+        self._run.manifest["scenario"]["games"] = self._run.scenario.games
+        if precisions:
+            self._run.manifest["precision_reached"] = not unmet
+        return self._run.scenario.games
+
+    def tabulate(self, results: Sequence[CheckResult]) -> Run:
+        """The last step of `play`: the run has all its games, and gets its tables."""
+        run, recorder = self._run, self.evaluator.recorder
+        scenario, manifest = run.scenario, run.manifest
         recorder.tidy(self.folder.path)
+        self._keeping = replace(_keeping(scenario, manifest), outdated=recorder.outdated)
+        for setup, stored in zip(scenario.setups, manifest["scenario"]["setups"], strict=True):
+            if recorder.games_of(setup) != scenario.games:
+                stored["games"] = recorder.games_of(setup)
+        manifest["checks"] = [result.stored() for result in results]
         manifest["timing"] = {
             "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seconds": round(time.monotonic() - began, 3),
-            "workers": pool.size,
+            "seconds": round(time.monotonic() - self._began, 3),
+            "workers": self.pool.size,
             "resumed_games": recorder.resumed,
             "kept_games": recorder.kept,
+            "played_games": recorder.played_before,
         }
-
         self.watcher.stage("Summarizing")
-        self.summaries = write_tables(self._run, pool, known)
-        judged = replace(gate, scenario=self._run.scenario) if precisions else gate
-        self.results = judge(judged, self._run, self.summaries, pool)
-        manifest["checks"] = [result.stored() for result in self.results]
-        return self._run
+        made = {s: self.evaluator.summary_at_hand(s, run.games_of(s)) for s in scenario.measured}
+        self.summaries = write_tables(run, self.pool, {s: own for s, own in made.items() if own})
+        return run
 
     def finish(self, presenter: type[Presenter] = Presenter) -> Run:
         """Draw the report, and make the run the folder's own."""
-        run = self._run
+        run, timing = self._run, self._run.manifest["timing"]
+        timing["played_games"] = (timing["played_games"] or 0) + self.pool.played - self._played
         if self._options.get("report", True):
             from simtiles.report.build import write_report
 
@@ -207,25 +249,6 @@ class Runner:
         lends = self._name and usual_folder(scenario) != self.folder.path
         borrowed = RunFolder(usual_folder(scenario)).earlier_parts() if lends else []
         return self.folder.earlier_parts() + borrowed
-
-    def _play_games(self, recorder: Recorder, precisions: Sequence[Precision]) -> Summaries:
-        """All of them, or until each precision is met. Gives the summaries that workers made."""
-        whole, unmet = self._run.scenario, list[str]()
-
-        def still_open(waiting: list[Scenario], games: int) -> list[Scenario]:
-            self._run = self._run.with_games(games)
-            unmet[:] = [p.metric.name for p in precisions if not p.is_met(self._run, self.pool)]
-            return waiting if unmet else []
-
-        evaluator = FolderEvaluator(recorder, Summarizer.of(whole, extra_metrics(self._run)))
-        steps = stops(whole.games) if precisions else [whole.games]
-        if evaluator.decide({whole: whole.setups}, still_open, steps, "Playing"):
-            names = ", ".join(unmet)
-            self.watcher.say(f"{whole.games:,} games did not reach the precision asked of {names}.")
-        self._run.manifest["scenario"]["games"] = self._run.scenario.games
-        if precisions:
-            self._run.manifest["precision_reached"] = not unmet
-        return evaluator.summaries
 
 
 def _plugins_of(scenario: Scenario) -> set[Plugin]:

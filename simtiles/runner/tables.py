@@ -51,8 +51,10 @@ def write_tables(run: Run, pool: Pool, known: Summaries) -> Summaries:
         run.add_table("compare", found.table)
     if len(scenario.names("level")) > 1 and len(difficulty := difficulty_table(run)):
         run.add_table("difficulty", difficulty)
-    if len(scenario.names("level")) > 1 and len(episode := episode_table(scenario, summaries)):
-        run.add_table("episode", episode)
+    if len(scenario.names("level")) > 1:
+        episode = episode_table(scenario, summaries, run.games_of(*scenario.setups))
+        if len(episode):
+            run.add_table("episode", episode)
     if len(scenario.names("bot")) > 1:
         run.add_table("skill", skill_table(run, summaries, pool))
     return {

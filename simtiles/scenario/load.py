@@ -47,6 +47,7 @@ def load(
     scenario: ScenarioLike,
     *,
     games: int | None = None,
+    max_games: int | None = None,
     seed: int | None = None,
     overrides: Mapping[str, Any] | None = None,
     levels: Sequence[str] = (),
@@ -64,8 +65,9 @@ def load(
     Without `players`, the scenario's model of players is not read.
     """
     source = read_source(scenario, overrides, plugins)
-    given = {key: plain(n) for key, n in (("games", games), ("seed", seed)) if n is not None}
-    validate(ScenarioFile, {"game": source.top.game, **given}, lambda key: f"--{key}")
+    numbers = {"games": games, "max_games": max_games, "seed": seed}
+    given = {key: plain(n) for key, n in numbers.items() if n is not None}
+    validate(ScenarioFile, {"game": source.top.game, **given}, _flag)
     only = {"level": levels, "variant": variants, "bot": bots}
     only = {key: [names] if isinstance(names, str) else names for key, names in only.items()}
     built = build(
@@ -73,6 +75,7 @@ def load(
             source,
             top=source.top.model_copy(update=given),
             is_reseeded=source.is_reseeded or given.get("seed") not in (None, source.top.seed),
+            has_exact_games=max_games is None and (games is not None or source.has_exact_games),
             only={**source.only, **{key: names for key, names in only.items() if names}},
             skip_bad_levels=source.skip_bad_levels or skip_bad_levels,
             players=source.read_players() if players else None,
@@ -82,6 +85,10 @@ def load(
     whole = built if len(built.checks) == len(source.checks) else unfiltered(built)
     check_metrics(replace(whole, checks=source.checks))
     return built
+
+
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
 
 
 def build(source: Source) -> Scenario:
@@ -105,7 +112,8 @@ def build(source: Source) -> Scenario:
     last = Layer.of(nest(source.overrides), "--set ")
     if not_rules := last.rules.keys() & ScenarioFile.model_fields.keys():
         key = min(not_rules)
-        flag = f"use --{key}" if key in ("games", "seed") else "set it in the scenario file"
+        is_flag = key in ("games", "max_games", "seed")
+        flag = f"use {_flag(key)}" if is_flag else "set it in the scenario file"
         raise InputError(f"--set {key}: this is not a rule; {flag}")
     for layer in (*variants.values(), last):
         for key in sorted(
@@ -142,9 +150,8 @@ def build(source: Source) -> Scenario:
     journeys = top.journey is not None or last.journey or any(v.journey for v in variants.values())
     offers = [source.journey_under(v).offer for v in source.variants.values() if journeys]
     offered = max((offer.moves for offer in offers if offer), default=0)
-    return Scenario(
-        game.name, title, *shape, checks, source.file, source, skipped, heat, players, offered
-    )
+    written = (game.name, title, *shape, checks, source.file, source)
+    return Scenario(*written, skipped, heat, players, offered, top.max_games)
 
 
 def known_checks(checks: Sequence[Check], setups: Sequence[Setup]) -> tuple[Check, ...]:

@@ -14,11 +14,12 @@ from simtiles.core.text import fold_name
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin, running
-from simtiles.scenario.schema import BASE, MAIN, Check
+from simtiles.scenario.schema import BASE, MAIN, MAX_GAMES, Check
 from simtiles.scenario.source import Source
 
 KEYS = ("level", "variant", "bot")
 SetupKey: TypeAlias = tuple[str, str, str]  # its names, in that order
+_TIMES_THE_GAMES = 20
 
 
 def _fields_of(instance: Any) -> dict[str, Any]:
@@ -202,6 +203,7 @@ class Scenario:
     heat: bool = False  # it measures heat maps and extra moves
     players: PlayersModel | None = None
     offered_moves: int = 0  # with heat, each game says how many of these it would need to win
+    max_games: int | None = None  # as it was written
 
     @cached_property
     def game(self) -> Declaration:
@@ -209,6 +211,11 @@ class Scenario:
 
     def __getstate__(self) -> dict[str, Any]:
         return _fields_of(self)
+
+    @property
+    def most_games(self) -> int:
+        """Where a setup whose checks or targets are undecided is given up."""
+        return self.max_games or min(_TIMES_THE_GAMES * self.games, MAX_GAMES)
 
     @property
     def where(self) -> str:

@@ -73,6 +73,9 @@ class ScenarioFile(BaseModel):
     game: str = Field(description="which game to play")
     title: str = Field("", description="heads the report", max_length=500)
     games: int = setting(10_000, "games for each level, variant and bot", 1, MAX_GAMES)
+    max_games: int | None = setting(
+        None, "where an undecided check or target is given up; 20 times `games`", 1, MAX_GAMES
+    )
     seed: int = setting(1, "the same seed gives the same games", 0, 2**63 - 1)
     max_moves: int = setting(10_000, "a game cut off here is capped: censored, not lost", 1, 10**6)
     levels: str | None = setting(None, "a level file or glob, relative to this file")

@@ -41,6 +41,7 @@ class Source:
     skipped: Mapping[str, str] = field(default_factory=dict)  # levels already found to be bad
     players: PlayersModel | None = None
     is_reseeded: bool = False
+    has_exact_games: bool = False  # --games was given, and no --max-games
     own: OwnGame | None = None
 
     @property

@@ -16,11 +16,13 @@ from simtiles.play.chunk import Chunk, Played
 from simtiles.play.in_memory import play_chunks
 from simtiles.play.pool import Pool
 from simtiles.scenario.model import Scenario, Setup
-from simtiles.stats.summary import Summarizer
+from simtiles.stats.analysis import analyze
+from simtiles.stats.summary import Summarizer, Summary
 from simtiles.stats.tables import Summaries
 from simtiles.store.parts import numbers_of
 from simtiles.store.recorder import Recorder
 from simtiles.store.sample import SetupSample, sample_of
+from simtiles.store.stored_games import digest_of
 
 Q = TypeVar("Q")
 _ALWAYS_HELD = ("game", "end", "moves")
@@ -124,9 +126,34 @@ class FolderEvaluator(Evaluator):
     """For games that a run folder keeps. It plays only those that earlier runs did not leave."""
 
     def __init__(self, recorder: Recorder, summarizer: Summarizer) -> None:
-        self._recorder, self._summarizer = recorder, summarizer
-        self.summaries: Summaries = {}  # those that workers made as they played the last step
+        self.recorder, self.pool, self._summarizer = recorder, recorder.pool, summarizer
+        self._summaries: dict[tuple[Setup, int], Summary] = {}  # by their number of games
 
     def play(self, setups: Iterable[Setup], games: int, doing: str) -> None:
-        summaries = self._recorder.play_up_to(setups, games, doing, self._summarizer.of_played)
-        self.summaries = dict(summaries)
+        played = (each for setup in setups for each in setup.rests_on)
+        made = self.recorder.play_up_to(played, games, doing, self._summarizer.of_played)
+        self._summaries |= {(setup, games): summary for setup, summary in made}
+
+    def summary_at_hand(self, setup: Setup, games: int) -> Summary | None:
+        return self._summaries.get((setup, games))
+
+    def summaries(self, setups: Sequence[Setup], games: int) -> Summaries:
+        """Of setups that have just so many games."""
+        lacking = [(setup, games) for setup in setups if (setup, games) not in self._summaries]
+        work = [(self._summarizer.of_stored, [self.recorder.stored(*each)]) for each in lacking]
+        self._summaries |= zip(lacking, analyze(self.pool, work), strict=True)
+        return {setup: self._summaries[setup, games] for setup in setups}
+
+    def digests(self, setups: Sequence[Setup], games: int) -> list[str]:
+        """Of each one's first games, which it plays."""
+        self.play(setups, games, "Testing the baseline's games")
+        stored = {setup: self.recorder.stored(setup, games) for setup in setups}
+        # A part holds only the hashes of all its games together.
+        uneven = [setup for setup, own in stored.items() if own.parts[-1].stop > games]
+        chunks = [self.recorder.chunk(setup, 0, games) for setup in uneven]
+        found = dict(zip(uneven, play_chunks(self.pool, chunks, "Playing", _digest), strict=True))
+        return [found.get(setup) or stored[setup].digest() for setup in setups]
+
+
+def _digest(_: Setup, played: Played) -> str:
+    return digest_of([played.hashes])

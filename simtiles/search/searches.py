@@ -50,14 +50,19 @@ class Search(Job, Generic[R]):
         scenario = self.scenario
         setups = [(setup.key, fingerprint(scenario, setup)) for setup in known]
         targets = [(t.metric.name, t.bots, t.least, t.most) for t in self.targets]
-        return repr((self.RESULT, setups, targets, scenario.games, self.terms()))
+        return repr(
+            (self.RESULT, setups, targets, scenario.games, scenario.most_games, self.terms())
+        )
 
     def __str__(self) -> str:
         return f"the search for level {self.level}"
 
-    def do(self, seconds: float) -> R:
+    def do(self, seconds: float) -> tuple[R, int]:
         with Pool(workers=1) as pool:
-            return self.find(pool)
+            return self.find(pool), pool.played
+
+    def played(self, result: tuple[R, int]) -> int:
+        return result[1]
 
 
 def search_all(searches: Sequence[Search[R]], pool: Pool, checkpoints: Checkpoints) -> list[R]:
@@ -93,6 +98,6 @@ def _results(
         return
     pool.compile(setup for search in searches for setup in search.scenario.setups)
     pool.watcher.stage(f"Searching {len(searches):,} levels", games)
-    for search, result in pool.each(searches):
+    for search, (result, _) in pool.each(searches):
         pool.watcher.played(search.games)
         yield search, result

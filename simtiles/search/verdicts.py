@@ -1,17 +1,18 @@
 """Whether a target is met, in words that claim no more than its whole interval shows."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 from typing import Any, Literal, TypeVar
 
 from typing_extensions import TypedDict
 
-from simtiles.scenario.model import PlayersSetup, Setup
+from simtiles.scenario.model import PlayersSetup, Scenario, Setup
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.stats.bounds import CAPPED_ADVICE, PLAYERS_ADVICE, advice
 from simtiles.stats.estimate import Sample, estimate, inverted, with_capped
 from simtiles.stats.intervals import Estimate, corrected
+from simtiles.stats.looks import Looks
 from simtiles.stats.players import prediction_alone
 from simtiles.stats.targets import Target
 from simtiles.store.sample import PlayersSample
@@ -19,7 +20,7 @@ from simtiles.store.sample import PlayersSample
 TargetStatus = Literal["reached", "nearest", "undecided", "missed"]
 MET = ("reached", "nearest")
 STATUSES: tuple[TargetStatus, ...] = ("reached", "nearest", "undecided", "missed")  # from the best
-_TIMES = (1, 2, 4, 8, 16, 20)  # the games of each look, as multiples of the first's
+_WHILE_SEARCHING = corrected(6)  # a search looks at a candidate about so many times
 _OF_AN_ALTERNATIVE = 4
 _MOST_HELD = 5_000_000  # games of one setup
 _MODEL_ADVICE = f"{PLAYERS_ADVICE}; a single value asks for the nearest"
@@ -44,10 +45,9 @@ class Judged(TypedDict):
     games_needed: int | None
 
 
-def looks(games: int) -> Iterator[int]:
-    """The counts of games at which a target is judged, until it is decided."""
-    most = max(games, _MOST_HELD)
-    return iter(dict.fromkeys(min(games * times, most) for times in _TIMES))
+def looks_of(games: int, most: int) -> Looks:
+    """They start at `games`, since so many are played for the figures that are shown anyway."""
+    return Looks.growing(games, max(games, min(most, _MOST_HELD)), fewest=games + 1)
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,10 @@ class Measurement:
     games: int
 
     @classmethod
-    def of(cls, target: Target, setup: Setup, sample: Sample) -> "Measurement":
-        metric, confidence = target.metric, corrected(len(_TIMES))
+    def of(
+        cls, target: Target, setup: Setup, sample: Sample, confidence: float = _WHILE_SEARCHING
+    ) -> "Measurement":
+        metric = target.metric
         found = estimate(metric, sample)
         if not isinstance(sample, PlayersSample):
             sure = estimate(metric, sample, confidence)
@@ -131,7 +133,7 @@ class Claim:
 def confirm(
     candidates: Mapping[K, Sequence[Claim]],
     fresh: MemoryEvaluator,
-    games: int,
+    scenario: Scenario,
     any_will_do: bool = False,
 ) -> dict[K, list[tuple[Measurement, Verdict]]]:
     """Each candidate's games are doubled until its claims are decided, or one is missed.
@@ -139,11 +141,13 @@ def confirm(
     If `any_will_do`, the others are not worth many games once the first is met.
     """
     judged: dict[K, list[tuple[Measurement, Verdict]]] = {}
+    games, looks = scenario.games, looks_of(scenario.games, scenario.most_games)
 
     def still_open(waiting: list[K], count: int) -> list[K]:
         for key in waiting:
             measured = (
-                Measurement.of(c.target, c.setup, fresh.sample(c.setup)) for c in candidates[key]
+                Measurement.of(c.target, c.setup, fresh.sample(c.setup), looks.confidence(count))
+                for c in candidates[key]
             )
             judged[key] = [
                 (m, judge_claim(c, m)) for c, m in zip(candidates[key], measured, strict=True)
@@ -154,7 +158,7 @@ def confirm(
         return [key for key in waiting if is_open([verdict for _, verdict in judged[key]])]
 
     setups = {key: [claim.setup for claim in claims] for key, claims in candidates.items()}
-    fresh.decide(setups, still_open, looks(games), "Confirming")
+    fresh.decide(setups, still_open, looks.steps, "Confirming")
     return judged
 
 

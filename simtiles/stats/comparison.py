@@ -61,7 +61,7 @@ def variant_pairs(scenario: Scenario) -> list[tuple[Setup, Setup]]:
 def compare_variants(
     run: Run, pool: Pool, extra: Sequence[Metric], only: bool, tolerance: float
 ) -> Comparison:
-    pairs = [(run.stored(base), run.stored(setup)) for base, setup in variant_pairs(run.scenario)]
+    pairs = [run.paired(base, setup) for base, setup in variant_pairs(run.scenario)]
     return variants_compared(
         run, _compare(pool, pairs, True, extra, only, tolerance), extra, tolerance
     )
@@ -90,18 +90,23 @@ def compare_runs(
     a: Run, b: Run, pool: Pool, extra: Sequence[Metric], only: bool, tolerance: float
 ) -> Comparison:
     pairs = shared_setups(a.scenario, b.scenario)
-    paired, games, notes = a.scenario.seed == b.scenario.seed, None, []
+    paired, notes = a.scenario.seed == b.scenario.seed, []
+    counts = [(a.games_of(base), b.games_of(setup)) for base, setup in pairs]
     if not paired:
         notes.append(f"The seeds differ ({a.scenario.seed} and {b.scenario.seed}).")
-    elif a.scenario.games != b.scenario.games:
-        games = min(a.scenario.games, b.scenario.games)
-        notes.append(f"Only the first {games:,} games, which both runs have, are compared.")
+    elif any(one != other for one, other in counts):
+        counts = [(min(both), min(both)) for both in counts]
+        first = f"{counts[0][0]:,} games" if len(set(counts)) == 1 else "games"
+        notes.append(f"Only the first {first}, which both runs have, are compared.")
     for name, run, other in (("A", a, b), ("B", b, a)):
         alone = (setup for setup in run.scenario.measured if setup.key not in other.scenario.by_key)
         notes += [f"Only in {name}: {setup}." for setup in alone]
     if a.manifest["versions"]["rules"] != b.manifest["versions"]["rules"]:
         notes.append("The runs were played under different versions of the game's rules.")
-    stored = [(a.stored(base, games), b.stored(setup, games)) for base, setup in pairs]
+    stored = [
+        (a.stored(base, ours), b.stored(setup, theirs))
+        for (base, setup), (ours, theirs) in zip(pairs, counts, strict=True)
+    ]
     table = _compare(pool, stored, paired, extra, only, tolerance)
     return Comparison(
         b.scenario.game, table, paired, tolerance, (*notes, *_caveats(a, b)), _leading(b, extra)

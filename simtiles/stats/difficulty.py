@@ -63,7 +63,7 @@ def skill_table(run: Run, summaries: Summaries, pool: Pool) -> pl.DataFrame:
         weakest, *_, strongest = sorted(group, key=means.__getitem__)
         # These two were picked for being furthest apart, so every pair counts as compared.
         row = partial(_skill_row, metric, corrected(comb(len(group), 2)))
-        work.append((row, [run.stored(weakest), run.stored(strongest)]))
+        work.append((row, run.paired(weakest, strongest)))
     return table_of("skill", analyze(pool, work))
 
 

@@ -15,8 +15,8 @@ from simtiles.stats.tables import Summaries
 from simtiles.store.tables import table_of
 
 
-def episode_table(scenario: Scenario, summaries: Summaries) -> pl.DataFrame:
-    """Over the levels that can be won under every variant.
+def episode_table(scenario: Scenario, summaries: Summaries, games: int) -> pl.DataFrame:
+    """Over the levels that can be won under every variant, and the `games` that all of them have.
 
     Games of one number share their tiles on every level, so each number is one observation.
     """
@@ -27,9 +27,9 @@ def episode_table(scenario: Scenario, summaries: Summaries) -> pl.DataFrame:
             packs[setup.variant, setup.bot].append(setup)
 
     def shares_won(setups: list[Setup]) -> Array:
-        wins = np.zeros(scenario.games, np.float32)
+        wins = np.zeros(games, np.float32)
         for setup in setups:
-            wins += np.unpackbits(summaries[setup].wins, count=scenario.games)
+            wins += np.unpackbits(summaries[setup].wins, count=games)
         return wins / np.float64(len(setups))
 
     def figures(setups: list[Setup], metric: str) -> list[Estimate]:

@@ -1,9 +1,9 @@
 """An estimate, and intervals for shares, percentiles and slopes."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from math import inf, nan, sqrt
+from math import inf, isfinite, nan, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -105,8 +105,16 @@ def unseen(n: int, confidence: float) -> float:
 
 @lru_cache(maxsize=16_384)
 def of_share(hits: int, n: int, confidence: float = CONFIDENCE) -> Estimate:
+    """Wilson's interval. Its far tails are too thin, so a stricter one is Clopper and Pearson's."""
     share = hits / n
-    low, high = wilson(share, n, confidence)
+    if confidence > CONFIDENCE:
+        from scipy.special import betaincinv
+
+        tail = (1 - confidence) / 2
+        low = betaincinv(hits, n - hits + 1, tail) if hits else 0
+        high = 1 - betaincinv(n - hits, hits + 1, tail) if hits < n else 1
+    else:
+        low, high = wilson(share, n, confidence)
     return Estimate(share, float(low), float(high), sqrt(share * (1 - share)), n)
 
 
@@ -159,6 +167,16 @@ def of_percentiles(ordered: Array) -> Array:
 @lru_cache(maxsize=64)
 def _all_ranks(n: int) -> Array:
     return np.array([percentile_ranks(n, p / 100, CONFIDENCE) for p in PERCENTS.tolist()]).T
+
+
+def stretched(found: Estimate, confidence: float, most: float = inf, least: float = 0) -> Estimate:
+    """A 95% interval at another confidence, for where its games are not at hand."""
+    if confidence == CONFIDENCE or not isfinite(found.mean):
+        return found
+    times = z_value(confidence) / z_value(CONFIDENCE)
+    below, above = times * found.below, times * found.above
+    low = max(found.mean - below, least)
+    return replace(found, low=low, high=min(found.mean + above, most), reach=below)
 
 
 def corrected(comparisons: int) -> float:

@@ -7,11 +7,25 @@ from math import inf, nan, sqrt
 import numpy as np
 
 from simtiles.core.batch import Array
-from simtiles.stats.intervals import CONFIDENCE, ROUNDING, UNDEFINED, Estimate, dot, t_value, unseen
+from simtiles.stats.intervals import (
+    CONFIDENCE,
+    ROUNDING,
+    UNDEFINED,
+    Estimate,
+    dot,
+    t_value,
+    unseen,
+    z_value,
+)
 
 _BLOCK = 32_768
 _STACKED_GAMES = 4096
 _FEW_GAMES = 40  # a variance that rests on fewer games than this is too rough for Student alone
+
+
+def _few_games(confidence: float) -> float:
+    """Skew makes Student's tail wrong by about z**3 / sqrt(games), so a far tail needs more."""
+    return _FEW_GAMES * max(z_value(confidence) / z_value(CONFIDENCE), 1) ** 6
 
 
 def of_sums(sums: Array, squares: Array, n: int) -> tuple[Array, Array, Array]:
@@ -69,12 +83,14 @@ def arms(
     n, t = len(columns[0]), t_value(len(columns[0]), confidence)
     half = t * sqrt(variance / n)
     ranges = [float(column.max()) - float(column.min()) for column in columns]
-    if not variance or n * variance >= _FEW_GAMES * (np.abs(slopes) @ ranges) ** 2:
+    if not variance or n * variance >= _few_games(confidence) * (np.abs(slopes) @ ranges) ** 2:
         return half, half
     gaps = sum(
         slope * (column - mean) for slope, column, mean in zip(slopes, columns, means, strict=True)
     )
-    below, above = _score_arms(_side_sums(np.asarray(gaps)[None]), np.array([variance]), n, t)
+    below, above = _score_arms(
+        _side_sums(np.asarray(gaps)[None]), np.array([variance]), n, confidence
+    )
     return float(below[0]), float(above[0])
 
 
@@ -84,13 +100,13 @@ def _side_sums(gaps: Array) -> Array:
     return np.array([dot(sides, sides), dot(sides * sides, sides)])
 
 
-def _score_arms(side_sums: Array, variance: Array, n: int, t: float) -> Array:
+def _score_arms(side_sums: Array, variance: Array, n: int, confidence: float) -> Array:
     """The reaches below and above. One that many games make is Student's."""
-    squares, cubes = side_sums
+    (squares, cubes), t = side_sums, t_value(n, confidence)
     inverse_games = cubes**2 / (n * variance) ** 3  # of those that make this side's variance
     # The size of a typical game that lies far out on this side.
     size = np.divide(
-        cubes, squares, out=np.zeros(cubes.shape), where=inverse_games > 1 / _FEW_GAMES
+        cubes, squares, out=np.zeros(cubes.shape), where=inverse_games > 1 / _few_games(confidence)
     )
     # So few games give only a rough idea of that size.
     lean = size * (1 + 2 * inverse_games) * (t * t / (2 * n))
@@ -134,10 +150,10 @@ def of_means(
         ranges += means * (float(per.max()) - float(per.min()))
     t = t_value(n, confidence)
     reaches = np.array([t * np.sqrt(variances / n)] * 2)
-    rough = (variances > 0) & (n * variances < _FEW_GAMES * (ranges / divisor) ** 2)
+    rough = (variances > 0) & (n * variances < _few_games(confidence) * (ranges / divisor) ** 2)
     if rough.any():
         side_sums = reduce(np.add, (_side_sums(gap / divisor) for gap in gaps(rough)))
-        reaches[:, rough] = _score_arms(side_sums, variances[rough], n, t)
+        reaches[:, rough] = _score_arms(side_sums, variances[rough], n, confidence)
     return [
         Estimate(mean, max(mean - below, 0), mean + above, sqrt(variance), n, below)
         if variance

@@ -20,7 +20,7 @@ from simtiles.scenario.players import PlayersModel
 from simtiles.scenario.schema import Check
 from simtiles.store.files import checksum, path_from, to_json, write_file
 
-FORMAT = 3
+FORMAT = 4
 NAME = "run.json"
 _INDENTED_SETUPS = 200
 
@@ -31,6 +31,7 @@ class StoredSetup(TypedDict):
     bot: str
     rules: Json  # as the game's own model reads them
     settings: Json
+    games: NotRequired[int]  # where a check played fewer or more than the scenario's
 
 
 class StoredScenario(TypedDict):
@@ -76,6 +77,8 @@ class StoredResult(TypedDict):
     diff_high: float | None
     games_needed: int | None
     unit: str
+    games: int | None  # that it rests on
+    edit: str  # since the baseline
 
 
 class Versions(TypedDict):
@@ -93,6 +96,7 @@ class Timing(TypedDict):
     workers: int
     resumed_games: int  # from an interrupted run
     kept_games: int  # from the finished run before
+    played_games: int | None  # by the command, before any interruption too; None in earlier formats
 
 
 class Manifest(TypedDict):
@@ -138,7 +142,14 @@ def new_manifest(scenario: Scenario, folder: Path) -> Manifest:
         "asked": [],
         "metrics": [],
         "tolerance": 0,
-        "timing": {"finished": "", "seconds": 0, "workers": 0, "resumed_games": 0, "kept_games": 0},
+        "timing": {
+            "finished": "",
+            "seconds": 0,
+            "workers": 0,
+            "resumed_games": 0,
+            "kept_games": 0,
+            "played_games": 0,
+        },
         "answered": 0,
         "targets": [],
         "checks": [],

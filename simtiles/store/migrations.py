@@ -42,7 +42,8 @@ def migrated_manifest(stored: Any, folder: Path) -> Manifest:
     }
     usual = {"targets": [], "fresh": False, "build": "", "origin": None, "answered": 0}
     manifest = {**usual, "plugins_from_here": stored["plugins"], **stored, "scenario": scenario}
-    manifest["timing"] = {"kept_games": 0, **stored["timing"]}
+    manifest["timing"] = {"kept_games": 0, "played_games": None, **stored["timing"]}
+    manifest["checks"] = [{"games": None, "edit": "", **result} for result in stored["checks"]]
     if manifest["format"] == 1 and "columns" not in scenario:
         _fill_in_format_1(manifest, folder)
     if study := manifest["study"]:
@@ -139,9 +140,15 @@ def entry_needs_seal(entry: Json, baseline: Json) -> bool:
     return baseline["format"] > 1 or "checksum" in entry
 
 
-def migrated_entry(entry: Json) -> Json:
-    """Of a baseline. It answers to a metric's new name as well."""
-    renamed = {
-        _new_name(name): found for name, found in entry["metrics"].items() if "_crates" in name
-    }
-    return entry | {"metrics": entry["metrics"] | renamed | entry["metrics"]}
+def migrated_entry(entry: Json, baseline: Json) -> Json:
+    """Of a baseline before format 3, which has no rules. It answers to a metric's new name too."""
+    metrics = {name: _as_list(found) for name, found in entry["metrics"].items()}
+    renamed = {_new_name(name): found for name, found in metrics.items() if "_crates" in name}
+    kept = {key: entry[key] for key in (*KEYS, "digest", "settings")}
+    played = {"build": "", "seed": baseline["seed"], "games": baseline["games"]}
+    return kept | {"played": played, "metrics": renamed | metrics}
+
+
+def _as_list(found: Json) -> list[float | None]:
+    low = found["mean"] - found["reach"] if found.get("reach") else found["low"]
+    return [found["mean"], low, found["high"], found["n"], *(found.get("capped") or ())]

@@ -186,6 +186,10 @@ def read_footer(content: bytes) -> tuple[list[int], dict[str, Array]]:
     return stored["hashes"], {name: _decode(text) for name, text in stored["counts"].items()}
 
 
+def read_hashes(content: bytes) -> list[int]:
+    return list(json.loads(_footer(content))["hashes"])
+
+
 def read_evidence(content: bytes) -> tuple[Evidence, str]:
     """Of a plugin's games: what it had read, and the marks of any first games among them."""
     stored = json.loads(_footer(content))

@@ -6,19 +6,18 @@ from functools import cache
 from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats, marks_agree
 from simtiles.scenario.evidence import Evidence, state_of
-from simtiles.scenario.model import Scenario
+from simtiles.scenario.model import Scenario, Setup
 from simtiles.store.parts import Part, read_evidence
 
 
 def current_parts(
-    offered: Mapping[str, Sequence[Part]], scenario: Scenario, keys: Sequence[str], pool: Pool
+    offered: Mapping[str, Sequence[Part]],
+    scenario: Scenario,
+    of_plugins: Mapping[str, Setup],
+    pool: Pool,
 ) -> dict[Part, Evidence]:
-    """Among the parts `offered`, by fingerprint. `keys` are those of the scenario's setups."""
-    setups = {
-        key: setup
-        for key, setup in zip(keys, scenario.setups, strict=True)
-        if setup.plugins and offered.get(key)
-    }
+    """Among the parts `offered`, for some of a scenario's setups. Both are by fingerprint."""
+    setups = {key: setup for key, setup in of_plugins.items() if offered.get(key)}
     if not setups:
         return {}
     if not pool.first_evidence.unseen and pool.first_games.keys().isdisjoint(setups):

@@ -12,6 +12,7 @@ import polars as pl
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
+from simtiles.scenario.players import PlayersModel
 from simtiles.store.manifest import Manifest, stored_scenario
 from simtiles.store.migrations import migrated_table, scan_games, stored_names
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
@@ -20,6 +21,10 @@ from simtiles.store.stored_games import StoredGames
 from simtiles.store.tables import SCHEMAS, read_table, write_table
 
 _SAMPLES_HELD = 2
+
+
+def players_digest(model: PlayersModel, of_sources: Iterable[str]) -> str:
+    return hashlib.sha256(" ".join([model.checksum, *of_sources]).encode()).hexdigest()[:32]
 
 
 class Run:
@@ -54,6 +59,12 @@ class Run:
         scenario = self.scenario
         scenario = scenario if games == scenario.games else replace(scenario, games=games)
         return Run(self.path, self.manifest, scenario, self._given_parts)
+
+    def games_of(self, *setups: Setup) -> int:
+        """The games that all of these have. Only a check plays some more often than others."""
+        stored, usual = self.manifest["scenario"]["setups"], self.scenario.games
+        played = (each for setup in setups for each in setup.rests_on)
+        return min(stored[self._numbers[each.key]].get("games", usual) for each in played)
 
     @property
     def digest(self) -> str:
@@ -106,15 +117,19 @@ class Run:
 
     def stored(self, setup: Setup, games: int | None = None) -> StoredGames:
         """Where one setup's first games are."""
-        count = games or self.scenario.games
+        count = games or self.games_of(setup)
         if isinstance(setup, PlayersSetup):
             return StoredGames(setup, count, (), [self.stored(s, count) for s in setup.sources])
         parts = [part for part in self._parts(setup) if part.start < count]
         return StoredGames(setup, count, parts, stored_names=stored_names(self.manifest))
 
+    def paired(self, one: Setup, other: Setup) -> tuple[StoredGames, StoredGames]:
+        games = self.games_of(one, other)
+        return self.stored(one, games), self.stored(other, games)
+
     def sample(self, setup: Setup, games: int | None = None) -> SetupSample:
         """The columns of one setup's first games as arrays, with `end` as its code."""
-        key = setup, games or self.scenario.games
+        key = setup, games or self.games_of(setup)
         if key not in self._samples:
             self._samples = dict(list(self._samples.items())[1 - _SAMPLES_HELD :])
             self._samples[key] = self.stored(*key).sample()
@@ -135,8 +150,7 @@ class Run:
 
     def digest_of(self, setup: Setup) -> str:
         if isinstance(setup, PlayersSetup):
-            parts = [setup.model.checksum, *map(self.digest_of, setup.sources)]
-            return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
+            return players_digest(setup.model, map(self.digest_of, setup.sources))
         return str(self.manifest["digests"][self._numbers[setup.key]])
 
     @cached_property
@@ -155,12 +169,14 @@ class Run:
 
     def _stray(self) -> str:
         for number, setup in enumerate(stored_scenario(self.manifest, self.path).setups):
-            for start, stop in gaps(self._all_parts[number], self.manifest["scenario"]["games"]):
+            own = self.manifest["scenario"]["setups"][number]
+            games = own.get("games", self.manifest["scenario"]["games"])
+            for start, stop in gaps(self._all_parts[number], games):
                 return f"games {start} to {stop - 1} of {setup} are missing"
         return "it holds parts of another run"
 
     def _parts(self, setup: Setup) -> list[Part]:
-        games = self.scenario.games
+        games = self.games_of(setup)
         parts = [part for part in self._all_parts[self._numbers[setup.key]] if part.start < games]
         if gaps(parts, games) or not self._holds_its_own_parts:
             raise RunError(f"{self.path / FOLDER}: {self._stray()}; run the scenario again")

@@ -12,7 +12,7 @@ from simtiles.core.batch import Array
 from simtiles.play.in_memory import summed
 from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import PlayersSetup, Setup
-from simtiles.store.parts import Part, read_footer
+from simtiles.store.parts import Part, read_footer, read_hashes
 from simtiles.store.sample import PlayersSample, SetupSample
 
 _CACHE_BYTES = 100_000_000
@@ -38,6 +38,9 @@ class StoredGames:
         if isinstance(self.setup, PlayersSetup):
             return PlayersSample(self.setup, [source.sample() for source in self.sources])
         return SetupSample(self.setup, _ColumnCache(self).read)
+
+    def digest(self) -> str:
+        return digest_of(read_hashes(part.read()) for part in self.parts)
 
     def totals(self) -> tuple[str, dict[str, Array]]:
         """The digest, and the histograms as (flat indexes, counts)."""

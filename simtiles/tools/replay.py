@@ -74,8 +74,8 @@ def replay_with_setup(
 
     if run:
         run.refuse_replay()
-    if run and isinstance(game, int | np.integer) and game >= scenario.games:
-        raise InputError(f"{run.path}: --game: it has games 0 to {scenario.games - 1}")
+    if run and isinstance(game, int | np.integer) and game >= run.games_of(setup):
+        raise InputError(f"{run.path}: --game: it has games 0 to {run.games_of(setup) - 1}")
     trace, row = trace_game(scenario, setup, game, why=choices.get("why", False))
     if run:
         check_row(run, setup, row, run.row(setup, row["game"]))

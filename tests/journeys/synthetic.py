@@ -17,7 +17,8 @@ QUIT = {"after_win": 0.002, "after_loss": 0.01}
 def journeys_over(rates, games, seed, draws=400, **settings):
     template = simtiles.load({"game": "match3", "rules": {"goals": {"score": 1}}, "seed": seed})
     setups = tuple(replace(template.setups[0], level=str(n)) for n in range(len(rates)))
-    variation = Variation("base", Journey(**settings), {"random": 1.0}, ["base"])
+    levels, by_key = [s.level for s in setups], {s.key: s for s in setups}
+    variation = Variation("base", Journey(**settings), {"random": 1.0}, ["base"], levels, by_key)
     random = np.random.default_rng([seed, 99])
 
     def read(setup):

@@ -59,7 +59,7 @@ def _reach(view: View, setup: Setup, games_left: int = 0) -> int:
     """The move by which nearly all games have ended."""
     curve = view.curve(setup, "survival")
     assert curve is not None
-    thin = max(_THIN, min(games_left / view.scenario.games, 0.5))
+    thin = max(_THIN, min(games_left / view.run.games_of(setup), 0.5))
     return int(curve["x"][min(int((curve["y"] > thin).sum()), len(curve) - 1)])
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import hypot, inf, sqrt
 
+from simtiles.checks.results import UNSETTLED
 from simtiles.report import measures, tables
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding
 from simtiles.report.view import View
@@ -55,7 +56,8 @@ def checks(view: View) -> Iterator[Finding]:
     results = view.run.manifest["checks"]
     if answered := view.run.manifest["answered"]:
         yield Finding("answered", answered_words(answered, answered + len(view.scenario.setups)))
-    for status, words in (("fail", "failed"), ("undecided", "is undecided")):
+    for status in (*UNSETTLED, "accepted"):
+        words = "failed" if status == "fail" else f"is {status}"
         matching = [result for result in results if result["status"] == status]
         for result in matching[:MOST_OF_A_KIND]:
             what = f"{result['metric']} {result['bounds']} ({tables.check_place(result)})"
@@ -100,7 +102,7 @@ def unusual(view: View) -> Iterator[Finding]:
             row = view.row(setup, name)
             if row and row["mean"] == 0:  # how often it could appear is known, if not how many
                 moves = max(view.mean(setup, "moves") or 0, 1)
-                row = {**row, "high": unseen(view.scenario.games, CONFIDENCE) / moves}
+                row = {**row, "high": unseen(view.run.games_of(setup), CONFIDENCE) / moves}
             if row and row["mean"] is not None and Bounds(least, most).excludes(_estimate(row)):
                 odd[name, words].append((setup, row))
     for (name, words), found in odd.items():

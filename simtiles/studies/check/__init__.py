@@ -1,45 +1,35 @@
 """Judging a scenario's checks, playing only what its baseline cannot answer."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Unpack, cast
+from typing import Literal, Unpack
 
-from simtiles.checks.baseline import Baseline, read_baseline
-from simtiles.checks.coverage import refuse_idle_checks, unguarded_notes
-from simtiles.checks.gate import Gate, judge
-from simtiles.checks.results import CheckResult
+from simtiles.checks.baseline_file import read_baseline
+from simtiles.checks.coverage import refuse_idle_checks
+from simtiles.checks.results import BASELINE, CheckResult
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.report.parts import Line, Screen
 from simtiles.report.presenter import Presenter, remarks_on
-from simtiles.report.words import remarks
 from simtiles.runner.options import Options, prepare, with_base
 from simtiles.runner.runner import Runner
 from simtiles.scenario.load import unfiltered
-from simtiles.scenario.model import Scenario
+from simtiles.scenario.model import Scenario, SetupKey
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.scenario.schema import BASE
-from simtiles.stats.tables import Summaries
-from simtiles.store.destinations import (
-    BASELINE,
-    JUNIT,
-    SUMMARY,
-    Destination,
-    check_destinations,
-    destination,
-)
+from simtiles.store import destinations
+from simtiles.store.destinations import check_destinations, destination
 from simtiles.store.files import PathLike
-from simtiles.store.recorder import held_setups
 from simtiles.store.run import Run
 from simtiles.store.shelf import Keeping
 from simtiles.store.tables import table_of, write_table
 from simtiles.studies.check import reports
-from simtiles.studies.check.journeys import check_journeys
-from simtiles.studies.check.saving import entries_to_keep, save
-from simtiles.studies.check.unchanged import left_to_play
+from simtiles.studies.check.judging import Judging, Request
+from simtiles.studies.check.saving import added_to
+from simtiles.studies.check.summary import job_summary
 
 
 @dataclass(frozen=True)
@@ -49,7 +39,7 @@ class Checked:
     notes: list[str]  # what the baseline lacks or has extra, and what no check covers
     played: Run | None  # of the setups that the baseline did not answer for, if there were any
     _complete: Callable[[], Run] = field(repr=False, compare=False)
-    flags: dict[str, object] = field(default_factory=dict)  # its own, for commands that repeat it
+    flags: Mapping[str, object]  # its own, for commands that repeat it
 
     @property
     def answered(self) -> int:
@@ -67,15 +57,14 @@ class Checked:
     @property
     def status(self) -> str:
         """It is "saved" where there was nothing to judge, and only a baseline to save."""
-        return next((word for word in ("fail", "undecided", "pass") if self.count(word)), "saved")
+        return reports.status_of({result.status for result in self.results})
 
     @cached_property
     def rows(self) -> list[Json]:
         """The results, each with the `command` that plays only what it rests on."""
-        games = (self.played.scenario if self.played else self.scenario).games
         flags = self.flags.items()
         return [
-            row | {"command": reports.reproduce(row, self.scenario, games, flags)}
+            row | {"command": reports.reproduce(row, self.scenario, flags)}
             for row in map(vars, self.results)
         ]
 
@@ -97,92 +86,98 @@ def check(
     scenario: ScenarioLike,
     *,
     baseline: PathLike | None = None,
+    accepted: PathLike | None = None,
     save_baseline: PathLike | None = None,
+    max_games: int | None = None,
     missing: Literal["warn", "fail"] = "fail",
     undecided: Literal["pass", "fail"] | None = None,
     junit: PathLike | None = None,
     markdown: PathLike | None = None,
     **options: Unpack[Options],
 ) -> Checked:
-    """Judge a scenario's checks. `missing` is for setups that escape them, such as new ones.
+    """Play until a scenario's checks are decided, or exactly `games` if that is given alone.
 
-    `junit` and `markdown` are files to write for CI. `undecided` says how those count such checks.
+    `accepted` is a newer baseline, whose changes are meant. `missing` is for setups that escape
+    their checks, such as new ones. `junit` and `markdown` are files to write for CI, and
+    `undecided` says how those count such checks.
     """
-    began, loaded = time.monotonic(), prepare(scenario, options)
+    began, loaded = time.monotonic(), prepare(scenario, options, max_games=max_games)
     if missing not in ("warn", "fail"):
         raise InputError(f'missing: {missing!r} will not do; give "warn" or "fail"')
+    if accepted and not baseline:
+        raise InputError("--accepted: give the baseline that it follows too, with --baseline")
     written = loaded.source.checks if loaded.source else loaded.checks
     if any(each.against == BASE for each in written) and options.get("variants"):
-        loaded = prepare(loaded, with_base(options))
-    saved = destination("--save-baseline", save_baseline, BASELINE)
-    xml = destination("--junit", junit, JUNIT)
-    summary = destination("--markdown", markdown, SUMMARY)
+        loaded = prepare(loaded, with_base(options), max_games=max_games)
+    saved = destination("--save-baseline", save_baseline, destinations.BASELINE)
+    xml = destination("--junit", junit, destinations.JUNIT)
+    summary = destination("--markdown", markdown, destinations.SUMMARY)
 
     with Runner(loaded, options) as runner:
-        inputs = {baseline: BASELINE} if baseline else {}
+        inputs = {file: destinations.BASELINE for file in (baseline, accepted) if file}
         check_destinations([xml, summary, saved], loaded, runner.folder.path, inputs)
-        stored = read_baseline(Path(baseline), loaded) if baseline else None
-        found = _judged(loaded, stored, saved, missing == "fail", options, runner)
+        old, meant = (read_baseline(Path(f), loaded) if f else None for f in (baseline, accepted))
+        whole = unfiltered(loaded) if loaded.source else loaded
+        refuse_idle_checks(whole, loaded, old, saving=bool(saved))
+        if saved:  # so that a file which cannot be added to is refused before any game
+            added_to(saved.path, old, loaded, whole)
+        request = Request(loaded, whole, old, meant, saved, missing, options)
+        judging = Judging(request, runner)
+        results, edits, run = judging.results(), judging.edits(), None
+        if judging.played:
+            runner.tabulate(results)
+            run = runner.finish()
+        else:
+            _write_without_games(loaded, results, runner, options.get("report", True))
+
+    def complete() -> Run:
+        with Runner(loaded, options) as again:
+            again.begin(loaded)
+            again.play_all()
+            again.tabulate(results)
+            return again.finish()
 
     of_journeys = [each for _, each in loaded.source.journey_checks] if loaded.source else []
-    is_needed = any(each.against == "baseline" for each in (*loaded.checks, *of_journeys))
-    flags = {"baseline": baseline or (is_needed and save_baseline), "undecided": undecided}
-    found.flags.update(flags, missing=missing != "fail" and missing, out=options.get("out"))
+    is_needed = any(each.against == BASELINE for each in (*loaded.checks, *of_journeys))
+    flags = {
+        "games": (run or request).scenario.games if request.is_exact else options.get("games"),
+        "max-games": max_games,
+        "baseline": baseline or (is_needed and save_baseline),
+        "accepted": accepted,
+        "undecided": undecided,
+        "missing": missing != "fail" and missing,
+        "out": options.get("out"),
+    }
+    notes = list(_notes(request, results, edits, bool(judging.journeys)))
+    found = Checked(loaded, results, notes, run, complete, flags)
     if xml:
         seconds = time.monotonic() - began
         xml.write(reports.junit(found.rows, loaded, found.notes, undecided == "pass", seconds))
     if summary:
-        notes = [*remarks(loaded, found.answered), *found.notes]
-        summary.write(reports.job_summary(found.rows, loaded, notes))
+        summary.write(job_summary(found.rows, loaded, edits if old else None, notes, undecided))
     return found
 
 
-def _judged(
-    scenario: Scenario,
-    stored: Baseline | None,
-    saved: Destination | None,
-    strict: bool,
-    options: Options,
-    runner: Runner,
-) -> Checked:
-    whole = unfiltered(scenario) if scenario.source else scenario
-    refuse_idle_checks(whole, scenario, stored, saving=bool(saved))
-    if saved:  # so that a file which cannot be added to is refused before any game
-        entries_to_keep(saved.path, stored, scenario, whole)
-
-    pool, left = runner.pool, cast(Scenario | None, scenario)
-    if stored and not any(map(options.get, ("fresh", "precision", "metrics"))):
-        held = held_setups(scenario, runner.folder.earlier_parts())
-        left = left_to_play(scenario, stored, held, pool)
-    of_journeys, journeys = check_journeys(scenario, whole, stored, bool(saved), pool)
-    gate = Gate(scenario, whole, stored, strict, not saved, of_journeys)
-    if left:
-        runner.play(left, gate=gate)
-        run, results = runner.finish(), runner.results
-    else:
-        run, results = None, judge(gate, None, {}, pool)
-        _write_without_games(scenario, results, runner, options.get("report", True))
-    if saved:
-        save(saved, gate, run, runner.summaries, results, journeys, pool)
-
-    def complete() -> Run:
-        with Runner(scenario, options) as again:
-            again.play(scenario, gate=gate)
-            return again.finish()
-
-    return Checked(scenario, results, _notes(gate, runner.summaries, results), run, complete)
-
-
-def _notes(gate: Gate, summaries: Summaries, results: Sequence[CheckResult]) -> list[str]:
-    scenario, stored = gate.scenario, gate.baseline
-    notes = stored.differences(scenario, gate.whole) if stored else []
-    if scenario.source and scenario.source.journey_checks and not gate.of_journeys:
-        notes.append("Journeys' checks were not judged: they need what was left out here.")
-    digests = {key: entry.digest for key, entry in stored.by_key.items()} if stored else {}
-    changed = {s for s, own in summaries.items() if digests.get(s.key, own.digest) != own.digest}
-    return notes + unguarded_notes(
-        scenario, {(r.level, r.variant, r.bot) for r in results}, changed
-    )
+def _notes(
+    request: Request,
+    results: Sequence[CheckResult],
+    edits: Mapping[SetupKey, str],
+    has_journeys: bool,
+) -> Iterator[str]:
+    scenario, baseline = request.scenario, request.baseline
+    accepted = {result.key for result in results if result.status == "accepted"}
+    if baseline:
+        known = baseline.by_key.keys() | accepted
+        yield from (f"Not in the baseline: {s}." for s in scenario.measured if s.key not in known)
+        gone = (entry for entry in baseline.gone(request.whole) if entry.key not in accepted)
+        yield from (f"Only in the baseline: {entry}." for entry in gone)
+    if baseline and baseline.rules_version != scenario.game.rules_version:
+        yield "The baseline was saved under another version of the game's rules; save it again."
+    if scenario.source and scenario.source.journey_checks and not has_journeys:
+        yield "Journeys' checks were not judged: they need what was left out here."
+    unjudged = edits.keys() - {result.key for result in results}
+    for setup in (setup for setup in scenario.setups if setup.key in unjudged):
+        yield f"Changed since the baseline, and no check covers it: {setup}."
 
 
 def _write_without_games(

@@ -1,11 +1,20 @@
-"""What checks came to: on a screen, as JUnit XML, and as Markdown for a job summary."""
+"""What checks came to: on a screen, as JUnit XML, and as a page."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from simtiles.checks.results import GONE, LOST, MISSING, NO_BASE, NOTHING, UNLOADED
+from simtiles.checks.results import (
+    GONE,
+    LOST,
+    MISSING,
+    NO_BASE,
+    NOTHING,
+    UNCHANGED,
+    UNLOADED,
+    UNSETTLED,
+)
 from simtiles.core.shell import command
 from simtiles.report import tables
 from simtiles.report.parts import Line, Screen
@@ -18,23 +27,33 @@ from simtiles.scenario.values import write_value
 from simtiles.store.files import write_file
 from simtiles.store.tables import Row
 
-_ROWS, _SCREEN_ROWS, _TITLE_LENGTH = 500, 200, 1000
-SUMMARY_BYTES = 1_000_000  # GitHub's limit for a step is 1 MiB
+_ROWS, _SCREEN_ROWS, _FEW_ROWS = 500, 200, 40
+
+
+def status_of(statuses: Collection[str]) -> str:
+    """Of the whole command. An unguarded level counts as undecided, and an accepted one passes."""
+    counted = {{"unguarded": "undecided", "accepted": "pass"}.get(each, each) for each in statuses}
+    return next((word for word in ("fail", "undecided", "pass") if word in counted), "saved")
 
 
 def tally(results: Sequence[Row]) -> str:
     counts = Counter(result["status"] for result in results)
-    if counts.keys() <= {"skipped"} and not unguarded(results):
+    if counts.keys() <= {"skipped"} and not escaped(results):
         return "Checks: none was judged, and the baseline is saved."
     words = {"pass": "passed", "fail": "failed", "undecided": "undecided", "skipped": "skipped"}
+    words |= {status: status for status in ("unguarded", "accepted") if counts[status]}
     return (
         "Checks: " + ", ".join(f"{word} {counts[status]}" for status, word in words.items()) + "."
     )
 
 
-def unguarded(results: Sequence[Row]) -> str:
+def escaped(results: Sequence[Row]) -> str:
     """What to do about setups that nothing could be judged for."""
-    missing = [result for result in results if result["reason"] in MISSING]
+    missing = [
+        result
+        for result in results
+        if result["reason"] in MISSING and result["status"] != "accepted"
+    ]
     if not missing:
         return ""
     places = some(dict.fromkeys(map(tables.check_place, missing)))
@@ -54,9 +73,7 @@ def unguarded(results: Sequence[Row]) -> str:
     )
 
 
-def reproduce(
-    result: Row, scenario: Scenario, games: int, given: Iterable[tuple[str, object]]
-) -> str:
+def reproduce(result: Row, scenario: Scenario, given: Iterable[tuple[str, object]]) -> str:
     """The command that plays only what this result rests on. `given` are check's own flags."""
     source, flags = source_of(scenario), list[tuple[str, object]]()
     # These cannot be named alone: nothing would be left, and a journey needs every level.
@@ -64,7 +81,7 @@ def reproduce(
         flags += [(key, name) for key, names in source.only.items() for name in names]
     else:
         flags += [(key, result[key]) for key in KEYS if (key, result[key]) != ("level", MAIN)]
-    flags += [("games", games), ("seed", scenario.seed)]
+    flags += [("seed", scenario.seed)]
     flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
     flags += [("plugin", file) for file in source.plugin_files]
     flags += [("skip-bad-levels", True)] if source.skip_bad_levels else []
@@ -75,7 +92,8 @@ def junit(
     results: Sequence[Row], scenario: Scenario, notes: Sequence[str], lenient: bool, seconds: float
 ) -> str:
     """An undecided check is an error, unless `lenient`: CI should show why the job is red."""
-    tags = {"fail": "failure", "skipped": "skipped", "undecided": "skipped" if lenient else "error"}
+    tags = {"fail": "failure", "skipped": "skipped"}
+    tags |= dict.fromkeys(("undecided", "unguarded"), "skipped" if lenient else "error")
     counts = Counter(tags.get(result["status"]) for result in results)
     totals = {"tests": len(results), "failures": counts["failure"], "errors": counts["error"]}
     attributes = {key: str(n) for key, n in (totals | {"skipped": counts["skipped"]}).items()}
@@ -99,18 +117,21 @@ def junit(
 
 
 def commands(results: Sequence[Row]) -> list[str]:
-    unsettled = (result for result in results if result["status"] in ("fail", "undecided"))
+    unsettled = (result for result in results if result["status"] in UNSETTLED)
     return list(dict.fromkeys(result["command"] for result in unsettled))
 
 
 def screen_of(results: Sequence[Row], notes: Sequence[str]) -> Screen:
-    if results:
-        yield tables.checks(results, _SCREEN_ROWS)
+    is_long = len(results) > _FEW_ROWS
+    if shown := [
+        r for r in results if not is_long or (r["status"], r["reason"]) != ("pass", UNCHANGED)
+    ]:
+        yield tables.checks(shown, _SCREEN_ROWS)
     yield Line()
     yield from (Line(note, "yellow") for note in notes)
     yield from (Line(f"Reproduce: {each}") for each in commands(results))
     yield Line(tally(results), "bold")
-    if warning := unguarded(results):
+    if warning := escaped(results):
         yield Line(warning, "bold yellow")
 
 
@@ -120,26 +141,4 @@ def write_pages(folder: Path, results: Sequence[Row], scenario: Scenario) -> Non
     table = tables.checks(results, _ROWS)
     values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": notes}
     write_file(folder / "report.html", render("checks.html", __package__, **values))
-    write_file(
-        folder / "report.md", render("checks.md", __package__, **values, warning="", commands="")
-    )
-
-
-def job_summary(results: Sequence[Row], scenario: Scenario, notes: Sequence[str]) -> str:
-    """Its lists are cut until it fits, since GitHub drops a summary that is too large."""
-    about = {"title": scenario.title[:_TITLE_LENGTH], "tally": tally(results)}
-    most = _ROWS
-    while True:
-        more = [f"And {len(notes) - most:,} more; --json lists them all."] if notes[most:] else []
-        text = render(
-            "checks.md",
-            __package__,
-            **about,
-            warning=unguarded(results),
-            table=tables.checks(results, most),
-            notes=[*notes[:most], *more],
-            commands="\n".join(commands(results)[:most]),
-        )
-        if len(text.encode(errors="replace")) <= SUMMARY_BYTES or not most:
-            return text
-        most //= 2
+    write_file(folder / "report.md", render("checks.md", __package__, **values))

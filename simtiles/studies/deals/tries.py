@@ -43,6 +43,9 @@ class _Tries(Job):
     def is_risky(self) -> bool:
         return self.setup.is_users
 
+    def played(self, result: Array) -> int:
+        return self.games
+
     def do(self, seconds: float) -> Array:
         compile_kernels([self.setup])
         with running(self.setup.plugins):

@@ -65,6 +65,7 @@ def generate(
     into: PathLike,
     targets: PathLike | None = None,
     count: int | None = None,
+    max_games: int | None = None,
     **options: Unpack[Options],
 ) -> Generated:
     """Draft a level for each row of the sheet `targets`, or `count` levels for `target`.
@@ -72,7 +73,7 @@ def generate(
     They follow the scenario's levels. Those that meet their targets are saved in the folder
     `into`, never over a file.
     """
-    loaded = prepare_for_edits(scenario, options)
+    loaded = prepare_for_edits(scenario, options, max_games)
     loaded.game.drafter_type()
     common = [read_target(text, loaded) for text in listed(target)]
     if (targets and count is not None) or not (common or targets):

@@ -5,8 +5,9 @@ from dataclasses import replace
 from math import prod
 from typing import TYPE_CHECKING, Unpack
 
+from simtiles.checks.gate import Gate
 from simtiles.core.errors import InputError
-from simtiles.journeys.checks import guards_of, judge_journeys
+from simtiles.journeys.checks import guards_of, judge_guard, without_baseline
 from simtiles.journeys.figures import Journeys
 from simtiles.journeys.plan import MOST_VARIATIONS, own_variations, plan_of
 from simtiles.report.findings import levels, runs
@@ -18,6 +19,7 @@ from simtiles.scenario.layers import Layer
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.search.grid import ParameterGrid, Vary
+from simtiles.stats.looks import Looks
 from simtiles.store.run import Run
 from simtiles.studies.journey import answers
 from simtiles.studies.journey.tables import journey_study, journey_tables
@@ -42,7 +44,16 @@ def journey(scenario: ScenarioLike, vary: Vary = (), **options: Unpack[Options])
         journeys = Journeys(plan, lambda s: (run.sample(s), run.totals(s)[1]), runner.pool)
         for name, table in journey_tables(journeys).items():
             run.add_table(name, table)
-        run.manifest["checks"] = [r.stored() for r in judge_journeys(guards, journeys, None)]
+        looks = Looks((run.scenario.games,))
+        look, figures = (
+            Gate(loaded, loaded, looks).look(looks, run.scenario.games),
+            journeys.figures,
+        )
+        base = figures[plan.variations[0].name]
+        run.manifest["checks"] = [
+            judge_guard(guard, look, figures[guard.unjudged.variant], base)[0].stored()
+            for guard in map(without_baseline, guards)
+        ]
         return runner.finish_study(JourneyPresenter, journey_study(journeys))
 
 

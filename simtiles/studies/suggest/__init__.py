@@ -59,6 +59,7 @@ def suggest(
     pin: Sequence[str | Cell] = (),
     count: int = 3,
     write: bool = False,
+    max_games: int | None = None,
     **options: Unpack[Options],
 ) -> Suggested:
     """Find up to `count` small edits for each level that meet its targets, which are as in `tune`.
@@ -66,7 +67,7 @@ def suggest(
     `edit` lists what may change, such as "layers,blockers", and `pin` the cells that may not.
     `write` applies each level's first suggestion to its file, where that meets the targets.
     """
-    loaded = prepare_for_edits(scenario, options)
+    loaded = prepare_for_edits(scenario, options, max_games)
     check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
     kinds, common = _edit_kinds(edit, loaded), [read_target(t, loaded) for t in listed(target)]
     targets = targets or (None if common else source_of(loaded).targets)

@@ -50,6 +50,9 @@ class _RoundOnALevel(Job):
     def games(self) -> int:
         return len(self.candidates) * len(self.numbers)
 
+    def played(self, result: Array) -> int:
+        return self.games
+
     def do(self, seconds: float) -> Array:
         loop, merits = Lockstep(self.setup, self.seed, self.max_moves, len(self.numbers)), []
         for weights in self.candidates:

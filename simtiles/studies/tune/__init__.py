@@ -60,6 +60,7 @@ def tune(
     *,
     targets: PathLike | None = None,
     write: bool = False,
+    max_games: int | None = None,
     **options: Unpack[Options],
 ) -> Tuned:
     """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
@@ -68,7 +69,7 @@ def tune(
     levels that reach their targets, and come nearer to them than they were. Changes to
     files that are not TOML are listed in a sheet.
     """
-    loaded = prepare(scenario, options)
+    loaded = prepare(scenario, options, max_games=max_games)
     grid = ParameterGrid(vary, loaded)
     common = [read_target(text, loaded) for text in listed(target)]
     if not (common or targets) and loaded.source:

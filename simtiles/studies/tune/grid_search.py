@@ -23,7 +23,7 @@ from simtiles.scenario.players import PLAYERS
 from simtiles.search.candidates import Candidates
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.search.grid import ParameterGrid, Point
-from simtiles.search.verdicts import Claim, Measurement, Rival, is_open, judge_claim, looks
+from simtiles.search.verdicts import Claim, Measurement, Rival, is_open, judge_claim, looks_of
 from simtiles.stats.targets import Target, loss
 
 _FIRST_GAMES, _REFINING_GAMES, _MOST_GAMES = 128, 512, 1_000_000
@@ -90,7 +90,8 @@ class GridSearch(Candidates[Point]):
     def _settled(self, leader: Point) -> Point:
         """The race drops points on a hint. Those that could change the verdict play on."""
         steps = [_FIRST_GAMES << n for n in range(self._games.bit_length())]
-        for games in [*(n for n in steps if n < self._games), *looks(self._games)]:
+        looks = looks_of(self._games, self._scenario.most_games)
+        for games in [*(n for n in steps if n < self._games), *looks.steps]:
             if not (field := self._contenders(leader)):
                 break
             behind = [point for point in (leader, *field) if self._played[point] < games]

@@ -117,7 +117,7 @@ def outcomes_of_winners(
         claims = {search: _claims(scenario, search, winners[search]) for search in some}
         for setup in {s for own in claims.values() for claim in own for s in claim.setup.rests_on}:
             fresh.add(setup, run.sample(setup))
-        for search, judged in confirm(claims, fresh, scenario.games).items():
+        for search, judged in confirm(claims, fresh, scenario).items():
             yield from _outcomes(run, winners[search], judged)
 
 
