@@ -8,6 +8,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from simtiles.checks.baseline import Baseline, BaselineEntry
@@ -65,7 +66,7 @@ def _read(written: Json, stored: Json, path: Path) -> Json:
             entry["rules"] = stored["defaults"] | entry["rules"]
         minor = zip(stored["minor"], entry.pop("minor", ()), strict=False)
         entry["metrics"] |= {name: figures for name, figures in minor if figures}
-        seal = _seal(entry)
+        seal = _seal(entry, stored["rules_version"])
     if entry_needs_seal(written, stored) and written.get("checksum") != seal:
         names = ", ".join(f"{key} {written[key]}" for key in KEYS)
         raise InputError(
@@ -75,9 +76,9 @@ def _read(written: Json, stored: Json, path: Path) -> Json:
     return entry
 
 
-def _seal(entry: Json) -> str:
+def _seal(entry: Json, rules_version: int) -> str:
     """Each entry has its own, so that changes to different levels merge."""
-    return checksum(json.dumps(entry, sort_keys=True))
+    return checksum(json.dumps([entry, rules_version], sort_keys=True))
 
 
 def baseline_text(baseline: Baseline, game: Declaration) -> str:
@@ -85,7 +86,10 @@ def baseline_text(baseline: Baseline, game: Declaration) -> str:
     defaults, shared = _defaults(game), dict[str, Json]()
     minor = [name for name in metrics_of(game) if name not in _MAJOR]
     lists = {
-        name: ",\n".join(_block(_written(entry, defaults, minor, shared)) for entry in entries)
+        name: ",\n".join(
+            _block(_written(entry, baseline.rules_version, defaults, minor, shared))
+            for entry in entries
+        )
         for name in _LISTS
         if (entries := getattr(baseline, name))
     }
@@ -102,17 +106,17 @@ def _defaults(game: Declaration) -> Json:
     return {key: to_jsonable_python(field.default) for key, field in fields if _has_default(field)}
 
 
-def _has_default(field: Any) -> bool:
+def _has_default(field: FieldInfo) -> bool:
     return not field.is_required() and field.default_factory is None
 
 
 def _written(
-    entry: BaselineEntry, defaults: Json, minor: list[str], shared: dict[str, Json]
+    entry: BaselineEntry, version: int, defaults: Json, minor: list[str], shared: dict[str, Json]
 ) -> Json:
     written = {key: value for key, value in vars(entry).items() if value or key in _ALWAYS}
     if entry.rules:
         written["rules"] = defaults | entry.rules
-    written["checksum"] = _seal(written)
+    written["checksum"] = _seal(written, version)
     if entry.rules:
         own = entry.rules.items()
         written["rules"] = {

@@ -122,8 +122,9 @@ class OldSide:
                 now |= {**setup.written_rules, "max_moves": self._scenario.max_moves}
             elif isinstance(setup, PlayersSetup):
                 now = {"bot": settings | {"model": setup.model.checksum}}
-            else:  # the games will tell
-                now = then
+            else:  # for all but the numbers that both have, the games will tell
+                numbers = {k: v for k, v in settings.items() if isinstance(v, int | float)}
+                now = {"bot": {k: numbers.get(k, v) for k, v in entry.settings.items()}}
             same = then == now or then == json.loads(json.dumps(now))
             self._edits[setup.key] = "" if same else edit_words(then, now, setup.bot)
         return self._edits[setup.key]

@@ -83,11 +83,9 @@ class _Sides:
             found, wide = self.measure(name, confidence)
             base, base_wide = _stored(self._old, metric, self.setup, confidence)
             return Change.of(Difference(base, found), base_wide, wide, is_stored=True)
-        assert self._before is not None
+        assert self._old and self._before is not None
         both = difference(metric, self._before, self._new, True, confidence)
-        base_wide = with_capped(
-            metric, self._before, self._before.setup.game, both.base, confidence
-        )
+        base_wide = with_capped(metric, self._before, self._old.game, both.base, confidence)
         wide = with_capped(metric, self._new, self.setup.game, both.value, confidence)
         return Change.of(both, base_wide, wide)
 

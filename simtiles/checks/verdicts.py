@@ -14,7 +14,7 @@ from simtiles.stats.bounds import CAPPED_ADVICE, UNSEEN_ADVICE, Bounds, advice
 from simtiles.stats.difference import Difference
 from simtiles.stats.intervals import Estimate
 
-WIN_RATE, GOAL_LEFT = "win_rate", "goal_left"
+WIN_RATE, GOAL_LEFT, _PROGRESS = "win_rate", "goal_left", "progress"
 _RARE, _MOST_RISE, _HOPELESS = 1 / 400, 0.1, 0.9
 _SELDOM = "it was won under 1 time in 400"
 _STRONGER = "so no edit could fail; check it with a stronger bot"
@@ -121,33 +121,45 @@ def judge_change(
     if not guards_wins(check, result.metric):
         return _decide(result, look, tests)
 
-    if change.base[1].high >= _RARE:
+    if change.base[1].high < _RARE:
+        return _judge_seldom_won(result, look, compare, lambda sure: tests(sure)[1:])
+    is_halved = _allowed_drop(check, result.base) > result.base / 2
 
-        def with_half(confidence: float) -> list[_Test]:
-            own, half = tests(confidence), _limit(change_at(confidence), -1, "50%", "")
-            half = replace(half, broken="more than half of the old rate")
-            return [half, *own] if is_halved else [*own, half]
+    def with_half(confidence: float) -> list[_Test]:
+        own, half = tests(confidence), _limit(change_at(confidence), -1, "50%", "")
+        half = replace(half, broken="more than half of the old rate")
+        return [half, *own] if is_halved else [*own, half]
 
-        is_halved = _allowed_drop(check, result.base) > result.base / 2
-        result, is_open = _decide(result, look, with_half)
-        rule = "held to half of the old rate" if is_halved and result.status != "fail" else ""
-        return _because(result, rule), is_open
+    result, is_open = _decide(result, look, with_half)
+    rule = "held to half of the old rate" if is_halved and result.status != "fail" else ""
+    return _because(result, rule), is_open
 
-    def on_goals(confidence: float) -> list[_Test]:
-        own = [_limit(change_at(confidence, GOAL_LEFT), 1, _MOST_RISE, "")] if can_rise else []
-        return own + tests(confidence)[1:]  # a rise in wins still counts
 
-    left = compare(GOAL_LEFT, look.to_pass)
-    can_rise = bool(left and left.base[0].mean <= _HOPELESS)
-    result, is_open = _decide(result, look, on_goals)
-    if left and can_rise:
-        moved = left.less(1)[0]
-        figures = f"{left.base[0].mean:.2f} → {left.value[0].mean:.2f}"
+def _judge_seldom_won(
+    result: CheckResult,
+    look: Look,
+    compare: Callable[[str, float], Change | None],
+    rises: Callable[[float], list[_Test]],
+) -> Outcome:
+    """By how much of its goal is left. `rises` are any bounds on a rise in wins."""
+    # A user's own game tells how much is done instead.
+    metric, worse = (GOAL_LEFT, 1) if compare(GOAL_LEFT, look.to_pass) else (_PROGRESS, -1)
+    change = compare(metric, look.to_pass)
+    left = (change.base[0].mean if worse > 0 else 1 - change.base[0].mean) if change else 1
+
+    def tests(confidence: float) -> list[_Test]:
+        own = compare(metric, confidence) if left <= _HOPELESS else None
+        return ([_limit(own, worse, _MOST_RISE, "")] if own else []) + rises(confidence)
+
+    result, is_open = _decide(result, look, tests)
+    if change and left <= _HOPELESS:
+        moved = change.less(1)[0]
+        figures = f"{change.base[0].mean:.2f} → {change.value[0].mean:.2f}"
         figures += f" ({moved.mean:+.3f} ±{moved.half_width:.3f})"
-        return _because(result, f"{_SELDOM}, so {GOAL_LEFT} decides: {figures}"), is_open
+        return _because(result, f"{_SELDOM}, so {metric} decides: {figures}"), is_open
     if result.status == "fail" or is_open:
         return result, is_open
-    why = f"{left.base[0].mean:.0%} of its goal was left" if left else f"it has no {GOAL_LEFT}"
+    why = f"{left:.0%} of its goal was left" if change else f"it has no {GOAL_LEFT}"
     return replace(result, status="unguarded", reason=f"{_SELDOM} and {why}, {_STRONGER}"), False
 
 

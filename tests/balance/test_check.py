@@ -26,8 +26,8 @@ def check(text, *flags, game="tapmerge", top=""):
         ("min = 7\nmax = 7.5", (), 0),
         ("min = 8", (), 1),
         ("max = 7", (), 1),
-        ("min = 7.2", (), 3),
-        ("min = 7.2", ("--undecided", "pass"), 0),
+        ("min = 7.2", ("--games", 2000), 3),
+        ("min = 7.2", ("--games", 2000, "--undecided", "pass"), 0),
     ],
 )
 def test_inside_outside_and_between(bounds, flags, code):
@@ -133,8 +133,9 @@ def test_a_check_that_cannot_be_judged_is_refused_before_any_game(text, flags, r
     assert not Path("reports").exists()
 
 
-def test_an_expression_that_the_baseline_lacks_is_refused():
+def test_an_expression_that_the_baseline_lacks_is_measured_on_its_rules():
     check(BASELINE, "--save-baseline", "b.json")
     write("s.toml", Path("s.toml").read_text().replace("score", "p90(score)"))
-    with pytest.raises(simtiles.InputError, match="the baseline has no p90"):
-        simtiles.check("s.toml", baseline="b.json")
+    options = {"baseline": "b.json", "overrides": {"tile_score": 5}, "workers": 1, "report": False}
+    (result,) = simtiles.check("s.toml", **options).results
+    assert (result.status, result.value) == ("fail", result.base / 2)

@@ -29,7 +29,7 @@ def test_a_twin_is_exactly_the_same_and_five_colors_cascade_more():
 
 
 def test_the_interval_is_that_of_per_game_differences_corrected_for_their_number():
-    run = quick_run(SCENARIO)
+    run = quick_run(SCENARIO, games=50_000)  # so many that skew no longer widens it
     table, games = run.table("compare"), run.games.collect()
     test = stats.ttest_rel(
         games.filter(variant="five")["score"], games.filter(variant="base")["score"]

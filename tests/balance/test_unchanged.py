@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import simtiles
-from tests.support import cli, command, write
+from tests.support import cli, command, quick_run, write
 
 SCENARIO = """
 game = "tapmerge"
@@ -70,7 +70,7 @@ def test_with_nothing_changed_nothing_is_played_and_failures_still_fail():
         ("levels/e5.toml", "5", "4", 8),
         ("s.toml", "[bots.scripted]", "[bots.scripted]\nmistakes = 0.5", 6),
         ("s.toml", "tile_score = 9", "tile_score = 8", 0),  # base is needed for the pairs
-        ("s.toml", "min = 6.5", "min = 3", 12),
+        ("s.toml", "min = 6.5", "min = 3", 0),
         ("s.toml", '"moves"', '"median(moves)"', 0),
         ("s.toml", '"9%"', '"12%"', 0),
         ("s.toml", "games = 300", "games = 301", 0),
@@ -92,12 +92,13 @@ def test_saving_after_an_edit_gives_the_file_that_playing_everything_would():
 
 def test_a_check_keeps_the_games_in_its_folder_and_python_can_ask_for_all():
     digest = simtiles.open_run("elsewhere").digest
-    assert "Kept 3,600 of" in command("check s.toml --baseline b.json --out elsewhere").err
-    assert simtiles.open_run("elsewhere").digest == digest
+    assert "Kept" in command("check s.toml --baseline b.json --out elsewhere").err
+    again = simtiles.open_run("elsewhere")
+    assert (again.digest, again.manifest["timing"]["played_games"]) == (digest, 0)
     found = simtiles.check("s.toml", baseline="b.json", out="out", workers=1, report=False)
     assert (found.played, found.answered) == (None, 12)
     assert "played no games" in cli("report", "out").err
-    assert found.run.digest == digest
+    assert found.run.digest == quick_run("s.toml", out="plain").digest
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ import simtiles
 from simtiles.builtin import NAMES, find_game
 from simtiles.core import shell
 from simtiles.play.watcher import Watcher
-from simtiles.studies.check.reports import job_summary
+from simtiles.studies.check.summary import job_summary
 from tests.support import cli, command, quick_run, validate, write
 
 SCENARIO = "game = 'tapmerge'\ngames = 50\n[[checks]]\nmetric = 'moves'\nmin = 1\n"
@@ -104,12 +104,13 @@ def test_junit_has_times():
     assert len(timed) == 3 and all(float(element.get("time")) > 0 for element in timed)
 
 
-def test_a_job_summary_fits_githubs_limit():
+def test_a_job_summary_stays_short_and_within_githubs_limit():
     found = simtiles.check(write("s.toml", SCENARIO), workers=1, report=False)
-    failure = found.results[0].stored() | {"status": "fail", "variant": "*" * 200}
-    results = [failure | {"level": "é" * 200, "command": f"{n} {'é' * 900}"} for n in range(3000)]
-    text = job_summary(results, found.scenario, ["Only in the baseline: " + "é" * 600] * 9000)
-    assert 200_000 < len(text.encode()) < 2**20
+    failure = found.results[0].stored() | {"status": "fail", "command": "é" * 900}
+    results = [failure | {"level": f"{n}{'é' * 200}"} for n in range(3000)]
+    notes = ["Only in the baseline: " + "é" * 600] * 9000
+    text = job_summary(results, found.scenario, {}, notes, None)
+    assert len(text.encode()) < 2**20 and len(text.splitlines()) < 40
     assert "failed 3000" in text and "more; --json lists them all" in text
 
 

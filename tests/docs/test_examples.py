@@ -89,10 +89,9 @@ def test_each_example_level_can_be_won(level):
 
 def test_the_example_scenario_with_the_example_checks():
     (scenario,), (checks,) = blocks("docs/scenarios.md", "toml"), blocks("docs/ci.md", "toml")
-    code, out, _ = command(f"check {write('s.toml', scenario + checks)} --games 200")
+    code, out, _ = command(f"check {write('s.toml', scenario + checks)}")
     assert "share(seconds in 60..120)" in out and "from base" in out
-    # Both shares lie within about a point of their bound, which so few games cannot decide.
-    assert code == 3 and "passed 2, failed 0, undecided 2, skipped 0" in out
+    assert code == 0 and "passed 4, failed 0, undecided 0, skipped 0" in out
 
 
 def test_the_example_bot_beats_the_random_one():

@@ -49,7 +49,7 @@ def damage(path, kind, chance):
 
 
 def is_right_or_refused(found, expected):
-    if found.code == 0:
+    if found.code == expected.code:
         return found.out == expected.out
     return found.code in (2, 4) and found.err.startswith("error: ") and found.err.count("\n") == 1
 
@@ -95,11 +95,11 @@ def test_a_part_from_another_run_is_noticed():
 def test_a_damaged_baseline():
     write("p.toml", 'game = "tapmerge"\ngames = 200')
     command("check p.toml --save-baseline whole.json")
-    # Other games, so that every stored figure is compared.
-    line = "check p.toml --baseline b.json --seed 2 --undecided pass --json"
+    # With an edit, so that the stored rules are played.
+    line = "check p.toml --baseline b.json --set tile_score=11 --games 200 --json --fresh"
     shutil.copy("whole.json", "b.json")
     expected, chance = command(line), random.Random(1)
-    assert expected.code == 0
+    assert expected.code == 1
     for trial in range(150):
         shutil.copy("whole.json", "b.json")
         damage(Path("b.json"), KINDS[trial % len(KINDS)], chance)

@@ -57,10 +57,11 @@ def test_a_level_that_does_not_load_fails_the_gate(saved):
     assert command("check pack.toml --baseline b.json --skip-bad-levels --missing warn").code == 0
 
 
-def test_the_advice_names_the_baseline_when_that_is_the_limit(saved):
-    write("levels/b.toml", "move_limit = 20\ngoals = { collect = { b = 16 } }")
-    code, out, _ = command("check pack.toml --baseline b.json --games 20000")
-    assert code == 3 and "the baseline's own 1,000 games are the limit" in out
+def test_the_advice_names_the_baseline_when_that_is_the_limit():
+    shutil.copytree(ROOT / "tests/formats/3", "old")  # its baseline holds no rules to play
+    line = "check old/scenario.toml --baseline old/baseline.json --level vase --variant base"
+    code, out, _ = command(line, "--set", "colors=5", "--set", "move_limit=5")
+    assert code == 3 and "the baseline's own 10 games are the limit" in out
     assert "should decide it" not in out
 
 

@@ -54,7 +54,7 @@ def in_a_process(*arguments):
 def test_a_module_that_is_imported_in_play_is_kept_until_it_is_edited():
     line = ("check", "s.toml", "--plugin", "lazy_import.py")
     assert in_a_process(*line).returncode == 0
-    assert "Kept 500 of 500" in in_a_process(*line).stderr
+    assert "Kept 250 games" in in_a_process(*line).stderr
     write("odds.py", "WIN = 0.10")
     edited = in_a_process(*line)
     assert edited.returncode == 1 and "odds.py has changed" in edited.stderr
@@ -109,7 +109,8 @@ def test_a_game_whose_reads_cannot_be_seen_is_always_played(top, words):
     coin("WIN", top)
     assert command(CHECK, "--save-baseline", "b.json").code == 0
     again = command(CHECK, "--baseline", "b.json")
-    assert words in again.err and "Kept" not in again.err and "unchanged" not in again.out
+    assert words in again.err and "Kept" not in again.err
+    assert simtiles.open_run("reports/s").manifest["timing"]["played_games"] == 500
 
 
 def test_a_change_that_nothing_else_shows_is_found_in_the_first_games():
@@ -120,7 +121,7 @@ def test_a_change_that_nothing_else_shows_is_found_in_the_first_games():
     os.symlink("0.1", "odds")
     assert command(CHECK, "--baseline", "b.json", "--out", "ci").code == 1
     assert "its first games are not what they were" in command(CHECK, "--games", 100).err
-    assert "Kept 100 of 500" in command(CHECK).err  # and none of the old ones from game 300 on
+    assert "Kept 100 of 500" in command(CHECK, "--games", 500).err  # and no old one from 300 on
 
 
 def test_an_interrupted_run_resumes_only_what_is_unchanged():

@@ -78,8 +78,8 @@ def test_an_infinite_interval_is_not_precise():
 
 
 def test_a_constant_sample_proves_no_constant_unless_the_rules_fix_it():
-    assert command("check constant.toml").code == 3
-    assert command("check constant.toml --games 20000").code == 1
+    assert command("check constant.toml --games 100").code == 3
+    assert command("check constant.toml").code == 1
     text = Path("constant.toml").read_text()
     assert command("check", write("most.toml", text.replace("min = 15", "max = 15"))).code == 0
     assert command("check", write("fixed.toml", text.replace("goals =", "# "))).code == 0

@@ -144,6 +144,36 @@ def test_a_chunk_that_keeps_killing_workers_stops_the_run_with_its_range(digest)
     assert code == 4 and "games 0 to 49 of variant base, bot held killed 3 workers" in err
 
 
+CLOSE_CHECK = "[[checks]]\nmetric = 'moves'\nmin = 7.15\n"
+
+
+def checked(folder):
+    manifest = simtiles.open_run(folder).manifest
+    return manifest["checks"], manifest["digest"], manifest["timing"]["played_games"]
+
+
+@pytest.fixture
+def verdict():
+    write("p.py", PLUGIN)
+    write("s.toml", f"{SCENARIO}\n{CLOSE_CHECK}")
+    cli("check", *RUN[1:-1], "undisturbed", "--workers", 1)
+    write("hold", "")
+    found = checked("undisturbed")
+    assert found[2] > 2000  # so that it is held between its first look and its last
+    return found
+
+
+@pytest.mark.slow
+def test_a_killed_check_resumes_to_the_same_verdict_and_games(verdict, launch):
+    run = launch("check", *RUN[1:], "--workers", "2")
+    waiting(2)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    os.remove("hold")
+    assert "Resuming" in cli("check", *RUN[1:], "--workers", 1).err
+    assert checked("out") == verdict
+
+
 @pytest.fixture
 def cluster(launch):
     quiet = {"module": "dask", "stderr": subprocess.DEVNULL}
@@ -183,6 +213,12 @@ def test_dask_workers_summarize_with_no_files_shared_and_another_python_is_named
         there = simtiles.run(scenario, out="there", chunk=70, scheduler=address, report=False)
     assert there.summary.equals(here.summary)
     assert there.table("compare").equals(here.table("compare"))
+    scenario["checks"] = [{"metric": "score", "against": "baseline", "max_drop": "20%"}]
+    options = {"baseline": "b.json", "overrides": {"energy": 5}, "report": False}
+    simtiles.check(scenario, save_baseline="b.json", out="here", workers=1, report=False)
+    here = simtiles.check(scenario, out="here", workers=1, **options)
+    there = simtiles.check(scenario, out="there", scheduler=address, **options)
+    assert repr(there.results) == repr(here.results) and here.results[1].games > 200
     with mock.patch("simtiles.play.cluster.sys", version_info=(3, 99)):
         code, _, err = cli("run", ROOT / "scenarios/ci.toml", "--scheduler", address)
     assert code == 2 and f"has Python 3.{sys.version_info.minor}, and this is 3.99" in err

@@ -36,7 +36,7 @@ def test_users_text_stays_text():
         page,
         *(GITHUB.render(Path(path).read_text()) for path in ("reports/s/report.md", "s.md")),
     ):
-        assert html.unescape(re.search(r"<h[12]>(.*?)</h", shown)[1]) == TITLE
+        assert html.unescape(re.search(r"<h[12]>(.*?)</h", shown)[1]).endswith(TITLE)
         assert (
             "<b>" not in shown
             and not re.search("<a href=.[^#]", shown)

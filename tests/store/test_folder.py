@@ -17,7 +17,7 @@ def test_what_a_run_folder_holds():
     run = quick_run(write("my.toml", "game = 'tapmerge'\ngames = 100\n[variants.v]"))
     assert run.path == Path("reports/my")
     manifest = json.loads((run.path / "run.json").read_text())
-    assert (manifest["format"], manifest["complete"], manifest["digest"]) == (3, True, run.digest)
+    assert (manifest["format"], manifest["complete"], manifest["digest"]) == (4, True, run.digest)
     for name, columns in {
         "summary": "metric,mean,low,high,sd,n",
         "distributions": "name,value,count",

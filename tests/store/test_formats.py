@@ -1,6 +1,7 @@
 """What each release stored still opens, whole."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -135,7 +136,8 @@ def test_a_baseline_is_judged_against(number):
     assert any("save it again" in note for note in verdicts.notes) == (number != "3")
     text = Path("scenario.toml").read_text()
     write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\npropeller_weight = 9"))
-    assert "settings differ" in simtiles.check("scenario.toml", **options).notes[0]
+    edits = {result.edit for result in simtiles.check("scenario.toml", **options).results}
+    assert any(re.match(r"greedy: .*propeller_weight \S+ → 9", edit) for edit in edits)
 
 
 @pytest.mark.slow

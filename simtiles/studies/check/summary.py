@@ -38,8 +38,9 @@ def job_summary(
     ranked = sorted((min(own, key=_rank) for own in by_level.values()), key=_rank)
     lines = [_line(row, by_level[_place(row)], scenario) for row in ranked[:_MOST_LINES]]
     lines += [_more(ranked[_MOST_LINES:])] if ranked[_MOST_LINES:] else []
-    if rest := len(set(scenario.names("level")) - by_level.keys()):
-        lines.append(_rest(rest, bool(by_level), has_baseline))
+    if rest := len({_place(setup.names) for setup in scenario.measured} - by_level.keys()):
+        noun = "setup" if MAIN in scenario.names("level") else "level"
+        lines.append(_rest(rest, noun, bool(by_level), has_baseline))
     notes = [*remarks(scenario, 0), *notes]
     more = [f"And {len(notes) - _MOST_NOTES:,} more; --json lists them all."]
     status = status_of({row["status"] for row in results})
@@ -67,11 +68,15 @@ def _news(results: Sequence[Row], edits: Mapping[SetupKey, str]) -> dict[str, li
             by_level[_place(row)].append(row)
     for key, edit in edits.items():
         row = {"edit": edit, "status": "skipped", "metric": EVERY_METRIC, "reason": _UNCOVERED}
-        by_level.setdefault(key[0], [dict(zip(KEYS, key, strict=True)) | row])
+        row |= zip(KEYS, key, strict=True)
+        by_level.setdefault(_place(row), [row])
     return by_level
 
 
 def _place(row: Row) -> str:
+    """What has one line: a level, or each setup where there are no levels."""
+    if row["level"] == MAIN:
+        return f"{row['variant']} / {row['bot']}"
     return "The journey" if (row["level"], row["bot"]) == (ALL, JOURNEY) else str(row["level"])
 
 
@@ -85,9 +90,7 @@ def _rank(row: Row) -> tuple[int, float]:
 def _line(row: Row, of_level: Sequence[Row], scenario: Scenario) -> str:
     names = [row[key] for key in ("variant", "bot") if len(scenario.names(key)) > 1]
     place = _place(row)
-    if place == MAIN:
-        place = " / ".join(names or [row["bot"]])
-    elif names := [name for name in names if name != JOURNEY]:
+    if row["level"] != MAIN and (names := [name for name in names if name != JOURNEY]):
         place += f" ({', '.join(names)})"
     edit = {LACKING: "new", GONE: "removed"}.get(row["reason"], "")
     sentences = [row["edit"] or edit, _finding(row, scenario)]
@@ -128,7 +131,7 @@ def _more(rows: Sequence[Row]) -> str:
     return f"And {len(rows):,} more, which the report lists: {', '.join(parts)}."
 
 
-def _rest(count: int, has_others: bool, has_baseline: bool) -> str:
-    levels = f"{count:,}{' other' * has_others} level{'s' * (count != 1)}"
+def _rest(count: int, noun: str, has_others: bool, has_baseline: bool) -> str:
+    levels = f"{count:,}{' other' * has_others} {noun}{'s' * (count != 1)}"
     verb = "is" if count == 1 else "are"
     return f"{levels} {verb} unchanged." if has_baseline else f"{levels} broke no bound."
