@@ -136,9 +136,9 @@ def stored_verdict(result: CheckResult, terms: str) -> StoredVerdict:
 
 
 def stored_estimate(found: Estimate, wide: Estimate, games: int) -> StoredEstimate:
-    """It keeps four digits of the interval's width, which is far more than the games show."""
+    """It keeps three digits of the interval's width, which is more than the games show."""
     width = found.high - found.low
-    places = 3 - floor(log10(width)) if 0 < width < inf else 8
+    places = 2 - floor(log10(width)) if 0 < width < inf else 8
     low = found.mean - found.reach if found.low == 0 and found.reach else found.low
     is_wider = wide.low < found.low or wide.high > found.high
     numbers = [found.mean, low, found.high]

@@ -20,7 +20,7 @@ from simtiles.checks.results import (
     change_bounds,
     range_bounds,
 )
-from simtiles.checks.verdicts import Look, allows_no_change, with_value
+from simtiles.checks.verdicts import InterimLook, allows_no_change, with_value
 from simtiles.scenario.evidence import Evidence, hash_of
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.metrics import applies, parse_metric
@@ -54,9 +54,9 @@ class Gate:
         """For figures that are only shown, and for players', which their model's error limits."""
         return Looks((min(self.scenario.games, self.looks.steps[-1]),))
 
-    def look(self, looks: Looks, games: int, bounds: int = 0) -> Look:
+    def look(self, looks: Looks, games: int, bounds: int = 0) -> InterimLook:
         sure = looks.confidence(games), looks.confidence(games, bounds or self.bounds)
-        return Look(games, *sure, games >= self.scenario.games)
+        return InterimLook(games, *sure, games >= self.scenario.games)
 
     @cached_property
     def questions(self) -> list[Question]:
@@ -160,14 +160,14 @@ class Gate:
     ) -> dict[Question, list[CheckResult]]:
         found = {q: [q.unjudged] for q in questions if q.check is None and q.unjudged.reason}
 
-        def look_at(question: Question, games: int) -> Look | None:
+        def look_at(question: Question, games: int) -> InterimLook | None:
             is_once = isinstance(question.setup, PlayersSetup) or question.unjudged.reason
             looks = self._once if is_once else self.looks
             bounds = self.bounds * (1 if question.check else 2 * len(self.whole.setups))
             return self.look(looks, games, bounds) if games in looks.steps else None
 
         def still_open(waiting: list[Question], games: int) -> list[Question]:
-            due: dict[Setup, list[tuple[Question, Look]]] = defaultdict(list)
+            due: dict[Setup, list[tuple[Question, InterimLook]]] = defaultdict(list)
             closed = set()
             for question in waiting:
                 if result := self._at_a_glance(question, evaluator):

@@ -7,9 +7,9 @@ from functools import cache
 from simtiles.checks.baseline import BaselineEntry
 from simtiles.checks.results import BASELINE, CheckResult
 from simtiles.checks.verdicts import (
-    Change,
-    Look,
-    Outcome,
+    InterimLook,
+    Judgement,
+    MetricChange,
     Widths,
     beyond,
     judge_change,
@@ -46,7 +46,7 @@ class Question:
 
 
 def answer(
-    questions: Sequence[tuple[Question, Look]], *stored: StoredGames
+    questions: Sequence[tuple[Question, InterimLook]], *stored: StoredGames
 ) -> list[tuple[list[CheckResult], bool]]:
     """For each: its results, and whether more games could change them."""
     samples = {own.setup: own.sample() for own in stored}
@@ -75,19 +75,19 @@ class _Sides:
         found = estimate(metric, self._new, confidence)
         return found, with_capped(metric, self._new, self.setup.game, found, confidence)
 
-    def _compare(self, name: str, confidence: float) -> Change | None:
+    def _compare(self, name: str, confidence: float) -> MetricChange | None:
         if not (has_metric(self.setup, name) and has_metric(self._old, name)):
             return None
         metric = parse_metric(name, self.setup.game)
         if isinstance(self._old, BaselineEntry):
             found, wide = self.measure(name, confidence)
             base, base_wide = _stored(self._old, metric, self.setup, confidence)
-            return Change.of(Difference(base, found), base_wide, wide, is_stored=True)
+            return MetricChange.of(Difference(base, found), base_wide, wide, is_stored=True)
         assert self._old and self._before is not None
         both = difference(metric, self._before, self._new, True, confidence)
         base_wide = with_capped(metric, self._before, self._old.game, both.base, confidence)
         wide = with_capped(metric, self._new, self.setup.game, both.value, confidence)
-        return Change.of(both, base_wide, wide)
+        return MetricChange.of(both, base_wide, wide)
 
 
 def has_metric(side: Setup | BaselineEntry | None, name: str) -> bool:
@@ -106,7 +106,7 @@ def _stored(entry: BaselineEntry, metric: Metric, setup: Setup, confidence: floa
     return strict, replace(strict, low=strict.low - below, high=strict.high + above, reach=None)
 
 
-def _of_a_check(unjudged: CheckResult, check: Check, look: Look, sides: _Sides) -> Outcome:
+def _of_a_check(unjudged: CheckResult, check: Check, look: InterimLook, sides: _Sides) -> Judgement:
     if unjudged.reason:
         found = sides.measure(unjudged.metric, look.to_pass)[0]
         return with_value(unjudged, found, look.games), False
@@ -116,7 +116,7 @@ def _of_a_check(unjudged: CheckResult, check: Check, look: Look, sides: _Sides) 
 
 
 def _of_every_metric(
-    unjudged: CheckResult, look: Look, sides: _Sides
+    unjudged: CheckResult, look: InterimLook, sides: _Sides
 ) -> tuple[list[CheckResult], bool]:
     """Any that has surely moved fails."""
     metrics = [m for m in setup_metrics(sides.setup) if sides.compare(m.name, look.to_pass)]

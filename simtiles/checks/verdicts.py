@@ -23,7 +23,7 @@ Widths = tuple[Estimate, Estimate]  # as measured, and allowing for capped games
 
 
 @dataclass(frozen=True)
-class Look:
+class InterimLook:
     games: int
     to_pass: float  # the confidence that each verdict needs
     to_fail: float
@@ -32,7 +32,7 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Change:
+class MetricChange:
     """Of one metric, from an old side to a new one."""
 
     base: Widths
@@ -44,7 +44,7 @@ class Change:
     @classmethod
     def of(
         cls, found: Difference, base_wide: Estimate, wide: Estimate, is_stored: bool = False
-    ) -> "Change":
+    ) -> "MetricChange":
         base, value = found.base, found.value
         if found.identical:
             base_wide, wide = base, value
@@ -78,12 +78,12 @@ class _Test:
 
 
 # A result, and whether more games could change it.
-Outcome = tuple[CheckResult, bool]
+Judgement = tuple[CheckResult, bool]
 
 
 def judge_range(
-    result: CheckResult, check: Check, look: Look, measure: Callable[[float], Widths]
-) -> Outcome:
+    result: CheckResult, check: Check, look: InterimLook, measure: Callable[[float], Widths]
+) -> Judgement:
     """`measure` is given a confidence."""
 
     def tests(confidence: float) -> list[_Test]:
@@ -100,12 +100,12 @@ def judge_range(
 def judge_change(
     result: CheckResult,
     check: Check,
-    look: Look,
-    compare: Callable[[str, float], Change | None],
-) -> Outcome:
+    look: InterimLook,
+    compare: Callable[[str, float], MetricChange | None],
+) -> Judgement:
     """`compare` is given a metric and a confidence. It gives None if a side lacks the metric."""
 
-    def change_at(confidence: float, metric: str = result.metric) -> Change:
+    def change_at(confidence: float, metric: str = result.metric) -> MetricChange:
         change = compare(metric, confidence)
         assert change
         return change
@@ -137,10 +137,10 @@ def judge_change(
 
 def _judge_seldom_won(
     result: CheckResult,
-    look: Look,
-    compare: Callable[[str, float], Change | None],
+    look: InterimLook,
+    compare: Callable[[str, float], MetricChange | None],
     rises: Callable[[float], list[_Test]],
-) -> Outcome:
+) -> Judgement:
     """By how much of its goal is left. `rises` are any bounds on a rise in wins."""
     # A user's own game tells how much is done instead.
     metric, worse = (GOAL_LEFT, 1) if compare(GOAL_LEFT, look.to_pass) else (_PROGRESS, -1)
@@ -177,7 +177,7 @@ def with_value(result: CheckResult, found: Estimate, games: int) -> CheckResult:
     return replace(result, value=found.mean, low=found.low, high=found.high, games=games)
 
 
-def with_change(result: CheckResult, change: Change, games: int) -> CheckResult:
+def with_change(result: CheckResult, change: MetricChange, games: int) -> CheckResult:
     moved = change.less(1)[0]
     result = with_value(result, change.value[0], games)
     return replace(result, base=change.base[0].mean, diff_low=moved.low, diff_high=moved.high)
@@ -199,7 +199,7 @@ def _allowed_drop(check: Check, base: float) -> float:
     return base * float(drop[:-1]) / 100 if isinstance(drop, str) else drop
 
 
-def _limit(change: Change, sign: int, limit: float | str, unit: str) -> _Test:
+def _limit(change: MetricChange, sign: int, limit: float | str, unit: str) -> _Test:
     if isinstance(limit, str):
         factor, edge, shown = 1 + sign * float(limit[:-1]) / 100, 0.0, limit
     else:
@@ -212,8 +212,8 @@ def _limit(change: Change, sign: int, limit: float | str, unit: str) -> _Test:
 
 
 def _decide(
-    result: CheckResult, look: Look, tests_at: Callable[[float], Sequence[_Test]]
-) -> Outcome:
+    result: CheckResult, look: InterimLook, tests_at: Callable[[float], Sequence[_Test]]
+) -> Judgement:
     tests = tests_at(look.to_pass)
     if all(test.bounds.holds(test.wide) for test in tests):
         return replace(result, status="pass"), False
@@ -236,7 +236,7 @@ def _point(found: Estimate) -> Estimate:
 
 
 def _advice(
-    result: CheckResult, tests: Sequence[_Test], look: Look
+    result: CheckResult, tests: Sequence[_Test], look: InterimLook
 ) -> tuple[str, int | None, bool]:
     """What would decide it, any count of games that would, and whether more are of no use."""
     if look.limit:

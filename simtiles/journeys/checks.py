@@ -9,9 +9,9 @@ from simtiles.checks.baseline import BaselineEntry
 from simtiles.checks.coverage import has_range, names_match
 from simtiles.checks.results import BASELINE, NO_BASELINE, CheckResult, change_bounds, range_bounds
 from simtiles.checks.verdicts import (
-    Change,
-    Look,
-    Outcome,
+    InterimLook,
+    Judgement,
+    MetricChange,
     Widths,
     judge_change,
     judge_range,
@@ -83,8 +83,8 @@ def without_baseline(guard: Guard, why: str = NO_BASELINE) -> Guard:
 
 
 def judge_guard(
-    guard: Guard, look: Look, own: Figures, old: Figures | BaselineEntry | None
-) -> Outcome:
+    guard: Guard, look: InterimLook, own: Figures, old: Figures | BaselineEntry | None
+) -> Judgement:
     """`old` is what a change is measured from."""
     unjudged, key = guard.unjudged, guard.figure
     most = 1 if unjudged.unit == "share" else inf
@@ -93,11 +93,11 @@ def judge_guard(
         """A journey's intervals allow for capped games already."""
         return (stretched(found, confidence, most),) * 2
 
-    def compare(_: str, confidence: float) -> Change:
+    def compare(_: str, confidence: float) -> MetricChange:
         value = at(own.estimate(key), confidence)
         if isinstance(old, BaselineEntry):
             base, _wide = at(old.estimates(unjudged.metric)[0], confidence)
-            return Change.of(
+            return MetricChange.of(
                 Difference(base, value[0], identical=old.digest == own.digest), base, value[0]
             )
         assert old
@@ -106,7 +106,7 @@ def judge_guard(
             found = own.change(old, key, factor)
             return (stretched(found, confidence, least=-inf),) * 2
 
-        return Change(at(old.estimate(key), confidence), value, less)
+        return MetricChange(at(old.estimate(key), confidence), value, less)
 
     if unjudged.reason:
         return with_value(unjudged, own.estimate(key), look.games), False

@@ -26,7 +26,7 @@ def test_a_run_opens_reports_and_compares(name):
     stored = pl.concat(parts, how="diagonal").fill_null(0)
     stored = stored.rename({"unmet_crates": "unmet_crate"}, strict=False)
     assert_frame_equal(run.games.collect(), stored, check_column_order=False)
-    assert len(stored) == run.scenario.games * len(run.scenario.setups)
+    assert len(stored) == sum(map(run.games_of, run.scenario.setups))
     summary, curves = run.summary, run.curves
     doubled = name == "crates-3/run"  # it has a figure under both its old name and its new
     assert len(summary) == len(pl.read_csv("run/summary.csv")) - doubled
@@ -105,6 +105,16 @@ def test_a_check_and_a_baseline_of_the_last_release_are_read_under_new_names():
     assert (result.status, result.base) == ("pass", run.manifest["checks"][0]["value"])
 
 
+def test_a_baseline_that_holds_its_rules_plays_an_edited_level_as_it_was():
+    shutil.copytree(FORMATS / "4", ".", dirs_exist_ok=True)
+    options = {"baseline": "baseline.json", "report": False, "workers": 1}
+    assert simtiles.check("scenario.toml", **options).status == "pass"
+    found = simtiles.check("scenario.toml", overrides={"move_limit": 2}, **options).results
+    changes = [result for result in found if result.against]
+    assert {(r.status, r.edit) for r in changes} == {("fail", "move_limit 6 → 2")}
+    assert all(result.diff_high < 0 and result.games > 10 for result in changes)
+
+
 def test_a_run_that_stored_no_gravity_meant_past():
     run = simtiles.open_run(shutil.copytree(FORMATS / "1/match3-levels", "run"))
     assert {setup.rules.gravity for setup in run.scenario.setups} == {"past"}
@@ -135,9 +145,9 @@ def test_a_baseline_is_judged_against(number):
     assert not verdicts.count("fail")
     assert any("save it again" in note for note in verdicts.notes) == (number != "3")
     text = Path("scenario.toml").read_text()
-    write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\npropeller_weight = 9"))
+    write("scenario.toml", text.replace("[bots.greedy]", "[bots.greedy]\ngoal_weight = 9"))
     edits = {result.edit for result in simtiles.check("scenario.toml", **options).results}
-    assert any(re.match(r"greedy: .*propeller_weight \S+ → 9", edit) for edit in edits)
+    assert any(re.match(r"greedy: .*goal_weight \S+ → 9", edit) for edit in edits)
 
 
 @pytest.mark.slow
