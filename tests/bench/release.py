@@ -31,7 +31,9 @@ SCENARIOS = ROOT / "scenarios"
 COMMANDS = [
     "run {}/match3.toml --games 1000 --no-report",
     "run {}/episode.toml --games 1000",
-    "check {0}/ci.toml --baseline {0}/ci-baseline.json --no-report",
+    "check {}/ci.toml --save-baseline baseline.json --no-report",
+    "check {}/ci.toml --baseline baseline.json --no-report",
+    "compare {}/match3.toml --games 5000 --no-report",
     "sweep {}/tapmerge.toml --vary energy=3..6 --games 200 --bot casual",
     "tune {0}/match3-levels.toml --vary move_limit=5..60 --target win_rate=0.4..0.6 --no-report",
     "journey {}/episode-week.toml --games 300 --no-report",
