@@ -1,5 +1,6 @@
 """A baseline: all that decided each setup's figures when it was saved, and those figures."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from math import floor, inf, isfinite, log10, nan
@@ -11,7 +12,7 @@ from simtiles.checks.results import CheckResult, CheckStatus
 from simtiles.core.batch import Json
 from simtiles.core.text import tidy_name
 from simtiles.scenario.evidence import Evidence, hash_of, state_of
-from simtiles.scenario.model import PlayersSetup, Scenario, Setup, SetupKey, bot_settings
+from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup, SetupKey, bot_settings
 from simtiles.stats.intervals import Estimate
 
 _NUMBERS = ("value", "low", "high", "base", "diff_low", "diff_high")
@@ -31,6 +32,7 @@ class Conditions(TypedDict, total=False):
     plugins: list[str]  # their fingerprints
     reads: str | None  # a hash of all that they read, if that was seen
     first_games: str  # the marks of those, which show a change that nothing else did
+    levels: str  # for a journey: the baseline's `digest` when its figures were saved
 
 
 class StoredVerdict(TypedDict):
@@ -100,13 +102,34 @@ class Baseline(BaseModel):
     def evidence_now(self) -> Evidence:
         return Evidence({read: state_of(read) for read in self.reads})
 
-    def gone(self, whole: Scenario) -> list[BaselineEntry]:
-        """Those that a scenario no longer has."""
-        return [entry for entry in self.entries if not belongs(entry, whole)]
+    @cached_property
+    def digest(self) -> str:
+        """Of every setup's games."""
+        return hash_of(repr((e.key, e.digest)) for e in (*self.entries, *self.journey_setups))
 
+    def stamp(self, journeys: Iterable[BaselineEntry]) -> None:
+        for entry in journeys:
+            entry.played["levels"] = self.digest
 
-def belongs(entry: BaselineEntry, whole: Scenario) -> bool:
-    return entry.key in whole.by_key or entry.key[0] in whole.skipped
+    def journey_with(self, key: SetupKey, metric: str) -> BaselineEntry | None:
+        """None also if levels have since been saved without it, which outdates its figures."""
+        entry = self.by_key.get(key)
+        is_current = entry and metric in entry.metrics and entry.played.get("levels") == self.digest
+        return entry if is_current else None
+
+    def gone(self, whole: Scenario, narrowed: Scenario) -> list[BaselineEntry]:
+        """Those that the scenario no longer has, among any levels, variants and bots asked for."""
+        only = narrowed.source.only if narrowed.source else {}
+        asked = {kind: set(narrowed.names(kind)) for kind in KEYS if only.get(kind)}
+        return [
+            entry
+            for entry in self.entries
+            if entry.key not in whole.by_key
+            and entry.key[0] not in whole.skipped
+            and all(
+                name in asked.get(kind, [name]) for kind, name in zip(KEYS, entry.key, strict=True)
+            )
+        ]
 
 
 def hash_of_reads(evidence: Evidence) -> str | None:

@@ -15,6 +15,7 @@ from simtiles.checks.baseline import Baseline, BaselineEntry
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.core.game import Declaration
+from simtiles.core.settings import BaseRules
 from simtiles.scenario.evidence import hash_of
 from simtiles.scenario.files import read_text
 from simtiles.scenario.metrics import metrics_of
@@ -48,6 +49,8 @@ def read_baseline(path: Path, scenario: Scenario) -> Baseline:
         if "\n<<<<<<< " in text:
             raise InputError(f"{path}: it holds a conflict from a merge; {remedy}") from None
         raise InputError(f"{path}: not a baseline that this simtiles can read; {remedy}") from None
+    if stored["format"] < FORMAT:
+        baseline.stamp(baseline.journeys)
     if baseline.game != scenario.game_name:
         raise InputError(f"{path}: this baseline is of {baseline.game}; give one of this game")
     return baseline
@@ -83,7 +86,7 @@ def _seal(entry: Json, rules_version: int) -> str:
 
 def baseline_text(baseline: Baseline, game: Declaration) -> str:
     """Nothing in it varies by machine, so that a diff shows only what changed."""
-    defaults, shared = _defaults(game), dict[str, Json]()
+    defaults, shared = defaults_of(game.rules), dict[str, Json]()
     minor = [name for name in metrics_of(game) if name not in _MAJOR]
     lists = {
         name: ",\n".join(
@@ -101,8 +104,8 @@ def baseline_text(baseline: Baseline, game: Declaration) -> str:
     return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
-def _defaults(game: Declaration) -> Json:
-    fields = ((field.alias or key, field) for key, field in game.rules.model_fields.items())
+def defaults_of(rules: type[BaseRules]) -> Json:
+    fields = ((field.alias or key, field) for key, field in rules.model_fields.items())
     return {key: to_jsonable_python(field.default) for key, field in fields if _has_default(field)}
 
 
@@ -142,7 +145,7 @@ def _lines(fields: Json, indent: str) -> str:
         if key == "minor":
             return json.dumps(value, separators=_TIGHT)
         if key not in _BY_LINE or not value:
-            return to_json(value, None)
+            return json.dumps(value, ensure_ascii=False)  # a rule may be Infinity
         rows = (f"{json.dumps(k)}: {json.dumps(v, separators=_TIGHT)}" for k, v in value.items())
         return "{\n" + ",\n".join(f"{indent} {row}" for row in rows) + f"\n{indent}}}"
 

@@ -80,8 +80,6 @@ def refuse_idle_checks(
     if not (whole.checks or has_more):
         raise InputError(f"{whole.where}: checks: there are none; add a [[checks]] table")
     entries = baseline.by_key if baseline else {}
-    if baseline and not entries.keys() & whole.by_key.keys():
-        raise InputError("--baseline: it shares no level, variant and bot with this scenario")
     for where, check in placed_checks(whole):
         metric = parse_metric(check.metric, whole.game)
         if check.against == BASE and len(whole.names("variant")) == 1:

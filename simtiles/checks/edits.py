@@ -11,24 +11,26 @@ _MOST_EDITS, _LONGEST_VALUE = 3, 24
 _WHOLE = {"weights": "other weights", "model": "another model"}  # too many numbers to list
 
 
-def edit_words(then: Json, now: Json, bot: str = "") -> str:
-    """Such as "move_limit 60 → 50". The table `bot` holds that bot's settings."""
-    edits = [
-        each.replace("bot.", f"{bot}: ", 1) if each.startswith("bot.") else each
-        for each in _edits(then, now, "")
-    ]
+def edit_words(*tables: tuple[Json, Json], bot: tuple[str, Json, Json] | None = None) -> str:
+    """Such as "move_limit 60 → 50", for tables as they were and are. Empty if all are equal."""
+    edits = [each for then, now in tables for each in _edits(then, now, "")]
+    if bot:
+        name, then, now = bot
+        edits += [f"{name}: {each}" for each in _edits(then, now, "", _WHOLE)]
     more = [f"and {len(edits) - _MOST_EDITS} more"] if edits[_MOST_EDITS:] else []
-    return ", ".join(edits[:_MOST_EDITS] + more) or "its rules"
+    return ", ".join(edits[:_MOST_EDITS] + more)
 
 
-def _edits(then: Json, now: Json, prefix: str) -> Iterator[str]:
+def _edits(then: Json, now: Json, prefix: str, whole: Json | None = None) -> Iterator[str]:
     for key in dict.fromkeys([*now, *then]):
         old, new, name = then.get(key), now.get(key), prefix + key
-        if old == new:
+        if old == new and (key in then) == (key in now):
             continue
-        if prefix == "bot." and key in _WHOLE:
-            yield prefix + _WHOLE[key]
-        elif isinstance(old or {}, dict) and isinstance(new or {}, dict) and (old or new):
+        if whole and key in whole:
+            yield whole[key]
+        elif old == new:
+            yield f"{name} {'added' if key in now else 'removed'}"
+        elif all(isinstance(each, dict | None) for each in (old, new)) and (old or new):
             yield from _edits(old or {}, new or {}, f"{name}.")
         elif isinstance(old, str) and isinstance(new, str) and "\n" in old + new:
             yield _cells(name, old, new)

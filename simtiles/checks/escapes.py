@@ -19,7 +19,7 @@ from simtiles.checks.results import (
     range_bounds,
 )
 from simtiles.scenario.metrics import parse_metric
-from simtiles.scenario.model import KEYS, Scenario
+from simtiles.scenario.model import Scenario
 
 
 def escapes(
@@ -35,12 +35,9 @@ def escapes(
             yield CheckResult(*setup.key, metric.name, bounds, "skipped", LOST, unit=metric.unit)
     if baseline is None:
         return
-    gone = [entry.key for entry in baseline.gone(whole)]
-    only = scenario.source.only if scenario.source else {}
-    for key in gone:
-        named = zip(KEYS, key, strict=True)
-        if all(name in scenario.names(kind) for kind, name in named if only.get(kind)):
-            yield CheckResult(*key, EVERY_METRIC, "is in the scenario", "skipped", GONE)
+    for entry in baseline.gone(whole, scenario):
+        yield CheckResult(*entry.key, EVERY_METRIC, "is in the scenario", "skipped", GONE)
+    gone = [entry.key for entry in baseline.gone(whole, whole)]
     # A level that is renamed can slip out from under the checks that name it.
     if any(names_match(check, key) for key in gone for check in whole.checks):
         known = baseline.by_key.keys() | {r.key for r in judged if r.reason == LACKING}

@@ -1,20 +1,20 @@
 """What a baseline says of each setup: whether it has changed, how, and how to play it as it was.
 
 An entry is trusted if this very simtiles saved it, with the plugins as they are now. Any other is
-played again, and counts only if that gives its digest.
+played again, and counts only if that gives its digest. So is one whose rules are equal but written
+in another order, and the old side of a plugin, whose rules may have lost something in JSON.
 """
 
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
 
-from simtiles.checks.baseline import Baseline, hash_of_reads, settings_of
+from simtiles.checks.baseline import Baseline, BaselineEntry, hash_of_reads, settings_of
 from simtiles.checks.edits import edit_words
+from simtiles.checks.old_setups import OldSetup, rebuilt, still_playing
 from simtiles.core.batch import Json
-from simtiles.core.errors import InputError
-from simtiles.core.settings import Bot
 from simtiles.core.text import fold_name
 from simtiles.core.version import build_name
 from simtiles.play.pool import Pool
@@ -22,16 +22,8 @@ from simtiles.play.repeats import check_repeats, marks_agree
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, SetupKey
 from simtiles.scenario.players import PLAYERS, PlayersModel
-from simtiles.scenario.plugins import running
 from simtiles.search.evaluator import FolderEvaluator
 from simtiles.store.run import players_digest
-
-
-@dataclass(frozen=True, eq=False)
-class OldSetup(Setup):
-    def plays_as(self, other: Setup) -> bool:
-        """It was edited, if only in `max_moves`, so equal games prove nothing."""
-        return False
 
 
 class OldSide:
@@ -40,7 +32,8 @@ class OldSide:
         self._scenario, self._pool, self._fresh = scenario, pool, fresh
         self._repeats: dict[SetupKey, bool] = {}  # of the entries that were played again
         self._edits: dict[SetupKey, str] = {}
-        self._rebuilt = cache(self._rebuild)
+        self._respelled: set[SetupKey] = set()  # no edit shows, yet they are not stored as they are
+        self._rebuilt = cache(lambda key: rebuilt(self.entries.get(key), scenario))
         self._known: dict[SetupKey, Setup] = {}  # today's, for entries that show no edit
 
     def is_trusted(self, setup: Setup) -> bool:
@@ -52,7 +45,7 @@ class OldSide:
             return False
         if isinstance(setup, PlayersSetup):
             return all(map(self.is_unchanged, setup.sources)) and self._is_whole(setup.key, setup)
-        return self._repeats.get(setup.key, self._is_trusted(setup.key, setup))
+        return self._repeats.get(setup.key, not self._needs_test(setup))
 
     def edit(self, setup: Setup) -> str:
         """In words. Empty if it is unchanged, or new."""
@@ -63,7 +56,7 @@ class OldSide:
         )
         if any(edits):
             return ", ".join(filter(None, edits))
-        if self.entries[setup.key].rules is None:
+        if self.entries[setup.key].rules is None or self.is_trusted(setup):
             return "its games differ from the baseline's"
         return "its plugin plays other games" if setup.plugins else "simtiles plays other games"
 
@@ -103,31 +96,39 @@ class OldSide:
             if key in self._repeats or key not in self.entries:
                 continue
             setup, played = self._known.get(key) or self._rebuilt(key), self.entries[key].played
-            if setup and not self._is_trusted(key, setup):
+            if setup and self._needs_test(setup):
                 max_moves = played.get("max_moves", self._scenario.max_moves)
                 alike[played["seed"], max_moves, played["games"]].append(replace(setup))
-        for (seed, max_moves, games), setups in alike.items():
+        for (seed, max_moves, games), wanted in alike.items():
+            self._repeats |= {setup.key: False for setup in wanted}
+            if not (setups := still_playing(wanted, seed, max_moves, self._pool)):
+                continue
             evaluator.recorder.add(_alone(self._scenario, setups, seed=seed, max_moves=max_moves))
             for setup, digest in zip(setups, evaluator.digests(setups, games), strict=True):
                 self._repeats[setup.key] = digest == self.entries[setup.key].digest
 
+    def _needs_test(self, setup: Setup) -> bool:
+        is_doubted = setup.plugins if isinstance(setup, OldSetup) else setup.key in self._respelled
+        return bool(is_doubted) or not self._is_trusted(setup.key, setup)
+
     def _edit(self, setup: Setup) -> str:
-        """Of its own content. An earlier format holds only the bot's settings."""
+        """Of its own content."""
         if setup.key not in self._edits:
-            entry, settings = self.entries[setup.key], settings_of(setup)
-            then: Json = {"bot": entry.settings}
-            now: Json = {"bot": settings}
-            if entry.rules is not None:
-                then |= {**entry.rules, "max_moves": entry.played["max_moves"]}
-                now |= {**setup.written_rules, "max_moves": self._scenario.max_moves}
-            elif isinstance(setup, PlayersSetup):
-                now = {"bot": settings | {"model": setup.model.checksum}}
-            else:  # for all but the numbers that both have, the games will tell
-                numbers = {k: v for k, v in settings.items() if isinstance(v, int | float)}
-                now = {"bot": {k: numbers.get(k, v) for k, v in entry.settings.items()}}
-            same = then == now or then == json.loads(json.dumps(now))
-            self._edits[setup.key] = "" if same else edit_words(then, now, setup.bot)
+            entry = self.entries[setup.key]
+            has_rules = entry.rules is not None
+            self._edits[setup.key] = (self._of_all if has_rules else _of_the_bot)(entry, setup)
         return self._edits[setup.key]
+
+    def _of_all(self, entry: BaselineEntry, setup: Setup) -> str:
+        then, now = (entry.rules or {}, entry.settings), _content(setup)
+        limits = {"max_moves": entry.played["max_moves"]}, {"max_moves": self._scenario.max_moves}
+        if json.dumps(then) == json.dumps(now):
+            return edit_words(limits)
+        if old := self._rebuilt(setup.key):  # which has the defaults of any rule added since
+            then = _content(old)
+        then, now = json.loads(json.dumps([then, now]))
+        self._respelled.add(setup.key)
+        return edit_words((then[0], now[0]), limits, bot=(setup.bot, then[1], now[1]))
 
     def _is_trusted(self, key: SetupKey, setup: Setup) -> bool:
         played = self.entries[key].played if key in self.entries else {}
@@ -160,24 +161,6 @@ class OldSide:
                     return None
         return reads
 
-    def _rebuild(self, key: SetupKey) -> Setup | None:
-        """With today's plugins. None if the entry lacks its rules, or they no longer load."""
-        entry, like = self.entries.get(key), self._scenario.setups[0]
-        if entry is None or entry.rules is None:
-            return None
-        settings, game = dict(entry.settings), like.declared
-        kind, source = settings.pop("kind"), self._scenario.source
-        plugin = None if kind in game.bots or not source else source.plugins.get(kind)
-        if not (plugin or kind in game.bots):
-            return None
-        try:
-            with running(like.own.plugins if like.own else ()):  # for its rules' validators
-                rules = game.rules.model_validate(entry.rules)
-            bot = game.bots.get(kind, Bot).model_validate(settings)
-        except (ValueError, InputError):
-            return None
-        return OldSetup(game.name, *key, kind, rules, bot, plugin, own=like.own)
-
     def _model(self, key: SetupKey) -> PlayersModel | None:
         entry = self.entries.get(key)
         if entry and entry.rules is not None and entry.settings["kind"] == PLAYERS:
@@ -195,6 +178,21 @@ class OldSide:
         """Its bots' entries may have been saved again without it."""
         digests = [self.entries[source.key].digest for source in players.sources]
         return self.entries[key].digest == players_digest(players.model, digests)
+
+
+def _content(setup: Setup) -> tuple[Json, Json]:
+    return setup.written_rules, settings_of(setup)
+
+
+def _of_the_bot(entry: BaselineEntry, setup: Setup) -> str:
+    """An earlier format holds only the bot's settings."""
+    now = settings_of(setup)
+    if isinstance(setup, PlayersSetup):
+        now |= {"model": setup.model.checksum}
+    else:  # for all but the numbers that both have, the games will tell
+        numbers = {key: value for key, value in now.items() if isinstance(value, int | float)}
+        now = {key: numbers.get(key, value) for key, value in entry.settings.items()}
+    return edit_words(bot=(setup.bot, entry.settings, now))
 
 
 def _alone(like: Scenario, setups: Sequence[Setup], **conditions: int) -> Scenario:

@@ -82,7 +82,8 @@ def test_the_old_side_is_played_on_the_same_luck_beyond_the_baselines_games():
     assert result["status"] == "pass" and result["games"] > 800
     assert result["diff_low"] < -0.043 < result["diff_high"] < -0.035  # unpaired, ±0.035 at best
     timing = json.loads(Path("other/run.json").read_text())["timing"]
-    assert timing["played_games"] == 2 * result["games"]
+    # A plugin's old rules are first tried on 8 games, and then tested on the baseline's.
+    assert timing["played_games"] == 8 + 800 + 2 * result["games"]
     assert "a: chance 0.5 → 0.457. Win rate" in summary() and "1 other level is unch" in summary()
 
 

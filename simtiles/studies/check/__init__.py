@@ -119,6 +119,8 @@ def check(
         old, meant = (read_baseline(Path(f), loaded) if f else None for f in (baseline, accepted))
         whole = unfiltered(loaded) if loaded.source else loaded
         refuse_idle_checks(whole, loaded, old, saving=bool(saved))
+        if old and not (meant or saved or old.by_key.keys() & whole.by_key.keys()):
+            raise InputError("--baseline: it shares no level, variant and bot with this scenario")
         if saved:  # so that a file which cannot be added to is refused before any game
             added_to(saved.path, old, loaded, whole)
         request = Request(loaded, whole, old, meant, saved, missing, options)
@@ -169,7 +171,7 @@ def _notes(
     if baseline:
         known = baseline.by_key.keys() | accepted
         yield from (f"Not in the baseline: {s}." for s in scenario.measured if s.key not in known)
-        gone = (entry for entry in baseline.gone(request.whole) if entry.key not in accepted)
+        gone = (e for e in baseline.gone(request.whole, request.whole) if e.key not in accepted)
         yield from (f"Only in the baseline: {entry}." for entry in gone)
     if baseline and baseline.rules_version != scenario.game.rules_version:
         yield "The baseline was saved under another version of the game's rules; save it again."

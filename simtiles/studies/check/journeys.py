@@ -19,7 +19,7 @@ from simtiles.play.repeats import check_repeats
 from simtiles.report.words import some
 from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.journey import JOURNEY, Journey
-from simtiles.scenario.model import Setup
+from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.schema import BASE
 from simtiles.search.evaluator import FolderEvaluator
 from simtiles.stats.looks import Looks
@@ -79,9 +79,9 @@ class JourneyGate:
         for guard in (guard for guard in self.guards if guard.unjudged.variant in same):
             result, entry = guard.unjudged, old.entries.get(guard.unjudged.key)
             if result.against == BASELINE:
-                if entry and result.metric in entry.metrics:
+                if own := old.baseline.journey_with(result.key, result.metric):
                     result = with_value(
-                        result, entry.estimates(result.metric)[0], entry.played["games"]
+                        result, own.estimates(result.metric)[0], own.played["games"]
                     )
                 found[guard] = unchanged(result, guard.check)
             elif entry and (stored := entry.verdict(result, terms)):
@@ -89,10 +89,7 @@ class JourneyGate:
         return found
 
     def prepare(self, evaluator: FolderEvaluator) -> None:
-        own, judged = self.plan.scenario, self._gate.scenario
-        if any(setup.plugins and setup.key not in judged.by_key for setup in own.setups):
-            check_repeats(own, evaluator.pool)
-        evaluator.recorder.add(own)
+        prepare_setups(self.plan.scenario, self._gate.scenario, evaluator)
 
     def answers(self, evaluator: FolderEvaluator | None) -> dict[Guard, CheckResult]:
         gate, old = self._gate, self._gate.old
@@ -158,8 +155,7 @@ class JourneyGate:
             return figures[self.plan.variations[0].name]
         if played := figures.get(_OLD + result.variant):
             return played if guard.figure in played.keys else None
-        entry = old.entries.get(result.key) if old else None
-        return entry if entry and result.metric in entry.metrics else None
+        return old.baseline.journey_with(result.key, result.metric) if old else None
 
     def _old_variations(
         self, names: Sequence[str], evaluator: FolderEvaluator
@@ -185,11 +181,29 @@ class JourneyGate:
         if then is None or self.is_unchanged(name, old):
             return ""
         before, now = settings_of_journey(then), settings_of_journey(own)
-        edits = [edit_words(before, now)] if before != now else []
+        edits = [edit_words((before, now))] if before != now else []
         levels = {key[0]: None for key in own.keys if not old.is_unchanged(own.setups[key])}
         levels |= dict.fromkeys(level for level in then.levels if level not in own.levels)
         edits += [f"level{'s' * (len(levels) > 1)} {some(levels, 3)}"] if levels else []
         return ", ".join(edits) or "the order of levels"
+
+
+def prepare_setups(own: Scenario, judged: Scenario, evaluator: FolderEvaluator) -> None:
+    """Those that a journey plays, which may be more than are judged."""
+    if any(setup.plugins and setup.key not in judged.by_key for setup in own.setups):
+        check_repeats(own, evaluator.pool)
+    evaluator.recorder.add(own)
+
+
+def only_in_journeys(narrowed: Scenario, whole: Scenario) -> Scenario | None:
+    """What journeys' checks play beside the scenario's setups, of the levels and bots chosen."""
+    has_every_variant = len(narrowed.names("variant")) == len(whole.names("variant"))
+    if not (narrowed.source and narrowed.source.journey_checks and has_every_variant):
+        return None
+    own, levels = plan_of(whole, own_variations(whole)).scenario, set(narrowed.names("level"))
+    chosen = (s for s in own.measured if s.level in levels and s.bot in narrowed.measured_bots)
+    others = [setup for setup in chosen if setup.key not in whole.by_key]
+    return own.keeping(others) if others else None
 
 
 def settings_of_journey(variation: Variation) -> Json:

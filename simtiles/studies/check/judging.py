@@ -18,7 +18,7 @@ from simtiles.search.evaluator import FolderEvaluator
 from simtiles.stats.looks import Looks
 from simtiles.store.destinations import Destination
 from simtiles.store.recorder import held_setups
-from simtiles.studies.check.journeys import JourneyGate
+from simtiles.studies.check.journeys import JourneyGate, only_in_journeys, prepare_setups
 from simtiles.studies.check.saving import added_to, entries_of, journey_entries, save
 
 
@@ -89,7 +89,7 @@ class Judging:
             return scenario
         wanted = [setup for setup in scenario.measured if not self._is_answered(setup, old)]
         wanted += [s for q in self._gate.questions if not self._gate.known(q) for s in q.setups]
-        is_saved_anew = bool(request.save_to and journeys)
+        is_saved_anew = bool(request.save_to and scenario.source and scenario.source.journey_checks)
         if is_saved_anew or (journeys and len(journeys.known()) < len(journeys.guards)):
             return scenario
         # Games that `run` left must not be thrown away.
@@ -141,6 +141,10 @@ class Judging:
             others = [s for s in own.measured if s.key not in self._request.whole.by_key]
             self._entries["journeys"] = journey_entries(journeys, saved, evaluator)
             self._entries["journey_setups"] = list(entries_of(saved, others, evaluator))
+        elif serving := only_in_journeys(self._request.scenario, self._request.whole):
+            prepare_setups(serving, played, evaluator)
+            evaluator.play(serving.setups, saved.games, "Playing the journey")
+            self._entries["journey_setups"] = list(entries_of(saved, serving.measured, evaluator))
 
     def _settled(self, results: list[CheckResult]) -> list[CheckResult]:
         request, accepted, evaluator = self._request, self._accepted, self._evaluator

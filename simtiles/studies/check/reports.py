@@ -28,6 +28,10 @@ from simtiles.store.files import write_file
 from simtiles.store.tables import Row
 
 _ROWS, _SCREEN_ROWS, _FEW_ROWS = 500, 200, 40
+_REMEDIES = {
+    **dict.fromkeys((LOST, NO_BASE), "narrow the check with `level`, `variant` or `bot`"),
+    UNLOADED: "leave it out of `levels`",
+}
 
 
 def status_of(statuses: Collection[str]) -> str:
@@ -61,12 +65,7 @@ def escaped(results: Sequence[Row]) -> str:
         return (
             f"WARNING: some checks were not made on {places}. Without --missing warn, that fails."
         )
-    remedies = {
-        "narrow the check with `level`, `variant` or `bot`"
-        if is_lost
-        else "save the baseline again"
-        for is_lost in (result["reason"] in (LOST, NO_BASE) for result in missing)
-    }
+    remedies = {_REMEDIES.get(result["reason"], "save the baseline again") for result in missing}
     return (
         f"Some checks could not be made on {places}. If that is meant, "
         f"{', '.join(sorted(remedies))}, or let it pass with --missing warn."

@@ -16,7 +16,6 @@ from simtiles.checks.baseline import (
     BaselineEntry,
     Conditions,
     StoredVerdict,
-    belongs,
     hash_of_reads,
     settings_of,
     stored_estimate,
@@ -50,12 +49,14 @@ def added_to(
     path: Path, fallback: Baseline | None, narrowed: Scenario, whole: Scenario
 ) -> Baseline | None:
     """What stays of the file. Saving only some setups must not disarm the gate for the others."""
-    if len(narrowed.measured) == len(whole.measured) and not whole.skipped:
+    names_levels = narrowed.source and narrowed.source.only.get("level")
+    if len(narrowed.measured) == len(whole.measured) and not (whole.skipped or names_levels):
         return None
     before = read_baseline(path, narrowed) if path.is_file() and path.stat().st_size else fallback
     if before is None:
         return None
-    kept = [e for e in before.entries if e.key not in narrowed.by_key and belongs(e, whole)]
+    replaced = narrowed.by_key.keys() | {entry.key for entry in before.gone(whole, narrowed)}
+    kept = [entry for entry in before.entries if entry.key not in replaced]
     if kept and before.rules_version != narrowed.game.rules_version:
         raise InputError(
             f"--save-baseline {path}: its other entries are of another version of the rules; "
@@ -133,6 +134,7 @@ def save(
         lists["entries"].sort(key=lambda entry: order.get(entry.key, len(order)))
         named = sorted(evidence.reads) if reads else []
         whole_file = new.model_copy(update={**lists, "reads": named})
+        whole_file.stamp(new.journeys)
         file.write(baseline_text(whole_file, scenario.setups[0].declared))
     return len(before.entries) if before else 0
 
