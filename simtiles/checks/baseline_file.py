@@ -109,6 +109,11 @@ def defaults_of(rules: type[BaseRules]) -> Json:
     return {key: to_jsonable_python(field.default) for key, field in fields if _has_default(field)}
 
 
+def without_defaults(rules: Json, defaults: Json) -> Json:
+    """By their text, since 3 equals 3.0, and a table equals itself in any order."""
+    return {k: v for k, v in rules.items() if k not in defaults or repr(v) != repr(defaults[k])}
+
+
 def _has_default(field: FieldInfo) -> bool:
     return not field.is_required() and field.default_factory is None
 
@@ -121,10 +126,7 @@ def _written(
         written["rules"] = defaults | entry.rules
     written["checksum"] = _seal(written, version)
     if entry.rules:
-        own = entry.rules.items()
-        written["rules"] = {
-            k: v for k, v in own if k not in defaults or repr(v) != repr(defaults[k])
-        }
+        written["rules"] = without_defaults(entry.rules, defaults)
     written["metrics"] = named = dict(entry.metrics)
     if any(others := [named.pop(name, 0) for name in minor]):
         written["minor"] = others

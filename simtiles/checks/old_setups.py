@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from simtiles.checks.baseline import BaselineEntry
-from simtiles.checks.baseline_file import defaults_of
+from simtiles.checks.baseline_file import defaults_of, without_defaults
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError, RunError
 from simtiles.core.settings import BaseRules, Bot
@@ -49,9 +49,8 @@ def rebuilt(entry: BaselineEntry | None, scenario: Scenario) -> Setup | None:
 
 def _rules(model: type[BaseRules], stored: Json) -> BaseRules:
     """Defaults are left to the class where that gives the same, since JSON has fewer types."""
-    stored, defaults = _still_known(model, stored), defaults_of(model)
-    own = {k: v for k, v in stored.items() if k not in defaults or repr(v) != repr(defaults[k])}
-    rules = model.model_validate(own)
+    stored = _still_known(model, stored)
+    rules = model.model_validate(without_defaults(stored, defaults_of(model)))
     is_same = stored.items() <= json.loads(json.dumps(rules.model_dump())).items()
     return rules if is_same else model.model_validate(stored)
 
