@@ -43,7 +43,7 @@ def episode_table(scenario: Scenario, summaries: Summaries, games: int) -> pl.Da
             change = _mean(won - shares_won(base), -1, len(setups))
             before, after = ([e.mean for e in figures(s, "win_rate")] for s in (base, setups))
             moved = np.subtract(after, before)
-            if all(map(Setup.plays_as, setups, base)):
+            if not moved.any() and all(map(Setup.plays_as, setups, base)):
                 change = Estimate(0, 0, 0)
         found = _mean(won, 0, len(setups)), change, _total(figures(setups, "attempts_per_win"))
         counts = [int((moved > 0).sum()), int((moved < 0).sum())] if len(moved) else [None, None]

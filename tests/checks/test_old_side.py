@@ -169,3 +169,13 @@ def test_saving_a_level_also_saves_what_only_its_journeys_play():
     code, results = check("--baseline b.json --accepted new.json")
     assert (code, [result["status"] for result in results]) == (0, ["accepted"] * 2)
     assert not failures("--baseline new.json")
+
+
+def test_a_variant_that_only_reorders_a_table_is_not_taken_for_base():
+    game("waves: list[dict[str, float]] = []", "next(iter(self.rules.waves[0].values()))")
+    write("levels/a.toml", "reach = 0.1")
+    write("levels/b.toml", "reach = 0.2")
+    variants = "[variants.other]\nwaves = [{ boss = 0.1, rat = 0.6 }]\n"
+    write("s.toml", TOP + "[rules]\nwaves = [{ rat = 0.6, boss = 0.1 }]\n" + variants)
+    run = simtiles.run("s.toml", plugins=["toss.py"], report=False)
+    assert run.table("episode")["change"][1] == pytest.approx(-0.5, abs=0.06)
