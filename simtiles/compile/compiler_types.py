@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import lower_builtin, models, overload, register_model, type_callable
+from numba.np import arrayobj
 
 from simtiles.compile import native, plane
 from simtiles.compile.native import I8, I64, unboxed
@@ -109,6 +110,11 @@ def _set_plane(context: Any, b: Any, signature: Any, args: Any) -> Any:
     b.store(args[2], _stacked(context, b, signature.args[0], *args[:2]), align=2)
     return args[2]
 
+
+# A kernel may not index from the end of an array, since each look-up would pay to allow for it.
+arrayobj.fix_integer_index = lambda context, b, kind, index, _: context.cast(
+    b, index, kind, types.intp
+)
 
 # numba words an error for each overload that it passes over, and our records have long reprs.
 # With those, match-3's first compilation takes 7% longer.

@@ -37,6 +37,17 @@ def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(module.globals.get(name) or ir.Function(module, kind, name), args)
 
 
+def repeated(b: Any, value: Any, vector: Any) -> Any:
+    """A vector of this type, with the value in every lane."""
+    zeros = [0] * vector.count
+    first = b.insert_element(vector(zeros), value, I32(0))
+    return b.shuffle_vector(first, vector(zeros), ir.VectorType(I32, vector.count)(zeros))
+
+
+def data_of(b: Any, array: Any) -> Any:
+    return b.extract_value(array, 4)  # after meminfo, parent, nitems and itemsize
+
+
 class _Box(Protocol[T]):
     def __getitem__(self, index: int, /) -> T: ...
 

@@ -18,7 +18,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
-from simtiles.compile.native import I16, I32, I64, call, native
+from simtiles.compile.native import I16, I32, I64, call, data_of, native, repeated
 
 SIDE = 16
 StoredPlane: TypeAlias = Annotated[NDArray[Any], np.uint16, SIDE]
@@ -47,26 +47,16 @@ def _lanes(b: Any, plane: Any, order: list[int]) -> Any:
     return b.shuffle_vector(plane, _NONE, _WIDE(order))
 
 
-def _repeated(b: Any, value: Any, vector: Any) -> Any:
-    zeros = [0] * vector.count
-    first = b.insert_element(vector(zeros), value, I32(0))
-    return b.shuffle_vector(first, vector(zeros), ir.VectorType(I32, vector.count)(zeros))
-
-
 def _splat(b: Any, value: Any) -> Any:
-    return _repeated(b, value if value.type == I16 else b.trunc(value, I16), LANES)
-
-
-def _data(b: Any, field: Any) -> Any:
-    return b.extract_value(field, 4)  # after meminfo, parent, nitems and itemsize
+    return repeated(b, value if value.type == I16 else b.trunc(value, I16), LANES)
 
 
 def _address(b: Any, field: Any) -> Any:
-    return b.bitcast(_data(b, field), LANES.as_pointer())
+    return b.bitcast(data_of(b, field), LANES.as_pointer())
 
 
 def _load_wide(b: Any, field: Any, start: Any) -> Any:
-    address = b.bitcast(b.gep(_data(b, field), [start]), _WIDE.as_pointer())
+    address = b.bitcast(b.gep(data_of(b, field), [start]), _WIDE.as_pointer())
     return b.load(address, align=4, typ=_WIDE)
 
 
@@ -154,8 +144,8 @@ word_of: Callable[[Plane, int], int] = native(
 
 
 def _from_word(b: Any, word: Any, index: Any) -> Any:
-    chosen = b.icmp_unsigned("==", _repeated(b, index, _WORDS), _WORDS([0, 1, 2, 3]))
-    return b.bitcast(b.and_(_repeated(b, word, _WORDS), b.sext(chosen, _WORDS)), LANES)
+    chosen = b.icmp_unsigned("==", repeated(b, index, _WORDS), _WORDS([0, 1, 2, 3]))
+    return b.bitcast(b.and_(repeated(b, word, _WORDS), b.sext(chosen, _WORDS)), LANES)
 
 
 from_word: Callable[[int, int], Plane] = native(Plane, (int, int), _from_word)
@@ -199,8 +189,20 @@ def row_comparer(length: int) -> Callable[[NDArray[Any], int, int, int], Plane]:
 
 def _short_by(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
     left, right = _load_wide(b, numbers, one), _load_wide(b, numbers, other)
-    equal = b.icmp_signed("==", b.add(left, _repeated(b, b.trunc(plus, I32), _WIDE)), right)
+    equal = b.icmp_signed("==", b.add(left, repeated(b, b.trunc(plus, I32), _WIDE)), right)
     return b.sext(b.and_(b.icmp_signed(">", left, _WIDE([0] * SIDE)), equal), LANES)
+
+
+def row_writer(length: int) -> Callable[[NDArray[Any], int, Plane], Plane]:
+    """Makes `write(words, start, plane)`, which stores the lanes in a field of so many uint16."""
+    kinds = (np.dtype((np.uint16, length)), int, Plane)
+    write: Callable[[NDArray[Any], int, Plane], Plane] = native(Plane, kinds, _store_at)
+    return write
+
+
+def _store_at(b: Any, words: Any, start: Any, plane: Any) -> Any:
+    b.store(plane, b.bitcast(b.gep(data_of(b, words), [start]), LANES.as_pointer()), align=2)
+    return plane
 
 
 def get_plane(record: object, index: int) -> Plane:

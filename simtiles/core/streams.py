@@ -4,10 +4,23 @@ A stream starts at a hash of (seed, game index, purpose). Game i so gets the sam
 every variant and bot, and different seeds share no games.
 """
 
+from functools import reduce
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
 
 from simtiles.compile.jit import inline
-from simtiles.compile.native import shift_right, wrapping_add, wrapping_times
+from simtiles.compile.native import (
+    I8,
+    I64,
+    data_of,
+    native,
+    repeated,
+    shift_right,
+    wrapping_add,
+    wrapping_times,
+)
 from simtiles.core.batch import Array
 
 TILES, EFFECTS, BOT, MISTAKES = range(4)
@@ -51,11 +64,46 @@ def below(streams: Array, purpose: int, limit: int) -> int:
     return (shift_right(draw(streams, purpose), 32) * limit) >> 32
 
 
+# A weighted draw is the number of eight rising bounds that the upper half of a draw reaches.
+_EIGHT, _BOUNDS = ir.VectorType(I64, 8), (np.dtype(np.int64), 1)
+
+
+def _bounds_reached(b: Any, ticket: Any, bounds: Any) -> Any:
+    each = b.load(b.bitcast(data_of(b, bounds), _EIGHT.as_pointer()), align=8, typ=_EIGHT)
+    missed = b.bitcast(b.icmp_signed("<", repeated(b, ticket, _EIGHT), each), I8)
+    return b.sub(I64(8), b.ctpop(b.zext(missed, I64)))
+
+
+def _eight_weighted(b: Any, state: Any, bounds: Any) -> Any:
+    steps = [((8 - lane) * _GAMMA + 2**63) % 2**64 - 2**63 for lane in range(8)]
+    words = b.add(repeated(b, state, _EIGHT), _EIGHT(steps))
+    for by, factor in ((30, _MIX_1), (27, _MIX_2)):
+        words = b.mul(b.xor(words, b.lshr(words, _EIGHT([by] * 8))), _EIGHT([factor] * 8))
+    tickets = b.lshr(b.xor(words, b.lshr(words, _EIGHT([31] * 8))), _EIGHT([32] * 8))
+    each = (b.load(b.gep(data_of(b, bounds), [I64(place)])) for place in range(7))
+    reached = [b.icmp_signed(">=", tickets, repeated(b, bound, _EIGHT)) for bound in each]
+    # Bit k of a count is the parity of every 2**k-th of the bounds that were reached.
+    bits = (reduce(b.xor, reached[step - 1 :: step]) for step in (1, 2, 4))
+    moved = (b.shl(b.zext(b.bitcast(bit, I8), I64), I64(8 * k)) for k, bit in enumerate(bits))
+    return reduce(b.or_, moved)
+
+
+_count_reached = native(int, (int, _BOUNDS), _bounds_reached)
+_peek_eight = native(int, (int, _BOUNDS), _eight_weighted)
+
+
 @inline
-def peek_below(streams: Array, purpose: int, ahead: int, limit: int) -> int:
-    """What `below` would give after `ahead` other draws. Several can be worked out at once."""
-    state = wrapping_add(streams[purpose], wrapping_times(ahead + 1, _GAMMA))
-    return (shift_right(mix(state), 32) * limit) >> 32
+def weighted(streams: Array, purpose: int, bounds: Array) -> int:
+    found: int = _count_reached(shift_right(draw(streams, purpose), 32), bounds)
+    return found
+
+
+@inline
+def peek_eight(streams: Array, purpose: int, ahead: int, bounds: Array) -> int:
+    """Eight results of `weighted`, `ahead` draws on. Byte k has bit k of each, the last lowest."""
+    state = wrapping_add(streams[purpose], wrapping_times(ahead, _GAMMA))
+    found: int = _peek_eight(state, bounds)
+    return found
 
 
 @inline

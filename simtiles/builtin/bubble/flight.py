@@ -108,7 +108,7 @@ def _ranks(geometry: _Geometry) -> Array:
 def _rank_stops(stops: Records[Stop], starts: Array, columns: int, found: Array) -> None:
     for state in range(len(starts)):
         for angle in range(starts.shape[1]):
-            first = starts[state, angle, -1]
+            first = starts[state, angle, starts.shape[2] - 1]
             for at in range(first, starts[state, angle, 0] + 1):
                 cell = stops[at].line * columns + (stops[at].half >> 1)
                 found[state, angle // SIDE, cell, angle % SIDE] = at - first

@@ -67,7 +67,11 @@ def _list_exposed(game: State, rules: PackedRules, cells: Array) -> int:
 @inline
 def _list_ranges(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> int:
     """The ranges of neighboring angles that land in one cell. Gives their number."""
-    stops, ranks, first_stops = flights[0], flights[2][game.state], flights[1][game.state, :, -1]
+    stops, ranks, first_stops = (
+        flights[0],
+        flights[2][game.state],
+        flights[1][game.state, :, rules.rows + 1],
+    )
     exposed, ranges, before = _list_exposed(game, rules, scratch.exposed), 0, -1
     for block in range(len(ranks)):
         cells: Records[RankBlock] = ranks[block]

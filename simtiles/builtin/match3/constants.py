@@ -29,7 +29,8 @@ FROM_LEFT, FROM_RIGHT, FROM_EITHER = range(3)
 FIRES, REMOVED, STAYS = range(3)  # a rainbow in a blast
 NO_RUNS_AVOIDED, NEW_RUNS, RUNS_FROM_LEFT, NEAR_SPAWNERS, MIRRORED = range(5)
 WEIGHT_TOTAL = 2**30
-SHOWN_SIDE = SIDE + 4  # with a margin of two cells
+SHOWN_WIDTH = 2 * SIDE  # of the grid in `shown_colors.py`, whose rows then start on a vector
+SHOWN_PLACES = SHOWN_WIDTH * (SIDE + 5)
 # The `kind` of each effect's rows, as in `EFFECT.blast`. Kernels can read a named tuple.
 EFFECT: Any = cast(Any, namedtuple)("Effect", EFFECTS)(*range(len(EFFECTS)))
 

@@ -69,7 +69,6 @@ class PackedRules(Record):
     clean: int
     dead_board: int
     colors: int
-    weighted: int
     queue_length: int
     leftover_score: int
     plane_count: int
@@ -223,6 +222,7 @@ class PackedLevel(Record):
     slide_routes: int
     belt_routes: int
     belted_count: int
+    has_phases: int  # belts turn, or elements act, after a move
     fired_plane: int  # marks the pieces that an effect fires, until they come to rest
     # Sets of elements, by their planes.
     in_slot: BySlot

@@ -11,7 +11,7 @@ from simtiles.builtin.match3.constants import (
     KINDS,
     LEVEL_PLANES,
     PLAIN_PLANES,
-    SHOWN_SIDE,
+    SHOWN_PLACES,
 )
 from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
@@ -118,7 +118,10 @@ class Scratch(Record):
     firing: Firing
     elements: Annotated[Records[ElementState], MAX_ELEMENTS]
     token: PackedToken  # what "?" came to
-    shown: Annotated[Array, np.uint8, SHOWN_SIDE * SHOWN_SIDE]  # for dealing without matches
+    # For colors that avoid matches.
+    shown: Annotated[Array, np.uint16, SHOWN_PLACES]
+    uncolored: StoredPlane
+    entering: StoredPlane
     # For bots.
     unrated: StoredPlane
     needed: StoredPlane  # the cells that a goal wants hit

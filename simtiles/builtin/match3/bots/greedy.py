@@ -196,9 +196,10 @@ def _best_move(game: State, mind: Mind, start: int) -> int:
 def take_best(game: State, mind: Mind, place: int) -> RatedMove:
     """Bring the best of the moves from this place on to it. The last place is spare."""
     rated, best = mind.rated, _best_move(game, mind, place)
-    rated[-1] = rated[best]
+    spare = len(rated) - 1
+    rated[spare] = rated[best]
     rated[best] = rated[place]
-    rated[place] = rated[-1]
+    rated[place] = rated[spare]
     return rated[place]
 
 

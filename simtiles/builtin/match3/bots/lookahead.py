@@ -5,7 +5,7 @@ imagined refills.
 """
 
 from simtiles.builtin.match3.bots.greedy import rate_moves, take_best
-from simtiles.builtin.match3.bots.records import Mind, WeighedMove
+from simtiles.builtin.match3.bots.records import SPARE, Mind, WeighedMove
 from simtiles.builtin.match3.bots.rollouts import (
     IMAGINED_ROUNDS,
     add_ending,
@@ -35,7 +35,8 @@ def _best_reply(
     rules: PackedRules, level: MaybeLevel, scratch: Scratch, mind: Mind, rollouts: Records[State]
 ) -> WeighedMove:
     """Of the first rollout's best few moves, each played without refills, which only add noise."""
-    position, rollout, best, reply = rollouts[0], rollouts[1], mind.weighed[-1], mind.weighed[-2]
+    position, rollout = rollouts[0], rollouts[1]
+    best, reply = mind.weighed[SPARE], mind.weighed[SPARE + 1]
     rate_moves(position, rules, level, scratch, mind)
     for place in range(min(mind.listed, _REPLIES)):
         start_weighing(reply, take_best(position, mind, place).action, 0.0)
@@ -44,7 +45,7 @@ def _best_reply(
         add_ending(reply, mind, play_imagined(rollout, rules, level, scratch, reply.action), 1.0)
         add_worth(rollout, rules, level, mind, reply, 1.0)
         if not place or reply.worth > best.worth:
-            mind.weighed[-1] = reply
+            mind.weighed[SPARE] = reply
     return best
 
 
@@ -88,9 +89,9 @@ def _keep_close(weighed: Records[WeighedMove], tried: int, most: int, margin: fl
     """Sort the best first, and give how many are within the margin of it."""
     for place in range(1, tried):
         while place and _mean(weighed[place]) > _mean(weighed[place - 1]):
-            weighed[-1] = weighed[place]
+            weighed[SPARE] = weighed[place]
             weighed[place] = weighed[place - 1]
-            weighed[place - 1] = weighed[-1]
+            weighed[place - 1] = weighed[SPARE]
             place -= 1
     kept = 1
     while kept < min(tried, most) and _mean(weighed[0]) - _mean(weighed[kept]) < margin:

@@ -14,6 +14,7 @@ from simtiles.core.records import Record, Records
 FEATURE_COUNT = len(FEATURES)
 _MOST_MOVES = 5 * SIDE * SIDE
 _MOST_WEIGHED = 64
+SPARE = _MOST_WEIGHED + 1  # the first of two places in `weighed`, after its end mark
 
 
 class RatedMove(Record):
@@ -85,4 +86,4 @@ class Mind(Record):
     outlook: Outlook
     listed: int  # how many moves were last rated
     rated: Annotated[Records[RatedMove], _MOST_MOVES + 1]  # with one spare
-    weighed: Annotated[Records[WeighedMove], _MOST_WEIGHED + 3]  # with an end mark, and two spare
+    weighed: Annotated[Records[WeighedMove], SPARE + 2]

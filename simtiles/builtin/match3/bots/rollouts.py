@@ -14,7 +14,7 @@ from simtiles.builtin.match3.engine.layers import touching
 from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.new_colors import color_tiles
 from simtiles.builtin.match3.engine.planes import drop, union, wipe
-from simtiles.builtin.match3.engine.rounds import advance, may_advance
+from simtiles.builtin.match3.engine.rounds import advance, advance_to_round
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
@@ -86,8 +86,8 @@ def play_imagined(
 ) -> int:
     """A whole move. Gives 1 if it wins, -1 if it loses, and else 0. No limit plays a part."""
     begin_move(rollout, rules, level, action)
-    while rollout.combo < IMAGINED_ROUNDS and advance(rollout, rules, level, scratch):
-        if not may_advance(rollout, level):
+    while advance(rollout, rules, level, scratch) and rollout.combo < IMAGINED_ROUNDS:
+        if not advance_to_round(rollout, rules, level, scratch):
             break
     count_remaining(rollout, rules, level)
     return 1 if goals_met(rollout, rules) else -int(fuse_ran_out(rollout, level))

@@ -4,16 +4,20 @@ from simtiles.builtin.match3.constants import PAINT_GOAL
 from simtiles.builtin.match3.engine.buried import worth_digging
 from simtiles.builtin.match3.engine.layers import is_needed, unshielded
 from simtiles.builtin.match3.engine.marks import with_value
-from simtiles.builtin.match3.engine.planes import draw_bit, draw_cell, pop_spot, union
+from simtiles.builtin.match3.engine.planes import draw_bit, draw_cell, pop_bit, pop_spot, union
 from simtiles.builtin.match3.engine.tiles import Tiles, of_color
 from simtiles.builtin.match3.records import MaybeLevel, PackedArea, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import highest_bit, lowest_bit
 from simtiles.compile.plane import (
+    SIDE,
     Plane,
     cell,
+    column_bits,
     everywhere_if,
     get_plane,
+    lane,
     load,
     nowhere,
     shift,
@@ -120,12 +124,19 @@ def _near_the_middle(game: State, rules: PackedRules, cells: Plane, stream: int)
     while down * down + right * right > 1:
         down, right = 2 * uniform(game.streams, stream) - 1, 2 * uniform(game.streams, stream) - 1
     row, column = (rules.rows - 1) / 2 + _DISC * down, (rules.columns - 1) / 2 + _DISC * right
-    nearest, least = 0, 1e9
-    while cells:
-        spot, cells = pop_spot(cells)
-        distance = ((spot & 15) - row) ** 2 + ((spot >> 4) - column) ** 2
-        if distance < least:
-            nearest, least = spot, distance
+    under = cell(SIDE * int(column + 0.5) + int(row + 0.5)) if min(row, column) >= 0 else nowhere()
+    if under & cells:
+        return under
+    nearest, least, columns = 0, 1e9, column_bits(cells)
+    above = (1 << max(int(row + 1), 0)) - 1
+    while columns:
+        each, columns = pop_bit(columns)
+        # Only two cells of a column can be nearest. One that it lacks comes out far off the board.
+        rows = lane(cells, each)
+        upper, lower = highest_bit(rows & above) if rows & above else -64, lowest_bit(rows & ~above)
+        own = upper if row - upper < lower - row else lower
+        distance = (own - row) * (own - row) + (each - column) * (each - column)
+        nearest, least = SIDE * each + own if distance < least else nearest, min(distance, least)
     return cell(nearest)
 
 

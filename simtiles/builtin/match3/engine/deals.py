@@ -24,7 +24,7 @@ from simtiles.builtin.match3.engine.planes import (
     union,
     wipe,
 )
-from simtiles.builtin.match3.engine.refill_rules import avoid_matches
+from simtiles.builtin.match3.engine.refill_rules import refill_avoiding
 from simtiles.builtin.match3.engine.settling import fall_past, flow
 from simtiles.builtin.match3.engine.spawners import deal_pieces
 from simtiles.builtin.match3.engine.tiles import in_matches
@@ -84,16 +84,18 @@ def settle(
             store(game.carried, load(game.carried) | get_plane(game, level.fired_plane))
             set_plane(game, level.fired_plane, nowhere())
     if not game.leaves_blank:
-        _refill(game, rules, level, arrived)
+        _refill(game, rules, level, scratch, arrived)
 
 
 @inline
-def _refill(game: State, rules: PackedRules, level: MaybeLevel, arrived: Plane) -> None:
-    queued = game.queued
-    color_tiles(game, rules, arrived, rules.queue_length)
+def _refill(
+    game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch, arrived: Plane
+) -> None:
     if level is not None:
         if level.refill_avoids and not level.tapping:
-            avoid_matches(game, rules, level, arrived, game.queued - queued)
+            refill_avoiding(game, rules, level, scratch, arrived)
+            return
+    color_tiles(game, rules, arrived, rules.queue_length)
 
 
 @inline
@@ -112,7 +114,7 @@ def deal_opening(game: State, rules: PackedRules, level: MaybeLevel, scratch: Sc
     cells = _uncolored(game, rules, level)
     if not rules.clean:
         if level is not None:
-            _refill(game, rules, level, cells)
+            _refill(game, rules, level, scratch, cells)
         return
     for _ in range(TRIES):
         wipe(game, COLORED + 1, cells)

@@ -12,11 +12,13 @@ from typing import NamedTuple
 from simtiles.builtin.match3.constants import (
     COLORED,
     FIRST_MARK,
+    HIGH,
     KINDS,
     LOW,
     MARK_HIGH,
     MARK_LOW,
     MARK_MID,
+    MID,
     RAINBOW,
     SPECIAL,
     TURNS,
@@ -93,6 +95,11 @@ def give_color(game: State, cells: Plane, color: int) -> None:
 def give_mark(game: State, cells: Plane, mark: int) -> None:
     add_bits(game, MARK_LOW, written(zeros(), cells, mark))
     add(game, SPECIAL, cells)
+
+
+@inline
+def colors_on(game: State) -> Bits:
+    return Bits(get_plane(game, LOW), get_plane(game, MID), get_plane(game, HIGH))
 
 
 @inline

@@ -25,7 +25,7 @@ from simtiles.builtin.match3.engine.goals import (
 )
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
 from simtiles.builtin.match3.engine.planes import exchange, pop_bit, traveling_planes
-from simtiles.builtin.match3.engine.rounds import advance, may_advance, spend
+from simtiles.builtin.match3.engine.rounds import advance, advance_to_round, spend
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
@@ -190,7 +190,7 @@ def play(
                 rounds, advanced = game.rounds, advance(game, rules, level, scratch)
                 if len(heat) and game.rounds > rounds:
                     _count_emptied(game, heat, group[place])
-                goes_on = advanced & (pause | may_advance(game, level))
+                goes_on = advanced and (pause or advance_to_round(game, rules, level, scratch))
                 waiting |= (goes_on & (not pause)) << place
                 resting |= (not goes_on) << place
         while resting:

@@ -1,8 +1,9 @@
 """Giving new tiles their colors, in fill order: columns left to right, and bottom up."""
 
-from simtiles.builtin.match3.constants import SHOWN_SIDE
-from simtiles.builtin.match3.engine.marks import Bits, add_colors, value_at
-from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
+from simtiles.builtin.match3.constants import SHOWN_WIDTH
+from simtiles.builtin.match3.engine.marks import Bits, add_colors
+from simtiles.builtin.match3.engine.planes import pop_bit, union
+from simtiles.builtin.match3.engine.shown_colors import color_one, place_of, show_colors
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.records import MaybeLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
@@ -16,9 +17,7 @@ from simtiles.compile.native import (
     wrapping_add,
 )
 from simtiles.compile.plane import (
-    SIDE,
     Plane,
-    cell,
     column_bits,
     from_word,
     from_words,
@@ -30,22 +29,19 @@ from simtiles.compile.plane import (
 )
 from simtiles.core.batch import Array
 from simtiles.core.cells import count
-from simtiles.core.streams import TILES, below, draw, peek_below, skip
+from simtiles.core.streams import TILES, peek_eight, skip, weighted
 
 
 @inline
 def draw_allowed(game: State, rules: PackedRules, banned: int) -> int:
     """`banned` has a bit for each color."""
-    drawn, color = shift_right(draw(game.streams, TILES), 32), 0
-    for passed in range(8):
-        color += drawn >= rules.color_draws[banned, passed]
-    return color
+    return weighted(game.streams, TILES, rules.color_draws[banned])
 
 
 @inline
 def color_tiles(game: State, rules: PackedRules, cells: Plane, queue_length: int) -> None:
     tiles = count(cells)
-    if QUICK_DEPOSIT and tiles <= 64 and game.queued >= queue_length and not rules.weighted:
+    if QUICK_DEPOSIT and tiles <= 64 and game.queued >= queue_length:
         _color_all_at_once(game, rules, cells, tiles)
     else:
         _color_one_by_one(game, rules, cells, queue_length)
@@ -56,10 +52,9 @@ def _color_all_at_once(game: State, rules: PackedRules, cells: Plane, tiles: int
     """The colors' bits are gathered in three words, with the last tile's lowest."""
     lows = mids = highs = drawn = 0
     while drawn < tiles:
-        for _ in range(4):  # most rounds need no more, so the branch is seldom mispredicted
-            color = peek_below(game.streams, TILES, drawn, rules.colors)
-            lows, mids = (lows << 1) | (color & 1), (mids << 1) | ((color >> 1) & 1)
-            highs, drawn = (highs << 1) | (color >> 2), drawn + 1
+        bits = peek_eight(game.streams, TILES, drawn, rules.color_draws[0])
+        lows, mids = (lows << 8) | (bits & 255), (mids << 8) | ((bits >> 8) & 255)
+        highs, drawn = (highs << 8) | (bits >> 16), drawn + 8
     skip(game.streams, TILES, tiles)
     spare = drawn - tiles
     low = _spread(shift_right(lows, spare), cells)
@@ -93,10 +88,8 @@ def _color_one_by_one(game: State, rules: PackedRules, cells: Plane, queue_lengt
             if game.queued < queue_length:
                 color: int = rules.queue[game.queued]
                 game.queued += 1
-            elif rules.weighted:
-                color = draw_allowed(game, rules, 0)
             else:
-                color = below(game.streams, TILES, rules.colors)
+                color = draw_allowed(game, rules, 0)
             lows |= place & -(color & 1)
             mids |= place & -((color >> 1) & 1)
             highs |= place & -(color >> 2)
@@ -104,11 +97,6 @@ def _color_one_by_one(game: State, rules: PackedRules, cells: Plane, queue_lengt
         mid |= from_word(mids, index)
         high |= from_word(highs, index)
     add_colors(game, cells, Bits(upside_down(low), upside_down(mid), upside_down(high)))
-
-
-@inline
-def _shown_place(column: int, row: int) -> int:
-    return SHOWN_SIDE * (column + 2) + row + 2
 
 
 @inline
@@ -122,8 +110,8 @@ def _completing_matches(shown: Array, place: int, step: int) -> int:
 @inline
 def _completing_squares(shown: Array, place: int) -> int:
     colors = 0
-    for down in (-1, 1):
-        for right in (-SHOWN_SIDE, SHOWN_SIDE):
+    for down in (-SHOWN_WIDTH, SHOWN_WIDTH):
+        for right in (-1, 1):
             colors |= shown[place + down] & shown[place + right] & shown[place + down + right]
     return colors
 
@@ -137,32 +125,18 @@ def color_without_matches(
     if level is not None:
         hidden = ~nowhere() if level.tapping else union(game, level.having.hides)
         squares = bool(level.squares)
-    shown, waiting = scratch.shown, tiles.colored  # `shown` has a bit for each visible tile's color
-    for place in range(len(shown)):
-        shown[place] = 0
-    while waiting:
-        spot, waiting = pop_spot(waiting)
-        shown[_shown_place(spot >> 4, spot & 15)] = 1 << value_at(tiles.color, cell(spot))
-
-    low = mid = high = nowhere()
-    columns = column_bits(cells)
+    show_colors(rules, scratch, tiles.color, tiles.colored)
+    shown, columns = scratch.shown, column_bits(cells)
     while columns:
         column, columns = pop_bit(columns)
-        rows, visible, lows, mids, highs = lane(cells, column), lane(~hidden, column), 0, 0, 0
+        rows, visible = lane(cells, column), lane(~hidden, column)
         while rows:
             row = highest_bit(rows)
             rows ^= 1 << row
-            place, shows = _shown_place(column, row), (visible >> row) & 1
-            banned = _completing_matches(shown, place, 1) | _completing_matches(
-                shown, place, SHOWN_SIDE
-            )
+            place, shows = place_of(row, column), (visible >> row) & 1
+            banned = _completing_matches(shown, place, 1)
+            banned |= _completing_matches(shown, place, SHOWN_WIDTH)
             banned |= _completing_squares(shown, place) if squares else 0
             color = draw_allowed(game, rules, banned * shows)
+            color_one(game, scratch, row, column, color)
             shown[place] = shows << color
-            lows, mids = lows | ((color & 1) << row), mids | (((color >> 1) & 1) << row)
-            highs |= (color >> 2) << row
-        word, offset = column >> 2, SIDE * (column & 3)
-        low |= from_word(lows << offset, word)
-        mid |= from_word(mids << offset, word)
-        high |= from_word(highs << offset, word)
-    add_colors(game, cells, Bits(low, mid, high))

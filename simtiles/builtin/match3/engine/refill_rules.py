@@ -2,92 +2,94 @@
 
 from simtiles.builtin.match3.constants import (
     COLORED,
-    HIGH,
-    LOW,
-    MID,
     MIRRORED,
     NEAR_SPAWNERS,
     RUNS_FROM_LEFT,
+    SHOWN_WIDTH,
 )
-from simtiles.builtin.match3.engine.marks import give_color
-from simtiles.builtin.match3.engine.new_colors import draw_allowed
-from simtiles.builtin.match3.engine.planes import pop_spot, wipe
+from simtiles.builtin.match3.engine.marks import colors_on, give_color, value_at
+from simtiles.builtin.match3.engine.new_colors import color_tiles, draw_allowed
+from simtiles.builtin.match3.engine.planes import wipe
+from simtiles.builtin.match3.engine.shown_colors import color_one, place_of, show_colors
 from simtiles.builtin.match3.engine.tiles import joined, view
 from simtiles.builtin.match3.records import PackedLevel, PackedRules
-from simtiles.builtin.match3.state import State
-from simtiles.compile.jit import inline, routine, shared
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline, shared
 from simtiles.compile.native import highest_bit, lowest_bit, popcount
-from simtiles.compile.plane import SIDE, Plane, cell, everywhere_if, lane, load, nowhere, shift
-from simtiles.core.cells import extend, first
+from simtiles.compile.plane import (
+    SIDE,
+    Plane,
+    cell,
+    column_bits,
+    everywhere_if,
+    get_plane,
+    load,
+    shift,
+    store,
+)
+from simtiles.core.cells import count, extend, first, take_first
+from simtiles.core.streams import TILES, skip
 
 
 @inline
-def _color_bit(game: State, row: int, column: int) -> int:
-    """A bit for the color of this cell, or 0 if it has none."""
-    if not (0 <= row < SIDE and 0 <= column < SIDE):
-        return 0
-    planes = game.planes
-    low, mid = (planes[LOW, column] >> row) & 1, (planes[MID, column] >> row) & 1
-    color = low + 2 * mid + 4 * ((planes[HIGH, column] >> row) & 1)
-    return int(((planes[COLORED, column] >> row) & 1) << color)
-
-
-@inline
-def _avoid_mirror_image(game: State, rules: PackedRules, cells: Plane) -> None:
+def _avoid_mirror_image(game: State, rules: PackedRules, scratch: Scratch, cells: Plane) -> None:
     """Draw each among the colors not found around the cell with its row and column swapped."""
-    wipe(game, COLORED + 1, cells)
-    while cells:
-        spot, cells = pop_spot(cells)
-        row, column = spot >> 4, spot & 15
-        banned = _color_bit(game, row, column + 1)
-        banned |= _color_bit(game, row - 1, column) if row > 1 else 0
-        banned |= _color_bit(game, row + 1, column) if row < rules.columns - 1 else 0
-        give_color(game, cell(spot), draw_allowed(game, rules, banned))
+    shown, columns = scratch.shown, column_bits(store(scratch.uncolored, cells))
+    while columns:
+        spot, columns = take_first(scratch.uncolored, columns)
+        row, column = spot & 15, spot >> 4
+        image = place_of(column, row)
+        banned = shown[image + 1] | (shown[image - SHOWN_WIDTH] * (column > 1))
+        banned |= shown[image + SHOWN_WIDTH] * (column < rules.columns - 1)
+        color_one(game, scratch, row, column, draw_allowed(game, rules, banned))
 
 
 @inline
-def _stack_length(new: Plane, row: int, column: int) -> int:
-    """The new tiles in one piece from this cell down."""
-    return lowest_bit(~(lane(new, column) >> row))
+def _stack_at(scratch: Scratch, row: int, column: int) -> tuple[int, int]:
+    """The new tiles in one piece from this cell up, and from it down. It may lie in the margin."""
+    gaps = ~(scratch.entering[column & (SIDE - 1)] << 3)
+    return row + 3 - highest_bit(gaps & ((2 << (row + 3)) - 1)), lowest_bit(gaps >> (row + 3))
 
 
-@routine
-def _shown_meanwhile(game: State, new: Plane, row: int, column: int, step: int) -> int:
+@inline
+def _shown_meanwhile(scratch: Scratch, row: int, column: int, step: int) -> int:
     """A bit for the color in a cell while the new tiles of its column are `step` cells in."""
-    if 0 <= row < SIDE and 0 <= column < SIDE and (lane(new, column) >> row) & 1:
-        top = highest_bit(((~lane(new, column) & ((1 << row) - 1)) << 1) | 1)
-        length = _stack_length(new, top, column)
-        if row - top >= step:
-            return 0
-        row += max(length - step, 0)
-    return _color_bit(game, row, column)
+    above, below = _stack_at(scratch, row, column)
+    to_fall = max(above + below - 1 - step, 0) * (above <= step)
+    return int(scratch.shown[place_of(row + to_fall, column)] * (above <= step))
 
 
 @inline
-def _color_as_they_enter(game: State, rules: PackedRules, level: PackedLevel, new: Plane) -> Plane:
-    """Draw each tile that falls straight from a spawner by what then lies around. Gives those."""
-    waiting = new & load(level.spawners)
-    stacks = extend(waiting, new, 1, 0)
-    wipe(game, COLORED + 1, stacks)
-    for step in range(1, SIDE + 1):
-        spawners, waiting = waiting, nowhere()
-        while spawners:
-            spot, spawners = pop_spot(spawners)
-            row, column = spot & 15, spot >> 4
-            length, once, twice = _stack_length(new, row, column), 0, 0
-            waiting |= cell(spot) & everywhere_if(step < length)
-            if _color_bit(game, row + length - step, column):
+def _counted_twice(
+    scratch: Scratch, row: int, column: int, step: int, down: int, right: int, once: int, twice: int
+) -> tuple[int, int]:
+    near = _shown_meanwhile(scratch, row + down, column + right, step)
+    far = _shown_meanwhile(scratch, row + 2 * down, column + 2 * right, step)
+    return once | near | far, (twice & ~near) | ((once | near) & far)
+
+
+@inline
+def _color_as_they_enter(
+    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, new: Plane
+) -> None:
+    """Draw each tile that falls straight from a spawner by what then lies around."""
+    spawners, step = store(scratch.entering, new) & load(level.spawners), 0
+    while spawners:
+        columns, step = column_bits(store(scratch.uncolored, spawners)), step + 1
+        while columns:
+            spot, columns = take_first(scratch.uncolored, columns)
+            row, column, once, twice = spot & 15, spot >> 4, 0, 0
+            landing = row + _stack_at(scratch, row, column)[1] - step
+            if scratch.shown[place_of(landing, column)]:
                 continue  # it came from another spawner
-            for down, right in ((1, 0), (-1, 0), (0, 1), (0, -1)):
-                near = _shown_meanwhile(game, new, row + down, column + right, step)
-                far = _shown_meanwhile(game, new, row + 2 * down, column + 2 * right, step)
-                once, twice = once | near, twice & ~near
-                once, twice = once | far, twice | (once & far)
+            once, twice = _counted_twice(scratch, row, column, step, 1, 0, once, twice)
+            once, twice = _counted_twice(scratch, row, column, step, -1, 0, once, twice)
+            once, twice = _counted_twice(scratch, row, column, step, 0, 1, once, twice)
+            once, twice = _counted_twice(scratch, row, column, step, 0, -1, once, twice)
             banned = twice if popcount(level.dealt_colors & ~twice) > 1 else 0
-            give_color(game, cell(spot + length - step), draw_allowed(game, rules, banned))
-        if not waiting:
-            break
-    return stacks
+            color_one(game, scratch, landing, column, draw_allowed(game, rules, banned))
+        new = shift(new, -1, 0)
+        spawners &= new
 
 
 @inline
@@ -103,28 +105,45 @@ def _completing(game: State, level: PackedLevel, new: Plane) -> Plane:
     return cells & new
 
 
+@inline
+def _drawn_by_surroundings(level: PackedLevel, new: Plane) -> Plane:
+    if level.refill_avoids == NEAR_SPAWNERS:
+        return extend(new & load(level.spawners), new, 1, 0)
+    return new & everywhere_if(level.refill_avoids == MIRRORED)
+
+
 @shared
-def avoid_matches(
-    game: State, rules: PackedRules, level: PackedLevel, new: Plane, queued: int
+def refill_avoiding(
+    game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, new: Plane
 ) -> None:
-    """Draw again for each tile that completes a match, in fill order, but for the first `queued`.
+    """Color the new tiles. Then draw again, in fill order, for each that completes a match.
 
     That comes to drawing each among the colors that complete none, and most refills need no draw.
+    A tile from the queue keeps its color.
     """
     waiting, banned, last = new, 0, -1
-    for _ in range(queued):
+    for _ in range(min(rules.queue_length - game.queued, count(new))):
         waiting ^= cell(first(waiting))
+    redrawn = _drawn_by_surroundings(level, waiting)
+    if new ^ redrawn:
+        color_tiles(game, rules, new, rules.queue_length)
+        wipe(game, COLORED + 1, redrawn)
+    else:
+        skip(game.streams, TILES, count(new))  # none of those colors would stay
+    if redrawn:
+        show_colors(rules, scratch, colors_on(game), get_plane(game, COLORED))
     if level.refill_avoids == MIRRORED:
-        _avoid_mirror_image(game, rules, waiting)
+        _avoid_mirror_image(game, rules, scratch, waiting)
     elif level.refill_avoids == NEAR_SPAWNERS:
-        waiting &= ~_color_as_they_enter(game, rules, level, waiting)
-    while True:
+        _color_as_they_enter(game, rules, level, scratch, waiting)
+        waiting ^= redrawn
+    while waiting:
         cells = _completing(game, level, new) & waiting
         if not cells:
             return
         spot = first(cells)
         place = cell(spot)
-        banned = (banned if spot == last else 0) | _color_bit(game, spot & 15, spot >> 4)
+        banned = (banned if spot == last else 0) | (1 << value_at(colors_on(game), place))
         if not level.dealt_colors & ~banned:
             waiting ^= place
         wipe(game, COLORED, place)

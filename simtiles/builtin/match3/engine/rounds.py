@@ -40,7 +40,16 @@ from simtiles.builtin.match3.engine.triggers import act_after_move, react, turn_
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, shared
-from simtiles.compile.plane import Plane, cell, get_plane, load, nowhere, set_plane, store
+from simtiles.compile.plane import (
+    Plane,
+    cell,
+    everywhere_if,
+    get_plane,
+    load,
+    nowhere,
+    set_plane,
+    store,
+)
 from simtiles.core.batch import MAX_ROUNDS
 from simtiles.core.cells import count
 from simtiles.core.streams import EFFECTS
@@ -179,25 +188,29 @@ def advance(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch
     if next_round(game, rules, level, scratch):
         return True
     if level is not None:
-        return _next_phase(game, rules, level, scratch)
+        return bool(level.has_phases) and _next_phase(game, rules, level, scratch)
     return False
 
 
 @inline
-def may_advance(game: State, level: MaybeLevel) -> bool:
-    """After a step: False only if there is surely no other. Much quicker than trying one."""
+def _may_have_round(game: State, level: MaybeLevel) -> bool:
+    """After a step: False only if surely none is due. Much quicker than trying one."""
     tiles = view(game, level)
     across, down = matches(tiles)
     pending = across | down | square_corners(tiles, level)
     if level is not None:
-        if (
-            level.with_move_triggers
-            or level.having.fuse
-            or level.belt_routes > level.slide_routes
-            or level.colorless
-            or level.buried
-            or game.carried_targets
-        ):
+        if level.buried or game.carried_targets or not game.combo:
             return True
-        pending |= load(game.carried)
+        pending = (pending & everywhere_if(not level.tapping)) | load(game.carried)
     return bool(pending)
+
+
+@inline
+def advance_to_round(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> bool:
+    """After a step: play any phases that come before the next round. False if the move is over."""
+    while True:
+        is_due = _may_have_round(game, level)
+        if level is not None:
+            if level.has_phases and not is_due and _next_phase(game, rules, level, scratch):
+                continue
+        return is_due

@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from simtiles.builtin.match3.constants import COLORED, HIGH, LOW, MID, NO_MARK, RAINBOW, SPECIAL
+from simtiles.builtin.match3.constants import COLORED, NO_MARK, RAINBOW, SPECIAL
 from simtiles.builtin.match3.engine.marks import (
     Bits,
+    colors_on,
     exchanged_bits,
     marks_on,
     value_at,
@@ -32,7 +33,7 @@ class Tiles(NamedTuple):
 
 @inline
 def view(game: State, level: MaybeLevel) -> Tiles:
-    color = Bits(get_plane(game, LOW), get_plane(game, MID), get_plane(game, HIGH))
+    color = colors_on(game)
     colored = countable = get_plane(game, COLORED)
     mark, special = marks_on(game, level), get_plane(game, SPECIAL)
     exposed, stops = colored | special, nowhere()

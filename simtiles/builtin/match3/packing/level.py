@@ -59,6 +59,8 @@ def pack_level(rules: Match3Rules, numbering: Numbering) -> Records[PackedLevel]
         _pack_spawn_rule(place, rule, layout, numbering)
     if layout.flows:
         pack_routes(record, paths)
+    acts = record.with_move_triggers or record.having.fuse
+    record.has_phases = bool(acts or record.belt_routes > record.slide_routes)
     return box
 
 

@@ -43,7 +43,6 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]
     record.swipe = rules.line_direction == "swipe" and swapping
     record.clean = rules.opening == "clean" and swapping
     record.dead_board = ("end", "redeal", "shuffle", "redeal_plain").index(rules.dead_board)
-    record.weighted = len(set(rules.weights)) > 1
     record.queue_length = len(rules.refill_queue)
     record.plane_count = constants.PLAIN_PLANES if rules.is_plain else numbering.count
     record.cells[:] = pack_cells(rules.layout.cells)

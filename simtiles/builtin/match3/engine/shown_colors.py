@@ -1,0 +1,43 @@
+"""The colors as a grid of words, for rules that draw one tile at a time by what lies around it.
+
+A word has the bit of its tile's color, or is 0. The grid has a margin of two cells on every side.
+"""
+
+from simtiles.builtin.match3.constants import COLORED, HIGH, LOW, MID, SHOWN_PLACES, SHOWN_WIDTH
+from simtiles.builtin.match3.engine.marks import Bits
+from simtiles.builtin.match3.records import PackedRules
+from simtiles.builtin.match3.state import Scratch, State
+from simtiles.compile.jit import inline
+from simtiles.compile.plane import Plane, cell, row_writer, shift, whole_rows
+
+_write_row = row_writer(SHOWN_PLACES)
+
+
+@inline
+def place_of(row: int, column: int) -> int:
+    return SHOWN_WIDTH * (row + 3) + column
+
+
+@inline
+def show_colors(rules: PackedRules, scratch: Scratch, colors: Bits, cells: Plane) -> None:
+    """Fill the grid with the colors of these cells, a whole row at a time."""
+    low, mid, high = colors
+    one = whole_rows(cell(0))
+    three, fifteen = one + shift(one, 1, 0), shift(one, 4, 0) - one
+    for row in range(rules.rows):
+        # 2 ** color, as a product over the color's three bits.
+        words = (one + (low & one)) * (one + three * (mid & one)) * (one + fifteen * (high & one))
+        _write_row(scratch.shown, place_of(row, 0), words * (cells & one))
+        low, mid, high = shift(low, -1, 0), shift(mid, -1, 0), shift(high, -1, 0)
+        cells = shift(cells, -1, 0)
+
+
+@inline
+def color_one(game: State, scratch: Scratch, row: int, column: int, color: int) -> None:
+    """For a tile that has no color."""
+    scratch.shown[place_of(row, column)] = 1 << color
+    planes = game.planes
+    planes[LOW, column] |= (color & 1) << row
+    planes[MID, column] |= ((color >> 1) & 1) << row
+    planes[HIGH, column] |= (color >> 2) << row
+    planes[COLORED, column] |= 1 << row
