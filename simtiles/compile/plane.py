@@ -51,8 +51,12 @@ def _splat(b: Any, value: Any) -> Any:
     return repeated(b, value if value.type == I16 else b.trunc(value, I16), LANES)
 
 
-def _address(b: Any, field: Any) -> Any:
-    return b.bitcast(data_of(b, field), LANES.as_pointer())
+def _address(b: Any, field: Any, start: Any) -> Any:
+    return b.bitcast(b.gep(data_of(b, field), [start]), LANES.as_pointer())
+
+
+def _load_at(b: Any, field: Any, start: Any) -> Any:
+    return b.load(_address(b, field, start), align=2, typ=LANES)
 
 
 def _load_wide(b: Any, field: Any, start: Any) -> Any:
@@ -60,8 +64,8 @@ def _load_wide(b: Any, field: Any, start: Any) -> Any:
     return b.load(address, align=4, typ=_WIDE)
 
 
-def _store(b: Any, field: Any, plane: Any) -> Any:
-    b.store(plane, _address(b, field), align=2)
+def _store_at(b: Any, field: Any, start: Any, plane: Any) -> Any:
+    b.store(plane, _address(b, field, start), align=2)
     return plane
 
 
@@ -111,9 +115,11 @@ native(bool, (Plane,), _any, bool)
 native(bool, (Plane,), lambda b, plane: b.not_(_any(b, plane)), operator.not_)
 
 load: Callable[[NDArray[Any]], Plane] = native(
-    Plane, (_FIELD,), lambda b, field: b.load(_address(b, field), align=2, typ=LANES)
+    Plane, (_FIELD,), lambda b, field: _load_at(b, field, I64(0))
 )
-store: Callable[[NDArray[Any], Plane], Plane] = native(Plane, (_FIELD, Plane), _store)
+store: Callable[[NDArray[Any], Plane], Plane] = native(
+    Plane, (_FIELD, Plane), lambda b, field, plane: _store_at(b, field, I64(0), plane)
+)
 nowhere: Callable[[], Plane] = native(Plane, (), lambda _: _NONE)
 cell: Callable[[int], Plane] = native(Plane, (int,), _cell)
 # Every cell if the lowest bit of the argument is set, else none: a choice without a branch.
@@ -193,16 +199,12 @@ def _short_by(b: Any, numbers: Any, one: Any, other: Any, plus: Any) -> Any:
     return b.sext(b.and_(b.icmp_signed(">", left, _WIDE([0] * SIDE)), equal), LANES)
 
 
-def row_writer(length: int) -> Callable[[NDArray[Any], int, Plane], Plane]:
-    """Makes `write(words, start, plane)`, which stores the lanes in a field of so many uint16."""
-    kinds = (np.dtype((np.uint16, length)), int, Plane)
-    write: Callable[[NDArray[Any], int, Plane], Plane] = native(Plane, kinds, _store_at)
-    return write
-
-
-def _store_at(b: Any, words: Any, start: Any, plane: Any) -> Any:
-    b.store(plane, b.bitcast(b.gep(data_of(b, words), [start]), LANES.as_pointer()), align=2)
-    return plane
+def lanes_in(
+    length: int,
+) -> tuple[Callable[[NDArray[Any], int], Plane], Callable[[NDArray[Any], int, Plane], Plane]]:
+    """Makes `read(words, start)` and `write(words, start, plane)`, for a field of uint16."""
+    field = np.dtype((np.uint16, length))
+    return native(Plane, (field, int), _load_at), native(Plane, (field, int, Plane), _store_at)
 
 
 def get_plane(record: object, index: int) -> Plane:

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from simtiles.builtin.bubble.flight import Stop
 from simtiles.builtin.bubble.grid import find_group, find_held, of_color
 from simtiles.builtin.bubble.landings import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.moves import land, settle
 from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.compile.native import popcount
+from simtiles.compile.native import lowest_bit, popcount
 from simtiles.core.batch import WON, Array
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, TILES, below, draw
@@ -31,35 +30,48 @@ def choose_at_random(
 
 
 @inline
-def _neighbors(above: int, beside: int, below: int, half: int) -> int:
-    """How many neighbors of a cell are set in these three lines."""
+def _neighbors(lines: Array, line: int, half: int) -> int:
+    """How many neighbors of a cell are set."""
     bit = 1 << half
     diagonal, sideways = (bit << 1) | (bit >> 1), (bit << 2) | (bit >> 2)
-    return popcount(above & diagonal) + popcount(beside & sideways) + popcount(below & diagonal)
+    above, below = lines[line - 1] & diagonal, lines[line + 1] & diagonal
+    return popcount(above | (lines[line] & sideways)) + popcount(below)
 
 
 @inline
 def _keeping_worth(game: State, rules: PackedRules, line: int, half: int, friends: int) -> float:
     """Of a shot that pops nothing, and lands beside so many of its own color."""
-    filled, room = game.filled, rules.rows - game.lowered - line
-    strangers = _neighbors(filled[line - 1], filled[line], filled[line + 1], half) - friends
+    room = rules.rows - game.lowered - line
+    strangers = _neighbors(game.filled, line, half) - friends
     strangers -= 2 * (line == 1)  # the ceiling is no bubble
     danger = _DECISIVE if room < 0 else _DANGER / (room + 1)
     return float(_PAIRING * (friends > 0) - line - _STRANGER * strangers - danger)
+
+
+@inline
+def _find_friends(game: State, scratch: Scratch) -> None:
+    same = scratch.same
+    for line in range(1, game.height + 3):
+        same[line] = of_color(game, line, game.queue[0])
+    for line in range(1, game.height + 2):
+        near, own = same[line - 1] | same[line + 1], same[line]
+        scratch.paired[line] = own & ((near << 1) | (near >> 1) | (own << 2) | (own >> 2))
+    scratch.paired[game.height + 2] = 0
 
 
 @routine
 def _rate_landings(
     game: State, rules: PackedRules, flights: Flights, scripted: bool, options: Records[Option]
 ) -> int:
-    count, color = list_landings(game, rules, flights, options), game.queue[0]
+    count, scratch = list_landings(game, rules, flights, options), flights[3][0]
+    _find_friends(game, scratch)
     for at in range(count):
         option = options[at]
         line, half = option.line, option.half
-        above = of_color(game, line - 1, color) if line > 1 else 0
-        under = of_color(game, line + 1, color)
-        friends = _neighbors(above, of_color(game, line, color), under, half)
-        size = find_group(game, line, half, color) if friends or rules.group_size == 1 else 1
+        friends = _neighbors(scratch.same, line, half)
+        size = 1 + friends  # unless one of them leads on
+        if (size >= rules.group_size) | (_neighbors(scratch.paired, line, half) > 0):
+            size = find_group(game, line, half, game.queue[0])
         pops = size >= rules.group_size
         if scripted:
             option.worth = 2 if pops else 1 if friends else -line
@@ -87,20 +99,30 @@ def _best(game: State, options: Records[Option], start: int, stop: int) -> int:
 def choose_by_landing(
     games: Records[State],
     boxed_rules: Records[PackedRules],
-    stops: Records[Stop],
-    starts: Array,
     ranks: Array,
+    first_stops: Array,
+    landings: Array,
     boxed_scratch: Records[Scratch],
     options: Records[Option],
     scripted: bool,
     live: Array,
     actions: Array,
 ) -> None:
-    flights = stops, starts, ranks, boxed_scratch
+    flights = ranks, first_stops, landings, boxed_scratch
     for index in live:
         game = games[index]
         count = _rate_landings(game, boxed_rules[0], flights, scripted, options)
         actions[index] = options[_best(game, options, 0, count)].angle
+
+
+@inline
+def _like(game: State, line: int, other: int, right: int) -> int:
+    """The cells of a line whose color the other line has, so many half cells to the right."""
+    up, down = max(-right, 0), max(right, 0)
+    low = game.low[line] ^ ((game.low[other] << up) >> down)
+    mid = game.mid[line] ^ ((game.mid[other] << up) >> down)
+    high = game.high[line] ^ ((game.high[other] << up) >> down)
+    return int(((game.filled[other] << up) >> down) & ~(low | mid | high))
 
 
 @inline
@@ -109,9 +131,11 @@ def _tidiness(rollout: State) -> float:
     worth = 0.0
     for line in range(1, rollout.height + 1):
         worth -= popcount(rollout.filled[line]) * (1 + _DEPTH * line)
-        for color in range(8):
-            here, under = of_color(rollout, line, color), of_color(rollout, line + 1, color)
-            worth += _NEIGHBOR * popcount(here & ((here << 2) | (under << 1) | (under >> 1)))
+        paired = _like(rollout, line, line, -2) | _like(rollout, line, line + 1, -1)
+        paired, colors = paired | _like(rollout, line, line + 1, 1), rollout.present
+        while colors:
+            color, colors = lowest_bit(colors), colors & (colors - 1)
+            worth += _NEIGHBOR * popcount(paired & of_color(rollout, line, color))
     return worth - popcount(rollout.present)
 
 
@@ -144,9 +168,9 @@ def _play_out(
 def choose_by_queue(
     games: Records[State],
     boxed_rules: Records[PackedRules],
-    stops: Records[Stop],
-    starts: Array,
     ranks: Array,
+    first_stops: Array,
+    landings: Array,
     boxed_scratch: Records[Scratch],
     options: Records[Option],
     sequels: Records[Option],
@@ -156,7 +180,7 @@ def choose_by_queue(
     live: Array,
     actions: Array,
 ) -> None:
-    flights = stops, starts, ranks, boxed_scratch
+    flights = ranks, first_stops, landings, boxed_scratch
     rules = boxed_rules[0]
     for index in live:
         game = games[index]

@@ -7,19 +7,22 @@ is touching as it starts has to search for its cell.
 """
 
 from functools import lru_cache
-from math import ceil, cos, floor, hypot, inf, radians, sin, sqrt
+from math import ceil, cos, floor, hypot, inf, prod, radians, sin, sqrt
 from typing import Annotated
 
 import numpy as np
 
 from simtiles.builtin.bubble.rules import ROW_HEIGHT, BubbleRules
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.compile.plane import SIDE, StoredPlane
+from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array
 from simtiles.core.records import Record, Records
 
 SLACK = 1e-9
 NEVER = 2**16 - 1  # the rank of a cell that a shot does not touch
+BLOCK = 4 * SIDE  # angles, whose ranks are compared at once. Their stops number less than NEVER
+HALVES = 64  # more than any line has
+BLOCKED = 0  # in place of a landing
 _Geometry = tuple[int, int, float, float, str, tuple[float, ...]]
 
 
@@ -43,7 +46,7 @@ class Stop(Record):
 
 
 class RankBlock(Record):
-    ranks: StoredPlane  # of one cell for 16 angles, which are compared all at once
+    planes: Annotated[Array, np.uint16, 4, SIDE]  # one cell's ranks, for `BLOCK` angles
 
 
 class Arena(Record):
@@ -69,8 +72,14 @@ def paths(rules: BubbleRules) -> tuple[Array, Array]:
     return _paths(_geometry(rules))
 
 
-def ranks(rules: BubbleRules) -> Array:
-    """A cell's place among an angle's stops, at [state, angle // 16, line * columns + column]."""
+def ranks(rules: BubbleRules) -> tuple[Array, Array, Array]:
+    """Three tables that give every angle's landing at once:
+
+    - a cell's rank for an angle, at [state, angle // BLOCK, line * columns + column], which is its
+      stop's place among those of the block;
+    - a block's first stop, at [state, angle // BLOCK];
+    - each stop's landing, as `line * HALVES + half`.
+    """
     return _ranks(_geometry(rules))
 
 
@@ -96,22 +105,27 @@ def _paths(geometry: _Geometry) -> tuple[Array, Array]:
 
 
 @lru_cache(maxsize=4)
-def _ranks(geometry: _Geometry) -> Array:
+def _ranks(geometry: _Geometry) -> tuple[Array, Array, Array]:
     (stops, starts), (rows, columns, *_, angles) = _paths(geometry), geometry
-    shape = (len(starts), ceil(len(angles) / SIDE), (rows + 1) * columns, SIDE)
-    found = np.full(shape, NEVER, np.uint16)
+    shape = (len(starts), ceil(len(angles) / BLOCK), (rows + 1) * columns, BLOCK)
+    blocks = RankBlock.zeros(prod(shape[:3]))
+    found = blocks.view(np.uint16).reshape(shape)
+    found[:, :, 1:] = NEVER  # every angle reaches the ceiling, and spare ones keep rank 0
     _rank_stops(stops, starts, columns, found)
-    return found.view(RankBlock.DTYPE)[..., 0]
+    cells = stops["landing_line"].astype(np.int16) * HALVES + stops["landing_half"]
+    cells[stops["blocked"] > 0] = BLOCKED
+    return blocks.reshape(shape[:3]), starts[:, ::BLOCK, -1].copy(), cells
 
 
 @kernel
 def _rank_stops(stops: Records[Stop], starts: Array, columns: int, found: Array) -> None:
     for state in range(len(starts)):
         for angle in range(starts.shape[1]):
-            first = starts[state, angle, starts.shape[2] - 1]
-            for at in range(first, starts[state, angle, 0] + 1):
+            bottom = starts.shape[2] - 1
+            first = starts[state, angle - angle % BLOCK, bottom]
+            for at in range(starts[state, angle, bottom], starts[state, angle, 0] + 1):
                 cell = stops[at].line * columns + (stops[at].half >> 1)
-                found[state, angle // SIDE, cell, angle % SIDE] = at - first
+                found[state, angle // BLOCK, cell, angle % BLOCK] = at - first
 
 
 @inline

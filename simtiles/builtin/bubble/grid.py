@@ -87,7 +87,7 @@ def find_held(game: State) -> int:
 
 
 @routine
-def _nearest_to_shooter(game: State, rules: PackedRules) -> tuple[int, int]:
+def nearest_to_shooter(game: State, rules: PackedRules) -> tuple[int, int]:
     best, least = (0, 0), np.inf
     for line in range(1, game.height + 2):
         near = game.filled[line - 1] | game.filled[line + 1]
@@ -101,19 +101,15 @@ def _nearest_to_shooter(game: State, rules: PackedRules) -> tuple[int, int]:
 
 
 @inline
-def landing_at(game: State, rules: PackedRules, stop: Stop) -> tuple[int, int, int]:
-    """The line and half cell where a shot that stops here lands, and whether it met a wall."""
-    if stop.blocked:
-        line, half = _nearest_to_shooter(game, rules)
-        return line, half, 0
-    return int(stop.landing_line), int(stop.landing_half), int(stop.banked)
-
-
-@inline
 def fly(
     game: State, rules: PackedRules, stops: Records[Stop], starts: Array, angle: int
 ) -> tuple[int, int, int]:
+    """The line and half cell where a shot lands, and whether it met a wall."""
     at = starts[game.state, angle, game.height]
     while not (game.filled[stops[at].line] >> stops[at].half) & 1:
         at += 1
-    return landing_at(game, rules, stops[at])
+    stop = stops[at]
+    if stop.blocked:
+        line, half = nearest_to_shooter(game, rules)
+        return line, half, 0
+    return int(stop.landing_line), int(stop.landing_half), int(stop.banked)

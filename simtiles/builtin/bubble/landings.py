@@ -5,19 +5,20 @@ from typing import Annotated
 import numpy as np
 
 from simtiles.builtin.bubble import flight
-from simtiles.builtin.bubble.flight import RankBlock, Stop
-from simtiles.builtin.bubble.grid import landing_at
-from simtiles.builtin.bubble.records import LINES, PackedRules, State
+from simtiles.builtin.bubble.flight import BLOCK, BLOCKED, HALVES, RankBlock
+from simtiles.builtin.bubble.grid import nearest_to_shooter
+from simtiles.builtin.bubble.records import LINES, Lines, PackedRules, State
 from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.native import lowest_bit
-from simtiles.compile.plane import SIDE, StoredPlane, load, minimum, store
+from simtiles.compile.native import lowest_bit, wrapping_add
+from simtiles.compile.plane import SIDE, column_bits, get_plane, lanes_in, minimum, nowhere
 from simtiles.core.batch import Array
 from simtiles.core.records import Record, Records
 
 MAX_OPTIONS = LINES * MAX_SIDE
-_MAX_ANGLES = 1800
-_HALVES = 64  # more than any line has
+_LAST = 2**16 - 1
+_ROOM = 32 * BLOCK  # for the most angles, and a block beyond
+_read, _write = lanes_in(_ROOM)
 
 
 class Option(Record):
@@ -31,21 +32,23 @@ class Option(Record):
 
 
 class Scratch(Record):
+    may_be_blocked: int
     exposed: Annotated[Array, np.uint16, MAX_OPTIONS]
-    first_ranks: StoredPlane  # of the first bubble that each of 16 angles meets
-    # Where each range of angles with one landing starts, and that landing's cell.
-    range_starts: Annotated[Array, np.uint16, _MAX_ANGLES + 1]
-    range_cells: Annotated[Array, np.uint16, _MAX_ANGLES + 1]
-    places: Annotated[
-        Array, np.uint16, LINES * _HALVES
-    ]  # of a cell among the options, if it is one
+    first_ranks: Annotated[Array, np.uint16, _ROOM]  # of the bubble that each angle meets first
+    cells: Annotated[Array, np.uint16, _ROOM]  # where each lands, with 0 after the last
+    same: Lines  # the bubbles that have the shot's color
+    paired: Lines  # those of them that have such a neighbor
+    widest: Annotated[Array, np.int32, LINES * HALVES]  # by cell, and 0 between moves
+    reached: Annotated[Array, np.uint16, MAX_OPTIONS + 1]
 
 
-Flights = tuple[Records[Stop], Array, Array, Records[Scratch]]  # stops, starts and ranks
+Flights = tuple[Array, Array, Array, Records[Scratch]]  # the tables of `flight.ranks`
 
 
 def flights_of(rules: BubbleRules) -> Flights:
-    return *flight.paths(rules), flight.ranks(rules), Scratch.boxed()
+    box, (ranks, first_stops, landings) = Scratch.boxed(), flight.ranks(rules)
+    box[0].may_be_blocked = BLOCKED in landings
+    return ranks, first_stops, landings, box
 
 
 @inline
@@ -65,29 +68,44 @@ def _list_exposed(game: State, rules: PackedRules, cells: Array) -> int:
 
 
 @inline
-def _list_ranges(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> int:
-    """The ranges of neighboring angles that land in one cell. Gives their number."""
-    stops, ranks, first_stops = (
-        flights[0],
-        flights[2][game.state],
-        flights[1][game.state, :, rules.rows + 1],
-    )
-    exposed, ranges, before = _list_exposed(game, rules, scratch.exposed), 0, -1
+def _find_first_ranks(game: State, rules: PackedRules, ranks: Array, scratch: Scratch) -> None:
+    exposed = _list_exposed(game, rules, scratch.exposed)
     for block in range(len(ranks)):
         cells: Records[RankBlock] = ranks[block]
-        first_ranks = load(cells[0].ranks)  # the ceiling's
+        top = cells[0]  # the ceiling
+        a, b, c, d = get_plane(top, 0), get_plane(top, 1), get_plane(top, 2), get_plane(top, 3)
         for index in range(exposed):
-            first_ranks = minimum(first_ranks, load(cells[scratch.exposed[index]].ranks))
-        store(scratch.first_ranks, first_ranks)
-        for lane in range(min(SIDE, rules.angle_count - SIDE * block)):
-            angle = SIDE * block + lane
-            stop = stops[first_stops[angle] + scratch.first_ranks[lane]]
-            line, half, _ = landing_at(game, rules, stop)
-            cell = line * _HALVES + half
-            scratch.range_starts[ranges], scratch.range_cells[ranges] = angle, cell
-            ranges, before = ranges + (cell != before), cell
-    scratch.range_starts[ranges] = rules.angle_count
-    return ranges
+            own = cells[scratch.exposed[index]]
+            a, b = minimum(a, get_plane(own, 0)), minimum(b, get_plane(own, 1))
+            c, d = minimum(c, get_plane(own, 2)), minimum(d, get_plane(own, 3))
+        for part, least in enumerate((a, b, c, d)):
+            _write(scratch.first_ranks, BLOCK * block + SIDE * part, least)
+
+
+@inline
+def _find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> None:
+    _find_first_ranks(game, rules, flights[0][game.state], scratch)
+    first_stops, landings = flights[1][game.state], flights[2]
+    for at in range(0, rules.angle_count, SIDE):
+        first = first_stops[at // BLOCK]
+        for angle in range(at, at + SIDE):  # a loop of known length is unrolled
+            scratch.cells[angle] = landings[first + scratch.first_ranks[angle]]
+    _write(scratch.cells, rules.angle_count, nowhere())
+    if scratch.may_be_blocked:
+        line, half = nearest_to_shooter(game, rules)
+        for angle in range(rules.angle_count):
+            if scratch.cells[angle] == BLOCKED:
+                scratch.cells[angle] = line * HALVES + half
+
+
+@inline
+def _range_ends(scratch: Scratch, first: int) -> int:
+    """A bit for each angle of this block whose landing is not the next angle's."""
+    ends = 0
+    for part in range(0, BLOCK, SIDE):
+        differs = _read(scratch.cells, first + part) ^ _read(scratch.cells, first + part + 1)
+        ends |= column_bits(differs) << part
+    return ends
 
 
 @routine
@@ -95,19 +113,20 @@ def list_landings(
     game: State, rules: PackedRules, flights: Flights, options: Records[Option]
 ) -> int:
     """In the order of their first angles. Gives their number."""
-    scratch = flights[3][0]
-    ranges = _list_ranges(game, rules, flights, scratch)
-    count = 0
-    for index in range(ranges):
-        cell, start = np.int64(scratch.range_cells[index]), np.int64(scratch.range_starts[index])
-        line, half = int(cell // _HALVES), int(cell % _HALVES)
-        width = scratch.range_starts[index + 1] - start
-        # It is left from another move, unless that option is this cell's.
-        place = np.int64(scratch.places[cell])
-        if not ((place < count) & (options[place].line == line) & (options[place].half == half)):
-            place = scratch.places[cell] = np.int64(count)
-            options[place].line, options[place].half, options[place].width = line, half, 0
-            count += 1
-        if width > options[place].width:
-            options[place].angle, options[place].width = start + (width - 1) // 2, width
+    scratch, count, start = flights[3][0], 0, 0
+    _find_cells(game, rules, flights, scratch)
+    for first in range(0, rules.angle_count, BLOCK):
+        ends = _range_ends(scratch, first)
+        while ends:
+            stop, ends = first + lowest_bit(ends) + 1, ends & wrapping_add(ends, -1)
+            cell = scratch.cells[start]
+            # Of two ranges that are as wide, the first is taken.
+            before, own = scratch.widest[cell], ((stop - start) << 16) | (_LAST - start)
+            scratch.widest[cell], scratch.reached[count] = max(before, own), cell
+            count, start = count + (before == 0), stop
+    for index in range(count):
+        cell, option = int(scratch.reached[index]), options[index]
+        option.line, option.half = cell // HALVES, cell % HALVES
+        width, start = scratch.widest[cell] >> 16, _LAST - (scratch.widest[cell] & _LAST)
+        option.angle, option.width, scratch.widest[cell] = start + (width - 1) // 2, width, 0
     return count

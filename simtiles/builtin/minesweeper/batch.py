@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from simtiles.builtin.minesweeper import bots, moves
+from simtiles.builtin.minesweeper.deductions import first_memory
 from simtiles.builtin.minesweeper.moves import BORDER, COVERED, FLAGGED, MINE
 from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.builtin.minesweeper.rules import Greedy, Lookahead, MinesweeperRules, Scripted
@@ -18,7 +19,7 @@ from simtiles.core.text import read_cell, split_rows, write_grid
 _TOKENS = np.array([*"012345678#F", *"*" * (MINE - FLAGGED)])
 
 
-def _packed(rules: MinesweeperRules) -> Records[PackedRules]:
+def _packed(rules: MinesweeperRules, covered: Array) -> Records[PackedRules]:
     rows, columns, width = rules.rows, rules.columns, rules.columns + 2
     box = PackedRules.boxed(rules)
     packed = box[0]
@@ -27,12 +28,19 @@ def _packed(rules: MinesweeperRules) -> Records[PackedRules]:
     packed.reach = ("unprotected", "safe", "opening").index(rules.first_click) - 1
     packed.fixed = rules.board is not None
     packed.around[:] = [r * width + c for r in (-1, 0, 1) for c in (-1, 0, 1) if r or c]
-    mines = np.array(split_rows(rules.board)) == "*" if rules.board else np.zeros((rows, columns))
-    blank = np.pad(mines * MINE, 1, constant_values=BORDER).ravel()
-    places = np.flatnonzero(blank != BORDER)
-    packed.blank[: len(blank)], packed.places[: len(places)] = blank, places
-    packed.neighbors[places] = (blank[places[:, None] + packed.around] != BORDER).sum(axis=1)
+    places = np.flatnonzero(covered == COVERED)
+    packed.places[: len(places)] = places
+    packed.neighbors[places] = (covered[places[:, None] + packed.around] == COVERED).sum(axis=1)
     return box
+
+
+def _first_hidden(rules: MinesweeperRules, packed: PackedRules, covered: Array) -> Array:
+    """The border, and a fixed board's mines and counts."""
+    hidden = covered & BORDER
+    mines = packed.places[np.flatnonzero(np.array(split_rows(rules.board or "")) == "*")]
+    hidden[mines] = MINE
+    np.add.at(hidden, mines[:, None] + packed.around, 1)
+    return hidden
 
 
 class MinesweeperBatch(Batch):
@@ -41,12 +49,16 @@ class MinesweeperBatch(Batch):
     def __init__(self, rules: MinesweeperRules, bot: Bot, size: int) -> None:
         super().__init__(rules, bot, size)
         self.game: State = self.games[0]  # the one that a replay plays
-        self.rules, self.bot, self.packed = rules, bot, _packed(rules)
-        self._cells, places = rules.rows * rules.columns, (rules.rows + 2) * (rules.columns + 2)
-        self.hidden, self.seen = np.zeros((2, size, places), np.int8)
+        board = np.full((rules.rows, rules.columns), COVERED, np.int8)
+        self._covered = covered = np.pad(board, 1, constant_values=BORDER).ravel()
+        self.rules, self.bot, self.packed = rules, bot, _packed(rules, covered)
+        self._first_hidden = _first_hidden(rules, self.packed[0], covered)
+        self._first_memory = first_memory(self.packed[0], covered)
+        self._cells, places = board.size, len(covered)
+        self.hidden, self.seen, self._trial = np.zeros((3, size, places), np.int8)
         self._log = np.zeros((size, places), np.int16)
         self._memory = np.zeros((size, 4, places), np.int16)
-        self._trial, self._todo = np.zeros(places, np.int8), np.zeros(9 * places, np.int16)
+        self._todo = np.zeros(9 * places, np.int16)
         self._guess: Json = {}
 
     @cached_property
@@ -54,7 +66,8 @@ class MinesweeperBatch(Batch):
         return new_workspace(self.bot if isinstance(self.bot, Greedy) else Greedy(), self._cells)
 
     def deal(self, live: Array) -> None:
-        moves.deal(self.packed, self.seen, live)
+        self.seen[live] = self._trial[live] = self._covered
+        self.hidden[live], self._memory[live] = self._first_hidden, self._first_memory
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         game = self.game

@@ -3,6 +3,8 @@
 A game's memory is four rows over the cells. It is built from `seen` and `log` alone.
 """
 
+import numpy as np
+
 from simtiles.builtin.minesweeper.moves import BORDER, MINE
 from simtiles.builtin.minesweeper.records import PackedRules, State
 from simtiles.compile.jit import inline, routine
@@ -13,6 +15,14 @@ from simtiles.core.batch import Array
 KNOWN, FREE, NEED, SAFE = range(4)
 UNKNOWN, CLEAR, OPEN, MINED = range(4)  # the border counts as MINED: it never tells anything
 _UNOPENED = 100  # added to NEED, so that a covered cell never looks like a clue
+
+
+def first_memory(rules: PackedRules, seen: Array) -> Array:
+    """Of a board that is all covered."""
+    memory = np.zeros((4, len(seen)), np.int16)
+    memory[KNOWN] = np.where(seen == BORDER, MINED, UNKNOWN)
+    memory[FREE], memory[NEED] = rules.neighbors[: len(seen)], _UNOPENED
+    return memory
 
 
 @inline
@@ -73,10 +83,6 @@ def catch_up(
     game: State, rules: PackedRules, memory: Array, todo: Array, seen: Array, log: Array
 ) -> None:
     """Read the cells shown since last time, and deduce all that single cells allow."""
-    if not game.read:
-        for place in range(len(seen)):
-            memory[KNOWN, place] = MINED if rules.blank[place] == BORDER else UNKNOWN
-            memory[FREE, place], memory[NEED, place] = rules.neighbors[place], _UNOPENED
     top = 0
     for place in log[game.read : game.logged]:
         if memory[KNOWN, place] == UNKNOWN:

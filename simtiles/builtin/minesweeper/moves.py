@@ -2,6 +2,7 @@
 
 Grids are flat, with a border all round, so that no neighbor lies off the board or round an edge.
 Each game has `hidden` (counts, or MINE), `seen`, and `log`: the cells shown so far, in order.
+`trial` starts as a copy of `seen`, on which the board's openings are counted.
 """
 
 from simtiles.builtin.minesweeper import GAUGE_SCALE, PROGRESS_SCALE
@@ -65,38 +66,19 @@ def _flood(
     return logged
 
 
-@inline
-def _cover(rules: PackedRules, seen: Array) -> None:
-    for place in range(len(seen)):
-        seen[place] = BORDER if rules.blank[place] == BORDER else COVERED
-
-
 @routine
 def _lay_mines(
     game: State, rules: PackedRules, hidden: Array, spare: Array, trial: Array, first: int
 ) -> None:
-    for place in range(len(hidden)):
-        hidden[place] = rules.blank[place] & BORDER
-    if rules.fixed:
-        for place in range(len(hidden)):
-            if rules.blank[place] == MINE:
-                _plant(rules, hidden, place)
-    else:
+    if not rules.fixed:
         _scatter(game, rules, hidden, spare, first)
     # 3BV: a click for each opening, and one for each clear cell that no opening reaches.
-    _cover(rules, trial)
     reached = 0
     for place in range(len(hidden)):
         if (hidden[place] == 0) & (trial[place] == COVERED):
             game.openings += 1
             reached = _flood(rules, hidden, trial, spare, reached, place)
     game.bbbv = game.openings + rules.cells - rules.mines - reached
-
-
-@kernel
-def deal(boxed_rules: Records[PackedRules], seens: Array, live: Array) -> None:
-    for index in live:
-        _cover(boxed_rules[0], seens[index])
 
 
 @inline
@@ -129,7 +111,7 @@ def step(
     hiddens: Array,
     seens: Array,
     logs: Array,
-    trial: Array,
+    trials: Array,
     live: Array,
     actions: Array,
     pause: bool,
@@ -147,6 +129,6 @@ def step(
             seen[place] = COVERED + FLAGGED - seen[place]
         else:
             if not game.digs:
-                _lay_mines(game, rules, hiddens[index], logs[index], trial, action)
+                _lay_mines(game, rules, hiddens[index], logs[index], trials[index], action)
             _dig(game, rules, hiddens[index], seen, logs[index], rules.places[action])
         game.proved, game.resolving = False, pause and game.combo > 0

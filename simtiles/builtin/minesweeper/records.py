@@ -28,8 +28,7 @@ class PackedRules(Record, NumbersOf[MinesweeperRules]):
     cells: int
     first_dig: int  # every bot's, as an action
     reach: int  # mines keep further than this from the first dig; -1 for anywhere
-    fixed: int  # `blank` has the mines
+    fixed: int  # the mines are given
     around: Annotated[Array, np.int64, 8]  # the steps to a cell's neighbors
-    blank: Annotated[Array, np.int8, MAX_CELLS]  # 0, BORDER, and a fixed board's MINE
     neighbors: Annotated[Array, np.int8, MAX_CELLS]  # how many lie on the board
     places: Annotated[Array, np.int16, MAX_SIDE**2]  # of each action

@@ -44,7 +44,8 @@ class TapMergeBatch(Batch):
         self.rules, self.bot = rules, bot
         self.tiles = grid_of(self.game.values, rules)
         self.packed = _packed(rules)
-        self._plans, self._rollouts = bots.GroupPlan.zeros(bots.MAX_PLANS), State.zeros(1)
+        self._plans, self._rollouts = bots.GroupPlan.zeros(bots.MAX_PLANS), State.zeros(2)
+        self._spots = np.zeros(rules.group_size, np.int64)
         self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
 
     def deal(self, live: Array) -> None:
@@ -56,10 +57,12 @@ class TapMergeBatch(Batch):
 
     def choose(self, live: Array, actions: Array) -> None:
         if isinstance(self.bot, Lookahead):
-            effort = (self.bot.width, self.bot.samples, self._plans, self._rollouts)
+            effort = (self.bot.width, self.bot.samples, self._plans, self._rollouts, self._spots)
             bots.choose_by_planning(self.games, self.packed, *effort, live, actions)
         elif isinstance(self.bot, Greedy):
-            bots.choose_longest_cascade(self.games, self.packed, self._rollouts, live, actions)
+            bots.choose_longest_cascade(
+                self.games, self.packed, self._rollouts, self._spots, live, actions
+            )
         elif isinstance(self.bot, Scripted):
             bots.choose_first_merge(self.games, self.packed, live, actions)
         else:

@@ -150,7 +150,7 @@ def next_round(game: State, rules: PackedRules) -> bool:
     """Merge one group. If there is none, finish the move and give False."""
     if _merge(game, rules):
         return True
-    _finish(game, rules)
+    finish_move(game, rules)
     return False
 
 
@@ -183,7 +183,7 @@ def _merge(game: State, rules: PackedRules) -> bool:
 
 
 @inline
-def _finish(game: State, rules: PackedRules) -> None:
+def finish_move(game: State, rules: PackedRules) -> None:
     game.resolving = False
     game.misses += game.combo == 0
     _change_energy(game, rules, rules.miss_energy if game.combo == 0 else 0)
@@ -224,4 +224,4 @@ def step(
                 unfinished |= (merged & pause) << place
         for place in range(len(group)):
             if not (unfinished >> place) & 1:
-                _finish(games[group[place]], rules)
+                finish_move(games[group[place]], rules)

@@ -8,9 +8,9 @@ from simtiles.builtin.match3.engine.marks import Bits
 from simtiles.builtin.match3.records import PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline
-from simtiles.compile.plane import Plane, cell, row_writer, shift, whole_rows
+from simtiles.compile.plane import Plane, cell, lanes_in, shift, whole_rows
 
-_write_row = row_writer(SHOWN_PLACES)
+_, _write_row = lanes_in(SHOWN_PLACES)
 
 
 @inline
