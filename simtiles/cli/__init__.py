@@ -13,6 +13,7 @@ from simtiles.cli import manual, studies, tools, verdicts
 from simtiles.cli.exits import run_to_exit
 from simtiles.cli.flags import app
 from simtiles.cli.interrupt import leave_on_interrupt
+from simtiles.core.containment import become_the_command_line
 from simtiles.core.version import __version__
 
 # Each module adds its commands to the app. Help lists them in this order.
@@ -40,6 +41,7 @@ def _root(
 
 
 def main() -> None:
+    become_the_command_line()
     leave_on_interrupt()
     # No matrix here is large, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

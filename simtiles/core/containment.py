@@ -10,7 +10,7 @@ from typing import NoReturn
 from simtiles.core.errors import RunError
 
 exit_at_once = os._exit  # the real one, whoever is running
-_is_a_worker = False
+_is_a_worker = _is_the_command_line = False
 
 
 class _PluginExit(BaseException):
@@ -22,6 +22,16 @@ def become_a_worker() -> None:
     global _is_a_worker
     _is_a_worker = True
     os.dup2(2, 1)
+
+
+def become_the_command_line() -> None:
+    """This process is no user's program, so we know all that runs in it."""
+    global _is_the_command_line
+    _is_the_command_line = True
+
+
+def is_the_command_line() -> bool:
+    return _is_the_command_line
 
 
 def _exit(status: int) -> NoReturn:

@@ -2,7 +2,6 @@
 
 import gc
 import time
-from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -10,11 +9,11 @@ from typing import Any, Protocol, Self
 
 from simtiles.compile import kernel_cache
 from simtiles.core.cleanup import close_all
-from simtiles.core.errors import RunError
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
 from simtiles.play.job import JOB_SECONDS, Job, Returned, do_some
+from simtiles.play.job_queue import JobQueue
 from simtiles.play.watcher import StallAlarm, Watcher
 from simtiles.play.workers import HASH_SEED, OBJECTS_PER_COLLECTION, Workers
 from simtiles.scenario.evidence import Evidence
@@ -24,10 +23,9 @@ from simtiles.scenario.values import check_whole_number
 MAX_WORKERS = 512
 CHUNK_GAMES = 65_536
 _MAX_CHUNK_GAMES = 1_000_000
-_LIVES = 3
-_ALONE_SECONDS = 0.4
-_MANY_GAMES, _MANY_JOBS = 500_000, 200  # either is sure to outlast the start of workers
-_MAX_BUNDLE = 64
+_ALONE_SECONDS = 0.2  # then it looks at how much is left
+_WORTH_WORKERS = 1.6  # seconds of work; they take half as long as that to start
+_MANY_GAMES, _MANY_JOBS = 500_000, 300  # either is sure to outlast the start of workers
 _HELD = 64  # jobs for each worker
 _STALL_SECONDS, _CLUSTER_STALL_SECONDS = 10, 90  # a cluster's worker may have to compile first
 
@@ -196,10 +194,9 @@ class Pool:
         if not jobs:
             return
         backend = self.expect(len(jobs), 0)
-        queue = _Queue(jobs, self._chunk)
-        out = self._fill(backend, queue)
+        queue = JobQueue(jobs, self._chunk)
+        out, began = self._fill(backend, queue), time.monotonic()
         while out:
-            began = time.monotonic()
             bundle, results = backend.collect()
             self._alarm.returned(bundle)
             if results is None:
@@ -208,15 +205,21 @@ class Pool:
             else:
                 queue.take_back(bundle, results)
                 self.played += sum(job.played(r) for job, r in zip(bundle, results, strict=False))
-            if self._alone is not None:
-                self._alone += time.monotonic() - began
-                if self._alone > _ALONE_SECONDS and len(queue) > 1 and usable_cores() > 1:
-                    backend = self._backend = Workers(usable_cores(), self._hash_seed or HASH_SEED)
-                    self._alone = None
+            if self._alone is not None and self._needs_workers(queue, time.monotonic() - began):
+                backend = self._backend = Workers(usable_cores(), self._hash_seed or HASH_SEED)
+                self._alone = None
             out += self._fill(backend, queue) - 1
             yield from zip(bundle, results or (), strict=False)
+        if self._alone is not None:
+            self._alone += time.monotonic() - began
 
-    def _fill(self, backend: Backend, queue: "_Queue") -> int:
+    def _needs_workers(self, queue: JobQueue, seconds: float) -> bool:
+        """A search comes with list after list, so as much again as was done may be yet to come."""
+        ahead = seconds * queue.left_for_each_done + (self._alone or 0)
+        is_known = seconds + (self._alone or 0) >= _ALONE_SECONDS
+        return is_known and ahead > _WORTH_WORKERS and len(queue) > 1 and usable_cores() > 1
+
+    def _fill(self, backend: Backend, queue: JobQueue) -> int:
         count = 0
         while backend.free and len(queue):
             bundle = queue.next_bundle(backend.size)
@@ -224,42 +227,3 @@ class Pool:
             backend.submit(bundle)
             count += 1
         return count
-
-
-class _Queue:
-    """Waiting jobs. Quick ones go out several at a time, since a trip costs more than they do."""
-
-    def __init__(self, jobs: Iterable[Job], most_games: int) -> None:
-        self._waiting, self._most_games = deque(jobs), most_games
-        self._deaths: Counter[Job] = Counter()
-        self._room = 1
-
-    def __len__(self) -> int:
-        return len(self._waiting)
-
-    def next_bundle(self, workers: int) -> list[Job]:
-        room = min(self._room, len(self._waiting) // (2 * workers))
-        bundle = [self._waiting.popleft()]
-        games = bundle[0].games
-        while len(bundle) < room and self._may_share(bundle[0]):
-            games += self._waiting[0].games
-            if games > self._most_games or not self._may_share(self._waiting[0]):
-                break
-            bundle.append(self._waiting.popleft())
-        return bundle
-
-    def _may_share(self, job: Job) -> bool:
-        """A crash must show which job caused it."""
-        return not job.is_risky and job not in self._deaths
-
-    def take_back(self, bundle: list[Job], results: list[Any]) -> None:
-        done = zip(bundle, results, strict=False)
-        left = [rest for job, result in done for rest in job.left_after(result)]
-        self._waiting.extendleft(reversed(left + bundle[len(results) :]))
-        self._room = min(2 * len(results), _MAX_BUNDLE)
-
-    def retry(self, bundle: list[Job]) -> None:
-        self._deaths.update(bundle)
-        if self._deaths[bundle[0]] == _LIVES:
-            raise RunError(f"{bundle[0]} killed {_LIVES} workers; replay them to find the cause")
-        self._waiting.extendleft(reversed(bundle))

@@ -1,15 +1,14 @@
 """The balance report: `report.html`, `report.md` and `charts/`, from stored results alone."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from simtiles.core.shell import command
+from simtiles.play.forks import spare_copies
 from simtiles.play.pool import Pool
-from simtiles.report import rules, sections
-from simtiles.report.canvas import Canvas
-from simtiles.report.charts import difficulty
-from simtiles.report.levels.films import Reel, film, picks
+from simtiles.report import rules
+from simtiles.report.kept import Kept
+from simtiles.report.levels.films import Reel, picks, start_filming
 from simtiles.report.levels.overview import levels_table
 from simtiles.report.levels.pages import Pages, games_to_watch
 from simtiles.report.parts import Chart
@@ -18,21 +17,32 @@ from simtiles.report.rendering import render
 from simtiles.report.words import is_grid
 from simtiles.store.files import write_file, writing
 from simtiles.store.layout import CHARTS, charts_in
+from simtiles.store.shelf import Checkpoints
 
 _ROWS, _SETUPS = 120, 12
 
 
-def write_report(view: Presenter, pool: Pool) -> None:
+def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
     run, scenario, lead = view.run, view.scenario, view.leads[view.level]
     by_level = games_to_watch(view) if view.level_rows else {}
     others = [s for s in view.setups(view.variants, view.bots) if s is not lead]
     notable = [(s, picks(view, s, combo=True)) for s in (lead, *others[: _SETUPS - 1])]
     watched = [pick for own in by_level.values() for pick in own] or notable[0][1]
-    # Workers replay games while this process draws.
-    with ThreadPoolExecutor(1) as thread, Canvas(view) as canvas:
-        filming = thread.submit(film, view, watched, pool)
+    is_ours = not any(setup.is_users for setup in scenario.setups)
+    copies, kept = spare_copies() * (is_ours and not pool.is_this_process), Kept(view, checkpoints)
+    films = start_filming(view, watched, pool, copies, kept)
+    # Only now, since matplotlib takes as long to import as those take to film.
+    from simtiles.report import sections
+    from simtiles.report.canvas import Canvas
+    from simtiles.report.charts import difficulty
+
+    with Canvas(view, kept) as canvas:
         curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
         study, usual = list(filter(None, view.sections(canvas))), sections.of_any_run(view, canvas)
+        with canvas.drawing(copies):
+            pack = Pages(view, canvas.art, by_level) if by_level else None
+            reel = Reel(films(), canvas.art)
+    kept.save()
     _write_charts(run.path, curves + [c for section in study + usual for c in section.charts])
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
     split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
@@ -50,8 +60,8 @@ def write_report(view: Presenter, pool: Pool) -> None:
         "sections": usual,
         "curves": curves,
         "art": canvas.art,
-        "pack": Pages(view, canvas.art, by_level) if by_level else None,
-        "reel": Reel(filming.result(), canvas.art),
+        "pack": pack,
+        "reel": reel,
         "levels": levels_table(view, _ROWS),
         "lead_setup": f"the {lead.bot} bot" + (f" under {lead.variant}" * (len(view.variants) > 1)),
         "hint": not scenario.has_pages and any(setup.can_win for setup in scenario.setups),

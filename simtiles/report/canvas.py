@@ -1,19 +1,24 @@
 """The one chart style: panels, a color and a dash for each variant, and labels that always draw."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, suppress
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Any, Self
 
 import matplotlib
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from simtiles.play.forks import Shared
 from simtiles.report.boards.pictures import opening_scene, png_of
 from simtiles.report.boards.vectors import Art, Board
+from simtiles.report.kept import Kept
 from simtiles.report.palette import COLORS, GRAY
 from simtiles.report.parts import Chart
 from simtiles.report.view import View
@@ -54,13 +59,15 @@ _STYLE: dict[Any, Any] = {
 
 
 class Canvas:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, kept: Kept | None = None) -> None:
         self.view, self.art = view, Art(view.game.staggered)
         self.colors = dict(zip(view.colored, COLORS, strict=False))
         self.bots = view.bots[:_MAX_PANELS]
         self._fonts, self._undrawable = _fonts_for("".join(view.levels + view.variants + view.bots))
         self._labels: dict[int, dict[str, str]] = {}
-        self._exits = ExitStack()
+        self._exits, self._kept = ExitStack(), kept or Kept(view, None)
+        self._undrawn: list[tuple[Chart, Figure]] = []
+        self._to_keep: dict[str, list[Chart]] = {}
 
     def __enter__(self) -> Self:
         self._exits.enter_context(matplotlib.rc_context())
@@ -164,10 +171,38 @@ class Canvas:
             figure.supylabel(y, fontsize=10)
         if len(self.bots) < len(self.view.bots):
             caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
-        # `savefig` would draw it twice.
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-        image = Image.frombytes("RGBA", size, pixels)
-        return Chart(name, title, caption, png_of(image.convert("RGB")), figure.get_figwidth() > 6)
+        self._undrawn.append((Chart(name, title, caption, bool(figure.get_figwidth() > 6)), figure))
+        return self._undrawn[-1][0]
+
+    def of_the_level(self, plot: Callable[[View, "Canvas"], Iterable[Chart]]) -> list[Chart]:
+        """Charts of the detailed level alone, which are the last report's if that is unchanged."""
+        view = self.view
+        labels = [self.label(view.level, 40), *map(self.label, (*self.colors, *self.bots))]
+        looks = matplotlib.__version__, self._fonts, self.colors, labels, view.keys
+        what = plot.__module__, plot.__name__, view.game.charts
+        key = self._kept.key(view.setups(view.variants, view.bots), what, looks)
+        if (before := self._kept.get(key)) is None:
+            self._to_keep[key] = list(plot(view, self))
+        else:
+            self._to_keep[key] = [Chart(**c | {"png": b64decode(c["png"])}) for c in before]
+        return self._to_keep[key]
+
+    @contextmanager
+    def drawing(self, copies: int) -> Iterator[None]:
+        """Each chart has its picture after this block. So many copies draw them during it."""
+        pictures = Shared([partial(_picture, figure) for _, figure in self._undrawn], copies)
+        yield
+        for (chart, _), png in zip(self._undrawn, pictures.result(), strict=True):
+            chart.png = png
+        for key, charts in self._to_keep.items():
+            self._kept.put(key, [vars(c) | {"png": b64encode(c.png).decode()} for c in charts])
+
+
+def _picture(figure: Figure) -> bytes:
+    # `savefig` would draw it twice.
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
+    FigureCanvasBase(figure)  # which lets go of the pixels
+    return png_of(Image.frombytes("RGBA", size, pixels))
 
 
 def _width(label: str) -> int:

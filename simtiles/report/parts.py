@@ -56,13 +56,13 @@ class Line:
 Screen: TypeAlias = Iterator[Line | Table]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Chart:
     name: str  # of its file: always ours or the game's, never a user's
     title: str
     caption: str
-    png: bytes
     wide: bool
+    png: bytes = b""  # until its canvas has drawn it
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,13 @@ from base64 import b64encode
 from hashlib import sha256
 from typing import Any
 
+import jinja2
+from jinja2 import BytecodeCache, ChoiceLoader, Environment, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
+from simtiles.compile.kernel_cache import CacheFile
+from simtiles.core.version import build_name
 from simtiles.report.boards.pictures import data_url
 from simtiles.report.parts import Table
 from simtiles.report.words import NOT_PEOPLE, Markdown, anchor, fenced, markdown
@@ -39,13 +44,27 @@ def _figure(text: str) -> Markup:
     return Markup(" ").join(part.replace("\xa0to\xa0", " to\xa0") for part in joined)
 
 
+class _CompiledTemplates(BytecodeCache):
+    """Beside the kernels. Compiling them takes a tenth of a small report's time."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._file(bucket).read() or b"")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._file(bucket).get(bucket.bytecode_to_string)
+
+    def _file(self, bucket: Bucket) -> CacheFile:
+        escapes = bucket.environment.autoescape
+        origin = bucket.key, bucket.checksum, escapes, jinja2.__version__, build_name()
+        return CacheFile("template", repr(origin))
+
+
 def render(template: str, package: str = "simtiles.report", **values: Any) -> str:
     """A template of another package may use those of this one."""
-    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
     is_html = template.endswith(".html")
     environment = Environment(
         loader=ChoiceLoader([PackageLoader(package), PackageLoader("simtiles.report")]),
+        bytecode_cache=_CompiledTemplates(),
         autoescape=is_html,
         finalize=None if is_html else markdown,
         undefined=StrictUndefined,

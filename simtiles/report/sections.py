@@ -51,15 +51,18 @@ def _games(view: View, canvas: Canvas) -> Iterator[Section]:
     yield Section(f"Every bot's figures{of}", other if view.levels[1:] else "", [headline])
     if view.game.has_combos:
         intro = f"A combo is the {view.game.combo.meaning}."
-        charts = [*distributions.combos(view, canvas), *distributions.rates(view, canvas)]
+        charts = [
+            *canvas.of_the_level(distributions.combos),
+            *canvas.of_the_level(distributions.rates),
+        ]
         combos = measures.combo_tables(view)
         yield Section(f"Combos and other events{of}", intro, combos[:1], charts, combos[1:])
     else:
-        yield Section(f"Events{of}", charts=[*distributions.rates(view, canvas)])
+        yield Section(f"Events{of}", charts=canvas.of_the_level(distributions.rates))
     stories = "\n".join(survival.gauge_stories(view, canvas))
-    charts = [*survival.charts(view, canvas)]
+    charts = canvas.of_the_level(survival.charts)
     yield Section(f"How long games last{of}", stories, [measures.survival_table(view)], charts)
-    yield Section(f"How games turn out{of}", charts=[*distributions.spreads(view, canvas)])
+    yield Section(f"How games turn out{of}", charts=canvas.of_the_level(distributions.spreads))
     if view.run.has("skill"):
         intro = (
             "The strongest bot's lead over the weakest. Luck is the standard deviation of one "

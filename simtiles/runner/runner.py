@@ -204,7 +204,7 @@ class Runner:
             from simtiles.report.build import write_report
 
             self.watcher.stage("Drawing the report")
-            write_report(presenter(run), self.pool)
+            write_report(presenter(run), self.pool, self.checkpoints)
         manifest = self.folder.publish(run.path, run.manifest, self._keeping)
         finished = Run(self.folder.path, manifest, replace(run.scenario, source=None))
         finished.summary = run.summary

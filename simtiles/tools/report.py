@@ -17,6 +17,7 @@ from simtiles.store.manifest import (
     write_manifest,
 )
 from simtiles.store.run import Run
+from simtiles.store.shelf import Checkpoints
 from simtiles.studies import presenter_of
 
 
@@ -49,5 +50,5 @@ def rebuild_report(
             write_levels_table(run, summaries_of(run, pool, {}))
         if targets or run.manifest["tables"] != tables:
             write_manifest(run.path, run.manifest)
-        write_report(presenter_of(run, focus), pool)
+        write_report(presenter_of(run, focus), pool, Checkpoints(folder, fresh=False))
     return run

@@ -5,6 +5,7 @@ import io
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from simtiles.core.scene import Look, Scene
@@ -116,8 +117,17 @@ def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
 
 def png_of(image: Image.Image) -> bytes:
     """With a palette, which makes the file a third of the size; our pictures have few colors."""
-    png = io.BytesIO()
-    image.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(png, "png")
+    rgb = np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF
+    # Choosing among the colors alone is several times quicker than among all pixels.
+    colors = np.unique(rgb[np.diff(rgb, prepend=2**24) != 0]).astype("<u4")
+    chosen = Image.frombytes("RGB", (len(colors), 1), colors.tobytes(), "raw", "RGBX").quantize(
+        255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
+    )
+    places = np.empty(2**24, np.uint8)
+    places[colors] = np.asarray(chosen)[0]
+    picture, png = Image.fromarray(places.take(rgb)), io.BytesIO()
+    picture.putpalette(chosen.getpalette() or [])
+    picture.save(png, "png")
     return png.getvalue()
 
 

@@ -167,7 +167,8 @@ def _fan(view: View, canvas: Canvas, gauge: Gauge) -> Chart:
     caption = (
         f"{gauge.label}: {gauge.meaning}. The line is the median of the games that played each move"
     )
-    if any((view.game.gauge(setup.rules) or gauge).levels for setup in view.scenario.setups):
+    shown = view.setups(view.colored, canvas.bots)
+    if any((view.game.gauge(setup.rules) or gauge).levels for setup in shown):
         caption += ", or for a short bar their mean"
     caption += "; the bands hold the middle 50% and 80%." if len(view.colored) <= 3 else "."
     return canvas.finish(

@@ -1,7 +1,11 @@
 """The games worth watching, and their frames for the player in the page."""
 
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -9,6 +13,7 @@ import numpy as np
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
 from simtiles.core.scene import Look, Stack
+from simtiles.play.forks import Shared
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
 from simtiles.play.replay import trace_game
@@ -16,6 +21,7 @@ from simtiles.report.boards.frames import frames
 from simtiles.report.boards.layers import pitch_of
 from simtiles.report.boards.shapes import DEPTHS
 from simtiles.report.boards.vectors import Art, Legend
+from simtiles.report.kept import Kept
 from simtiles.report.view import View
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.stats.estimate import Sample, chosen_games
@@ -92,6 +98,15 @@ class Film:
     cells: list[tuple[Look, ...]]  # by letter
     frames: list[list[Any]]  # the caption, the rows that changed, the marked cells and the move's
 
+    @classmethod
+    def of(cls, stored: Json) -> "Film":
+        """From JSON, which has lists for tuples."""
+        cells = [
+            tuple(Look._make(tuple(f) if isinstance(f, list) else f for f in look) for look in cell)
+            for cell in stored["cells"]
+        ]
+        return cls(cells, stored["frames"])
+
 
 @dataclass(frozen=True, eq=False)
 class _Filming(Job):
@@ -131,11 +146,29 @@ class _Filming(Job):
         return Film(list(letters), shown)
 
 
-def film(view: View, chosen: list[Pick], pool: Pool) -> dict[Pick, Film]:
-    able = [p for p in chosen if not p.setup.lacks_code]
+def start_filming(
+    view: View, chosen: list[Pick], pool: Pool, copies: int, kept: Kept
+) -> Callable[[], dict[Pick, Film]]:
+    """Others replay the games while this process draws. Gives a function that waits for them."""
+    keys = {p: kept.key([p.setup], p.game) for p in chosen if not p.setup.lacks_code}
+    lacking = [pick for pick, key in keys.items() if not kept.get(key)]
     bare = replace(view.scenario, source=None, checks=(), players=None, skipped={})
-    jobs = [_Filming(replace(bare, setups=(p.setup,)), p.game, p.row) for p in able]
-    return {pick: found for pick, found in zip(able, pool.results(jobs), strict=True) if found}
+    jobs = [_Filming(replace(bare, setups=(p.setup,)), p.game, p.row) for p in lacking]
+    filming: Shared[Film | None] | Future[list[Film | None]]
+    if copies:
+        filming = Shared([partial(job.do, inf) for job in jobs], copies)
+    else:
+        filming = (thread := ThreadPoolExecutor(1)).submit(pool.results, jobs)
+        thread.shutdown(wait=False)
+
+    def films() -> dict[Pick, Film]:
+        made = dict(zip(lacking, filming.result(), strict=True))
+        found = {p: made[p] if p in made else Film.of(kept.get(key)) for p, key in keys.items()}
+        for pick, key in keys.items():
+            kept.put(key, found[pick])
+        return {pick: each for pick, each in found.items() if each}
+
+    return films
 
 
 class Reel:

@@ -1,0 +1,79 @@
+"""Work that copies of this process share with it. A copy starts in milliseconds, a worker in 1 s.
+
+Only the command line makes copies, and only on Linux: elsewhere a fork is not safe, and a user's
+program may have threads that hold locks. The work must not use polars, which hangs in a copy.
+"""
+
+import gc
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+import multiprocess
+from multiprocess.connection import wait
+
+from simtiles.core.containment import is_the_command_line
+from simtiles.play.cores import usable_cores
+
+T = TypeVar("T")
+_MOST_COPIES = 7
+_TICKET = 2  # bytes, which give a call's number
+
+
+def spare_copies() -> int:
+    """How many are worth making here."""
+    is_safe = sys.platform == "linux" and is_the_command_line()
+    return min(usable_cores() - 1, _MOST_COPIES) if is_safe else 0
+
+
+class Shared(Generic[T]):
+    """Copies start on these calls at once. This process joins in when it asks for the result."""
+
+    def __init__(self, calls: Sequence[Callable[[], T]], copies: int) -> None:
+        self._calls, self._copies = calls, list[tuple[Any, Any]]()
+        if copies := min(copies, len(calls)):
+            self._tickets, writing = os.pipe()
+            os.write(writing, b"".join(n.to_bytes(_TICKET) for n in range(len(calls))))
+            os.close(writing)
+            with suppress(OSError):  # such as a limit on processes
+                for _ in range(copies):
+                    self._start()
+
+    def result(self) -> list[T]:
+        """In the order of the calls. One that failed in a copy is made again, and raises here."""
+        found = self._take_calls() if self._copies else {}
+        for process, pipe in self._copies:
+            with pipe, suppress(EOFError, OSError):
+                found |= pickle.loads(pipe.recv_bytes())
+            process.join()
+        if self._copies:
+            os.close(self._tickets)
+        return [found[n] if n in found else call() for n, call in enumerate(self._calls)]
+
+    def _take_calls(self) -> dict[int, T]:
+        numbers = map(int.from_bytes, iter(lambda: os.read(self._tickets, _TICKET), b""))
+        return {number: self._calls[number]() for number in numbers}
+
+    def _start(self) -> None:
+        context = multiprocess.get_context("fork")
+        ours, theirs = context.Pipe(duplex=False)
+        with theirs:
+            process = context.Process(target=self._serve, args=(theirs,), daemon=True)
+            process.start()
+        self._copies.append((process, ours))
+
+    def _serve(self, pipe: Any) -> None:
+        gc.disable()  # a collection would write to every page, and so copy it
+        threading.Thread(target=_die_with_the_parent, daemon=True).start()
+        with suppress(Exception):
+            pipe.send_bytes(pickle.dumps(self._take_calls()))
+
+
+def _die_with_the_parent() -> None:
+    """A copy holds the run folder's lock too."""
+    wait([multiprocess.parent_process().sentinel])
+    os._exit(1)

@@ -1,0 +1,39 @@
+"""The charts and films of a pack's last report, so that the next draws only what has changed."""
+
+import hashlib
+from typing import Any
+
+from simtiles.report.view import View
+from simtiles.scenario.fingerprint import fingerprint
+from simtiles.scenario.model import Setup
+from simtiles.store.shelf import Checkpoints
+
+_NAME = "report"
+
+
+class Kept:
+    """Only what this report takes or adds is kept for the next, so it never grows."""
+
+    def __init__(self, view: View, checkpoints: Checkpoints | None) -> None:
+        # A user's code can change how a game looks, and leave its games as they were.
+        is_ours = not any(setup.own or setup.is_users for setup in view.scenario.setups)
+        self._view, self._store = view, checkpoints if is_ours and view.levels[1:] else None
+        self._before = (self._store and self._store.get(_NAME)) or {}
+        self._now: dict[str, Any] = {}
+
+    def key(self, setups: list[Setup], *rest: object) -> str:
+        """For what follows from these setups' games, and from the `rest`."""
+        run = self._view.run
+        games = [(s.key, fingerprint(run.scenario, s), run.digest_of(s)) for s in setups]
+        return hashlib.sha256(repr((run.manifest["build"], games, rest)).encode()).hexdigest()
+
+    def get(self, key: str) -> Any:
+        """None unless the last report had it."""
+        return self._before.get(key)
+
+    def put(self, key: str, value: object) -> None:
+        self._now[key] = value
+
+    def save(self) -> None:
+        if self._store and self._now.keys() != self._before.keys():
+            self._store.put(_NAME, self._now)
