@@ -56,6 +56,15 @@ def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
             draft.replace(target)
 
 
+def write_new_file(path: Path, content: bytes) -> None:
+    """In a folder that is there, and is ours alone. It takes half as long as `write_file`."""
+    draft = f"{path}{TEMPORARY}"
+    with writing(path):
+        with open(draft, "wb") as file:
+            file.write(content)
+        os.replace(draft, path)
+
+
 def create_files(texts: Mapping[Path, str]) -> None:
     """All of these files or none, and never over one that has appeared since the command began."""
     with uninterrupted(), ExitStack() as undo:

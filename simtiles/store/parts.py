@@ -142,19 +142,19 @@ def rows_of(setup: Setup, columns: Mapping[str, Array]) -> pl.DataFrame:
 
 
 def _frame(setup: Setup, numbers: Mapping[str, Array]) -> pl.DataFrame:
-    series = _name_columns(setup, len(numbers["end"]))
-    for name, values in numbers.items():
-        if name == "end":
-            series.append(pl.Series(name, setup.game.end_names)[values.astype(np.uint32)])
-        else:
-            series.append(
-                pl.Series(name, values.astype(np.int64) if values.dtype.kind == "i" else values)
-            )
-    return pl.DataFrame(series)
+    """Slices of one long series are several times quicker to make than a series for each column."""
+    rows, series = len(ends := numbers["end"]), dict[str, pl.Series]()
+    for kind, dtype in (("i", np.int64), ("f", np.float64), ("b", np.bool_)):
+        if names := [name for name, values in numbers.items() if values.dtype.kind == kind]:
+            joined = pl.Series(np.concatenate([numbers[name] for name in names], dtype=dtype))
+            series |= {n: joined.slice(at * rows, rows).alias(n) for at, n in enumerate(names)}
+    series["end"] = pl.Series("end", setup.game.end_names)[ends.astype(np.uint32)]
+    return pl.DataFrame([*_name_columns(setup, rows), *map(series.__getitem__, numbers)])
 
 
 def _name_columns(setup: Setup, rows: int) -> list[pl.Series]:
-    return [pl.Series(key, [name]).new_from_index(0, rows) for key, name in setup.names.items()]
+    names = pl.Series(setup.key)
+    return [names.new_from_index(place, rows).alias(key) for place, key in enumerate(setup.names)]
 
 
 def encode_part(setup: Setup, played: Played, columns: Columns) -> bytes:
@@ -165,9 +165,9 @@ def encode_part(setup: Setup, played: Played, columns: Columns) -> bytes:
         about |= {"evidence": asdict(played.evidence)}
         about |= {"first_games": marks_of(played.columns) if is_first else ""}
     shared = {name: played.columns[name] for name in SHARED_COLUMNS}
-    zeros = np.zeros(len(played), np.int64)
+    zeros = {type(zero): np.full(len(played), zero) for zero in (0, 0.0)}
     own = numbers_of(setup, played.columns)
-    counters = {name: own[name] if name in own else zeros + columns[name] for name in columns}
+    counters = {name: own.get(name, zeros[type(zero)]) for name, zero in columns.items()}
     return _parquet(_frame(setup, numbers_of(setup, shared) | counters), json.dumps(about))
 
 

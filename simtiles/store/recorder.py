@@ -14,7 +14,7 @@ from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, SetupKey
 from simtiles.scenario.schema import MAX_GAMES
-from simtiles.store.files import TEMPORARY, write_file, writing
+from simtiles.store.files import TEMPORARY, write_new_file, writing
 from simtiles.store.parts import (
     FOLDER,
     Columns,
@@ -164,7 +164,7 @@ class Recorder:
         origin = slot.fingerprint, slot.names
         part = Part(slot.number, start, stop, zlib.crc32(content), *origin, self._folder)
         part = part.placed(self._folder, slot.number)
-        write_file(part.path, content)
+        write_new_file(part.path, content)
         slot.parts.append(part)
 
     def _keep(self, slots: Collection[_Slot], games: int | None) -> None:

@@ -4,6 +4,7 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -83,19 +84,23 @@ class _ColumnCache:
         return sum(values.nbytes for values in self._held.values())
 
     def _load(self, names: list[str]) -> None:
-        ends = pl.Enum(self._stored.setup.game.end_names)
+        ends = _ends(tuple(self._stored.setup.game.end_names))
         pieces: dict[str, list[Array]] = {name: [] for name in names}
         stored = [self._stored.stored_names.get(name, name) for name in names]
         for part in self._stored.parts:
             source = (part.content or part.path.absolute()) if self._checked else part.read()
             rows = pl.read_parquet(source, columns=stored, glob=False, hive_partitioning=False)
-            rows.columns = names
-            for column in rows:
-                values = column.cast(ends).to_physical() if column.name == "end" else column
-                pieces[column.name].append(_narrow(values.to_numpy()))
+            for name, column in zip(names, rows.get_columns(), strict=True):
+                values = column.cast(ends).to_physical() if name == "end" else column
+                pieces[name].append(_narrow(values.to_numpy()))
         self._checked = True
         for name in names:
             self._held[name] = np.concatenate(pieces.pop(name))[: self._stored.games]
+
+
+@cache
+def _ends(names: tuple[str, ...]) -> pl.Enum:
+    return pl.Enum(names)
 
 
 def _narrow(values: Array) -> Array:

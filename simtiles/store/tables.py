@@ -101,7 +101,11 @@ def table_text(
     """
     for number, piece in enumerate([table] if isinstance(table, pl.DataFrame) else table):
         buffer = io.BytesIO()
-        safe = piece.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$1"))
+        texts = (column for column in piece if column.dtype == pl.String)
+        risky = [
+            text.name for text in texts if text.rle().struct["value"].str.contains(_FORMULA).any()
+        ]
+        safe = piece.with_columns(pl.col(risky).str.replace(_FORMULA, "'$1"))
         safe.write_csv(buffer, include_header=number == 0)
         content = buffer.getvalue()
         yield codecs.BOM_UTF8 * (number == 0 and (accents or not content.isascii())) + content

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from simtiles.builtin.match3.level.burials import check_burials
 from simtiles.builtin.match3.level.catalog import catalog_of
@@ -63,6 +64,15 @@ class Layout(Outline):
         self.flows = keys.gravity == "flow" and bool(
             keys.flow_rules or not (is_full and lies_still)
         )
+
+    @cached_property
+    def cells_by_token(self) -> list[tuple[Token, list[Cell]]]:
+        """Cells that are typed alike share one token, and its id is much quicker to hash."""
+        found: dict[int, tuple[Token, list[Cell]]] = {}
+        for grid in self.grids.values():
+            for cell, token in grid.items():
+                (found.get(id(token)) or found.setdefault(id(token), (token, [])))[1].append(cell)
+        return list(found.values())
 
     def placed(self, name: str) -> dict[Cell, int]:
         """The layers of an element in each cell that starts with it."""

@@ -72,10 +72,13 @@ class Paths:
             for side in SIDES
         }
 
+    @cached_property
+    def all_ways(self) -> list[dict[Cell, Cell]]:
+        return [ways for ways in (self.nexts, *self.slides.values(), self.belts) if ways]
+
     def onward(self, cell: Cell) -> list[Cell]:
         """The cells that a piece can fall, slide or be carried to from here."""
-        all_ways = (self.nexts, *self.slides.values(), self.belts)
-        return [ways[cell] for ways in all_ways if cell in ways]
+        return [ways[cell] for ways in self.all_ways if cell in ways]
 
     @cached_property
     def _may_loop(self) -> bool:

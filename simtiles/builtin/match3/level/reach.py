@@ -40,12 +40,12 @@ def blocked_cells(layout: Layout) -> set[Cell]:
 
 
 def downstream(layout: Layout, starts: set[Cell], blocked: set[Cell]) -> set[Cell]:
-    reached = starts - blocked
-    waiting = list(reached)
-    while waiting:
-        fresh = set(layout.paths.onward(waiting.pop())) - blocked - reached
-        reached |= fresh
-        waiting += fresh
+    reached = fresh = starts - blocked
+    paths = layout.paths
+    while fresh:
+        onward = {ways[cell] for ways in paths.all_ways for cell in ways.keys() & fresh}
+        fresh = onward - blocked - reached
+        reached = reached | fresh
     return reached
 
 

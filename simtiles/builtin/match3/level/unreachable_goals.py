@@ -100,7 +100,7 @@ def _unpaintable(layout: Layout, blocked: set[Cell]) -> set[Cell]:
 def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | None:
     layout = rules.layout
     element = layout.elements[goal.subject]
-    supply = _supply(layout, lambda token: token.element == element)
+    supply = _supply(layout, lambda token: token.element is element)
     if element.endless and goal.kind == "clear_all":
         return f"{element.name} is endless; give a count"
     if (element.endless or element.renews) and supply:

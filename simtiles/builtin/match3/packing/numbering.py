@@ -101,7 +101,7 @@ def marks_of(kinds: Collection[str | None]) -> int:
 
 def _highest_numbers(layout: Layout) -> dict[str, int]:
     most = dict.fromkeys(layout.elements, 0)
-    placed = {token for grid in layout.grids.values() for token in grid.values()}
+    placed = [token for token, _ in layout.cells_by_token]
     made = (whole(each) for each in layout.elements.values() if each.renews or each.paints)
     for token in (*placed, *layout.arrivals(), *made):
         if token.element:

@@ -1,6 +1,5 @@
 """The rules that every board has."""
 
-from collections import defaultdict
 from functools import lru_cache
 from itertools import product
 from typing import get_args
@@ -11,7 +10,6 @@ from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.areas import Blast
 from simtiles.builtin.match3.level.near_misses import near_miss_work
 from simtiles.builtin.match3.level.specials import BLASTING, MARKS, PAIRS, MatchShape
-from simtiles.builtin.match3.level.tokens import Token
 from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.builtin.match3.packing.areas import pack_area
 from simtiles.builtin.match3.packing.numbering import Numbering
@@ -21,7 +19,6 @@ from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array
 from simtiles.core.cells import pack_cells
 from simtiles.core.records import Records
-from simtiles.core.text import Cell
 
 
 def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]:
@@ -51,14 +48,12 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]
     record.spots[: spots.size] = spots.ravel()
     record.queue[: len(rules.refill_queue)] = [LETTERS.index(c) for c in rules.refill_queue]
 
-    cells_of: dict[Token, list[Cell]] = defaultdict(list)
-    for grid in rules.layout.grids.values():
-        for cell, token in grid.items():
-            cells_of[token].append(cell)
-    for token, cells in cells_of.items():
+    for token, cells in rules.layout.cells_by_token:
         if token.element and token.element.slot == "buried":
             cells = list(rules.layout.pieces(token.element.name))
-        record.planes[numbering.planes_of(token)] |= np.array(pack_cells(cells), np.uint16)
+        plane = np.array(pack_cells(cells), np.uint16)
+        for index in numbering.planes_of(token):
+            record.planes[index] |= plane
 
     for goal in rules.named_goals.values():
         record.goals[numbering.goal(goal)] = goal.total
