@@ -4,7 +4,6 @@ A stream starts at a hash of (seed, game index, purpose). Game i so gets the sam
 every variant and bot, and different seeds share no games.
 """
 
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,9 @@ from llvmlite import ir
 
 from simtiles.compile.jit import inline
 from simtiles.compile.native import (
+    I1,
     I8,
+    I32,
     I64,
     data_of,
     native,
@@ -65,11 +66,16 @@ def below(streams: Array, purpose: int, limit: int) -> int:
 
 
 # A weighted draw is the number of eight rising bounds that the upper half of a draw reaches.
-_EIGHT, _BOUNDS = ir.VectorType(I64, 8), (np.dtype(np.int64), 1)
+_EIGHT, _HALVES = ir.VectorType(I64, 8), ir.VectorType(I32, 8)
+_BOUNDS = (np.dtype(np.int64), 1)
+
+
+def _load_bounds(b: Any, bounds: Any) -> Any:
+    return b.load(b.bitcast(data_of(b, bounds), _EIGHT.as_pointer()), align=8, typ=_EIGHT)
 
 
 def _bounds_reached(b: Any, ticket: Any, bounds: Any) -> Any:
-    each = b.load(b.bitcast(data_of(b, bounds), _EIGHT.as_pointer()), align=8, typ=_EIGHT)
+    each = _load_bounds(b, bounds)
     missed = b.bitcast(b.icmp_signed("<", repeated(b, ticket, _EIGHT), each), I8)
     return b.sub(I64(8), b.ctpop(b.zext(missed, I64)))
 
@@ -79,13 +85,20 @@ def _eight_weighted(b: Any, state: Any, bounds: Any) -> Any:
     words = b.add(repeated(b, state, _EIGHT), _EIGHT(steps))
     for by, factor in ((30, _MIX_1), (27, _MIX_2)):
         words = b.mul(b.xor(words, b.lshr(words, _EIGHT([by] * 8))), _EIGHT([factor] * 8))
-    tickets = b.lshr(b.xor(words, b.lshr(words, _EIGHT([31] * 8))), _EIGHT([32] * 8))
-    each = (b.load(b.gep(data_of(b, bounds), [I64(place)])) for place in range(7))
-    reached = [b.icmp_signed(">=", tickets, repeated(b, bound, _EIGHT)) for bound in each]
-    # Bit k of a count is the parity of every 2**k-th of the bounds that were reached.
-    bits = (reduce(b.xor, reached[step - 1 :: step]) for step in (1, 2, 4))
-    moved = (b.shl(b.zext(b.bitcast(bit, I8), I64), I64(8 * k)) for k, bit in enumerate(bits))
-    return reduce(b.or_, moved)
+    tickets = b.trunc(
+        b.lshr(b.xor(words, b.lshr(words, _EIGHT([31] * 8))), _EIGHT([32] * 8)), _HALVES
+    )
+    # In 32 bits, nothing exceeds a bound less one if that was 2**32, or 0. Those of 0 are added.
+    limits = b.trunc(b.sub(_load_bounds(b, bounds), _EIGHT([1] * 8)), _HALVES)
+    counts = repeated(b, b.trunc(_bounds_reached(b, I64(0), bounds), I32), _HALVES)
+    for place in range(7):
+        limit = b.shuffle_vector(limits, limits, _HALVES([place] * 8))
+        counts = b.sub(counts, b.sext(b.icmp_unsigned(">", tickets, limit), _HALVES))
+    found = I64(0)
+    for k in range(3):
+        bits = b.trunc(b.lshr(counts, _HALVES([k] * 8)), ir.VectorType(I1, 8))
+        found = b.or_(found, b.shl(b.zext(b.bitcast(bits, I8), I64), I64(8 * k)))
+    return found
 
 
 _count_reached = native(int, (int, _BOUNDS), _bounds_reached)

@@ -17,7 +17,7 @@ from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
-from simtiles.builtin.match3.state import PlainState, Scratch, State
+from simtiles.builtin.match3.state import Heat, PlainState, Scratch, State
 from simtiles.builtin.match3.trace.reader import BoardReader
 from simtiles.core.batch import CAPPED, MAX_ROUNDS, PLAYING, Array, Batch, Json
 from simtiles.core.cells import unpack
@@ -28,6 +28,7 @@ from simtiles.core.text import read_cell, write_cell
 
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _QUEUED_FOR_A_MOVE = 40
+_STEPS_IN_16_BITS = 2**16 // (MAX_ROUNDS + 1)
 _OF_A_GOAL = {"unmet": "unmet", "left": "share_left"}  # the record's array for each column
 
 
@@ -43,7 +44,8 @@ class Match3Batch(Batch):
         self.scratch = Scratch.boxed()
         self._shared = (self.games, self.packed, self.level, self.scratch)
         self.change_bot(bot)
-        self._heat = np.zeros((0, rules.rows, rules.columns), np.int32)
+        # Kernels count in 16 bits, which are added to `_earlier_heat` before they can overflow.
+        self._heat, self._earlier_heat, self._steps = Heat.zeros(0), np.zeros((), np.int64), 0
         # For a replay: game 0, and its planes now and before the last step.
         self._game, self._planes = self.games[0], self.games["planes"][0]
         self._before = self._planes.copy()
@@ -75,12 +77,17 @@ class Match3Batch(Batch):
         return places
 
     def deal(self, live: Array) -> None:
-        self._heat[: len(live)] = 0
+        self._heat["planes"][: len(live)] = 0
+        self._earlier_heat, self._steps = np.zeros((), np.int64), 0
         moves.play(*self._shared, self._heat, live, live, False)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if not pause:
             moves.play(*self._shared, self._heat, live, actions, False)
+            self._steps += 1
+            if self._steps % _STEPS_IN_16_BITS == 0:
+                self._earlier_heat = self._cleared()
+                self._heat["planes"] = 0
             return
         game = self._game
         if not game["resolving"]:
@@ -122,11 +129,15 @@ class Match3Batch(Batch):
         return np.hstack([legal, taps.reshape(len(live), -1).astype(bool)])
 
     def start_heat(self) -> None:
-        self._heat = np.zeros((len(self.games), *self._heat.shape[1:]), np.int32)
+        self._heat = Heat.zeros(len(self.games))
+
+    def _cleared(self) -> Array:
+        counts = self._heat["planes"][:, : self.rules.rows, : self.rules.columns]
+        return np.asarray(counts + self._earlier_heat)
 
     def heat(self, name: str, count: int) -> Array:
         if name == diagnosis.CLEARED:
-            return self._heat[:count]
+            return self._cleared()[:count]
         planes, numbering = self.games["planes"][:count], self.numbering
         wanted = np.zeros_like(planes[:, 0])
         if name == diagnosis.UNPAINTED:

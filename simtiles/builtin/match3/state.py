@@ -80,6 +80,12 @@ class State(_AnyState):
     planes: Annotated[Array, np.uint16, LEVEL_PLANES, SIDE]
 
 
+class Heat(Record):
+    """A game's cleared tiles by row, with a count in each column's lane."""
+
+    planes: Annotated[Array, np.uint16, SIDE, SIDE]
+
+
 class Firing(Record):
     """Of a round in which specials fire. A plain board uses only the first."""
 

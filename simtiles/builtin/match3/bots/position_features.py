@@ -58,7 +58,9 @@ def look_out(
     while goals:
         unmet |= (game.left[lowest_bit(goals)] > 0) << lowest_bit(goals)
         goals &= goals - 1
-    for goal in range(len(game.left)):
+    goals = rules.goals_in_use
+    while goals:
+        goal, goals = pop_bit(goals)
         units = max(game.left[goal] * popcount(unmet), 1)
         outlook.goal_shares[goal] = ((unmet >> goal) & 1) / units
     if level is not None:

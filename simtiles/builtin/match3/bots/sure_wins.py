@@ -1,5 +1,7 @@
 """Finding a move that surely wins: by its first round, and by the blasts which that sets off."""
 
+import numpy as np
+
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
 from simtiles.builtin.match3.bots.records import Mind
 from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine
@@ -140,12 +142,13 @@ def _sureness(
     scratch: Scratch,
     rollouts: Records[State],
     action: int,
+    trials: int,
 ) -> int:
     """2 if the move wins without chance, 1 if it wins every trial, and otherwise 0."""
     is_known = True
     if level is not None:
         is_known = not level.buried and not union(game, level.having.hides)
-    for trial in range(_TRIALS):
+    for trial in range(trials):
         rollouts[0] = game
         rollout = rollouts[0]
         imagine(rollout, rules, level, scratch, absorb(game.streams[BOT], trial))
@@ -158,7 +161,7 @@ def _sureness(
             return 0
         if rollout.combo == 1 and rollout.streams[EFFECTS] == effects and is_known:
             return 2
-    return 1
+    return int(trials == _TRIALS)
 
 
 @shared
@@ -171,11 +174,15 @@ def favor_sure_wins(
     rollouts: Records[State],
 ) -> bool:
     """Raise the moves that surely win above all others, and say if there is one."""
-    found = False
+    found, best = False, -np.inf
     for place in range(mind.listed):
         move = mind.rated[place]
-        if move.may_win:
-            sureness = _sureness(game, rules, level, scratch, rollouts, move.action)
+        # A move that could not come first is not tried, or only for whether it needs no chance.
+        if move.may_win and move.worth + 2 * SURE >= best:
+            trials = _TRIALS if move.worth + SURE >= best else 1
+            sureness = _sureness(game, rules, level, scratch, rollouts, move.action, trials)
             move.worth += SURE * sureness
             found |= sureness > 0
+            if sureness and not game.tracing:  # a replay can show the worth of the others
+                best = max(best, move.worth)
     return found

@@ -29,12 +29,12 @@ from simtiles.builtin.match3.engine.rounds import advance, advance_to_round, spe
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel, PackedRules
-from simtiles.builtin.match3.state import Scratch, State
+from simtiles.builtin.match3.state import Heat, Scratch, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit, unboxed
-from simtiles.compile.plane import SIDE, Plane, cell, column_bits, load
+from simtiles.compile.plane import SIDE, Plane, cell, get_plane, load, set_plane, shift, whole_rows
 from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array
-from simtiles.core.cells import count, take_first
+from simtiles.core.cells import count
 from simtiles.core.records import Records
 
 
@@ -146,12 +146,12 @@ def _begin_game(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scr
     deal_opening(game, rules, level, scratch)
 
 
-@routine
-def _count_emptied(game: State, heat: Array, index: int) -> None:
-    columns = column_bits(load(game.emptied))
-    while columns:
-        spot, columns = take_first(game.emptied, columns)
-        heat[index, spot & 15, spot >> 4] += 1
+@inline
+def _count_emptied(game: State, rules: PackedRules, heat: Heat) -> None:
+    emptied, one = load(game.emptied), whole_rows(cell(0))
+    for row in range(rules.rows):
+        set_plane(heat, row, get_plane(heat, row) + (emptied & one))
+        emptied = shift(emptied, -1, 0)
 
 
 @kernel
@@ -160,7 +160,7 @@ def play(
     boxed_rules: Records[PackedRules],
     boxed_level: Records[PackedLevel] | None,
     boxed_scratch: Records[Scratch],
-    heat: Array,
+    heat: Records[Heat],
     live: Array,
     actions: Array,
     pause: bool,
@@ -189,7 +189,7 @@ def play(
                 game = games[group[place]]
                 rounds, advanced = game.rounds, advance(game, rules, level, scratch)
                 if len(heat) and game.rounds > rounds:
-                    _count_emptied(game, heat, group[place])
+                    _count_emptied(game, rules, heat[group[place]])
                 goes_on = advanced and (pause or advance_to_round(game, rules, level, scratch))
                 waiting |= (goes_on & (not pause)) << place
                 resting |= (not goes_on) << place

@@ -8,7 +8,7 @@ from simtiles.builtin.match3.engine.marks import Bits
 from simtiles.builtin.match3.records import PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline
-from simtiles.compile.plane import Plane, cell, lanes_in, shift, whole_rows
+from simtiles.compile.plane import Plane, cell, lanes_in, nowhere, shift, whole_rows
 
 _, _write_row = lanes_in(SHOWN_PLACES)
 
@@ -19,15 +19,19 @@ def place_of(row: int, column: int) -> int:
 
 
 @inline
+def _raised(words: Plane, flags: Plane, by: int) -> Plane:
+    """Each lane's word, moved up so many bits where its flag is 1."""
+    return words + ((shift(words, by, 0) - words) & (nowhere() - flags))
+
+
+@inline
 def show_colors(rules: PackedRules, scratch: Scratch, colors: Bits, cells: Plane) -> None:
     """Fill the grid with the colors of these cells, a whole row at a time."""
     low, mid, high = colors
     one = whole_rows(cell(0))
-    three, fifteen = one + shift(one, 1, 0), shift(one, 4, 0) - one
     for row in range(rules.rows):
-        # 2 ** color, as a product over the color's three bits.
-        words = (one + (low & one)) * (one + three * (mid & one)) * (one + fifteen * (high & one))
-        _write_row(scratch.shown, place_of(row, 0), words * (cells & one))
+        words = _raised(_raised(_raised(cells & one, low & one, 1), mid & one, 2), high & one, 4)
+        _write_row(scratch.shown, place_of(row, 0), words)
         low, mid, high = shift(low, -1, 0), shift(mid, -1, 0), shift(high, -1, 0)
         cells = shift(cells, -1, 0)
 
