@@ -14,7 +14,7 @@ from simtiles.core.batch import WON
 from simtiles.play.chunk import Chunk, play_chunk
 from simtiles.play.compiling import compile_kernels
 from simtiles.play.pool import Pool
-from tests.bench.release import ROOT, report
+from tests.bench.sides import ROOT, report
 from tests.training.fit import at_a_hard_limit
 
 GAMES = {"greedy": 500, "trained": 500, "lookahead": 60}

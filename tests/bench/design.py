@@ -30,7 +30,7 @@ from simtiles.search.searches import search_all
 from simtiles.stats.targets import read_target
 from simtiles.store.shelf import Checkpoints
 from tests.bench import baseline
-from tests.bench.release import ROOT, report
+from tests.bench.sides import ROOT, report
 
 KINDS, OTHER_SEED = ["layers", "blockers"], 777
 

@@ -7,7 +7,7 @@ import time
 import numpy as np
 
 from tests.bench import baseline
-from tests.bench.release import report
+from tests.bench.sides import report
 from tests.journeys.synthetic import QUIT, coverage, journeys_over
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import simtiles
 from simtiles.scenario.plugins import gather
 from tests.bench import peers
-from tests.bench.release import ROOT, report
+from tests.bench.sides import ROOT, report
 
 BLOCKS, GAMES = ROOT / "scenarios/blocks/blocks.py", 6000
 

@@ -7,7 +7,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from tests.bench.release import ROOT, in_turns, main, report
+import simtiles
+from tests.bench.sides import ROOT, main, report
 from tests.synthetic import write_pack
 
 CHECKS = """[bots.greedy]
@@ -20,25 +21,6 @@ max_drop = 0.05
 
 def pack_of(side, levels, rest="[bots.greedy]\n"):
     return write_pack(side.scratch / f"pack-{levels}", levels, rest)
-
-
-def fixed_cost(old, new):
-    """What 1,000 levels take beyond 100, for each, with so few games that play hardly counts."""
-    packs, costs = [pack_of(new, levels) for levels in (100, 1000)], {old: [], new: []}
-
-    def seconds(side):
-        few, many = (side.anew("run", pack, "--games", 10, "--workers", 2) for pack in packs)
-        costs[side].append((many.parent + many.workers - few.parent - few.workers) / 0.9)
-        return (many.seconds - few.seconds) / 0.9
-
-    for side in (old, new):
-        side.anew("run", packs[0], "--games", 1)
-    before, after, ratio = in_turns(old, new, seconds, 3)
-    figures = f"{before:.1f} to {after:.1f} ms, {ratio:.3f}x"
-    yield report("a setup's fixed cost, by the clock", figures, 1, ratio <= 1)
-    before, after = (statistics.median(costs[side]) for side in (old, new))
-    figures = f"{before:.1f} to {after:.1f} ms, {after / before:.3f}x"
-    yield report("  in CPU time", figures, 1, after <= before)
 
 
 def edited(_, new):
@@ -96,6 +78,30 @@ def cores(old, new):
     yield report("two workers against one", figures, 1.8, ratio >= 1.8)
 
 
+def logs(_, new):
+    out, log, saga = (
+        new.scratch / "played",
+        new.scratch / "games.jsonl",
+        ROOT / "scenarios/saga.toml",
+    )
+    setup = (
+        "--level",
+        simtiles.load(saga).setups[-1].level,
+        "--bot",
+        "greedy",
+        "--variant",
+        "base",
+    )
+    new.command("run", saga, *setup, "--games", 3000, "--out", out, "--no-report")
+    for name, *line in (("games", out, "--limit", 3000, "--export", log), ("verify", saga, log)):
+        turns = [
+            [new.command(name, *line, "--workers", n).seconds for n in (1, 2)] for _ in range(3)
+        ]
+        ratio = statistics.median(one / two for one, two in turns)
+        figures = f"{turns[0][0]:.1f} to {turns[0][1]:.1f} s, {ratio:.2f}x"
+        yield report(f"{name}: two workers against one", figures, 1.7, ratio >= 1.7)
+
+
 def fine_angles(old, new):
     for side_length in (11, 30):
         scenario = new.scratch / "bubble.toml"
@@ -109,7 +115,7 @@ def fine_angles(old, new):
         yield report(name, f"{before:.1f} to {after:.1f} s", "10 s", after <= 10)
 
 
-PARTS = {each.__name__: each for each in (fixed_cost, edited, growth, cores, fine_angles)}
+PARTS = {each.__name__: each for each in (edited, growth, cores, logs, fine_angles)}
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:], PARTS))

@@ -18,7 +18,7 @@ from simtiles.stats.regression import fit
 from simtiles.studies.calibrate.accuracy import judge_accuracy
 from simtiles.studies.calibrate.fit import held_out_fits, results_of
 from tests import synthetic_players as synthetic
-from tests.bench.release import report
+from tests.bench.sides import report
 from tests.synthetic import write_pack
 
 BOTS = "heat = false\n[bots.greedy]\n[bots.random]\n"

@@ -1,164 +1,178 @@
-"""This checkout beside the last release: `python -m tests.bench.release [PART...]`.
+"""This checkout beside another commit: `python -m tests.bench.release [PACK.toml] [PART...]`.
 
-The release is taken from git, or the commit in `AGAINST`. Each side plays in a process of its own,
-the two take turns, and each figure is the median of their ratios. Exits 1 if a target is missed.
+The commit is the last release, or the one in `AGAINST`. The two take short turns, and each figure
+is the median of their ratios. Against any other commit, the only target is to be no slower.
+
+The pack must load in both, have a bot named greedy, and be in our own TOML files. By default it is
+120 synthetic levels. The slow trained bot plays a quarter of them, unless `WHOLE` is set.
+Exits 1 if a target is missed, or if the two play other games.
 """
 
-import inspect
-import json
 import os
+import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections import namedtuple
 from pathlib import Path
 
-from tests.bench.speed import CASES, rate
-
-RELEASE, ROOT, TURNS = "1573c1b", Path(__file__).parents[2], 5
-SERVER = f"""
-import json, sys, tempfile, time
 import simtiles
-{inspect.getsource(rate)}
-for line in sys.stdin:
-    print(rate(*json.loads(line)), flush=True)
-"""
-# The least speed, as a multiple of the release's. Every other case must be no slower.
-SPEEDS, NOISE = {}, 0.97
-SCENARIOS = ROOT / "scenarios"
-COMMANDS = [
-    "run {}/match3.toml --games 1000 --no-report",
-    "run {}/episode.toml --games 1000",
-    "check {}/ci.toml --save-baseline baseline.json --no-report",
-    "check {}/ci.toml --baseline baseline.json --no-report",
-    "compare {}/match3.toml --games 5000 --no-report",
-    "sweep {}/tapmerge.toml --vary energy=3..6 --games 200 --bot casual",
-    "tune {0}/match3-levels.toml --vary move_limit=5..60 --target win_rate=0.4..0.6 --no-report",
-    "journey {}/episode-week.toml --games 300 --no-report",
-    "deals {}/episode.toml --deals 40 --tries 10 --no-report",
-]
-# Runs a command, and then says what it took.
-METER = """
-import resource, sys
-from simtiles.cli import main
-try:
-    main()
-finally:
-    own, workers = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    cpu = [each.ru_utime + each.ru_stime for each in (own, workers)]
-    print(*cpu, max(own.ru_maxrss, workers.ru_maxrss) / 1024, file=sys.stderr)
-"""
-Cost = namedtuple("Cost", "seconds parent workers megabytes")  # the last is the largest process's
+from tests.bench import baseline
+from tests.bench.sides import AGAINST, RELEASE, ROOT, in_turns, main, report
+from tests.bench.speed import CASES
+from tests.synthetic import write_pack
+
+NOISE, SLICES = 0.97, 12
+LEAST_SPEEDS = {
+    "levels, random": 1.6,
+    "levels, greedy": 1.4,
+    "levels, trained": 1.25,
+    "tapmerge 5x5 lookahead": 2,
+    "bubble 11x11 lookahead": 2,
+    "bubble 11x11 greedy": 1.5,
+    "minesweeper expert scripted": 1.2,
+}
+MOST_TIMES = {
+    "a level beside its games": 0.5,
+    "one level and its report": 0.7,
+    "all levels and their report": 0.55,
+    "the report after an edit": 0.25,
+}
+ONE_BOT = ("--bot", "greedy", "--variant", "base")
 
 
-class Side:
-    def __init__(self, source, scratch):
-        self.scratch = Path(tempfile.mkdtemp(dir=scratch))
-        self.environment = os.environ | {"PYTHONPATH": str(source), "OPENBLAS_NUM_THREADS": "1"}
-        self._server = None
-
-    def rate(self, *case):
-        self._server = self._server or subprocess.Popen(
-            [sys.executable, "-c", SERVER],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-            cwd=self.scratch,
-            env=self.environment,
-        )
-        print(json.dumps(case), file=self._server.stdin, flush=True)
-        return float(self._server.stdout.readline())
-
-    def command(self, *arguments, **environment):
-        began = time.monotonic()
-        finished = subprocess.run(
-            [sys.executable, "-c", METER, *map(str, arguments)],
-            capture_output=True,
-            text=True,
-            cwd=self.scratch,
-            env=self.environment | environment,
-        )
-        assert finished.returncode in (0, 1, 3) and "Traceback" not in finished.stderr, finished
-        return Cost(time.monotonic() - began, *map(float, finished.stderr.split()[-3:]))
-
-    def anew(self, *arguments):
-        """In an empty folder, without a report."""
-        with tempfile.TemporaryDirectory(dir=self.scratch) as out:
-            return self.command(*arguments, "--out", out, "--no-report")
-
-    def first_run(self, scenario, *more):
-        cache = tempfile.mkdtemp(dir=self.scratch)
-        flags = ("--games", 100, "--no-report", "--out", f"{cache}/out", *more)
-        return self.command("run", scenario, *flags, SIMTILES_CACHE=cache).seconds
+def faster(name, figures, unit):
+    before, after, ratio = figures
+    least = LEAST_SPEEDS.get(name, NOISE) if AGAINST == RELEASE else NOISE
+    words = f"{before:>10,.0f} to {after:>10,.0f} {unit:<8}{ratio:5.2f}x the speed"
+    return report(name, words, least, ratio >= least)
 
 
-def in_turns(old, new, measure, turns=TURNS):
-    """The medians of the release, of this checkout, and of their ratio."""
-    pairs = []
-    for turn in range(turns):
-        order = 1 if turn % 2 else -1
-        pairs.append([measure(side) for side in (old, new)[::order]][::order])
-    columns = (*zip(*pairs, strict=True), [after / before for before, after in pairs])
-    return map(statistics.median, columns)
+def smaller(name, figures, unit="s"):
+    before, after, ratio = figures
+    most = MOST_TIMES.get(name, 1 / NOISE) if AGAINST == RELEASE else 1 / NOISE
+    words = f"{before:>10.2f} to {after:>10.2f} {unit:<8}{ratio:5.2f}x as much  "
+    return report(name, words, round(most, 2), ratio <= most)
 
 
-def report(name, figures, target="", met=True):
-    print(
-        f"{name:<44}{figures}  {target and f'target {target}'}{'' if met else ' MISSED'}",
-        flush=True,
-    )
-    return met
+def pack_of(side):
+    """A copy, whose levels may be edited."""
+    folder = Path(tempfile.mkdtemp(dir=side.scratch))
+    given = next((Path(word) for word in sys.argv if word.endswith(".toml")), None)
+    if not given:
+        return write_pack(folder, 120)
+    for file in {given, *(level.file for level in simtiles.load(given).source.levels.values())}:
+        copy = folder / file.absolute().relative_to(given.absolute().parent)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(file, copy)
+    return folder / given.name
+
+
+def rates(old, new, turns, counted="moves"):
+    """Each turn is a run's scenario and options. Both sides must play the same games."""
+    for side in (old, new):
+        side.play(turns[0][0], **turns[0][1] | {"games": 10})  # which compiles
+    waiting, digests = {old: iter(turns), new: iter(turns)}, {old: [], new: []}
+
+    def rate(side):
+        scenario, options = next(waiting[side])
+        played = side.play(scenario, **options)
+        digests[side].append(played.digest)
+        return (played.moves if counted == "moves" else options["games"]) / played.seconds
+
+    return list(in_turns(old, new, rate, len(turns))), digests[old] == digests[new]
+
+
+def levels(old, new):
+    """At 3,000 games each. A turn has levels from all over the pack."""
+    pack = pack_of(new)
+    names = simtiles.load(pack).names("level")
+    report("baseline", f"{baseline.moves_per_second():>24,.0f} moves/s")
+    for kind in ("random", "greedy", "trained"):
+        options = {"games": 3000, "bots": ["greedy"], "variants": ["base"]}
+        options["overrides"] = {"bots.greedy.kind": kind}
+        count = SLICES // 4 if kind == "trained" and "WHOLE" not in os.environ else SLICES
+        turns = [(str(pack), options | {"levels": names[n::SLICES]}) for n in range(count)]
+        figures, is_same = rates(old, new, turns)
+        yield faster(f"levels, {kind}", figures, "moves/s")
+        yield is_same or report("  its games", "differ", "the same", False)
 
 
 def speed(old, new):
     for game, label, rules, bot, games, counted, _ in CASES:
-        case, least = (game, rules, bot, games // 2, counted), SPEEDS.get((game, label, bot), NOISE)
-        for side in (old, new):
-            side.rate(game, rules, bot, 10, "games")
-        before, after, ratio = in_turns(old, new, lambda side, case=case: side.rate(*case))
-        figures = f"{before:>12,.0f} to {after:>12,.0f} {counted}/s {ratio:6.2f}x"
-        yield report(f"{game} {label} {bot}", figures, least, ratio >= least)
+        turn = {"game": game, "rules": rules, "bots": {bot: {}}}, {"games": games // 4}
+        figures, is_same = rates(old, new, [turn] * 5, counted)
+        yield faster(f"{game} {label} {bot}", figures, f"{counted}/s")
+        yield is_same or report("  its games", "differ", "the same", False)
 
 
-def commands(old, new):
-    def timed(name, measure, turns=TURNS):
-        before, after, ratio = in_turns(old, new, measure, turns)
-        figures = f"{before:>12.2f} to {after:>12.2f} s {1 / ratio:6.2f}x"
-        return report(name, figures, NOISE, 1 / ratio >= NOISE)
+def fixed_cost(old, new):
+    """The CPU time of 500 levels beyond 100, for each, with too few games to count."""
+    packs = [write_pack(new.scratch / f"pack-{count}", count) for count in (100, 500)]
 
-    yield timed("--help", lambda side: side.command("--help").seconds, 4 * TURNS)
-    for line in COMMANDS:
-        words = [word.format(SCENARIOS) for word in line.split()]
+    def milliseconds(side):
+        few, many = (side.anew("run", pack, "--games", 10, "--workers", 2) for pack in packs)
+        return (many.parent + many.workers - few.parent - few.workers) / 0.4
 
-        def anew(side, words=words):
-            with tempfile.TemporaryDirectory(dir=side.scratch) as out:
-                return side.command(*words, "--out", out).seconds
+    for side in (old, new):
+        side.anew("run", packs[0], "--games", 1)
+    yield smaller("a level beside its games", in_turns(old, new, milliseconds, 3), "ms")
 
-        anew(old), anew(new)  # which compiles
-        yield timed(f"{words[0]} {Path(words[1]).name}", anew)
+
+def reports(old, new):
+    """By the clock, at few games, so that waiting is all there is."""
+    pack = pack_of(new)
+    loaded, peaks = simtiles.load(pack), {old: [], new: []}
+
+    def run(side, out, *flags):
+        return side.command("run", pack, *ONE_BOT, "--out", side.scratch / out, *flags)
+
+    def whole(side):
+        cost = run(side, "all", "--games", 10, "--fresh")
+        peaks[side].append(cost.megabytes)
+        return cost.seconds
+
+    def one(side):
+        return run(
+            side, "one", "--games", 100, "--fresh", "--level", loaded.setups[-1].level
+        ).seconds
+
+    for side in (old, new):
+        whole(side), run(side, "bare", "--games", 10, "--no-report")
+    yield smaller("one level and its report", in_turns(old, new, one))
+    yield smaller("all levels and their report", in_turns(old, new, whole, 3))
+    before, after = (statistics.median(peaks[side]) for side in (old, new))
+    yield smaller("  its largest process", (before, after, after / before), "MB")
+
+    edits = {side: iter(loaded.source.levels.values()) for side in (old, new)}
+    wholes, originals = {old: [], new: []}, {}
+
+    def edited(side):
+        """The command with its report, less the same without. Each edit undoes the last."""
+        file = next(edits[side]).file
+        for path, text in originals.items():
+            path.write_text(text)
+        originals.setdefault(file, file.read_text())
+        file.write_text(f"combo_bonus = 7\n{originals[file]}")
+        wholes[side].append(run(side, "all", "--games", 10).seconds)
+        return wholes[side][-1] - run(side, "bare", "--games", 10, "--no-report").seconds
+
+    yield smaller("the report after an edit", in_turns(old, new, edited, 3))
+    before, after = (statistics.median(wholes[side]) for side in (old, new))
+    yield smaller("  the whole command", (before, after, after / before))
+
+
+def start(old, new):
+    def help_(side):
+        return side.command("--help").seconds
+
+    yield smaller("--help", in_turns(old, new, help_, 15))
     for name in ("match3", "saga"):
-        path = SCENARIOS / f"{name}.toml"
-        yield timed(f"a first run of {path.name}", lambda side, path=path: side.first_run(path), 3)
+        path = ROOT / f"scenarios/{name}.toml"
+        figures = in_turns(old, new, lambda side, path=path: side.first_run(path), 1)
+        yield smaller(f"a first run of {path.name}", figures)
 
 
-PARTS = {"speed": speed, "commands": commands}
-
-
-def main(parts, offered=PARTS):
-    with tempfile.TemporaryDirectory() as scratch:
-        archive = subprocess.run(
-            ["git", "archive", os.environ.get("AGAINST", RELEASE), "simtiles"],
-            check=True,
-            capture_output=True,
-            cwd=ROOT,
-        )
-        subprocess.run(["tar", "x", "-C", scratch], check=True, input=archive.stdout)
-        old, new = Side(scratch, scratch), Side(ROOT, scratch)
-        results = [met for part in parts or offered for met in offered[part](old, new)]
-    return int(not all(results))
-
+PARTS = {each.__name__: each for each in (levels, speed, fixed_cost, reports, start)}
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main([word for word in sys.argv[1:] if not word.endswith(".toml")], PARTS))

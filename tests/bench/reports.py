@@ -11,8 +11,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 import simtiles
-from tests.bench.release import report
 from tests.bench.scale import SCENARIOS, measure
+from tests.bench.sides import report
 from tests.synthetic import write_pack
 
 

@@ -35,11 +35,14 @@ CASES = [
     ("match3", "rich level", RICH, "greedy", 30_000, "moves", 1.5),
     ("tapmerge", "5x5", {}, "random", 1_000_000, "moves", 20),
     ("tapmerge", "5x5", {}, "scripted", 300_000, "moves", 12),
+    ("tapmerge", "5x5", {}, "greedy", 40_000, "moves", None),
+    ("tapmerge", "5x5", {}, "lookahead", 1_200, "moves", None),
     ("minesweeper", "expert", EXPERT, "scripted", 60_000, "games", 0.15),
     ("minesweeper", "expert", EXPERT, "greedy", 12_000, "games", 0.012),
     ("minesweeper", "expert", EXPERT, "lookahead", 2_500, "games", None),
     ("bubble", "11x11", {}, "random", 200_000, "moves", 10),
-    ("bubble", "11x11", {}, "greedy", 6_000, "moves", 0.6),
+    ("bubble", "11x11", {}, "greedy", 16_000, "moves", 0.6),
+    ("bubble", "11x11", {}, "lookahead", 1_200, "moves", None),
 ]
 
 

@@ -126,8 +126,9 @@ class Scratch(Record):
     token: PackedToken  # what "?" came to
     # For colors that avoid matches.
     shown: Annotated[Array, np.uint16, SHOWN_PLACES]
+    depths: Annotated[Array, np.uint16, SHOWN_PLACES]
+    lengths: Annotated[Array, np.uint16, SHOWN_PLACES]
     uncolored: StoredPlane
-    entering: StoredPlane
     # For bots.
     unrated: StoredPlane
     needed: StoredPlane  # the cells that a goal wants hit

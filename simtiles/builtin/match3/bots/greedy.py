@@ -180,16 +180,14 @@ def rate_moves(
 @inline
 def _best_move(game: State, mind: Mind, start: int) -> int:
     """Where the best move from `start` on stands, with ties broken at random."""
-    rated, stop, best, ties = mind.rated, mind.listed, -np.inf, 0
-    for place in range(start, stop):
-        best = max(best, rated[place].worth)
-    for place in range(start, stop):
+    rated, best, ties, tied = mind.rated, -np.inf, 0, mind.tied
+    for place in range(start, mind.listed):
+        worth = rated[place].worth
+        best = worth if worth > best else best  # `max` would look for NaN
+    for place in range(start, mind.listed):
+        tied[ties] = place
         ties += rated[place].worth == best
-    ticket, place = below(game.streams, BOT, ties), start - 1
-    while ticket >= 0:
-        place += 1
-        ticket -= rated[place].worth == best
-    return place
+    return int(tied[below(game.streams, BOT, ties)])
 
 
 @inline

@@ -86,4 +86,5 @@ class Mind(Record):
     outlook: Outlook
     listed: int  # how many moves were last rated
     rated: Annotated[Records[RatedMove], _MOST_MOVES + 1]  # with one spare
+    tied: Annotated[Array, np.int64, _MOST_MOVES + 1]  # the places of the best
     weighed: Annotated[Records[WeighedMove], SPARE + 2]

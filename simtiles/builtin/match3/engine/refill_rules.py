@@ -10,14 +10,18 @@ from simtiles.builtin.match3.constants import (
 from simtiles.builtin.match3.engine.marks import colors_on, give_color, value_at
 from simtiles.builtin.match3.engine.new_colors import color_tiles, draw_allowed
 from simtiles.builtin.match3.engine.planes import wipe
-from simtiles.builtin.match3.engine.shown_colors import color_one, place_of, show_colors
+from simtiles.builtin.match3.engine.shown_colors import (
+    color_one,
+    measure_stacks,
+    place_of,
+    show_colors,
+)
 from simtiles.builtin.match3.engine.tiles import joined, view
 from simtiles.builtin.match3.records import PackedLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, shared
-from simtiles.compile.native import highest_bit, lowest_bit, popcount
+from simtiles.compile.native import popcount
 from simtiles.compile.plane import (
-    SIDE,
     Plane,
     cell,
     column_bits,
@@ -45,27 +49,20 @@ def _avoid_mirror_image(game: State, rules: PackedRules, scratch: Scratch, cells
 
 
 @inline
-def _stack_at(scratch: Scratch, row: int, column: int) -> tuple[int, int]:
-    """The new tiles in one piece from this cell up, and from it down. It may lie in the margin."""
-    gaps = ~(scratch.entering[column & (SIDE - 1)] << 3)
-    return row + 3 - highest_bit(gaps & ((2 << (row + 3)) - 1)), lowest_bit(gaps >> (row + 3))
-
-
-@inline
-def _shown_meanwhile(scratch: Scratch, row: int, column: int, step: int) -> int:
+def _shown_meanwhile(scratch: Scratch, place: int, step: int) -> int:
     """A bit for the color in a cell while the new tiles of its column are `step` cells in."""
-    above, below = _stack_at(scratch, row, column)
-    to_fall = max(above + below - 1 - step, 0) * (above <= step)
-    return int(scratch.shown[place_of(row + to_fall, column)] * (above <= step))
+    at_rest = place + SHOWN_WIDTH * max(scratch.lengths[place] - step, 0)
+    return int(scratch.shown[at_rest * (scratch.depths[place] <= step)])  # place 0 is empty
 
 
 @inline
-def _counted_twice(
-    scratch: Scratch, row: int, column: int, step: int, down: int, right: int, once: int, twice: int
-) -> tuple[int, int]:
-    near = _shown_meanwhile(scratch, row + down, column + right, step)
-    far = _shown_meanwhile(scratch, row + 2 * down, column + 2 * right, step)
-    return once | near | far, (twice & ~near) | ((once | near) & far)
+def _counted_twice(scratch: Scratch, place: int, step: int) -> int:
+    once = twice = 0
+    for way in (SHOWN_WIDTH, -SHOWN_WIDTH, 1, -1):
+        near = _shown_meanwhile(scratch, place + way, step)
+        far = _shown_meanwhile(scratch, place + 2 * way, step)
+        once, twice = once | near | far, (twice & ~near) | ((once | near) & far)
+    return twice
 
 
 @inline
@@ -73,19 +70,18 @@ def _color_as_they_enter(
     game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch, new: Plane
 ) -> None:
     """Draw each tile that falls straight from a spawner by what then lies around."""
-    spawners, step = store(scratch.entering, new) & load(level.spawners), 0
+    measure_stacks(rules, scratch, new)
+    spawners, step = new & load(level.spawners), 0
     while spawners:
         columns, step = column_bits(store(scratch.uncolored, spawners)), step + 1
         while columns:
             spot, columns = take_first(scratch.uncolored, columns)
-            row, column, once, twice = spot & 15, spot >> 4, 0, 0
-            landing = row + _stack_at(scratch, row, column)[1] - step
+            row, column = spot & 15, spot >> 4
+            place = place_of(row, column)
+            landing = row + 1 - step + scratch.lengths[place] - scratch.depths[place]
             if scratch.shown[place_of(landing, column)]:
                 continue  # it came from another spawner
-            once, twice = _counted_twice(scratch, row, column, step, 1, 0, once, twice)
-            once, twice = _counted_twice(scratch, row, column, step, -1, 0, once, twice)
-            once, twice = _counted_twice(scratch, row, column, step, 0, 1, once, twice)
-            once, twice = _counted_twice(scratch, row, column, step, 0, -1, once, twice)
+            twice = _counted_twice(scratch, place, step)
             banned = twice if popcount(level.dealt_colors & ~twice) > 1 else 0
             color_one(game, scratch, landing, column, draw_allowed(game, rules, banned))
         new = shift(new, -1, 0)

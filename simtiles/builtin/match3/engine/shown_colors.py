@@ -8,9 +8,18 @@ from simtiles.builtin.match3.engine.marks import Bits
 from simtiles.builtin.match3.records import PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline
-from simtiles.compile.plane import Plane, cell, lanes_in, nowhere, shift, whole_rows
+from simtiles.compile.plane import (
+    Plane,
+    cell,
+    lanes_in,
+    minimum,
+    nowhere,
+    shift,
+    whole_columns,
+    whole_rows,
+)
 
-_, _write_row = lanes_in(SHOWN_PLACES)
+_read_row, _write_row = lanes_in(SHOWN_PLACES)
 
 
 @inline
@@ -34,6 +43,20 @@ def show_colors(rules: PackedRules, scratch: Scratch, colors: Bits, cells: Plane
         _write_row(scratch.shown, place_of(row, 0), words)
         low, mid, high = shift(low, -1, 0), shift(mid, -1, 0), shift(high, -1, 0)
         cells = shift(cells, -1, 0)
+
+
+@inline
+def measure_stacks(rules: PackedRules, scratch: Scratch, cells: Plane) -> None:
+    """For each of these cells: its depth, from 1, in its stack of them, and the stack's length."""
+    one, depths, lengths = whole_rows(cell(0)), nowhere(), nowhere()
+    for row in range(rules.rows):
+        depths = (depths + one) & (nowhere() - (cells & one))
+        _write_row(scratch.depths, place_of(row, 0), depths)
+        cells = shift(cells, -1, 0)
+    for row in range(rules.rows - 1, -1, -1):
+        depths = _read_row(scratch.depths, place_of(row, 0))
+        lengths = ~minimum(~lengths, ~depths) & whole_columns(depths)
+        _write_row(scratch.lengths, place_of(row, 0), lengths)
 
 
 @inline
