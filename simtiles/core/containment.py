@@ -10,7 +10,7 @@ from typing import NoReturn
 from simtiles.core.errors import RunError
 
 exit_at_once = os._exit  # the real one, whoever is running
-_is_a_worker = _is_the_command_line = False
+_is_a_worker = _is_all_ours = False
 
 
 class _PluginExit(BaseException):
@@ -19,19 +19,19 @@ class _PluginExit(BaseException):
 
 def become_a_worker() -> None:
     """A worker's output is never a result, and its parent sees it die."""
-    global _is_a_worker
-    _is_a_worker = True
+    global _is_a_worker, _is_all_ours
+    _is_a_worker, _is_all_ours = True, False
     os.dup2(2, 1)
 
 
 def become_the_command_line() -> None:
-    """This process is no user's program, so we know all that runs in it."""
-    global _is_the_command_line
-    _is_the_command_line = True
+    global _is_all_ours
+    _is_all_ours = True
 
 
-def is_the_command_line() -> bool:
-    return _is_the_command_line
+def is_all_ours() -> bool:
+    """Whether this process is the command line, and no user's code has run in it."""
+    return _is_all_ours
 
 
 def _exit(status: int) -> NoReturn:
@@ -41,6 +41,8 @@ def _exit(status: int) -> NoReturn:
 @contextmanager
 def contained() -> Iterator[None]:
     """Another thread, such as a cluster's, must leave the process as it is."""
+    global _is_all_ours
+    _is_all_ours = False
     if _is_a_worker or threading.current_thread() is not threading.main_thread():
         yield
         return

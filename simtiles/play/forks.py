@@ -1,7 +1,7 @@
-"""Work that copies of this process share with it. A copy starts in milliseconds, a worker in 1 s.
+"""Copies of this process. One is ready in milliseconds, where a new process takes a second.
 
-Only the command line makes copies, and only on Linux: elsewhere a fork is not safe, and a user's
-program may have threads that hold locks. The work must not use polars, which hangs in a copy.
+Only the command line makes them, only on Linux, and only until a user's code has run: a fork is not
+safe elsewhere, nor beside threads that we know nothing of.
 """
 
 import gc
@@ -11,27 +11,47 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import multiprocess
 from multiprocess.connection import wait
 
-from simtiles.core.containment import is_the_command_line
+from simtiles.core.containment import is_all_ours
 from simtiles.play.cores import usable_cores
 
 T = TypeVar("T")
 _MOST_COPIES = 7
+_IDLE_THREADS = ("jemalloc_bg_thd", "polars-ooc-clea")  # which importing polars starts
 _TICKET = 2  # bytes, which give a call's number
 
 
+def _may_fork() -> bool:
+    return sys.platform == "linux" and is_all_ours()
+
+
+def may_fork_workers() -> bool:
+    """Workers use polars, which hangs in a copy once it has started its threads here."""
+    if not _may_fork():
+        return False
+    pythons = {str(thread.native_id) for thread in threading.enumerate()}
+    try:
+        others = [task for task in Path("/proc/self/task").iterdir() if task.name not in pythons]
+        return all((task / "comm").read_text().strip() in _IDLE_THREADS for task in others)
+    except OSError:
+        return False
+
+
 def spare_copies() -> int:
-    """How many are worth making here."""
-    is_safe = sys.platform == "linux" and is_the_command_line()
-    return min(usable_cores() - 1, _MOST_COPIES) if is_safe else 0
+    """How many are worth making for `Shared` calls."""
+    return min(usable_cores() - 1, _MOST_COPIES) if _may_fork() else 0
 
 
 class Shared(Generic[T]):
-    """Copies start on these calls at once. This process joins in when it asks for the result."""
+    """Copies start on these calls at once. This process joins in when it asks for the result.
+
+    The calls must not use polars.
+    """
 
     def __init__(self, calls: Sequence[Callable[[], T]], copies: int) -> None:
         self._calls, self._copies = calls, list[tuple[Any, Any]]()

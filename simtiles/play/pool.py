@@ -12,6 +12,7 @@ from simtiles.core.cleanup import close_all
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
+from simtiles.play.forks import may_fork_workers
 from simtiles.play.job import JOB_SECONDS, Job, Returned, do_some
 from simtiles.play.job_queue import JobQueue
 from simtiles.play.watcher import StallAlarm, Watcher
@@ -26,6 +27,7 @@ _MAX_CHUNK_GAMES = 1_000_000
 _ALONE_SECONDS = 0.2  # then it looks at how much is left
 _WORTH_WORKERS = 1.6  # seconds of work; they take half as long as that to start
 _MANY_GAMES, _MANY_JOBS = 500_000, 300  # either is sure to outlast the start of workers
+_GAMES_TO_FORK, _JOBS_TO_FORK = 25_000, 8  # for each worker, where those start at once
 _HELD = 64  # jobs for each worker
 _STALL_SECONDS, _CLUSTER_STALL_SECONDS = 10, 90  # a cluster's worker may have to compile first
 
@@ -125,6 +127,10 @@ class Pool:
     def is_remote(self) -> bool:
         return self._scheduler is not None
 
+    @property
+    def _has_copies(self) -> bool:
+        return isinstance(self._backend, Workers) and self._backend.are_forked
+
     def connect(self) -> None:
         """Reach the cluster, if there is one, so that a wrong address is refused early."""
         if self._scheduler is not None and self._backend is None:
@@ -135,13 +141,20 @@ class Pool:
     def expect(self, jobs: int, games: int, risky: bool = False) -> Backend:
         """Start the workers now, if this much work is worth them."""
         self.connect()
+        if risky and self._backend and self._has_copies:
+            self._backend.close()
+            self._backend = None
         if self._backend is None or self._alone is not None:
             size = self._asked or usable_cores()
-            large = size > 1 and (games >= _MANY_GAMES or jobs >= _MANY_JOBS)
+            forked = not (risky or self._hash_seed) and may_fork_workers()
+            few = (_GAMES_TO_FORK * size, _JOBS_TO_FORK * size)
+            least_games, least_jobs = few if forked else (_MANY_GAMES, _MANY_JOBS)
+            large = size > 1 and (games >= least_games or jobs >= least_jobs)
             if self.is_this_process:
                 self._backend = _ThisProcess(JOB_SECONDS)
             elif self._asked or risky or large:  # a user's bot may crash the process that it is in
-                self._backend, self._alone = Workers(size, self._hash_seed or HASH_SEED), None
+                self._backend = Workers(size, self._hash_seed or HASH_SEED, forked)
+                self._alone = None
             elif self._backend is None:
                 self._backend, self._alone = _ThisProcess(_ALONE_SECONDS), 0.0
         return self._backend
@@ -167,9 +180,11 @@ class Pool:
         """Yields each stretch of games, in no fixed order, as its worker's `finish` leaves it."""
         if not chunks:
             return
-        total = sum(map(len, chunks))
-        backend = self.expect(len(chunks), total, any(chunk.setup.is_users for chunk in chunks))
+        total, risky = sum(map(len, chunks)), any(chunk.setup.is_users for chunk in chunks)
+        if risky or not may_fork_workers():  # copies gain from all that is loaded before them
+            self.expect(len(chunks), total, risky)
         self.compile(chunk.setup for chunk in chunks)
+        backend = self.expect(len(chunks), total, risky)
         self.watcher.stage(doing, total + done, done)
         size = min(self._chunk, max(total // (4 * backend.size), 4096))
         jobs = [Play(piece, finish) for chunk in chunks for piece in chunk.split(size)]
@@ -193,7 +208,7 @@ class Pool:
         """Yields each job with its result, in no fixed order."""
         if not jobs:
             return
-        backend = self.expect(len(jobs), 0)
+        backend = self.expect(len(jobs), 0, any(job.is_risky for job in jobs) and self._has_copies)
         queue = JobQueue(jobs, self._chunk)
         out, began = self._fill(backend, queue), time.monotonic()
         while out:

@@ -39,9 +39,12 @@ class _Worker:
 class Workers:
     """Bare processes and pipes: `multiprocess.Pool` waits for ever when a worker dies."""
 
-    def __init__(self, size: int, hash_seed: int = HASH_SEED) -> None:
-        self.size, self._hash_seed = size, hash_seed
-        self._workers = [_start(_serve, hash_seed) for _ in range(size)]
+    def __init__(self, size: int, hash_seed: int = HASH_SEED, forked: bool = False) -> None:
+        """`forked` ones have this process's hash seed, so they are not for a user's code."""
+        self.size, self._hash_seed, self.are_forked = size, hash_seed, forked
+        if forked:
+            import scipy.special  # noqa: F401  (once for all of them)
+        self._workers = [_start(_serve, hash_seed, forked=forked) for _ in range(size)]
 
     @property
     def free(self) -> int:
@@ -132,9 +135,10 @@ def _receive(pipe: Any) -> Any:
     return pickle.loads(pipe.recv_bytes())
 
 
-def _start(serve: Callable[[Any, Any], None], hash_seed: int, daemon: bool = True) -> _Worker:
-    # Spawn, because a forked child hangs once its parent has used polars.
-    context = multiprocess.get_context("spawn")
+def _start(
+    serve: Callable[[Any, Any], None], hash_seed: int, daemon: bool = True, forked: bool = False
+) -> _Worker:
+    context = multiprocess.get_context("fork" if forked else "spawn")
     (ours, theirs), (held, lifeline) = context.Pipe(), context.Pipe()
     process = context.Process(target=serve, args=(theirs, held), daemon=daemon)
     with _starting, _main_hidden(), _interrupts_held(), _hashing_with(hash_seed):
@@ -206,6 +210,8 @@ def _serve(pipe: Any, lifeline: Any) -> None:
     become_a_worker()
     # Every core has a worker already, so threads would only get in each other's way.
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if polars := sys.modules.get("polars"):  # in a forked worker
+        polars.Config.reload_env_vars()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     import simtiles.play.chunk  # noqa: F401  (while the first job is on its way)
 

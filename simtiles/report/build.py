@@ -28,8 +28,7 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
     others = [s for s in view.setups(view.variants, view.bots) if s is not lead]
     notable = [(s, picks(view, s, combo=True)) for s in (lead, *others[: _SETUPS - 1])]
     watched = [pick for own in by_level.values() for pick in own] or notable[0][1]
-    is_ours = not any(setup.is_users for setup in scenario.setups)
-    copies, kept = spare_copies() * (is_ours and not pool.is_this_process), Kept(view, checkpoints)
+    copies, kept = 0 if pool.is_this_process else spare_copies(), Kept(view, checkpoints)
     films = start_filming(view, watched, pool, copies, kept)
     # Only now, since matplotlib takes as long to import as those take to film.
     from simtiles.report import sections

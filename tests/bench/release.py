@@ -68,18 +68,20 @@ def pack_of(side):
 
 
 def rates(old, new, turns, counted="moves"):
-    """Each turn is a run's scenario and options. Both sides must play the same games."""
+    """Each turn is a run's scenario and options. One rules version must give the same games."""
     for side in (old, new):
         side.play(turns[0][0], **turns[0][1] | {"games": 10})  # which compiles
-    waiting, digests = {old: iter(turns), new: iter(turns)}, {old: [], new: []}
+    waiting, results = {old: iter(turns), new: iter(turns)}, {old: [], new: []}
 
     def rate(side):
         scenario, options = next(waiting[side])
         played = side.play(scenario, **options)
-        digests[side].append(played.digest)
+        results[side].append(played)
         return (played.moves if counted == "moves" else options["games"]) / played.seconds
 
-    return list(in_turns(old, new, rate, len(turns))), digests[old] == digests[new]
+    figures = list(in_turns(old, new, rate, len(turns)))
+    pairs = zip(results[old], results[new], strict=True)
+    return figures, all(a.digest == b.digest or a.rules != b.rules for a, b in pairs)
 
 
 def levels(old, new):
