@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any
 
@@ -37,6 +38,7 @@ def _headings(header: list[str]) -> str:
     return "".join(f"--h{place}:'{text}';" for place, text in enumerate(texts, 1))
 
 
+@lru_cache(maxsize=4096)
 def _figure(text: str) -> Markup:
     """A line may break before a figure's interval, or between its ends, and nowhere else."""
     parts = re.split(r" (?=[±(])|(?<=[;/]) |(?<=[a-z],) ", text)

@@ -60,7 +60,8 @@ class View:
 
     def _index_metric(self, metric: str) -> tuple[pl.DataFrame, dict[tuple[str, ...], int]]:
         table = self.run.summary.filter(metric=metric)
-        return table, {key: place for place, key in enumerate(table.select(KEYS).rows())}
+        keys = zip(*(table[key].to_list() for key in KEYS), strict=True)
+        return table, {key: place for place, key in enumerate(keys)}
 
     def metric(self, name: str) -> Metric:
         return self._named.get(name) or parse_metric(name, self.game)

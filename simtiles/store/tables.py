@@ -138,7 +138,8 @@ def read_table(path: Path, expected: str | None, schema: Mapping[str, Any] | Non
     try:
         content = path.read_bytes()
         # git may have changed the line endings.
-        if expected not in (None, checksum(content), checksum(content.replace(b"\r\n", b"\n"))):
+        is_intact = expected in (None, checksum(content))
+        if not is_intact and expected != checksum(content.replace(b"\r\n", b"\n")):
             raise damaged_table(path)
         types: dict[str, Any] = dict(schema or _schema())
         table = pl.read_csv(content, schema_overrides=types)

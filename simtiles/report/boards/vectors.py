@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from markupsafe import Markup, escape
 
 from simtiles.core.scene import Look, Scene
-from simtiles.core.text import Cell
+from simtiles.core.text import Cell, Memo
 from simtiles.report.boards.layers import extent, layers, legend, looks_of, pitch_of, place_of
 from simtiles.report.boards.shapes import Stroke, strokes
 
 Legend = list[tuple[int, str]]  # markers, and their meanings
+_POINTS = Memo(lambda place: f"{place[0]:g},{place[1]:g}")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Art:
         self.staggered = staggered
         self._markers: dict[Look, int] = {}
         self._groups: dict[str, int] = {}
+        self._axes = Memo(lambda size: self._new_axes(*size))
 
     def marker(self, look: Look) -> int:
         return self._markers.setdefault(look, len(self._markers))
@@ -51,6 +53,9 @@ class Art:
         return Board(self._group(parts), axes, width, height, self.legend(looks_of(scene)))
 
     def axes(self, rows: int, columns: int) -> int:
+        return int(self._axes[rows, columns])
+
+    def _new_axes(self, rows: int, columns: int) -> int:
         step, pitch = 1 + max(rows, columns) // 21, pitch_of(self.staggered)
         labels = [(column + 0.5, -0.14, column) for column in range(0, columns, step)]
         labels += [(-0.3, row * pitch + 0.62, row) for row in range(0, rows, step)]
@@ -73,7 +78,7 @@ class Art:
 
 
 def _through(kind: str, places: list[tuple[float, float]]) -> str:
-    points = " ".join(f"{x:g},{y:g}" for x, y in places)
+    points = " ".join(map(_POINTS.__getitem__, places))
     return f'<polyline class={kind} points="{points}"/>'
 
 

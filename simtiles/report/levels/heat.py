@@ -15,6 +15,10 @@ _MOST_NUMBERED = 20  # columns; on a wider board, numbers would be too small to 
 _SHADES = 16
 # From a white veil to a red or a blue on which black still reads, as red, green, blue, opacity.
 _VEIL, _HOTTEST = (255, 255, 255, 210), {"lost": (240, 80, 50, 240), "all": (70, 150, 220, 240)}
+_PALETTES = {
+    among: np.linspace(_VEIL, hottest, _SHADES).astype(np.uint8).tobytes()
+    for among, hottest in _HOTTEST.items()
+}
 
 
 @dataclass(frozen=True)
@@ -45,8 +49,7 @@ class HeatMap:
         if self.staggered:
             shades[1::2] = np.roll(shades[1::2], 1, axis=1)
         image, png = Image.fromarray(shades.astype(np.uint8)), io.BytesIO()
-        palette = np.linspace(_VEIL, _HOTTEST[self.heat.among], _SHADES)
-        image.putpalette(palette.astype(np.uint8).tobytes(), "RGBA")
+        image.putpalette(_PALETTES[self.heat.among], "RGBA")
         image.save(png, "png")
         return png.getvalue()
 
@@ -55,24 +58,23 @@ class HeatMap:
         """The numbers, laid out in a font of fixed width, with a space between any two."""
         if self.heat.columns > _MOST_NUMBERED:
             return []
-        top, lines = float(self.value.max()), []
+        kind, lines = (self.unit == "share", bool(self.value.max() < 9.95)), []
         for row, cells in enumerate(zip(self.value.tolist(), self.playable.tolist(), strict=True)):
-            numbers = (
-                self._number(v, top) if shown else "" for v, shown in zip(*cells, strict=True)
-            )
+            numbers = [
+                _number(value, *kind).center(_CELL_TEXT) if shown else " " * _CELL_TEXT
+                for value, shown in zip(*cells, strict=True)
+            ]
             indent = " " * (_CELL_TEXT // 2) if self.staggered and row % 2 else ""
-            line = indent + "".join(number.center(_CELL_TEXT) for number in numbers)
-            lines.append(line[: _CELL_TEXT * self.heat.columns].rstrip())
+            lines.append((indent + "".join(numbers))[: _CELL_TEXT * self.heat.columns].rstrip())
         return lines
 
-    def _number(self, value: float, top: float) -> str:
-        if self.unit == "share":
-            if not value:
-                return ""
-            return f"{100 * value:.0f}" if value >= 0.005 else "<1"
-        if value >= 999.5:
-            return f"{value / 1000:.0f}k"
-        return f"{value:.1f}" if value and (top < 9.95 or value < 0.95) else f"{value:.0f}"
+
+def _number(value: float, is_share: bool, all_small: bool) -> str:
+    if is_share:
+        return "" if not value else f"{100 * value:.0f}" if value >= 0.005 else "<1"
+    if value >= 999.5:
+        return f"{value / 1000:.0f}k"
+    return f"{value:.1f}" if value and (all_small or value < 0.95) else f"{value:.0f}"
 
 
 def playable_cells(scene: Scene, heat: Heat) -> Array:

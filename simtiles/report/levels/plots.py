@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -25,6 +26,11 @@ class Plot:
     target: int | None = None  # its height
 
 
+@cache
+def _spread(count: int) -> list[int]:
+    return list(np.linspace(0, count - 1, _MOST_POINTS).round().astype(int).tolist())
+
+
 def plot(
     title: str,
     curves: Mapping[str, Series],
@@ -38,11 +44,9 @@ def plot(
     top = max(top, 1) if unit == "share" else top or 1
 
     def points(curve: Series, key: str) -> list[str]:
-        x = curve["x"]
-        spread = np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int)
-        kept = np.union1d(spread, np.flatnonzero(x == limit))
-        down = HEIGHT * (1 - np.minimum(curve[key][kept] / top, 1))
-        return [f"{a:.0f},{b:.0f}" for a, b in zip(x[kept] * WIDTH / last, down, strict=True)]
+        x, y = curve["x"].tolist(), curve[key].tolist()
+        kept = sorted({*_spread(len(x)), *([x.index(limit)] if limit in x else [])})
+        return [f"{x[k] * WIDTH / last:.0f},{HEIGHT * (1 - min(y[k] / top, 1)):.0f}" for k in kept]
 
     only, *others = curves.values()
     band = [] if others else points(only, "low") + points(only, "high")[::-1]

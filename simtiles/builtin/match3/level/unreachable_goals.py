@@ -36,13 +36,11 @@ def listed(cells: Iterable[Cell]) -> str:
 
 def _supply(layout: Layout, is_wanted: Callable[[Token], bool]) -> float:
     """The most such tokens that a game can ever have."""
-    placed = (
-        token
-        for grid in layout.grids.values()
-        for cell, token in grid.items()
-        if not token.element or cell in layout.top_lefts.get(token.element.name, [cell])
-    )
-    supply = float(sum(map(is_wanted, placed)))
+    supply = 0.0
+    for token, cells in layout.cells_by_token:
+        if is_wanted(token):
+            corners = layout.top_lefts.get(token.element.name, cells) if token.element else cells
+            supply += len({*cells} & {*corners})
     supply += sum(n for name, n in layout.bury.items() if is_wanted(whole(layout.elements[name])))
     if any(map(is_wanted, layout.brought.values())):
         return inf

@@ -92,7 +92,7 @@ class LevelPainter:
     ) -> list[Stack]:
         stacks = []
         for column, layers in enumerate(zip(*map(str.split, texts), strict=True)):
-            starting = tuple(name for _, at, name in corners if at == column)
+            starting = tuple(name for _, at, name in corners if at == column) if corners else ()
             fixtures = (row, column) if (row, column) in self._fixtures else None
             stacks.append(self._stacks[(row + column) % 2, fixtures, starting, *layers])
         return stacks
