@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from simtiles.core.errors import InputError, RunError
+from simtiles.core.garbage import seldom_collecting
 from simtiles.core.version import __version__
 
 if TYPE_CHECKING:
@@ -79,7 +80,8 @@ def __getattr__(name: str) -> Any:
         return import_module("simtiles.gym")
     if not (name in __all__ or (name.isalpha() and find_spec(f"simtiles.studies.{name}"))):
         raise AttributeError(f"module 'simtiles' has no attribute {name!r}")
-    return getattr(import_module(f"simtiles.{_HOMES.get(name, f'studies.{name}')}"), name)
+    with seldom_collecting():
+        return getattr(import_module(f"simtiles.{_HOMES.get(name, f'studies.{name}')}"), name)
 
 
 def __dir__() -> list[str]:

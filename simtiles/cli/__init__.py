@@ -14,6 +14,7 @@ from simtiles.cli.exits import run_to_exit
 from simtiles.cli.flags import app
 from simtiles.cli.interrupt import leave_on_interrupt
 from simtiles.core.containment import become_the_command_line
+from simtiles.core.garbage import OBJECTS_PER_COLLECTION
 from simtiles.core.version import __version__
 
 # Each module adds its commands to the app. Help lists them in this order.
@@ -45,7 +46,7 @@ def main() -> None:
     leave_on_interrupt()
     # No matrix here is large, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(500_000)  # modules and a pack's rules are many objects, and none is garbage
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or leaving would search them all
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,6 +1,5 @@
 """Sharing jobs out, whichever back end does them."""
 
-import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any, Protocol, Self
 
 from simtiles.compile import kernel_cache
 from simtiles.core.cleanup import close_all
+from simtiles.core.garbage import OBJECTS_PER_COLLECTION, seldom_collecting
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
@@ -16,7 +16,7 @@ from simtiles.play.forks import may_fork_workers
 from simtiles.play.job import JOB_SECONDS, Job, Returned, do_some
 from simtiles.play.job_queue import JobQueue
 from simtiles.play.watcher import StallAlarm, Watcher
-from simtiles.play.workers import HASH_SEED, OBJECTS_PER_COLLECTION, Workers
+from simtiles.play.workers import HASH_SEED, Workers
 from simtiles.scenario.evidence import Evidence
 from simtiles.scenario.model import Setup
 from simtiles.scenario.values import check_whole_number
@@ -58,12 +58,8 @@ class _ThisProcess:
 
     def collect(self) -> Returned:
         jobs = self._bundles.pop()
-        before = gc.get_threshold()
-        gc.set_threshold(OBJECTS_PER_COLLECTION)
-        try:
+        with seldom_collecting(OBJECTS_PER_COLLECTION):
             return jobs, do_some(jobs, self._seconds)
-        finally:
-            gc.set_threshold(*before)
 
     def close(self) -> None:
         close_all()
@@ -229,8 +225,8 @@ class Pool:
             self._alone += time.monotonic() - began
 
     def _needs_workers(self, queue: JobQueue, seconds: float) -> bool:
-        """A search comes with list after list, so as much again as was done may be yet to come."""
-        ahead = seconds * queue.left_for_each_done + (self._alone or 0)
+        """A search comes with list after list, so twice what was done may be yet to come."""
+        ahead = seconds * queue.left_for_each_done + 2 * (self._alone or 0)
         is_known = seconds + (self._alone or 0) >= _ALONE_SECONDS
         return is_known and ahead > _WORTH_WORKERS and len(queue) > 1 and usable_cores() > 1
 

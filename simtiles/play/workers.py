@@ -18,9 +18,9 @@ from multiprocess.connection import wait
 
 from simtiles.core.cleanup import CLOSING_SECONDS, close_all
 from simtiles.core.containment import become_a_worker
+from simtiles.core.garbage import OBJECTS_PER_COLLECTION
 from simtiles.play.job import Job, Returned, attempt
 
-OBJECTS_PER_COLLECTION = 500_000  # at Python's 700, a batch of games is searched again and again
 HASH_SEED = 1  # of every worker, so that a set of words has one order in all of them
 _GROUP = 30  # Windows waits on at most 63 handles at once, and a worker has two
 _GROUP_SECONDS = 0.002

@@ -35,10 +35,10 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
     from simtiles.report.canvas import Canvas
     from simtiles.report.charts import difficulty
 
-    with Canvas(view, kept) as canvas:
+    with Canvas(view, kept, copies) as canvas:
         curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
         study, usual = list(filter(None, view.sections(canvas))), sections.of_any_run(view, canvas)
-        with canvas.drawing(copies):
+        with canvas.drawing():
             pack = Pages(view, canvas.art, by_level) if by_level else None
             reel = Reel(films(), canvas.art)
     kept.save()

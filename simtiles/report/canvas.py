@@ -9,7 +9,6 @@ from typing import Any, Self
 import matplotlib
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -59,7 +58,9 @@ _STYLE: dict[Any, Any] = {
 
 
 class Canvas:
-    def __init__(self, view: View, kept: Kept | None = None) -> None:
+    def __init__(self, view: View, kept: Kept | None = None, copies: int = 0) -> None:
+        """With `copies` of this process to share the work, charts wait for `drawing`."""
+        self._copies = copies
         self.view, self.art = view, Art(view.game.staggered)
         self.colors = dict(zip(view.colored, COLORS, strict=False))
         self.bots = view.bots[:_MAX_PANELS]
@@ -171,8 +172,12 @@ class Canvas:
             figure.supylabel(y, fontsize=10)
         if len(self.bots) < len(self.view.bots):
             caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
-        self._undrawn.append((Chart(name, title, caption, bool(figure.get_figwidth() > 6)), figure))
-        return self._undrawn[-1][0]
+        chart = Chart(name, title, caption, bool(figure.get_figwidth() > 6))
+        if self._copies:
+            self._undrawn.append((chart, figure))
+        else:
+            chart.png = _picture(figure)
+        return chart
 
     def of_the_level(self, plot: Callable[[View, "Canvas"], Iterable[Chart]]) -> list[Chart]:
         """Charts of the detailed level alone, which are the last report's if that is unchanged."""
@@ -188,9 +193,9 @@ class Canvas:
         return self._to_keep[key]
 
     @contextmanager
-    def drawing(self, copies: int) -> Iterator[None]:
-        """Each chart has its picture after this block. So many copies draw them during it."""
-        pictures = Shared([partial(_picture, figure) for _, figure in self._undrawn], copies)
+    def drawing(self) -> Iterator[None]:
+        """Each chart has its picture after this block. The copies draw them during it."""
+        pictures = Shared([partial(_picture, figure) for _, figure in self._undrawn], self._copies)
         yield
         for (chart, _), png in zip(self._undrawn, pictures.result(), strict=True):
             chart.png = png
@@ -201,7 +206,6 @@ class Canvas:
 def _picture(figure: Figure) -> bytes:
     # `savefig` would draw it twice.
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-    FigureCanvasBase(figure)  # which lets go of the pixels
     return png_of(Image.frombytes("RGBA", size, pixels))
 
 

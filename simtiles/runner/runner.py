@@ -11,6 +11,7 @@ from typing import Self, TypeVar
 from simtiles.checks.gate import Gate
 from simtiles.checks.results import CheckResult
 from simtiles.core.batch import Json
+from simtiles.core.garbage import seldom_collecting
 from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats
 from simtiles.play.watcher import Watcher
@@ -89,6 +90,7 @@ class Runner:
         scenario, out = self._scenario, self._options.get("out")
         self._asked(scenario)
         with ExitStack() as exits:
+            exits.enter_context(seldom_collecting())
             path = Path(out or usual_folder(scenario, self._name))
             self.folder = exits.enter_context(RunFolder.claimed(path, self._name))
             if not out:

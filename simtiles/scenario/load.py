@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Declaration
+from simtiles.core.garbage import seldom_collecting
 from simtiles.core.settings import plain
 from simtiles.core.text import fold_name
 from simtiles.scenario.evidence import FILE, state_of
@@ -43,6 +44,7 @@ from simtiles.scenario.source import Source
 T = TypeVar("T")
 
 
+@seldom_collecting()
 def load(
     scenario: ScenarioLike,
     *,

@@ -1,6 +1,6 @@
 """Every command, from the command line and from Python: `python -m tests.bench.commands [PART...]`.
 
-The parts are `small`, on 5 synthetic levels, and `large`, on 2,000. Each row has the clock's
+The parts are `small`, on 20 synthetic levels, and `large`, on 2,000. Each row has the clock's
 seconds and the largest process, for the commit in `AGAINST` and for this checkout, from one turn.
 """
 
@@ -46,7 +46,11 @@ CALLS = [
         BASE | {"games": 400, "target": ["win_rate=0.3..0.7"], "count": 1, "into": "drafts"},
     ),
     ("train", [PACK], BASE | {"games": 100, "rounds": 1, "save": "weights.json"}),
-    ("calibrate", [PACK], FEW | BASE | {"data": "pack/targets.csv", "save": "players.json"}),
+    (
+        "calibrate",
+        [PACK],
+        BASE | {"games": 100, "data": "pack/targets.csv", "save": "players.json"},
+    ),
 ]
 
 
@@ -84,7 +88,7 @@ def survey(levels, old, new):
             yield report(f"{call[0]}, {levels:,} levels, {way.__name__.replace('_', ' ')}", figures)
 
 
-PARTS = {"small": partial(survey, 5), "large": partial(survey, 2000)}
+PARTS = {"small": partial(survey, 20), "large": partial(survey, 2000)}
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:], PARTS))

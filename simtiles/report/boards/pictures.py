@@ -117,15 +117,14 @@ def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
 
 def png_of(image: Image.Image) -> bytes:
     """With a palette, which makes the file a third of the size; our pictures have few colors."""
-    rgb = np.asarray(image.convert("RGBA")).view("<u4")[..., 0] & 0xFFFFFF
+    pixels = np.frombuffer(image.convert("RGB").tobytes("raw", "RGBX"), "<u4")
+    starts = np.flatnonzero(np.append(True, pixels[1:] != pixels[:-1]))
     # Choosing among the colors alone is several times quicker than among all pixels.
-    colors = np.unique(rgb[np.diff(rgb, prepend=2**24) != 0]).astype("<u4")
-    chosen = Image.frombytes("RGB", (len(colors), 1), colors.tobytes(), "raw", "RGBX").quantize(
-        255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE
-    )
-    places = np.empty(2**24, np.uint8)
-    places[colors] = np.asarray(chosen)[0]
-    picture, png = Image.fromarray(places.take(rgb)), io.BytesIO()
+    colors, of_runs = np.unique(pixels[starts], return_inverse=True)
+    strip = Image.frombytes("RGB", (len(colors), 1), colors.tobytes(), "raw", "RGBX")
+    chosen = strip.quantize(255, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+    places = np.asarray(chosen)[0][of_runs].repeat(np.diff(starts, append=len(pixels)))
+    picture, png = Image.frombytes("P", image.size, places.tobytes()), io.BytesIO()
     picture.putpalette(chosen.getpalette() or [])
     picture.save(png, "png")
     return png.getvalue()
