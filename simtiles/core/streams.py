@@ -4,24 +4,15 @@ A stream starts at a hash of (seed, game index, purpose). Game i so gets the sam
 every variant and bot, and different seeds share no games.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
 
 from simtiles.compile.jit import inline
 from simtiles.compile.native import (
-    I1,
-    I8,
-    I32,
-    I64,
-    data_of,
-    native,
-    repeated,
     shift_right,
     wrapping_add,
     wrapping_times,
 )
+from simtiles.compile.weighted import bounds_reached, eight_draws
 from simtiles.core.batch import Array
 
 TILES, EFFECTS, BOT, MISTAKES = range(4)
@@ -29,6 +20,7 @@ TILES, EFFECTS, BOT, MISTAKES = range(4)
 _GAMMA = 0x9E3779B97F4A7C15 - 2**64
 _MIX_1 = 0xBF58476D1CE4E5B9 - 2**64
 _MIX_2 = 0x94D049BB133111EB - 2**64
+_eight_draws = eight_draws(_GAMMA, ((30, _MIX_1), (27, _MIX_2), (31, 1)))
 
 
 @inline
@@ -65,58 +57,16 @@ def below(streams: Array, purpose: int, limit: int) -> int:
     return (shift_right(draw(streams, purpose), 32) * limit) >> 32
 
 
-# A weighted draw is the number of eight rising bounds that the upper half of a draw reaches.
-_EIGHT, _HALVES = ir.VectorType(I64, 8), ir.VectorType(I32, 8)
-_BOUNDS = (np.dtype(np.int64), 1)
-
-
-def _load_bounds(b: Any, bounds: Any) -> Any:
-    return b.load(b.bitcast(data_of(b, bounds), _EIGHT.as_pointer()), align=8, typ=_EIGHT)
-
-
-def _bounds_reached(b: Any, ticket: Any, bounds: Any) -> Any:
-    each = _load_bounds(b, bounds)
-    missed = b.bitcast(b.icmp_signed("<", repeated(b, ticket, _EIGHT), each), I8)
-    return b.sub(I64(8), b.ctpop(b.zext(missed, I64)))
-
-
-def _eight_weighted(b: Any, state: Any, bounds: Any) -> Any:
-    steps = [((8 - lane) * _GAMMA + 2**63) % 2**64 - 2**63 for lane in range(8)]
-    words = b.add(repeated(b, state, _EIGHT), _EIGHT(steps))
-    for by, factor in ((30, _MIX_1), (27, _MIX_2)):
-        words = b.mul(b.xor(words, b.lshr(words, _EIGHT([by] * 8))), _EIGHT([factor] * 8))
-    tickets = b.trunc(
-        b.lshr(b.xor(words, b.lshr(words, _EIGHT([31] * 8))), _EIGHT([32] * 8)), _HALVES
-    )
-    # In 32 bits, nothing exceeds a bound less one if that was 2**32, or 0. Those of 0 are added.
-    limits = b.trunc(b.sub(_load_bounds(b, bounds), _EIGHT([1] * 8)), _HALVES)
-    counts = repeated(b, b.trunc(_bounds_reached(b, I64(0), bounds), I32), _HALVES)
-    for place in range(7):
-        limit = b.shuffle_vector(limits, limits, _HALVES([place] * 8))
-        counts = b.sub(counts, b.sext(b.icmp_unsigned(">", tickets, limit), _HALVES))
-    found = I64(0)
-    for k in range(3):
-        bits = b.trunc(b.lshr(counts, _HALVES([k] * 8)), ir.VectorType(I1, 8))
-        found = b.or_(found, b.shl(b.zext(b.bitcast(bits, I8), I64), I64(8 * k)))
-    return found
-
-
-_count_reached = native(int, (int, _BOUNDS), _bounds_reached)
-_peek_eight = native(int, (int, _BOUNDS), _eight_weighted)
-
-
 @inline
 def weighted(streams: Array, purpose: int, bounds: Array) -> int:
-    found: int = _count_reached(shift_right(draw(streams, purpose), 32), bounds)
-    return found
+    """How many of eight rising bounds, of up to 2**32, the upper half of a draw reaches."""
+    return bounds_reached(shift_right(draw(streams, purpose), 32), bounds)
 
 
 @inline
 def peek_eight(streams: Array, purpose: int, ahead: int, bounds: Array) -> int:
     """Eight results of `weighted`, `ahead` draws on. Byte k has bit k of each, the last lowest."""
-    state = wrapping_add(streams[purpose], wrapping_times(ahead, _GAMMA))
-    found: int = _peek_eight(state, bounds)
-    return found
+    return _eight_draws(wrapping_add(streams[purpose], wrapping_times(ahead, _GAMMA)), bounds)
 
 
 @inline
