@@ -54,15 +54,15 @@ def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
     buffer = np.empty((width, min(n, _BLOCK)))
     for start in range(0, n, _BLOCK):
         rows = buffer[:, : n - start]
+        for row, column in zip(rows, columns, strict=True):
+            row[:] = column[start : start + _BLOCK]
+        if origin.any():
+            rows -= origin[:, None]
+        sums += rows.sum(axis=1)
         for one, row in enumerate(rows):
-            row[:] = columns[one][start : start + _BLOCK]
-            if origin[one]:
-                row -= origin[one]
-            sums[one] += row.sum()
-            for other in range(one + 1):
-                products[one, other] += dot(row, rows[other])
-    products += np.tril(products, -1).T
-    return (sums + origin * n) / n, (products - np.outer(sums, sums) / n) / max(n - 1, 1)
+            products[one, one:] += dot(row, rows[one:])
+            products[one:, one] = products[one, one:]
+    return (sums + origin * n) / n, (products - sums[:, None] * sums / n) / max(n - 1, 1)
 
 
 def ratio_slopes(means: Array) -> Array:

@@ -144,8 +144,8 @@ def rows_of(setup: Setup, columns: Mapping[str, Array]) -> pl.DataFrame:
 def _frame(setup: Setup, numbers: Mapping[str, Array]) -> pl.DataFrame:
     """Slices of one long series are several times quicker to make than a series for each column."""
     rows, series = len(ends := numbers["end"]), dict[str, pl.Series]()
-    for kind, dtype in (("i", np.int64), ("f", np.float64), ("b", np.bool_)):
-        if names := [name for name, values in numbers.items() if values.dtype.kind == kind]:
+    for dtype in map(np.dtype, (np.int64, np.float64, np.bool_)):
+        if names := [name for name, values in numbers.items() if values.dtype.kind == dtype.kind]:
             joined = pl.Series(np.concatenate([numbers[name] for name in names], dtype=dtype))
             series |= {n: joined.slice(at * rows, rows).alias(n) for at, n in enumerate(names)}
     series["end"] = pl.Series("end", setup.game.end_names)[ends.astype(np.uint32)]
