@@ -118,6 +118,7 @@ def cli(*arguments):
     with (
         mock.patch.object(sys, "argv", ["simtiles", *map(str, arguments)]),
         mock.patch("simtiles.cli.leave_on_interrupt"),
+        mock.patch("simtiles.cli.become_the_command_line"),
         mock.patch("typer.main.get_command", _parser_of),
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),

@@ -51,6 +51,16 @@ def test_match3_heat_is_what_replays_give(level):
 
 
 @pytest.mark.slow
+def test_heat_counts_beyond_sixteen_bits():
+    rules = {"colors": 3, "time_limit": 0, "move_limit": 30_000, "dead_board": "redeal"}
+    scenario = {"game": "match3", "heat": True, "rules": rules, "bots": {"random": {}}}
+    run = quick_run(scenario | {"max_moves": 30_000}, games=1)
+    counts = counts_of(run, "cleared", 1)
+    assert max(counts.values()) > 2**16
+    assert counts.total() == run.games.collect()["cleared"].item()
+
+
+@pytest.mark.slow
 def test_the_other_games_heat_is_what_replays_give():
     def played(game, **rules):
         scenario = {"game": game, "heat": True, "rules": rules, "bots": {"scripted": {}}}
