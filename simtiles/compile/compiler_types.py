@@ -111,10 +111,17 @@ def _set_plane(context: Any, b: Any, signature: Any, args: Any) -> Any:
     return args[2]
 
 
-# A kernel may not index from the end of an array, since each look-up would pay to allow for it.
-arrayobj.fix_integer_index = lambda context, b, kind, index, _: context.cast(
-    b, index, kind, types.intp
-)
+_allow_for_negative = arrayobj.fix_integer_index
+
+
+def _fix_index(context: Any, b: Any, kind: Any, index: Any, size: Any) -> Any:
+    """Our kernels never index from the end, and so need not pay for it. A user's numba code may."""
+    if b.function.name.startswith("_ZN8simtiles"):  # as numba spells a function of this package
+        return context.cast(b, index, kind, types.intp)
+    return _allow_for_negative(context, b, kind, index, size)
+
+
+arrayobj.fix_integer_index = _fix_index
 
 # numba words an error for each overload that it passes over, and our records have long reprs.
 # With those, match-3's first compilation takes 7% longer.

@@ -20,7 +20,7 @@ from platformdirs import user_cache_path
 
 _UNUSED_SECONDS = 30 * 86_400
 _CHECKSUM_BYTES = 4
-_COMPILER = ("compiler.py", "compiler_types.py", "native.py", "plane.py")
+_COMPILER = ("compiler.py", "compiler_types.py", "native.py", "plane.py", "weighted.py")
 
 
 class CacheFile:

@@ -18,7 +18,6 @@ import multiprocess
 from multiprocess.connection import wait
 
 from simtiles.core.containment import is_all_ours
-from simtiles.play.cores import usable_cores
 
 T = TypeVar("T")
 _MOST_COPIES = 7
@@ -42,9 +41,14 @@ def may_fork_workers() -> bool:
         return False
 
 
-def spare_copies() -> int:
-    """How many are worth making for `Shared` calls."""
-    return min(usable_cores() - 1, _MOST_COPIES) if _may_fork() else 0
+def spare_copies(processes: int) -> int:
+    """How many to make for `Shared` calls, if so many processes may work at once."""
+    return min(processes - 1, _MOST_COPIES) if _may_fork() else 0
+
+
+def leave_the_progress_bar() -> None:
+    """It stands in for these streams, and its thread may have held their lock at the fork."""
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 
 
 class Shared(Generic[T]):
@@ -88,6 +92,7 @@ class Shared(Generic[T]):
 
     def _serve(self, pipe: Any) -> None:
         gc.disable()  # a collection would write to every page, and so copy it
+        leave_the_progress_bar()
         threading.Thread(target=_die_with_the_parent, daemon=True).start()
         with suppress(Exception):
             pipe.send_bytes(pickle.dumps(self._take_calls()))

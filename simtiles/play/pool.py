@@ -12,7 +12,7 @@ from simtiles.core.garbage import OBJECTS_PER_COLLECTION, seldom_collecting
 from simtiles.play.chunk import Chunk, Play, Played
 from simtiles.play.compiling import compile_jobs, uncompiled
 from simtiles.play.cores import usable_cores
-from simtiles.play.forks import may_fork_workers
+from simtiles.play.forks import may_fork_workers, spare_copies
 from simtiles.play.job import JOB_SECONDS, Job, Returned, do_some
 from simtiles.play.job_queue import JobQueue
 from simtiles.play.watcher import StallAlarm, Watcher
@@ -124,6 +124,12 @@ class Pool:
         return self._scheduler is not None
 
     @property
+    def spare_copies(self) -> int:
+        """None beside a cluster's client, which has threads of its own."""
+        cores = usable_cores()
+        return 0 if self.is_remote else spare_copies(min(self._asked or cores, cores))
+
+    @property
     def _has_copies(self) -> bool:
         return isinstance(self._backend, Workers) and self._backend.are_forked
 
@@ -204,7 +210,8 @@ class Pool:
         """Yields each job with its result, in no fixed order."""
         if not jobs:
             return
-        backend = self.expect(len(jobs), 0, any(job.is_risky for job in jobs) and self._has_copies)
+        must_not_be_copies = self._has_copies and any(job.is_risky for job in jobs)
+        backend = self.expect(len(jobs), 0, must_not_be_copies)
         queue = JobQueue(jobs, self._chunk)
         out, began = self._fill(backend, queue), time.monotonic()
         while out:
@@ -217,6 +224,7 @@ class Pool:
                 queue.take_back(bundle, results)
                 self.played += sum(job.played(r) for job, r in zip(bundle, results, strict=False))
             if self._alone is not None and self._needs_workers(queue, time.monotonic() - began):
+                # Not copies, since the jobs so far may have started polars' threads.
                 backend = self._backend = Workers(usable_cores(), self._hash_seed or HASH_SEED)
                 self._alone = None
             out += self._fill(backend, queue) - 1

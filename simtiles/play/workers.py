@@ -19,6 +19,7 @@ from multiprocess.connection import wait
 from simtiles.core.cleanup import CLOSING_SECONDS, close_all
 from simtiles.core.containment import become_a_worker
 from simtiles.core.garbage import OBJECTS_PER_COLLECTION
+from simtiles.play.forks import leave_the_progress_bar
 from simtiles.play.job import Job, Returned, attempt
 
 HASH_SEED = 1  # of every worker, so that a set of words has one order in all of them
@@ -212,6 +213,7 @@ def _serve(pipe: Any, lifeline: Any) -> None:
     os.environ |= {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     if polars := sys.modules.get("polars"):  # in a forked worker
         polars.Config.reload_env_vars()
+        leave_the_progress_bar()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     import simtiles.play.chunk  # noqa: F401  (while the first job is on its way)
 

@@ -4,11 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from simtiles.core.shell import command
-from simtiles.play.forks import spare_copies
 from simtiles.play.pool import Pool
 from simtiles.report import rules
 from simtiles.report.kept import Kept
-from simtiles.report.levels.films import Reel, picks, start_filming
+from simtiles.report.levels.films import Reel, filming, picks
 from simtiles.report.levels.overview import levels_table
 from simtiles.report.levels.pages import Pages, games_to_watch
 from simtiles.report.parts import Chart
@@ -28,19 +27,20 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
     others = [s for s in view.setups(view.variants, view.bots) if s is not lead]
     notable = [(s, picks(view, s, combo=True)) for s in (lead, *others[: _SETUPS - 1])]
     watched = [pick for own in by_level.values() for pick in own] or notable[0][1]
-    copies, kept = 0 if pool.is_this_process else spare_copies(), Kept(view, checkpoints)
-    films = start_filming(view, watched, pool, copies, kept)
-    # Only now, since matplotlib takes as long to import as those take to film.
-    from simtiles.report import sections
-    from simtiles.report.canvas import Canvas
-    from simtiles.report.charts import difficulty
+    kept = Kept(view, checkpoints)
+    with filming(view, watched, pool, kept) as films:
+        # Only now, since matplotlib takes as long to import as those take to film.
+        from simtiles.report import sections
+        from simtiles.report.canvas import Canvas
+        from simtiles.report.charts import difficulty
 
-    with Canvas(view, kept, copies) as canvas:
-        curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
-        study, usual = list(filter(None, view.sections(canvas))), sections.of_any_run(view, canvas)
-        with canvas.drawing():
-            pack = Pages(view, canvas.art, by_level) if by_level else None
-            reel = Reel(films(), canvas.art)
+        with Canvas(view, kept, pool.spare_copies) as canvas:
+            curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
+            study = list(filter(None, view.sections(canvas)))
+            usual = sections.of_any_run(view, canvas)
+            with canvas.drawing():
+                pack = Pages(view, canvas.art, by_level) if by_level else None
+                reel = Reel(films(), canvas.art)
     kept.save()
     _write_charts(run.path, curves + [c for section in study + usual for c in section.charts])
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}

@@ -182,7 +182,7 @@ class Canvas:
     def of_the_level(self, plot: Callable[[View, "Canvas"], Iterable[Chart]]) -> list[Chart]:
         """Charts of the detailed level alone, which are the last report's if that is unchanged."""
         view = self.view
-        labels = [self.label(view.level, 40), *map(self.label, (*self.colors, *self.bots))]
+        labels = [self.label(view.level, 40), *map(self.label, (*self.bots, *self.colors))]
         looks = matplotlib.__version__, self._fonts, self.colors, labels, view.keys
         what = plot.__module__, plot.__name__, view.game.charts
         key = self._kept.key(view.setups(view.variants, view.bots), what, looks)
@@ -194,7 +194,7 @@ class Canvas:
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
-        """Each chart has its picture after this block. The copies draw them during it."""
+        """The copies draw during this block. After it, each chart has its picture, and is kept."""
         pictures = Shared([partial(_picture, figure) for _, figure in self._undrawn], self._copies)
         yield
         for (chart, _), png in zip(self._undrawn, pictures.result(), strict=True):

@@ -1,10 +1,11 @@
 """The charts and films of a pack's last report, so that the next draws only what has changed."""
 
 import hashlib
+from contextlib import suppress
 from typing import Any
 
+from simtiles.core.errors import RunError
 from simtiles.report.view import View
-from simtiles.scenario.fingerprint import fingerprint
 from simtiles.scenario.model import Setup
 from simtiles.store.shelf import Checkpoints
 
@@ -23,9 +24,20 @@ class Kept:
 
     def key(self, setups: list[Setup], *rest: object) -> str:
         """For what follows from these setups' games, and from the `rest`."""
-        run = self._view.run
-        games = [(s.key, fingerprint(run.scenario, s), run.digest_of(s)) for s in setups]
-        return hashlib.sha256(repr((run.manifest["build"], games, rest)).encode()).hexdigest()
+        run, scenario = self._view.run, self._view.run.scenario
+        shared = run.manifest["build"], scenario.seed, scenario.max_moves, scenario.heat
+        # As JSON, in which a default of 1 and the 1.0 that a stored run gives back are alike.
+        games = [
+            (
+                s.key,
+                s.kind,
+                s.rules.model_dump_json(),
+                s.settings.model_dump_json(),
+                run.digest_of(s),
+            )
+            for s in setups
+        ]
+        return hashlib.sha256(repr((shared, games, rest)).encode()).hexdigest()
 
     def get(self, key: str) -> Any:
         """None unless the last report had it."""
@@ -36,4 +48,5 @@ class Kept:
 
     def save(self) -> None:
         if self._store and self._now.keys() != self._before.keys():
-            self._store.put(_NAME, self._now)
+            with suppress(RunError):  # the next report can do without
+                self._store.put(_NAME, self._now)

@@ -58,10 +58,9 @@ def write_file(path: Path, content: str | bytes | Iterable[bytes]) -> None:
 
 def write_new_file(path: Path, content: bytes) -> None:
     """In a folder that is there, and is ours alone. It takes half as long as `write_file`."""
-    draft = f"{path}{TEMPORARY}"
+    draft = Path(f"{path}{TEMPORARY}")
     with writing(path):
-        with open(draft, "wb") as file:
-            file.write(content)
+        draft.write_bytes(content)
         os.replace(draft, path)
 
 

@@ -71,7 +71,10 @@ def tidy_shelf(folder: Path, used: Iterable[Part], keeping: Keeping) -> None:
 
 
 class Checkpoints:
-    """The finished pieces of a command's search, so that the same command resumes it."""
+    """The finished pieces of a command's search, so that the same command resumes it.
+
+    The report keeps its charts and films here too.
+    """
 
     def __init__(self, folder: Path, fresh: bool) -> None:
         self._folder, self._fresh = folder / SHELF / _SEARCHES, fresh

@@ -40,7 +40,7 @@ def test_a_fifty_point_sweep_compiles_nothing_and_starts_its_workers_once(monkey
     scenario = {"game": "match3", "games": 100, "bots": {"b": {"kind": "greedy"}}}
     plain = quick_run(scenario, out="plain", overrides={"rows": 9, "bots.b.mistakes": 0.2})
     started, start = [], workers._start
-    monkeypatch.setattr(workers, "_start", lambda *given: started.append(1) or start(*given))
+    monkeypatch.setattr(workers, "_start", lambda *a, **k: started.append(1) or start(*a, **k))
     loaded, vary = set(jit._addresses), ["rows=5..14", "bots.b.mistakes=0..0.4:0.1"]
     run = simtiles.sweep(scenario, vary, workers=2, report=False)
     assert len(started) == 2

@@ -114,3 +114,19 @@ def test_kernels_that_have_long_gone_unused_are_removed(tmp_path):
         os.utime(write(name, ""), (time.time() - days * 86_400,) * 2)
     kernel_cache.remove_unused(tmp_path)
     assert sorted(path.name for path in tmp_path.iterdir()) == names[::2]
+
+
+AFTER_OUR_KERNELS = """
+import numpy as np
+from simtiles.builtin.bubble import flight, rules
+
+flight.paths(rules.BubbleRules())
+import numba
+
+print(numba.njit(lambda row, back: (row[-1], row[back]))(np.arange(10, 20)[3:6], -2))
+"""
+
+
+@pytest.mark.slow
+def test_a_users_numba_code_still_indexes_from_the_end():
+    assert started("-c", AFTER_OUR_KERNELS).communicate()[0].strip() == "(15, 14)"

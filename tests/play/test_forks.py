@@ -38,7 +38,7 @@ def started_by(*arguments):
 
 
 def test_a_users_program_is_never_copied():
-    assert not may_fork_workers() and not spare_copies()
+    assert not may_fork_workers() and not spare_copies(8)
 
 
 def test_calls_come_back_in_order_from_whichever_process_took_them():

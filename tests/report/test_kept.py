@@ -1,6 +1,7 @@
 """A pack's next report draws and films only what has changed, and is what a new one would be."""
 
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +60,19 @@ def test_only_an_edited_level_is_drawn_and_filmed_again(work, tmp_path):
     for kept in Path("kept/.kept/searches").iterdir():
         kept.write_bytes(kept.read_bytes().replace(b"move", b"mive"))
     assert len(work(pack, seed=2)[2]) == 3
+
+
+@pytest.mark.slow
+def test_report_takes_what_run_kept_and_needs_nowhere_to_keep_it(work, tmp_path, monkeypatch):
+    work(write_pack(tmp_path, 2, "games = 30\n[bots.greedy]\n"))
+    page = Path("kept/report.html").read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr(films._Filming, "do", lambda *_: pytest.fail("filmed again"))
+        simtiles.report("kept", workers=1)
+    shutil.rmtree("kept/.kept")
+    Path("kept/.kept").touch()
+    simtiles.report("kept", workers=1)
+    assert Path("kept/report.html").read_text() == page
 
 
 def test_a_picture_of_few_colors_keeps_them_exactly():

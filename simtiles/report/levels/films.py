@@ -1,7 +1,8 @@
 """The games worth watching, and their frames for the player in the page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -146,29 +147,30 @@ class _Filming(Job):
         return Film(list(letters), shown)
 
 
-def start_filming(
-    view: View, chosen: list[Pick], pool: Pool, copies: int, kept: Kept
-) -> Callable[[], dict[Pick, Film]]:
+@contextmanager
+def filming(
+    view: View, chosen: list[Pick], pool: Pool, kept: Kept
+) -> Iterator[Callable[[], dict[Pick, Film]]]:
     """Others replay the games while this process draws. Gives a function that waits for them."""
     keys = {p: kept.key([p.setup], p.game) for p in chosen if not p.setup.lacks_code}
     lacking = [pick for pick, key in keys.items() if not kept.get(key)]
     bare = replace(view.scenario, source=None, checks=(), players=None, skipped={})
     jobs = [_Filming(replace(bare, setups=(p.setup,)), p.game, p.row) for p in lacking]
-    filming: Shared[Film | None] | Future[list[Film | None]]
-    if copies:
-        filming = Shared([partial(job.do, inf) for job in jobs], copies)
-    else:
-        filming = (thread := ThreadPoolExecutor(1)).submit(pool.results, jobs)
-        thread.shutdown(wait=False)
+    work: Shared[Film | None] | Future[list[Film | None]]
 
     def films() -> dict[Pick, Film]:
-        made = dict(zip(lacking, filming.result(), strict=True))
+        made = dict(zip(lacking, work.result(), strict=True))
         found = {p: made[p] if p in made else Film.of(kept.get(key)) for p, key in keys.items()}
         for pick, key in keys.items():
             kept.put(key, found[pick])
         return {pick: each for pick, each in found.items() if each}
 
-    return films
+    with ThreadPoolExecutor(1) as thread:
+        if pool.spare_copies:
+            work = Shared([partial(job.do, inf) for job in jobs], pool.spare_copies)
+        else:
+            work = thread.submit(pool.results, jobs)
+        yield films
 
 
 class Reel:
