@@ -9,10 +9,12 @@ import pytest
 from PIL import Image
 
 import simtiles
+from simtiles.play import pool
 from simtiles.report import canvas
 from simtiles.report.boards.pictures import png_of
 from simtiles.report.levels import films
 from simtiles.studies import presenter_of
+from tests.support import cli
 from tests.synthetic import write_pack
 
 
@@ -65,13 +67,14 @@ def test_only_an_edited_level_is_drawn_and_filmed_again(work, tmp_path):
 @pytest.mark.slow
 def test_report_takes_what_run_kept_and_needs_nowhere_to_keep_it(work, tmp_path, monkeypatch):
     work(write_pack(tmp_path, 2, "games = 30\n[bots.greedy]\n"))
-    page = Path("kept/report.html").read_text()
+    monkeypatch.setattr(pool, "usable_cores", lambda: 1)
     with monkeypatch.context() as patch:
         patch.setattr(films._Filming, "do", lambda *_: pytest.fail("filmed again"))
-        simtiles.report("kept", workers=1)
+        assert cli("report", "kept")[0] == 0
+    page = Path("kept/report.html").read_text()
     shutil.rmtree("kept/.kept")
     Path("kept/.kept").touch()
-    simtiles.report("kept", workers=1)
+    assert cli("report", "kept")[0] == 0
     assert Path("kept/report.html").read_text() == page
 
 
