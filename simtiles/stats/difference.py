@@ -6,7 +6,7 @@ per-game differences; for shares it is Newcombe's; unpaired, the correlation is 
 pairs differ, that correlation is too hopeful, and the interval is widened.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from math import inf, isfinite, nan, sqrt
@@ -69,18 +69,17 @@ class Difference:
 def difference(
     metric: Metric, base: Sample, value: Sample, paired: bool, confidence: float = CONFIDENCE
 ) -> Difference:
-    return differences([metric], base, value, paired, confidence)[0]
+    return next(differences([metric], base, value, paired, confidence))
 
 
 def differences(
     metrics: Sequence[Metric], base: Sample, value: Sample, paired: bool, confidence: float
-) -> list[Difference]:
+) -> Iterator[Difference]:
+    """One at a time, since each holds on to the columns that it was made from."""
     before, after = (estimates(metrics, sample, confidence) for sample in (base, value))
-    unpaired = [Difference(before[metric.name], after[metric.name]) for metric in metrics]
-    if not paired:
-        return unpaired
-    both = zip(metrics, unpaired, strict=True)
-    return [_paired(metric, found, base, value, confidence) for metric, found in both]
+    for metric in metrics:
+        found = Difference(before[metric.name], after[metric.name])
+        yield _paired(metric, found, base, value, confidence) if paired else found
 
 
 def _paired(

@@ -28,6 +28,10 @@ def _few_games(confidence: float) -> float:
     return _FEW_GAMES * max(z_value(confidence) / z_value(CONFIDENCE), 1) ** 6
 
 
+def _blocks(games: int) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK) for start in range(0, games, _BLOCK))
+
+
 def of_sums(sums: Array, squares: Array, n: int) -> tuple[Array, Array, Array]:
     """Means of values that are never negative, and their bounds, from sums over `n` games.
 
@@ -85,12 +89,12 @@ def arms(
     ranges = [float(column.max()) - float(column.min()) for column in columns]
     if not variance or n * variance >= _few_games(confidence) * (np.abs(slopes) @ ranges) ** 2:
         return half, half
-    gaps = sum(
-        slope * (column - mean) for slope, column, mean in zip(slopes, columns, means, strict=True)
-    )
-    below, above = _score_arms(
-        _side_sums(np.asarray(gaps)[None]), np.array([variance]), n, confidence
-    )
+    side_sums = np.zeros((2, 2, 1))
+    for block in _blocks(n):
+        terms = zip(slopes, columns, means, strict=True)
+        gaps = sum(slope * (column[block] - mean) for slope, column, mean in terms)
+        side_sums += _side_sums(np.asarray(gaps)[None])
+    below, above = _score_arms(side_sums, np.array([variance]), n, confidence)
     return float(below[0]), float(above[0])
 
 
@@ -138,7 +142,7 @@ def of_means(
 
     def gaps(rows: Array | slice) -> Iterator[Array]:
         """Each game's part of the error, times `divisor`, in blocks that fit the cache."""
-        for block in (slice(start, start + _BLOCK) for start in range(0, n, _BLOCK)):
+        for block in _blocks(n):
             expected = means[rows, None] if per is None else means[rows, None] * per[block]
             yield np.subtract(values[rows, block], expected)
 

@@ -102,18 +102,18 @@ def levels(old, new):
 def speed(old, new):
     for game, label, rules, bot, games, counted, _ in CASES:
         turn = {"game": game, "rules": rules, "bots": {bot: {}}}, {"games": games // 4}
-        figures, is_same = rates(old, new, [turn] * 5, counted)
+        figures, is_same = rates(old, new, [turn] * 9, counted)
         yield faster(f"{game} {label} {bot}", figures, f"{counted}/s")
         yield is_same or report("  its games", "differ", "the same", False)
 
 
 def fixed_cost(old, new):
-    """The CPU time of 500 levels beyond 100, for each, with too few games to count."""
-    packs = [write_pack(new.scratch / f"pack-{count}", count) for count in (100, 500)]
+    """The CPU time of 1,000 levels beyond 100, for each, with too few games to count."""
+    packs = [write_pack(new.scratch / f"pack-{count}", count) for count in (100, 1000)]
 
     def milliseconds(side):
         few, many = (side.anew("run", pack, "--games", 10, "--workers", 2) for pack in packs)
-        return (many.parent + many.workers - few.parent - few.workers) / 0.4
+        return (many.parent + many.workers - few.parent - few.workers) / 0.9
 
     for side in (old, new):
         side.anew("run", packs[0], "--games", 1)
