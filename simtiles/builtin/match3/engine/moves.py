@@ -190,7 +190,9 @@ def play(
                 rounds, advanced = game.rounds, advance(game, rules, level, scratch)
                 if len(heat) and game.rounds > rounds:
                     _count_emptied(game, rules, heat[group[place]])
-                goes_on = advanced and (pause or advance_to_round(game, rules, level, scratch))
+                goes_on = advanced
+                if level is None or (advanced and not pause):  # spares a plain board a branch
+                    goes_on &= pause | advance_to_round(game, rules, level, scratch)
                 waiting |= (goes_on & (not pause)) << place
                 resting |= (not goes_on) << place
         while resting:
