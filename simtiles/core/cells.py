@@ -5,9 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from simtiles.compile.jit import inline
-from simtiles.compile.native import QUICK_DEPOSIT, deposit, highest_bit, lowest_bit, popcount
+from simtiles.compile.native import (
+    QUICK_DEPOSIT,
+    deposit,
+    highest_bit,
+    lowest_bit,
+    popcount,
+    wrapping_add,
+)
 from simtiles.compile.plane import SIDE, Plane, cell, column_bits, lane, shift, whole_rows, word_of
 from simtiles.core.batch import Array
+
+
+@inline
+def pop_bit(word: int) -> tuple[int, int]:
+    """The place of the lowest bit, and the other bits."""
+    return lowest_bit(word), word & wrapping_add(word, -1)
 
 
 @inline

@@ -7,11 +7,7 @@ every variant and bot, and different seeds share no games.
 import numpy as np
 
 from simtiles.compile.jit import inline
-from simtiles.compile.native import (
-    shift_right,
-    wrapping_add,
-    wrapping_times,
-)
+from simtiles.compile.native import shift_right, wrapping_add, wrapping_times
 from simtiles.compile.weighted import bounds_reached, eight_draws
 from simtiles.core.batch import Array
 

@@ -58,7 +58,7 @@ _STYLE: dict[Any, Any] = {
 
 
 class Canvas:
-    def __init__(self, view: View, kept: Kept | None = None, copies: int = 0) -> None:
+    def __init__(self, view: View, kept: Kept, copies: int) -> None:
         """With `copies` of this process to share the work, charts wait for `drawing`."""
         self._copies = copies
         self.view, self.art = view, Art(view.game.staggered)
@@ -66,7 +66,7 @@ class Canvas:
         self.bots = view.bots[:_MAX_PANELS]
         self._fonts, self._undrawable = _fonts_for("".join(view.levels + view.variants + view.bots))
         self._labels: dict[int, dict[str, str]] = {}
-        self._exits, self._kept = ExitStack(), kept or Kept(view, None)
+        self._exits, self._kept = ExitStack(), kept
         self._undrawn: list[tuple[Chart, Figure]] = []
         self._to_keep: dict[str, list[Chart]] = {}
 

@@ -15,7 +15,7 @@ _NAME = "report"
 class Kept:
     """Only what this report takes or adds is kept for the next, so it never grows."""
 
-    def __init__(self, view: View, checkpoints: Checkpoints | None) -> None:
+    def __init__(self, view: View, checkpoints: Checkpoints) -> None:
         # A user's code can change how a game looks, and leave its games as they were.
         is_ours = not any(setup.own or setup.is_users for setup in view.scenario.setups)
         self._view, self._store = view, checkpoints if is_ours and view.levels[1:] else None

@@ -56,10 +56,10 @@ def moments(columns: Sequence[Array]) -> tuple[Array, Array]:
     origin = np.array([float(column[0]) * (column.itemsize > 2) for column in columns])
     sums, products = np.zeros(width), np.zeros((width, width))
     buffer = np.empty((width, min(n, _BLOCK)))
-    for start in range(0, n, _BLOCK):
-        rows = buffer[:, : n - start]
+    for block in _blocks(n):
+        rows = buffer[:, : n - block.start]
         for row, column in zip(rows, columns, strict=True):
-            row[:] = column[start : start + _BLOCK]
+            row[:] = column[block]
         if origin.any():
             rows -= origin[:, None]
         sums += rows.sum(axis=1)

@@ -7,8 +7,9 @@ from simtiles.builtin.bubble.landings import Flights, Option, Scratch, list_land
 from simtiles.builtin.bubble.moves import land, settle
 from simtiles.builtin.bubble.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.compile.native import lowest_bit, popcount
+from simtiles.compile.native import popcount
 from simtiles.core.batch import WON, Array
+from simtiles.core.cells import pop_bit
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, TILES, below, draw
 
@@ -134,7 +135,7 @@ def _tidiness(rollout: State) -> float:
         paired = _like(rollout, line, line, -2) | _like(rollout, line, line + 1, -1)
         paired, colors = paired | _like(rollout, line, line + 1, 1), rollout.present
         while colors:
-            color, colors = lowest_bit(colors), colors & (colors - 1)
+            color, colors = pop_bit(colors)
             worth += _NEIGHBOR * popcount(paired & of_color(rollout, line, color))
     return worth - popcount(rollout.present)
 

@@ -10,9 +10,10 @@ from simtiles.builtin.bubble.grid import nearest_to_shooter
 from simtiles.builtin.bubble.records import LINES, Lines, PackedRules, State
 from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.native import lowest_bit, wrapping_add
+from simtiles.compile.native import lowest_bit
 from simtiles.compile.plane import SIDE, column_bits, get_plane, lanes_in, minimum, nowhere
 from simtiles.core.batch import Array
+from simtiles.core.cells import pop_bit
 from simtiles.core.records import Record, Records
 
 MAX_OPTIONS = LINES * MAX_SIDE
@@ -118,8 +119,8 @@ def list_landings(
     for first in range(0, rules.angle_count, BLOCK):
         ends = _range_ends(scratch, first)
         while ends:
-            stop, ends = first + lowest_bit(ends) + 1, ends & wrapping_add(ends, -1)
-            cell = scratch.cells[start]
+            last, ends = pop_bit(ends)
+            stop, cell = first + last + 1, scratch.cells[start]
             # Of two ranges that are as wide, the first is taken.
             before, own = scratch.widest[cell], ((stop - start) << 16) | (_LAST - start)
             scratch.widest[cell], scratch.reached[count] = max(before, own), cell

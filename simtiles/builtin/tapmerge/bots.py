@@ -9,25 +9,11 @@ from simtiles.builtin.tapmerge.groups import (
     neediest,
     toward_cheapest,
 )
-from simtiles.builtin.tapmerge.moves import (
-    begin_move,
-    finish_move,
-    group_of,
-    next_round,
-    place_of,
-)
+from simtiles.builtin.tapmerge.moves import begin_move, finish_move, group_of, next_round, place_of
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit
-from simtiles.compile.plane import (
-    SIDE,
-    cell,
-    everywhere_if,
-    lane,
-    load,
-    nowhere,
-    whole_rows,
-)
+from simtiles.compile.plane import SIDE, cell, everywhere_if, lane, load, nowhere, whole_rows
 from simtiles.core.batch import Array
 from simtiles.core.cells import count, first
 from simtiles.core.records import Record, Records
@@ -135,11 +121,12 @@ def _list_plans(game: State, rules: PackedRules, plans: Records[GroupPlan], spot
         listed += 1
     for column in range(rules.columns):
         for seed in range(SIDE * column, SIDE * column + rules.rows):
-            cells, taps = nowhere(), gather(game, rules, spots, seed, _MOST_TAPS)
-            for spot in spots[: rules.group_size if 1 < taps <= _MOST_TAPS else 0]:
-                cells |= cell(spot) & everywhere_if(
-                    game.values[place_of(spot)] < game.values[place_of(seed)]
-                )
+            taps = gather(game, rules, spots, seed, _MOST_TAPS)
+            if not 1 < taps <= _MOST_TAPS:
+                continue
+            cells, value = nowhere(), game.values[place_of(seed)]
+            for spot in spots:
+                cells |= cell(spot) & everywhere_if(game.values[place_of(spot)] < value)
             while cells and listed < MAX_PLANS:
                 spot = first(cells)
                 cells ^= cell(spot)

@@ -1,21 +1,9 @@
 """What a bot sees on a board: the taps that merge, and the groups that more taps would make."""
 
-from simtiles.builtin.tapmerge.moves import (
-    group_of,
-    one_short,
-    place_of,
-)
+from simtiles.builtin.tapmerge.moves import group_of, one_short, place_of
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.plane import (
-    SIDE,
-    Plane,
-    cell,
-    everywhere_if,
-    load,
-    nowhere,
-    shift,
-)
+from simtiles.compile.plane import SIDE, Plane, cell, everywhere_if, load, nowhere, shift
 from simtiles.core.batch import Array
 from simtiles.core.cells import count, first
 from simtiles.core.streams import BOT, below

@@ -7,7 +7,6 @@ from math import sqrt
 
 from simtiles.builtin.tapmerge.records import PLACES, PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
-from simtiles.compile.native import lowest_bit
 from simtiles.compile.plane import (
     SIDE,
     Plane,
@@ -21,7 +20,7 @@ from simtiles.compile.plane import (
     whole_rows,
 )
 from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array
-from simtiles.core.cells import count, first, flood, smallest
+from simtiles.core.cells import count, first, flood, pop_bit, smallest
 from simtiles.core.records import Records
 from simtiles.core.streams import TILES, below, uniform
 
@@ -214,8 +213,7 @@ def step(
         while waiting:
             turn, waiting = waiting, 0
             while turn:
-                place = lowest_bit(turn)
-                turn &= turn - 1
+                place, turn = pop_bit(turn)
                 game = games[group[place]]
                 merged = _merge(game, rules)
                 if len(heat) and merged:

@@ -22,15 +22,15 @@ from simtiles.builtin.match3.constants import (
     SCORE_GOAL,
 )
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
-from simtiles.builtin.match3.engine.planes import pop_bit, union
+from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.tiles import as_seen, view
 from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
-from simtiles.compile.native import lowest_bit, popcount
+from simtiles.compile.native import popcount
 from simtiles.compile.plane import Plane, get_plane, load, nowhere, shift, store
 from simtiles.core.batch import Array
-from simtiles.core.cells import beside, count
+from simtiles.core.cells import beside, count, pop_bit
 
 
 @inline
@@ -56,8 +56,8 @@ def look_out(
     store(outlook.high, tiles.color.high & tiles.colored)
     unmet = 0
     while goals:
-        unmet |= (game.left[lowest_bit(goals)] > 0) << lowest_bit(goals)
-        goals &= goals - 1
+        goal, goals = pop_bit(goals)
+        unmet |= (game.left[goal] > 0) << goal
     goals = rules.goals_in_use
     while goals:
         goal, goals = pop_bit(goals)

@@ -20,14 +20,14 @@ from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, tot
 from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
 from simtiles.builtin.match3.engine.matches import Round
 from simtiles.builtin.match3.engine.moves import begin_move
-from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
+from simtiles.builtin.match3.engine.planes import pop_spot, union
 from simtiles.builtin.match3.engine.rounds import next_round
 from simtiles.builtin.match3.engine.tiles import Tiles
 from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine, shared
 from simtiles.compile.plane import Plane, get_plane, load
-from simtiles.core.cells import beside, count
+from simtiles.core.cells import beside, count, pop_bit
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, EFFECTS, absorb
 

@@ -4,7 +4,7 @@ from simtiles.builtin.match3.constants import PAINT_GOAL
 from simtiles.builtin.match3.engine.buried import worth_digging
 from simtiles.builtin.match3.engine.layers import is_needed, unshielded
 from simtiles.builtin.match3.engine.marks import with_value
-from simtiles.builtin.match3.engine.planes import draw_bit, draw_cell, pop_bit, pop_spot, union
+from simtiles.builtin.match3.engine.planes import draw_bit, draw_cell, pop_spot, union
 from simtiles.builtin.match3.engine.tiles import Tiles, of_color
 from simtiles.builtin.match3.records import MaybeLevel, PackedArea, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import State
@@ -23,7 +23,7 @@ from simtiles.compile.plane import (
     shift,
     stamp_at,
 )
-from simtiles.core.cells import beside, count, extend
+from simtiles.core.cells import beside, count, extend, pop_bit
 from simtiles.core.streams import uniform
 
 _DISC = 2.5  # cells

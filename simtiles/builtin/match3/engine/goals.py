@@ -10,14 +10,14 @@ from simtiles.builtin.match3.constants import (
 from simtiles.builtin.match3.engine.buried import hiding_ground
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, shape_at
 from simtiles.builtin.match3.engine.marks import with_value
-from simtiles.builtin.match3.engine.planes import pop_bit, pop_spot, union
+from simtiles.builtin.match3.engine.planes import pop_spot, union
 from simtiles.builtin.match3.engine.tiles import Tiles
 from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
 from simtiles.compile.plane import Plane, cell, load, nowhere
-from simtiles.core.cells import count, first
+from simtiles.core.cells import count, first, pop_bit
 from simtiles.core.diagnosis import GOAL_PARTS
 
 

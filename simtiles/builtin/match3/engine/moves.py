@@ -24,7 +24,7 @@ from simtiles.builtin.match3.engine.goals import (
     nearly_met,
 )
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
-from simtiles.builtin.match3.engine.planes import exchange, pop_bit, traveling_planes
+from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, advance_to_round, spend
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.engine.triggers import fuse_ran_out
@@ -34,7 +34,7 @@ from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit, unboxed
 from simtiles.compile.plane import SIDE, Plane, cell, get_plane, load, set_plane, shift, whole_rows
 from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array
-from simtiles.core.cells import count
+from simtiles.core.cells import count, pop_bit
 from simtiles.core.records import Records
 
 

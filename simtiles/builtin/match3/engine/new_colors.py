@@ -2,7 +2,7 @@
 
 from simtiles.builtin.match3.constants import SHOWN_WIDTH
 from simtiles.builtin.match3.engine.marks import Bits, add_colors
-from simtiles.builtin.match3.engine.planes import pop_bit, union
+from simtiles.builtin.match3.engine.planes import union
 from simtiles.builtin.match3.engine.shown_colors import color_one, place_of, show_colors
 from simtiles.builtin.match3.engine.tiles import view
 from simtiles.builtin.match3.records import MaybeLevel, PackedRules
@@ -28,7 +28,7 @@ from simtiles.compile.plane import (
     word_of,
 )
 from simtiles.core.batch import Array
-from simtiles.core.cells import count
+from simtiles.core.cells import count, pop_bit
 from simtiles.core.streams import TILES, peek_eight, skip, weighted
 
 

@@ -25,12 +25,6 @@ def pop_cell(cells: Plane) -> tuple[Plane, Plane]:
 
 
 @inline
-def pop_bit(word: int) -> tuple[int, int]:
-    """The place of the lowest bit, and the other bits."""
-    return lowest_bit(word), word & (word - 1)
-
-
-@inline
 def add(game: State, index: int, cells: Plane) -> None:
     set_plane(game, index, get_plane(game, index) | cells)
 

@@ -10,11 +10,12 @@ from simtiles.builtin.match3.engine.layers import (
     touching,
     unshielded,
 )
-from simtiles.builtin.match3.engine.planes import pop_bit, pop_cell, pop_spot
+from simtiles.builtin.match3.engine.planes import pop_cell, pop_spot
 from simtiles.builtin.match3.records import MaybeLevel, PackedLevel
 from simtiles.builtin.match3.state import Scratch, State
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.plane import Plane, get_plane, load, nowhere, set_plane, shift, store
+from simtiles.core.cells import pop_bit
 
 
 @routine
