@@ -2,19 +2,16 @@
 
 A cell is (row, column). Rows and y count down from the ceiling, wherever it now is.
 Chance comes from outside: chance.color(allowed) gives a letter.
-A shot is flown in steps, so that it shares no algebra with an engine that solves for the hit.
 """
 
-import math
 from collections import Counter, namedtuple
 
-ROW_HEIGHT = math.sqrt(3) / 2
-SLACK = 1e-9  # the rules' tolerance, for both collisions and landing ties
-FINE_STEP = 1e-5  # can only skip a graze about 2e-11 deep, which is well inside SLACK
-LONG_STEP = 1.0
-PRECISION = 1e-12
+from tests.reference.bubble_elements import read_token
+from tests.reference.bubble_field import ROW_HEIGHT, Field
+from tests.reference.bubble_flight import SLACK, Flight
+from tests.reference.bubble_rounds import play_rounds
 
-Shot = namedtuple("Shot", "x y dx dy bounces")
+Queued = namedtuple("Queued", "color given")  # given by refill_queue, and so never redrawn
 
 
 class Bubble:
@@ -22,78 +19,79 @@ class Bubble:
         self.rules = rules
         self.chance = chance
         self.colors = list("abcdefgh"[: rules["colors"]])
-        self.radius = rules["collision"] - SLACK
-        self.pushed = 0  # rows added on top
         self.lowered = 0  # rows lost to the ceiling
         self.counters = Counter()
+        self.collected = Counter()
+        self.emptied = set()  # cells that some round has emptied
+        self.earned = 0  # the score without the points for unused shots
         self.score = 0
         self.moves = 0
         self.combo = 0
+        self.charge = 0
         self.end = None
 
-        self.bubbles = {}
+        self.field = Field(rules)
         if rules["board"]:
-            for r, row in enumerate(rules["board"].strip().splitlines()):
-                for c, token in enumerate(row.split()):
-                    if token != "-":
-                        self.bubbles[r, c] = token
+            self._read_board()
         else:
             for r in range(rules["filled_rows"]):
                 self._fill_row(r, self.colors)
-        self.counters["bubbles_left"] = len(self.bubbles)
+        self.has_elements = bool(self.field.elements)
+        self.counters["bubbles_left"] = len(self.field.bubbles)
 
-        self.queue = []
+        self.refills = list(rules["refill_queue"])
+        self.queued = []
         for _ in range(rules["queue"] + 1):
             self._extend_queue()
 
-    def board(self):
-        height = max([self._rows_left()] + [r + 1 for r, _ in self.bubbles])
-        rows = [self._row(r) for r in range(height)]
-        return [" ".join(self.bubbles.get(cell, "-") for cell in row) for row in rows]
+    @property
+    def queue(self):
+        return [bubble.color for bubble in self.queued]
 
-    def play(self, angle):
+    def board(self):
+        return self.field.text(self._rows_left())
+
+    def play(self, angle, swap=False):
         if self.end:
             raise ValueError(f"the game has ended: {self.end}")
+        fireball = 0 < self.rules.get("charge_every", 0) <= self.charge
+        if swap and not self.rules.get("swap", False):
+            raise ValueError("these rules have no swap")
+        if swap and fireball:
+            raise ValueError("a fireball cannot be swapped")
         landed, bounces, _ = self.fly(angle)
+
         self.moves += 1
-        color = self.queue[0]
-        self.bubbles[landed] = color
+        if swap:
+            self.counters["swaps"] += 1
+            self.queued[0], self.queued[1] = self.queued[1], self.queued[0]
+        color = None if fireball else self.queued[0].color
 
-        same = {cell for cell in self.bubbles if self.bubbles[cell] == color}
-        group = self._connected({landed}, same)
-        popped, dropped = set(), set()
-        if len(group) >= self.rules["group_size"]:
-            popped = group
-            rest = set(self.bubbles) - popped
-            dropped = rest - self._connected(rest.intersection(self._row(0)), rest)
-        for cell in popped | dropped:
-            del self.bubbles[cell]
-        played = {
-            "cleared": [list(cell) for cell in sorted(popped)],
-            "made": [],
-            "fired": [],
-            "board": self.board(),
-            "landed": list(landed),
-            "dropped": [list(cell) for cell in sorted(dropped)],
-        }
-
-        self.combo = len(popped) + len(dropped)
-        self.score += self.rules["pop_score"] * len(popped)
-        self.score += self.rules["drop_score"] * len(dropped)
-        self.counters.update(popped=len(popped), dropped=len(dropped))
+        rounds, popped, dropped = [], 0, 0
+        for played in play_rounds(self.rules, self.field, landed, color):
+            self._count(played)
+            rounds.append(self._describe(played, landed))
+            popped += len(played.popped)
+            dropped += len(played.dropped_bubbles)
+        self.score = self.earned
+        self.combo = popped + dropped
+        self.counters.update(popped=popped, dropped=dropped)
         self.counters.update(misses=int(not popped), bank_shots=int(bounces > 0))
-        self._press()
-        self.counters["bubbles_left"] = len(self.bubbles)
 
-        if not self.bubbles:
-            self.end = "won"
-        elif any(r >= self._rows_left() for r, _ in self.bubbles):
-            self.end = "overflow"
-        elif self.rules["move_limit"] and self.moves >= self.rules["move_limit"]:
-            self.end = "moves"
-        else:
+        if fireball:
+            self.charge = 0
+            self.counters["fireballs"] += 1
+            if self.rules.get("charge_free", False):
+                self.counters["moves_added"] += 1
+        elif self.rules.get("charge_every", 0):
+            self.charge += int(popped > 0) + int(dropped > 0)
+
+        self._press()
+        self.counters["bubbles_left"] = len(self.field.bubbles)
+        self._judge()
+        if not self.end and not fireball:
             self._reload()
-        return [played]
+        return rounds
 
     def fly(self, angle):
         """Where a shot would land, its wall bounces, and a margin. The game does not change.
@@ -104,110 +102,84 @@ class Bubble:
         lowest = self.rules["min_angle"] - SLACK
         if not lowest <= angle <= 180 - lowest:
             raise ValueError(f"illegal angle {angle}")
-        radians = math.radians(angle)
-        depth = self.rules["shooter_depth"] - self.lowered * ROW_HEIGHT
-        shot = Shot(self.rules["columns"] / 2, depth, math.cos(radians), -math.sin(radians), 0)
+        return Flight(self.field, self.rules["collision"]).fly(angle, self._shooter_depth())
 
-        centers = [self._center(cell) for cell in self.bubbles]
-        closest = [math.inf] * len(centers)
-        while not self._stopped(shot, centers):
-            gaps = [self._gap(shot, center) for center in centers]
-            closest = list(map(min, closest, gaps))
-            # No bubble can be reached in less than the smallest gap, even off a wall.
-            step = max(FINE_STEP, min([LONG_STEP, *gaps]))
-            if self._stopped(self._advance(shot, step), centers):
-                step = self._bisect(shot, step, centers)
-            shot = self._advance(shot, step)
+    def goals_left(self):
+        """What is left of each goal that is on."""
+        goals = self.rules.get("goals") or {}
+        left = {}
+        if goals.get("score"):
+            left["score"] = max(0, goals["score"] - self.earned)
+        collect = goals.get("collect", {})
+        if any(collect.values()):
+            left["collect"] = sum(max(0, n - self.collected[color]) for color, n in collect.items())
+        if goals.get("top"):
+            top_row = self.field.row(0)
+            wanted = len(top_row) if goals["top"] == "all" else goals["top"]
+            left["top"] = max(0, wanted - len(self.emptied.intersection(top_row)))
+        for name, wanted in goals.get("clear", {}).items():
+            if wanted == "all":
+                elements = self.field.elements.values()
+                left[name] = sum(element.layers for element in elements if element.name == name)
+            elif wanted:
+                left[name] = max(0, wanted - self.counters[f"{name}_broken"])
+        return left
 
-        landed, tie_margin = self._landing(shot)
-        wall_margin = min(shot.x - 0.5, self.rules["columns"] - 0.5 - shot.x)
-        margin = min([tie_margin, wall_margin, *self._graze_margins(shot, centers, closest)])
-        return landed, shot.bounces, margin
+    def _read_board(self):
+        for r, row in enumerate(self.rules["board"].strip().splitlines()):
+            for c, token in enumerate(row.split()):
+                color, element = read_token(token, self.rules.get("elements", {}))
+                if color == ".":
+                    color = self.chance.color(list(self.colors))
+                if color:
+                    self.field.bubbles[r, c] = color
+                if element:
+                    self.field.elements[r, c] = element
+
+    def _fill_row(self, r, allowed):
+        for cell in self.field.row(r):
+            self.field.bubbles[cell] = self.chance.color(list(allowed))
 
     def _rows_left(self):
         return self.rules["rows"] - self.lowered
 
-    def _is_short(self, r):
-        return (r + self.pushed) % 2 == 1
+    def _shooter_depth(self):
+        depth = self.rules["shooter_depth"] - self.lowered * ROW_HEIGHT
+        gap = self.rules.get("scroll_gap", 0)
+        if gap and self.field.occupied():
+            _, lowest_y = self.field.center(max(self.field.occupied()))
+            return max(depth, lowest_y + gap)
+        return depth
 
-    def _row(self, r):
-        width = self.rules["columns"] - 1 if self._is_short(r) else self.rules["columns"]
-        return [(r, c) for c in range(width)]
+    def _count(self, played):
+        self.earned += self.rules["pop_score"] * len(played.popped)
+        self.earned += self.rules["drop_score"] * len(played.dropped_bubbles)
+        self.collected.update(played.popped.values())
+        self.collected.update(played.dropped_bubbles.values())
+        self.emptied |= played.emptied
+        for loss in played.losses:
+            self.earned += loss.element.properties["score"] * loss.layers
+            self.counters[f"{loss.element.name}_hits"] += loss.layers
+        for element in played.broken.values():
+            self.counters[f"{element.name}_broken"] += 1
 
-    def _center(self, cell):
-        r, c = cell
-        return c + (1.0 if self._is_short(r) else 0.5), 0.5 + r * ROW_HEIGHT
-
-    def _beside(self, cell):
-        # By distance, to avoid a table of offsets: neighbors are 1 apart, the next nearest 1.73.
-        rows = range(max(0, cell[0] - 1), cell[0] + 2)
-        near = [other for r in rows for other in self._row(r) if other != cell]
-        return {other for other in near if math.dist(self._center(cell), self._center(other)) < 1.5}
-
-    def _connected(self, starts, within):
-        reached, waiting = set(starts), list(starts)
-        while waiting:
-            new = (self._beside(waiting.pop()) & within) - reached
-            reached |= new
-            waiting.extend(new)
-        return reached
-
-    def _gap(self, shot, center):
-        return math.dist((shot.x, shot.y), center) - self.radius
-
-    def _stopped(self, shot, centers):
-        return shot.y <= 0.5 or any(self._gap(shot, center) < 0 for center in centers)
-
-    def _advance(self, shot, length):
-        left, right = 0.5, self.rules["columns"] - 0.5
-        x, dx, bounces = shot.x + shot.dx * length, shot.dx, shot.bounces
-        while not left <= x <= right:
-            wall = left if x < left else right
-            x, dx, bounces = 2 * wall - x, -dx, bounces + 1
-        return Shot(x, shot.y + shot.dy * length, dx, shot.dy, bounces)
-
-    def _bisect(self, shot, step, centers):
-        """Shorten a step that ends stopped, until it only just does."""
-        free, stopped = 0.0, step
-        while stopped - free > PRECISION:
-            middle = (free + stopped) / 2
-            if self._stopped(self._advance(shot, middle), centers):
-                stopped = middle
-            else:
-                free = middle
-        return stopped
-
-    def _graze_margins(self, shot, centers, closest):
-        for center, least in zip(centers, closest, strict=True):
-            gap = self._gap(shot, center)
-            if gap < 0:
-                # Touched: roughly how deep would it have gone? Halving finds any size of graze.
-                lengths = [0] + [0.5**k for k in range(30)]
-                yield max(-self._gap(self._advance(shot, length), center) for length in lengths)
-            elif least < gap:  # passed, and left behind
-                yield least
-
-    def _landing(self, shot):
-        cells = set(self._row(0)).union(*map(self._beside, self.bubbles)) - set(self.bubbles)
-        distance = {cell: math.dist((shot.x, shot.y), self._center(cell)) for cell in cells}
-        nearest = min(distance.values())
-        behind = {cell: distance[cell] - nearest for cell in cells}
-        landed = min(cell for cell in cells if behind[cell] <= SLACK)
-        # The rules settle a tie, unless it is so near the tolerance that rounding could undo it.
-        doubts = [abs(extra - SLACK) for extra in behind.values() if extra > 0.9 * SLACK]
-        return landed, min(doubts, default=math.inf)
-
-    def _shot_colors(self):
-        if self.rules["shot_colors"] == "on_board":
-            return sorted(set(self.bubbles.values()))
-        return list(self.colors)
-
-    def _fill_row(self, r, allowed):
-        for cell in self._row(r):
-            self.bubbles[cell] = self.chance.color(list(allowed))
+    def _describe(self, played, landed):
+        made = sorted(played.made.items())
+        described = {
+            "cleared": [list(cell) for cell in sorted(played.popped)],
+            "made": [{"cell": list(cell), "tile": color} for cell, color in made],
+            "fired": [],
+            "board": self.board(),
+            "landed": list(landed),
+            "dropped": [list(cell) for cell in sorted(played.dropped)],
+        }
+        if self.has_elements:
+            described["hit"] = _listed({loss.cell: loss.element for loss in played.losses})
+            described["broken"] = _listed(played.broken)
+        return described
 
     def _press(self):
-        if self.rules["pressure"] == "none" or not self.bubbles:
+        if self.rules["pressure"] == "none" or not self.field.bubbles:
             return
         if self.moves % self.rules["pressure_every"] != 0:
             return
@@ -215,20 +187,45 @@ class Bubble:
         if self.rules["pressure"] == "ceiling":
             self.lowered += 1
         else:
-            self.pushed += 1
-            self.bubbles = {(r + 1, c): color for (r, c), color in self.bubbles.items()}
+            self.field.push_down()
             self._fill_row(0, self._shot_colors())
 
+    def _judge(self):
+        left = self.goals_left()
+        won = not any(left.values()) if left else not self.field.bubbles
+        limited = self.rules["move_limit"] > 0
+        unused = self.rules["move_limit"] + self.counters["moves_added"] - self.moves
+        if won:
+            self.end = "won"
+            if limited:
+                self.score += self.rules.get("leftover_score", 0) * unused
+        elif any(r >= self._rows_left() for r, _ in self.field.occupied()):
+            self.end = "overflow"
+        elif limited and unused <= 0:
+            self.end = "moves"
+
+    def _shot_colors(self):
+        if self.rules["shot_colors"] == "on_board" and self.field.bubbles:
+            return sorted(set(self.field.bubbles.values()))
+        return list(self.colors)
+
+    def _draw(self):
+        return Queued(self.chance.color(self._shot_colors()), given=False)
+
     def _extend_queue(self):
-        number = self.moves + len(self.queue)  # of this shot in the game, from 0
-        if number < len(self.rules["refill_queue"]):
-            self.queue.append(self.rules["refill_queue"][number])
+        if self.refills:
+            self.queued.append(Queued(self.refills.pop(0), given=True))
         else:
-            self.queue.append(self.chance.color(self._shot_colors()))
+            self.queued.append(self._draw())
 
     def _reload(self):
-        self.queue.pop(0)
-        given = self.moves < len(self.rules["refill_queue"])
-        if self.queue and not given and self.queue[0] not in self._shot_colors():
-            self.queue[0] = self.chance.color(self._shot_colors())
+        self.queued.pop(0)
+        if self.queued:
+            loaded = self.queued[0]
+            if not loaded.given and loaded.color not in self._shot_colors():
+                self.queued[0] = self._draw()
         self._extend_queue()
+
+
+def _listed(elements):
+    return [{"cell": list(cell), "element": elements[cell].name} for cell in sorted(elements)]

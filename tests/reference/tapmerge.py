@@ -37,6 +37,8 @@ class TapMerge:
         self.queue = list(rules["refill_queue"])
         self.energy = rules["energy"]
         self.counters = Counter()
+        self.highest_merged = 0
+        self.earned = 0  # the score without the points for unused moves
         self.score = 0
         self.moves = 0
         self.combo = 0
@@ -71,15 +73,47 @@ class TapMerge:
             self.counters["misses"] += 1
             self._change_energy("miss_energy")
 
+        self.score = self.earned
         self.combo = len(rounds)
+        # Before any revive, which is no close call.
         if energy_before == 1 and self.energy > 1:
             self.counters["close_calls"] += 1
         # Only now: a bar that empties in mid-move can still be saved by the cascade.
+        self._judge(rounds)
+        return rounds
+
+    def goals_left(self):
+        """What is left of each goal that is on."""
+        goals = self.rules.get("goals") or {}
+        left = {}
+        if goals.get("score"):
+            left["score"] = max(0, goals["score"] - self.earned)
+        if goals.get("tile"):
+            left["tile"] = max(0, goals["tile"] - self.highest_merged)
+        return left
+
+    def _judge(self, rounds):
+        limit = self.rules.get("move_limit", 0)
+        left = self.goals_left()
+        if left and not any(left.values()):
+            self.end = "won"
+            if limit:
+                self.score += self.rules.get("leftover_score", 0) * (limit - self.moves)
+            return
+        if self.energy == 0 and self.counters["revives_used"] < self.rules.get("revives", 0):
+            self._revive()
         if self.energy == 0:
             self.end = "energy"
+        elif limit and self.moves >= limit:
+            self.end = "moves"
         elif len(rounds) == MAX_MERGES:
             self.end = "capped"
-        return rounds
+
+    def _revive(self):
+        self.counters["revives_used"] += 1
+        wanted = self.rules.get("revive_energy")
+        full = self.rules["energy"]
+        self.energy = full if wanted is None else min(wanted, full)
 
     def _deal(self):
         self.tiles = {}
@@ -116,7 +150,8 @@ class TapMerge:
         value = self.tiles[cell]
         group = group_at(self.tiles, cell)
         cleared = group - {cell}
-        self.score += self.rules["tile_score"] * value * len(group)
+        self.earned += self.rules["tile_score"] * value * len(group)
+        self.highest_merged = max(self.highest_merged, value + 1)
         self.counters["merges"] += 1
         for other in cleared:
             del self.tiles[other]
