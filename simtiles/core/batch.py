@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -64,8 +65,15 @@ class Batch(ABC):
 
     def word_of(self, column: str) -> int:
         """Which word of a record holds a per-game column."""
-        assert self.RECORD.fields
-        return int(self.RECORD.fields[column][1]) // 8
+        fields = self.RECORD.fields
+        assert fields
+        field, place = (column, 0) if column in fields else self.array_columns[column]
+        return int(fields[field][1]) // 8 + place
+
+    @cached_property
+    def array_columns(self) -> dict[str, tuple[str, int]]:
+        """Those that lie within an array of the record: its name, and their place in it."""
+        return {}
 
     @abstractmethod
     def deal(self, live: Array) -> None:

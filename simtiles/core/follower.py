@@ -75,7 +75,6 @@ class Follower(ABC, Generic[B]):
     }
     GIVEN: ClassVar[tuple[str, ...]] = ("rows", "columns", "refill_queue")  # rules that a log sets
     FALLS: ClassVar[bool] = False  # pieces fall, so a client's may land elsewhere
-    ONE_TILE_A_MOVE: ClassVar[bool] = False  # then no move loses the place in `refill_queue`
 
     def __init__(self, batch: B) -> None:
         self.batch, self.game = batch, batch.games[0]
@@ -83,6 +82,7 @@ class Follower(ABC, Generic[B]):
         self.live, self.actions = np.zeros((2, 1), np.int64)
         self.move_limit: int | None = None
         self.adds_moves = False  # then a game may go on beyond that
+        self.one_tile_a_move = False  # then no move loses the place in `refill_queue`
         self._used_before_step = 0
         self._written: tuple[bytes | None, Json] = None, {}
 

@@ -14,7 +14,7 @@ class Presentation:
     painter: Callable[[Any], Painter]  # given the rules
     # The board that a move's first round acts on, given the one before and the trace's move.
     first_round_board: Callable[[Grid, Mapping[str, Any]], Grid] = lambda board, _: board
-    staggered: bool = False  # a hexagonal grid, whose short rows are centered
+    staggered: bool = False  # a hexagonal grid, whose scenes have `indents`
     grids: tuple[str, ...] = ("board",)  # the keys of a trace that hold a position
     removals: tuple[str, ...] = ("cleared",)  # the keys of a round that list cells that it emptied
     # The keys of a round that list a `cell` and an `element`. The first one's cells are marked.

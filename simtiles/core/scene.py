@@ -62,6 +62,7 @@ class Stack:
 class Scene:
     rows: list[list[Stack]]
     legend: tuple[tuple[Stack, str], ...] = ()
+    indents: tuple[int, ...] = ()  # on a hexagonal grid: 1 for each row that stands half a cell in
 
 
 # From the grids of a trace, such as {"board": ["a b c", ...]}.

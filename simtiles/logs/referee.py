@@ -205,7 +205,7 @@ class Referee:
         self._check_score(move, earned)
         if not move.get("legal", True):
             self._supply(first_tile)
-        elif follower.ONE_TILE_A_MOVE:
+        elif follower.one_tile_a_move:
             self._supply(first_tile + 1)
         elif "refills" in move:
             self._supply(first_tile + move["refills"])

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from simtiles.builtin.match3.level.catalog import built_in
+from simtiles.builtin.match3.level.catalog import Catalog
 from tests.docs.test_examples import blocks
 from tests.support import Games, first_moves
 
@@ -120,7 +120,7 @@ OF_A_GOAL = {
 
 
 def test_every_built_in_element_has_a_level():
-    assert BUILT_IN.keys() == built_in().keys()
+    assert BUILT_IN.keys() == Catalog.built_in().keys()
 
 
 @pytest.mark.slow

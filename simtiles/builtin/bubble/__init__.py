@@ -1,70 +1,65 @@
-"""A bubble shooter on a hexagonal grid."""
+"""A bubble shooter on a hexagonal grid, with levels that have goals and elements."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
-from simtiles.builtin.bubble import frozen_bubble, rules
-from simtiles.core.diagnosis import Diagnosis, Heat
+from simtiles.builtin.bubble import measures
+from simtiles.builtin.bubble.bots.settings import Greedy, Lookahead, Random, Scripted
+from simtiles.builtin.bubble.formats import frozen_bubble, kit
+from simtiles.builtin.bubble.level.concerns import out_of_reach, why_idle
+from simtiles.builtin.bubble.rules import BubbleRules
+from simtiles.builtin.bubble.trace import painter
+from simtiles.builtin.common.goal_measures import (
+    Contents,
+    diagnosis_of_goals,
+    needed_limit,
+    still_needed,
+)
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.core.game import Declaration
-from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
-from simtiles.core.scene import Look, colored_tile, token_painter
+from simtiles.core.measures import Bars, Counter, Measure, Spread
+from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.settings import by_name
-from simtiles.core.text import Grid
+
+_SHOT_COUNTERS = measures.ShotCounters.declared()
 
 
-class BubbleCounters(Counters):
-    popped: int = counter("Popped", "bubbles", "bubbles popped in groups", per_move=True)
-    dropped: int = counter("Dropped", "bubbles", "bubbles cut off from the top row", per_move=True)
-    misses: int = counter("Misses", "shots", "shots that popped nothing", per_move=True)
-    bank_shots: int = counter("Bank shots", "shots", "shots that bounced off a wall", per_move=True)
-    rows_added: int = counter("Rows added", "rows", "rows added, or lost to the ceiling")
-    bubbles_left: int = counter(
-        "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"
-    )
+def _catalog(all_rules: Sequence[BubbleRules]) -> dict[str, dict[str, Any]]:
+    catalogs = (rules.catalog for rules in all_rules or [BubbleRules()])
+    return {"elements": {name: c.properties(name) for c in catalogs for name in c.names}}
 
 
-_GAUGE = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line")
+def _specialize(all_rules: Sequence[BubbleRules]) -> Declaration:
+    counters = (each for each in _SHOT_COUNTERS if any(map(each.applies, all_rules)))
+    return _with(Contents.of(all_rules), tuple(counters))
 
 
-def _look(token: str) -> Look:
-    return Look(mark=".", solid=False) if token == "-" else colored_tile(rules.LETTERS.index(token))
+@lru_cache(maxsize=4096)
+def _with(contents: Contents, counters: tuple[Counter, ...]) -> Declaration:
+    game = replace(_PLAIN, counters=(*_PLAIN.counters, *counters))
+    if contents.goals:
+        ends = {**game.ends, "won": "all goals were met"}
+        game = replace(game, ends=ends, diagnosis=diagnosis_of_goals(measures.heat))
+    return contents.added_to(game)
 
 
-def _heat(given: rules.BubbleRules) -> list[Heat]:
-    meaning = "lost games that end with a bubble there, counting rows from the ceiling"
-    size = given.rows + 2, given.columns  # a landing and a new row can lie beyond the loss line
-    return [Heat("left_on_losses", "Left on losses", meaning, *size, "lost", "Bubbles are left")]
-
-
-def _share_left(games: Mapping[str, Any]) -> Any:
-    left = games["bubbles_left"].astype(float)
-    return left / (left + games["popped"] + games["dropped"]).clip(1)
-
-
-def _after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
-    row, column = move["rounds"][0]["landed"]
-    board = [list(tokens) for tokens in board]
-    if row == len(board):
-        board.append(["-"] * (len(board[-2]) if row > 1 else len(board[0]) - 1))
-    board[row][column : column + 1] = [move["color"]]
-    return board
-
-
-GAME = Declaration(
+_PLAIN = Declaration(
     name="bubble",
-    summary="Shoot bubbles into groups of a color, and clear the board before it overflows.",
-    rules_version=2,
-    rules=rules.BubbleRules,
-    bots=by_name(rules.Random, rules.Scripted, rules.Greedy, rules.Lookahead),
+    summary="Shoot bubbles into groups of a color, to clear the board or to meet a level's goals.",
+    rules_version=3,
+    rules=BubbleRules,
+    bots=by_name(Random, Scripted, Greedy, Lookahead),
     ends={
         "won": "the board was cleared",
         "overflow": "a bubble crossed the loss line",
         "moves": "the move limit was reached",
     },
-    counters=BubbleCounters.declared(),
-    diagnosis=Diagnosis(_heat, distance=_share_left),
+    counters=measures.BubbleCounters.declared(),
+    diagnosis=measures.WITHOUT_GOALS,
     combo=Measure("combo", "Combo", "bubbles", "bubbles removed by one shot"),
-    gauge=lambda _: _GAUGE,
+    gauge=measures.gauge,
     headline=("misses_per_move", "dropped_per_move", "bubbles_left"),
     charts=(
         Bars(
@@ -76,13 +71,26 @@ GAME = Declaration(
         Spread("shots_to_win", "Shots needed to win", "moves", "won"),
         Spread("bubbles_left", "Bubbles left on losses", "bubbles_left", "lost"),
     ),
-    move_example="72, an angle",
-    painter=token_painter(_look),
-    first_round_board=_after_landing,
+    move_example="72, an angle, or 72s after a swap",
+    painter=painter.BubblePainter,
+    first_round_board=painter.after_landing,
     batch="simtiles.builtin.bubble.batch:BubbleBatch",
-    follower="simtiles.builtin.bubble.follower:BubbleFollower",
+    follower="simtiles.builtin.bubble.trace.follower:BubbleFollower",
     editor="simtiles.builtin.bubble.editor:BubbleEditor",
+    needed_limit=needed_limit,
+    concerns=out_of_reach,
+    out_of_reach=out_of_reach,
+    why_idle=why_idle,
     staggered=True,
-    level_formats={"frozen-bubble": frozen_bubble.FORMAT},
+    level_formats={"frozen-bubble": frozen_bubble.FORMAT, "bubble-shooter-kit": kit.FORMAT},
     removals=("cleared", "dropped"),
+    element_events=("hit", "broken"),
+    cell_notation="A cell reads bubble+rider, or a piece, each with its layers",
+    still_needed=still_needed,
+    tile_name=lambda letter: COLOR_NAMES[LETTERS.index(letter)],
+    sketch=painter.sketch,
+    catalog=_catalog,
+    specialize=_specialize,
 )
+# With the goals that `describe bubble` has metrics for.
+GAME = _with(Contents(goals=("score", "collect", "top")), _SHOT_COUNTERS)

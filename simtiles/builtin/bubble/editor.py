@@ -1,100 +1,161 @@
-"""The edits that `suggest` may make to a level of the bubble shooter."""
+"""The edits that `suggest` may make to a level of the bubble shooter, and how they read."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
-from math import ceil
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import ClassVar
 
 import numpy as np
 
+from simtiles.builtin.bubble.level.board import DRAWN, EMPTY, Token, beside, read_token
+from simtiles.builtin.bubble.level.elements import Element
+from simtiles.builtin.bubble.measures import LEFT
 from simtiles.builtin.bubble.rules import BubbleRules
+from simtiles.builtin.common.goal_edits import LevelEditor, layers_verb
+from simtiles.builtin.common.looks import in_words
 from simtiles.core.batch import Array
-from simtiles.core.editor import EASIER, HARDER, Changes, Editor, Site, grouped, number_sites
-from simtiles.core.text import Cell, split_rows
+from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped, number_sites
+from simtiles.core.text import Cell
 
-_EMPTY = "-"
-_NUMBERS = {
-    "move_limit": "allow {} shots",
-    "pressure_every": "bring pressure every {} shots",
-    "colors": "use {} colors",
-    "filled_rows": "fill {} rows",
-}
+# A kind, a family, a way, and the steps: each has a token for every cell of an orbit.
+_Edit = tuple[str, str, int, list[list[Token]]]
 
 
-class BubbleEditor(Editor):
-    KINDS = ("bubbles", "colors", "moves")
-    DEFAULT_KINDS = ("bubbles", "colors")
+class BubbleEditor(LevelEditor):
+    KINDS = ("bubbles", "colors", "layers", "blockers", "goals", "moves")
+    DEFAULT_KINDS = KINDS[:-1]
+    PHRASES: ClassVar = {
+        **LevelEditor.PHRASES,
+        "move_limit": "allow {new:,} shots",
+        "pressure_every": "bring pressure every {new:,} shots",
+        "filled_rows": "fill {new} rows",
+        "top": "ask for {new} cells of the top row",
+    }
+    rules: BubbleRules
 
-    def __init__(self, rules: BubbleRules, style: None) -> None:
+    def __init__(self, rules: BubbleRules, style: Mapping[str, int]) -> None:
         super().__init__(rules, style)
-        board = split_rows(rules.board or "")
+        board = [list(row) for row in rules.grid] if rules.board else []
         if board and len(board) < rules.rows - 1:  # room for a new bubble below the last
-            board.append([_EMPTY] * (rules.columns - len(board) % 2))
+            board.append([EMPTY] * rules.width(len(board) % 2))
         self.grids = {"board": board}
-        self._tokens = {(r, c): t for r, row in enumerate(board) for c, t in enumerate(row)}
+        self._tokens = {
+            (row, column): rules.cells.get((row, column), Token())
+            for row, texts in enumerate(board)
+            for column in range(len(texts))
+        }
+        self._colors = {token.color for token in self._tokens.values()} - {""}
+
+    @staticmethod
+    def style_of(pack: Sequence[BubbleRules]) -> dict[str, int]:
+        """The most layers of each element. The studio's game may have no art for more."""
+        tokens = (token for rules in pack for token in rules.cells.values())
+        return dict(sorted({(t.element.name, t.layers) for t in tokens if t.element}))
+
+    def how_many(self, key: str) -> int:
+        name = key.rpartition(".")[2]
+        elements = (token.element for token in self._tokens.values() if token.element)
+        return self.rules.columns if name == "top" else sum(e.name == name for e in elements)
+
+    def most_of(self, key: str, count: int) -> int:
+        is_bounded = key.startswith(("goals.top", "goals.clear"))
+        return self.how_many(key) if is_bounded else super().most_of(key, count)
 
     def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterator[Site]:
-        rules, left = self.rules, heat.get("left_on_losses", np.zeros((32, 32)))
+        rules = self.rules
+        left = heat.get(LEFT, np.zeros((rules.shown_rows + 2, rules.columns)))
         for orbit in self._orbits():
             promise = float(np.mean([left[cell] for cell in orbit]))
-            for kind, family, way, tokens in self._edits(orbit):
-                if kind in kinds and all(tokens):
-                    changes = zip((("board", cell) for cell in orbit), tokens, strict=True)
-                    yield Site(family, way, [dict(changes)], promise)
-        numbers = [
-            ("moves", "move_limit", ceil(rules.move_limit / 4), 3 * rules.move_limit, EASIER)
-        ]
+            for kind, family, way, steps in self._edits(orbit):
+                if kind in kinds and steps:
+                    changes = [dict(map(_change, orbit, tokens)) for tokens in steps]
+                    yield Site(family, way, changes, promise)
+        yield from self.goal_sites() if "goals" in kinds else ()
+        yield from self.limit_sites() if "moves" in kinds else ()
+        numbers = []
         if rules.pressure != "none":
             numbers.append(("moves", "pressure_every", 1, 3 * rules.pressure_every, EASIER))
-        if not rules.board:
+        if not rules.board or DRAWN in self._colors:
             numbers.append(("colors", "colors", 2, 8, HARDER))
+        if not rules.board:
             numbers.append(("bubbles", "filled_rows", 1, rules.rows - 1, HARDER))
         for kind, key, least, most, more_is in numbers:
             if kind in kinds:
                 yield from number_sites(key, key, getattr(rules, key), least, most, more_is)
 
     def keeps_its_idea(self, edited: BubbleRules) -> bool:
-        return {*(edited.board or ""), _EMPTY} >= set(self._tokens.values())
+        colors = {token.color for token in edited.cells.values()}
+        return colors >= self._colors and edited.used_elements.keys() >= {*self.rules.used_elements}
 
     def clauses(self, changes: Changes) -> Iterator[str]:
         def verb(cell: Cell) -> str:
-            old, new = self._tokens[cell], changes["board", cell]
-            if _EMPTY in (old, new):
-                return f"put color {new}" if old == _EMPTY else "remove the bubble"
-            return f"change color {old} to {new}"
+            return _verb(self._tokens[cell], read_token(changes["board", cell], self.rules.catalog))
 
         yield from grouped(self.cells(changes), verb)
-        for (key, cell), new in changes.items():
-            if cell is None:
-                yield f"{_NUMBERS[key].format(new)}, not {getattr(self.rules, key)}"
+        yield from self.number_clauses(changes)
 
     def _orbits(self) -> list[tuple[Cell, ...]]:
-        """Each cell, with its mirror image if the bubbles' shape is symmetric."""
-        board = self.grids["board"]
-        shape = [[token == _EMPTY for token in row] for row in board]
-        if any(row != row[::-1] for row in shape):
-            return [(cell,) for cell in self._tokens]
-        pairs = ({(r, c), (r, len(board[r]) - 1 - c)} for r, c in self._tokens)
-        return sorted({tuple(sorted(pair)) for pair in pairs})
+        """Each cell, with its mirror image if the board is symmetric but for its colors."""
+        board, tokens = self.grids["board"], self._tokens
+        mirror = {(row, column): (row, len(board[row]) - 1 - column) for row, column in tokens}
+        shapes = {cell: (bool(token.color), *token[1:]) for cell, token in tokens.items()}
+        if self.rules.odd_rows == "full" or any(shapes[c] != shapes[mirror[c]] for c in tokens):
+            return [(cell,) for cell in tokens]
+        return sorted({tuple(sorted(set(pair))) for pair in mirror.items()})
 
-    def _edits(self, orbit: tuple[Cell, ...]) -> Iterator[tuple[str, str, int, list[str]]]:
-        """A kind, a family, a way, and a token for each cell; an empty one if there is none."""
+    def _edits(self, orbit: tuple[Cell, ...]) -> Iterator[_Edit]:
+        tokens = [self._tokens[cell] for cell in orbit]
         joining, lone = ([self._color(cell, joins) for cell in orbit] for joins in (True, False))
-        if self._tokens[orbit[0]] == _EMPTY:
-            if all(self._beside(cell) for cell in orbit):
-                yield "bubbles", "more bubbles", HARDER, lone
-            return
-        yield "bubbles", "fewer bubbles", EASIER, [_EMPTY] * len(orbit)
-        yield "colors", "larger groups", EASIER, joining
-        yield "colors", "smaller groups", HARDER, lone
+        if element := tokens[0].element:
+            yield from self._of_element(element, tokens, joining)
+        elif not tokens[0].color:
+            if all(lone) and all(any(map(self.rules.cells.get, beside(cell))) for cell in orbit):
+                yield "bubbles", "more bubbles", HARDER, [[*map(Token, lone)]]
+        else:
+            yield "bubbles", "fewer bubbles", EASIER, [[Token()] * len(orbit)]
+            if all(joining) and DRAWN not in (token.color for token in tokens):
+                yield "colors", "larger groups", EASIER, [[*map(Token, joining)]]
+                yield "colors", "smaller groups", HARDER, [[*map(Token, lone)]]
+            for name, element in self.rules.used_elements.items():
+                is_rider = element.slot == "rider"
+                placed = [Token(t.color * is_rider, element, element.layers) for t in tokens]
+                yield "blockers", f"more {name}", _way_of(element), [placed]
+
+    def _of_element(
+        self, element: Element, tokens: list[Token], colors: list[str]
+    ) -> Iterator[_Edit]:
+        """Without it, its cell is a plain bubble, so that all still hangs."""
+        bare = [Token(token.color or color) for token, color in zip(tokens, colors, strict=True)]
+        yield "blockers", f"fewer {element.name}", -_way_of(element), [bare]
+        now, most = tokens[0].layers, self.style.get(element.name, 1)
+        for way, counts in ((EASIER, range(now - 1, 0, -1)), (HARDER, range(now + 1, most + 1))):
+            steps = [[token._replace(layers=count) for token in tokens] for count in counts]
+            yield "layers", f"layers of {element.name}", way, steps
 
     def _color(self, cell: Cell, joins: bool) -> str:
         """Another of the level's colors: the one that most neighbors have, or fewest."""
-        beside = self._beside(cell)
-        others = sorted(set(self._tokens.values()) - {_EMPTY, self._tokens[cell]})
-        return (max if joins else min)(others, key=beside.__getitem__, default="")
+        near = Counter(self._tokens[other].color for other in beside(cell) if other in self._tokens)
+        others = sorted(self._colors - {self._tokens[cell].color})
+        return (max if joins else min)(others, key=near.__getitem__, default="")
 
-    def _beside(self, cell: Cell) -> Counter[str]:
-        (row, column), lean = cell, 1 if cell[0] % 2 else -1
-        steps = ((0, -1), (0, 1), (-1, 0), (1, 0), (-1, lean), (1, lean))
-        tokens = (self._tokens.get((row + down, column + right), _EMPTY) for down, right in steps)
-        return Counter(token for token in tokens if token != _EMPTY)
+
+def _way_of(element: Element) -> int:
+    """What more of it probably does."""
+    return EASIER if element.on_break.blast else HARDER
+
+
+def _change(cell: Cell, token: Token) -> tuple[Place, str]:
+    return ("board", cell), token.text(token.element.layers if token.element else None)
+
+
+def _verb(old: Token, new: Token) -> str:
+    if old.element and new.element:
+        return f"{layers_verb(old.layers, new.layers)} the {in_words(old.element.name)}"
+    if new.element:
+        return f"put {in_words(new.element.name)}"
+    color = "a drawn color" if new.color == DRAWN else f"color {new.color}"
+    if old.element:
+        name = in_words(old.element.name)
+        return f"remove the {name}" if old.color or not new.color else f"put {color} for the {name}"
+    if not new.color:
+        return "remove the bubble"
+    return f"change color {old.color} to {new.color}" if old.color else f"put {color}"

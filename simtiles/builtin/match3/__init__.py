@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from simtiles.builtin.common.goal_measures import Contents, has_goals, needed_limit, still_needed
 from simtiles.builtin.match3 import measures
 from simtiles.builtin.match3.bots import settings as bot_settings
 from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
@@ -19,7 +20,6 @@ from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painter
 from simtiles.core.game import Declaration, Training
 from simtiles.core.measures import Bars, Measure, Spread
-from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.text import Grid
 
 
@@ -29,14 +29,6 @@ def _after_swap(board: Grid, move: Mapping[str, Any]) -> Grid:
         (r1, c1), (r2, c2) = (map(int, cell.split(",")) for cell in move["move"].split("-"))
         board[r1][c1], board[r2][c2] = board[r2][c2], board[r1][c1]
     return board
-
-
-def _still_needed(move: Mapping[str, Any]) -> dict[str, int]:
-    goals = move.get("goals_left", {}).items()
-    needed = {name.replace("_", " "): left for name, left in goals if name != "collect"}
-    colors = move.get("colors_left", {}).items()
-    needed |= {COLOR_NAMES[ord(letter) - ord("a")]: left for letter, left in colors}
-    return {name: left for name, left in needed.items() if left}
 
 
 def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
@@ -50,83 +42,36 @@ def _catalog(all_rules: Sequence[Match3Rules]) -> dict[str, dict[str, Any]]:
     }
 
 
-_OF_GOALS = (
-    Spread("moves_left", "Moves left on wins", "moves_left", "won"),
-    Spread("goal_left", "Goal left on losses", "goal_left", "lost"),
-)
-
-
-def _charts(elements: Sequence[str], goals: Sequence[str]) -> tuple[Bars | Spread, ...]:
-    return (
-        Bars(
-            "spawn_rates",
-            "Spawn rates",
-            "How often a move makes each special.",
-            tuple(f"made_{kind}_per_move" for kind in SPECIALS),
-        ),
-        Bars(
-            "pairs",
-            "Pairs swapped",
-            "How often a game swaps each pair of specials.",
-            tuple(f"pair_{pair}" for pair in PAIRS),
-        ),
-        Bars(
-            "bottleneck",
-            "Goals left",
-            "What lost games leave of each goal; the longest bar is the bottleneck.",
-            tuple(f"left_{goal}_on_losses" for goal in goals),
-        ),
-        Bars(
-            "elements",
-            "Elements",
-            "The layers that a game takes of each element, and how many of them it breaks.",
-            tuple(f"{name}_{counted}" for name in elements for counted in ("hits", "broken")),
-        ),
-        Spread("seconds", "How long the clock lasts", "seconds"),
-        *(_OF_GOALS if goals else ()),
-    )
-
-
 def _specialize(all_rules: Sequence[Match3Rules]) -> Declaration:
-    elements = {name for rules in all_rules for name in rules.layout.elements}
-    goals = {name for rules in all_rules for name in rules.named_goals}
     further = tuple(k for k in SPECIALS if any(k in rules.further_specials for rules in all_rules))
-    used = [element for rules in all_rules for element in rules.layout.elements.values()]
-    fuses = any(element.fuse for element in used)
-    adding = any(map(measures.adds_moves, all_rules))
-    return _with(tuple(sorted(elements)), tuple(sorted(goals)), further, fuses, adding)
+    fuses = any(element.fuse for rules in all_rules for element in rules.used_elements.values())
+    return _with(Contents.of(all_rules), further, fuses)
 
 
 @lru_cache(maxsize=4096)
-def _with(
-    elements: tuple[str, ...],
-    goals: tuple[str, ...],
-    further: tuple[str, ...],
-    fuses: bool,
-    adding: bool,
-) -> Declaration:
-    return replace(
-        GAME,
-        ends={reason: words for reason, words in GAME.ends.items() if fuses or reason != "fuse"},
-        counters=(
-            *measures.COUNTERS,
-            *(measures.GOAL_COUNTERS if goals else ()),
-            *(counter for kind in further for counter in measures.of_further_special(kind)),
-            *(measures.LIMIT_COUNTERS if adding else ()),
-            *measures.own_counters(elements, goals),
-        ),
-        derived=(
-            *measures.DERIVED,
-            *(measures.GOAL_DERIVED if goals else ()),
-            *(derived for goal in goals for derived in measures.of_losses(goal)),
-        ),
-        charts=_charts(elements, goals),
-    )
+def _with(contents: Contents, further: tuple[str, ...], fuses: bool) -> Declaration:
+    counters = (counter for kind in further for counter in measures.of_further_special(kind))
+    ends = {reason: words for reason, words in _PLAIN.ends.items() if fuses or reason != "fuse"}
+    return contents.added_to(replace(_PLAIN, ends=ends, counters=(*_PLAIN.counters, *counters)))
 
 
-_EXAMPLES = ("score", "collect", JELLY, CRATE)  # the goals that `describe match3` has metrics for
+_CHARTS = (
+    Bars(
+        "spawn_rates",
+        "Spawn rates",
+        "How often a move makes each special.",
+        tuple(f"made_{kind}_per_move" for kind in SPECIALS),
+    ),
+    Bars(
+        "pairs",
+        "Pairs swapped",
+        "How often a game swaps each pair of specials.",
+        tuple(f"pair_{pair}" for pair in PAIRS),
+    ),
+    Spread("seconds", "How long the clock lasts", "seconds"),
+)
 
-GAME = Declaration(
+_PLAIN = Declaration(
     name="match3",
     summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
     rules_version=2,
@@ -150,13 +95,9 @@ GAME = Declaration(
         "fuse": "a fuse ran out",
         "moves": "the move limit was reached",
     },
-    can_win=measures.has_goals,
-    counters=(*measures.COUNTERS, *measures.GOAL_COUNTERS, *measures.own_counters((), _EXAMPLES)),
-    derived=(
-        *measures.DERIVED,
-        *measures.GOAL_DERIVED,
-        *(d for g in _EXAMPLES for d in measures.of_losses(g)),
-    ),
+    can_win=has_goals,
+    counters=measures.COUNTERS,
+    derived=measures.DERIVED,
     diagnosis=DIAGNOSIS,
     combo=Measure("combo", "Combo", "rounds", "rounds in one move"),
     gauge=measures.gauge,
@@ -165,11 +106,9 @@ GAME = Declaration(
         "seconds",
         "rounds_per_move",
         *(f"made_{kind}_per_move" for kind in SPECIALS),
-        "moves_left_on_wins",
-        "close_loss_share",
         "end_fuse",
     ),
-    charts=_charts((), ()),
+    charts=_CHARTS,
     move_example="5,5-6,5, or 3,4 for a tap",
     painter=painter.LevelPainter,
     first_round_board=_after_swap,
@@ -179,7 +118,7 @@ GAME = Declaration(
     drafter="simtiles.builtin.match3.design.drafter:Match3Drafter",
     after_the_deal={"start_with": []},
     fixed=measures.fixed,
-    needed_limit=lambda rules: "needed_limit" if measures.adds_moves(rules) else "moves",
+    needed_limit=needed_limit,
     concerns=concerns,
     out_of_reach=out_of_reach,
     why_idle=why_idle,
@@ -192,9 +131,11 @@ GAME = Declaration(
     element_events=("hit", "broken"),
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
     may_have_acted=lambda move: not move.get("shuffled"),
-    still_needed=_still_needed,
+    still_needed=still_needed,
     tile_name=lambda tile: MARKS[tile[-1]].marks[tile[-1]],
     sketch=painter.sketch,
     catalog=_catalog,
     specialize=_specialize,
 )
+# With the goals that `describe match3` has metrics for.
+GAME = Contents(goals=("score", "collect", JELLY, CRATE)).added_to(_PLAIN)

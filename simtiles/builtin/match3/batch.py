@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from simtiles.builtin.common.goal_places import GoalPlaces
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import diagnosis
 from simtiles.builtin.match3.bots import greedy
 from simtiles.builtin.match3.bots.player import Player
 from simtiles.builtin.match3.bots.settings import Greedy, Scripted, TrainedBot
 from simtiles.builtin.match3.engine import moves
 from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
-from simtiles.builtin.match3.level.vocabulary import LETTERS
-from simtiles.builtin.match3.measures import adds_moves
 from simtiles.builtin.match3.packing.level import pack_level
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.packing.rules import pack_rules
@@ -29,7 +29,6 @@ from simtiles.core.text import read_cell, write_cell
 _DIRECTIONS = ((0, 1), (1, 0), (0, -1), (-1, 0))
 _QUEUED_FOR_A_MOVE = 40
 _STEPS_IN_16_BITS = 2**16 // (MAX_ROUNDS + 1)
-_OF_A_GOAL = {"unmet": "unmet", "left": "share_left"}  # the record's array for each column
 
 
 class Match3Batch(Batch):
@@ -38,8 +37,9 @@ class Match3Batch(Batch):
         super().__init__(rules, bot, size)
         self.rules = rules
         self.numbering = Numbering(rules.layout)
-        self._reader = BoardReader(rules, self.numbering)
-        self.packed = pack_rules(rules, self.numbering)
+        self.goals = GoalPlaces(rules, self.numbering.goal)
+        self._reader = BoardReader(rules, self.numbering, self.goals)
+        self.packed = pack_rules(rules, self.numbering, self.goals)
         self.level = None if rules.is_plain else pack_level(rules, self.numbering)
         self.scratch = Scratch.boxed()
         self._shared = (self.games, self.packed, self.level, self.scratch)
@@ -58,23 +58,11 @@ class Match3Batch(Batch):
         thinks = isinstance(bot, Scripted | Greedy | TrainedBot)
         self._player = Player(bot, self._shared) if thinks else None
 
-    def word_of(self, column: str) -> int:
-        if column in (self.RECORD.fields or ()):
-            return super().word_of(column)
-        field, place = self._array_places[column]
-        return super().word_of(field) + place
-
     @cached_property
-    def _array_places(self) -> dict[str, tuple[str, int]]:
-        """The columns that lie within an array of the record."""
+    def array_columns(self) -> dict[str, tuple[str, int]]:
         places = {f"pair_{pair}": ("pairs_by_kind", place) for place, pair in enumerate(PAIRS)}
         places |= {f"made_{name}": ("made", kind) for kind, name in enumerate(SPECIALS)}
-        for name, goal in self.rules.named_goals.items():
-            place = self.numbering.goal(goal)
-            places |= {f"{kind}_{name}": (field, place) for kind, field in _OF_A_GOAL.items()}
-        for name, index in self.numbering.index.items():
-            places |= {f"{name}_{field}": (field, index) for field in ("hits", "broken")}
-        return places
+        return places | self.goals.columns()
 
     def deal(self, live: Array) -> None:
         self._heat["planes"][: len(live)] = 0
@@ -184,16 +172,7 @@ class Match3Batch(Batch):
             "seconds_left": int(game["clock"]) / 1000 if rules.time_limit else None,
             "shuffled": bool(game["shuffled"]),
         }
-        if rules.goals:
-            notes["goals_left"] = {
-                name: int(game["left"][self.numbering.goal(goal)])
-                for name, goal in rules.named_goals.items()
-            }
-        if rules.goals and rules.goals.collect:
-            left = game["to_collect"].tolist()
-            notes["colors_left"] = {c: left[LETTERS.index(c)] for c in sorted(rules.goals.collect)}
-        if adds_moves(rules):
-            notes["moves_added"] = int(game["moves_added"])
+        notes |= self.goals.notes(game)
         return notes | self._reader.short_grids(self._planes) | self._between_rounds
 
     def action(self, move: str) -> int:

@@ -5,8 +5,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from simtiles.builtin.common.elements import MAX_ELEMENTS
+from simtiles.builtin.common.goals import COLLECT_GOAL, LETTERS
 from simtiles.builtin.match3.level.effects import EFFECTS, OCCASIONS
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.specials import (
     MARKS,
     PAIRS,
@@ -15,7 +16,6 @@ from simtiles.builtin.match3.level.specials import (
     STRONGEST_FIRST,
     USUAL_SPECIALS,
 )
-from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.compile.plane import SIDE
 from simtiles.core.batch import FIRST_LOSS
 
@@ -58,7 +58,7 @@ LAYER_PLANES = len(LETTERS)
 LEVEL_PLANES = OCCUPIED + 2 + MAX_ELEMENTS + 4 * LAYER_PLANES
 
 # Each goal has its own place in a game's `left`, and its bit in a word.
-SCORE_GOAL, COLLECT_GOAL, FIRE_GOALS = range(3)
+FIRE_GOALS = COLLECT_GOAL + 1
 PAIR_GOALS = FIRE_GOALS + KINDS
 PAINT_GOAL = PAIR_GOALS + len(PAIRS)
 CLEAR_GOALS = PAINT_GOAL + 1

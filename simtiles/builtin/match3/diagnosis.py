@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from simtiles.builtin.match3.level.goals import Goal
+from simtiles.builtin.common.goal_measures import diagnosis_of_goals
+from simtiles.builtin.common.goals import Goal
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.diagnosis import Diagnosis, Heat
+from simtiles.core.diagnosis import Heat
 
 LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
 
@@ -28,12 +29,4 @@ def _heat(rules: Match3Rules) -> Iterator[Heat]:
     yield Heat(CLEARED, "Tiles cleared", "tiles removed there", *size, "all", "tiles are cleared")
 
 
-DIAGNOSIS = Diagnosis(
-    heat=lambda rules: list(_heat(rules)),
-    goals=lambda rules: list(rules.named_goals),
-    distance=lambda games: games["goal_left"],
-    mechanics=lambda rules: rules.layout.elements,
-    near_misses="close_loss_share",
-    near_miss_column="nearly_met",
-    leftover_rule="leftover_score",
-)
+DIAGNOSIS = diagnosis_of_goals(lambda rules: list(_heat(rules)))

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import numpy as np
 
+from simtiles.builtin.common.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.constants import GOAL_COUNT, KINDS, LEVEL_PLANES, NO_MARK
 from simtiles.builtin.match3.level.effects import MAX_CHOICES, OCCASIONS
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS, NUMBERS, SWITCHES, Element
+from simtiles.builtin.match3.level.elements import NUMBERS, SWITCHES, Element
 from simtiles.builtin.match3.level.keys import MAX_BAG
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.paths import MAX_PORTALS
@@ -78,7 +79,7 @@ class PackedRules(Record):
     # For each set of banned colors, the least 32-bit draw that passes over each color.
     color_draws: Annotated[Array, np.int64, 256, 8]
     spots: Annotated[Array, np.uint8, SIDE * SIDE]  # of each cell, in the order of actions
-    goals: Annotated[Array, np.int64, GOAL_COUNT]
+    goal_totals: Annotated[Array, np.int64, GOAL_COUNT]
     near_miss: Annotated[Array, np.int64, GOAL_COUNT]  # the most work that a near miss leaves
     to_collect: Annotated[Array, np.int32, 8]
     cells: StoredPlane  # all but holes and gaps

@@ -6,8 +6,10 @@ from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
+from simtiles.builtin.common.goals import Goal
 from simtiles.builtin.match3.level import shorthands
-from simtiles.builtin.match3.level.goals import Goal, read_goals
+from simtiles.builtin.match3.level.elements import Element
+from simtiles.builtin.match3.level.goals import read_goals
 from simtiles.builtin.match3.level.keys import HOUSE_RULES, Match3Keys
 from simtiles.builtin.match3.level.layout import GRIDS, NEEDS_FLOW, Layout
 from simtiles.builtin.match3.level.outline import SIDE_LENGTHS, matches_in
@@ -29,6 +31,14 @@ class Match3Rules(Match3Keys):
     @cached_property
     def named_goals(self) -> dict[str, Goal]:
         return read_goals(self, self.layout)
+
+    @property
+    def used_elements(self) -> dict[str, Element]:
+        return self.layout.elements
+
+    @property
+    def adds_moves(self) -> bool:
+        return any(table.add_moves for table in self.layout.effects)
 
     @cached_property
     def further_specials(self) -> tuple[str, ...]:
@@ -63,7 +73,7 @@ class Match3Rules(Match3Keys):
 
     def value_of(self, path: list[str]) -> Any:
         if len(path) == 3 and path[0] == "elements":
-            return getattr(self.layout.catalog.find(path[1], "elements"), path[2], None)
+            return self.layout.catalog.value_of(path[1], path[2:])
         return super().value_of(path)
 
     @model_validator(mode="after")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import numpy as np
 
+from simtiles.builtin.common.elements import MAX_ELEMENTS
+from simtiles.builtin.common.goal_measures import GoalCounters, LimitCounters
 from simtiles.builtin.match3.constants import (
     FIRE_GOALS,
     GOAL_COUNT,
@@ -13,13 +15,10 @@ from simtiles.builtin.match3.constants import (
     PLAIN_PLANES,
     SHOWN_PLACES,
 )
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.layout import MAX_SPAWN_RULES
 from simtiles.builtin.match3.level.specials import PAIRS
 from simtiles.builtin.match3.measures import (
     CourseCounters,
-    GoalCounters,
-    LimitCounters,
     MoveCounters,
     SpecialCounters,
 )

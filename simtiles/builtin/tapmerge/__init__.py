@@ -1,8 +1,16 @@
 """Tap-merge: tap a tile to add one, merge equal neighbors, and keep the energy bar up."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
+from simtiles.builtin.common.goal_measures import (
+    Contents,
+    diagnosis_of_goals,
+    has_goals,
+    still_needed,
+)
 from simtiles.builtin.tapmerge import rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Declaration
@@ -21,6 +29,15 @@ class TapMergeCounters(Counters):
     energy_gained: int = counter("Energy gained", "energy", "what the bar rose by", per_move=True)
     energy_wasted: int = counter("Energy wasted", "energy", "earned on a full bar", per_move=True)
     close_calls: int = counter("Close calls", "moves", "recoveries from one energy", per_move=True)
+
+
+class ReviveCounters(Counters):
+    revives_used: int = counter(
+        "Revives used",
+        "revives",
+        "empty bars that were filled again",
+        applies=lambda r: r.revives > 0,
+    )
 
 
 def _gauge(set_to: rules.TapMergeRules) -> Gauge:
@@ -58,7 +75,27 @@ def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
     return board
 
 
-GAME = Declaration(
+def _specialize(levels: Sequence[rules.TapMergeRules]) -> Declaration:
+    has_limit, has_revives = (
+        any(getattr(r, key) for r in levels) for key in ("move_limit", "revives")
+    )
+    return _with(Contents.of(levels), has_limit, has_revives)
+
+
+@lru_cache(maxsize=64)
+def _with(contents: Contents, has_limit: bool, has_revives: bool) -> Declaration:
+    game = _PLAIN
+    if contents.goals:
+        ends = {"won": "all goals were met", **game.ends}
+        game = replace(game, ends=ends, diagnosis=diagnosis_of_goals(_heat))
+    if has_limit:
+        game = replace(game, ends={**game.ends, "moves": "the move limit was reached"})
+    if has_revives:
+        game = replace(game, counters=(*game.counters, *ReviveCounters.declared()))
+    return contents.added_to(game)
+
+
+_PLAIN = Declaration(
     name="tapmerge",
     summary="Tap a tile to add one, merge equal neighbors, and keep the energy bar up.",
     rules_version=1,
@@ -85,4 +122,9 @@ GAME = Declaration(
     first_round_board=_after_tap,
     batch="simtiles.builtin.tapmerge.batch:TapMergeBatch",
     follower="simtiles.builtin.tapmerge.follower:TapMergeFollower",
+    editor="simtiles.builtin.tapmerge.editor:TapMergeEditor",
+    can_win=has_goals,
+    still_needed=still_needed,
+    specialize=_specialize,
 )
+GAME = _with(Contents(goals=("score", "tile")), has_limit=True, has_revives=True)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from simtiles.builtin.common.goals import SCORE_GOAL
+from simtiles.builtin.tapmerge.goals import still_wanted
 from simtiles.builtin.tapmerge.groups import (
     gather,
     merging,
@@ -26,6 +28,11 @@ _IMAGINED_ROUNDS = 30  # bounds the work on rules whose cascades never end
 _OUT_OF_ENERGY, _DOOMED = -10.0, 3.0  # the second, if the next merge costs all that is left
 _MERGE, _MERGES_COUNTED, _JOIN = 0.25, 4, 0.07  # each merging tap, and each pair of equal neighbors
 _TOP_TILE = 0.7  # a higher one widens the range of refills, which makes every later merge rarer
+_WIN, _ALL_POINTS, _TILE_STEP = (
+    1000.0,
+    20.0,
+    2.0,
+)  # goals: the whole score, and a step toward the tile
 
 
 class GroupPlan(Record):
@@ -75,15 +82,40 @@ def _imagine(game: State, rules: PackedRules, rollouts: Records[State], luck: in
 
 
 @routine
-def _cascade(rollout: State, rules: PackedRules) -> int:
-    """Play out a move that has begun. Gives its merges."""
-    while rollout.combo < _IMAGINED_ROUNDS and next_round(rollout, rules):
-        pass
-    return int(rollout.combo)
+def _cascade(rollout: State, rules: PackedRules) -> float:
+    """Play out a move that has begun. Gives what it leaves the goals worth.
+
+    The sooner a win comes the surer it is, since refills have no part in a first merge.
+    """
+    while rollout.resolving and rollout.combo < _IMAGINED_ROUNDS and next_round(rollout, rules):
+        if rules.goals_in_use and still_wanted(rollout, rules) == (0, 0):
+            return _WIN + _IMAGINED_ROUNDS - rollout.combo
+    if not rules.goals_in_use:
+        return 0.0
+    points, steps = still_wanted(rollout, rules)
+    return -_ALL_POINTS * points / max(rules.goal_totals[SCORE_GOAL], 1) - _TILE_STEP * steps
+
+
+@inline
+def _best_merge(game: State, rules: PackedRules, rollouts: Records[State]) -> tuple[int, float]:
+    """The spot to tap, or -1 if none merges, and its worth."""
+    near, best, most, ties = merging(game, rules), -1, -np.inf, 0
+    while near:
+        spot = first(near)
+        near ^= cell(spot)
+        rollout = _imagine(game, rules, rollouts, 0)
+        begin_move(rollout, rules, spot)
+        worth = _cascade(rollout, rules)
+        worth += rollout.combo if worth < _WIN else 0
+        if worth >= most:
+            ties = ties + 1 if worth == most else 1
+            if not below(game.streams, BOT, ties):
+                best, most = spot, worth
+    return best, most
 
 
 @kernel
-def choose_longest_cascade(
+def choose_best_cascade(
     games: Records[State],
     boxed_rules: Records[PackedRules],
     rollouts: Records[State],
@@ -94,19 +126,8 @@ def choose_longest_cascade(
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
-        near, best, longest, ties = merging(game, rules), 0, 0, 0
-        while near:
-            spot = first(near)
-            near ^= cell(spot)
-            rollout = _imagine(game, rules, rollouts, 0)
-            begin_move(rollout, rules, spot)
-            combo = _cascade(rollout, rules)
-            if combo >= longest:
-                ties = ties + 1 if combo == longest else 1
-                if not below(game.streams, BOT, ties):
-                    best, longest = spot, combo
-        best = best if longest else toward_cheapest(game, rules, spots)
-        actions[index] = _action(rules, best)
+        best = _best_merge(game, rules, rollouts)[0]
+        actions[index] = _action(rules, best if best >= 0 else toward_cheapest(game, rules, spots))
 
 
 @inline
@@ -188,6 +209,11 @@ def choose_by_planning(
     rules = boxed_rules[0]
     for index in live:
         game = games[index]
+        if rules.goals_in_use:
+            best, worth = _best_merge(game, rules, rollouts)
+            if worth == _WIN + _IMAGINED_ROUNDS - 1:
+                actions[index] = _action(rules, best)
+                continue
         listed = _list_plans(game, rules, plans, spots)
         # Every plan meets the same refills, so that luck cancels when they are compared.
         luck, tried, best, most = draw(game.streams, BOT), 0, -1, -np.inf
@@ -199,9 +225,12 @@ def choose_by_planning(
                     tried, worth = tried + 1, 0.0
                     for sample in range(samples):
                         rollout = _imagine(rollouts[1], rules, rollouts, (luck ^ (sample << 1)) | 1)
-                        if rollout.resolving:
-                            _cascade(rollout, rules)
-                        worth += _prospects(rollout, rules, spots)
+                        goals = _cascade(rollout, rules)
+                        worth += (
+                            _WIN - taps
+                            if goals >= _WIN
+                            else goals + _prospects(rollout, rules, spots)
+                        )
                     if worth > most:
                         best, most = opening, worth
         actions[index] = _action(rules, best if tried else toward_cheapest(game, rules, spots))

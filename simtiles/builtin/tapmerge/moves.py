@@ -19,7 +19,7 @@ from simtiles.compile.plane import (
     store,
     whole_rows,
 )
-from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, Array
+from simtiles.core.batch import CAPPED, FIRST_LOSS, GROUP, MAX_ROUNDS, PLAYING, Array
 from simtiles.core.cells import count, first, flood, pop_bit, smallest
 from simtiles.core.records import Records
 from simtiles.core.streams import TILES, below, uniform
@@ -173,6 +173,7 @@ def _merge(game: State, rules: PackedRules) -> bool:
     game.score += rules.tile_score * value * size
     game.values[place_of(game.at)] = game.made = value + 1
     game.highest = max(game.highest, value + 1)
+    game.highest_made = max(game.highest_made, value + 1)
     _change_energy(game, rules, rules.cascade_energy if game.combo else rules.merge_energy)
     game.merges += 1
     game.combo += 1
@@ -182,14 +183,18 @@ def _merge(game: State, rules: PackedRules) -> bool:
 
 
 @inline
+def end_with_energy(game: State) -> int:
+    return CAPPED if (game.combo >= MAX_ROUNDS) | (game.score > _TOP_SCORE) else PLAYING
+
+
+@inline
 def finish_move(game: State, rules: PackedRules) -> None:
     game.resolving = False
     game.misses += game.combo == 0
     _change_energy(game, rules, rules.miss_energy if game.combo == 0 else 0)
     game.close_calls += (game.energy_before == 1) & (game.energy > 1)
     game.gauge = game.energy
-    endless = (game.combo >= MAX_ROUNDS) | (game.score > _TOP_SCORE)
-    game.end = (CAPPED if endless else game.end) if game.energy else OUT_OF_ENERGY
+    game.end = end_with_energy(game) if game.energy else OUT_OF_ENERGY
 
 
 @kernel

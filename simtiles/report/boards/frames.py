@@ -104,24 +104,25 @@ def as_text(trace: Json, setup: Setup) -> Iterator[Text]:
             yield Text(f"{setup.game.cell_notation}: {legend}\n")
         block = Text()
         block.append(f"{frame.caption}\n", "bold" if frame.settled else "")
-        for line in text_lines(frame.scene, setup.game.staggered, frame.marked):
+        for line in text_lines(frame.scene, frame.marked):
             block.append(line + "\n")
         for place, reason in enumerate(frame.reasons):
             block.append(f"{'over ' if place else 'chose'} {reason}\n")
         yield block
 
 
-def text_lines(scene: Scene, staggered: bool, marked: Collection[Cell] = ()) -> Iterator[Text]:
+def text_lines(scene: Scene, marked: Collection[Cell] = ()) -> Iterator[Text]:
     """Brackets mark cells, so that nothing depends on color."""
     columns = zip_longest(*scene.rows, fillvalue=Stack("", ()))
     widths = [max(len(stack.text) for stack in column) + 2 for column in columns]
-    if staggered or not scene.legend:
+    if scene.indents or not scene.legend:
         widest = max(widths, default=0)
         # Half a cell must be a whole number of spaces.
-        widths = [widest + (widest % 2 if staggered else 0)] * len(widths)
+        widths = [widest + (widest % 2 if scene.indents else 0)] * len(widths)
     walled = any(_has_wall(stack, "right") for row in scene.rows for stack in row)
     for row, stacks in enumerate(scene.rows):
-        line, beneath = Text(" " * (sum(widths[len(stacks) :]) // 2)), ""
+        indent = widths[0] // 2 * scene.indents[row] if scene.indents else 0
+        line, beneath = Text(" " * indent), ""
         for column, (stack, width) in enumerate(zip(stacks, widths, strict=False)):
             if (row, column) in marked:
                 line.append(f"[{stack.text}]".ljust(width), f"{_ink(stack)} reverse")

@@ -14,21 +14,21 @@ def pitch_of(staggered: bool) -> float:
     return HEXAGON_PITCH if staggered else 1
 
 
-def extent(scene: Scene, staggered: bool) -> Spot:
-    return max(map(len, scene.rows), default=1), 1 + max(len(scene.rows) - 1, 0) * pitch_of(
-        staggered
-    )
+def extent(scene: Scene) -> Spot:
+    ends = (place_of(scene, row, len(stacks))[0] for row, stacks in enumerate(scene.rows))
+    return max(ends, default=1), 1 + place_of(scene, max(len(scene.rows) - 1, 0), 0)[1]
 
 
-def place_of(scene: Scene, staggered: bool, row: int, column: int) -> Spot:
-    indent = (extent(scene, staggered)[0] - len(scene.rows[row])) / 2 if staggered else 0
-    return indent + column, row * pitch_of(staggered)
+def place_of(scene: Scene, row: int, column: int) -> Spot:
+    if not scene.indents:
+        return column, row
+    return column + scene.indents[row] / 2, row * HEXAGON_PITCH
 
 
-def layers(scene: Scene, staggered: bool) -> list[tuple[Look, list[Spot]]]:
+def layers(scene: Scene) -> list[tuple[Look, list[Spot]]]:
     places: dict[Look, list[Spot]] = defaultdict(list)
     for row, stacks in enumerate(scene.rows):
-        left, top = place_of(scene, staggered, row, 0)
+        left, top = place_of(scene, row, 0)
         for column, stack in enumerate(stacks):
             for look in stack.looks:
                 places[look].append((left + column, top))

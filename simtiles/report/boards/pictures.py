@@ -66,17 +66,15 @@ def cell_side(rows: int, columns: int, most: int = 44) -> int:
     return min(max(704 // max(rows, columns), 8), most)
 
 
-def draw_board(
-    scene: Scene, side: int, staggered: bool, marked: Collection[Cell] = ()
-) -> Image.Image:
-    width, height = extent(scene, staggered)
+def draw_board(scene: Scene, side: int, marked: Collection[Cell] = ()) -> Image.Image:
+    width, height = extent(scene)
     image = Image.new("RGB", (round(width * side), round(height * side)), PAPER)
-    for look, places in layers(scene, staggered):
+    for look, places in layers(scene):
         picture = sprite(look, side)
         for x, y in places:
             image.paste(picture, (round(x * side), round(y * side)), picture)
     for cell in (cell for cell in marked if cell[0] < len(scene.rows)):
-        x, y = (each * side for each in place_of(scene, staggered, *cell))
+        x, y = (each * side for each in place_of(scene, *cell))
         corners = (x + 1, y + 1, x + side - 2, y + side - 2)
         ImageDraw.Draw(image).rounded_rectangle(corners, side / 8, None, INK, max(side // 14, 1))
     return image
@@ -107,7 +105,7 @@ def opening_scene(scenario: Scenario, setup: Setup) -> Scene:
 def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
     scene = opening_scene(scenario, setup)
     side = cell_side(len(scene.rows), max(map(len, scene.rows), default=1), 56)
-    board = draw_board(scene, side, setup.game.staggered)
+    board = draw_board(scene, side)
     key = draw_legend(looks_of(scene), max(board.width + 2 * MARGIN, 340))
     image = Image.new("RGB", (key.width, board.height + 2 * MARGIN + key.height), PAPER)
     image.paste(board, ((image.width - board.width) // 2, MARGIN))

@@ -42,13 +42,10 @@ class Art:
         return [(self.marker(look), words) for look, words in legend(looks)]
 
     def board(self, scene: Scene, marked: Collection[Cell] = ()) -> Board:
-        parts = [
-            _through(f"m{self.marker(look)}", places)
-            for look, places in layers(scene, self.staggered)
-        ]
+        parts = [_through(f"m{self.marker(look)}", places) for look, places in layers(scene)]
         if marked:
-            parts.append(_through("mark", [place_of(scene, self.staggered, *c) for c in marked]))
-        width, height = extent(scene, self.staggered)
+            parts.append(_through("mark", [place_of(scene, *c) for c in marked]))
+        width, height = extent(scene)
         axes = self.axes(len(scene.rows), int(width))
         return Board(self._group(parts), axes, width, height, self.legend(looks_of(scene)))
 

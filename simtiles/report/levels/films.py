@@ -98,6 +98,7 @@ def picks(view: View, setup: Setup, combo: bool = False) -> list[Pick]:
 class Film:
     cells: list[tuple[Look, ...]]  # by letter
     frames: list[list[Any]]  # the caption, the rows that changed, the marked cells and the move's
+    # A row that stands half a cell in starts with a space.
 
     @classmethod
     def of(cls, stored: Json) -> "Film":
@@ -138,6 +139,8 @@ class _Filming(Job):
                 )
                 lines[id(stacks)] = "".join(own), stacks
             rows = [lines[id(stacks)][0] for stacks in frame.scene.rows]
+            if indents := frame.scene.indents:
+                rows = [" " * indent + row for indent, row in zip(indents, rows, strict=True)]
             # 0 stands for a row that is as it was.
             fresh = [0 if [cells] == before[r : r + 1] else cells for r, cells in enumerate(rows)]
             shown.append([frame.caption, fresh, sorted(frame.marked), frame.moved])
@@ -188,11 +191,9 @@ class Reel:
                 self._looks[pick] = {look for looks in each.cells for look in looks}
                 cells = [[(DEPTHS[k.shape], art.marker(k)) for k in looks] for looks in each.cells]
                 rows = [row for frame in each.frames for row in frame[1]]
-                size = (
-                    max(len(f[1]) for f in each.frames),
-                    max((len(row or "") for row in rows), default=0),
-                )
-                axes = art.axes(*size)
+                width = max((len(row) - row.count(" ") / 2 for row in rows if row), default=0)
+                size = max(len(frame[1]) for frame in each.frames), width
+                axes = art.axes(size[0], int(width))
                 self._games.append(
                     {"cells": cells, "frames": each.frames, "size": size, "axes": axes}
                 )

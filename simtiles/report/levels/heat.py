@@ -29,6 +29,7 @@ class HeatMap:
     high: Array
     playable: Array
     staggered: bool
+    width: float  # of the board, in cells
 
     @property
     def unit(self) -> str:
@@ -42,12 +43,14 @@ class HeatMap:
 
     @property
     def png(self) -> bytes:
-        """Two pixels to a cell, so that a short row can stand half a cell in."""
+        """Two pixels to a cell, so that a row can stand half a cell in."""
         from PIL import Image
 
         shades = np.ceil(self.value / (self.value.max() or 1) * (_SHADES - 1)).repeat(2, axis=1)
         if self.staggered:
+            shades = np.pad(shades, ((0, 0), (0, 1)))
             shades[1::2] = np.roll(shades[1::2], 1, axis=1)
+            shades = shades[:, : round(2 * self.width)]
         image, png = Image.fromarray(shades.astype(np.uint8)), io.BytesIO()
         image.putpalette(_PALETTES[self.heat.among], "RGBA")
         image.save(png, "png")
@@ -65,7 +68,7 @@ class HeatMap:
                 for value, shown in zip(*cells, strict=True)
             ]
             indent = " " * (_CELL_TEXT // 2) if self.staggered and row % 2 else ""
-            lines.append((indent + "".join(numbers))[: _CELL_TEXT * self.heat.columns].rstrip())
+            lines.append((indent + "".join(numbers))[: round(_CELL_TEXT * self.width)].rstrip())
         return lines
 
 

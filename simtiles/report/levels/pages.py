@@ -8,6 +8,7 @@ import polars as pl
 
 from simtiles.core.batch import Array
 from simtiles.core.scene import Scene
+from simtiles.report.boards.layers import extent
 from simtiles.report.boards.pictures import opening_scene
 from simtiles.report.boards.vectors import Art, Board
 from simtiles.report.levels import overview, why
@@ -106,9 +107,8 @@ class Pages:
         for heat in setup.game.diagnosis.heat(setup.rules):
             if found := self._heat.get((setup.level, heat.name)):
                 value, low, high = (each.reshape(heat.rows, -1) for each in found.values())
-                yield HeatMap(
-                    heat, value, low, high, playable_cells(scene, heat), setup.game.staggered
-                )
+                playable, width = playable_cells(scene, heat), extent(scene)[0]
+                yield HeatMap(heat, value, low, high, playable, bool(scene.indents), width)
 
     def _plots(self, setup: Setup) -> Iterator[Plot]:
         def curve(name: str) -> Series | None:

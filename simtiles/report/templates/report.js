@@ -101,10 +101,9 @@ function player(box, reel) {
   function show(step) {
     slider.value = step;
     const [text, , marked, moved] = frames[slider.value], rows = boards[slider.value];
-    const at = (row, column, inward = 0) => [
-      (width - (rows[row]?.length ?? width)) / 2 + column + inward, row * reel.pitch + inward];
+    const at = (row, column) => [column + (rows[row]?.startsWith(" ") ? .5 : 0), row * reel.pitch];
     const layers = new Map();
-    rows.forEach((letters, row) => [...letters].forEach((letter, column) => {
+    rows.forEach((letters, row) => [...letters.replace(" ", "")].forEach((letter, column) => {
       for (const [depth, marker] of cells[letter.codePointAt() - reel.first]) {
         if (!layers.has(marker)) layers.set(marker, { depth, marker, places: [] });
         layers.get(marker).places.push(at(row, column));

@@ -3,9 +3,10 @@
 The unit is one layer that a goal needs.
 """
 
+from simtiles.builtin.common.goal_kernels import total_left
+from simtiles.builtin.common.goals import COLLECT_GOAL
 from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
-    COLLECT_GOAL,
     EFFECT,
     FIRE_GOALS,
     HITS_GOALS,
@@ -17,7 +18,7 @@ from simtiles.builtin.match3.constants import (
 )
 from simtiles.builtin.match3.engine.buried import worth_digging
 from simtiles.builtin.match3.engine.damage import carried_off, causes, tiles_counted
-from simtiles.builtin.match3.engine.goals import collected, total_left
+from simtiles.builtin.match3.engine.goals import collected
 from simtiles.builtin.match3.engine.layers import (
     count_layers,
     number_at,

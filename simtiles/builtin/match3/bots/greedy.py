@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from simtiles.builtin.common.goals import SCORE_GOAL
 from simtiles.builtin.match3.bots.goal_progress import appraise, progress
 from simtiles.builtin.match3.bots.records import Mind, RatedMove
 from simtiles.builtin.match3.bots.sure_wins import favor_sure_wins, may_win
-from simtiles.builtin.match3.constants import SCORE_GOAL
 from simtiles.builtin.match3.engine.legal import bare_threes, legal_taps, partner_of
 from simtiles.builtin.match3.engine.marks import kind_count, of_kind
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round

@@ -1,5 +1,6 @@
 """A position as a vector of features, each of which is better the higher it is."""
 
+from simtiles.builtin.common.goals import COLLECT_GOAL, SCORE_GOAL
 from simtiles.builtin.match3.bots.features import FEATURE
 from simtiles.builtin.match3.bots.goal_progress import (
     acts_when_hit,
@@ -13,13 +14,11 @@ from simtiles.builtin.match3.bots.next_move_features import measure_prospects
 from simtiles.builtin.match3.bots.records import FEATURE_COUNT, ElementOutlook, Outlook
 from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
-    COLLECT_GOAL,
     COLORED,
     FIRE_GOALS,
     HITS_GOALS,
     PAINT_GOAL,
     PAIR_GOALS,
-    SCORE_GOAL,
 )
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, tile_cells, unshielded
 from simtiles.builtin.match3.engine.planes import union
@@ -111,7 +110,7 @@ def measure(
     while goals:
         goal, goals = pop_bit(goals)
         found[FEATURE.share_of_goals] -= game.left[goal] * outlook.goal_shares[goal]
-        behind = max(behind, game.left[goal] / rules.goals[goal])
+        behind = max(behind, game.left[goal] / rules.goal_totals[goal])
         if FIRE_GOALS <= goal < PAINT_GOAL:
             feature = FEATURE.fired_goals if goal < PAIR_GOALS else FEATURE.pair_goals
             found[feature] -= game.left[goal]

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
+from simtiles.builtin.common.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.bots.features import FEATURES
 from simtiles.builtin.match3.constants import GOAL_COUNT, KINDS
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS
 from simtiles.compile.plane import SIDE, StoredPlane
 from simtiles.core.batch import Array
 from simtiles.core.records import Record, Records

@@ -3,13 +3,14 @@
 All that a player could not know is drawn afresh in them.
 """
 
+from simtiles.builtin.common.goal_kernels import goals_met
 from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
 from simtiles.builtin.match3.bots.position_features import measure
 from simtiles.builtin.match3.bots.records import FEATURE_COUNT, Mind, WeighedMove
 from simtiles.builtin.match3.bots.settings import FeatureBot, Greedy
 from simtiles.builtin.match3.constants import COLORED
 from simtiles.builtin.match3.engine.buried import bury, fitting, hiding_ground
-from simtiles.builtin.match3.engine.goals import count_remaining, goals_met
+from simtiles.builtin.match3.engine.goals import count_remaining
 from simtiles.builtin.match3.engine.layers import touching
 from simtiles.builtin.match3.engine.moves import begin_move
 from simtiles.builtin.match3.engine.new_colors import color_tiles

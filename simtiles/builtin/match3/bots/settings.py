@@ -4,9 +4,9 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field, WithJsonSchema, field_validator
 
+from simtiles.builtin.common.words import keys_of
 from simtiles.builtin.match3.bots.features import FEATURES
 from simtiles.builtin.match3.level.specials import SPECIALS, STRONGEST_FIRST, USUAL_SPECIALS
-from simtiles.builtin.match3.level.words import keys_of
 from simtiles.core.errors import RuleError, suggest
 from simtiles.core.settings import Bot, setting
 

@@ -2,21 +2,21 @@
 
 import numpy as np
 
+from simtiles.builtin.common.goal_kernels import goals_met, total_left
+from simtiles.builtin.common.goals import COLLECT_GOAL, SCORE_GOAL
 from simtiles.builtin.match3.bots.goal_progress import SPECIAL_GOALS
 from simtiles.builtin.match3.bots.records import Mind
 from simtiles.builtin.match3.bots.rollouts import IMAGINED_ROUNDS, imagine
 from simtiles.builtin.match3.constants import (
     CLEAR_GOALS,
-    COLLECT_GOAL,
     HITS_GOALS,
     OCCUPIED,
     ON_BREAK,
     ON_HIT,
     PAINT_GOAL,
-    SCORE_GOAL,
 )
 from simtiles.builtin.match3.engine.damage import tiles_counted
-from simtiles.builtin.match3.engine.goals import count_remaining, goals_met, total_left
+from simtiles.builtin.match3.engine.goals import count_remaining
 from simtiles.builtin.match3.engine.layers import count_layers, on_last_layer, pieces_of
 from simtiles.builtin.match3.engine.matches import Round
 from simtiles.builtin.match3.engine.moves import begin_move

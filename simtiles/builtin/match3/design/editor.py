@@ -1,27 +1,34 @@
 """The edits that `suggest` may make to a match-3 level, and how they read."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
+from simtiles.builtin.common.elements import MAX_LAYERS
+from simtiles.builtin.common.goal_edits import LevelEditor, layers_verb
 from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import CellSites
 from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
-from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_in_grid
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
-from simtiles.core.editor import Changes, Editor, Site, grouped, in_a_list, size_of_change
+from simtiles.core.editor import Changes, Site, grouped, in_a_list, size_of_change
 from simtiles.core.text import Cell
 
 _SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first
-_SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
 _FEW_LEVELS, _MANY_LAYERS = 5, 5
 
 
-class Match3Editor(Editor):
+class Match3Editor(LevelEditor):
     KINDS = ("layers", "blockers", "cells", "goals", "odds", "moves")
     DEFAULT_KINDS = ("layers", "blockers", "goals")
+    PHRASES: ClassVar = {
+        **LevelEditor.PHRASES,
+        "elements": "give every {name} {new:,} layers",
+        "hits": "ask for {new:,} hits on {name}",
+        "fire": "ask for {new:,} {name} fired",
+        "pairs": "ask for {new:,} swaps of {name}",
+    }
     as_typed = staticmethod(as_typed)
 
     def __init__(self, rules: Match3Rules, style: Mapping[str, int]) -> None:
@@ -49,9 +56,9 @@ class Match3Editor(Editor):
             "layers": [cells.layers(), number_sites.shared_layers(self._level, self.style)],
             "blockers": [cells.removals(), cells.additions(), cells.shifts()],
             "cells": [cells.outline()],
-            "goals": [number_sites.goals(self.rules)],
+            "goals": [self.goal_sites()],
             "odds": [number_sites.odds(self.rules)],
-            "moves": [number_sites.moves(self.rules)],
+            "moves": [self.limit_sites()],
         }
         return (site for kind in self.KINDS if kind in kinds for s in offered[kind] for site in s)
 
@@ -75,13 +82,12 @@ class Match3Editor(Editor):
         return size
 
     def size_of_number(self, key: str, new: Any) -> float:
-        old = self.rules.value_of(key.split("."))
         if key == "color_weights":
             return size_of_change(1, self._weight_change(new)[1])
-        if old == "all":
-            there = number_sites.goal_counts(self.rules)[key]
-            return _SIZE_OF_A_NEW_GOAL + 2 * size_of_change(there, new)
-        return size_of_change(old, new) * (3 if key == "colors" else 1)
+        return super().size_of_number(key, new)
+
+    def how_many(self, key: str) -> int:
+        return len(self.rules.layout.pieces(key.rpartition(".")[2]))
 
     def clauses(self, changes: Changes) -> Iterator[str]:
         for key in self.grids:
@@ -89,9 +95,7 @@ class Match3Editor(Editor):
             labels = {cell: self._verb(key, cell, changes) for cell in cells}
             yield from self._moves(key, labels, changes)
             yield from grouped(labels, labels.__getitem__)
-        for (key, cell), new in changes.items():
-            if cell is None:
-                yield self._of_number(key, new)
+        yield from self.number_clauses(changes)
 
     def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
         for key, cell in changes:
@@ -111,9 +115,7 @@ class Match3Editor(Editor):
         old, new = self._before_and_after(key, cell, changes)
         if old and new:
             unit = "move" if old.element.fuse else "layer"
-            amount = _so_many(abs(new.layers - old.layers), unit)
-            verb = f"add {amount} to" if new.layers > old.layers else f"take {amount} off"
-            return f"{verb} the {_name(old)}"
+            return f"{layers_verb(old.layers, new.layers, unit)} the {_name(old)}"
         if new:
             return f"put {_name(new)}" + (f" of {new.layers} layers" if new.layers > 1 else "")
         if old:
@@ -138,24 +140,11 @@ class Match3Editor(Editor):
             for name, cells in moved.items():
                 yield f"move the {name} at {in_a_list(cells)} {way} a row"
 
-    def _of_number(self, key: str, new: Any) -> str:
-        path = key.replace("_", " ").split(".")
-        old = self.rules.value_of(key.split("."))
+    def of_number(self, key: str, new: Any) -> str:
         if key == "color_weights":
             letter, factor = self._weight_change(new)
             return f"make color {letter} {factor:.3g} times as likely"
-        what = {
-            "move limit": "allow {:,} moves",
-            "colors": "use {:,} colors",
-            "elements": f"give every {path[-2 if path[1:] else 0]} {{:,}} layers",
-            "score": "ask for {:,} points",
-            "collect": f"ask for {{:,}} of color {path[-1]}",
-            "clear": f"ask for {{:,}} {path[-1]}",
-            "hits": f"ask for {{:,}} hits on {path[-1]}",
-            "fire": f"ask for {{:,}} {path[-1]} fired",
-            "pairs": f"ask for {{:,}} swaps of {path[-1]}",
-        }[path[1] if path[0] == "goals" else path[0]]
-        return f"{what.format(new)}, not {old if old == 'all' else format(old, ',')}"
+        return super().of_number(key, new)
 
     def _weight_change(self, weights: Sequence[float]) -> tuple[str, float]:
         pairs = enumerate(zip(self.rules.weights, weights, strict=True))
@@ -164,7 +153,3 @@ class Match3Editor(Editor):
 
 def _name(thing: PlacedElement) -> str:
     return thing.element.name.replace("_", " ")
-
-
-def _so_many(count: int, unit: str) -> str:
-    return f"a {unit}" if count == 1 else f"{count} {unit}s"

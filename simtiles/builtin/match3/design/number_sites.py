@@ -1,49 +1,14 @@
-"""The edits of a level's numbers: goals, odds, the move limit, and layers that a kind shares."""
+"""The edits of a level's numbers: the odds of its colors, and layers that a kind shares."""
 
 from collections.abc import Iterator, Mapping
-from math import ceil
 
+from simtiles.builtin.common.elements import MAX_LAYERS
 from simtiles.builtin.match3.design.grids import Grids, grid_of, has_layers
-from simtiles.builtin.match3.level.elements import MAX_LAYERS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editor import EASIER, HARDER, Changes, Site, number_sites
+from simtiles.core.editor import EASIER, HARDER, Site, number_sites
 
 # The least that a weight is multiplied by, the most, and the step, in hundredths.
 _RAREST, _COMMONEST, _WEIGHT_STEP = 40, 250, 5
-
-
-def goal_counts(rules: Match3Rules) -> dict[str, int]:
-    """By dotted key. For "all", how many there are."""
-    if not (goals := rules.goals):
-        return {}
-    counts = {"goals.score": goals.score}
-    for kind in ("collect", "clear", "hits", "fire", "pairs"):
-        for name, count in getattr(goals, kind).items():
-            there = len(rules.layout.pieces(name)) if count == "all" else count
-            counts[f"goals.{kind}.{name}"] = there
-    return {key: count for key, count in counts.items() if count}
-
-
-def goals(rules: Match3Rules) -> Iterator[Site]:
-    counts = goal_counts(rules)
-    are_all = {key for key in counts if rules.value_of(key.split(".")) == "all"}
-    for key, count in counts.items():
-        most = count if key in are_all else max(3 * count, count + 4)
-        yield from number_sites(key, key, count, ceil(count / 4), most, HARDER)
-    if len(together := [key for key in counts if key not in are_all]) > 1:
-        for way, percents in ((EASIER, range(98, 24, -2)), (HARDER, range(102, 250, 2))):
-            steps = {tuple(ceil(counts[key] * p / 100 - 0.5) for key in together) for p in percents}
-            changes: list[Changes] = [
-                {(k, None): n for k, n in zip(together, step, strict=True) if 0 < n != counts[k]}
-                for step in sorted(steps, reverse=way == EASIER)
-            ]
-            if changes := [each for each in changes if each]:
-                yield Site("all goals", way, changes)
-
-
-def moves(rules: Match3Rules) -> Iterator[Site]:
-    if limit := rules.move_limit:
-        yield from number_sites("moves", "move_limit", limit, ceil(limit / 4), 3 * limit, EASIER)
 
 
 def odds(rules: Match3Rules) -> Iterator[Site]:

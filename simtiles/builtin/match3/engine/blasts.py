@@ -154,7 +154,7 @@ def draw_targets(
     """So many cells that are not yet hit, each from the best class that has any."""
     chosen, free = nowhere(), load(rules.cells) & ~hit
     best = classes[0]
-    if paints and game.dealt and rules.goals[PAINT_GOAL]:
+    if paints and game.dealt and rules.goal_totals[PAINT_GOAL]:
         best |= paintable(game, level)
     second = classes[1]
     if level.propeller_aim:

@@ -1,8 +1,8 @@
 """What a round does to the elements."""
 
+from simtiles.builtin.common.goal_kernels import add_points, advance_goal
 from simtiles.builtin.match3.constants import BROKEN, CLEAR_GOALS, HIT, HITS_GOALS
 from simtiles.builtin.match3.engine.buried import uncovered
-from simtiles.builtin.match3.engine.goals import add_points, advance_goal
 from simtiles.builtin.match3.engine.layers import (
     count_down,
     needing,

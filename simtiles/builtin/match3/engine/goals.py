@@ -1,12 +1,7 @@
-"""The goals of a level: what a round adds to them, and what is left."""
+"""What match-3's board adds to the goals of a level, and the work that it leaves."""
 
-from simtiles.builtin.match3.constants import (
-    CLEAR_GOALS,
-    COLLECT_GOAL,
-    HITS_GOALS,
-    PAINT_GOAL,
-    SCORE_GOAL,
-)
+from simtiles.builtin.common.goal_kernels import add_collected, are_near
+from simtiles.builtin.match3.constants import CLEAR_GOALS, HITS_GOALS, PAINT_GOAL
 from simtiles.builtin.match3.engine.buried import hiding_ground
 from simtiles.builtin.match3.engine.layers import count_layers, pieces_of, shape_at
 from simtiles.builtin.match3.engine.marks import with_value
@@ -15,21 +10,10 @@ from simtiles.builtin.match3.engine.tiles import Tiles
 from simtiles.builtin.match3.records import MaybeLevel, PackedElement, PackedLevel, PackedRules
 from simtiles.builtin.match3.state import State
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.native import lowest_bit
 from simtiles.compile.plane import Plane, cell, load, nowhere
 from simtiles.core.cells import count, first, pop_bit
-from simtiles.core.diagnosis import GOAL_PARTS
 
-
-@inline
-def advance_goal(game: State, goal: int, by: int) -> None:
-    game.left[goal] = max(game.left[goal] - by, 0)
-
-
-@inline
-def add_points(game: State, points: int) -> None:
-    game.score += points
-    advance_goal(game, SCORE_GOAL, points)
+_OF_CLEARING = (1 << HITS_GOALS) - (1 << CLEAR_GOALS)
 
 
 @inline
@@ -42,9 +26,7 @@ def collected(game: State, tiles: Tiles, emptied: Plane, color: int) -> int:
 @routine
 def collect(game: State, tiles: Tiles, emptied: Plane) -> None:
     for color in range(8):
-        taken = collected(game, tiles, emptied, color)
-        game.to_collect[color] -= taken
-        advance_goal(game, COLLECT_GOAL, taken)
+        add_collected(game, color, collected(game, tiles, emptied, color))
 
 
 @inline
@@ -55,43 +37,8 @@ def count_remaining(game: State, rules: PackedRules, level: MaybeLevel) -> None:
         while elements:
             index, elements = pop_bit(elements)
             game.left[CLEAR_GOALS + index] = count_layers(game, level.elements[index], ~nowhere())
-        if rules.goals[PAINT_GOAL]:
+        if rules.goal_totals[PAINT_GOAL]:
             game.left[PAINT_GOAL] = count(load(rules.cells) & ~union(game, level.having.paints))
-
-
-@inline
-def total_left(game: State, goals: int) -> int:
-    """The sum over the goals whose bits are set."""
-    total = 0
-    while goals:
-        total += game.left[lowest_bit(goals)]
-        goals &= goals - 1
-    return total
-
-
-@inline
-def goals_met(game: State, rules: PackedRules) -> bool:
-    return bool(rules.goals_in_use) and total_left(game, rules.goals_in_use) == 0
-
-
-@inline
-def moves_allowed(game: State, rules: PackedRules) -> int:
-    """0 for no limit."""
-    return rules.move_limit + game.moves_added if rules.move_limit else 0
-
-
-@inline
-def measure_goals(game: State, rules: PackedRules) -> None:
-    behind, goals = 0, rules.goals_in_use
-    while goals:
-        goal, goals = pop_bit(goals)
-        game.unmet[goal] = game.left[goal] > 0
-        # Rounded up, so that only a met goal reads 0.
-        share = (game.left[goal] * GOAL_PARTS + rules.goals[goal] - 1) // rules.goals[goal]
-        game.share_left[goal] = share
-        behind = max(behind, share)
-    game.goal_left = min(behind, GOAL_PARTS)  # more can spawn than there were
-    game.moves_left = max(moves_allowed(game, rules) - game.moves, 0)
 
 
 @routine
@@ -121,13 +68,13 @@ def _work_left(game: State, level: PackedLevel, index: int, enough: int) -> int:
 
 @routine
 def nearly_met(game: State, rules: PackedRules, level: MaybeLevel) -> bool:
-    goals = rules.goals_in_use
-    while goals:
-        goal, goals = pop_bit(goals)
-        work = game.left[goal]
-        if level is not None:
-            if work and CLEAR_GOALS <= goal < HITS_GOALS:
-                work = _work_left(game, level, goal - CLEAR_GOALS, rules.near_miss[goal] + 1)
-        if work > rules.near_miss[goal]:
-            return False
+    if not are_near(game, rules, rules.goals_in_use & ~_OF_CLEARING):
+        return False
+    if level is not None:
+        goals = rules.goals_in_use & _OF_CLEARING
+        while goals:
+            goal, goals = pop_bit(goals)
+            most = rules.near_miss[goal]
+            if game.left[goal] and _work_left(game, level, goal - CLEAR_GOALS, most + 1) > most:
+                return False
     return True

@@ -5,6 +5,15 @@ right (0), down (1), left (2) or up (3).
 Taps follow those: `4 * rows * columns + row * columns + column`.
 """
 
+from simtiles.builtin.common.goal_kernels import (
+    advance_goal,
+    goal_gauge,
+    goals_met,
+    is_out_of_moves,
+    measure_goals,
+    start_goals,
+    win,
+)
 from simtiles.builtin.match3.constants import (
     AFTER_MOVE,
     COLORED,
@@ -15,14 +24,7 @@ from simtiles.builtin.match3.constants import (
 )
 from simtiles.builtin.match3.engine.deals import add_boosters, deal_opening, revive
 from simtiles.builtin.match3.engine.firing import is_pair, pair_of
-from simtiles.builtin.match3.engine.goals import (
-    advance_goal,
-    count_remaining,
-    goals_met,
-    measure_goals,
-    moves_allowed,
-    nearly_met,
-)
+from simtiles.builtin.match3.engine.goals import count_remaining, nearly_met
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, advance_to_round, spend
@@ -33,7 +35,7 @@ from simtiles.builtin.match3.state import Heat, Scratch, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit, unboxed
 from simtiles.compile.plane import SIDE, Plane, cell, get_plane, load, set_plane, shift, whole_rows
-from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, WON, Array
+from simtiles.core.batch import CAPPED, GROUP, MAX_ROUNDS, OUT_OF_MOVES, Array
 from simtiles.core.cells import count, pop_bit
 from simtiles.core.records import Records
 
@@ -117,17 +119,16 @@ def _judge(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch)
     if rules.goals_in_use:
         count_remaining(game, rules, level)
         measure_goals(game, rules)
-    game.gauge = game.clock // 100 if rules.time_limit else (game.goal_left + 49) // 50
+    game.gauge = game.clock // 100 if rules.time_limit else goal_gauge(game)
     if goals_met(game, rules):
-        game.end = WON
-        game.score += rules.leftover_score * game.moves_left
+        win(game, rules)
     elif fuse_ran_out(game, level):
         game.end = FUSE_RAN_OUT
     elif rules.time_limit and game.clock <= rules.think_time:
         game.end = OUT_OF_TIME
     elif not endless and not _has_move(game, rules, level, scratch):
         game.end = STUCK
-    elif rules.move_limit and game.moves >= moves_allowed(game, rules):
+    elif is_out_of_moves(game, rules):
         game.end = OUT_OF_MOVES
     elif endless:
         game.end = CAPPED
@@ -139,8 +140,7 @@ def _judge(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch)
 def _begin_game(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch) -> None:
     game.resolving = True
     game.clock = rules.time_limit
-    for goal in range(len(game.left)):
-        game.left[goal] = rules.goals[goal]
+    start_goals(game, rules)
     for color in range(8):
         game.to_collect[color] = rules.to_collect[color]
     deal_opening(game, rules, level, scratch)

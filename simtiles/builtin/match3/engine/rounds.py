@@ -1,10 +1,11 @@
 """The steps of a move: its rounds, and between them the belts and the elements that act."""
 
+from simtiles.builtin.common.goal_kernels import add_points, advance_goal, goals_met
+from simtiles.builtin.common.goals import COLLECT_GOAL
 from simtiles.builtin.match3.constants import (
     AFTER_ACTS,
     AFTER_BELTS,
     CLEARED,
-    COLLECT_GOAL,
     COLORED,
     FIRE_GOALS,
     FIRED,
@@ -16,13 +17,7 @@ from simtiles.builtin.match3.constants import (
 from simtiles.builtin.match3.engine.buried import any_uncovered
 from simtiles.builtin.match3.engine.damage import damage
 from simtiles.builtin.match3.engine.deals import settle
-from simtiles.builtin.match3.engine.goals import (
-    add_points,
-    advance_goal,
-    collect,
-    count_remaining,
-    goals_met,
-)
+from simtiles.builtin.match3.engine.goals import collect, count_remaining
 from simtiles.builtin.match3.engine.layers import put_token
 from simtiles.builtin.match3.engine.marks import colorless_specials, kind_count, of_kind, value_at
 from simtiles.builtin.match3.engine.matches import Round, hit_tiles, plan_round

@@ -4,18 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import (
-    NO_LIMIT,
-    Field,
-    board_side,
-    grid_rules,
-    in_rows,
-    inside,
-    naming_unknown_fields,
-    read_json,
-)
+from simtiles.builtin.common.goals import LETTERS
+from simtiles.builtin.common.unity import Field, inside, naming_unknown_fields, read_json
+from simtiles.builtin.match3.formats.kits import NO_LIMIT, board_side, grid_rules, in_rows
 from simtiles.builtin.match3.level.outline import matches_in
-from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
+from simtiles.builtin.match3.level.vocabulary import GAP
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid, write_cell
 

@@ -4,18 +4,17 @@ import re
 from collections import Counter
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import (
+from simtiles.builtin.common.goals import LETTERS
+from simtiles.builtin.common.unity import inside, naming_unknown_fields, read_asset
+from simtiles.builtin.match3.formats.kits import (
     CLOCK,
     NO_LIMIT,
     SPLASHED,
     SPREADS_OFF_FLOORS,
     clock_rule,
     grid_rules,
-    inside,
-    naming_unknown_fields,
-    read_asset,
 )
-from simtiles.builtin.match3.level.vocabulary import GAP, LETTERS
+from simtiles.builtin.match3.level.vocabulary import GAP
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid

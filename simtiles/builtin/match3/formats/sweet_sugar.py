@@ -5,20 +5,19 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from simtiles.builtin.match3.formats.sweet_sugar_goals import OVER_BIG, goal_rules
-from simtiles.builtin.match3.formats.sweet_sugar_spawns import spawn_rules
-from simtiles.builtin.match3.formats.unity import (
+from simtiles.builtin.common.goals import LETTERS
+from simtiles.builtin.common.unity import Field, naming_unknown_fields, read_asset
+from simtiles.builtin.match3.formats.kits import (
     CLOCK,
     SPLASHED,
     SPREADS_OFF_FLOORS,
-    Field,
     board_side,
     grid_rules,
     in_rows,
-    naming_unknown_fields,
-    read_asset,
 )
-from simtiles.builtin.match3.level.vocabulary import HOLE, LETTERS
+from simtiles.builtin.match3.formats.sweet_sugar_goals import OVER_BIG, goal_rules
+from simtiles.builtin.match3.formats.sweet_sugar_spawns import spawn_rules
+from simtiles.builtin.match3.level.vocabulary import HOLE
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Cell, write_cell
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from simtiles.builtin.match3.formats.unity import Field, inside, read_asset
-from simtiles.builtin.match3.level.vocabulary import LETTERS
+from simtiles.builtin.common.goals import LETTERS
+from simtiles.builtin.common.unity import Field, inside, read_asset
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile
 

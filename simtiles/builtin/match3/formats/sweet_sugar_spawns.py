@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
+from simtiles.builtin.common.unity import Field
+from simtiles.builtin.match3.formats.kits import NO_LIMIT, clock_rule
 from simtiles.builtin.match3.formats.sweet_sugar_goals import FRUITS
-from simtiles.builtin.match3.formats.unity import NO_LIMIT, Field, clock_rule
 from simtiles.core.errors import InputError
 
 _MOST_FRUIT, _MOST_CLOCKS = 10, 3  # of one kind on the board

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
-from simtiles.builtin.match3.level.words import frozen, table_of, word
+from simtiles.builtin.common.words import frozen, table_of, word
 
 REACH = 15  # from one edge of the largest board to the other
 MAX_TARGETS = 64

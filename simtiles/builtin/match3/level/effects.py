@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
+from simtiles.builtin.common.words import table_of, word, words_of
 from simtiles.builtin.match3.level.areas import Area, AreaTable, read_area
-from simtiles.builtin.match3.level.words import table_of, word, words_of
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import table_or
 

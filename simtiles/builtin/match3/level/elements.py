@@ -4,20 +4,27 @@ A property that is a switch or a whole number reaches kernels as `element.NAME`.
 the set `level.having.NAME`, and the set `level.lacking.NAME`.
 """
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
+from simtiles.builtin.common.elements import (
+    Inheriting,
+    defaults_of,
+    layers_property,
+    property_of,
+    score_property,
+    tint_property,
+    worth_property,
+)
+from simtiles.builtin.common.goals import LETTERS, Letter
+from simtiles.builtin.common.words import table_of, words_of
 from simtiles.builtin.match3.level.effects import OCCASIONS, Effects, Trigger, TriggerTables
-from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
-from simtiles.builtin.match3.level.words import table_of, word, words_of
 from simtiles.core.errors import RuleError
-from simtiles.core.settings import Partial, setting
+from simtiles.core.settings import setting
 
-MAX_ELEMENTS, MAX_LAYERS = 16, 99
 Slot = Literal["buried", "floor", "piece", "rider", "cover"]  # from the bottom
 Cause = Literal[
     "match", "neighbor", "blast", "splash", "rainbow_splash", "swap", "collect", "removal"
@@ -33,16 +40,8 @@ def _letter(color: Any) -> Any:
     return color
 
 
-def _css_color(tint: str) -> str:
-    if not re.fullmatch("#[0-9a-f]{6}", tint):
-        raise ValueError('write it as in CSS, like "#c08a4a"')
-    return tint
-
-
 def _property(default: Any, meaning: str, slots: Any = _ABOVE_GROUND, **about: Any) -> Any:
-    """Only `slots` have it. They may be a table, of each one's own default."""
-    defaults = slots if isinstance(slots, dict) else dict.fromkeys(slots, default)
-    return word(default, meaning, defaults=defaults, **about)
+    return property_of(slots, default, meaning, **about)
 
 
 def _trigger(meaning: str, slots: Any = _ABOVE_GROUND) -> Any:
@@ -53,7 +52,7 @@ def _trigger(meaning: str, slots: Any = _ABOVE_GROUND) -> Any:
 class Element:
     name: str
     slot: Slot
-    layers: int = _property(1, "its layers, where a token gives none", least=1, most=MAX_LAYERS)
+    layers: int = layers_property(_ABOVE_GROUND)
     hit_by: tuple[Cause, ...] = _property(
         (),
         "what takes a layer; [] is unbreakable",
@@ -87,7 +86,7 @@ class Element:
     hides: bool = _property(False, "the tile beneath has no color", ["rider", "cover"])
     stops_lines: bool = _property(False, "a line's blast goes no further", ["piece"])
     exits: bool = _property(False, "it leaves the board at an exit", ["piece"])
-    score: int = _property(0, "points for each layer taken", SLOTS, least=0, most=10**6)
+    score: int = score_property(SLOTS)
     fuse: bool = _property(False, "its number is moves, and the game is lost at 0", ["rider"])
     endless: bool = _property(
         False, "it never runs out; each hit counts as one broken", ["floor", "piece"]
@@ -109,15 +108,8 @@ class Element:
     on_move: Trigger | None = _trigger("after a move, for each that is not shielded")
     on_calm: Trigger | None = _trigger("once, after a move in which none lost a layer")
     on_expire: Trigger | None = _trigger("when a fuse runs out, in place of losing", ["rider"])
-    worth: float | None = _property(
-        None, "a layer's worth to bots; 1 is a goal's", SLOTS, least=-1000, most=1000
-    )
-    tint: str = _property(
-        "",
-        'its color in pictures, like "#c08a4a"',
-        SLOTS,
-        typed=Annotated[str, AfterValidator(_css_color)],
-    )
+    worth: float | None = worth_property(SLOTS)
+    tint: str = tint_property(SLOTS)
 
     def __hash__(self) -> int:
         return hash(self.name)  # much quicker than that of every field
@@ -144,19 +136,10 @@ class Element:
 PROPERTIES = {each.name: each for each in words_of(Element)}
 SWITCHES = [name for name, each in PROPERTIES.items() if each.type is bool]
 NUMBERS = [name for name, each in PROPERTIES.items() if each.type is int]
-# For each slot, the properties that it has.
-DEFAULTS = {
-    slot: {
-        name: each.metadata["defaults"][slot]
-        for name, each in PROPERTIES.items()
-        if slot in each.metadata["defaults"]
-    }
-    for slot in SLOTS
-}
+DEFAULTS = defaults_of(Element, SLOTS)
 
 
-class _Origin(Partial):
-    like: str | None = setting(None, "an element to start from", names="elements")
+class _Origin(Inheriting):
     slot: Slot | None = setting(None, "where in a cell it lies")
 
 

@@ -1,33 +1,18 @@
 """What wins a level, as a list of goals with their names."""
 
-from dataclasses import dataclass
-from typing import Literal
+from functools import partial
 
+from simtiles.builtin.common.goals import Goal, those_on
 from simtiles.builtin.match3.level.keys import Goals, Match3Keys
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.core.errors import RuleError
-
-
-@dataclass(frozen=True)
-class Goal:
-    kind: Literal["score", "collect", "clear", "clear_all", "hits", "fire", "pair", "paint"]
-    subject: str  # the element, special or pair
-    total: int  # what is wanted at the start; for `clear_all`, the layers there, or else 1
 
 
 def read_goals(keys: Match3Keys, layout: Layout) -> dict[str, Goal]:
     """The goals that are on, by the names that their figures carry."""
     if (given := keys.goals) is None:
         return {}
-    goals = {
-        "score": Goal("score", "", given.score),
-        "collect": Goal("collect", "", sum(given.collect.values())),
-    }
-    for name, amount in given.clear.items():
-        if amount == "all":
-            goals[name] = _clear_all(layout, name)
-        else:
-            goals[name] = Goal("clear", name, amount)
+    goals = given.named_with(partial(_layers_to_clear, layout))
     for name, amount in given.hits.items():
         if f"hits_{name}" in goals:
             raise RuleError(f"goals.hits.{name}", f"the element hits_{name} has this goal's name")
@@ -36,11 +21,7 @@ def read_goals(keys: Match3Keys, layout: Layout) -> dict[str, Goal]:
     goals |= {f"pair_{kind}": Goal("pair", kind, n) for kind, n in given.pairs.items()}
     if given.paint:
         goals["paint"] = _paint(layout)
-    if not (goals := {name: goal for name, goal in goals.items() if goal.total}):
-        raise RuleError(
-            "goals",
-            "set at least one of score, collect, jelly, crates, clear, hits, fire, pairs and paint",
-        )
+    goals = those_on(goals, Goals)
     if all(_is_met_at_once(layout, goal) for goal in goals.values()):
         name = next(iter(goals))
         problem = f"there is no {name} on the opening board, so the level is won at once"
@@ -49,7 +30,7 @@ def read_goals(keys: Match3Keys, layout: Layout) -> dict[str, Goal]:
     return goals
 
 
-def _clear_all(layout: Layout, name: str) -> Goal:
+def _layers_to_clear(layout: Layout, name: str) -> int:
     element, key = layout.elements[name], f"goals.clear.{name}"
     if element.renews:
         raise RuleError(key, f"{name} renews, so it is never all gone; give a count")
@@ -58,7 +39,7 @@ def _clear_all(layout: Layout, name: str) -> Goal:
     if not (layers or any(token.element == element for token in layout.arrivals())):
         remedy = f"there is no {name} on the opening board to clear; put some there"
         raise RuleError(key, f"{remedy}, or give a count")
-    return Goal("clear_all", name, max(layers, 1))
+    return max(layers, 1)
 
 
 def _is_met_at_once(layout: Layout, goal: Goal) -> bool:

@@ -23,7 +23,7 @@ def why_idle(rules: Match3Rules, key: str) -> str | None:
     if top != "elements" or len(inner) < 2:
         return None
     name = inner[0]
-    heirs = [used for used in rules.layout.elements if name in _lineage(rules, used)]
+    heirs = rules.layout.catalog.heirs(name, rules.layout.elements)
     if not heirs:
         return f"no {name} is on the board, and none can come"
     if inner[1] == "layers" and not any(_takes_declared_layers(rules, heir) for heir in heirs):
@@ -32,11 +32,6 @@ def why_idle(rules: Match3Rules, key: str) -> str | None:
             f"write {name} without a number"
         )
     return None
-
-
-def _lineage(rules: Match3Rules, name: str) -> list[str]:
-    parent = rules.elements[name].like if name in rules.elements else None
-    return [name, *(_lineage(rules, parent) if parent else ())]
 
 
 def _takes_declared_layers(rules: Match3Rules, name: str) -> bool:

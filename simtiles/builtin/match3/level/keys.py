@@ -5,6 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
+from simtiles.builtin.common.goals import (
+    LETTERS,
+    CommonGoals,
+    Count,
+    Letter,
+    LevelRules,
+    leftover_score_setting,
+    move_limit_setting,
+)
+from simtiles.builtin.common.words import keys_of
 from simtiles.builtin.match3.level.areas import BlastTable
 from simtiles.builtin.match3.level.elements import ElementTable
 from simtiles.builtin.match3.level.specials import (
@@ -18,10 +28,7 @@ from simtiles.builtin.match3.level.specials import (
     SpecialName,
 )
 from simtiles.builtin.match3.level.tokens import BOARD_TOKENS
-from simtiles.builtin.match3.level.vocabulary import LETTERS, Letter
-from simtiles.builtin.match3.level.words import keys_of
-from simtiles.core.errors import RuleError
-from simtiles.core.settings import BaseRules, Partial, Settings, setting
+from simtiles.core.settings import Partial, Settings, setting
 from simtiles.core.text import Grid, split_rows
 
 _CLOCK, _DAY, _MOST = 60, 86_400, 10**6
@@ -39,34 +46,17 @@ MAX_BAG = 62  # a bit of a word for each
 
 RefillRule = Literal["nothing", "new_runs", "runs_from_left", "near_spawners", "mirrored"]
 Weight = Annotated[float, Field(ge=0, le=1e6)]
-_Count = Annotated[int, Field(ge=0, le=_MOST)]
 
 
-class Goals(Settings):
+class Goals(CommonGoals):
     """A count of 0 turns a goal off."""
 
-    score: int = setting(0, "points to score", 0, 10**12)
-    collect: dict[Letter, _Count] = setting({}, "tiles by color")
     jelly: bool = setting(False, 'short for clear.jelly = "all"')
     crates: bool = setting(False, 'short for clear.crate = "all"')
-    clear: dict[str, _Count | Literal["all"]] = setting(
-        {}, 'elements to break: a count, or "all"', names="elements"
-    )
-    hits: dict[str, _Count] = setting({}, "layers to take of elements", names="elements")
-    fire: dict[SpecialName, _Count] = setting({}, "specials to fire")
-    pairs: dict[PairName, _Count] = setting({}, "pairs to swap")
+    hits: dict[str, Count] = setting({}, "layers to take of elements", names="elements")
+    fire: dict[SpecialName, Count] = setting({}, "specials to fire")
+    pairs: dict[PairName, Count] = setting({}, "pairs to swap")
     paint: bool = setting(False, "paint every cell")
-
-    @field_validator("clear", mode="before")
-    @classmethod
-    def _count_or_all(cls, amounts: Any) -> Any:
-        if not isinstance(amounts, dict):
-            return amounts
-        amounts = {k: v.strip().lower() if isinstance(v, str) else v for k, v in amounts.items()}
-        for name, amount in amounts.items():
-            if amount != "all" and not (type(amount) is int and 0 <= amount <= _MOST):
-                raise RuleError(str(name), f'write a count up to {_MOST:,}, or "all"')
-        return amounts
 
 
 def _some_tokens(given: Any) -> Any:
@@ -114,7 +104,7 @@ class Blasts(keys_of("Areas", Partial, BlastTable | None, _AREAS)):  # type: ign
     """Each entry replaces what the other rules would give."""
 
 
-class Match3Keys(BaseRules):
+class Match3Keys(LevelRules):
     rows: int = setting(8, "board height", 3, 16)
     columns: int = setting(8, "board width", 3, 16)
     colors: int = setting(6, "tile colors, named a to h", 3, 8)
@@ -128,7 +118,7 @@ class Match3Keys(BaseRules):
         _DAY,
         off=0,
     )
-    move_limit: int = setting(0, "moves allowed; 0 is off", 0, 10**6, off=0)
+    move_limit: int = move_limit_setting("moves")
     special_seconds: float = setting(3, "clock time earned by each special that fires", 0, 3600)
     think_seconds: float = setting(2, "clock cost of choosing a move", 0, 3600, player=True)
     swap_seconds: float = setting(0.1, "clock cost of a swap", 0, 3600)
@@ -162,7 +152,7 @@ class Match3Keys(BaseRules):
         example={"score": 9000, "collect": {"a": 20}},
         off=0,
     )
-    leftover_score: int = setting(0, "points that a win adds for each unused move", 0, 10**6)
+    leftover_score: int = leftover_score_setting()
     gravity: Literal["past", "flow"] = setting(
         "flow", "whether tiles flow around holes and blockers, or fall past holes and crates"
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from simtiles.builtin.match3.level.burials import check_burials
-from simtiles.builtin.match3.level.catalog import catalog_of
+from simtiles.builtin.match3.level.catalog import Catalog
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys, Spawn
 from simtiles.builtin.match3.level.outline import Outline, top_lefts
@@ -34,7 +34,7 @@ class SpawnRule:
 class Layout(Outline):
     def __init__(self, keys: Match3Keys) -> None:
         super().__init__(keys.grid)
-        self.catalog = catalog_of(keys.elements, keys.colored_specials)
+        self.catalog = Catalog.shared(keys.elements, keys.colored_specials)
         self.blasts = expand_blasts(keys)
         self.board = self._read_board()
         self.grids = {"board": self.board} | {

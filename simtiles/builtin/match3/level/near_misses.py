@@ -4,8 +4,8 @@ Goals are measured in work: tiles, points or specials, but for an element the la
 to take, or the steps that it has to go to an exit. One cupboard of 99 layers is not nearly done.
 """
 
+from simtiles.builtin.common.goals import Goal, tenth_or_one
 from simtiles.builtin.match3.level.elements import Element
-from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.reach import ways_out
 
@@ -15,7 +15,7 @@ def near_miss_work(layout: Layout, goal: Goal) -> int:
     if goal.kind == "pair" or (goal.kind == "fire" and goal.total == 1):
         return goal.total // 10  # its specials have to be made first
     if goal.kind not in ("clear", "clear_all"):
-        return max(goal.total // 10, 1)
+        return goal.near_miss
     element, pieces = layout.elements[goal.subject], layout.pieces(goal.subject)
     if element.exits:
         ways = ways_out(layout)
@@ -26,7 +26,7 @@ def near_miss_work(layout: Layout, goal: Goal) -> int:
         each = sorted(1 if element.goes_in_one_hit else layers for layers in pieces.values())
     wanted = goal.total if goal.kind == "clear" else len(pieces) + layout.bury.get(goal.subject, 0)
     work = sum(each[:wanted]) + max(wanted - len(each), 0) * work_of_one(layout, element)
-    return max(work // 10, 1)
+    return tenth_or_one(work)
 
 
 def work_of_one(layout: Layout, element: Element) -> int:

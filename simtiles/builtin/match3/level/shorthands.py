@@ -13,12 +13,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from simtiles.builtin.common.words import frozen
 from simtiles.builtin.match3.level.areas import Blast
 from simtiles.builtin.match3.level.keys import Match3Keys
 from simtiles.builtin.match3.level.outline import SIDE_LENGTHS
 from simtiles.builtin.match3.level.specials import PAIRS_WITH_AREAS, SPECIALS
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
-from simtiles.builtin.match3.level.words import frozen
 from simtiles.core.errors import RuleError
 from simtiles.core.text import read_grid, split_rows, write_grid
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
+from simtiles.builtin.common.elements import read_layers
 from simtiles.builtin.match3.level.catalog import Catalog
-from simtiles.builtin.match3.level.elements import MAX_LAYERS, Element
+from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.specials import COLORED_MARKS, MARKS, RAINBOW_MARK
 from simtiles.builtin.match3.level.vocabulary import long_name, short_name
 from simtiles.core.errors import RuleError
@@ -89,12 +90,9 @@ def read_element(text: str, slot: str, catalog: Catalog, key: str, where: str = 
         )
     if element.needs or found[3]:
         return _needing(element, text, found[3] or "", key, where)
-    layers = int(found[2] or element.layers)
-    if slot == "buried" and layers != 1:
+    if slot == "buried" and int(found[2] or 1) != 1:
         raise RuleError(key, f"{where}what is buried has one layer; write {element.name}")
-    if not 1 <= layers <= MAX_LAYERS:
-        raise RuleError(key, f"{where}{text!r} has {layers} layers; give 1 to {MAX_LAYERS}")
-    return Token(element=element, layers=layers)
+    return Token(element=element, layers=read_layers(found[2], element.layers, text, key, where))
 
 
 def _needing(element: Element, text: str, colors: str, key: str, where: str) -> Token:

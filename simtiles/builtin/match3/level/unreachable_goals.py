@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from math import inf
 
+from simtiles.builtin.common.goals import Goal
 from simtiles.builtin.match3.level.elements import Element
-from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.paths import STEPS
 from simtiles.builtin.match3.level.reach import blocked_cells, is_damaged, lasts

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from simtiles.builtin.common.elements import MAX_ELEMENTS
 from simtiles.builtin.match3.level.catalog import Catalog
 from simtiles.builtin.match3.level.effects import Effects
-from simtiles.builtin.match3.level.elements import MAX_ELEMENTS, Element
+from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.keys import Match3Keys
 from simtiles.builtin.match3.level.tokens import Token, read_any, whole
 from simtiles.core.errors import RuleError

@@ -1,10 +1,5 @@
 """The names and marks that match-3's modules share."""
 
-from typing import Literal, get_args
-
-Letter = Literal["a", "b", "c", "d", "e", "f", "g", "h"]
-
-LETTERS = "".join(get_args(Letter))
 HOLE, GAP, EMPTY = "#", "~", "_"
 # The two elements that traces and observations have names for, and that tiles can fall past.
 JELLY, CRATE = "jelly", "crate"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, get_args
 
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.constants import MARK_NUMBERS
 from simtiles.builtin.match3.level.areas import Area
@@ -12,7 +13,6 @@ from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.near_misses import work_of_one
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.tokens import Token, whole
-from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.builtin.match3.packing.areas import pack_area
 from simtiles.builtin.match3.packing.numbering import Numbering, stored_number
 from simtiles.builtin.match3.records import PackedEffect, PackedElement, PackedLevel, PackedToken

@@ -2,13 +2,13 @@
 
 from typing import get_args
 
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.constants import KIND_NAMED
 from simtiles.builtin.match3.level.keys import HOUSE_RULES
 from simtiles.builtin.match3.level.layout import Layout, SpawnRule
 from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
 from simtiles.builtin.match3.level.tokens import Token, whole
-from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.builtin.match3.packing.elements import pack_elements, pack_token
 from simtiles.builtin.match3.packing.numbering import Numbering, marks_of
 from simtiles.builtin.match3.packing.routes import pack_routes, pack_ways_out

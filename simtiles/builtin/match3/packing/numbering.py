@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Collection
 
+from simtiles.builtin.common.goals import COLLECT_GOAL, LETTERS, SCORE_GOAL, Goal
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.elements import Element
-from simtiles.builtin.match3.level.goals import Goal
 from simtiles.builtin.match3.level.layout import Layout
 from simtiles.builtin.match3.level.specials import MARKS, PAIRS
 from simtiles.builtin.match3.level.tokens import Token, whole
-from simtiles.builtin.match3.level.vocabulary import LETTERS
 
 _STAYING = ("piece", "cover", "floor", "buried")
 
@@ -86,7 +85,7 @@ class Numbering:
             return constants.HITS_GOALS + self.index[goal.subject]
         if goal.subject:
             return constants.CLEAR_GOALS + self.index[goal.subject]
-        return constants.SCORE_GOAL if goal.kind == "score" else constants.COLLECT_GOAL
+        return SCORE_GOAL if goal.kind == "score" else COLLECT_GOAL
 
 
 def _set_bits(number: int, first: int) -> list[int]:

@@ -1,16 +1,17 @@
 """The rules that every board has."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 from typing import get_args
 
 import numpy as np
 
+from simtiles.builtin.common.goal_places import GoalPlaces
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.areas import Blast
 from simtiles.builtin.match3.level.near_misses import near_miss_work
 from simtiles.builtin.match3.level.specials import BLASTING, MARKS, PAIRS, MatchShape
-from simtiles.builtin.match3.level.vocabulary import LETTERS
 from simtiles.builtin.match3.packing.areas import pack_area
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.records import PackedPair, PackedRules
@@ -21,7 +22,7 @@ from simtiles.core.cells import pack_cells
 from simtiles.core.records import Records
 
 
-def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]:
+def pack_rules(rules: Match3Rules, numbering: Numbering, goals: GoalPlaces) -> Records[PackedRules]:
     """Times become whole milliseconds, so that no sum depends on its order."""
     box, swapping = PackedRules.zeros(1), rules.input == "swap"
     box.view(np.uint8)[:] = _with_specials(tuple(rules.layout.blasts.items()))
@@ -55,12 +56,7 @@ def pack_rules(rules: Match3Rules, numbering: Numbering) -> Records[PackedRules]
         for index in numbering.planes_of(token):
             record.planes[index] |= plane
 
-    for goal in rules.named_goals.values():
-        record.goals[numbering.goal(goal)] = goal.total
-        record.near_miss[numbering.goal(goal)] = near_miss_work(rules.layout, goal)
-        record.goals_in_use |= 1 << numbering.goal(goal)
-    for letter, wanted in rules.goals.collect.items() if rules.goals else ():
-        record.to_collect[LETTERS.index(letter)] = wanted
+    goals.pack(record, partial(near_miss_work, rules.layout))
     return box
 
 

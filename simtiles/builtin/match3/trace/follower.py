@@ -7,28 +7,26 @@ from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import AfterValidator, Field
-from typing_extensions import TypedDict
 
+from simtiles.builtin.common.goal_places import ELEMENT_EVENTS, GOAL_KEYS, PLENTY
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.engine import moves
-from simtiles.builtin.match3.level.elements import ElementTable
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY, LETTERS
-from simtiles.builtin.match3.measures import adds_moves
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, JELLY
 from simtiles.builtin.match3.rules import MAX_QUEUE, Match3Rules
 from simtiles.builtin.match3.trace import log_checks
 from simtiles.builtin.match3.trace.log_checks import opening_rules, read_token
 from simtiles.core.batch import END, RESOLVING, WON, Json
 from simtiles.core.cells import pack_cells
 from simtiles.core.errors import InputError
-from simtiles.core.follower import CELL, Chance, Count, Event, Follower, LoggedCell, Word
+from simtiles.core.follower import CELL, Chance, Follower
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.core.text import Grid, Memo, split_rows, write_grid
 
 _COLOR_NUMBERS = bytes.maketrans(LETTERS.encode(), bytes(range(len(LETTERS))))
-_PLENTY = 10**12  # of an unknown clock or goal, so that it ends no game
 _Seconds = Annotated[float, Field(ge=-1e9, le=1e9)] | None
 
 
@@ -36,11 +34,6 @@ def _rows_or_none(value: Any) -> list[str] | None:
     """A client may have a `jelly` of its own that is no grid."""
     is_grid = isinstance(value, list) and all(isinstance(row, str) for row in value)
     return write_grid(split_rows("\n".join(value))) if is_grid else None
-
-
-class _Hit(TypedDict):
-    cell: LoggedCell
-    element: Word
 
 
 class Match3Follower(Follower[Match3Batch]):
@@ -56,16 +49,11 @@ class Match3Follower(Follower[Match3Batch]):
     MOVE_KEYS: ClassVar = {
         "seconds_left": _Seconds,
         "shuffled": bool,
-        "moves_added": Count,
         "jelly": Annotated[Any, AfterValidator(_rows_or_none)],
-        "goals_left": dict[Word, Annotated[int, Field(ge=0, le=_PLENTY)]],
+        **GOAL_KEYS,
     }
     GRIDS = GRIDS
-    EVENTS: ClassVar = {
-        **Follower.EVENTS,
-        "hit": Event("the elements hit", _Hit),
-        "broken": Event("the elements broken", _Hit, while_settling=True),  # at an exit
-    }
+    EVENTS: ClassVar = {**Follower.EVENTS, **ELEMENT_EVENTS}
     GIVEN = (*Follower.GIVEN, "start_with")
     FALLS = True
 
@@ -76,7 +64,7 @@ class Match3Follower(Follower[Match3Batch]):
         self._grids, self._lost_count = tuple(batch.position()), False
         self.move_limit, self._redealt = self._rules.move_limit or None, False
         self._queued, self._planes = batch.word_of("queued"), self.game["planes"]
-        self.adds_moves = adds_moves(self._rules)
+        self.adds_moves = self._rules.adds_moves
         self._dealt = {*self._rules.dealt, *self._rules.refill_queue}
         # What these may still make is lost with any move that is not followed to its end.
         spawning = enumerate(rule.given for rule in self._layout.spawn_rules)
@@ -162,25 +150,9 @@ class Match3Follower(Follower[Match3Batch]):
         unknown, rules, game = super().adopt(values), self._rules, self.game
         if rules.time_limit:
             seconds = values.get("seconds_left")
-            game["clock"] = _PLENTY if seconds is None else round(seconds * 1000)
+            game["clock"] = PLENTY if seconds is None else round(seconds * 1000)
             unknown |= {"seconds_left"} if seconds is None else set()
-        for name, goal in rules.named_goals.items():
-            left = values.get("goals_left", {}).get(name)
-            if goal.kind == "collect" and rules.goals:
-                wanted = np.flatnonzero(self.batch.packed[0].to_collect)
-                if left is not None and len(wanted) == 1:
-                    game["to_collect"][wanted] = left
-                else:  # a total does not say what each color lacks, so ours are a guess at best
-                    left = left if left == game["to_collect"].sum() else None
-                    unknown.add("goals_left")
-            if goal.kind not in ("clear_all", "paint"):  # the board shows those
-                game["left"][self.batch.numbering.goal(goal)] = _PLENTY if left is None else left
-                unknown |= {"goals_left"} if left is None else set()
-        if self.adds_moves:
-            added = values.get("moves_added")
-            game["moves_added"] = _PLENTY if added is None else added
-            unknown |= {"moves_added"} if added is None else set()
-        return unknown
+        return unknown | self.batch.goals.adopt(game, values, shown=("clear_all", "paint"))
 
     def values(self, keys: Collection[str]) -> Json:
         ours = super().values(keys)
@@ -274,9 +246,4 @@ class Match3Follower(Follower[Match3Batch]):
         return {"score": int(self.game["score"]), **seconds}
 
     def properties(self) -> Mapping[str, tuple[Any, Any]]:
-        return {
-            f"elements.{name}.{key}": (ElementTable.model_fields[key].annotation, value)
-            for name in self._layout.elements
-            for key, value in self._layout.catalog.properties(name).items()
-            if key not in ("slot", "layers", "size", "worth", "tint")
-        }
+        return self._layout.catalog.knobs(self._layout.elements)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from simtiles.builtin.common.goal_places import rule_out_a_win
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.batch import Match3Batch
 from simtiles.builtin.match3.level.layout import GRIDS, Layout
@@ -145,8 +146,6 @@ def rules_out(rules: Match3Rules, end: str, last: Json, seen: Mapping[str, Array
     if end != "won":
         return False
     for goal in rules.named_goals.values():
-        if goal.kind == "score" and last.get("score", goal.total) < goal.total:
-            return True
         if goal.kind == "clear_all" and seen and seen[f"layers_{goal.subject}"].any():
             return True
-    return not rules.goals or any(last.get("goals_left", {}).values())
+    return not rules.goals or rule_out_a_win(rules, last)

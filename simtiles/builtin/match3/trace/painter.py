@@ -1,27 +1,21 @@
 """What each cell of a level looks like. An element's look follows from its properties."""
 
 import re
-import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from string import ascii_lowercase
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from simtiles.builtin.common.goals import LETTERS
+from simtiles.builtin.common.looks import in_words, labels_of, named_look, pattern_of
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
 from simtiles.builtin.match3.level.specials import MARKS, RAINBOW_MARK
 from simtiles.builtin.match3.level.tokens import read_in_grid, read_played
-from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE, LETTERS
+from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.scene import Look, Pattern, Scene, Shape, Side, Stack, colored_tile
 from simtiles.core.text import Cell, Memo, split_rows, write_grid
 
-# For elements that have no tint: far from each other, and from the built-in ones.
-_TINTS = (
-    *("#8e5bd0", "#1aa6a0", "#9bb531", "#b0326e", "#3f6fd8", "#e0703a", "#2f7d4a", "#a38a6d"),
-    *("#d4589b", "#5aa9c9", "#c9a227", "#6b6fb3", "#b5533c"),
-)
-_MOST_LETTERS = 7  # of a name on a single cell
 _GROUNDS = ("#eef1f5", "#e3e8ee")
 _EXIT, _PORTAL, _FLOW, _WALL = "#1a9641", "#7b3294", "#6b7785", "#1c1c1c"
 _BELT, _BELT_ARROWS = "#e08a00", {"bottom": "⇓", "right": "⇒", "left": "⇐", "top": "⇑"}
@@ -46,7 +40,7 @@ class LevelPainter:
     def __init__(self, rules: Match3Rules) -> None:
         self._rules, self._layout = rules, rules.layout
         elements = self._layout.elements
-        self._labels = _labels(elements)
+        self._labels = labels_of(elements)
         self._large = [element for element in elements.values() if element.is_large]
         self._fixtures: dict[Cell, list[Stack]] = {}
         legend = {
@@ -110,7 +104,7 @@ class LevelPainter:
         text += "".join(f.text for f in fixtures if f.looks[0].shape != "wall")
         looks = (look for part in layers + beneath + fixtures for look in part.looks)
         shown = (
-            look for look in looks if look.size == (1, 1) or look.name in map(_words, starting)
+            look for look in looks if look.size == (1, 1) or look.name in map(in_words, starting)
         )
         return Stack(text, (Look(shape="ground", tint=_GROUNDS[parity]), *shown))
 
@@ -140,13 +134,9 @@ class LevelPainter:
 
     def _element(self, element: Element, layers: int, needs: str = "") -> Stack:
         left = f"={needs}" if needs else str(layers) if layers != 1 or element.fuse else ""
-        name, colors = _words(element.name), needs or element.needs or element.color
-        look = Look(
-            mark=name[: _MOST_LETTERS * element.size[1]],
+        colors = needs or element.needs or element.color
+        look = named_look(element, element.size[1])._replace(
             shape=_shape(element),
-            # By its name, so that it is the same in every level.
-            tint=element.tint or _TINTS[zlib.crc32(element.name.encode()) % len(_TINTS)],
-            name=name,
             note=_note(element),
             number="" if needs else left,
             dots=() if colors == "any" else tuple(map(LETTERS.index, colors)),
@@ -208,9 +198,7 @@ def _pattern(element: Element) -> Pattern:
         return "slot"
     if element.on_calm:
         return "squares"
-    if "neighbor" in element.hit_by:
-        return "planks"
-    return "cracks" if element.hit_by else "rivets"
+    return pattern_of(element.hit_by)
 
 
 def _note(element: Element) -> str:
@@ -218,17 +206,3 @@ def _note(element: Element) -> str:
     if element.needs or element.color != "any":
         notes.append("only the colors shown count")
     return "; ".join(notes)
-
-
-def _words(name: str) -> str:
-    return name.replace("_", " ")
-
-
-def _labels(names: Iterable[str]) -> dict[str, str]:
-    """Two letters for each name, and no two the same."""
-    labels: dict[str, str] = {}
-    for name in names:
-        letters = name.replace("_", "") + ascii_lowercase
-        choices = (letters[0].upper() + second for second in letters[1:])
-        labels[name] = next(label for label in choices if label not in labels.values())
-    return labels

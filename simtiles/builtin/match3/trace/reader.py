@@ -4,12 +4,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from simtiles.builtin.common.goal_places import GoalPlaces
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.builtin.match3 import constants
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import block_at
 from simtiles.builtin.match3.level.specials import MARKS
 from simtiles.builtin.match3.level.tokens import write_element
-from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY, LETTERS
+from simtiles.builtin.match3.level.vocabulary import CRATE, EMPTY, GAP, HOLE, JELLY
 from simtiles.builtin.match3.packing.numbering import Numbering
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.compile.plane import SIDE
@@ -22,7 +24,8 @@ _HOLE, _GAP = -1, -2  # in place of a cell's code
 
 
 class BoardReader:
-    def __init__(self, rules: Match3Rules, numbering: Numbering) -> None:
+    def __init__(self, rules: Match3Rules, numbering: Numbering, goals: GoalPlaces) -> None:
+        self._goals = goals
         self._rules, self._layout, self._numbering = rules, rules.layout, numbering
         slots = {element.slot for element in self._layout.elements.values()}
         self._slots = [slot for slot in GRIDS[1:] if getattr(rules, slot) or slot in slots]
@@ -95,10 +98,7 @@ class BoardReader:
         for name, element in layout.elements.items():
             if element.hides:
                 colors[self._cells_of(planes, name) > 0] = -1
-        left = {
-            name: games["left"][:, self._numbering.goal(goal)]
-            for name, goal in rules.named_goals.items()
-        }
+        left = self._goals.left(games)
         none = np.zeros(len(games), np.int64)
         listed = [left.get(name, none) for name in ("score", "collect", JELLY, CRATE)]
         seen: dict[str, Array] = {
@@ -111,7 +111,7 @@ class BoardReader:
             "to_collect": games["to_collect"],
             "seconds_left": games["clock"] / 1000 if rules.time_limit else np.zeros(len(games)),
             **{f"layers_{name}": grids for name, grids in layers.items()},
-            **{f"left_{name}": amounts for name, amounts in left.items()},
+            **self._goals.observe(games),
         }
         for name in layout.elements:
             seen |= self._seen_of(games, planes, name)

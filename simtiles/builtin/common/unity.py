@@ -1,4 +1,4 @@
-"""What the kits' readers share: Unity's YAML and JSON as fields that know their lines."""
+"""Unity's YAML and JSON as fields that know their lines."""
 
 import json
 import re
@@ -10,14 +10,8 @@ from functools import cache
 from typing import Any, TypeVar
 
 from simtiles.core.errors import InputError
-from simtiles.core.text import Grid
 
 T = TypeVar("T")
-NO_LIMIT = 256  # a spawn rule's greatest allowance
-# Blocks that break beside any tile that goes, and spreaders that keep off floors.
-SPLASHED = {"hit_by": ["neighbor", "blast", "splash", "rainbow_splash"]}
-SPREADS_OFF_FLOORS = {"on_calm": {"place": "chocolate", "where": "beside", "on_floors": False}}
-CLOCK = {"slot": "rider", "on_break": {"add_seconds": 5}}
 _MAX_DEPTH = 40
 # What Unity itself writes at the top of every asset.
 _UNITY_FIELDS = (
@@ -25,6 +19,8 @@ _UNITY_FIELDS = (
     "m_PrefabParentObject m_PrefabInternal m_Enabled m_EditorHideFlags m_Script m_Name "
     "m_EditorClassIdentifier serializedVersion"
 )
+_MAIN_OBJECT = "11400000"
+_NO_ASSET = "line 1: this is no Unity asset; have Unity serialize assets as text"
 _UNSET = re.compile(r"-?[0.]*|false|null")
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:\\.|[^"\\])*"?)|,(?=\s*[]}])')
 
@@ -116,11 +112,45 @@ def read_asset(text: str, key: str, remedy: str = "save it again from the editor
     # Unity's own tags say nothing that a level needs. Lines keep their numbers.
     asset = _read_fields(re.sub(r"(?m)^(%|---).*$", "", text))
     if not isinstance(asset.value, dict) or asset.get("MonoBehaviour") is None:
-        raise InputError("line 1: this is no Unity asset; have Unity serialize assets as text")
+        raise InputError(_NO_ASSET)
     if (data := asset["MonoBehaviour"].get(key)) is None:
         raise InputError(f"line 1: it has no {key}; {remedy}")
     asset["MonoBehaviour"].allow(key, _UNITY_FIELDS)
     return data
+
+
+class AssetObjects:
+    """An asset of many objects, which link to one another. Only those asked for are read."""
+
+    def __init__(self, text: str) -> None:
+        self._objects: dict[str, tuple[int, str]] = {}  # the first line and the text of each
+        head, *parts = re.split(r"(?m)^--- !u![0-9]+ &(-?[0-9]+).*$", text)
+        line = 1 + head.count("\n")
+        for number, body in zip(parts[::2], parts[1::2], strict=True):
+            self._objects[number] = line, body
+            line += body.count("\n")
+
+    def main(self, read: str = "", idle: str = "") -> Field:
+        """Given the fields that are `read`, it notes any others, as `allow` does."""
+        if _MAIN_OBJECT not in self._objects:
+            raise InputError(_NO_ASSET)
+        return self._read(_MAIN_OBJECT, read, idle)
+
+    def text_of(self, link: Field) -> str:
+        if (number := link["fileID"].text()) not in self._objects:
+            raise link.error(f"the file has no object {number[:20]}; save it again from the editor")
+        return self._objects[number][1]
+
+    def linked(self, link: Field, read: str, idle: str = "") -> Field:
+        self.text_of(link)  # to check it
+        return self._read(link["fileID"].text(), read, idle)
+
+    def _read(self, number: str, read: str, idle: str) -> Field:
+        line, body = self._objects[number]
+        found = _read_fields(body, line)["MonoBehaviour"]
+        if read:
+            found.allow(read, f"{idle} {_UNITY_FIELDS}")
+        return found
 
 
 def read_json(text: str) -> Field:
@@ -135,7 +165,7 @@ def read_json(text: str) -> Field:
     return _read_fields(text.replace("\t", " "))  # JSON is YAML, whose parser gives lines
 
 
-def _read_fields(text: str) -> Field:
+def _read_fields(text: str, first_line: int = 1) -> Field:
     import yaml
 
     top: list[Field] = []
@@ -143,7 +173,7 @@ def _read_fields(text: str) -> Field:
     names, key = ["the file"], None
     try:
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-            line, parent = event.start_mark.line + 1, nested[-1]
+            line, parent = event.start_mark.line + first_line, nested[-1]
             if isinstance(event, yaml.CollectionEndEvent):
                 del nested[-1], names[-1]
             elif isinstance(event, yaml.AliasEvent) or len(nested) > _MAX_DEPTH:
@@ -163,9 +193,9 @@ def _read_fields(text: str) -> Field:
                 key = None
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else 1
+        line = first_line + (mark.line if mark else 0)
         raise InputError(f"line {line}: this is not valid YAML; save it again from Unity") from None
-    return top[0] if top else Field("the file", 1, "")
+    return top[0] if top else Field("the file", first_line, "")
 
 
 @contextmanager
@@ -195,26 +225,3 @@ def naming_unknown_fields() -> Iterator[None]:
             f"{listed}: we do not play {'these fields' if len(unknown) > 1 else 'this field'}, "
             "and play may change; if it does not, take that out of a copy of the file"
         )
-
-
-def board_side(field: Field) -> int:
-    return field.number(3, 16)
-
-
-def clock_rule(chance: float, deal_chance: float) -> dict[str, Any]:
-    """The spawn rule of timed levels, for tiles that add seconds."""
-    chances = {"chance": round(chance, 4), "deal_chance": round(deal_chance, 4)}
-    return {"piece": ".+clock", "count": NO_LIMIT, **chances}
-
-
-def in_rows(cells: list[str], columns: int) -> Grid:
-    return [cells[start : start + columns] for start in range(0, len(cells), columns)]
-
-
-def grid_rules(**grids: Grid) -> dict[str, str]:
-    """The grids as rules, without those that hold nothing but the default."""
-    return {
-        key: "\n".join(map(" ".join, grid))
-        for key, grid in grids.items()
-        if key == "board" or any(text != "." for row in grid for text in row)
-    }

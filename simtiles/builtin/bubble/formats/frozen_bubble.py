@@ -3,7 +3,9 @@
 from itertools import groupby
 from typing import Any
 
-from simtiles.builtin.bubble.rules import LETTERS, floating
+from simtiles.builtin.bubble.level.board import floating, read_cells
+from simtiles.builtin.bubble.level.elements import Catalog
+from simtiles.builtin.common.goals import LETTERS
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
 
@@ -37,7 +39,7 @@ def _board(number: int, block: list[tuple[int, str]]) -> str:
             f"the level has {len(block)} rows; give it {_ROWS}, and no blank line among them",
         )
     grid = [[_TOKENS[token] for token in tokens] for _, tokens in block]
-    if loose := floating(grid):
+    if loose := floating(read_cells(grid, Catalog.shared({}))):
         raise fault(loose[0], f"bubble {loose[1] + 1} of this row floats; join it to the top row")
     return "\n".join(map(" ".join, grid))
 

@@ -4,11 +4,20 @@ from typing import Annotated
 
 import numpy as np
 
-from simtiles.builtin.bubble import flight
-from simtiles.builtin.bubble.flight import BLOCK, BLOCKED, HALVES, RankBlock
-from simtiles.builtin.bubble.grid import nearest_to_shooter
+from simtiles.builtin.bubble.engine import flight
+from simtiles.builtin.bubble.engine.flight import (
+    BLOCK,
+    BLOCKED,
+    CEILING,
+    HALVES,
+    RankBlock,
+    rank_place,
+)
+from simtiles.builtin.bubble.engine.grid import nearest_to_shooter
+from simtiles.builtin.bubble.level.keys import MAX_COLUMNS
 from simtiles.builtin.bubble.records import LINES, Lines, PackedRules, State
-from simtiles.builtin.bubble.rules import MAX_SIDE, BubbleRules
+from simtiles.builtin.bubble.rules import BubbleRules
+from simtiles.builtin.common.elements import MAX_ELEMENTS
 from simtiles.compile.jit import inline, routine
 from simtiles.compile.native import lowest_bit
 from simtiles.compile.plane import SIDE, column_bits, get_plane, lanes_in, minimum, nowhere
@@ -16,7 +25,8 @@ from simtiles.core.batch import Array
 from simtiles.core.cells import pop_bit
 from simtiles.core.records import Record, Records
 
-MAX_OPTIONS = LINES * MAX_SIDE
+_MAX_CELLS = LINES * MAX_COLUMNS
+MAX_OPTIONS = 2 * _MAX_CELLS  # with a swap, and without
 _LAST = 2**16 - 1
 _ROOM = 32 * BLOCK  # for the most angles, and a block beyond
 _read, _write = lanes_in(_ROOM)
@@ -27,20 +37,24 @@ class Option(Record):
 
     line: int
     half: int
-    angle: int  # the middle of the widest range that reaches it
+    action: int  # for the middle of the widest range of angles that reaches it
     width: int  # of that range
     worth: float
+    later: float  # of the line of play that follows it
 
 
 class Scratch(Record):
     may_be_blocked: int
-    exposed: Annotated[Array, np.uint16, MAX_OPTIONS]
+    exposed: Annotated[Array, np.uint16, _MAX_CELLS]
     first_ranks: Annotated[Array, np.uint16, _ROOM]  # of the bubble that each angle meets first
     cells: Annotated[Array, np.uint16, _ROOM]  # where each lands, with 0 after the last
     same: Lines  # the bubbles that have the shot's color
     paired: Lines  # those of them that have such a neighbor
+    way: Lines  # the cells between the shooter and what a goal needs
+    layer_worth: Annotated[Array, np.float64, MAX_ELEMENTS]
+    worth_at: Annotated[Array, np.float64, LINES * HALVES]  # by cell
     widest: Annotated[Array, np.int32, LINES * HALVES]  # by cell, and 0 between moves
-    reached: Annotated[Array, np.uint16, MAX_OPTIONS + 1]
+    reached: Annotated[Array, np.uint16, _MAX_CELLS + 1]
 
 
 Flights = tuple[Array, Array, Array, Records[Scratch]]  # the tables of `flight.ranks`
@@ -55,14 +69,15 @@ def flights_of(rules: BubbleRules) -> Flights:
 @inline
 def _list_exposed(game: State, rules: PackedRules, cells: Array) -> int:
     """The bubbles with an empty neighbor, since no other can be met first. Gives their number."""
-    count, beyond_wall = 0, -1 << (2 * rules.columns - 1)
+    count, beyond_wall, above = 0, -1 << rules.halves, -1
     for line in range(1, game.height + 1):
         filled = game.filled[line] | beyond_wall
-        near = (game.filled[line - 1] & game.filled[line + 1]) | beyond_wall
+        near = (above & game.filled[line + 1]) | beyond_wall
         enclosed = ((filled << 2) | 3) & (filled >> 2) & ((near << 1) | 1) & (near >> 1)
-        exposed = game.filled[line] & ~enclosed
+        exposed, above = game.filled[line] & ~enclosed, filled
+        first = rank_place(rules.columns, line + game.shift, 0)
         while exposed:
-            cells[count] = line * rules.columns + (lowest_bit(exposed) >> 1)
+            cells[count] = first + (lowest_bit(exposed) >> 1)
             exposed &= exposed - 1
             count += 1
     return count
@@ -73,7 +88,7 @@ def _find_first_ranks(game: State, rules: PackedRules, ranks: Array, scratch: Sc
     exposed = _list_exposed(game, rules, scratch.exposed)
     for block in range(len(ranks)):
         cells: Records[RankBlock] = ranks[block]
-        top = cells[0]  # the ceiling
+        top = cells[rank_place(rules.columns, game.shift, CEILING)]
         a, b, c, d = get_plane(top, 0), get_plane(top, 1), get_plane(top, 2), get_plane(top, 3)
         for index in range(exposed):
             own = cells[scratch.exposed[index]]
@@ -84,11 +99,12 @@ def _find_first_ranks(game: State, rules: PackedRules, ranks: Array, scratch: Sc
 
 
 @inline
-def _find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> None:
-    _find_first_ranks(game, rules, flights[0][game.state], scratch)
-    first_stops, landings = flights[1][game.state], flights[2]
+def find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> None:
+    """Fill in `scratch.cells`."""
+    _find_first_ranks(game, rules, flights[0][game.table], scratch)
+    first_stops, landings = flights[1][game.table], flights[2]
     for at in range(0, rules.angle_count, SIDE):
-        first = first_stops[at // BLOCK]
+        first = first_stops[at // SIDE]
         for angle in range(at, at + SIDE):  # a loop of known length is unrolled
             scratch.cells[angle] = landings[first + scratch.first_ranks[angle]]
     _write(scratch.cells, rules.angle_count, nowhere())
@@ -96,7 +112,7 @@ def _find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scra
         line, half = nearest_to_shooter(game, rules)
         for angle in range(rules.angle_count):
             if scratch.cells[angle] == BLOCKED:
-                scratch.cells[angle] = line * HALVES + half
+                scratch.cells[angle] = (line + game.shift) * HALVES + half
 
 
 @inline
@@ -115,7 +131,7 @@ def list_landings(
 ) -> int:
     """In the order of their first angles. Gives their number."""
     scratch, count, start = flights[3][0], 0, 0
-    _find_cells(game, rules, flights, scratch)
+    find_cells(game, rules, flights, scratch)
     for first in range(0, rules.angle_count, BLOCK):
         ends = _range_ends(scratch, first)
         while ends:
@@ -127,7 +143,7 @@ def list_landings(
             count, start = count + (before == 0), stop
     for index in range(count):
         cell, option = int(scratch.reached[index]), options[index]
-        option.line, option.half = cell // HALVES, cell % HALVES
+        option.line, option.half = cell // HALVES - game.shift, cell % HALVES
         width, start = scratch.widest[cell] >> 16, _LAST - (scratch.widest[cell] & _LAST)
-        option.angle, option.width, scratch.widest[cell] = start + (width - 1) // 2, width, 0
+        option.action, option.width, scratch.widest[cell] = start + (width - 1) // 2, width, 0
     return count

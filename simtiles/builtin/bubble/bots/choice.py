@@ -1,0 +1,200 @@
+"""The kernels that choose a move: at random, by its landing, or by playing out the queue."""
+
+import numpy as np
+
+from simtiles.builtin.bubble.bots.goal_progress import standing, survey
+from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, find_cells
+from simtiles.builtin.bubble.bots.rating import (
+    DECISIVE,
+    allow_for_aim,
+    best_of,
+    rate_landings,
+    shoot,
+)
+from simtiles.builtin.bubble.bots.view import ROLLOUT, view_of
+from simtiles.builtin.bubble.engine.grid import bubbles, of_color
+from simtiles.builtin.bubble.engine.moves import settle
+from simtiles.builtin.bubble.engine.rounds import is_charged
+from simtiles.builtin.bubble.records import MaybeBoxedLevel, MaybeLevel, PackedRules, State
+from simtiles.compile.jit import inline, kernel, routine
+from simtiles.compile.native import popcount, unboxed
+from simtiles.core.batch import WON, Array
+from simtiles.core.cells import pop_bit
+from simtiles.core.records import Records
+from simtiles.core.streams import BOT, TILES, below, draw
+
+# For a board: a bubble costs more by each line down, and less for each neighbor of its color.
+_DEPTH, _NEIGHBOR = 0.08, 0.7
+_EARLIER_BOARDS = 0.15  # their weight beside the last of a line of play
+
+
+@inline
+def _action_count(game: State, rules: PackedRules, level: MaybeLevel) -> int:
+    if level is not None:
+        if rules.swap and not is_charged(game, rules):
+            return 2 * rules.angle_count
+    return rules.angle_count
+
+
+@kernel
+def choose_at_random(
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: MaybeBoxedLevel,
+    live: Array,
+    actions: Array,
+) -> None:
+    rules, level = boxed_rules[0], unboxed(boxed_level)
+    for index in live:
+        game = games[index]
+        actions[index] = below(game.streams, BOT, _action_count(game, rules, level))
+
+
+@inline
+def _first_shots(
+    view: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    flights: Flights,
+    copies: Records[State],
+    scripted: bool,
+    options: Records[Option],
+) -> int:
+    if level is not None:
+        survey(view, level, flights[3][0])
+    count = rate_landings(view, rules, level, flights, copies, scripted, options)
+    if rules.aim_reach and not scripted:
+        allow_for_aim(view, rules, flights[3][0], options, count)
+    return count
+
+
+@kernel
+def choose_by_landing(
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: MaybeBoxedLevel,
+    ranks: Array,
+    first_stops: Array,
+    landings: Array,
+    boxed_scratch: Records[Scratch],
+    copies: Records[State],
+    options: Records[Option],
+    scripted: bool,
+    live: Array,
+    actions: Array,
+) -> None:
+    flights = ranks, first_stops, landings, boxed_scratch
+    rules, level = boxed_rules[0], unboxed(boxed_level)
+    for index in live:
+        view = view_of(games[index], rules, level, copies)
+        count = _first_shots(view, rules, level, flights, copies, scripted, options)
+        actions[index] = options[best_of(view, options, count)].action
+
+
+@inline
+def _like(game: State, level: MaybeLevel, line: int, other: int, right: int) -> int:
+    """The cells of a line whose color the other line has, so many half cells to the right."""
+    up, down = max(-right, 0), max(right, 0)
+    low = game.low[line] ^ ((game.low[other] << up) >> down)
+    mid = game.mid[line] ^ ((game.mid[other] << up) >> down)
+    high = game.high[line] ^ ((game.high[other] << up) >> down)
+    return int(((bubbles(game, level, other) << up) >> down) & ~(low | mid | high))
+
+
+@inline
+def _tidiness(rollout: State, level: MaybeLevel) -> float:
+    """Few bubbles, high up, beside their own color: each such pair is a shot saved."""
+    worth = 0.0
+    for line in range(1, rollout.height + 1):
+        worth -= popcount(bubbles(rollout, level, line)) * (1 + _DEPTH * line)
+        paired = _like(rollout, level, line, line, -2) | _like(rollout, level, line, line + 1, -1)
+        paired, colors = paired | _like(rollout, level, line, line + 1, 1), rollout.present
+        while colors:
+            color, colors = pop_bit(colors)
+            worth += _NEIGHBOR * popcount(paired & of_color(rollout, level, line, color))
+    return worth - popcount(rollout.present)
+
+
+@routine
+def _play_out(
+    view: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    flights: Flights,
+    copies: Records[State],
+    sequels: Records[Option],
+    shot: Option,
+    luck: int,
+    depth: int,
+) -> float:
+    """A shot and its greedy sequels, aimed true. New bubbles follow from `luck`."""
+    copies[ROLLOUT] = view
+    rollout, worth = copies[ROLLOUT], 0.0
+    rollout.drawn, rollout.streams[TILES] = rules.given, luck
+    for ply in range(depth):
+        if ply:
+            count = rate_landings(rollout, rules, level, flights, copies, False, sequels)
+            shot = sequels[best_of(rollout, sequels, count)]
+        shoot(rollout, rules, level, shot)
+        settle(rollout, rules, level)
+        if rollout.end:
+            return DECISIVE * (depth - ply) * (1 if rollout.end == WON else -1)
+        board = _tidiness(rollout, level)
+        if level is not None:
+            board += standing(rollout, rules, level, flights[3][0])
+        # Gains count for more the sooner they come, since aim and new rows may spoil the line.
+        worth += board * (1.0 if ply == depth - 1 else _EARLIER_BOARDS)
+    return worth
+
+
+@inline
+def _widest_untried(options: Records[Option], count: int) -> int:
+    """The likeliest of the misses, or -1."""
+    widest, most = -1, 0
+    for at in range(count):
+        if options[at].worth > -np.inf and options[at].width > most:
+            widest, most = at, options[at].width
+    return widest
+
+
+@kernel
+def choose_by_queue(
+    games: Records[State],
+    boxed_rules: Records[PackedRules],
+    boxed_level: MaybeBoxedLevel,
+    ranks: Array,
+    first_stops: Array,
+    landings: Array,
+    boxed_scratch: Records[Scratch],
+    copies: Records[State],
+    options: Records[Option],
+    sequels: Records[Option],
+    depth: int,
+    width: int,
+    live: Array,
+    actions: Array,
+) -> None:
+    flights = ranks, first_stops, landings, boxed_scratch
+    rules, level = boxed_rules[0], unboxed(boxed_level)
+    depth = min(depth, rules.queue + 1)
+    for index in live:
+        view = view_of(games[index], rules, level, copies)
+        count = _first_shots(view, rules, level, flights, copies, False, options)
+        luck, most = draw(view.streams, BOT), -np.inf
+        for _ in range(min(count, width)):
+            first = options[best_of(view, options, count)]
+            first.later = _play_out(
+                view, rules, level, flights, copies, sequels, first, luck, depth
+            )
+            if first.later > most:
+                actions[index], most = first.action, first.later
+            first.worth = -np.inf
+        if rules.aim_reach:
+            miss = options[max(_widest_untried(options, count), 0)]
+            untried = _play_out(view, rules, level, flights, copies, sequels, miss, luck, depth)
+            for at in range(count):
+                option = options[at]
+                option.worth = option.later if option.worth == -np.inf else untried
+            find_cells(view, rules, flights, boxed_scratch[0])
+            allow_for_aim(view, rules, boxed_scratch[0], options, count)
+            actions[index] = options[best_of(view, options, count)].action

@@ -1,0 +1,200 @@
+"""What each landing is worth to a bot that looks no further."""
+
+import numpy as np
+
+from simtiles.builtin.bubble.bots.goal_progress import standing
+from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, list_landings
+from simtiles.builtin.bubble.bots.view import TRIAL, guess_colors
+from simtiles.builtin.bubble.engine.flight import HALVES
+from simtiles.builtin.bubble.engine.grid import beside, find_group, find_held, of_color
+from simtiles.builtin.bubble.engine.moves import is_won, land, swap
+from simtiles.builtin.bubble.engine.rounds import is_charged, touched
+from simtiles.builtin.bubble.records import MaybeLevel, PackedLevel, PackedRules, State
+from simtiles.compile.jit import inline, routine
+from simtiles.compile.native import popcount
+from simtiles.core.batch import Array
+from simtiles.core.records import Records
+from simtiles.core.streams import BOT, below, draw
+
+_REMOVAL, DECISIVE = 100.0, 1e6
+# For a shot that pops nothing: joining its own color, each other color that it covers, and
+# coming near the loss line.
+_PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
+_SWAPPING = 1e-3  # so that no bot swaps for nothing
+_GUESSES = 16  # at hidden colors, to tell a sure win from a lucky one
+
+
+@inline
+def _neighbors(lines: Array, line: int, half: int) -> int:
+    """How many neighbors of a cell are set."""
+    bit = 1 << half
+    diagonal, sideways = (bit << 1) | (bit >> 1), (bit << 2) | (bit >> 2)
+    above, below = lines[line - 1] & diagonal, lines[line + 1] & diagonal
+    return popcount(above | (lines[line] & sideways)) + popcount(below)
+
+
+@inline
+def _keeping_worth(game: State, rules: PackedRules, line: int, half: int, friends: int) -> float:
+    """Of a shot that pops nothing, and lands beside so many of its own color."""
+    room = rules.rows - game.lowered - line
+    strangers = _neighbors(game.filled, line, half) - friends
+    danger = DECISIVE if room < 0 else _DANGER / (room + 1)
+    return float(_PAIRING * (friends > 0) - line - _STRANGER * strangers - danger)
+
+
+@inline
+def _find_friends(game: State, level: MaybeLevel, color: int, scratch: Scratch) -> None:
+    same = scratch.same
+    for line in range(1, game.height + 3):
+        same[line] = of_color(game, level, line, color)
+    for line in range(1, game.height + 2):
+        scratch.paired[line] = same[line] & beside(same, line)
+    scratch.paired[game.height + 2] = 0
+
+
+@inline
+def shoot(copy: State, rules: PackedRules, level: MaybeLevel, option: Option) -> None:
+    """Aimed true."""
+    if level is not None:
+        if option.action >= rules.angle_count:
+            swap(copy)
+    land(copy, rules, level, option.line, option.half, False)
+
+
+@routine
+def _share_won(
+    game: State, rules: PackedRules, level: PackedLevel, option: Option, copies: Records[State]
+) -> float:
+    """Of guesses at the hidden colors, given that this shot wins by the first."""
+    wins = 1
+    for _ in range(_GUESSES - 1):
+        luck = draw(game.streams, BOT)
+        copies[TRIAL] = game
+        trial = copies[TRIAL]
+        trial.streams[BOT] = luck
+        guess_colors(trial, level)
+        shoot(trial, rules, level, option)
+        wins += is_won(trial, rules, level)
+    return wins / _GUESSES
+
+
+@routine
+def _tried_worth(
+    game: State,
+    rules: PackedRules,
+    level: PackedLevel,
+    scratch: Scratch,
+    option: Option,
+    copies: Records[State],
+    kept: float,
+) -> float:
+    """Of a shot that does something. `kept` is its worth if its bubble only stays there."""
+    copies[TRIAL] = game
+    trial = copies[TRIAL]
+    shoot(trial, rules, level, option)
+    gain = standing(trial, rules, level, scratch) - standing(game, rules, level, scratch)
+    stays = (trial.filled[option.line] >> option.half) & 1
+    worth = _REMOVAL * (trial.combo + gain) + (kept if stays else option.line)
+    if is_won(trial, rules, level):
+        share = _share_won(game, rules, level, option, copies) if level.hides else 1.0
+        worth = _REMOVAL * (trial.combo + gain) + option.line + DECISIVE * share
+    return float(worth)
+
+
+@inline
+def _hits_something(game: State, rules: PackedRules, level: PackedLevel, option: Option) -> bool:
+    cells = 0
+    for down in range(-1, 2):
+        cells |= touched(game, level, option.line, option.half, down)
+    return cells != 0 or is_charged(game, rules)
+
+
+@inline
+def _rate(
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    scratch: Scratch,
+    copies: Records[State],
+    option: Option,
+    color: int,
+    scripted: bool,
+) -> float:
+    line, half = option.line, option.half
+    friends = _neighbors(scratch.same, line, half)
+    size = 1 + friends  # unless one of them leads on
+    if (size >= rules.group_size) | (_neighbors(scratch.paired, line, half) > 0):
+        size = find_group(game, level, line, half, color)
+    pops = size >= rules.group_size
+    if scripted:
+        return 2 if pops else 1 if friends else -line
+    ease = option.width / rules.angle_count  # among equals, the easiest shot
+    if level is None:
+        if pops:  # the lower the bubbles, the more their removal relieves
+            return float(_REMOVAL * (size + find_held(game, None, game.group)) + line + ease)
+    elif pops or _hits_something(game, rules, level, option):
+        kept = _keeping_worth(game, rules, line, half, friends)
+        return _tried_worth(game, rules, level, scratch, option, copies, kept) + ease
+    return _keeping_worth(game, rules, line, half, friends) + ease
+
+
+@routine
+def rate_landings(
+    game: State,
+    rules: PackedRules,
+    level: MaybeLevel,
+    flights: Flights,
+    copies: Records[State],
+    scripted: bool,
+    options: Records[Option],
+) -> int:
+    """Those without a swap, and then the same with one. Gives their number."""
+    count, scratch = list_landings(game, rules, flights, options), flights[3][0]
+    swaps = 0
+    if level is not None:
+        swaps = rules.swap and game.queue[1] != game.queue[0] and not is_charged(game, rules)
+        for at in range(count * swaps):
+            options[count + at] = options[at]
+            options[count + at].action += rules.angle_count
+    for swapped in range(1 + swaps):
+        color = game.queue[swapped]
+        _find_friends(game, level, color, scratch)
+        for at in range(swapped * count, (swapped + 1) * count):
+            worth = _rate(game, rules, level, scratch, copies, options[at], color, scripted)
+            options[at].worth = worth - _SWAPPING * swapped
+    return count * (1 + swaps)
+
+
+@routine
+def allow_for_aim(
+    game: State, rules: PackedRules, scratch: Scratch, options: Records[Option], count: int
+) -> None:
+    """Make an option's worth that of aiming for it. `scratch.cells` must be this game's.
+
+    One that is worth less than what another can be expected to give is left as it is.
+    """
+    most, start = -np.inf, 0
+    while start < count:
+        stop, swapped = start, options[start].action >= rules.angle_count
+        while stop < count and (options[stop].action >= rules.angle_count) == swapped:
+            option, stop = options[stop], stop + 1
+            scratch.worth_at[(option.line + game.shift) * HALVES + option.half] = option.worth
+        for at in range(start, stop):
+            if options[at].worth > most:
+                aimed, worth = options[at].action - swapped * rules.angle_count, 0.0
+                for miss in range(-rules.aim_reach, rules.aim_reach + 1):
+                    cell = scratch.cells[min(max(aimed + miss, 0), rules.angle_count - 1)]
+                    worth += rules.aim_odds[abs(miss)] * scratch.worth_at[cell]
+                options[at].worth, most = worth, max(most, worth)
+        start = stop
+
+
+@inline
+def best_of(game: State, options: Records[Option], count: int) -> int:
+    """Where the best option stands, with ties broken at random."""
+    best, ties = 0, 1
+    for at in range(1, count):
+        if options[at].worth >= options[best].worth:
+            ties = ties + 1 if options[at].worth == options[best].worth else 1
+            best = best if below(game.streams, BOT, ties) else at
+    return best

@@ -1,0 +1,1 @@
+"""Readers of the level files of other games."""

@@ -1,0 +1,1 @@
+"""What a level is made of: its board, its elements and its goals."""
