@@ -48,6 +48,19 @@ def data_of(b: Any, array: Any) -> Any:
     return b.extract_value(array, 4)  # after meminfo, parent, nitems and itemsize
 
 
+def copier(record: Any, up_to: str) -> Callable[[Any, Any], int]:
+    """Makes `copy(target, source)` for records of this dtype. It stops at the field `up_to`."""
+    size = record.fields[up_to][1]
+
+    def copy(b: Any, *records: Any) -> Any:
+        target, source = (b.bitcast(each, I8.as_pointer()) for each in records)
+        call(b, "llvm.memcpy.p0.p0.i64", ir.VoidType(), target, source, I64(size), I1(0))
+        return I64(size)
+
+    made: Callable[[Any, Any], int] = native(int, (record, record), copy)
+    return made
+
+
 class _Box(Protocol[T]):
     def __getitem__(self, index: int, /) -> T: ...
 

@@ -13,10 +13,12 @@ from typing import Any
 from simtiles.core.errors import InputError, RunError, suggest
 from simtiles.core.game import Declaration, LevelFile, LevelFormat
 from simtiles.core.text import fold_name, tidy_name
-from simtiles.scenario.files import is_litter, parse_json, parse_toml, read_text
+from simtiles.scenario.files import MAX_FILE_BYTES, is_litter, parse_json, parse_toml, read_text
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.plugins import Plugin, running
 from simtiles.scenario.schema import MAX_SETUPS
+
+_MAX_FORMAT_BYTES = 20_000_000  # an editor may keep every tile that a level ever had
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,8 @@ def _is_file(path: Path) -> bool:
 
 
 def _read_file(path: Path, game: Declaration, named: LevelFormat | None) -> dict[str, Level]:
-    text, suffix, prefix = read_text(path), path.suffix.lower(), f"{path}: "
+    suffix, prefix = path.suffix.lower(), f"{path}: "
+    text = read_text(path, _MAX_FORMAT_BYTES if named and suffix != ".toml" else MAX_FILE_BYTES)
     if named is None and suffix == ".json":
         return {path.stem: Level(_own_layer(_joined(parse_json(text, str(path)), game), prefix))}
     chosen = named or next((each for each in game.level_formats.values() if each.assumed), None)

@@ -71,6 +71,7 @@ def pack_level(rules: BubbleRules) -> Records[PackedLevel]:
             index = names.index(token.element.name)
             kinds[row + 1, column], layers[row + 1, column] = index, token.layers
             cells[index, row + 1] |= 1 << (2 * column + row % 2)
+    level.has_layers = layers.max() > 1
     for index, (name, element) in enumerate(rules.used_elements.items()):
         switches = (switch for switch in SWITCHES if getattr(element, switch))
         for mask in (*element.hit_by, *switches, f"{element.slot}s"):

@@ -33,7 +33,7 @@ NO_COLOR = -1  # of a fireball
 NO_BUBBLE, ANY_COLOR = -1, 8  # in an opening
 
 
-class PlainState(GameRecord, BubbleCounters, LimitCounters):
+class _AnyState(GameRecord, BubbleCounters, LimitCounters):
     height: int  # the last line that holds anything
     flipped: int  # the top row stands half a cell in
     lowered: int  # rows lost to the ceiling; in a bot's view, also those out of sight
@@ -50,6 +50,9 @@ class PlainState(GameRecord, BubbleCounters, LimitCounters):
     group_top: int  # the lines that `group` spans
     group_bottom: int
     queue: Annotated[Array, np.int8, MAX_VISIBLE + 1]
+
+
+class PlainState(_AnyState):
     filled: _PlainLines
     low: _PlainLines  # this and the next two are the bits of the color
     mid: _PlainLines
@@ -58,15 +61,9 @@ class PlainState(GameRecord, BubbleCounters, LimitCounters):
     held: _PlainLines  # what still hangs
 
 
-class State(PlainState, ShotCounters, GoalCounters):
+class State(_AnyState, ShotCounters, GoalCounters):
     """A game with a level. Kernels read its further fields only where `level is not None`."""
 
-    filled: Lines
-    low: Lines
-    mid: Lines
-    high: Lines
-    group: Lines
-    held: Lines
     charge: int
     pushed: int  # an element lies so many lines below where it began
     unseen: int  # in a bot's view: there are rows above it
@@ -85,11 +82,18 @@ class State(PlainState, ShotCounters, GoalCounters):
     share_left: _Goals
     hits: Annotated[Array, np.int64, MAX_ELEMENTS]
     broken: Annotated[Array, np.int64, MAX_ELEMENTS]
+    # Of what follows, a bot copies only the lines that it needs.
+    filled: Lines
+    low: Lines
+    mid: Lines
+    high: Lines
+    group: Lines
+    held: Lines
     colored: Lines  # the bubbles
     marked: Lines  # the cells that still have their element
     matched: Lines  # this and the next are for the coming round
     blast: Lines
-    lost: Annotated[Array, np.int8, LINES, MAX_COLUMNS]  # layers, by the cell where each began
+    lost: Annotated[Array, np.int8, LINES, MAX_COLUMNS]  # by those left, where each began
 
 
 class PackedRules(Record, NumbersOf[BubbleKeys]):
@@ -151,6 +155,7 @@ class PackedLevel(Record):
 
     element_count: int
     hides: int  # some element does
+    has_layers: int  # some element has more than one
     elements: Annotated[Records[PackedElement], MAX_ELEMENTS]
     lines: Annotated[Records[ElementLine], LINES]
     cells: Annotated[Array, np.int64, MAX_ELEMENTS, LINES]  # of each element

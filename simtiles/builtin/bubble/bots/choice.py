@@ -11,7 +11,7 @@ from simtiles.builtin.bubble.bots.rating import (
     rate_landings,
     shoot,
 )
-from simtiles.builtin.bubble.bots.view import ROLLOUT, view_of
+from simtiles.builtin.bubble.bots.view import ROLLOUT, copy_of, view_of
 from simtiles.builtin.bubble.engine.grid import bubbles, of_color
 from simtiles.builtin.bubble.engine.moves import settle
 from simtiles.builtin.bubble.engine.rounds import is_charged
@@ -25,7 +25,8 @@ from simtiles.core.streams import BOT, TILES, below, draw
 
 # For a board: a bubble costs more by each line down, and less for each neighbor of its color.
 _DEPTH, _NEIGHBOR = 0.08, 0.7
-_EARLIER_BOARDS = 0.15  # their weight beside the last of a line of play
+_GOALS = 0.5  # their weight beside those
+_EARLIER_BOARDS = 0.15  # beside the last of a line of play
 
 
 @inline
@@ -128,8 +129,7 @@ def _play_out(
     depth: int,
 ) -> float:
     """A shot and its greedy sequels, aimed true. New bubbles follow from `luck`."""
-    copies[ROLLOUT] = view
-    rollout, worth = copies[ROLLOUT], 0.0
+    rollout, worth = copy_of(view, level, copies, ROLLOUT), 0.0
     rollout.drawn, rollout.streams[TILES] = rules.given, luck
     for ply in range(depth):
         if ply:
@@ -141,7 +141,7 @@ def _play_out(
             return DECISIVE * (depth - ply) * (1 if rollout.end == WON else -1)
         board = _tidiness(rollout, level)
         if level is not None:
-            board += standing(rollout, rules, level, flights[3][0])
+            board += _GOALS * standing(rollout, rules, level, flights[3][0])
         # Gains count for more the sooner they come, since aim and new rows may spoil the line.
         worth += board * (1.0 if ply == depth - 1 else _EARLIER_BOARDS)
     return worth

@@ -11,8 +11,9 @@ from simtiles.compile.native import popcount
 
 _LAYER = 10.0  # that a goal needs, and likewise a cell of the top row
 _OTHER_LAYER = 1.0
-_COLLECTED = 3.0
-_IN_THE_WAY = 1.0
+_COLLECTED = 2.0
+_LOST_COLOR = 60.0  # one that is still wanted has left the board, and so is shot no more
+_IN_THE_WAY = 2.0
 _ROW_IN_VIEW = 2.0  # while there are more above
 
 
@@ -39,6 +40,9 @@ def survey(view: State, level: PackedLevel, scratch: Scratch) -> None:
 @inline
 def standing(game: State, rules: PackedRules, level: PackedLevel, scratch: Scratch) -> float:
     worth = -_LAYER * game.left[TOP_GOAL] - _COLLECTED * game.left[COLLECT_GOAL]
+    if game.left[COLLECT_GOAL] and game.present and not (game.unseen or rules.any_color):
+        for color in range(8):
+            worth -= _LOST_COLOR * (game.to_collect[color] > 0) * (game.counts[color] == 0)
     worth -= game.left[SCORE_GOAL] / max(rules.pop_score, rules.drop_score, 1)
     for index in range(level.element_count):
         worth += scratch.layer_worth[index] * game.hits[index]

@@ -50,6 +50,7 @@ class Scratch(Record):
     cells: Annotated[Array, np.uint16, _ROOM]  # where each lands, with 0 after the last
     same: Lines  # the bubbles that have the shot's color
     paired: Lines  # those of them that have such a neighbor
+    standing: float  # with the goals, before the shot that is being rated
     way: Lines  # the cells between the shooter and what a goal needs
     layer_worth: Annotated[Array, np.float64, MAX_ELEMENTS]
     worth_at: Annotated[Array, np.float64, LINES * HALVES]  # by cell

@@ -4,7 +4,7 @@ import numpy as np
 
 from simtiles.builtin.bubble.bots.goal_progress import standing
 from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, list_landings
-from simtiles.builtin.bubble.bots.view import TRIAL, guess_colors
+from simtiles.builtin.bubble.bots.view import TRIAL, copy_of, guess_colors
 from simtiles.builtin.bubble.engine.flight import HALVES
 from simtiles.builtin.bubble.engine.grid import beside, find_group, find_held, of_color
 from simtiles.builtin.bubble.engine.moves import is_won, land, swap
@@ -20,6 +20,7 @@ _REMOVAL, DECISIVE = 100.0, 1e6
 # For a shot that pops nothing: joining its own color, each other color that it covers, and
 # coming near the loss line.
 _PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
+_WANTED = 3.0  # and having a color that a goal wants
 _SWAPPING = 1e-3  # so that no bot swaps for nothing
 _GUESSES = 16  # at hidden colors, to tell a sure win from a lucky one
 
@@ -69,8 +70,7 @@ def _share_won(
     wins = 1
     for _ in range(_GUESSES - 1):
         luck = draw(game.streams, BOT)
-        copies[TRIAL] = game
-        trial = copies[TRIAL]
+        trial = copy_of(game, level, copies, TRIAL)
         trial.streams[BOT] = luck
         guess_colors(trial, level)
         shoot(trial, rules, level, option)
@@ -89,16 +89,15 @@ def _tried_worth(
     kept: float,
 ) -> float:
     """Of a shot that does something. `kept` is its worth if its bubble only stays there."""
-    copies[TRIAL] = game
-    trial = copies[TRIAL]
+    trial = copy_of(game, level, copies, TRIAL)
     shoot(trial, rules, level, option)
-    gain = standing(trial, rules, level, scratch) - standing(game, rules, level, scratch)
-    stays = (trial.filled[option.line] >> option.half) & 1
-    worth = _REMOVAL * (trial.combo + gain) + (kept if stays else option.line)
+    gain = standing(trial, rules, level, scratch) - scratch.standing
+    worth = _REMOVAL * (trial.combo + gain)
     if is_won(trial, rules, level):
-        share = _share_won(game, rules, level, option, copies) if level.hides else 1.0
-        worth = _REMOVAL * (trial.combo + gain) + option.line + DECISIVE * share
-    return float(worth)
+        worth += DECISIVE * (_share_won(game, rules, level, option, copies) if level.hides else 1.0)
+    elif (trial.filled[option.line] >> option.half) & 1:
+        return float(worth + kept)
+    return float(worth + option.line)
 
 
 @inline
@@ -128,14 +127,15 @@ def _rate(
     pops = size >= rules.group_size
     if scripted:
         return 2 if pops else 1 if friends else -line
-    ease = option.width / rules.angle_count  # among equals, the easiest shot
     if level is None:
         if pops:  # the lower the bubbles, the more their removal relieves
-            return float(_REMOVAL * (size + find_held(game, None, game.group)) + line + ease)
-    elif pops or _hits_something(game, rules, level, option):
-        kept = _keeping_worth(game, rules, line, half, friends)
-        return _tried_worth(game, rules, level, scratch, option, copies, kept) + ease
-    return _keeping_worth(game, rules, line, half, friends) + ease
+            return float(_REMOVAL * (size + find_held(game, None, game.group)) + line)
+    kept = _keeping_worth(game, rules, line, half, friends)
+    if level is not None:
+        if pops or _hits_something(game, rules, level, option):
+            return _tried_worth(game, rules, level, scratch, option, copies, kept)
+        kept += _WANTED * (game.to_collect[color] > 0)
+    return kept
 
 
 @routine
@@ -152,6 +152,7 @@ def rate_landings(
     count, scratch = list_landings(game, rules, flights, options), flights[3][0]
     swaps = 0
     if level is not None:
+        scratch.standing = standing(game, rules, level, scratch)
         swaps = rules.swap and game.queue[1] != game.queue[0] and not is_charged(game, rules)
         for at in range(count * swaps):
             options[count + at] = options[at]
@@ -161,7 +162,8 @@ def rate_landings(
         _find_friends(game, level, color, scratch)
         for at in range(swapped * count, (swapped + 1) * count):
             worth = _rate(game, rules, level, scratch, copies, options[at], color, scripted)
-            options[at].worth = worth - _SWAPPING * swapped
+            ease = 0 if scripted else options[at].width / rules.angle_count  # decides among equals
+            options[at].worth = worth + ease - _SWAPPING * swapped
     return count * (1 + swaps)
 
 

@@ -10,27 +10,45 @@ from simtiles.builtin.bubble.engine.moves import draw_color
 from simtiles.builtin.bubble.engine.rounds import rows_unseen
 from simtiles.builtin.bubble.records import MaybeLevel, PackedLevel, PackedRules, State
 from simtiles.compile.jit import inline, routine
-from simtiles.compile.native import popcount
+from simtiles.compile.native import copier, popcount
 from simtiles.core.cells import pop_bit
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, draw
 
 VIEW, TRIAL, ROLLOUT, COPIES = range(4)  # the places of a bot's copies of a game
+_copy_all_but_lines = copier(State.DTYPE, "filled")
+
+
+@routine
+def copy_game(copy: State, game: State, level: PackedLevel, unseen: int) -> None:
+    """Between moves. Without some `unseen` rows, it is as if the ceiling had come down past them."""
+    for line in range(copy.group_top, copy.group_bottom + 1):
+        copy.group[line] = 0
+    for line in range(1, max(copy.height, game.height - unseen) + 1):
+        source = min(line + unseen, game.height + 1)
+        copy.filled[line], copy.colored[line] = game.filled[source], game.colored[source]
+        copy.low[line], copy.mid[line] = game.low[source], game.mid[source]
+        copy.high[line], copy.marked[line] = game.high[source], game.marked[source]
+        cells, began = game.marked[source] * level.has_layers, source - game.pushed
+        while cells:
+            half, cells = pop_bit(cells)
+            copy.lost[began, half >> 1] = game.lost[began, half >> 1]
+    _copy_all_but_lines(copy, game)
+    copy.filled[0] = game.filled[0]
+    copy.height -= unseen
+    copy.lowered += unseen
+    copy.pushed -= unseen
+    copy.flipped ^= unseen & 1
+    copy.unseen |= unseen > 0
 
 
 @inline
-def _cut_off(view: State, unseen: int) -> None:
-    """The highest row in view becomes the top row, as if the ceiling had come down to it."""
-    for line in range(1, view.height + 1):
-        source = min(line + unseen, view.height + 1)
-        view.filled[line], view.colored[line] = view.filled[source], view.colored[source]
-        view.low[line], view.mid[line] = view.low[source], view.mid[source]
-        view.high[line], view.marked[line] = view.high[source], view.marked[source]
-    view.height -= unseen
-    view.lowered += unseen
-    view.pushed -= unseen
-    view.flipped ^= unseen & 1
-    view.unseen = True
+def copy_of(game: State, level: MaybeLevel, copies: Records[State], place: int) -> State:
+    if level is None:
+        copies[place] = game
+    else:
+        copy_game(copies[place], game, level, 0)
+    return copies[place]
 
 
 @inline
@@ -63,13 +81,10 @@ def view_of(game: State, rules: PackedRules, level: MaybeLevel, copies: Records[
     if level is not None:
         unseen = rows_unseen(game, rules)
         if unseen or level.hides:
-            luck = draw(game.streams, BOT)
-            copies[VIEW] = game
-            view = copies[VIEW]
+            view, luck = copies[VIEW], draw(game.streams, BOT)
+            copy_game(view, game, level, unseen)
             view.streams[BOT] = luck
-            if unseen:
-                _cut_off(view, unseen)
-                move_shooter(view, rules, level)
+            move_shooter(view, rules, level)
             guess_colors(view, level)
             return view
     return game

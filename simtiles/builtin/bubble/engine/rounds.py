@@ -136,7 +136,7 @@ def _hit(game: State, level: PackedLevel, line: int, cells: int, going: int, act
         half, cells = pop_bit(cells)
         index, left = own.kinds[half >> 1], own.layers[half >> 1] - lost[half >> 1]
         element, layers = level.elements[index], left if (going >> half) & 1 else 1
-        lost[half >> 1] += layers
+        lost[half >> 1] += layers < left
         game.hits[index] += layers
         add_points(game, layers * element.score)
         advance_goal(game, CLEAR_GOALS + index, layers if element.clear_all else layers == left)
