@@ -2,6 +2,8 @@
 
 from hypothesis import strategies as st
 
+from tests.games.bubble_levels import bubble_level
+
 
 def one_of(*values):
     return st.sampled_from(values)
@@ -131,4 +133,18 @@ def bubble(draw, sides=(2, 3, 6, 11, 30)):
     return fixed | draw(st.fixed_dictionaries({}, optional=optional))
 
 
+@st.composite
+def tapmerge_level(draw):
+    rules = draw(tapmerge) | {"group_size": draw(one_of(2, 3, 4)), "tile_score": 10}
+    goals = ({"score": 300}, {"score": 5000}, {"tile": 2}, {"tile": 7}, {"tile": 6, "score": 900})
+    optional = {
+        "goals": one_of(*goals),
+        "move_limit": one_of(1, 4, 9),
+        "leftover_score": one_of(70),
+        "revive_energy": one_of(1, 2, 5000),
+    }
+    return rules | draw(st.fixed_dictionaries({"revives": one_of(0, 1, 3)}, optional=optional))
+
+
+LEVELS = {"tapmerge": tapmerge_level(), "bubble": st.integers(0, 10**9).map(bubble_level)}
 RULES = {"match3": match3(), "tapmerge": tapmerge, "minesweeper": minesweeper(), "bubble": bubble()}

@@ -14,7 +14,7 @@ from simtiles.builtin.match3.level.specials import SPECIALS
 from simtiles.core.streams import EFFECTS, TILES
 from simtiles.scenario.metrics import game_columns, metrics_of
 from simtiles.tools.manual import starter
-from tests.games.strategies import RULES
+from tests.games.strategies import LEVELS, RULES
 from tests.golden.regenerate import golden, path_of
 from tests.support import Games, quick_run, scenario_of, table_of, write
 
@@ -123,7 +123,12 @@ def test_all_mistakes_is_the_random_bot(name):
 def test_bots_play_legal_moves_under_any_rules(name, kind, data):
     """With bounds checks on, so this also looks for a kernel that crashes or hangs."""
     bot = {"kind": kind, "mistakes": data.draw(st.sampled_from([0, 0.2]))}
-    table = table_of(scenario_of(name, data.draw(RULES[name]), bot, max_moves=12), 3)
+    table = table_of(
+        scenario_of(
+            name, data.draw(RULES[name] | LEVELS.get(name, st.nothing())), bot, max_moves=12
+        ),
+        3,
+    )
     while len(live := table.live.copy()):
         legal, actions = table.batch.legal(live), table.choose()
         assert legal[np.arange(len(live)), actions[live]].all()

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simtiles import InputError
+from simtiles.builtin.tapmerge import ReviveCounters, TapMergeCounters
 from simtiles.play.replay import trace_game
-from tests.games.strategies import RULES
+from tests.games.strategies import LEVELS, RULES
 from tests.reference.chance import Chance
 from tests.reference.tapmerge import TapMerge
 from tests.support import Games, agrees, cases, first_moves, play_moves, quick_run, scenario_of
@@ -23,8 +24,12 @@ def test_the_original_games_cases(case):
 
 
 @pytest.mark.slow
-@settings(max_examples=200)
-@given(RULES["tapmerge"], st.integers(0, 10**6), st.sampled_from(["random", "scripted", "greedy"]))
+@settings(max_examples=300)
+@given(
+    RULES["tapmerge"] | LEVELS["tapmerge"],
+    st.integers(0, 10**6),
+    st.sampled_from(["random", "scripted", "greedy"]),
+)
 def test_move_by_move_against_the_slow_rules(rules, index, bot):
     scenario = scenario_of("tapmerge", rules, bot, max_moves=15)
     trace, row = trace_game(scenario, scenario.setups[0], index)
@@ -37,10 +42,10 @@ def test_move_by_move_against_the_slow_rules(rules, index, bot):
             slow.score,
             slow.energy,
         )
+        assert move.get("goals_left", {}) == slow.goals_left()
     assert trace["end"] == (slow.end or "capped")
-    assert all(
-        row[counter.name] == slow.counters[counter.name] for counter in scenario.game.counters
-    )
+    for counter in (*TapMergeCounters.declared(), *ReviveCounters.declared()):
+        assert row.get(counter.name, 0) == slow.counters[counter.name]
 
 
 @pytest.mark.slow

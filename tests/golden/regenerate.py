@@ -11,7 +11,11 @@ import simtiles
 from simtiles.builtin import NAMES, find_game
 from tests.support import ROOT
 
-PACKS = {"match3": ["match3-levels", "saga", "blast", "episode"], "bubble": ["bubble-levels"]}
+PACKS = {
+    "match3": ["match3-levels", "saga", "blast", "episode"],
+    "bubble": ["bubble-levels", "bubble-episode"],
+    "tapmerge": ["tapmerge-levels"],
+}
 
 
 def path_of(name):

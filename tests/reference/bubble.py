@@ -81,9 +81,10 @@ class Bubble:
         if fireball:
             self.charge = 0
             self.counters["fireballs"] += 1
-            if self.rules.get("charge_free", False):
+            if self.rules.get("free_fireball", False):
                 self.counters["moves_added"] += 1
-        elif self.rules.get("charge_every", 0):
+        earns = not fireball or self.rules.get("fireball_charges", False)
+        if self.rules.get("charge_every", 0) and earns:
             self.charge += int(popped > 0) + int(dropped > 0)
 
         self._press()

@@ -144,6 +144,7 @@ class PackedElement(Record):
 
 
 class LastRound(Record):
+    height: int  # as it began; the lines below are stale
     popping: Lines
     struck: Lines  # elements
     falling: Lines

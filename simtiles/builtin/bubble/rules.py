@@ -57,7 +57,7 @@ class BubbleRules(BubbleKeys):
 
     @property
     def adds_moves(self) -> bool:
-        return bool(self.charge_every and self.charge_free)
+        return bool(self.charge_every and self.free_fireball)
 
     @property
     def shown_rows(self) -> int:

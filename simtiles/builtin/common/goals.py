@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
 from simtiles.core.errors import RuleError
 from simtiles.core.settings import BaseRules, Settings, setting
@@ -14,6 +14,16 @@ LETTERS = "".join(get_args(Letter))
 MOST = 10**6
 Count = Annotated[int, Field(ge=0, le=MOST)]
 SCORE_GOAL, COLLECT_GOAL = range(2)  # their places in a game's `left`; its own goals follow
+
+
+def _count_or_all(amount: Any) -> Any:
+    amount = amount.strip().lower() if isinstance(amount, str) else amount
+    if amount != "all" and not (type(amount) is int and 0 <= amount <= MOST):
+        raise ValueError(f'write a count up to {MOST:,}, or "all"')
+    return amount
+
+
+CountOrAll = Annotated[Count | Literal["all"], BeforeValidator(_count_or_all)]
 
 
 @dataclass(frozen=True)
@@ -41,16 +51,9 @@ class ScoreGoal(Settings):
 
 class CommonGoals(ScoreGoal):
     collect: dict[Letter, Count] = setting({}, "how many to collect, by color")
-    clear: dict[str, Count | Literal["all"]] = setting(
+    clear: dict[str, CountOrAll] = setting(
         {}, 'elements to break: a count, or "all"', names="elements"
     )
-
-    @field_validator("clear", mode="before")
-    @classmethod
-    def _counts_or_all(cls, amounts: Any) -> Any:
-        if not isinstance(amounts, dict):
-            return amounts
-        return {name: count_or_all(amount, str(name)) for name, amount in amounts.items()}
 
     def named_with(self, layers_of: Callable[[str], int]) -> dict[str, Goal]:
         """By the names that their figures carry. `layers_of` gives the total of an "all"."""
@@ -60,13 +63,6 @@ class CommonGoals(ScoreGoal):
             total = layers_of(name) if is_all else int(amount)
             goals[name] = Goal("clear_all" if is_all else "clear", name, total)
         return goals
-
-
-def count_or_all(amount: Any, key: str) -> Any:
-    amount = amount.strip().lower() if isinstance(amount, str) else amount
-    if amount != "all" and not (type(amount) is int and 0 <= amount <= MOST):
-        raise RuleError(key, f'write a count up to {MOST:,}, or "all"')
-    return amount
 
 
 def those_on(goals: Mapping[str, Goal], keys: type[Settings]) -> dict[str, Goal]:

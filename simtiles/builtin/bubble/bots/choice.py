@@ -3,9 +3,10 @@
 import numpy as np
 
 from simtiles.builtin.bubble.bots.goal_progress import standing, survey
-from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, find_cells
+from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch
 from simtiles.builtin.bubble.bots.rating import (
     DECISIVE,
+    REMOVAL,
     allow_for_aim,
     best_of,
     rate_landings,
@@ -59,13 +60,14 @@ def _first_shots(
     flights: Flights,
     copies: Records[State],
     scripted: bool,
+    wanted: int,
     options: Records[Option],
 ) -> int:
     if level is not None:
         survey(view, level, flights[3][0])
     count = rate_landings(view, rules, level, flights, copies, scripted, options)
     if rules.aim_reach and not scripted:
-        allow_for_aim(view, rules, flights[3][0], options, count)
+        allow_for_aim(view, rules, flights[3][0], options, count, wanted == 1)
     return count
 
 
@@ -88,7 +90,7 @@ def choose_by_landing(
     rules, level = boxed_rules[0], unboxed(boxed_level)
     for index in live:
         view = view_of(games[index], rules, level, copies)
-        count = _first_shots(view, rules, level, flights, copies, scripted, options)
+        count = _first_shots(view, rules, level, flights, copies, scripted, 1, options)
         actions[index] = options[best_of(view, options, count)].action
 
 
@@ -128,13 +130,21 @@ def _play_out(
     luck: int,
     depth: int,
 ) -> float:
-    """A shot and its greedy sequels, aimed true. New bubbles follow from `luck`."""
+    """A shot and its greedy sequels. New bubbles follow from `luck`.
+
+    Each lands where it is aimed, but is charged its risk. Were only the first, a bot would put off
+    every hard shot to a later ply, in which it never misses.
+    """
     rollout, worth = copy_of(view, level, copies, ROLLOUT), 0.0
     rollout.drawn, rollout.streams[TILES] = rules.given, luck
     for ply in range(depth):
         if ply:
             count = rate_landings(rollout, rules, level, flights, copies, False, sequels)
+            if rules.aim_reach:
+                allow_for_aim(rollout, rules, flights[3][0], sequels, count, True)
             shot = sequels[best_of(rollout, sequels, count)]
+        if rules.aim_reach:
+            worth -= max(shot.risk, 0) / REMOVAL
         shoot(rollout, rules, level, shot)
         settle(rollout, rules, level)
         if rollout.end:
@@ -145,16 +155,6 @@ def _play_out(
         # Gains count for more the sooner they come, since aim and new rows may spoil the line.
         worth += board * (1.0 if ply == depth - 1 else _EARLIER_BOARDS)
     return worth
-
-
-@inline
-def _widest_untried(options: Records[Option], count: int) -> int:
-    """The likeliest of the misses, or -1."""
-    widest, most = -1, 0
-    for at in range(count):
-        if options[at].worth > -np.inf and options[at].width > most:
-            widest, most = at, options[at].width
-    return widest
 
 
 @kernel
@@ -179,22 +179,11 @@ def choose_by_queue(
     depth = min(depth, rules.queue + 1)
     for index in live:
         view = view_of(games[index], rules, level, copies)
-        count = _first_shots(view, rules, level, flights, copies, False, options)
+        count = _first_shots(view, rules, level, flights, copies, False, width, options)
         luck, most = draw(view.streams, BOT), -np.inf
         for _ in range(min(count, width)):
             first = options[best_of(view, options, count)]
-            first.later = _play_out(
-                view, rules, level, flights, copies, sequels, first, luck, depth
-            )
-            if first.later > most:
-                actions[index], most = first.action, first.later
+            worth = _play_out(view, rules, level, flights, copies, sequels, first, luck, depth)
+            if worth > most:
+                actions[index], most = first.action, worth
             first.worth = -np.inf
-        if rules.aim_reach:
-            miss = options[max(_widest_untried(options, count), 0)]
-            untried = _play_out(view, rules, level, flights, copies, sequels, miss, luck, depth)
-            for at in range(count):
-                option = options[at]
-                option.worth = option.later if option.worth == -np.inf else untried
-            find_cells(view, rules, flights, boxed_scratch[0])
-            allow_for_aim(view, rules, boxed_scratch[0], options, count)
-            actions[index] = options[best_of(view, options, count)].action

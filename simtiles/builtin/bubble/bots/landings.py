@@ -40,7 +40,7 @@ class Option(Record):
     action: int  # for the middle of the widest range of angles that reaches it
     width: int  # of that range
     worth: float
-    later: float  # of the line of play that follows it
+    risk: float  # what aim error can be expected to take off that
 
 
 class Scratch(Record):

@@ -16,12 +16,13 @@ from simtiles.core.batch import Array
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, below, draw
 
-_REMOVAL, DECISIVE = 100.0, 1e6
+REMOVAL, DECISIVE = 100.0, 1e6
 # For a shot that pops nothing: joining its own color, each other color that it covers, and
 # coming near the loss line.
 _PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
 _WANTED = 3.0  # and having a color that a goal wants
 _SWAPPING = 1e-3  # so that no bot swaps for nothing
+_ALL_COLORS = 255
 _GUESSES = 16  # at hidden colors, to tell a sure win from a lucky one
 
 
@@ -72,7 +73,7 @@ def _share_won(
         luck = draw(game.streams, BOT)
         trial = copy_of(game, level, copies, TRIAL)
         trial.streams[BOT] = luck
-        guess_colors(trial, level)
+        guess_colors(trial, level, _ALL_COLORS)
         shoot(trial, rules, level, option)
         wins += is_won(trial, rules, level)
     return wins / _GUESSES
@@ -92,7 +93,7 @@ def _tried_worth(
     trial = copy_of(game, level, copies, TRIAL)
     shoot(trial, rules, level, option)
     gain = standing(trial, rules, level, scratch) - scratch.standing
-    worth = _REMOVAL * (trial.combo + gain)
+    worth = REMOVAL * (trial.combo + gain)
     if is_won(trial, rules, level):
         worth += DECISIVE * (_share_won(game, rules, level, option, copies) if level.hides else 1.0)
     elif (trial.filled[option.line] >> option.half) & 1:
@@ -129,7 +130,7 @@ def _rate(
         return 2 if pops else 1 if friends else -line
     if level is None:
         if pops:  # the lower the bubbles, the more their removal relieves
-            return float(_REMOVAL * (size + find_held(game, None, game.group)) + line)
+            return float(REMOVAL * (size + find_held(game, None, game.group)) + line)
     kept = _keeping_worth(game, rules, line, half, friends)
     if level is not None:
         if pops or _hits_something(game, rules, level, option):
@@ -169,11 +170,16 @@ def rate_landings(
 
 @routine
 def allow_for_aim(
-    game: State, rules: PackedRules, scratch: Scratch, options: Records[Option], count: int
+    game: State,
+    rules: PackedRules,
+    scratch: Scratch,
+    options: Records[Option],
+    count: int,
+    best_only: bool,
 ) -> None:
     """Make an option's worth that of aiming for it. `scratch.cells` must be this game's.
 
-    One that is worth less than what another can be expected to give is left as it is.
+    With `best_only`, one that is worth less than another can be expected to give is left as it is.
     """
     most, start = -np.inf, 0
     while start < count:
@@ -182,11 +188,13 @@ def allow_for_aim(
             option, stop = options[stop], stop + 1
             scratch.worth_at[(option.line + game.shift) * HALVES + option.half] = option.worth
         for at in range(start, stop):
-            if options[at].worth > most:
+            options[at].risk = 0
+            if options[at].worth > most or not best_only:
                 aimed, worth = options[at].action - swapped * rules.angle_count, 0.0
                 for miss in range(-rules.aim_reach, rules.aim_reach + 1):
                     cell = scratch.cells[min(max(aimed + miss, 0), rules.angle_count - 1)]
                     worth += rules.aim_odds[abs(miss)] * scratch.worth_at[cell]
+                options[at].risk = options[at].worth - worth
                 options[at].worth, most = worth, max(most, worth)
         start = stop
 

@@ -21,7 +21,7 @@ _copy_all_but_lines = copier(State.DTYPE, "filled")
 
 @routine
 def copy_game(copy: State, game: State, level: PackedLevel, unseen: int) -> None:
-    """Between moves. Without some `unseen` rows, it is as if the ceiling had come down past them."""
+    """Between moves. It leaves out `unseen` rows, as if the ceiling had come down past them."""
     for line in range(copy.group_top, copy.group_bottom + 1):
         copy.group[line] = 0
     for line in range(1, max(copy.height, game.height - unseen) + 1):
@@ -57,8 +57,8 @@ def _hidden(game: State, level: PackedLevel, line: int) -> int:
 
 
 @routine
-def guess_colors(copy: State, level: PackedLevel) -> None:
-    """Count the colors that show, and give each hidden bubble one of those, or the loaded one's."""
+def guess_colors(copy: State, level: PackedLevel, others: int) -> None:
+    """Count the colors that show, and give each hidden bubble one of those, or of the `others`."""
     copy.present = 0
     for color in range(8):
         count = 0
@@ -67,7 +67,7 @@ def guess_colors(copy: State, level: PackedLevel) -> None:
         copy.counts[color] = count
         copy.present |= (count > 0) << color
     if level.hides:
-        colors = copy.present | (1 << copy.queue[0])
+        colors = copy.present | others
         for line in range(1, copy.height + 1):
             cells = _hidden(copy, level, line)
             while cells:
@@ -85,6 +85,6 @@ def view_of(game: State, rules: PackedRules, level: MaybeLevel, copies: Records[
             copy_game(view, game, level, unseen)
             view.streams[BOT] = luck
             move_shooter(view, rules, level)
-            guess_colors(view, level)
+            guess_colors(view, level, 1 << view.queue[0])
             return view
     return game

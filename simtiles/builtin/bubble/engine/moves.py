@@ -158,7 +158,7 @@ def settle(game: State, rules: PackedRules, level: MaybeLevel) -> None:
     """All that follows the rounds, but for the move limit, which bots do not see."""
     if level is not None:
         game.misses += not game.has_popped
-        if rules.charge_every and game.color != NO_COLOR:
+        if rules.charge_every and (game.color != NO_COLOR or rules.fireball_charges):
             game.charge += game.has_popped + game.has_dropped
     has_pressure = rules.adds_rows | rules.lowers_ceiling
     if has_pressure and game.present and game.moves % rules.pressure_every == 0:

@@ -81,7 +81,7 @@ def begin_rounds(game: State, rules: PackedRules, level: PackedLevel) -> None:
     if is_charged(game, rules):
         game.color, game.charge = NO_COLOR, 0
         game.fireballs += 1
-        game.moves_added += rules.charge_free
+        game.moves_added += rules.free_fireball
         _blast_ring(game, game.line, game.half, rules.charge_radius)
     elif not is_taken(game, level, game.line, game.half):
         game.vanished = False
@@ -183,6 +183,7 @@ def _drop(game: State, rules: PackedRules, level: PackedLevel) -> None:
 @routine
 def play_round(game: State, rules: PackedRules, level: PackedLevel) -> None:
     last, top_row, changed = level.last, game.filled[1], False
+    last.height = game.height
     _find_hits(game, rules, level)
     for line in range(1, game.height + 1):
         last.falling[line] = 0

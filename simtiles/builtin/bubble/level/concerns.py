@@ -9,7 +9,7 @@ from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.core.editor import in_a_list
 from simtiles.core.text import Cell
 
-_NEEDS = {"charge_radius": "charge_every", "charge_free": "charge_every"}
+_FOR_FIREBALLS = ("charge_radius", "free_fireball", "fireball_charges")
 
 
 def out_of_reach(rules: BubbleRules) -> list[str]:
@@ -64,8 +64,8 @@ def _becomes(element: Element | None) -> str:
 
 def why_idle(rules: BubbleRules, key: str) -> str | None:
     top, *inner = key.split(".")
-    if top in _NEEDS and not getattr(rules, _NEEDS[top]):
-        return f"{_NEEDS[top]} is 0"
+    if top in _FOR_FIREBALLS and not rules.charge_every:
+        return "charge_every is 0"
     if top == "elements" and inner and not rules.catalog.heirs(inner[0], rules.used_elements):
         return f"no {inner[0]} is on the board"
     return None

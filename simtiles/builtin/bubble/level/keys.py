@@ -1,19 +1,16 @@
 """The rules that a scenario can set, as it types them. Lengths are in bubble diameters."""
 
 from math import sqrt
-from typing import Any, ClassVar, Literal
-
-from pydantic import field_validator
+from typing import ClassVar, Literal
 
 from simtiles.builtin.bubble.level.board import BOARD_TOKENS
 from simtiles.builtin.bubble.level.elements import MAX_RADIUS, ElementTable
 from simtiles.builtin.common.goals import (
     MOST,
     CommonGoals,
-    Count,
+    CountOrAll,
     Letter,
     LevelRules,
-    count_or_all,
     leftover_score_setting,
     move_limit_setting,
 )
@@ -26,12 +23,7 @@ ROW_HEIGHT = sqrt(3) / 2
 class Goals(CommonGoals):
     """A count of 0 turns a goal off."""
 
-    top: Count | Literal["all"] = setting(0, 'cells of the top row to empty: a count, or "all"')
-
-    @field_validator("top", mode="before")
-    @classmethod
-    def _count_or_all(cls, amount: Any) -> Any:
-        return count_or_all(cls.as_typed(amount), "")
+    top: CountOrAll = setting(0, 'cells of the top row to empty: a count, or "all"')
 
 
 class BubbleKeys(LevelRules):
@@ -63,7 +55,8 @@ class BubbleKeys(LevelRules):
     pressure_every: int = setting(8, "shots between two pressures", 1, MOST)
     charge_every: int = setting(0, "the charge that shoots a fireball; 0 is off", 0, MOST, off=0)
     charge_radius: int = setting(2, "the steps that a fireball's blast reaches", 1, MAX_RADIUS)
-    charge_free: bool = setting(False, "a fireball does not count toward the move limit")
+    free_fireball: bool = setting(False, "a fireball does not count toward the move limit")
+    fireball_charges: bool = setting(False, "what a fireball pops and drops charges the bar too")
     move_limit: int = move_limit_setting("shots")
     pop_score: int = setting(10, "points for each bubble popped", 0, MOST)
     drop_score: int = setting(20, "points for each bubble dropped", 0, MOST)

@@ -72,10 +72,8 @@ class BoardReader:
             popped = game.group * bool(game.combo)
             dropped = before.filled & ~game.filled & ~popped
             return {"cleared": cells_in(popped), **played, "dropped": cells_in(dropped)}
-        last, stop = (
-            self._level.last,
-            max(before.height, game.height, game.line * (not game.vanished)) + 1,
-        )
+        last = self._level.last
+        stop = last.height + 1
         for row, column in cells_in(last.placed[:stop]):
             low, mid, high = (self._bit(game, name, row, column) for name in PLANES[1:])
             played["made"].append(
