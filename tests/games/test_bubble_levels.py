@@ -111,7 +111,7 @@ def test_goals_are_measured_by_hand():
 @pytest.mark.parametrize("free", [False, True])
 def test_extra_moves_and_lower_limits_are_read_off_one_run_exactly(free):
     rules = {
-        "goals": {"top": 4},
+        "goals": {"top": 9},
         "colors": 4,
         "charge_every": 2,
         "free_fireball": free,
@@ -164,7 +164,7 @@ def test_rows_follow_scroll_gap_unless_they_are_set():
         ({"board": "a b", "goals": {"top": 3}}, "only 2 cells"),
         ({"board": "a b", "goals": {"collect": {"c": 1}}}, "only 0 of color c"),
         ({"goals": {"collect": {"h": 1}}}, "only 0 of color h"),
-        ({"goals": {"top": "most"}}, 'goals.top: write a count .* or "all"'),
+        ({"goals": {"top": "most"}}, 'goals.top: .* write a count .* or "all"'),
         ({"goals": {}}, "set at least one of score, collect, clear and top"),
         ({"goals": {"score": 1}, "pop_score": 0, "drop_score": 0}, "nothing scores"),
         ({"goals": {"top": 1}, "pressure": "row"}, "another top row"),

@@ -28,11 +28,8 @@ _IMAGINED_ROUNDS = 30  # bounds the work on rules whose cascades never end
 _OUT_OF_ENERGY, _DOOMED = -10.0, 3.0  # the second, if the next merge costs all that is left
 _MERGE, _MERGES_COUNTED, _JOIN = 0.25, 4, 0.07  # each merging tap, and each pair of equal neighbors
 _TOP_TILE = 0.7  # a higher one widens the range of refills, which makes every later merge rarer
-_WIN, _ALL_POINTS, _TILE_STEP = (
-    1000.0,
-    20.0,
-    2.0,
-)  # goals: the whole score, and a step toward the tile
+# Goals: a win, all the points that are wanted, and a step toward the tile.
+_WIN, _ALL_POINTS, _TILE_STEP = 1000.0, 20.0, 2.0
 
 
 class GroupPlan(Record):
