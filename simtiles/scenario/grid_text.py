@@ -52,5 +52,12 @@ def _in_the_same_columns(grid: Grid, starts: tuple[int, ...]) -> list[str]:
 
 
 def _refilled(row: str, cell: str, tokens: list[str]) -> str:
-    gaps = re.split(cell, row)
-    return "".join(gap + token for gap, token in zip_longest(gaps, tokens, fillvalue=" ")).rstrip()
+    """A token starts where the old one did, if there is room."""
+    starts = [found.start() for found in re.finditer(cell, row)]
+    if "\t" in row or cell == r"\S" or len(starts) != len(tokens):
+        pairs = zip_longest(re.split(cell, row), tokens, fillvalue=" ")
+        return "".join(gap + token for gap, token in pairs).rstrip()
+    line = ""
+    for start, token in zip(starts, tokens, strict=True):
+        line = (line and f"{line} ").ljust(start) + token
+    return line

@@ -1,8 +1,9 @@
 """The edits that `suggest` may make to a level of the bubble shooter, and how they read."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -82,6 +83,13 @@ class BubbleEditor(LevelEditor):
             if kind in kinds:
                 yield from number_sites(key, key, getattr(rules, key), least, most, more_is)
 
+    def values(self, changes: Changes) -> dict[str, Any]:
+        """Without the room for a new row, unless it was used."""
+        values = super().values(changes)
+        if "board" in values:
+            values["board"] = re.sub(r"(\n[- ]+)+$", "", values["board"])
+        return values
+
     def keeps_its_idea(self, edited: BubbleRules) -> bool:
         colors = {token.color for token in edited.cells.values()}
         return colors >= self._colors and edited.used_elements.keys() >= {*self.rules.used_elements}
@@ -155,7 +163,7 @@ def _verb(old: Token, new: Token) -> str:
     color = "a drawn color" if new.color == DRAWN else f"color {new.color}"
     if old.element:
         name = in_words(old.element.name)
-        return f"remove the {name}" if old.color or not new.color else f"put {color} for the {name}"
+        return f"remove the {name}" if old.color or not new.color else f"replace the {name} with {color}"
     if not new.color:
         return "remove the bubble"
     return f"change color {old.color} to {new.color}" if old.color else f"put {color}"
