@@ -31,7 +31,8 @@ class Heat:
     columns: int
     # Among lost games it is 0 or 1, and its mean is a share. Among all it is a count.
     among: Literal["all", "lost"] = "all"
-    phrase: str = ""  # goes before a place, as in "Bubbles are left" (in the top row)
+    # Goes before a place, as in "Bubbles are left" (in the top row). Without one, it is only drawn.
+    phrase: str = ""
 
     @property
     def key(self) -> str:

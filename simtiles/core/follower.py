@@ -167,6 +167,10 @@ class Follower(ABC, Generic[B]):
         """How many of the tiles supplied have arrived."""
         return 0
 
+    def refills(self, used_before: int, drew: bool) -> int | None:
+        """How many tiles the move took from a log's queue, unless that cannot be told."""
+        return None if drew else self.used() - used_before
+
     def action(self, move: Json) -> int:
         """Raises InputError, with the reason, if the rules forbid the logged move."""
         return self.batch.action(move["move"])

@@ -201,7 +201,6 @@ class LoggedMove:
 
     def _compare_refills(self) -> None:
         follower, theirs = self._follower, self._move.get("refills")
-        if theirs is not None and follower.one_tile_a_move:
-            self._comparer.same("refills", 1, theirs)
-        elif theirs is not None and follower.words[TILES] == self._first_tiles:  # none was drawn
-            self._comparer.same("refills", follower.used() - self._first_used, theirs)
+        ours = follower.refills(self._first_used, follower.words[TILES] != self._first_tiles)
+        if theirs is not None and ours is not None:
+            self._comparer.same("refills", ours, theirs)

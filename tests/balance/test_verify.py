@@ -19,6 +19,32 @@ BLOCKED = {
 }
 MATCH3, TAPMERGE, BUBBLE = ({"game": name} for name in ("match3", "tapmerge", "bubble"))
 ELEMENTS = {"game": "match3", "rules": BLOCKED}
+BUBBLE_LEVEL = {
+    "game": "bubble",
+    "rules": {
+        "board": "a b+pet . . c+pet .\n. stone2 . mimic . .\n"
+        ".+ice . bomb .+cloud prism .\n. . . . . .",
+        "odd_rows": "full",
+        "colors": 3,
+        "swap": True,
+        "charge_every": 3,
+        "free_fireball": True,
+        "move_limit": 9,
+        "leftover_score": 50,
+        "goals": {"top": 4, "clear": {"pet": "all"}, "collect": {"a": 6, "b": 4}},
+    },
+}
+PUSHED = {"goals": {"clear": {"pet": 2}}, "swap": False, "pressure": "row", "pressure_every": 3}
+TAPMERGE_LEVEL = {
+    "game": "tapmerge",
+    "rules": {
+        "goals": {"tile": 6, "score": 600},
+        "energy": 2,
+        "revives": 1,
+        "move_limit": 7,
+        "leftover_score": 50,
+    },
+}
 MINES = {"game": "minesweeper", "rules": {"mines": 20}}
 
 
@@ -39,6 +65,9 @@ def bare(logs):
         TAPMERGE,
         BUBBLE,
         MINES,
+        BUBBLE_LEVEL,
+        {"game": "bubble", "rules": BUBBLE_LEVEL["rules"] | PUSHED},
+        TAPMERGE_LEVEL,
         {"game": "match3", "rules": {"rows": 4, "columns": 4, "dead_board": "redeal"}},
         {"game": "bubble", "rules": {"pressure": "row", "pressure_every": 3, "aim_error": 2}},
         {"game": "bubble", "rules": {"pressure": "ceiling", "pressure_every": 4}},
@@ -50,9 +79,23 @@ def test_a_client_passes_with_enough_logged_and_never_differs_with_less(scenario
     for keys in ([], ["refill_queue"], ["rounds"], ["refills"], ["score"], ["mines"]):
         found = verify(scenario, without(logs, *keys))
         assert found.passed and found.agree == 12, keys
-    for keys in (["rounds", "refill_queue", "color", "angle"], ["goals_left", "seconds_left"]):
+    for keys in (
+        ["rounds", "refill_queue", "color", "angle"],
+        ["goals_left", "seconds_left"],
+        ["rounds", "charge", "revives_used", "moves_added", "refill_queue"],
+    ):
         assert verify(scenario, without(logs, *keys)).status != "fail", keys
     assert verify(scenario, bare(logs)).status != "fail"
+
+
+def test_a_log_with_swaps_may_give_the_colors_as_they_were_dealt():
+    for case in (case for case in cases("bubble-levels") if case["name"].startswith("everything")):
+        moves = [{key: m[key] for key in ("move", "score", "board")} for m in case["moves"]]
+        rules = dict(case["rules"])
+        log = {"board": rules["board"].split("\n"), "refill_queue": rules.pop("refill_queue")}
+        log |= {"moves": moves, "end": case["end"]}
+        assert verify({"game": "bubble", "rules": rules}, [log]).passed, case["name"]
+        assert any(move["move"].endswith("s") for move in moves)
 
 
 def test_free_of_chance_means_that_the_tiles_decide_the_game():
@@ -66,7 +109,7 @@ def test_free_of_chance_means_that_the_tiles_decide_the_game():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pack", ["saga", "blast"])
+@pytest.mark.parametrize("pack", ["saga", "blast", "bubble-episode"])
 def test_a_client_of_the_shipped_packs_never_differs(pack):
     file = ROOT / "scenarios" / f"{pack}.toml"
     simtiles.games(quick_run(file, games=2, bots=["greedy"], out="run"), export="l", limit=1000)
@@ -98,6 +141,10 @@ def test_a_client_of_the_shipped_packs_never_differs(pack):
         (TAPMERGE, "cascade_energy", 0),
         (BUBBLE, "group_size", 2),
         (BUBBLE, "drop_score", 55),
+        (BUBBLE_LEVEL, "charge_radius", 1),
+        (BUBBLE_LEVEL, "elements.stone.score", 70),
+        (BUBBLE_LEVEL, "elements.ice.shields", False),
+        (TAPMERGE_LEVEL, "leftover_score", 80),
         (MINES, "lives", 2),
     ],
 )

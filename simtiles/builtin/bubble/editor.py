@@ -163,7 +163,11 @@ def _verb(old: Token, new: Token) -> str:
     color = "a drawn color" if new.color == DRAWN else f"color {new.color}"
     if old.element:
         name = in_words(old.element.name)
-        return f"remove the {name}" if old.color or not new.color else f"replace the {name} with {color}"
+        return (
+            f"remove the {name}"
+            if old.color or not new.color
+            else f"replace the {name} with {color}"
+        )
     if not new.color:
         return "remove the bubble"
     return f"change color {old.color} to {new.color}" if old.color else f"put {color}"

@@ -1,6 +1,7 @@
 """What is measured in a game of the bubble shooter, and what says why a level is hard."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from simtiles.builtin.bubble.rules import BubbleRules
@@ -46,12 +47,12 @@ def gauge(rules: BubbleRules) -> Gauge:
 def heat(rules: BubbleRules) -> list[Heat]:
     size = rules.shown_rows + 2, rules.columns  # a landing and a new row can lie beyond the last
     meaning = "lost games that end with a bubble there, counting rows from the ceiling"
-    maps = [Heat(LEFT, "Left on losses", meaning, *size, "lost", "Bubbles are left")]
-    if any(goal.subject or goal.kind == "top" for goal in rules.named_goals.values()):
-        meaning = "lost games that end with something there which a goal still needs"
-        phrase = "What a goal needs is left"
-        maps.insert(0, Heat(NEEDED, "Needed on losses", meaning, *size, "lost", phrase))
-    return maps
+    left = Heat(LEFT, "Left on losses", meaning, *size, "lost")
+    if not any(goal.subject or goal.kind == "top" for goal in rules.named_goals.values()):
+        return [replace(left, phrase="Bubbles are left")]
+    meaning = "lost games that end with something there which a goal still needs"
+    phrase = "What a goal needs is left"
+    return [Heat(NEEDED, "Needed on losses", meaning, *size, "lost", phrase), left]
 
 
 def _share_left(games: Mapping[str, Any]) -> Any:

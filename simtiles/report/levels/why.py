@@ -23,9 +23,8 @@ _THIRDS = (("top", "middle", "bottom"), ("left", "middle", "right"))
 
 def where_lost(maps: Sequence[HeatMap]) -> str:
     """The hottest cells among losses, and how often play reaches them."""
-    lost = max(
-        (m for m in maps if m.heat.among == "lost"), key=lambda m: m.value.max(), default=None
-    )
+    told = (m for m in maps if m.heat.among == "lost" and m.heat.phrase)
+    lost = max(told, key=lambda m: m.value.max(), default=None)
     # Where most losses leave nothing on the board, its cells are not what they come down to.
     if lost is None or lost.value.sum() < _MOST_LOSSES:
         return ""

@@ -10,7 +10,7 @@ from pydantic import Field
 from simtiles.builtin.bubble.batch import MOVE, BubbleBatch
 from simtiles.builtin.bubble.engine import moves
 from simtiles.builtin.bubble.level.board import DRAWN, EMPTY, Token, read_cells, split_board
-from simtiles.builtin.bubble.records import CLEAR_GOALS, NO_BUBBLE, State
+from simtiles.builtin.bubble.records import CLEAR_GOALS, NO_BUBBLE, NO_COLOR, State
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.bubble.trace.reader import PLANES
 from simtiles.builtin.common.goal_places import ELEMENT_EVENTS, GOAL_KEYS, rule_out_a_win
@@ -174,6 +174,9 @@ class BubbleFollower(Follower[BubbleBatch]):
 
     def used(self) -> int:
         return self._used
+
+    def refills(self, used_before: int, drew: bool) -> int | None:
+        return None if self._rules.swap else int(self.game.color != NO_COLOR)
 
     def check_form(self, move: Json) -> None:
         self.batch.action(move["move"].removesuffix("s" * self._rules.swap))
