@@ -23,6 +23,13 @@ LEVEL = tomllib.loads(
     (Path(__file__).parents[2] / "scenarios/match3-levels/10-vault.toml").read_text()
 )
 RICH = tomllib.loads(Path(__file__).with_name("rich-level.toml").read_text())["rules"]
+BUBBLE = (
+    simtiles.load(
+        Path(__file__).parents[2] / "scenarios/bubble-episode.toml", levels=["11-beanstalk"]
+    )
+    .setups[0]
+    .rules.model_dump()
+)
 EXPERT = {"rows": 16, "columns": 30, "mines": 99, "first_click": "safe"}
 # game, label, rules, bot, games, what is counted, target in multiples of the baseline
 CASES = [
@@ -44,6 +51,12 @@ CASES = [
     ("bubble", "11x11", {}, "greedy", 16_000, "moves", 0.6),
     ("bubble", "11x11", {}, "lookahead", 1_200, "moves", None),
 ]
+# The last release cannot play these, so they are not timed against it.
+NEW_CASES = [
+    ("bubble", "level", BUBBLE, "random", 60_000, "moves", None),
+    ("bubble", "level", BUBBLE, "greedy", 12_000, "moves", 1),
+    ("bubble", "level", BUBBLE, "lookahead", 1_200, "moves", None),
+]
 
 
 def rate(game, rules, bot, games, counted):
@@ -57,7 +70,7 @@ def rate(game, rules, bot, games, counted):
 
 
 def main(games):
-    cases = [case for case in CASES if not games or case[0] in games]
+    cases = [case for case in CASES + NEW_CASES if not games or case[0] in games]
     for game, _, rules, bot, *_ in cases:
         rate(game, rules, bot, 10, "games")
     yardstick, rounds = [], []

@@ -5,7 +5,7 @@ import pytest
 
 from simtiles import InputError
 from simtiles.core.batch import WON
-from tests.support import Games, first_moves, play_moves, quick_run, scenario_of
+from tests.support import Games, first_moves, play_bot, play_moves, quick_run, scenario_of, table_of
 
 # A tap on 0,0 makes a 3 of three 2s, for 60 points.
 BOARD = {"board": "1 2 7\n2 5 8\n6 9 4", "refill_queue": [11, 12, 13, 14]}
@@ -49,6 +49,15 @@ def test_extra_moves_are_those_of_a_longer_limit():
     share = np.mean(Games("tapmerge", 300, "greedy", move_limit=12, **rules)["end"] == WON)
     assert 0 < share < 1
     assert curves.filter(name="win_beyond_limit", x=12)["y"].item() == pytest.approx(share)
+
+
+def test_a_deal_is_written_with_its_refills_if_their_range_cannot_change():
+    rules = {"refill_cap": 4, "refill_weights": "falling", "goals": {"tile": 7}, "move_limit": 20}
+    written = table_of(scenario_of("tapmerge", rules), 1).batch.written_deal()
+    trace, _ = play_bot("tapmerge", "scripted", **rules)
+    moves = " ".join(move["move"] for move in trace["moves"])
+    assert play_moves("tapmerge", moves, **rules | written)[0] == trace
+    assert not table_of(scenario_of("tapmerge"), 1).batch.written_deal()["refill_queue"]
 
 
 def test_a_plain_board_cannot_be_won():

@@ -141,7 +141,7 @@ class BubbleBatch(Batch):
         queue += rules.refill_queue[len(queue) :]
         more = max((_QUEUED if is_any else int(game.bubbles_left) // 4) - len(queue), 0)
         draws = (coming_draws(game.streams[TILES], more) * len(colors)) >> 32
-        board = "\n".join(self._reader.board(game, unwritten=None))
+        board = "\n".join(self._reader.board(game, for_rules=True))
         return {"board": board, "refill_queue": queue + [colors[draw] for draw in draws]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:

@@ -152,7 +152,7 @@ def _way_of(element: Element) -> int:
 
 
 def _change(cell: Cell, token: Token) -> tuple[Place, str]:
-    return ("board", cell), token.text(token.element.layers if token.element else None)
+    return ("board", cell), token.text(for_rules=True)
 
 
 def _verb(old: Token, new: Token) -> str:

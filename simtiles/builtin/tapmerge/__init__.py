@@ -75,6 +75,11 @@ def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
     return board
 
 
+def _still_needed(move: Mapping[str, Any]) -> dict[str, int]:
+    names = {"score": "score", "tile": "in the value of the highest tile made"}
+    return {names[goal]: left for goal, left in still_needed(move).items()}
+
+
 def _specialize(levels: Sequence[rules.TapMergeRules]) -> Declaration:
     has_limit, has_revives = (
         any(getattr(r, key) for r in levels) for key in ("move_limit", "revives")
@@ -124,7 +129,7 @@ _PLAIN = Declaration(
     follower="simtiles.builtin.tapmerge.follower:TapMergeFollower",
     editor="simtiles.builtin.tapmerge.editor:TapMergeEditor",
     can_win=has_goals,
-    still_needed=still_needed,
+    still_needed=_still_needed,
     specialize=_specialize,
 )
 GAME = _with(Contents(goals=("score", "tile")), has_limit=True, has_revives=True)

@@ -9,13 +9,15 @@ from simtiles.builtin.common.goal_places import GoalPlaces
 from simtiles.builtin.common.goals import SCORE_GOAL
 from simtiles.builtin.tapmerge import bots, goals, moves, opening
 from simtiles.builtin.tapmerge.records import TILE_GOAL, LevelState, PackedRules, State
-from simtiles.builtin.tapmerge.rules import Greedy, Lookahead, Scripted, TapMergeRules
+from simtiles.builtin.tapmerge.rules import MAX_QUEUE, Greedy, Lookahead, Scripted, TapMergeRules
 from simtiles.compile.plane import SIDE
 from simtiles.core.batch import Array, Batch, Json, cells_of
 from simtiles.core.cells import unpack
 from simtiles.core.records import Records, aligned_zeros
 from simtiles.core.settings import Bot
 from simtiles.core.text import read_cell, split_rows, write_grid
+
+_QUEUED = 1000
 
 
 def grid_of(values: Array, rules: TapMergeRules) -> Array:
@@ -109,8 +111,11 @@ class TapMergeBatch(Batch):
         goals.play_on(self.games, live)
 
     def written_deal(self) -> Json:
-        """Refills follow the highest tile, so no queue can stand for them."""
-        return {"board": "\n".join(self.board())}
+        """While refills follow the highest tile, no queue can stand for them."""
+        rules, values = self.rules, np.zeros(_QUEUED, np.int64)
+        count = opening.draw_refills(self.games[:1].copy(), self.packed, values)
+        queue = rules.refill_queue + values[:count].tolist()
+        return {"board": "\n".join(self.board()), "refill_queue": queue[:MAX_QUEUE]}
 
     def board(self) -> list[str]:
         return write_grid(self.tiles.astype(str).tolist())

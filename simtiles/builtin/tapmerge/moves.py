@@ -91,10 +91,16 @@ def draw_value(game: State, rules: PackedRules, low: int, top: int) -> int:
 
 
 @inline
-def _fall_and_refill(game: State, rules: PackedRules, gone: Plane, gaps: int) -> None:
+def refill_range(game: State, rules: PackedRules) -> tuple[int, int]:
     top = max(game.highest - rules.refill_lag, rules.refill_floor)
     top = min(top, rules.refill_cap) if rules.refill_cap else top
     low = max(top - rules.refill_window + 1, 1) if rules.refill_window else 1
+    return low, top
+
+
+@inline
+def _fall_and_refill(game: State, rules: PackedRules, gone: Plane, gaps: int) -> None:
+    low, top = refill_range(game, rules)
     values, highest = game.values, game.highest
     # One gap at a time, from the top, so the first new tile of a column ends lowest.
     for _ in range(gaps):

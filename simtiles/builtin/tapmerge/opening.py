@@ -1,6 +1,6 @@
 """The opening: tiles drawn one by one, so that no group is on the board."""
 
-from simtiles.builtin.tapmerge.moves import draw_value, find_joins
+from simtiles.builtin.tapmerge.moves import draw_value, find_joins, refill_range
 from simtiles.builtin.tapmerge.records import PackedRules, State
 from simtiles.compile.jit import inline, kernel
 from simtiles.compile.plane import SIDE, cell, everywhere_if, nowhere, shift, store
@@ -69,3 +69,14 @@ def deal(games: Records[State], boxed_rules: Records[PackedRules], live: Array) 
             _deal_without_threes(game, rules)
         else:
             _deal_opening(game, rules)
+
+
+@kernel
+def draw_refills(games: Records[State], boxed_rules: Records[PackedRules], values: Array) -> int:
+    """The first game's, if their range is at its cap, and so cannot change. Gives their number."""
+    game, rules = games[0], boxed_rules[0]
+    low, top = refill_range(game, rules)
+    count = len(values) if top == rules.refill_cap else 0
+    for place in range(count):
+        values[place] = draw_value(game, rules, low, top)
+    return count

@@ -20,11 +20,11 @@ class Token(NamedTuple):
     element: Element | None = None
     layers: int = 0
 
-    def text(self, unwritten: int | None = 1) -> str:
-        """An element that has so many layers is written without them."""
+    def text(self, for_rules: bool = False) -> str:
+        """A trace leaves out one layer, and rules leave out those that the element declares."""
         if not self.element:
             return self.color or EMPTY
-        layers = "" if self.layers == unwritten else self.layers
+        layers = "" if self.layers == (self.element.layers if for_rules else 1) else self.layers
         return f"{self.color}{'+' if self.color else ''}{self.element.name}{layers}"
 
 
@@ -38,8 +38,7 @@ def split_board(text: str) -> Grid:
 
 
 @lru_cache(maxsize=4096)
-def read_token(text: str, catalog: Catalog, unwritten: int | None = None) -> Token:
-    """Layers that are not written are `unwritten`, or else those that the element declares."""
+def read_token(text: str, catalog: Catalog, for_rules: bool = True) -> Token:
     found = _TOKEN.fullmatch(text)
     if not found or text.endswith("+") or len(found[2] or "..") == 1:
         raise RuleError("board", f"is {text[:20]!r}; use {BOARD_TOKENS}")
@@ -51,18 +50,20 @@ def read_token(text: str, catalog: Catalog, unwritten: int | None = None) -> Tok
         right = f"a+{name} or .+{name}" if element.slot == "rider" else f"{name} alone"
         lies = "lies on a bubble" if element.slot == "rider" else "fills a cell"
         raise RuleError("board", f"is {text!r}, but {name} {lies}; write {right}")
-    layers = read_layers(found[3], unwritten or element.layers, text, "board", "will not do: ")
+    layers = read_layers(
+        found[3], element.layers if for_rules else 1, text, "board", "will not do: "
+    )
     return Token(color, element, layers)
 
 
-def read_cells(grid: Grid, catalog: Catalog, unwritten: int | None = None) -> dict[Cell, Token]:
+def read_cells(grid: Grid, catalog: Catalog, for_rules: bool = True) -> dict[Cell, Token]:
     """All that is not empty, in reading order."""
     cells = {}
     for row, texts in enumerate(grid):
         for column, text in enumerate(texts):
             try:
                 if text != EMPTY:
-                    cells[row, column] = read_token(text, catalog, unwritten)
+                    cells[row, column] = read_token(text, catalog, for_rules)
             except RuleError as error:
                 raise RuleError("board", f"cell {write_cell((row, column))} {error}") from None
     return cells

@@ -27,7 +27,7 @@ def _read(rules: BubbleRules, rows: Sequence[str]) -> tuple[Grid, dict[Cell, Tok
     if not (grid := split_board("\n".join(rows).lower())):
         raise InputError("board: it has no rows; give each as text, like the rows of a trace")
     try:
-        cells = read_cells(grid, rules.catalog, 1)
+        cells = read_cells(grid, rules.catalog, for_rules=False)
     except RuleError as error:
         raise InputError(f"board: {error}") from None
     for (row, column), token in cells.items():
@@ -87,7 +87,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         if fits and _elements(cells) == _elements(rules.cells):
             return {}
         for (row, column), token in cells.items():
-            grid[row][column] = token.text(unwritten=None)
+            grid[row][column] = token.text(for_rules=True)
         return {"board": "\n".join(write_grid(grid)), "rows": max(rules.rows, len(grid))}
 
     def tidy(self, key: str, rows: Sequence[str]) -> Grid:

@@ -34,7 +34,9 @@ def after_landing(board: Grid, move: Mapping[str, Any]) -> Grid:
 class BubblePainter:
     def __init__(self, rules: BubbleRules) -> None:
         self._rules, self._labels = rules, labels_of(rules.used_elements)
-        self._stacks = Memo(lambda text: self._cell(read_token(text, rules.catalog, 1)))
+        self._stacks = Memo(
+            lambda text: self._cell(read_token(text, rules.catalog, for_rules=False))
+        )
         self._rows = Memo(lambda text: [self._stacks[token] for token in text.split()])
         self._legend = tuple(
             (self._cell(Token("", element, 1)), f"{name} ({element.slot})")
@@ -60,7 +62,7 @@ class BubblePainter:
             shape=_shape(element),
             note=_note(element),
             number=number,
-            pattern="" if element.takes_shot else pattern_of(element.hit_by),
+            pattern=pattern_of(element.hit_by) if _shape(element) == "block" else "",
         )
         label = self._labels[element.name] + number
         return Stack(f"{color}+{label}" if color else label, (*looks, look))

@@ -30,8 +30,7 @@ class BoardReader:
         self._rules, self._level = rules, level
         self._row_text = Memo(self._write_row)
 
-    def board(self, game: State, unwritten: int | None = 1) -> list[str]:
-        """An element that has `unwritten` layers is written without them."""
+    def board(self, game: State, for_rules: bool = False) -> list[str]:
         rules, flipped = self._rules, int(game.flipped)
         shown = max(rules.shown_rows - int(game.lowered), int(game.height))
         lines = zip(*(game[name][1 : shown + 1].tolist() for name in PLANES), strict=True)
@@ -45,7 +44,7 @@ class BoardReader:
                 color, element, layers = rules.cells[row - pushed, column]
                 left = layers - lost[row - pushed + 1][column]
                 grid[row][column] = Token(color and grid[row][column], element, left).text(
-                    unwritten
+                    for_rules
                 )
             rows = list(map(" ".join, grid))
         return rows
