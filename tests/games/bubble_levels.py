@@ -30,6 +30,7 @@ CHOICES = {
     "move_limit": (3, 7),
     "leftover_score": (100,),
     "swap": (True,),
+    "redraw": (False,),
     "refill_queue": (list("abh"), list("bbaacab")),
 }
 

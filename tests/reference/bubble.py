@@ -221,7 +221,7 @@ class Bubble:
 
     def _reload(self):
         self.queued.pop(0)
-        if self.queued:
+        if self.queued and self.rules.get("redraw", True):
             loaded = self.queued[0]
             if not loaded.given and loaded.color not in self._shot_colors():
                 self.queued[0] = self._draw()

@@ -69,7 +69,7 @@ def _reload(game: State, rules: PackedRules) -> None:
         game.queue[place_in_queue] = game.queue[place_in_queue + 1]
     game.given >>= 1
     colors = _shot_colors(game, rules)
-    if rules.queue and not ((colors >> game.queue[0]) | game.given) & 1:
+    if not ((colors >> game.queue[0]) | game.given) & 1 and rules.queue and rules.redraw:
         game.queue[0] = draw_color(game, TILES, colors)
     _load(game, rules, rules.queue)
 

@@ -151,6 +151,7 @@ FORMAT = LevelFormat(
     {
         "queue": 1,
         "swap": True,
+        "redraw": False,
         "min_angle": 30,
         "scroll_gap": 10,
         "shooter_depth": 11.5,

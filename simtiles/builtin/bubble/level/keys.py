@@ -38,6 +38,7 @@ class BubbleKeys(LevelRules):
     queue: int = setting(4, "bubbles seen behind the loaded one", 0, MAX_VISIBLE)
     swap: bool = setting(False, "a move such as 72s first exchanges the loaded bubble and the next")
     shot_colors: Literal["on_board", "any"] = setting("on_board", "which colors are shot")
+    redraw: bool = setting(True, "a color that has left the board is drawn again as it loads")
     collision: float = setting(1.0, "the distance between centers that stops a shot", 0.6, 1)
     shooter_depth: float = setting(18, "from the ceiling; with scroll_gap, the least", 0, 100)
     scroll_gap: float = setting(

@@ -199,7 +199,8 @@ class BubbleFollower(Follower[BubbleBatch]):
             return logged
         shots[at], shots[at + swaps], self._used = shots[at + swaps], shots[at], at + 1
         # One that was held back may have been redrawn since.
-        is_stale = self._rules.swap and not (self.game.present >> LETTERS.index(shots[at])) & 1
+        may_change = self._rules.swap and self._rules.redraw
+        is_stale = may_change and not (self.game.present >> LETTERS.index(shots[at])) & 1
         return logged if is_stale else shots[at]
 
     def step(self) -> Chance:
