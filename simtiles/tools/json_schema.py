@@ -50,9 +50,10 @@ def _rules_and_bot(
     game: Declaration, declared: Sequence[BaseRules], definitions: Json
 ) -> tuple[Json, Json]:
     """The schemas of a table of rules and of one bot's. What they refer to joins `definitions`."""
-    rules = game.rules.model_json_schema()
+    # Several games have a table called Goals.
+    rules = game.rules.model_json_schema(ref_template=f"#/$defs/{game.name}.{{model}}")
     _offer_names(rules, dict(game.catalog(declared)))
-    definitions |= rules.pop("$defs", {})
+    definitions |= {f"{game.name}.{name}": each for name, each in rules.pop("$defs", {}).items()}
     settings = {key: rules["properties"][key] for key in player_rules(game.rules)}
     for model in game.bots.values():
         settings |= model.model_json_schema()["properties"]

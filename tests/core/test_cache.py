@@ -118,7 +118,8 @@ def test_kernels_that_have_long_gone_unused_are_removed(tmp_path):
 
 AFTER_OUR_KERNELS = """
 import numpy as np
-from simtiles.builtin.bubble import flight, rules
+from simtiles.builtin.bubble import rules
+from simtiles.builtin.bubble.engine import flight
 
 flight.paths(rules.BubbleRules())
 import numba

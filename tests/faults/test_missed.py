@@ -177,7 +177,7 @@ for name, count in {"exp": 1, "log": 1, "cos": 1, "pow": 2, "hypot": 2}.items():
     kind = ctypes.CFUNCTYPE(*[ctypes.c_double] * (count + 1))
     held.append(kind(rounded_otherwise(getattr(math, name))))
     binding.add_symbol(name, ctypes.cast(held[-1], ctypes.c_void_p).value)
-from simtiles.builtin.bubble import flight
+from simtiles.builtin.bubble.engine import flight
 from simtiles.builtin.minesweeper import workspace
 for module, name in ((flight, "sin"), (flight, "cos"), (workspace, "lgamma")):
     setattr(module, name, rounded_otherwise(getattr(math, name)))

@@ -67,7 +67,7 @@ def test_an_invented_element_gets_its_figures_charts_and_picture():
     assert described["catalog"]["elements"]["vase"]["layers"] == 2
     assert "vase_broken" in [metric["name"] for metric in described["metrics"]]
     schema = json.loads(cli("schema", "vases.toml").out)
-    assert "vase" in schema["$defs"]["Goals"]["properties"]["clear"]["properties"]
+    assert "vase" in schema["$defs"]["match3.Goals"]["properties"]["clear"]["properties"]
 
 
 def test_every_layer_changes_the_picture_and_the_text():
@@ -100,7 +100,7 @@ def test_every_layer_changes_the_picture_and_the_text():
 def test_a_marked_cell_differs_from_an_unmarked_one_and_no_other_does():
     rules = scenario_of("match3", {"board": OPEN.replace(".", "X1", 1)}).setups[0].rules
     scene = find_game("match3").painter(rules)(find_game("match3").sketch(rules))
-    plain, marked = draw_board(scene, 40, False), draw_board(scene, 40, False, {(0, 0)})
+    plain, marked = draw_board(scene, 40), draw_board(scene, 40, {(0, 0)})
     assert max(ImageChops.difference(plain, marked).getbbox()) <= 40
 
 
@@ -229,7 +229,10 @@ def at(token):
             {"goals": {"clear": {"lock": "all"}}},
             "goals.clear.lock: there is no lock on the opening board",
         ),
-        ({"goals": {"clear": {"lock": "some"}}}, "goals.clear.lock: write a count"),
+        (
+            {"goals": {"clear": {"lock": "some"}}},
+            "goals.clear.lock: 'some' will not do; write a count",
+        ),
         ({"goals": {"clear": {"lok": 1}}}, "did you mean 'lock'"),
         (
             {

@@ -134,11 +134,11 @@ def test_after_any_one_edit_a_run_equals_a_fresh_one(name, unedited, data):
 
 
 def test_nothing_is_kept_from_another_rules_version_or_other_source(monkeypatch):
-    scenario = {"game": "tapmerge", "games": GAMES}
+    scenario = {"game": "minesweeper", "games": GAMES}
     quick_run(scenario, out="out")
     assert kept(quick_run(scenario, out="out")) == GAMES
-    game = replace(find_game("tapmerge"), rules_version=99)
-    with mock.patch("simtiles.builtin.tapmerge.GAME", game):
+    game = replace(find_game("minesweeper"), rules_version=99)
+    with mock.patch("simtiles.builtin.minesweeper.GAME", game):
         assert kept(quick_run(scenario, out="out")) == 0
     quick_run(scenario, out="out")
     monkeypatch.setattr("simtiles.scenario.fingerprint.build_name", lambda: "other")

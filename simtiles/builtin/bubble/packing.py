@@ -58,7 +58,8 @@ def _pack_aim(packed: PackedRules, steps: float) -> None:
     reach = min(ceil(_DEVIATIONS * steps), int(packed.angle_count))
     within = [NormalDist(0, steps).cdf(miss - 0.5) for miss in range(reach + 1)]
     packed.aim_error_steps, packed.aim_reach = steps, reach
-    packed.aim_odds[: reach + 1] = np.diff([*within, 1])  # the last takes in all wider misses
+    # The last takes in all wider misses. Rounded, they are the same under every C library.
+    packed.aim_odds[: reach + 1] = np.diff(np.round([*within, 1], 9))
 
 
 def pack_level(rules: BubbleRules) -> Records[PackedLevel]:

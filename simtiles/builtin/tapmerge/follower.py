@@ -80,7 +80,7 @@ class TapMergeFollower(Follower[TapMergeBatch]):
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
         if end == "won":
-            return rule_out_a_win(self.batch.rules, last)
+            return not self.batch.rules.goals or rule_out_a_win(self.batch.rules, last)
         return "energy" in last and (end == "energy") != (last["energy"] == 0)
 
     def supply(self, tiles: Sequence[Any]) -> None:
