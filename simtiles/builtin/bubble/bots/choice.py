@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from simtiles.builtin.bubble.bots.aim import allow_for_aim
 from simtiles.builtin.bubble.bots.goal_progress import standing, survey
 from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch
 from simtiles.builtin.bubble.bots.rating import (
     DECISIVE,
     REMOVAL,
-    allow_for_aim,
     best_of,
     rate_landings,
     shoot,

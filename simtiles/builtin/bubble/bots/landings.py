@@ -53,7 +53,7 @@ class Scratch(Record):
     standing: float  # with the goals, before the shot that is being rated
     way: Lines  # the cells between the shooter and what a goal needs
     layer_worth: Annotated[Array, np.float64, MAX_ELEMENTS]
-    worth_at: Annotated[Array, np.float64, LINES * HALVES]  # by cell
+    worth_at: Annotated[Array, np.float64, 2, LINES * HALVES]  # without a swap and with, by cell
     widest: Annotated[Array, np.int32, LINES * HALVES]  # by cell, and 0 between moves
     reached: Annotated[Array, np.uint16, _MAX_CELLS + 1]
 
@@ -100,8 +100,7 @@ def _find_first_ranks(game: State, rules: PackedRules, ranks: Array, scratch: Sc
 
 
 @inline
-def find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> None:
-    """Fill in `scratch.cells`."""
+def _find_cells(game: State, rules: PackedRules, flights: Flights, scratch: Scratch) -> None:
     _find_first_ranks(game, rules, flights[0][game.table], scratch)
     first_stops, landings = flights[1][game.table], flights[2]
     for at in range(0, rules.angle_count, SIDE):
@@ -132,7 +131,7 @@ def list_landings(
 ) -> int:
     """In the order of their first angles. Gives their number."""
     scratch, count, start = flights[3][0], 0, 0
-    find_cells(game, rules, flights, scratch)
+    _find_cells(game, rules, flights, scratch)
     for first in range(0, rules.angle_count, BLOCK):
         ends = _range_ends(scratch, first)
         while ends:

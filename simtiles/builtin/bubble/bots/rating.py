@@ -1,11 +1,8 @@
 """What each landing is worth to a bot that looks no further."""
 
-import numpy as np
-
 from simtiles.builtin.bubble.bots.goal_progress import standing
 from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.bots.view import TRIAL, copy_of, guess_colors
-from simtiles.builtin.bubble.engine.flight import HALVES
 from simtiles.builtin.bubble.engine.grid import beside, find_group, find_held, of_color
 from simtiles.builtin.bubble.engine.moves import is_won, land, swap
 from simtiles.builtin.bubble.engine.rounds import is_charged, touched
@@ -166,37 +163,6 @@ def rate_landings(
             ease = 0 if scripted else options[at].width / rules.angle_count  # decides among equals
             options[at].worth = worth + ease - _SWAPPING * swapped
     return count * (1 + swaps)
-
-
-@routine
-def allow_for_aim(
-    game: State,
-    rules: PackedRules,
-    scratch: Scratch,
-    options: Records[Option],
-    count: int,
-    best_only: bool,
-) -> None:
-    """Make an option's worth that of aiming for it. `scratch.cells` must be this game's.
-
-    With `best_only`, one that is worth less than another can be expected to give is left as it is.
-    """
-    most, start = -np.inf, 0
-    while start < count:
-        stop, swapped = start, options[start].action >= rules.angle_count
-        while stop < count and (options[stop].action >= rules.angle_count) == swapped:
-            option, stop = options[stop], stop + 1
-            scratch.worth_at[(option.line + game.shift) * HALVES + option.half] = option.worth
-        for at in range(start, stop):
-            options[at].risk = 0
-            if options[at].worth > most or not best_only:
-                aimed, worth = options[at].action - swapped * rules.angle_count, 0.0
-                for miss in range(-rules.aim_reach, rules.aim_reach + 1):
-                    cell = scratch.cells[min(max(aimed + miss, 0), rules.angle_count - 1)]
-                    worth += rules.aim_odds[abs(miss)] * scratch.worth_at[cell]
-                options[at].risk = options[at].worth - worth
-                options[at].worth, most = worth, max(most, worth)
-        start = stop
 
 
 @inline
