@@ -142,7 +142,9 @@ def _read_file(path: Path, game: Declaration, named: LevelFormat | None) -> dict
     try:
         found, further = chosen.read(file), chosen.read_defaults(file)
     except InputError as error:
-        raise InputError(f"{prefix}{error}") from None
+        others = ", ".join(name for name, each in game.level_formats.items() if each is not chosen)
+        hint = f". For a kit's files, set level_format: {others}" if others and not named else ""
+        raise InputError(f"{prefix}{error}{hint}") from None
     defaults = Layer(prefix, chosen.defaults).under(Layer(prefix, further))
     if isinstance(found, dict):
         layer = _own_layer(_joined(found, game), prefix)

@@ -6,8 +6,8 @@ import pytest
 
 import simtiles
 from simtiles import InputError
-from tests.logs import client, export, read, verify, without
-from tests.support import ROOT, cases, cli, quick_run, write
+from tests.logs import client, export, read, verify, verify_unexplained, without
+from tests.support import ROOT, cases, cli, play_moves, quick_run, write
 
 BLOCKED = {
     "gravity": "flow",
@@ -96,6 +96,48 @@ def test_a_log_with_swaps_may_give_the_colors_as_they_were_dealt():
         log |= {"moves": moves, "end": case["end"]}
         assert verify({"game": "bubble", "rules": rules}, [log]).passed, case["name"]
         assert any(move["move"].endswith("s") for move in moves)
+
+
+def test_an_exported_queue_deals_a_game_with_swaps_again_and_is_held_against_its_colors():
+    rules = {"swap": True, "queue": 2, "board": "a a b b c c\nd b c a d", "move_limit": 14}
+    scenario, logs = {"game": "bubble", "rules": rules}, export({"game": "bubble", "rules": rules})
+    for log in logs:
+        moves = " ".join(move["move"] for move in log["moves"])
+        again, _ = play_moves("bubble", moves, refill_queue=log["refill_queue"], **rules)
+        assert [m["board"] for m in again["moves"]] == [m["board"] for m in log["moves"]]
+    logs = without(logs, "simtiles_seed")
+    assert verify(scenario, without(logs, "color")).passed
+    wrong = [log | {"refill_queue": ["e"] * len(log["refill_queue"])} for log in logs]
+    assert verify_unexplained(scenario, wrong).agree == 0
+
+
+def test_the_color_of_a_shot_that_a_prism_took_is_not_taken_for_granted():
+    rules = {"board": "a prism b", "colors": 2}
+    for color in "ab":
+        trace, _ = play_moves("bubble", "90", refill_queue=[color], **rules)
+        assert (
+            verify({"game": "bubble", "rules": rules}, without([trace], "color")).status != "fail"
+        )
+
+
+def test_pressure_that_a_bare_board_skipped_is_no_difference_after_a_gap():
+    rules = {
+        "board": "a a - - -",
+        "goals": {"score": 900},
+        "pressure": "ceiling",
+        "pressure_every": 1,
+    }
+    trace, _ = play_moves("bubble", "94 90 60", refill_queue=list("abc"), **rules)
+    assert trace["moves"][0]["score"] == 30
+    trace["moves"][0] = {"move": "94"}
+    assert verify({"game": "bubble", "rules": rules}, [trace]).status == "undecided"
+
+
+def test_a_log_that_plays_on_beyond_the_loss_line_differs():
+    rules = {"board": "a b", "rows": 2, "pressure": "ceiling", "pressure_every": 1}
+    moves = [{"move": "90"}, {"move": "90", "board": ["a b", "c"]}, {"move": "170", "color": "a"}]
+    found = verify({"game": "bubble", "rules": rules}, [{"board": ["a b"], "moves": moves}])
+    assert found.status == "fail"
 
 
 def test_free_of_chance_means_that_the_tiles_decide_the_game():

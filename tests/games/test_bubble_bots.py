@@ -53,6 +53,13 @@ def test_a_sure_win_is_taken_before_a_larger_one_that_hangs_on_a_hidden_color(bo
 
 
 @pytest.mark.parametrize("bot", SEEKERS)
+def test_no_worth_outweighs_a_win(bot):
+    rules = {"board": "a+pet a b b b a+gem a+gem", "goals": {"clear": {"pet": 1}}, "move_limit": 1}
+    rules |= {"elements": {"gem": {"like": "pet", "worth": 1000}}, "refill_queue": ["a"]}
+    assert (Games("bubble", 20, bot, **rules)["end"] == WON).all()
+
+
+@pytest.mark.parametrize("bot", SEEKERS)
 def test_a_goal_comes_before_a_larger_group(bot):
     rules = {"board": "a a a a a steel a a+pet b+pet", "refill_queue": list("ac"), "queue": 1}
     plain, seeking = (

@@ -162,7 +162,6 @@ def test_rows_follow_scroll_gap_unless_they_are_set():
         ({"board": "a b", "goals": {"clear": {"pet": "all"}}}, "goals.clear.pet: there is no pet"),
         ({"board": "a b+pet", "goals": {"clear": {"pet": 2}}}, "only 1 pet"),
         ({"board": "a b", "goals": {"top": 3}}, "only 2 cells"),
-        ({"board": "a b", "goals": {"collect": {"c": 1}}}, "only 0 of color c"),
         ({"goals": {"collect": {"h": 1}}}, "only 0 of color h"),
         ({"goals": {"top": "most"}}, 'goals.top: .* write a count .* or "all"'),
         ({"goals": {}}, "set at least one of score, collect, clear and top"),
@@ -199,6 +198,13 @@ def test_a_goal_that_no_game_can_meet_is_pointed_out(rules, reason):
         "move_limit": 8,
     }
     assert not setup.game.concerns(scenario_of("bubble", eased).setups[0].rules)
+
+
+def test_all_colors_come_once_the_board_is_bare():
+    rules = {"board": "a a", "colors": 2, "queue": 0, "goals": {"collect": {"b": 3}}}
+    games = Games("bubble", 50, "greedy", rows=19, **rules)
+    assert (games["end"] == 1).mean() > 0.5
+    assert "color b is not on the board" in games.setup.game.concerns(games.setup.rules)[0]
 
 
 def test_illegal_swaps_are_refused():

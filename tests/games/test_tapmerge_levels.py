@@ -42,6 +42,14 @@ def test_a_sure_win_comes_before_a_longer_cascade(bot):
     assert (Games("tapmerge", 50, bot, **rules)["end"] == WON).all()
 
 
+@pytest.mark.parametrize("bot", ["greedy", "lookahead"])
+def test_a_win_by_a_second_merge_of_known_tiles_is_taken(bot):
+    board = "3 1 3 2 3\n3 2 2 5 5\n4 6 6 4 2\n4 2 3 4 5\n5 3 1 6 3"
+    assert (
+        Games("tapmerge", 200, bot, board=board, goals={"tile": 7}, move_limit=1)["end"] == WON
+    ).all()
+
+
 def test_extra_moves_are_those_of_a_longer_limit():
     rules = {"goals": {"score": 1500}, "revives": 1, "energy": 2}
     scenario = {"game": "tapmerge", "rules": rules | {"move_limit": 8}, "bots": {"greedy": {}}}

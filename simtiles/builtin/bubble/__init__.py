@@ -8,7 +8,7 @@ from typing import Any
 from simtiles.builtin.bubble import measures
 from simtiles.builtin.bubble.bots.settings import Greedy, Lookahead, Random, Scripted
 from simtiles.builtin.bubble.formats import frozen_bubble, kit
-from simtiles.builtin.bubble.level.concerns import out_of_reach, why_idle
+from simtiles.builtin.bubble.level.concerns import concerns, out_of_reach, why_idle
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.bubble.trace import painter
 from simtiles.builtin.common.goal_measures import (
@@ -78,7 +78,7 @@ _PLAIN = Declaration(
     follower="simtiles.builtin.bubble.trace.follower:BubbleFollower",
     editor="simtiles.builtin.bubble.editor:BubbleEditor",
     needed_limit=needed_limit,
-    concerns=out_of_reach,
+    concerns=concerns,
     out_of_reach=out_of_reach,
     why_idle=why_idle,
     staggered=True,

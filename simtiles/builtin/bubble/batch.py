@@ -11,11 +11,12 @@ from simtiles.builtin.bubble.bots import choice
 from simtiles.builtin.bubble.bots.landings import MAX_OPTIONS, Option, flights_of
 from simtiles.builtin.bubble.bots.settings import Greedy, Lookahead, Scripted
 from simtiles.builtin.bubble.bots.view import COPIES
-from simtiles.builtin.bubble.engine import flight, moves
+from simtiles.builtin.bubble.engine import deals, flight, moves
 from simtiles.builtin.bubble.level.keys import ROW_HEIGHT
 from simtiles.builtin.bubble.packing import goal_places, pack_level, pack_rules
 from simtiles.builtin.bubble.records import NO_COLOR, PlainState, State
 from simtiles.builtin.bubble.rules import BubbleRules
+from simtiles.builtin.bubble.trace.queue_log import QueueLog
 from simtiles.builtin.bubble.trace.reader import BoardReader
 from simtiles.builtin.common.goals import LETTERS
 from simtiles.core.batch import PLAYING, Array, Batch, Json
@@ -41,6 +42,7 @@ class BubbleBatch(Batch):
         self.shared = (self.games, self.packed, self.level)
         self._reader = BoardReader(rules, None if self.level is None else self.level[0])
         self._before = self.games[:1].copy()  # for replay: the game as the last round found it
+        self._log = QueueLog()
 
     @cached_property
     def array_columns(self) -> dict[str, tuple[str, int]]:
@@ -56,12 +58,15 @@ class BubbleBatch(Batch):
         return Option.zeros(MAX_OPTIONS)
 
     def deal(self, live: Array) -> None:
-        moves.deal(*self.shared, live)
+        self._log = QueueLog()
+        deals.deal(*self.shared, live)
 
     def step(self, live: Array, actions: Array, pause: bool) -> None:
         if pause:
             self._before[:] = self.games[:1]
         moves.step(*self.shared, *self._paths, live, actions, pause)
+        if pause:
+            self._log.note(self.game, self._before[0], self.rules.swap)
 
     def choose(self, live: Array, actions: Array) -> None:
         bot = self.bot
@@ -145,12 +150,8 @@ class BubbleBatch(Batch):
         return {"board": board, "refill_queue": queue + [colors[draw] for draw in draws]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
-        """With swaps, the colors shot are not those dealt in turn, and each move gives its own."""
-        game = self.game
-        if not game.resolving or self._before["resolving"][0] or self.rules.swap:
-            return []
-        cell = [int(game.line) - 1, int(game.half) // 2]
-        return [] if game.color == NO_COLOR else [(cell, LETTERS[game.color])]
+        cell = [int(self.game.line) - 1, int(self.game.half) // 2]
+        return [(cell, LETTERS[color]) for color in self._log.settled]
 
     def notes(self) -> Json:
         game, rules = self.game, self.rules

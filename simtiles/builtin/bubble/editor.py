@@ -170,4 +170,8 @@ def _verb(old: Token, new: Token) -> str:
         )
     if not new.color:
         return "remove the bubble"
-    return f"change color {old.color} to {new.color}" if old.color else f"put {color}"
+    return (
+        f"change color {old.color} to {color.removeprefix('color ')}"
+        if old.color
+        else f"put {color}"
+    )

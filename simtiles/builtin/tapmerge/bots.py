@@ -208,7 +208,7 @@ def choose_by_planning(
         game = games[index]
         if rules.goals_in_use:
             best, worth = _best_merge(game, rules, rollouts)
-            if worth == _WIN + _IMAGINED_ROUNDS - 1:
+            if worth >= _WIN:
                 actions[index] = _action(rules, best)
                 continue
         listed = _list_plans(game, rules, plans, spots)

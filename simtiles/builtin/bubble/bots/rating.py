@@ -18,6 +18,7 @@ REMOVAL, DECISIVE = 100.0, 1e6
 # coming near the loss line.
 _PAIRING, _STRANGER, _DANGER = 12.0, 0.5, 12.0
 _WANTED = 3.0  # and having a color that a goal wants
+_MOST_GAIN = 5000.0  # so that no `worth` of an element outweighs a win
 _SWAPPING = 1e-3  # so that no bot swaps for nothing
 _ALL_COLORS = 255
 _GUESSES = 16  # at hidden colors, to tell a sure win from a lucky one
@@ -89,13 +90,12 @@ def _tried_worth(
     """Of a shot that does something. `kept` is its worth if its bubble only stays there."""
     trial = copy_of(game, level, copies, TRIAL)
     shoot(trial, rules, level, option)
-    gain = standing(trial, rules, level, scratch) - scratch.standing
-    worth = REMOVAL * (trial.combo + gain)
     if is_won(trial, rules, level):
-        worth += DECISIVE * (_share_won(game, rules, level, option, copies) if level.hides else 1.0)
-    elif (trial.filled[option.line] >> option.half) & 1:
-        return float(worth + kept)
-    return float(worth + option.line)
+        share = _share_won(game, rules, level, option, copies) if level.hides else 1.0
+        return float(DECISIVE * share + trial.combo + option.line)
+    gain = min(standing(trial, rules, level, scratch) - scratch.standing, _MOST_GAIN)
+    stays = (trial.filled[option.line] >> option.half) & 1
+    return float(REMOVAL * (trial.combo + gain) + (kept if stays else option.line))
 
 
 @inline
@@ -127,7 +127,9 @@ def _rate(
         return 2 if pops else 1 if friends else -line
     if level is None:
         if pops:  # the lower the bubbles, the more their removal relieves
-            return float(REMOVAL * (size + find_held(game, None, game.group)) + line)
+            removed = size + find_held(game, None, game.group)
+            wins = removed > game.bubbles_left
+            return float((DECISIVE + removed if wins else REMOVAL * removed) + line)
     kept = _keeping_worth(game, rules, line, half, friends)
     if level is not None:
         if pops or _hits_something(game, rules, level, option):

@@ -2,7 +2,7 @@
 
 from math import cos, floor, log, pi, sqrt
 
-from simtiles.builtin.bubble.engine.flight import CEILING, Stop
+from simtiles.builtin.bubble.engine.flight import Stop
 from simtiles.builtin.bubble.engine.grid import (
     find_group,
     find_held,
@@ -14,12 +14,9 @@ from simtiles.builtin.bubble.engine.grid import (
 )
 from simtiles.builtin.bubble.engine.rounds import begin_rounds, play_round
 from simtiles.builtin.bubble.records import (
-    ANY_COLOR,
-    NO_BUBBLE,
     NO_COLOR,
     MaybeBoxedLevel,
     MaybeLevel,
-    PackedLevel,
     PackedRules,
     State,
 )
@@ -29,7 +26,6 @@ from simtiles.builtin.common.goal_kernels import (
     goals_met,
     is_out_of_moves,
     measure_goals,
-    start_goals,
     win,
 )
 from simtiles.compile.jit import inline, kernel, routine
@@ -54,7 +50,7 @@ def draw_color(game: State, purpose: int, colors: int) -> int:
 
 
 @inline
-def _load(game: State, rules: PackedRules, place_in_queue: int) -> None:
+def load(game: State, rules: PackedRules, place_in_queue: int) -> None:
     game.drawn += 1
     if game.drawn <= rules.given:
         game.queue[place_in_queue] = rules.given_colors[game.drawn - 1]
@@ -71,7 +67,7 @@ def _reload(game: State, rules: PackedRules) -> None:
     colors = _shot_colors(game, rules)
     if not ((colors >> game.queue[0]) | game.given) & 1 and rules.queue and rules.redraw:
         game.queue[0] = draw_color(game, TILES, colors)
-    _load(game, rules, rules.queue)
+    load(game, rules, rules.queue)
 
 
 @inline
@@ -173,70 +169,13 @@ def settle(game: State, rules: PackedRules, level: MaybeLevel) -> None:
 
 
 @inline
-def _measure(game: State, rules: PackedRules, level: MaybeLevel) -> None:
+def measure(game: State, rules: PackedRules, level: MaybeLevel) -> None:
     game.gauge = free_rows(game, rules)
     if level is not None:
         measure_goals(game, rules)
         game.gauge = goal_gauge(game) if rules.gauges_goals else game.gauge
         if game.end and rules.goals_in_use:
             game.nearly_met = are_near(game, rules, rules.goals_in_use)
-
-
-@inline
-def _set_out(game: State, rules: PackedRules, level: PackedLevel) -> None:
-    start_goals(game, rules)
-    for color in range(8):
-        game.to_collect[color] = rules.to_collect[color]
-    for line in range(1, rules.opening_rows + 1):
-        game.filled[line] = level.lines[line].pieces
-        game.marked[line] = level.lines[line].pieces | level.lines[line].riders
-    game.height = rules.opening_rows
-
-
-@inline
-def _put_bubbles(game: State, rules: PackedRules, level: MaybeLevel, colors: Array) -> None:
-    for row in range(len(colors)):
-        for half in range(is_indented(game, row + 1), rules.halves, 2):
-            color = int(colors[row, half >> 1])
-            if color == ANY_COLOR:
-                color = below(game.streams, TILES, rules.colors)
-            if color != NO_BUBBLE:
-                place(game, level, row + 1, half, color)
-    move_shooter(game, rules, level)
-
-
-@kernel
-def put_bubbles(
-    games: Records[State],
-    boxed_rules: Records[PackedRules],
-    boxed_level: MaybeBoxedLevel,
-    colors: Array,
-) -> None:
-    """For following a log: on the first game's board, which has none."""
-    _put_bubbles(games[0], boxed_rules[0], unboxed(boxed_level), colors)
-
-
-@inline
-def _deal(game: State, rules: PackedRules, level: MaybeLevel) -> None:
-    game.filled[0] = 1 << CEILING
-    if level is not None:
-        _set_out(game, rules, level)
-    _put_bubbles(game, rules, level, rules.opening[: rules.opening_rows])
-    for waiting in range(rules.queue + 1):
-        _load(game, rules, waiting)
-    _measure(game, rules, level)
-
-
-@kernel
-def deal(
-    games: Records[State],
-    boxed_rules: Records[PackedRules],
-    boxed_level: MaybeBoxedLevel,
-    live: Array,
-) -> None:
-    rules, level = boxed_rules[0], unboxed(boxed_level)
-    for index in live:
-        _deal(games[index], rules, level)
 
 
 @inline
@@ -274,7 +213,7 @@ def _step(
         settle(game, rules, level)
         if not game.end and is_out_of_moves(game, rules):
             game.end = OUT_OF_MOVES
-        _measure(game, rules, level)
+        measure(game, rules, level)
 
 
 @kernel

@@ -16,6 +16,17 @@ def out_of_reach(rules: BubbleRules) -> list[str]:
     return [*_held_by_the_top_row(rules), *_too_few_shots(rules)] if rules.goals else []
 
 
+def concerns(rules: BubbleRules) -> list[str]:
+    colors = {token.color for token in rules.cells.values()} | set(rules.refill_queue)
+    all_come = DRAWN in colors or rules.shot_colors == "any"
+    wanted = (letter for letter, count in rules.collect_goal.items() if count and not all_come)
+    return out_of_reach(rules) + [
+        f"color {letter} is not on the board, so it is shot only once that is bare; add some"
+        for letter in wanted
+        if letter not in colors
+    ]
+
+
 def _stuck(rules: BubbleRules) -> set[Cell]:
     """The cells of the top row that nothing can empty. All else can drop."""
     if rules.pressure == "row":

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from simtiles.builtin.bubble.level.board import DRAWN, Token
+from simtiles.builtin.bubble.level.board import Token
 from simtiles.builtin.bubble.level.elements import Catalog
 from simtiles.builtin.bubble.level.keys import BubbleKeys, Goals
 from simtiles.builtin.common.goals import LETTERS, Goal, those_on
@@ -50,9 +50,8 @@ def _unsupplied(
         yield "score", "nothing scores, so no score can be reached; set pop_score"
     colors = Counter(token.color for token in cells.values())
     queued = Counter[str](keys.refill_queue)
-    dealt = LETTERS[: keys.colors] if colors[DRAWN] or keys.shot_colors == "any" else ""
     for letter, wanted in keys.collect_goal.items():
-        is_shot = letter in dealt or (colors[letter] and keys.shot_colors == "on_board")
+        is_shot = letter in LETTERS[: keys.colors] or (colors[letter] and keys.shot_colors != "any")
         if not is_shot and wanted > (most := colors[letter] + queued[letter]):
-            remedy = f"put more {letter} on the board" if colors[letter] else "choose another"
+            remedy = f"raise `colors`, which is {keys.colors}, or ask for another"
             yield f"collect.{letter}", f"only {most} of color {letter} ever come; {remedy}"

@@ -1,4 +1,4 @@
-"""The bubble shooter, following a log. Its `refill_queue` is the colors as they were loaded."""
+"""The bubble shooter, following a log. `queue_log.py` says what its `refill_queue` is."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from simtiles.builtin.bubble.batch import MOVE, BubbleBatch
-from simtiles.builtin.bubble.engine import moves
+from simtiles.builtin.bubble.engine import deals
 from simtiles.builtin.bubble.level.board import DRAWN, EMPTY, Token, read_cells, split_board
 from simtiles.builtin.bubble.records import CLEAR_GOALS, NO_BUBBLE, NO_COLOR, State
 from simtiles.builtin.bubble.rules import BubbleRules
@@ -72,6 +72,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         super().__init__(batch)
         self._rules = rules = batch.rules
         self._shots: list[str] = []
+        self._lost_count = False  # of pressures
         self._used, self._color, self._dealt = 0, "", ""
         self._aim_error, self._aim_is_known = batch.packed[0].aim_error_steps, True
         self.move_limit, self.adds_moves = rules.move_limit or None, rules.adds_moves
@@ -108,9 +109,18 @@ class BubbleFollower(Follower[BubbleBatch]):
         return set()
 
     def resume(self, position: Json) -> bool:
-        if self._rules.pressure != "none":
-            self.game.rows_added = self.game.moves // self._rules.pressure_every
+        """A level with goals may have skipped some pressure, while it had no bubble."""
+        game, rules = self.game, self._rules
+        due = int(game.moves) // rules.pressure_every * (rules.pressure != "none")
+        self._lost_count = bool(rules.goals and due)
+        for game.rows_added in range(due, -1, -1) if self._lost_count else ():
+            if super().resume(position) and not self._overflows():
+                return True
+        game.rows_added = due
         return super().resume(position)
+
+    def _overflows(self) -> bool:
+        return bool(self.game.height + self.game.lowered > self._rules.rows)
 
     def place(self, position: Json) -> bool:
         game, rules = self.game, self._rules
@@ -130,7 +140,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         colors = np.full((len(grid), rules.columns), NO_BUBBLE, np.int8)
         for cell, token in cells.items():
             colors[cell] = LETTERS.index(token.color) if token.color else NO_BUBBLE
-        moves.put_bubbles(*self.batch.shared, colors)
+        deals.put_bubbles(*self.batch.shared, colors)
         return not (rules.is_plain and _elements(cells))
 
     def _place_elements(self, cells: Mapping[Cell, Token], pushed: int) -> bool:
@@ -159,13 +169,13 @@ class BubbleFollower(Follower[BubbleBatch]):
         if self._rules.charge_every:
             self.game.charge = values.get("charge", 0)
             unknown |= {"charge"} - values.keys()
-        return unknown
+        return unknown | ({"free_rows"} if self._lost_count else set())
 
     def hangs_on(self, unsure: set[str], is_last_move: bool) -> bool:
-        """The bar decides what is shot, and a win pays for the moves that are left."""
+        """The bar and the pressure decide a shot, and a win pays for the moves that are left."""
         pays = is_last_move and self._rules.leftover_score and not self.words[RESOLVING]
         may_be_won = "goals_left" in unsure and (self.words[END] == WON or pays)
-        return bool("charge" in unsure or may_be_won)
+        return bool(unsure & {"charge", "free_rows"} or may_be_won)
 
     def supply(self, tiles: Sequence[Any]) -> None:
         """After a gap in a game with swaps, nothing says which bubble was held back."""
@@ -182,6 +192,8 @@ class BubbleFollower(Follower[BubbleBatch]):
         self.batch.action(move["move"].removesuffix("s" * self._rules.swap))
 
     def action(self, move: Json) -> int:
+        if self._overflows():
+            raise InputError("the board has already crossed the loss line")
         action, angles = self.batch.action(move["move"]), len(self.batch.angles)
         if not self.batch.is_charged(0):
             self._color = self._next_color(move.get("color") or "", action >= angles)
@@ -196,12 +208,10 @@ class BubbleFollower(Follower[BubbleBatch]):
     def _next_color(self, logged: str, swaps: bool) -> str:
         shots, at = self._shots, self._used
         if at + swaps >= len(shots):
+            self._used = len(shots)
             return logged
         shots[at], shots[at + swaps], self._used = shots[at + swaps], shots[at], at + 1
-        # One that was held back may have been redrawn since.
-        may_change = self._rules.swap and self._rules.redraw
-        is_stale = may_change and not (self.game.present >> LETTERS.index(shots[at])) & 1
-        return logged if is_stale else shots[at]
+        return shots[at]
 
     def step(self) -> Chance:
         game = self.game
@@ -216,6 +226,10 @@ class BubbleFollower(Follower[BubbleBatch]):
         new_row = self._rules.pressure == "row" and game.rows_added > pressures
         return Chance.NEW_TILES if new_row else Chance.NONE
 
+    def hides_a_draw(self) -> bool:
+        """No board shows the color of a shot that vanished, but a later blast may."""
+        return not (self._rules.is_plain or self._color) and bool(self.game.vanished)
+
     def drawn_cells(self) -> list[list[int]]:
         width = 0 if self.words[RESOLVING] else self._rules.width(int(self.game.flipped))
         return [[0, column] for column in range(width)]
@@ -225,15 +239,14 @@ class BubbleFollower(Follower[BubbleBatch]):
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
         game, rules = self.game, self._rules
-        overflows = game.height + game.lowered > rules.rows
         if end == "won" and rules.goals:
             kinds = rules.named_goals.items()
             shown = (
                 self.batch.goals.left(game)[n] for n, goal in kinds if goal.kind == "clear_all"
             )
             return rule_out_a_win(rules, last) or (has_position and any(shown))
-        ends = {"won": not (game.present or rules.goals), "overflow": overflows}
-        return has_position and not ends.get(end, not any(ends.values()))
+        ends = {"won": not (game.present or rules.goals), "overflow": self._overflows()}
+        return has_position and not self._lost_count and not ends.get(end, not any(ends.values()))
 
     def properties(self) -> Mapping[str, tuple[Any, Any]]:
         return self._rules.catalog.knobs(self._rules.used_elements)

@@ -32,7 +32,7 @@ class BoardReader:
 
     def board(self, game: State, for_rules: bool = False) -> list[str]:
         rules, flipped = self._rules, int(game.flipped)
-        shown = max(rules.shown_rows - int(game.lowered), int(game.height))
+        shown = max(rules.shown_rows - int(game.lowered), int(game.height), 1)
         lines = zip(*(game[name][1 : shown + 1].tolist() for name in PLANES), strict=True)
         rows = [
             self._row_text[(row + flipped) % 2, filled, low & filled, mid & filled, high & filled]
