@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from simtiles.builtin.common.goals import LETTERS, Goal, LevelRules
+from simtiles.builtin.common.goals import LETTERS, MOST, Goal, LevelRules
 from simtiles.core.batch import Array, Json
 from simtiles.core.follower import Count, Event, LoggedCell, Word
 
@@ -80,7 +80,7 @@ class GoalPlaces:
             if goal.kind == "collect":
                 wanted = [LETTERS.index(c) for c, n in self._rules.collect_goal.items() if n]
                 if left is not None and len(wanted) == 1:
-                    game["to_collect"][wanted] = left
+                    game["to_collect"][wanted] = min(left, MOST)
                 else:  # a total does not say what each color lacks, so ours are a guess at best
                     left = left if left == np.sum(game["to_collect"]) else None
                     unknown.add("goals_left")
