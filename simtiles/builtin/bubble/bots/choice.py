@@ -13,14 +13,13 @@ from simtiles.builtin.bubble.bots.rating import (
     shoot,
 )
 from simtiles.builtin.bubble.bots.view import ROLLOUT, copy_of, view_of
-from simtiles.builtin.bubble.engine.grid import bubbles, of_color
+from simtiles.builtin.bubble.engine.grid import bubbles
 from simtiles.builtin.bubble.engine.moves import settle
 from simtiles.builtin.bubble.engine.rounds import is_charged
 from simtiles.builtin.bubble.records import MaybeBoxedLevel, MaybeLevel, PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import popcount, unboxed
 from simtiles.core.batch import WON, Array
-from simtiles.core.cells import pop_bit
 from simtiles.core.records import Records
 from simtiles.core.streams import BOT, TILES, below, draw
 
@@ -109,12 +108,10 @@ def _tidiness(rollout: State, level: MaybeLevel) -> float:
     """Few bubbles, high up, beside their own color: each such pair is a shot saved."""
     worth = 0.0
     for line in range(1, rollout.height + 1):
-        worth -= popcount(bubbles(rollout, level, line)) * (1 + _DEPTH * line)
+        own = bubbles(rollout, level, line)
         paired = _like(rollout, level, line, line, -2) | _like(rollout, level, line, line + 1, -1)
-        paired, colors = paired | _like(rollout, level, line, line + 1, 1), rollout.present
-        while colors:
-            color, colors = pop_bit(colors)
-            worth += _NEIGHBOR * popcount(paired & of_color(rollout, level, line, color))
+        paired |= _like(rollout, level, line, line + 1, 1)
+        worth += _NEIGHBOR * popcount(paired & own) - popcount(own) * (1 + _DEPTH * line)
     return worth - popcount(rollout.present)
 
 
