@@ -38,6 +38,11 @@ def counter(label: str, unit: str, meaning: str, **details: Any) -> Any:
     return Counter("", label, unit, meaning, **details)
 
 
+def rate(label: str, unit: str, meaning: str, **details: Any) -> Any:
+    """A counter that is also given per move."""
+    return counter(label, unit, meaning, per_move=True, **details)
+
+
 class Counters:
     """A game's counters, as `merges: int = counter(...)`. Its record has this among its bases."""
 

@@ -16,14 +16,15 @@ from simtiles.builtin.bubble.level.keys import ROW_HEIGHT
 from simtiles.builtin.bubble.packing import goal_places, pack_level, pack_rules
 from simtiles.builtin.bubble.records import NO_COLOR, PlainState, State
 from simtiles.builtin.bubble.rules import BubbleRules
-from simtiles.builtin.bubble.trace.queue_log import QueueLog
-from simtiles.builtin.bubble.trace.reader import BoardReader
+from simtiles.builtin.bubble.trace.queue_log import QueueLog, has_shot
+from simtiles.builtin.bubble.trace.reader import BoardReader, landing
 from simtiles.builtin.common.goals import LETTERS
 from simtiles.core.batch import PLAYING, Array, Batch, Json
 from simtiles.core.errors import InputError
 from simtiles.core.records import aligned_zeros
 from simtiles.core.settings import Bot
 from simtiles.core.streams import TILES, coming_draws
+from simtiles.core.text import Memo
 
 MOVE = re.compile(r"([0-9]{1,3}(?:\.[0-9]*)?)(s?)")
 _QUEUED = 500
@@ -43,6 +44,7 @@ class BubbleBatch(Batch):
         self._reader = BoardReader(rules, None if self.level is None else self.level[0])
         self._before = self.games[:1].copy()  # for replay: the game as the last round found it
         self._log = QueueLog()
+        self.actions = Memo(self._read_move)  # by their text, whatever the position
 
     @cached_property
     def array_columns(self) -> dict[str, tuple[str, int]]:
@@ -65,8 +67,8 @@ class BubbleBatch(Batch):
         if pause:
             self._before[:] = self.games[:1]
         moves.step(*self.shared, *self._paths, live, actions, pause)
-        if pause:
-            self._log.note(self.game, self._before[0], self.rules.swap)
+        if pause and self.rules.swap:
+            self._log.note(self.game, self._before[0])
 
     def choose(self, live: Array, actions: Array) -> None:
         bot = self.bot
@@ -87,7 +89,7 @@ class BubbleBatch(Batch):
         seen = self._reader.observe(games) | {
             "queue": games["queue"][:, : rules.queue + 1],
             "lowered": games["lowered"],
-            "free_rows": self._free_rows(games),
+            "free_rows": self.free_rows(games),
             "shots_to_pressure": (every - games["moves"] % every) * (rules.pressure != "none"),
             "angles": np.tile(self.angles * (1 + rules.swap), (len(live), 1)),
         }
@@ -103,7 +105,7 @@ class BubbleBatch(Batch):
             seen["shooter_depth"] = depth
         return seen
 
-    def _free_rows(self, games: Any) -> Any:
+    def free_rows(self, games: Any) -> Any:
         return self.rules.rows - games["lowered"] - games["height"]
 
     def is_charged(self, live: Any) -> Any:
@@ -150,25 +152,33 @@ class BubbleBatch(Batch):
         return {"board": board, "refill_queue": queue + [colors[draw] for draw in draws]}
 
     def arrivals(self) -> list[tuple[list[int], Any]]:
-        cell = [int(self.game.line) - 1, int(self.game.half) // 2]
-        return [(cell, LETTERS[color]) for color in self._log.settled]
+        game = self.game
+        if self.rules.swap:
+            return [(landing(game), LETTERS[color]) for color in self._log.settled]
+        return [(landing(game), LETTERS[game.color])] if has_shot(game, self._before[0]) else []
 
     def notes(self) -> Json:
         game, rules = self.game, self.rules
-        queue = game.queue[: 0 if game.end else rules.queue + 1]
+        color, queue = int(game.color), game.queue[: 0 if game.end else rules.queue + 1].tolist()
         notes: Json = {
-            "color": None if game.color == NO_COLOR else LETTERS[game.color],
+            "color": None if color == NO_COLOR else LETTERS[color],
             "angle": self.angles[game.angle],
-            "free_rows": int(self._free_rows(game)),
-            "queue": [LETTERS[color] for color in queue],
+            "free_rows": int(self.free_rows(game)),
+            "queue": [LETTERS[each] for each in queue],
         }
         if rules.charge_every:
-            notes |= {"fireball": bool(game.color == NO_COLOR), "charge": int(game.charge)}
-        if not rules.is_plain and game.vanished:
-            notes["vanished"] = True
-        return notes | self.goals.notes(game) | self._indent()
+            notes |= {"fireball": color == NO_COLOR, "charge": int(game.charge)}
+        if not rules.is_plain:
+            notes |= ({"vanished": True} if game.vanished else {}) | self.goals.notes(game)
+        return notes | self._indent()
 
     def action(self, move: str) -> int:
+        action: int = self.actions[move]
+        if action >= len(self.angles) and self.is_charged(0):
+            raise InputError("a fireball is due, and cannot be swapped; drop the s")
+        return action
+
+    def _read_move(self, move: str) -> int:
         found, rules = MOVE.fullmatch(move), self.rules
         if not found or float(found[1]) not in self.angles:
             first, last, step = self.angles[0], self.angles[-1], rules.angle_step
@@ -178,8 +188,6 @@ class BubbleBatch(Batch):
             )
         if found[2] and not rules.swap:
             raise InputError("these rules have no swap; drop the s, or set swap = true")
-        if found[2] and self.is_charged(0):
-            raise InputError("a fireball is due, and cannot be swapped; drop the s")
         return self.angles.index(float(found[1])) + len(self.angles) * bool(found[2])
 
     def move(self, action: int) -> str:

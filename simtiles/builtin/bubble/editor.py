@@ -14,7 +14,7 @@ from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.common.goal_edits import LevelEditor, layers_verb
 from simtiles.builtin.common.looks import in_words
 from simtiles.core.batch import Array
-from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped, number_sites
+from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped
 from simtiles.core.text import Cell
 
 # A kind, a family, a way, and the steps: each has a token for every cell of an orbit.
@@ -70,8 +70,6 @@ class BubbleEditor(LevelEditor):
                 if kind in kinds and steps:
                     changes = [dict(map(_change, orbit, tokens)) for tokens in steps]
                     yield Site(family, way, changes, promise)
-        yield from self.goal_sites() if "goals" in kinds else ()
-        yield from self.limit_sites() if "moves" in kinds else ()
         numbers = []
         if rules.pressure != "none":
             numbers.append(("moves", "pressure_every", 1, 3 * rules.pressure_every, EASIER))
@@ -79,9 +77,7 @@ class BubbleEditor(LevelEditor):
             numbers.append(("colors", "colors", 2, 8, HARDER))
         if not rules.board:
             numbers.append(("bubbles", "filled_rows", 1, rules.rows - 1, HARDER))
-        for kind, key, least, most, more_is in numbers:
-            if kind in kinds:
-                yield from number_sites(key, key, getattr(rules, key), least, most, more_is)
+        yield from self.rule_sites(kinds, numbers)
 
     def values(self, changes: Changes) -> dict[str, Any]:
         """Without the room for a new row, unless it was used."""

@@ -7,21 +7,17 @@ from typing import Any
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.common.goal_measures import GOAL_GAUGE
 from simtiles.core.diagnosis import Diagnosis, Heat
-from simtiles.core.measures import Counters, Gauge, counter
+from simtiles.core.measures import Counters, Gauge, counter, rate
 
 LEFT, NEEDED = "left_on_losses", "needed_on_losses"
 _FREE_ROWS = Gauge("free_rows", "Free rows", "rows", "empty rows above the loss line")
 
 
-def _rate(label: str, unit: str, meaning: str, **details: Any) -> Any:
-    return counter(label, unit, meaning, per_move=True, **details)
-
-
 class BubbleCounters(Counters):
-    popped: int = _rate("Popped", "bubbles", "bubbles popped in groups and blasts")
-    dropped: int = _rate("Dropped", "bubbles", "bubbles cut off from the top row")
-    misses: int = _rate("Misses", "shots", "shots that popped nothing")
-    bank_shots: int = _rate("Bank shots", "shots", "shots that bounced off a wall")
+    popped: int = rate("Popped", "bubbles", "bubbles popped in groups and blasts")
+    dropped: int = rate("Dropped", "bubbles", "bubbles cut off from the top row")
+    misses: int = rate("Misses", "shots", "shots that popped nothing")
+    bank_shots: int = rate("Bank shots", "shots", "shots that bounced off a wall")
     rows_added: int = counter("Rows added", "rows", "rows added, or lost to the ceiling")
     bubbles_left: int = counter(
         "Bubbles left", "bubbles", "bubbles left at the end", trend="varies"
@@ -29,8 +25,8 @@ class BubbleCounters(Counters):
 
 
 class ShotCounters(Counters):
-    swaps: int = _rate("Swaps", "shots", "shots that followed a swap", applies=lambda r: r.swap)
-    fireballs: int = _rate(
+    swaps: int = rate("Swaps", "shots", "shots that followed a swap", applies=lambda r: r.swap)
+    fireballs: int = rate(
         "Fireballs", "shots", "charged shots", applies=lambda r: bool(r.charge_every)
     )
 

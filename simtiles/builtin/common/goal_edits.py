@@ -1,6 +1,6 @@
 """The edits of a level's goals and of its other numbers, and how they read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from math import ceil
 from typing import Any, ClassVar
 
@@ -15,6 +15,8 @@ from simtiles.core.editor import (
 )
 
 _SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
+# A kind of edit, a rule, its least and its most, and what more of it does.
+Range = tuple[str, str, int, int, int]
 
 
 class LevelEditor(Editor):
@@ -68,6 +70,14 @@ class LevelEditor(Editor):
             yield from number_sites(
                 "moves", "move_limit", limit, ceil(limit / 4), 3 * limit, EASIER
             )
+
+    def rule_sites(self, kinds: Collection[str], ranges: Iterable[Range]) -> Iterator[Site]:
+        """The goals, the move limit and these rules, but for any that the level has off."""
+        yield from self.goal_sites() if "goals" in kinds else ()
+        yield from self.limit_sites() if "moves" in kinds else ()
+        for kind, key, least, most, more_is in ranges:
+            if kind in kinds and (now := getattr(self.rules, key)):
+                yield from number_sites(key, key, now, least, most, more_is)
 
     def size_of_number(self, key: str, new: Any) -> float:
         if self.rules.value_of(key.split(".")) == "all":

@@ -2,35 +2,28 @@
 
 from dataclasses import replace
 from math import inf
-from typing import Any
 
 from simtiles.builtin.common.goal_measures import GOAL_GAUGE
 from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS, USUAL_SPECIALS
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.measures import Counter, Counters, Derived, Gauge, counter
-
-
-def _rate(label: str, unit: str, meaning: str, **details: Any) -> Any:
-    return counter(label, unit, meaning, per_move=True, **details)
+from simtiles.core.measures import Counter, Counters, Derived, Gauge, counter, rate
 
 
 class MoveCounters(Counters):
-    cleared: int = _rate("Cells emptied", "cells", "cells emptied by runs and blasts")
-    rounds: int = _rate("Rounds", "rounds", "rounds of clearing, cascades included")
-    legal_moves: int = _rate("Legal swaps", "swaps", "legal swaps, counted before each move")
+    cleared: int = rate("Cells emptied", "cells", "cells emptied by runs and blasts")
+    rounds: int = rate("Rounds", "rounds", "rounds of clearing, cascades included")
+    legal_moves: int = rate("Legal swaps", "swaps", "legal swaps, counted before each move")
 
 
 class SpecialCounters(Counters):
-    made_in_cascade: int = _rate(
-        "Made in cascades", "specials", "specials made after a first round"
-    )
-    fired: int = _rate("Specials fired", "specials", "specials that were hit or swapped as a pair")
-    pairs: int = _rate("Pairs", "swaps", "swaps of two specials, or of a rainbow")
+    made_in_cascade: int = rate("Made in cascades", "specials", "specials made after a first round")
+    fired: int = rate("Specials fired", "specials", "specials that were hit or swapped as a pair")
+    pairs: int = rate("Pairs", "swaps", "swaps of two specials, or of a rainbow")
 
 
 class CourseCounters(Counters):
-    dead_boards: int = _rate("Dead boards", "boards", "times that a move left no legal swap")
-    seconds: int = _rate("Time played", "seconds", "clock time spent", scale=1000)
+    dead_boards: int = rate("Dead boards", "boards", "times that a move left no legal swap")
+    seconds: int = rate("Time played", "seconds", "clock time spent", scale=1000)
     opening_rounds: int = counter("Opening rounds", "rounds", "rounds before move 1", trend="fixed")
 
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from simtiles.builtin.common.goal_edits import LevelEditor
 from simtiles.core.batch import Array
-from simtiles.core.editor import EASIER, HARDER, Changes, Site, number_sites
+from simtiles.core.editor import EASIER, HARDER, Changes, Site
 
 _MORE_REVIVES = 3
 
@@ -24,10 +24,7 @@ class TapMergeEditor(LevelEditor):
     }
 
     def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterator[Site]:
-        """A rule that the level has off stays off."""
         rules = self.rules
-        yield from self.goal_sites() if "goals" in kinds else ()
-        yield from self.limit_sites() if "moves" in kinds else ()
         numbers = [
             ("energy", "energy", 1, 3 * rules.energy, EASIER),
             ("energy", "revives", 0, rules.revives + _MORE_REVIVES, EASIER),
@@ -36,9 +33,7 @@ class TapMergeEditor(LevelEditor):
         ]
         if not rules.board:
             numbers.append(("tiles", "opening_max", 3, 2 * rules.opening_max, HARDER))
-        for kind, key, least, most, more_is in numbers:
-            if kind in kinds and (now := getattr(rules, key)):
-                yield from number_sites(key, key, now, least, most, more_is)
+        yield from self.rule_sites(kinds, numbers)
 
     def clauses(self, changes: Changes) -> Iterator[str]:
         return self.number_clauses(changes)

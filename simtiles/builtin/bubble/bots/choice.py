@@ -5,17 +5,10 @@ import numpy as np
 from simtiles.builtin.bubble.bots.aim import allow_for_aim
 from simtiles.builtin.bubble.bots.goal_progress import standing, survey
 from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch
-from simtiles.builtin.bubble.bots.rating import (
-    DECISIVE,
-    REMOVAL,
-    best_of,
-    rate_landings,
-    shoot,
-)
+from simtiles.builtin.bubble.bots.rating import DECISIVE, REMOVAL, best_of, rate_landings, shoot
 from simtiles.builtin.bubble.bots.view import ROLLOUT, copy_of, view_of
 from simtiles.builtin.bubble.engine.grid import bubbles
-from simtiles.builtin.bubble.engine.moves import settle
-from simtiles.builtin.bubble.engine.rounds import is_charged
+from simtiles.builtin.bubble.engine.moves import can_swap, settle
 from simtiles.builtin.bubble.records import MaybeBoxedLevel, MaybeLevel, PackedRules, State
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import popcount, unboxed
@@ -32,7 +25,7 @@ _EARLIER_BOARDS = 0.15  # beside the last of a line of play
 @inline
 def _action_count(game: State, rules: PackedRules, level: MaybeLevel) -> int:
     if level is not None:
-        if rules.swap and not is_charged(game, rules):
+        if can_swap(game, rules):
             return 2 * rules.angle_count
     return rules.angle_count
 
@@ -59,14 +52,14 @@ def _first_shots(
     flights: Flights,
     copies: Records[State],
     scripted: bool,
-    wanted: int,
+    best_only: bool,
     options: Records[Option],
 ) -> int:
     if level is not None:
         survey(view, level, flights[3][0])
     count = rate_landings(view, rules, level, flights, copies, scripted, options)
     if rules.aim_reach and not scripted:
-        allow_for_aim(view, rules, flights[3][0], options, count, wanted == 1)
+        allow_for_aim(view, rules, flights[3][0], options, count, best_only)
     return count
 
 
@@ -89,7 +82,7 @@ def choose_by_landing(
     rules, level = boxed_rules[0], unboxed(boxed_level)
     for index in live:
         view = view_of(games[index], rules, level, copies)
-        count = _first_shots(view, rules, level, flights, copies, scripted, 1, options)
+        count = _first_shots(view, rules, level, flights, copies, scripted, True, options)
         actions[index] = options[best_of(view, options, count)].action
 
 
@@ -176,7 +169,7 @@ def choose_by_queue(
     depth = min(depth, rules.queue + 1)
     for index in live:
         view = view_of(games[index], rules, level, copies)
-        count = _first_shots(view, rules, level, flights, copies, False, width, options)
+        count = _first_shots(view, rules, level, flights, copies, False, width == 1, options)
         luck, most = draw(view.streams, BOT), -np.inf
         for _ in range(min(count, width)):
             first = options[best_of(view, options, count)]

@@ -3,8 +3,8 @@
 from simtiles.builtin.bubble.bots.goal_progress import standing
 from simtiles.builtin.bubble.bots.landings import Flights, Option, Scratch, list_landings
 from simtiles.builtin.bubble.bots.view import TRIAL, copy_of, guess_colors
-from simtiles.builtin.bubble.engine.grid import beside, find_group, find_held, of_color
-from simtiles.builtin.bubble.engine.moves import is_won, land, swap
+from simtiles.builtin.bubble.engine.grid import around, beside, find_group, find_held, of_color
+from simtiles.builtin.bubble.engine.moves import can_swap, is_won, land, swap
 from simtiles.builtin.bubble.engine.rounds import is_charged, touched
 from simtiles.builtin.bubble.records import MaybeLevel, PackedLevel, PackedRules, State
 from simtiles.compile.jit import inline, routine
@@ -27,8 +27,7 @@ _GUESSES = 16  # at hidden colors, to tell a sure win from a lucky one
 @inline
 def _neighbors(lines: Array, line: int, half: int) -> int:
     """How many neighbors of a cell are set."""
-    bit = 1 << half
-    diagonal, sideways = (bit << 1) | (bit >> 1), (bit << 2) | (bit >> 2)
+    diagonal, sideways = around(half, 1), around(half, 0)
     above, below = lines[line - 1] & diagonal, lines[line + 1] & diagonal
     return popcount(above | (lines[line] & sideways)) + popcount(below)
 
@@ -153,7 +152,7 @@ def rate_landings(
     swaps = 0
     if level is not None:
         scratch.standing = standing(game, rules, level, scratch)
-        swaps = rules.swap and game.queue[1] != game.queue[0] and not is_charged(game, rules)
+        swaps = can_swap(game, rules) and game.queue[1] != game.queue[0]
         for at in range(count * swaps):
             options[count + at] = options[at]
             options[count + at].action += rules.angle_count

@@ -1,11 +1,6 @@
 """What a player sees of a game, as a copy that a bot can play on."""
 
-from simtiles.builtin.bubble.engine.grid import (
-    elements_of,
-    move_shooter,
-    of_color,
-    place,
-)
+from simtiles.builtin.bubble.engine.grid import elements_of, move_shooter, of_color, place
 from simtiles.builtin.bubble.engine.moves import draw_color
 from simtiles.builtin.bubble.engine.rounds import rows_unseen
 from simtiles.builtin.bubble.records import MaybeLevel, PackedLevel, PackedRules, State

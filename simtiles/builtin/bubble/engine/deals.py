@@ -1,11 +1,7 @@
 """The opening: its elements, its bubbles and the first queue."""
 
 from simtiles.builtin.bubble.engine.flight import CEILING
-from simtiles.builtin.bubble.engine.grid import (
-    is_indented,
-    move_shooter,
-    place,
-)
+from simtiles.builtin.bubble.engine.grid import is_indented, move_shooter, place
 from simtiles.builtin.bubble.engine.moves import load, measure
 from simtiles.builtin.bubble.records import (
     ANY_COLOR,
@@ -16,9 +12,7 @@ from simtiles.builtin.bubble.records import (
     PackedRules,
     State,
 )
-from simtiles.builtin.common.goal_kernels import (
-    start_goals,
-)
+from simtiles.builtin.common.goal_kernels import start_goals
 from simtiles.compile.jit import inline, kernel
 from simtiles.compile.native import unboxed
 from simtiles.core.batch import Array

@@ -12,7 +12,7 @@ from simtiles.builtin.bubble.engine.grid import (
     of_color,
     place,
 )
-from simtiles.builtin.bubble.engine.rounds import begin_rounds, play_round
+from simtiles.builtin.bubble.engine.rounds import begin_rounds, is_charged, play_round
 from simtiles.builtin.bubble.records import (
     NO_COLOR,
     MaybeBoxedLevel,
@@ -68,6 +68,11 @@ def _reload(game: State, rules: PackedRules) -> None:
     if not ((colors >> game.queue[0]) | game.given) & 1 and rules.queue and rules.redraw:
         game.queue[0] = draw_color(game, TILES, colors)
     load(game, rules, rules.queue)
+
+
+@inline
+def can_swap(game: State, rules: PackedRules) -> bool:
+    return bool(rules.swap and not is_charged(game, rules))
 
 
 @inline

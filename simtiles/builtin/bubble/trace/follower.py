@@ -72,13 +72,19 @@ class BubbleFollower(Follower[BubbleBatch]):
         super().__init__(batch)
         self._rules = rules = batch.rules
         self._shots: list[str] = []
+        self._is_fireball = False
         self._lost_count = False  # of pressures
+        self._overflows = False  # the last position that was taken from the log does
         self._used, self._color, self._dealt = 0, "", ""
         self._aim_error, self._aim_is_known = batch.packed[0].aim_error_steps, True
         self.move_limit, self.adds_moves = rules.move_limit or None, rules.adds_moves
         self.one_tile_a_move = not (rules.swap or rules.charge_every)
         self._planes = (
             PLANES if rules.is_plain else (*PLANES, "colored", "marked", "matched", "blast")
+        )
+        lines = (batch.word_of(name) + np.arange(len(self.game.filled)) for name in PLANES)
+        self._grid_words = np.hstack(
+            [*map(batch.word_of, ("height", "flipped", "lowered")), *lines]
         )
 
     @classmethod
@@ -97,8 +103,7 @@ class BubbleFollower(Follower[BubbleBatch]):
     def stored_position(self) -> bytes | None:
         if self._rules.used_elements:
             return None
-        game = self.game
-        return b"".join(game[name].tobytes() for name in ("height", "flipped", "lowered", *PLANES))
+        return bytes(self.words[self._grid_words].tobytes())
 
     def begin(self, log: Json) -> set[str]:
         self.words[:] = 0
@@ -114,13 +119,10 @@ class BubbleFollower(Follower[BubbleBatch]):
         due = int(game.moves) // rules.pressure_every * (rules.pressure != "none")
         self._lost_count = bool(rules.goals and due)
         for game.rows_added in range(due, -1, -1) if self._lost_count else ():
-            if super().resume(position) and not self._overflows():
+            if super().resume(position) and not self._overflows:
                 return True
         game.rows_added = due
         return super().resume(position)
-
-    def _overflows(self) -> bool:
-        return bool(self.game.height + self.game.lowered > self._rules.rows)
 
     def place(self, position: Json) -> bool:
         game, rules = self.game, self._rules
@@ -141,6 +143,7 @@ class BubbleFollower(Follower[BubbleBatch]):
         for cell, token in cells.items():
             colors[cell] = LETTERS.index(token.color) if token.color else NO_BUBBLE
         deals.put_bubbles(*self.batch.shared, colors)
+        self._overflows = bool(self.batch.free_rows(game) < 0)
         return not (rules.is_plain and _elements(cells))
 
     def _place_elements(self, cells: Mapping[Cell, Token], pushed: int) -> bool:
@@ -189,13 +192,14 @@ class BubbleFollower(Follower[BubbleBatch]):
         return None if self._rules.swap else int(self.game.color != NO_COLOR)
 
     def check_form(self, move: Json) -> None:
-        self.batch.action(move["move"].removesuffix("s" * self._rules.swap))
+        _ = self.batch.actions[move["move"]]
 
     def action(self, move: Json) -> int:
-        if self._overflows():
+        if self._overflows:
             raise InputError("the board has already crossed the loss line")
         action, angles = self.batch.action(move["move"]), len(self.batch.angles)
-        if not self.batch.is_charged(0):
+        self._is_fireball = bool(self._rules.charge_every and self.batch.is_charged(0))
+        if not self._is_fireball:
             self._color = self._next_color(move.get("color") or "", action >= angles)
         if not self._aim_error:
             return action
@@ -216,7 +220,7 @@ class BubbleFollower(Follower[BubbleBatch]):
     def step(self) -> Chance:
         game = self.game
         if not self.words[RESOLVING]:
-            is_known = bool(self._color or self.batch.is_charged(0))
+            is_known = bool(self._color or self._is_fireball)
             color = self._color or self._dealt[self.words[EFFECTS] % len(self._dealt)]
             game.queue[:2] = LETTERS.index(color)
             self.batch.step(self.live, self.actions, True)
@@ -245,7 +249,10 @@ class BubbleFollower(Follower[BubbleBatch]):
                 self.batch.goals.left(game)[n] for n, goal in kinds if goal.kind == "clear_all"
             )
             return rule_out_a_win(rules, last) or (has_position and any(shown))
-        ends = {"won": not (game.present or rules.goals), "overflow": self._overflows()}
+        ends = {
+            "won": not (game.present or rules.goals),
+            "overflow": self.batch.free_rows(game) < 0,
+        }
         return has_position and not self._lost_count and not ends.get(end, not any(ends.values()))
 
     def properties(self) -> Mapping[str, tuple[Any, Any]]:

@@ -3,8 +3,13 @@
 from simtiles.builtin.bubble.records import NO_COLOR, State
 
 
+def has_shot(game: State, before: State) -> bool:
+    """Whether the step from `before` took a bubble from the queue."""
+    return not before.resolving and bool(game.color != NO_COLOR)
+
+
 class QueueLog:
-    """Each has the color that it was shot with, so that the list deals the same game again.
+    """With swaps. Each has the color that it was shot with, so the list deals the game again.
 
     One that a swap holds back may yet be redrawn, so it and those that pass it have to wait.
     """
@@ -13,11 +18,11 @@ class QueueLog:
         self.settled: list[int] = []  # by the last step
         self._held, self._passed = 0, list[int]()
 
-    def note(self, game: State, before: State, can_swap: bool) -> None:
-        has_shot, self.settled = not before.resolving and game.color != NO_COLOR, []
-        if has_shot and can_swap and game.swaps > before.swaps:
+    def note(self, game: State, before: State) -> None:
+        shot, self.settled = has_shot(game, before), []
+        if shot and game.swaps > before.swaps:
             self._held = int(game.queue[1])
             self._passed.append(int(game.color))
-        elif has_shot or (game.end and self._passed):
-            first = int(game.color) if has_shot else self._held
+        elif shot or (game.end and self._passed):
+            first = int(game.color) if shot else self._held
             self.settled, self._passed = [first, *self._passed], []

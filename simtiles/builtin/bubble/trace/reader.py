@@ -25,6 +25,14 @@ def cells_in(lines: Array) -> list[list[int]]:
     ]
 
 
+def landing(game: State) -> list[int]:
+    return [int(game.line) - 1, int(game.half) // 2]
+
+
+def _letter(low: int, mid: int, high: int, half: int) -> str:
+    return LETTERS[((low >> half) & 1) + 2 * ((mid >> half) & 1) + 4 * ((high >> half) & 1)]
+
+
 class BoardReader:
     def __init__(self, rules: BubbleRules, level: PackedLevel | None) -> None:
         self._rules, self._level = rules, level
@@ -54,19 +62,13 @@ class BoardReader:
             self._row_text.clear()
         indented, filled, low, mid, high = bits
         return " ".join(
-            LETTERS[((low >> at) & 1) + 2 * ((mid >> at) & 1) + 4 * ((high >> at) & 1)]
-            if (filled >> at) & 1
-            else EMPTY
+            _letter(low, mid, high, at) if (filled >> at) & 1 else EMPTY
             for at in range(indented, self._rules.halves, 2)
         )
 
     def round(self, game: State, before: State) -> Json:
         """What the last round did to a game that was as `before`."""
-        played: Json = {
-            "made": [],
-            "fired": [],
-            "landed": [int(game.line) - 1, int(game.half) // 2],
-        }
+        played: Json = {"made": [], "fired": [], "landed": landing(game)}
         if self._level is None:
             popped = game.group * bool(game.combo)
             dropped = before.filled & ~game.filled & ~popped
@@ -74,10 +76,9 @@ class BoardReader:
         last = self._level.last
         stop = last.height + 1
         for row, column in cells_in(last.placed[:stop]):
-            low, mid, high = (self._bit(game, name, row, column) for name in PLANES[1:])
-            played["made"].append(
-                {"cell": [row, column], "tile": LETTERS[low + 2 * mid + 4 * high]}
-            )
+            low, mid, high = (int(game[name][row + 1]) for name in PLANES[1:])
+            tile = _letter(low, mid, high, 2 * column + (row + int(game.flipped)) % 2)
+            played["made"].append({"cell": [row, column], "tile": tile})
         played = {"cleared": cells_in(last.popping[:stop]), **played}
         played["dropped"] = cells_in(last.falling[:stop])
         if self._rules.used_elements:
@@ -85,9 +86,6 @@ class BoardReader:
             for key, lines in (("hit", hit), ("broken", before.marked & ~game.marked)):
                 played[key] = [self._event(game, *cell) for cell in cells_in(lines)]
         return played
-
-    def _bit(self, game: State, plane: str, row: int, column: int) -> int:
-        return int(game[plane][row + 1] >> (2 * column + (row + game.flipped) % 2)) & 1
 
     def _event(self, game: State, row: int, column: int) -> Json:
         element = self._rules.cells[row - int(game.pushed), column].element
