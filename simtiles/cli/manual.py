@@ -30,13 +30,24 @@ def init(
     python: Annotated[
         bool, option("--python", None, "Prints a new game of this name, in Python.")
     ] = False,
+    from_: Annotated[
+        str | None, option("--from", "GLOB", "Drafts a level_format for your own level files.")
+    ] = None,
     plugin: PluginFiles = None,
     out: NewFile = None,
 ) -> None:
     """Print a commented starter scenario, or with --python a game of your own."""
     from simtiles.tools.manual import python_starter, starter
 
-    print_or_save(python_starter(game, out) if python else starter(_named(game, plugin)), out)
+    if from_ is None:
+        text = python_starter(game, out) if python else starter(_named(game, plugin))
+    elif python:
+        raise InputError("--from drafts a scenario, and --python a game; give one of them")
+    else:
+        from simtiles.tools.from_files import scenario_for
+
+        text = scenario_for(_named(game, plugin), from_, out)
+    print_or_save(text, out)
 
 
 def _named(name: str, plugins: list[str] | None) -> "Declaration":

@@ -91,8 +91,9 @@ class Editor(ABC):
 class Drafter(ABC):
     """Invents levels in the style of a pack, given its levels' rules."""
 
-    def __init__(self, pack: Sequence[Any]) -> None:
-        self.pack = pack
+    def __init__(self, pack: Sequence[Any], can_write: Callable[[str], bool]) -> None:
+        """`can_write` says whether the pack's files can have a token on the board."""
+        self.pack, self.can_write = pack, can_write
 
     @abstractmethod
     def drafts(self, number: int, seed: int) -> Iterator[dict[str, Any] | None]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from simtiles.core.errors import InputError
 from simtiles.core.measures import Measures, Spread, always
+from simtiles.core.notation import Notation
 from simtiles.core.presentation import Presentation
 from simtiles.core.settings import BaseRules, Bot
 
@@ -36,6 +37,7 @@ class LevelFormat:
     read: Callable[[LevelFile], dict[str, Any] | list[tuple[int, dict[str, Any]]]]
     defaults: Mapping[str, Any]  # what the format's own game plays with; [rules] overrides them
     assumed: bool = False  # it reads files that are not .toml or .json, if no format is named
+    marks: tuple[str, ...] = ()  # words that all its files hold, by which `init --from` knows them
     # Further defaults, from a file of the game's settings that lies beside its levels.
     read_defaults: Callable[[LevelFile], Mapping[str, Any]] = lambda _: {}
 
@@ -77,6 +79,7 @@ class Declaration(Measures, Presentation):
     out_of_reach: Callable[[Any], list[str]] = lambda _: []
     why_idle: Callable[[Any, str], str | None] = lambda *_: None
     level_formats: Mapping[str, LevelFormat] = field(default_factory=dict)
+    notation: Notation = field(default_factory=Notation)
     # Named things that these rules can use, by kind, for `describe` and the schema.
     catalog: Callable[[Sequence[Any]], Mapping[str, Mapping[str, Any]]] = lambda _: {}
     # This declaration with the counters, metrics and charts that follow from these rules.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from typing_extensions import TypedDict
 
@@ -27,6 +27,9 @@ from simtiles.search.verdicts import (
     worst,
 )
 from simtiles.stats.difference import difference
+
+if TYPE_CHECKING:
+    from simtiles.scenario.mapping.writer import LevelWriter
 
 
 class EditOutcome(Judged):
@@ -62,13 +65,14 @@ class EditSearch(Search[LevelSuggestions]):
     style: Any
     pins: Sequence[Cell] = ()
     count: int = 1
+    writer: "LevelWriter | None" = None  # of a mapped level, whose edits must fit its file
 
     @property
     def games(self) -> int:
         return 100 * self.scenario.games
 
     def terms(self) -> object:
-        return self.kinds, self.style, self.pins, self.count
+        return self.kinds, self.style, self.pins, self.count, self.writer
 
     def news(self, found: LevelSuggestions) -> str:
         first = found["suggestions"][0]
@@ -77,7 +81,7 @@ class EditSearch(Search[LevelSuggestions]):
     def find(self, pool: Pool) -> LevelSuggestions:
         scenario = self.scenario
         editor = scenario.game.editor_type()(scenario.setups[0].rules, self.style)
-        searched = Trials(scenario, editor, self.targets, pool)
+        searched = Trials(scenario, editor, self.targets, pool, self.writer)
         refiner = Refiner(searched, self.kinds, self.pins)
         edits = refiner.best(self.count)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import inf, isfinite, sqrt
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic import ValidationError
 
@@ -18,6 +18,9 @@ from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.search.verdicts import Measurement
 from simtiles.stats.levels import heat_maps
 from simtiles.stats.targets import Target
+
+if TYPE_CHECKING:
+    from simtiles.scenario.mapping.writer import LevelWriter
 
 # The changes to a level, in a form that can be a key.
 Edit: TypeAlias = tuple[tuple[Place, Any], ...]
@@ -40,10 +43,15 @@ class Trials(Candidates[Edit]):
     """`scenario` has one level under one variant. Its `games` are what a decision may take."""
 
     def __init__(
-        self, scenario: Scenario, editor: Editor, targets: Sequence[Target], pool: Pool
+        self,
+        scenario: Scenario,
+        editor: Editor,
+        targets: Sequence[Target],
+        pool: Pool,
+        writer: "LevelWriter | None" = None,
     ) -> None:
         super().__init__(targets, MemoryEvaluator.of(scenario, pool))
-        self.scenario, self.editor = scenario, editor
+        self.scenario, self.editor, self._writer = scenario, editor, writer
         self._concerns = len(scenario.game.concerns(editor.rules))
         self._setups[NO_EDIT] = scenario.measured
         self._measurements: dict[Edit, list[Measurement]] = {}
@@ -53,7 +61,7 @@ class Trials(Candidates[Edit]):
         self.scenario = replace(self.scenario, games=times * self.scenario.games)
 
     def build(self, edit: Edit) -> Sequence[Setup]:
-        """None if the edit breaks the level, loses its idea, or brings in a likely mistake."""
+        """None if it breaks the level, loses its idea, is a likely mistake or fits no file."""
         values = self.editor.values(changes_of(edit))
         first, *others = self.scenario.setups
         try:
@@ -63,6 +71,8 @@ class Trials(Candidates[Edit]):
         if not self.editor.keeps_its_idea(rules):
             return ()
         if len(self.scenario.game.concerns(rules)) > self._concerns:
+            return ()
+        if self._writer and self._writer.with_values(values, rules) is None:
             return ()
         setups = [replace(first, rules=rules)]
         for setup in others:

@@ -1,10 +1,9 @@
 """Reading users' files."""
 
-import json
+import codecs
 import os
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +16,13 @@ from simtiles.core.errors import InputError
 MAX_FILE_BYTES = 1_000_000
 # The first that fits is taken. UTF-16 and UTF-32 fit only after their byte order marks.
 _CODECS = ["utf_8", "utf_32", "utf_16", "cp1252"]
+_MARKS = {
+    codecs.BOM_UTF8: "utf_8",
+    codecs.BOM_UTF32_LE: "utf_32_le",
+    codecs.BOM_UTF32_BE: "utf_32_be",
+    codecs.BOM_UTF16_LE: "utf_16_le",
+    codecs.BOM_UTF16_BE: "utf_16_be",
+}
 _MAX_DEPTH, _MAX_KEY_PARTS = 10, 20
 # tomllib takes time and memory by the square of a key's parts.
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -44,6 +50,13 @@ def ask_for(path: Path) -> bool:
     """Whether there is such a file."""
     _asked_for.get(set()).add(path)
     return os.path.isfile(path)
+
+
+def is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a name too long to exist
+        return False
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -80,6 +93,16 @@ def decode(content: bytes, where: str) -> tuple[str, str]:
     return str(match), "utf_8_sig" if match.bom and match.encoding == "utf_8" else match.encoding
 
 
+def encode(text: str, like: bytes, where: str) -> bytes:
+    """In the encoding of the file `like`, and with its byte order mark."""
+    mark = next((mark for mark in _MARKS if like.startswith(mark)), b"")
+    try:
+        return mark + text.encode(_MARKS.get(mark) or decode(like, where)[1])
+    except UnicodeEncodeError as error:
+        letter = error.object[error.start]
+        raise InputError(f"{where}: its encoding has no {letter!r}; save it as UTF-8") from None
+
+
 def to_text(content: bytes, where: str) -> str:
     """The text, with \\n at the end of each line."""
     text, _ = decode(content, where)
@@ -104,30 +127,6 @@ def parse_toml(text: str, file: str) -> dict[str, Any]:
         raise InputError(f"{file}: not valid TOML: {error}{_hint(line)}") from None
     except (RecursionError, ValueError):
         raise InputError(f"{file}: a value is too long or too deeply nested; shorten it") from None
-
-
-def parse_json(text: str, file: str) -> Any:
-    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        for key, count in Counter(key for key, _ in pairs).items():
-            if count > 1:
-                raise InputError(f"{file}: {key[:40]!r} is given twice; remove one")
-        return dict(pairs)
-
-    try:
-        return json.loads(text, object_pairs_hook=unique, parse_float=_number)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{file}: line {error.lineno}: not valid JSON at column {error.colno}: {error.msg}"
-        ) from None
-    except InputError:
-        raise
-    except (RecursionError, ValueError):
-        raise InputError(f"{file}: a value is too long or too deeply nested; shorten it") from None
-
-
-def _number(text: str) -> float:
-    """JSON has one kind of number, and some editors write 5 as 5.0."""
-    return int(number) if (number := float(text)).is_integer() else number
 
 
 def _hint(line: str) -> str:

@@ -20,7 +20,8 @@ from simtiles.scenario.layers import (
     resolve,
 )
 from simtiles.scenario.level_names import pick_name
-from simtiles.scenario.levels import Level
+from simtiles.scenario.level_reader import Level
+from simtiles.scenario.levels import all_unmapped, in_its_files_words
 from simtiles.scenario.metrics import check_metrics, is_known
 from simtiles.scenario.model import (
     Scenario,
@@ -133,7 +134,8 @@ def build(source: Source) -> Scenario:
                 setups += _setups_of(name, game, source, variants, bots, last)
         except InputError as error:
             if not source.skip_bad_levels and source.levels[name].problem and len(levels) > 1:
-                raise InputError(f"{error} (--skip-bad-levels plays the others)") from None
+                problem = all_unmapped(levels.values(), source.where) or error
+                raise InputError(f"{problem} (--skip-bad-levels plays the others)") from None
             if not source.skip_bad_levels:
                 raise
             skipped[name] = str(error)
@@ -141,7 +143,8 @@ def build(source: Source) -> Scenario:
         others = (
             f" (and none of the other {len(skipped) - 1} levels loads)" if len(skipped) > 1 else ""
         )
-        raise InputError(next(iter(skipped.values())) + others)
+        first = next(iter(skipped.values())) + others
+        raise InputError(all_unmapped(levels.values(), source.where) or first)
     title = " ".join(top.title.split()) or (Path(source.file).stem if source.file else game.name)
     source = replace(source, skipped={**source.skipped, **skipped})
     checks = known_checks(source.checks, setups)
@@ -256,7 +259,8 @@ def _in_context(
         return error
     context = [f"level {name}"] if level.layer.rules and level.layer.prefix not in text else []
     context += [f"variant {variant}"] if layer.changes_rules and layer.prefix not in text else []
-    return InputError(f"{text} (in {', '.join(context)})") if context else error
+    text = in_its_files_words(text, level)
+    return InputError(f"{text} (in {', '.join(context)})" if context else text)
 
 
 def _keep(source: Source, key: str, offered: Mapping[str, T]) -> Mapping[str, T]:

@@ -12,7 +12,8 @@ from simtiles.core.text import fold_name
 from simtiles.scenario.files import fold_keys, parse_toml, read_text
 from simtiles.scenario.journey import JOURNEY
 from simtiles.scenario.layers import Layer
-from simtiles.scenario.levels import Level, find_format, read_levels
+from simtiles.scenario.level_reader import Level
+from simtiles.scenario.levels import read_levels
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.scenario.own_games import declared_game, find_own_game
 from simtiles.scenario.plugins import Offered, Plugins, gather
@@ -72,12 +73,13 @@ def _parse(table: dict[str, Any], file: str | None, offered: Offered) -> Source:
     if _unprintable("".join(top.title.split())):
         raise InputError(f"{where}: title: it holds a control character; remove that")
 
-    levels = {MAIN: Level(Layer(""))}
-    named = find_format(top.level_format, game, offered.functions, where)
-    if named and top.levels is None:
+    rules = Layer.of(top.rules, f"{where}: rules.")
+    source = Source(file, top, rules, {}, {}, {}, (), plugins=offered.functions, own=own)
+    levels, reader = {MAIN: Level(Layer(""))}, source.level_reader()
+    if top.level_format is not None and top.levels is None:
         raise InputError(f'{where}: level_format: there are no levels; add levels = "levels/*"')
     if top.levels is not None:
-        levels = read_levels(top.levels, Path(file).parent if file else Path(), game, named, where)
+        levels = read_levels(top.levels, Path(file).parent if file else Path(), reader, where)
         _check_names(levels, f"{where}: levels")
     if BASE in (str(name).strip().lower() for name in top.variants):
         raise InputError(f"{where}: variants.base: [rules] is the variant named base; rename this")
@@ -94,13 +96,12 @@ def _parse(table: dict[str, Any], file: str | None, offered: Offered) -> Source:
     checks = tuple(
         check for _, check in read_checks(top, where, levels) if not is_of_a_journey(check)
     )
-    rules = Layer.of(top.rules, f"{where}: rules.")
     for layer in (rules, *(level.layer for level in levels.values())):
         if layer.journey:
             raise InputError(
                 f"{layer.prefix}{JOURNEY}: this is no rule; write [journey] in the scenario"
             )
-    return Source(file, top, rules, levels, variants, bots, checks, own=own)
+    return replace(source, levels=levels, variants=variants, bots=bots, checks=checks)
 
 
 def _unprintable(text: str) -> bool:

@@ -79,8 +79,8 @@ class ScenarioFile(BaseModel):
     seed: int = setting(1, "the same seed gives the same games", 0, 2**63 - 1)
     max_moves: int = setting(10_000, "a game cut off here is capped: censored, not lost", 1, 10**6)
     levels: str | None = setting(None, "a level file or glob, relative to this file")
-    level_format: str | None = setting(
-        None, "whose level files they are; without it, .toml and .json files hold our own keys"
+    level_format: str | dict[str, Any] | None = setting(
+        None, "a kit's name, or a table that maps your own files; without it, they hold our keys"
     )
     heat: bool | None = setting(
         None, "measure heat maps and five extra moves; on if there are `levels`"

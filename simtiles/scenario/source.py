@@ -12,7 +12,7 @@ from simtiles.scenario.files import fold_keys
 from simtiles.scenario.journey import JOURNEY, Journey
 from simtiles.scenario.layers import Layer, nest, overlay
 from simtiles.scenario.level_names import LevelFinder
-from simtiles.scenario.levels import Level
+from simtiles.scenario.level_reader import Level, LevelReader
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PlayersModel, read_model
 from simtiles.scenario.plugins import Plugin, evidence_of
@@ -107,6 +107,10 @@ class Source:
         named += [*self.plugin_files, *evidence_of(plugins).paths]
         named += [path for plugin in plugins for path in plugin.listed]
         return {Path(name) for name in named if name}
+
+    def level_reader(self) -> LevelReader:
+        given, pattern = self.top.level_format, self.beside(self.top.levels or "").as_posix()
+        return LevelReader(given, self.game, self.plugins, self.rules, self.where, pattern)
 
     def takes_for_a_level(self, path: Path) -> bool:
         """Whether its `levels` would match a file there."""

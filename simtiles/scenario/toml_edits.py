@@ -1,6 +1,5 @@
 """Changing values in a level's file, and nothing else in it."""
 
-import codecs
 import re
 import tomllib
 from collections.abc import Mapping
@@ -12,12 +11,11 @@ from typing import Any
 import tomlkit
 from tomlkit.items import String
 
-from simtiles.scenario.files import decode
+from simtiles.scenario.files import decode, encode
 from simtiles.scenario.grid_text import regridded
 
 _ENDING = re.compile(r"\r\n|\r|\n")
 _HEADING = re.compile(r"\s*\[\[?\s*[A-Za-z][^,]*\]\s*(#.*)?")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes, str]:
@@ -26,17 +24,13 @@ def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes
     None removes a key. Comments, key case, the columns of grids, each line's ending and the
     encoding stay as they are.
     """
-    text, encoding = decode(content, where)
+    text = decode(content, where)[0]
     lines, endings = _ENDING.split(text), [*_ENDING.findall(text), ""]
     for key, value in values.items():
         before, lines = lines, _with_value(lines, key.split("."), value)
         endings = _endings_of(lines, before, endings)
     after = "\n".join(lines)
-    mark = next((mark for mark in _MARKS if content.startswith(mark)), b"")
-    if mark and mark != codecs.BOM_UTF8:
-        encoding = "utf-16-le" if mark == codecs.BOM_UTF16_LE else "utf-16-be"
-    whole = "".join(map(str.__add__, lines, endings))
-    return mark + whole.encode("utf-8" if mark == codecs.BOM_UTF8 else encoding), after
+    return encode("".join(map(str.__add__, lines, endings)), content, where), after
 
 
 def _with_value(lines: list[str], path: list[str], value: Any) -> list[str]:

@@ -64,10 +64,10 @@ def write_new_file(path: Path, content: bytes) -> None:
         os.replace(draft, path)
 
 
-def create_files(texts: Mapping[Path, str]) -> None:
+def create_files(contents: Mapping[Path, bytes]) -> None:
     """All of these files or none, and never over one that has appeared since the command began."""
     with uninterrupted(), ExitStack() as undo:
-        for path, text in texts.items():
+        for path, content in contents.items():
             with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 try:
@@ -79,7 +79,7 @@ def create_files(texts: Mapping[Path, str]) -> None:
                     ) from None
                 undo.callback(path.unlink)
                 with file:
-                    file.write(text.encode())
+                    file.write(content)
         undo.pop_all()
 
 

@@ -10,6 +10,7 @@ from simtiles.core.batch import Json
 from simtiles.core.game import Declaration
 from simtiles.core.settings import BaseRules, player_rules
 from simtiles.scenario.journey import JOURNEY, Journey
+from simtiles.scenario.mapping.keys import CellsKeys, GoalKeys, GridKeys, MappingKeys
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.schema import Check, ScenarioFile
 
@@ -21,7 +22,11 @@ def json_schema(games: list[Declaration], declared: Sequence[BaseRules] = ()) ->
     top["checks"]["items"] = Check.model_json_schema()
     metrics = dict.fromkeys(name for game in games for name in metrics_of(game))
     top["checks"]["items"]["properties"]["metric"]["examples"] = list(metrics)
-    top["level_format"]["examples"] = [name for game in games for name in game.level_formats]
+    names = [name for game in games for name in game.level_formats]
+    top["level_format"] |= {
+        "anyOf": [{"type": "string"}, _mapping(games, names)],
+        "examples": names,
+    }
 
     journey = Journey.model_json_schema()
     definitions: Json = journey.pop("$defs")
@@ -44,6 +49,17 @@ def json_schema(games: list[Declaration], declared: Sequence[BaseRules] = ()) ->
         **schema,
         "$defs": definitions,
     }
+
+
+def _mapping(games: list[Declaration], names: list[str]) -> Json:
+    table = MappingKeys.model_json_schema()
+    keys = table["properties"]
+    keys["like"]["examples"] = names
+    keys["cells"]["items"] = CellsKeys.model_json_schema()
+    keys["goals"]["items"] = GoalKeys.model_json_schema()
+    grid = GridKeys.model_json_schema()
+    keys |= {key: grid for game in games for key in game.notation.GRIDS}
+    return table
 
 
 def _rules_and_bot(

@@ -10,6 +10,7 @@ import simtiles
 from simtiles.play.pool import Pool
 from simtiles.studies.generate.distance import Gallery
 from simtiles.studies.generate.drafts import Drafting
+from simtiles.studies.generate.new_files import new_files_of
 from tests.support import ROOT, command, write
 
 SAGA = ROOT / "scenarios/saga.toml"
@@ -27,7 +28,7 @@ def test_distance_by_hand():
 def test_drafts_are_mirrored_sound_unlike_each_other_and_have_few_mechanics(name):
     pack = simtiles.load(ROOT / f"scenarios/{name}.toml", variants="base")
     with Pool(workers=1) as pool:
-        drafting = Drafting(pack, pool)
+        drafting = Drafting(pack, pool, new_files_of(pack))
         drafts = [drafting.draft(str(n), n, []).scenario.setups[0].rules for n in range(12)]
     for rules in drafts:
         grids = (text for text in (rules.board, rules.cover, rules.floor) if text)

@@ -9,6 +9,7 @@ from simtiles.builtin.bubble import measures
 from simtiles.builtin.bubble.bots.settings import Greedy, Lookahead, Random, Scripted
 from simtiles.builtin.bubble.formats import frozen_bubble, kit
 from simtiles.builtin.bubble.level.concerns import concerns, out_of_reach, why_idle
+from simtiles.builtin.bubble.level.notation import BubbleNotation
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.bubble.trace import painter
 from simtiles.builtin.common.goal_measures import (
@@ -82,6 +83,7 @@ _PLAIN = Declaration(
     out_of_reach=out_of_reach,
     why_idle=why_idle,
     staggered=True,
+    notation=BubbleNotation(),
     level_formats={"frozen-bubble": frozen_bubble.FORMAT, "bubble-shooter-kit": kit.FORMAT},
     removals=("cleared", "dropped"),
     element_events=("hit", "broken"),

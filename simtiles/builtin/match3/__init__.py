@@ -13,6 +13,7 @@ from simtiles.builtin.match3.diagnosis import DIAGNOSIS
 from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle_rules import why_idle
+from simtiles.builtin.match3.level.notation import Match3Notation
 from simtiles.builtin.match3.level.specials import MARKS, PAIRS, SPECIALS
 from simtiles.builtin.match3.level.unreachable_goals import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
@@ -127,6 +128,7 @@ _PLAIN = Declaration(
         "candy-match3-kit": candy_kit.FORMAT,
         "sweet-sugar": sweet_sugar.FORMAT,
     },
+    notation=Match3Notation(),
     grids=("board", "cover", "floor", "buried", "jelly"),
     element_events=("hit", "broken"),
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import count as numbers
 from itertools import islice
 from pathlib import Path
 from typing import Unpack
 
 import polars as pl
 
-from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.edits.level_files import refuse_if_edited
@@ -20,12 +18,12 @@ from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
 from simtiles.runner.options import Options, listed
 from simtiles.runner.runner import Runner
-from simtiles.scenario.layers import nest, overlay
+from simtiles.scenario.layers import with_values
 from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.scenario.schema import BASE
-from simtiles.scenario.values import check_whole_number, write_level
+from simtiles.scenario.values import check_whole_number
 from simtiles.search.evaluator import on_fresh_seed
 from simtiles.search.searches import search_all
 from simtiles.search.verdicts import MET, worst
@@ -41,6 +39,7 @@ from simtiles.store.layout import DRAFTS
 from simtiles.store.tables import table_of
 from simtiles.studies.generate.distance import nearest_levels
 from simtiles.studies.generate.drafts import Drafting, with_levels
+from simtiles.studies.generate.new_files import NewFile, OwnFiles, new_files_of
 from simtiles.studies.generate.presenter import GeneratePresenter, NewLevel, NewLevels
 
 MOST_LEVELS, _ATTEMPTS = 500, 3
@@ -81,21 +80,22 @@ def generate(
     if loaded.names("variant") != [BASE] or options.get("overrides"):
         raise InputError("generate needs the scenario's own rules: no --variant or --set")
     check_whole_number("count", count := 1 if count is None else count, 1, MOST_LEVELS)
+    forms = new_files_of(loaded)
     with Runner(loaded, options, "generate") as runner:
         if targets:
             by_level = _read_sheet(Path(targets), loaded, runner.watcher)
             aims = {name: own + common for name, own in by_level.items()}
         else:
-            aims = dict.fromkeys(_free_names(loaded, Path(into), count), common)
+            aims = dict.fromkeys(_free_names(loaded, Path(into), count, forms), common)
         folder = runner.folder.path
-        files = _new_files(aims, Path(into), loaded, folder)
-        firsts, tables = _drafted(loaded, aims, runner)
-        new = with_levels(loaded, tables)
+        files = _new_files(aims, Path(into), forms.suffix, loaded, folder)
+        firsts, drafts = _drafted(loaded, aims, forms, runner)
+        new = with_levels(loaded, {name: file.table for name, file in drafts.items()})
         run = runner.play(on_fresh_seed(new, new.setups), aims=aims)
 
-        texts = {name: write_level(table) for name, table in tables.items()}
+        contents = {name: forms.content(name, file) for name, file in drafts.items()}
         met = {name: files[name] for name, first in firsts.items() if first["status"] in MET}
-        places, nearest = _places(texts, met, folder), nearest_levels(new, loaded)
+        places, nearest = _places(contents, forms.suffix, met, folder), nearest_levels(new, loaded)
         levels = [
             NewLevel(
                 level=name,
@@ -110,9 +110,10 @@ def generate(
         run.add_table("generated", table_of("generated", _rows(levels)))
         run = runner.finish_study(GeneratePresenter, NewLevels(levels=levels))
         refuse_if_edited(loaded, "--into", run, runner.pool)
-        create_files({path: texts[name] for name, path in met.items()})
+        create_files({path: contents[name] for name, path in met.items()})
 
     notes = [f"Wrote {len(met)} level file{'s' * (len(met) != 1)} into {into}"]
+    notes += [forms.note] if met and forms.note else []
     if len(met) < len(levels):
         notes.append(f"Those not shown to meet their targets are in {folder / DRAFTS}")
     status = worst(level["status"] for level in levels)
@@ -125,13 +126,13 @@ class _DraftSearch(EditSearch):
 
 
 def _drafted(
-    scenario: Scenario, aims: Mapping[str, list[Target]], runner: Runner
-) -> tuple[dict[str, Suggestion], dict[str, Json]]:
-    """Each level's last edit and rules. One that misses is drafted anew, a few times."""
-    drafting, editor = Drafting(scenario, runner.pool), scenario.game.editor_type()
+    scenario: Scenario, aims: Mapping[str, Sequence[Target]], forms: OwnFiles, runner: Runner
+) -> tuple[dict[str, Suggestion], dict[str, NewFile]]:
+    """Each level's last edit and file. One that misses is drafted anew, a few times."""
+    drafting, editor = Drafting(scenario, runner.pool, forms), scenario.game.editor_type()
     kinds, style = [k for k in editor.KINDS if k in _FINE_EDITS], editor.style_of(drafting.pack)
     firsts: dict[str, Suggestion] = {}
-    tables: dict[str, Json] = {}
+    files: dict[str, NewFile] = {}
     for attempt in range(_ATTEMPTS):
         drafts = {
             name: drafting.draft(name, attempt * MOST_LEVELS + number, aims[name])
@@ -139,20 +140,24 @@ def _drafted(
             if name not in firsts or firsts[name]["status"] not in MET
         }
         searches = [
-            _DraftSearch(d.scenario, aims[name], kinds, style) for name, d in drafts.items()
+            _DraftSearch(draft.scenario, aims[name], kinds, style, writer=draft.file.writer)
+            for name, draft in drafts.items()
         ]
         for found in search_all(searches, runner.pool, runner.checkpoints):
             name, first = found["level"], found["suggestions"][0]
-            firsts[name], tables[name] = first, overlay(drafts[name].table, nest(first["values"]))
-    return firsts, tables
+            rules = with_values(drafts[name].scenario.setups[0].rules, first["values"])
+            firsts[name], files[name] = first, drafts[name].file.edited(first["values"], rules)
+    return firsts, files
 
 
-def _places(texts: Mapping[str, str], met: Mapping[str, Path], run: Path) -> dict[str, str]:
+def _places(
+    contents: Mapping[str, bytes], suffix: str, met: Mapping[str, Path], run: Path
+) -> dict[str, str]:
     """Each level's file. One that is not shown to meet its targets is kept in the run's folder."""
     keepsakes, places = Keepsakes(run), {}
-    for name, text in texts.items():
-        draft = f"{DRAFTS}/{name}.toml"
-        kept = keepsakes.replace(draft, {} if name in met else {draft: text.encode()})
+    for name, content in contents.items():
+        draft = f"{DRAFTS}/{name}{suffix}"
+        kept = keepsakes.replace(draft, {} if name in met else {draft: content})
         places[name] = path_from(run, met[name]) if name in met else kept[draft]
     keepsakes.save()
     return places
@@ -174,18 +179,19 @@ def _read_sheet(path: Path, scenario: Scenario, watcher: Watcher) -> dict[str, l
     return read_targets(path, stand_ins, watcher.say)
 
 
-def _free_names(scenario: Scenario, into: Path, count: int) -> list[str]:
-    taken = {*map(fold_name, source_of(scenario).levels), *_stems_in(into)}
-    names = (f"new-{number:02}" for number in numbers(1))
-    return list(islice((name for name in names if name not in taken), count))
+def _free_names(scenario: Scenario, into: Path, count: int, forms: OwnFiles) -> list[str]:
+    taken = {*map(fold_name, source_of(scenario).levels), *_stems_in(into, forms.suffix)}
+    return list(islice((name for name in forms.names() if fold_name(name) not in taken), count))
 
 
-def _stems_in(folder: Path) -> set[str]:
-    return {fold_name(path.stem) for path in folder.glob("*.toml")}
+def _stems_in(folder: Path, suffix: str) -> set[str]:
+    return {fold_name(path.stem) for path in folder.glob(f"*{suffix}")}
 
 
-def _new_files(names: Iterable[str], into: Path, scenario: Scenario, run: Path) -> dict[str, Path]:
-    files, taken = {name: into / f"{name}.toml" for name in names}, _stems_in(into)
+def _new_files(
+    names: Iterable[str], into: Path, suffix: str, scenario: Scenario, run: Path
+) -> dict[str, Path]:
+    files, taken = {name: into / f"{name}{suffix}" for name in names}, _stems_in(into, suffix)
     for name, path in files.items():
         if not is_safe_stem(name):
             raise InputError(f"the level {name[:60]!r} cannot be a file's name; rename it")

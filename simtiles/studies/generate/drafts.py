@@ -11,13 +11,14 @@ from simtiles.core.batch import WON
 from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, merged, with_values
-from simtiles.scenario.levels import Level
+from simtiles.scenario.level_reader import Level
 from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.scenario.schema import BASE
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.stats.targets import Target
 from simtiles.studies.generate.distance import Gallery
+from simtiles.studies.generate.new_files import NewFile, OwnFiles
 
 LEAST_DISTANCE = 0.5  # with layers ignored, so that tuning them cannot bring two levels nearer
 _MOST_IDEAS, _MOST_PLAYED, _GAMES = 1500, 10, 400
@@ -27,7 +28,7 @@ _MOST_ODD_ENDS = 0.1  # games that neither win nor run out of moves
 
 @dataclass(frozen=True)
 class Draft:
-    table: dict[str, Any]  # as its file would have it
+    file: NewFile
     scenario: Scenario  # of it alone
 
 
@@ -42,13 +43,13 @@ def with_levels(scenario: Scenario, tables: Mapping[str, Mapping[str, Any]]) -> 
 
 
 class Drafting:
-    def __init__(self, scenario: Scenario, pool: Pool) -> None:
-        self._scenario, self._pool = scenario, pool
+    def __init__(self, scenario: Scenario, pool: Pool, files: OwnFiles) -> None:
+        self._scenario, self._pool, self._files = scenario, pool, files
         first = scenario.setups[0]
         pack = {s.level: s.rules for s in scenario.setups if s.key[1:] == first.key[1:]}
         self.pack = list(pack.values())
         try:
-            self._drafter = scenario.game.drafter_type()(self.pack)
+            self._drafter = scenario.game.drafter_type()(self.pack, files.can_write)
         except InputError as error:
             raise InputError(f"{scenario.where}: {error}") from None
         self._gallery = Gallery()
@@ -79,15 +80,23 @@ class Drafting:
         for rules in filter(
             None, islice(self._drafter.drafts(number, self._scenario.seed), _MOST_IDEAS)
         ):
-            table = _beyond(rules, self._shared)
-            try:
-                scenario = with_levels(self._scenario, {name: table})
-            except InputError:
-                continue
-            own = scenario.setups[0].rules
-            distance = self._gallery.nearest(self._drafter.contents(own, with_layers=False))[1]
-            if distance >= LEAST_DISTANCE and not game.concerns(own):
-                yield Draft(table, scenario)
+            if draft := self._as_a_file(name, _beyond(rules, self._shared)):
+                own = draft.scenario.setups[0].rules
+                distance = self._gallery.nearest(self._drafter.contents(own, with_layers=False))[1]
+                if distance >= LEAST_DISTANCE and not game.concerns(own):
+                    yield draft
+
+    def _as_a_file(self, name: str, table: dict[str, Any]) -> Draft | None:
+        """None if it is no level to win, or if the pack's files cannot have its board."""
+        try:
+            scenario = with_levels(self._scenario, {name: table})
+            if not (file := self._files.holding(table, scenario.setups[0].rules)):
+                return None
+            if file.table is not table:
+                scenario = with_levels(self._scenario, {name: file.table})
+        except InputError:
+            return None
+        return Draft(file, scenario) if scenario.setups[0].can_win else None
 
     def _with_limit(self, draft: Draft, targets: Sequence[Target]) -> tuple[float, Draft]:
         """How unusual it is, and the draft with the move limit that its target needs.
@@ -108,8 +117,8 @@ class Drafting:
         limit = max(int(np.quantile(needed, _win_rate(target))), 1)
         odd_ends = np.mean((games["end"] != WON) & (games["moves"] < limit))
         unusual = max(least / limit, limit / most, 1) - 1 + max(odd_ends - _MOST_ODD_ENDS, 0)
-        table = draft.table | {"move_limit": limit}
-        return float(unusual), Draft(table, with_levels(self._scenario, {setup.level: table}))
+        limited = self._as_a_file(setup.level, draft.file.table | {"move_limit": limit})
+        return float(unusual), limited or draft
 
 
 def _win_rate(target: Target) -> float:

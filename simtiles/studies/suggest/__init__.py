@@ -10,7 +10,7 @@ import polars as pl
 from simtiles.core import errors
 from simtiles.core.errors import InputError
 from simtiles.core.text import Cell, fold_name, read_cell
-from simtiles.edits.level_files import Rewrites, check_level_files, rewrite_levels
+from simtiles.edits.level_files import Rewrites, check_level_files, level_writers, rewrite_levels
 from simtiles.edits.options import EditedLevels, prepare_for_edits
 from simtiles.edits.suggestions import EditSearch, LevelSuggestions
 from simtiles.edits.words import metric_of
@@ -81,9 +81,10 @@ def suggest(
     with Runner(loaded, options, "suggest") as runner:
         aims, pins = _aims(loaded, targets, common, runner.watcher), _pins(pin, loaded)
         check_level_files(loaded, aims if write else ())
+        writers = level_writers(loaded)
         searches = [
-            EditSearch(level_alone(loaded, level), own, kinds, style, pins, count)
-            for level, own in aims.items()
+            EditSearch(level_alone(loaded, name), own, kinds, style, pins, count, writers.get(name))
+            for name, own in aims.items()
         ]
         found = search_all(searches, runner.pool, runner.checkpoints)
 
@@ -92,15 +93,15 @@ def suggest(
         run.add_table("suggestions", table_of("suggestions", _rows(found)))
         run = runner.finish_study(SuggestPresenter, Suggestions(edit=kinds, levels=found))
         changes = _changes(loaded, run, found) if write else {}
-        written = rewrite_levels(loaded, changes, run, runner.pool)
+        done = rewrite_levels(loaded, changes, run, runner.pool)
 
-    notes = [f"Updated {path}" for path in written]
-    if len(written) < len(changes):
+    notes = [f"Updated {path}" for path in done.files]
+    if done.left:
         notes.append(
-            "Only TOML level files are rewritten. Make the other edits in your own editor."
+            f"Make the edits of {', '.join(done.left)} in your own editor, by their words."
         )
     status = worst(level["suggestions"][0]["status"] for level in found)
-    return Suggested(run=run, status=status, notes=notes, levels=found, written=written)
+    return Suggested(run=run, status=status, notes=notes, levels=found, written=done.files)
 
 
 def _whole_pack(scenario: Scenario) -> Scenario:

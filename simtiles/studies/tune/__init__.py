@@ -40,7 +40,7 @@ class Tuned(Finished):
     outcomes: list[TunedOutcome]
     block: str | None
     written: list[Path]
-    sheet: Path | None  # the changes for level files that cannot be rewritten
+    sheet: Path | None  # the changes that level files cannot hold
 
     @property
     def reached(self) -> bool:
@@ -66,8 +66,8 @@ def tune(
     """Search `vary` for values that meet each `target`, such as "casual:moves=55..65".
 
     With `targets`, a CSV file, each level is tuned by itself; `write` then updates the files of the
-    levels that reach their targets, and come nearer to them than they were. Changes to
-    files that are not TOML are listed in a sheet.
+    levels that reach their targets, and come nearer to them than they were. Changes that a
+    file cannot hold are listed in a sheet.
     """
     loaded = prepare(scenario, options, max_games=max_games)
     grid = ParameterGrid(vary, loaded)
@@ -103,9 +103,7 @@ def tune(
     status = worst(outcome["status"] for outcome in outcomes)
     notes = [f"Updated {path}" for path in written]
     if sheet:
-        notes.append(
-            f"Only TOML level files are rewritten. The other changes are listed in {sheet}"
-        )
+        notes.append(f"Changes that the levels' files cannot hold are listed in {sheet}")
     return Tuned(
         run=run,
         status=status,

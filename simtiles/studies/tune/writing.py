@@ -9,7 +9,7 @@ import polars as pl
 import tomlkit
 
 from simtiles.core.batch import Json
-from simtiles.edits.level_files import level_files, rewrite_levels
+from simtiles.edits.level_files import rewrite_levels
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, rule_of
 from simtiles.scenario.model import Scenario, Setup
@@ -46,8 +46,8 @@ def write_levels(
         tuned[setup.level].append(setup)
     changed = {s.level for base, s in variant_pairs(run.scenario) if not base.plays_as(s)} - kept
     new = {level: _outright(values[level], tuned[level][0]) for level in values if level in changed}
-    changes = {level: (new.pop(level), tuned[level]) for level in level_files(scenario, new)}
-    return rewrite_levels(scenario, changes, run, pool), _list_changes(run, new, values)
+    done = rewrite_levels(scenario, {level: (new[level], tuned[level]) for level in new}, run, pool)
+    return done.files, _list_changes(run, {level: new[level] for level in done.left}, values)
 
 
 def _outright(values: Mapping[str, Any], tuned: Setup) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from simtiles.play.workers import Errand
 from simtiles.runner.options import Options, named_metrics, open_pool, prepare
 from simtiles.runner.runner import Runner
 from simtiles.scenario.files import noting_reads
-from simtiles.scenario.levels import level_paths, read_level_file
+from simtiles.scenario.levels import level_paths
 from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.sheets.sheet import file_and_tab
@@ -114,11 +114,13 @@ def _run(scenario: PathLike, targets: PathLike | None, options: Options) -> News
 def _levels_alone(scenario: Scenario, paths: set[Path]) -> Scenario | None:
     """If only levels' own files were saved, those levels: a big pack takes seconds to read."""
     source = source_of(scenario)
-    played = (source.levels[name] for name in scenario.names("level"))
-    files = {level.toml for level in played if level.toml}
-    if not (paths <= files and all(path.exists() for path in paths)):
+    played = {name: source.levels[name] for name in scenario.names("level")}
+    if not paths <= {level.file for level in played.values() if level.origin}:
         return None
-    levels = {k: v for path in paths for k, v in read_level_file(path, scenario.game).items()}
+    reader = source.level_reader()
+    levels = {name: level for path in paths if path.exists() for name, level in reader.read(path)}
+    if levels.keys() != {name for name, level in played.items() if level.file in paths}:
+        return None
     only = {**source.only, "level": ()}
     return build(replace(source, levels=levels, only=only, checks=(), skip_bad_levels=False))
 

@@ -7,9 +7,10 @@ from typing import Any
 from simtiles.builtin.bubble.level.board import EMPTY
 from simtiles.builtin.bubble.level.keys import MAX_COLUMNS, MAX_ROWS
 from simtiles.builtin.common.goals import LETTERS, MOST
-from simtiles.builtin.common.unity import AssetObjects, Field, inside, naming_unknown_fields
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import write_grid
+from simtiles.documents.fields import Field, inside
+from simtiles.documents.unity import AssetObjects
 
 # By the guid of each one's script.
 _TILES = {
@@ -66,7 +67,7 @@ class _Level:
         letters: dict[int | None, str] = {None: "", **dict(zip(order, LETTERS, strict=False))}
         board = write_grid([[letters[color] + rest for color, rest in row] for row in rows])
         return {
-            "move_limit": self._level["NumBubbles"].number(1, MOST),
+            "move_limit": self._level["NumBubbles"].amount(1, MOST),
             "colors": max(len(order), 2),
             "goals": self._goals(letters),
             "board": "\n".join(board),
@@ -110,7 +111,7 @@ class _Level:
         top, wanted = 0, {"collect": Counter[str](), "clear": Counter[str]()}
         for link in self._level["Goals"].items():
             goal = self._objects.linked(link, "Type Amount", "ConcreteType")
-            kind, amount = goal["m_Script"]["guid"].choice(_GOALS), goal["Amount"].number(0, MOST)
+            kind, amount = goal["m_Script"]["guid"].choice(_GOALS), goal["Amount"].amount(0, MOST)
             if kind == "leaves":
                 top = max(top, amount)
             elif kind == "collectable":
@@ -126,8 +127,7 @@ class _Level:
 
 
 def _read(file: LevelFile) -> dict[str, Any]:
-    with naming_unknown_fields():
-        return _Level(file.text).rules()
+    return _Level(file.text).rules()
 
 
 def _scores(points: int) -> dict[str, Any]:
@@ -161,5 +161,6 @@ FORMAT = LevelFormat(
         "fireball_charges": True,
         "elements": {"fish": {"slot": "piece", "hit_by": ["blast"], "tint": "#f08a4b"}},
     },
+    marks=("NumBubbles:", "AvailableColors:"),
     read_defaults=_read_settings,
 )

@@ -1,7 +1,7 @@
 """Inventing match-3 levels: one level's rules and mechanics, on a new outline and motif."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -29,8 +29,8 @@ _OF_ONE_BOARD = (
 
 
 class Match3Drafter(Drafter):
-    def __init__(self, pack: Sequence[Match3Rules]) -> None:
-        super().__init__(pack)
+    def __init__(self, pack: Sequence[Match3Rules], can_write: Callable[[str], bool]) -> None:
+        super().__init__(pack, can_write)
         winnable = [rules for rules in pack if rules.goals]
         if not winnable:
             raise InputError("no level has goals, so there is no style to follow; add one")
@@ -38,7 +38,7 @@ class Match3Drafter(Drafter):
         self._parents = [rules for rules in counted if _mechanics(rules)] or counted
         gaps = sum(len(rules.layout.gaps) for rules in pack)
         holes = sum(len(rules.layout.typed) - len(rules.layout.cells) for rules in pack) - gaps
-        self._hole = "~" if gaps > holes else HOLE
+        self._hole = next(filter(can_write, ("~", HOLE) if gaps > holes else (HOLE, "~")), "")
 
     def drafts(self, number: int, seed: int) -> Iterator[dict[str, Any] | None]:
         """Levels take the pack's own in turn, so that a batch is as varied as the pack."""
@@ -65,7 +65,7 @@ class Match3Drafter(Drafter):
         outlines, motifs = list(patterns.outlines()), list(patterns.motifs())
         usual = max(1 - len(parent.layout.cells) / len(parent.layout.typed), _LEAST_HOLES)
         odds = np.exp([-abs(holes.mean() - usual) / _HOLES_SPREAD for holes in outlines])
-        holes = outlines[random.choice(len(outlines), p=odds / odds.sum())]
+        holes = outlines[random.choice(len(outlines), p=odds / odds.sum())] & bool(self._hole)
         arrangement = Arrangement(holes, motifs[random.integers(len(motifs))], self._hole)
         # What needs most room, or stands alone, takes the heart of the motif.
         for mechanic in sorted(mechanics, key=lambda m: (not m.element.is_large, len(m.layers))):

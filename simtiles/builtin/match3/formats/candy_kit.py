@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from simtiles.builtin.common.goals import LETTERS
-from simtiles.builtin.common.unity import Field, inside, naming_unknown_fields, read_json
 from simtiles.builtin.match3.formats.kits import NO_LIMIT, board_side, grid_rules, in_rows
 from simtiles.builtin.match3.level.outline import matches_in
 from simtiles.builtin.match3.level.vocabulary import GAP
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid, write_cell
+from simtiles.documents.fields import Field, inside, read_json
 
 _COLORS = dict(zip(("Blue", "Green", "Orange", "Purple", "Red", "Yellow"), LETTERS, strict=False))
 _SPECIALS = {"HorizontalStriped": "-", "VerticalStriped": "|", "Wrapped": "*"}
@@ -58,7 +58,6 @@ _SCORED = {
 }
 
 
-@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_json(file.text)
     columns, rows = board_side(level["width"]), board_side(level["height"])
@@ -68,7 +67,7 @@ def _read(file: LevelFile) -> dict[str, Any]:
     board, cover, floor = (list(layer) for layer in zip(*map(_cell, tiles), strict=True))
     dealt = {color.choice(_COLORS) for color in level["availableColors"].items()}
     limit = level["limitType"].choice({"Moves": "move_limit", "Time": "time_limit"})
-    rules: dict[str, Any] = {limit: level["limit"].number(1), "colors": len(_COLORS)}
+    rules: dict[str, Any] = {limit: level["limit"].amount(1), "colors": len(_COLORS)}
     if len(dealt) < len(_COLORS):
         rules["color_weights"] = [int(letter in dealt) for letter in _COLORS.values()]
     if "steel" in board:
@@ -138,7 +137,7 @@ def _goals(wanted: Field, board: list[str]) -> dict[str, Any]:
         )
         if kind == "ReachScoreGoal":
             goal.allow("$type score")
-            goals["score"] = max(goals.get("score", 0), goal["score"].number())
+            goals["score"] = max(goals.get("score", 0), goal["score"].amount())
         elif kind == "DestroyAllChocolateGoal":
             goal.allow("$type")
             if "chocolate" not in board:
@@ -147,7 +146,7 @@ def _goals(wanted: Field, board: list[str]) -> dict[str, Any]:
         else:
             key, subjects = _COUNTED[kind]
             goal.allow(f"$type amount {key}")
-            subject, amount = goal[key].choice(subjects), goal["amount"].number()
+            subject, amount = goal[key].choice(subjects), goal["amount"].amount()
             counts = goals.setdefault("collect" if subjects is _COLORS else "clear", {})
             if counts.get(subject) != "all":  # two goals for one thing read the same count
                 counts[subject] = max(counts.get(subject, 0), amount)
@@ -185,7 +184,6 @@ def _scores(file: LevelFile) -> dict[str, int]:
     return scores
 
 
-@naming_unknown_fields()
 def _score_rules(file: LevelFile) -> dict[str, Any]:
     scores = _scores(file)
     types = {"ice": "Ice", "honey": "Honey", "syrup": "Syrup1", "thick_syrup": "Syrup2"}
@@ -236,5 +234,6 @@ FORMAT = LevelFormat(
             },
         },
     },
+    marks=('"availableColors"', '"limitType"', '"$type"'),
     read_defaults=_score_rules,
 )

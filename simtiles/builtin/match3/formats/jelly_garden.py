@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 from simtiles.builtin.common.goals import LETTERS
-from simtiles.builtin.common.unity import inside, naming_unknown_fields, read_asset
 from simtiles.builtin.match3.formats.kits import (
     CLOCK,
     NO_LIMIT,
@@ -18,6 +17,8 @@ from simtiles.builtin.match3.level.vocabulary import GAP
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Grid
+from simtiles.documents.fields import PlacedNumber, inside
+from simtiles.documents.unity import read_asset
 
 _SCORE, _COLLECT, _INGREDIENTS, _JELLY = range(4)
 # Each header, with how many numbers it has.
@@ -32,7 +33,7 @@ _HEADERS = {
 }
 _FLOORS = {"0": ".", "1": ".", "2": "jelly", "5": "jelly2"}
 _PIECES = {"0": ".", "1": ".", "3": ".", "4": "crate", "6": "steel", "7": "chocolate"}
-_LOCK = "3"
+_LOCK, _DIGITS = "3", re.compile("[0-9]+")
 _FRUITS = ("fruit", "nut")
 _SECONDS_A_MOVE = 4  # to guess the moves of a timed level
 
@@ -40,7 +41,6 @@ GardenGoal = tuple[int, Any, int]  # a mode; a color or an ingredient; a count
 NumberedLines = list[tuple[int, list[str]]]
 
 
-@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     headers, lines = _split(file.text)
     board, cover, floor = _grids(lines, *headers["SIZE"])
@@ -62,20 +62,22 @@ def _read(file: LevelFile) -> dict[str, Any]:
 def _split(text: str) -> tuple[dict[str, list[int]], NumberedLines]:
     headers: dict[str, list[int]] = {}
     lines: NumberedLines = []
-    for number, line in enumerate(text.upper().splitlines(), 1):
+    for number, typed in enumerate(re.finditer(r"(?m)^.*", text), 1):
+        line = typed[0].upper()
         if found := re.fullmatch(r"([A-Z][A-Z ]*?) ?([^A-Z ].*)?", " ".join(line.split())):
-            name, values = found[1], (found[2] or "").replace(" ", "").split("/")
+            name, values = found[1], (found[2] or "").split("/")
             if name not in _HEADERS:
                 raise InputError(
                     f"line {number}: {line.strip()[:30]!r} is not a line of this format, and may "
                     f"change play; its headers are {', '.join(_HEADERS)}"
                 )
             if len(values) != _HEADERS[name] or not all(
-                re.fullmatch("[0-9]{1,9}", v) for v in values
+                re.fullmatch("[0-9]{1,9}", v.strip()) for v in values
             ):
                 shape = "/".join("N" * _HEADERS[name])
                 raise InputError(f"line {number}: write {name} {shape}, with whole numbers")
-            headers[name] = list(map(int, values))
+            digits = _DIGITS.finditer(text, *typed.span())
+            headers[name] = [PlacedNumber(each[0]).at(*each.span()) for each in digits]
         elif line.strip():
             lines.append((number, line.split()))
     for name in ("MODE", "SIZE", "LIMIT", "COLOR LIMIT", "STARS"):
@@ -124,7 +126,7 @@ def _asset_goals(text: str, name: str) -> list[GardenGoal]:
         for target in read_asset(text, "targets")["array"].items():
             target.allow("type icon color count targetCount", idle="guiObj")
             mode = target["type"].number(0, _JELLY)
-            count = (target.get("targetCount") or target["count"]).number()
+            count = (target.get("targetCount") or target["count"]).amount()
             if mode == _INGREDIENTS:  # only its picture tells one from the other
                 icon = target["icon"]
                 goals.append((mode, (icon.get("guid") or icon["fileID"]).text(), count))
@@ -191,4 +193,5 @@ FORMAT = LevelFormat(
             "nut": {"like": "fruit"},
         },
     },
+    marks=("MODE ", "SIZE ", "COLOR LIMIT ", "STARS "),
 )

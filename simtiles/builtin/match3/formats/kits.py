@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from simtiles.builtin.common.unity import Field
 from simtiles.core.text import Grid
+from simtiles.documents.fields import Field
 
 NO_LIMIT = 256  # a spawn rule's greatest allowance
 # Blocks that break beside any tile that goes, and spreaders that keep off floors.

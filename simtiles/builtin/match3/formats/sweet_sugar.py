@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from simtiles.builtin.common.goals import LETTERS
-from simtiles.builtin.common.unity import Field, naming_unknown_fields, read_asset
 from simtiles.builtin.match3.formats.kits import (
     CLOCK,
     SPLASHED,
@@ -20,6 +19,8 @@ from simtiles.builtin.match3.formats.sweet_sugar_spawns import spawn_rules
 from simtiles.builtin.match3.level.vocabulary import HOLE
 from simtiles.core.game import LevelFile, LevelFormat
 from simtiles.core.text import Cell, write_cell
+from simtiles.documents.fields import Field
+from simtiles.documents.unity import read_asset
 
 _SQUARES = ("none", "cell", "jelly", "lock", "crate", "chocolate", "jam", "spiral", "steel", "big")
 _BLOCKS = {str(number): name for number, name in enumerate(_SQUARES)}
@@ -66,7 +67,6 @@ class _Square:
         return name + (str(layers) if layers > 1 else "")
 
 
-@naming_unknown_fields()
 def _read(file: LevelFile) -> dict[str, Any]:
     level = read_asset(file.text, "levelData", 'name only levels, as in "Level_*.asset"')
     level.allow(*_LEVEL_FIELDS)
@@ -79,8 +79,8 @@ def _read(file: LevelFile) -> dict[str, Any]:
         raise board["levelSquares"].error(f"there should be {rows * columns}, not {len(found)}")
     squares = {divmod(i, columns): _square(each, board) for i, each in enumerate(found)}
     limit = level["limitType"].choice({"0": "move_limit", "1": "time_limit"})
-    rules: dict[str, Any] = {limit: level["limit"].number(1)}
-    rules["colors"] = level["colorLimit"].number(3, len(LETTERS))
+    rules: dict[str, Any] = {limit: level["limit"].amount(1)}
+    rules["colors"] = level["colorLimit"].amount(3, len(LETTERS))
     if level.flag("enableMarmalade"):
         rules["start_with"] = ["propeller", "propeller"]
     if board.flag("noRegenLevel"):
@@ -241,4 +241,5 @@ FORMAT = LevelFormat(
             "clock": CLOCK,
         },
     },
+    marks=("levelSquares:", "colorLimit:"),
 )

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from simtiles.builtin.common.goals import LETTERS
-from simtiles.builtin.common.unity import Field, inside, read_asset
 from simtiles.core.errors import InputError
 from simtiles.core.game import LevelFile
+from simtiles.documents.fields import Field, inside
+from simtiles.documents.unity import read_asset
 
 FRUITS = ("fruit", "nut")
 OVER_BIG = "_over_big"  # ends the name of an element that lies on a big block
@@ -47,7 +48,7 @@ def goal_rules(file: LevelFile, level: Field, placed: set[str]) -> dict[str, Any
     targets = _targets(file, level)
     for target in targets:
         if target.kind == "Stars":
-            score = level[f"star{target.count}"].number() if target.count else 0
+            score = level[f"star{target.count}"].amount() if target.count else 0
             goals["score"] = max(goals.get("score", 0), score)
         elif target.kind in _SUBJECTS:
             counts = goals["collect" if target.kind == "CollectItems" else "clear"]
@@ -84,7 +85,7 @@ def _targets(file: LevelFile, level: Field) -> list[_KitGoal]:
             offered = list(map(_pictures, kinds[number]["defaultSprites"]["array"].items()))
         with inside(name):
             target.allow(*_TARGET_FIELDS)
-            count = target["CountDrawer"]["count"].number(0, 3 if kind == "Stars" else 10**6)
+            count = target["CountDrawer"]["count"].amount(0, 3 if kind == "Stars" else 10**6)
             subject = _subject(target, kind, offered) if count and kind in _SUBJECTS else ""
             targets.append(_KitGoal(kind, count, subject))
     return targets
@@ -101,7 +102,7 @@ def _older_targets(level: Field) -> list[_KitGoal]:
     targets = [first_star]
     for part, subject in zip(parts.items(), subjects, strict=False):
         part.allow(*_OLDER_TARGET_FIELDS)
-        targets.append(_KitGoal(kind, part["count"].number(0, 10**6), subject))
+        targets.append(_KitGoal(kind, part["count"].amount(0, 10**6), subject))
     return targets
 
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from simtiles.builtin.common.unity import Field
 from simtiles.builtin.match3.formats.kits import NO_LIMIT, clock_rule
 from simtiles.builtin.match3.formats.sweet_sugar_goals import FRUITS
 from simtiles.core.errors import InputError
+from simtiles.documents.fields import Field
 
 _MOST_FRUIT, _MOST_CLOCKS = 10, 3  # of one kind on the board
 _DISPENSED = ("", "spiral", ".+fuse", "fruit", ".-", ".|", ".^", "@")  # by a dispenser's type

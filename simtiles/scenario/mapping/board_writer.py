@@ -1,0 +1,159 @@
+"""Finding the codes that give each cell its tokens, with as few changes as can be."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations, product, zip_longest
+from typing import Any
+
+from simtiles.core.errors import InputError
+from simtiles.core.notation import PLAIN
+from simtiles.core.text import Memo, split_rows
+from simtiles.scenario.mapping.board import Board, CellCodes, CellTokens, Part
+from simtiles.scenario.mapping.cell_lists import CellList
+from simtiles.scenario.mapping.grids import Codes, MappedGrid
+from simtiles.scenario.mapping.legend import Usage
+
+
+class BoardWriter:
+    def __init__(self, board: Board, usages: Sequence[Usage], rules: Any) -> None:
+        """`usages` are by part. `rules` say what tokens mean."""
+        self._board, self._notation = board, board.notation
+        self._usages = dict(zip(board.parts, usages, strict=True))
+        self._spelled = Memo(lambda pair: self._notation.spelled_out(rules, *pair))
+        self._chosen = Memo(lambda pair: self._codes_for(*pair))
+
+    def written(self, level: Any, grids: Mapping[str, Any], has_short_rows: bool) -> Any:
+        """A cell that no codes can give stays as it was."""
+        board = self._board
+        stored, wanted = board.stored(level, has_short_rows), self._wanted(grids)
+        widths, empty = list(map(len, wanted)), self._spelled_out([self._notation.EMPTY])
+        if self._notation.EMPTY and widths[0] == stored.widths[0]:  # its spare cells and rows stay
+            widths = list(stored.widths)
+            while len(widths) < len(wanted):
+                widths.append(widths[max(len(widths) - 2, 0)])
+        bare = ((),) * len(board.parts)
+        old = [[_at(stored.cells, r, c) or bare for c in range(w)] for r, w in enumerate(widths)]
+        for number, part in enumerate(board.parts):
+            if isinstance(part, CellList) and part.is_whole_rows:
+                self._fill_rows(number, part, old, wanted)
+        new = [
+            [self._chosen[cell, _at(wanted, r, c) or empty] for c, cell in enumerate(row)]
+            for r, row in enumerate(old)
+        ]
+        for number, part in enumerate(board.parts):
+            codes, usage = [[cell[number] for cell in row] for row in new], self._usages[part]
+            if isinstance(part, CellList):
+                level = part.written(level, stored.widths, codes, usage)
+            else:
+                if any(map(any, codes)):  # a grid that the level lacked must be whole
+                    blank = self._options(part, (), self._spelled_out([PLAIN]))[-1]
+                    codes = [[each or blank for each in row] for row in codes]
+                level = part.written(level, codes, usage)
+        return level
+
+    def can_write(self, token: str) -> bool:
+        """On the board, with nothing else in its cell."""
+        wanted, bare = self._spelled_out([token]), ((),) * len(self._board.parts)
+        return self._gives(self._chosen[bare, wanted], wanted)
+
+    def _wanted(self, grids: Mapping[str, Any]) -> list[list[CellTokens]]:
+        keys, holes = self._notation.GRIDS, self._notation.HOLES
+        board = split_rows(grids[keys[0]])
+        bare = [[PLAIN] * len(row) for row in board]
+        layers = [board, *(split_rows(grids[key]) if grids.get(key) else bare for key in keys[1:])]
+        cells = (zip(*row, strict=True) for row in zip(*layers, strict=True))
+        return [[self._spelled_out(c[:1] if c[0] in holes else c) for c in row] for row in cells]
+
+    def _spelled_out(self, tokens: Sequence[str]) -> CellTokens:
+        pairs = zip_longest(self._notation.GRIDS, tokens, fillvalue=PLAIN)
+        return tuple(self._spelled[pair] for pair in pairs)
+
+    def _gives(self, cell: CellCodes, wanted: CellTokens) -> bool:
+        try:
+            return self._spelled_out(self._board.tokens(cell)) == wanted
+        except InputError:
+            return False
+
+    def _codes_for(self, old: CellCodes, wanted: CellTokens) -> CellCodes:
+        parts = self._board.parts
+        is_whole = bool(old[0]) or self._board.grids[0].keys.from_ is None
+        if is_whole and self._gives(old, wanted):
+            return old
+
+        def cost(cell: CellCodes) -> tuple[int, int]:
+            """What is hidden under something else might still count in the studio's game."""
+            pairs = zip(parts[1:], cell[1:], strict=True)
+            hidden = sum(not self._fits(part, c, wanted) for part, codes in pairs for c in codes)
+            return hidden, sum(map(tuple.__ne__, cell, old))
+
+        options = (self._options(part, own, wanted) for part, own in zip(parts, old, strict=True))
+        return min((c for c in product(*options) if self._gives(c, wanted)), key=cost, default=old)
+
+    def _options(self, part: Part, old: Codes, wanted: CellTokens) -> list[Codes]:
+        if isinstance(part, CellList) and part.is_whole_rows:
+            return [old]
+        fitting = list(self._fitting(part, old, wanted))
+        if isinstance(part, CellList):
+            return [old, *(each for size in (0, 1, 2) for each in combinations(fitting, size))]
+        if isinstance(part, MappedGrid) and part.is_required and part.keys.from_ and not old:
+            old = tuple(self._usages[part].commonest()[:1])
+            return [*zip(fitting), old]
+        return [old, *zip(fitting)]
+
+    def _fitting(self, part: Part, old: Codes, wanted: CellTokens) -> Iterator[str]:
+        """The best code for each share of what is wanted."""
+        names = [self._notation.element_in(token) for token in wanted]
+        words = list(dict.fromkeys([*re.findall("[0-9]+", " ".join(wanted)), *wanted, *names]))
+        usage, shares = self._usages[part], set()
+        kept = (code for code in old if self._fits(part, code, wanted))
+        for code in dict.fromkeys([*kept, *part.legend.codes(old, words, usage)]):
+            if self._fits(part, code, wanted) and part.can_write(code, usage):
+                share = frozenset(self._share(part, code).items())
+                if share not in shares:
+                    shares.add(share)
+                    yield code
+
+    def _share(self, part: Part, code: str) -> dict[str, str]:
+        return {pair[0]: self._spelled[pair] for pair in (part.legend.tokens(code) or {}).items()}
+
+    def _fits(self, part: Part, code: str, wanted: CellTokens) -> bool:
+        """Whether all that it puts is wanted."""
+        by_grid = dict(zip(self._notation.GRIDS, wanted, strict=True))
+        share = self._share(part, code).items()
+        return part.legend.tokens(code) is not None and all(
+            token == PLAIN or token in self._notation.parts(by_grid[key]) for key, token in share
+        )
+
+    def _fill_rows(
+        self,
+        number: int,
+        part: CellList,
+        old: list[list[CellCodes]],
+        wanted: list[list[CellTokens]],
+    ) -> None:
+        """In `old`, give it the most whole rows that are wanted, unless its own will still do."""
+        rows = [
+            [(old[r][c], cell) for c, cell in enumerate(wanted[r]) if cell[0] not in self._holes]
+            for r in part.rows_in_order(len(old))
+            if r < len(wanted)
+        ]
+        if all(self._gives(*pair) for row in rows for pair in row):
+            return
+        first = next(pair for row in rows for pair in row)
+        best: tuple[int, Codes] = 0, ()
+        for code in self._fitting(part, first[0][number], first[1]):
+            whole = (all(self._fits(part, code, cell) for _, cell in row) for row in rows)
+            count = [*whole, False].index(False)
+            if count > best[0] and set(self._share(part, code).values()) != {PLAIN}:
+                best = count, (code,)
+        for place, r in enumerate(part.rows_in_order(len(old))):
+            codes = best[1] if place < best[0] else ()
+            old[r] = [(*cell[:number], codes, *cell[number + 1 :]) for cell in old[r]]
+
+    @property
+    def _holes(self) -> Sequence[str]:
+        return self._notation.HOLES
+
+
+def _at(rows: Sequence[Sequence[Any]], row: int, column: int) -> Any:
+    return rows[row][column] if row < len(rows) and column < len(rows[row]) else None

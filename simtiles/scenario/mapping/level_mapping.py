@@ -1,0 +1,181 @@
+"""A mapping, checked against its game, and the rules that it reads from a level's fields."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, get_origin
+
+from pydantic import BaseModel
+
+from simtiles.core.errors import InputError, suggest
+from simtiles.core.game import Declaration
+from simtiles.core.notation import BOARD
+from simtiles.core.text import Grid, write_grid
+from simtiles.documents.document import ASSET, Document, read_document
+from simtiles.documents.pattern import Pattern
+from simtiles.documents.unmapped import Ignored, UnmappedError
+from simtiles.scenario.files import fold_keys
+from simtiles.scenario.layers import dotted
+from simtiles.scenario.mapping.board import Board
+from simtiles.scenario.mapping.cell_lists import CellList
+from simtiles.scenario.mapping.goals import ALL, GOALS, GoalList, goals_in
+from simtiles.scenario.mapping.grids import MappedGrid
+from simtiles.scenario.mapping.keys import CellsKeys, GoalKeys, GridKeys, MappingKeys, read_keys
+from simtiles.scenario.mapping.paths import FieldPath, as_text, path_of, required
+from simtiles.scenario.mapping.unused import UnusedFields
+from simtiles.scenario.schema import MAX_SETUPS, inner_model
+from simtiles.scenario.values import NUMBER, read_number
+
+CLEAR = f"{GOALS}clear."
+
+
+class LevelMapping:
+    def __init__(
+        self, table: Mapping[str, Any], game: Declaration, shared: Mapping[str, Any], where: str
+    ) -> None:
+        """`shared` is the scenario's [rules]."""
+        self.table, self.notation, self._shared = table, game.notation, shared
+        grids = tuple(key for key in game.notation.GRIDS if key in game.rules.model_fields)
+        self.keys = keys = read_keys(MappingKeys, table, where, grids)
+        self.header = [Pattern(line, is_loose=True) for line in keys.header]
+        self.rules: dict[str, str] = dotted(fold_keys(keys.rules, f"{where}.rules"))
+        self._kinds = {key: _kind_of(key, game.rules, f"{where}.rules") for key in self.rules}
+        for key in (key for key, field in self.rules.items() if not isinstance(field, str)):
+            raise InputError(f"{where}.rules.{key}: name a field; a fixed value goes in [rules]")
+        self.clear_all = [name.strip().lower() for name in keys.clear_all]
+        self.goals = [self._goal_list(*e, game) for e in _numbered(keys.goals, f"{where}.goals")]
+        self.board = self._board(fold_keys(table, where, deep=False), game, grids, where)
+        self.parts = self.board.parts if self.board else []
+        self.names = self._names()
+        self._ignored = Ignored([*keys.ignore, "serializedVersion"])
+        self._unused: dict[tuple[FieldPath, ...], UnusedFields] = {}
+
+    def _goal_list(self, where: str, table: Any, game: Declaration) -> GoalList:
+        goals = GoalList(keys := read_keys(GoalKeys, table, where), where)
+        given = [each["goal"] for each in goals.legend.meanings] if keys.legend else [keys.kind]
+        for key in (GOALS + goal.strip().lower().removeprefix(GOALS) for goal in given):
+            self._kinds |= {} if "{" in key else {key: _kind_of(key, game.rules, where)}
+        return goals
+
+    def _board(
+        self, table: Mapping[str, Any], game: Declaration, grids: tuple[str, ...], where: str
+    ) -> Board | None:
+        given = {key: table[key] for key in grids if key in table}
+        lists = [
+            CellList(read_keys(CellsKeys, each, place), grids, place)
+            for place, each in _numbered(self.keys.cells, f"{where}.cells")
+        ]
+        if not (given or lists):
+            return None
+        if BOARD not in given and (BOARD in self._shared or BOARD not in grids):
+            raise InputError(f"{where}: add a table `board`, for what the others lie on")
+        given = {BOARD: {}, **given}
+        keys = {key: read_keys(GridKeys, each, f"{where}.{key}") for key, each in given.items()}
+        if not any(each.from_ is not None for each in keys.values()):
+            for side in (s for s in ("rows", "columns") if getattr(keys[BOARD], s) is None):
+                usual = self._shared.get(side, game.rules.model_fields[side].default)
+                setattr(keys[BOARD], side, self.rules.get(side, usual))
+        mapped = [MappedGrid(key, each, grids, f"{where}.{key}") for key, each in keys.items()]
+        return Board(mapped, lists, self.notation)
+
+    def _names(self) -> dict[str, str]:
+        """The studio's names for what gives each of our keys."""
+        names = {"goals": [each.name for each in self.goals if each.keys.from_]}
+        for part in self.parts:
+            for grid in {grid for tokens in part.legend.meanings for grid in tokens}:
+                names.setdefault(grid, []).append(part.name)
+        return {key: " or ".join(dict.fromkeys(each)) for key, each in names.items()} | self.rules
+
+    def unused_in(self, level: Any, is_asset: bool) -> list[str]:
+        lists = (part for part in self.parts if isinstance(part, CellList))
+        shared = tuple(path for each in lists for path in each.fields_of_the_level(level))
+        if shared not in self._unused:
+            read = [*map(path_of, (*self.rules.values(), *filter(None, [self.keys.name]))), *shared]
+            read += [path for part in (*self.parts, *self.goals) for path in part.fields()]
+            self._unused[shared] = UnusedFields(read, self._ignored)
+        return self._unused[shared].among(level, is_asset)
+
+    def document(self, text: str, suffix: str) -> Document:
+        return read_document(text, suffix, self.header)
+
+    def levels_in(self, fields: Any, suffix: str) -> dict[FieldPath, Any]:
+        """Each level's fields, by its place in the file."""
+        if (each := self.keys.each) is None:
+            return {(): fields}
+        listed, path = required(fields, each), path_of(each)
+        if not (isinstance(listed, list | dict) and 0 < len(listed) <= MAX_SETUPS):
+            raise InputError(f"{each}: it should list 1 to {MAX_SETUPS:,} levels")
+        if others := UnusedFields([path], self._ignored).among(fields, suffix == ASSET):
+            raise UnmappedError({f"the field {name}": "" for name in others})
+        levels = listed.items() if isinstance(listed, dict) else enumerate(listed)
+        return {(*path, str(key)): level for key, level in levels}
+
+    def name_of(self, level: Any) -> str | None:
+        return None if self.keys.name is None else as_text(required(level, self.keys.name)).strip()
+
+    def read(self, level: Any, suffix: str = "") -> dict[str, Any]:
+        """Its rules, if the mapping covers all its fields."""
+        if not isinstance(level, dict | list):
+            raise InputError("it has no fields, so it is no level")
+        unused = self.unused_in(level, suffix == ASSET and self.keys.each is None)
+        return self.rules_of(level, {f"the field {name}": "" for name in unused})
+
+    def rules_of(self, level: Any, unused: Mapping[str, str] = {}) -> dict[str, Any]:
+        """By dotted key."""
+        rules = {k: _typed(required(level, f), self._kinds[k]) for k, f in self.rules.items()}
+        rules, unmapped = dotted(rules), dict(unused)
+        grids = self.board.read(level, self.has_short_rows(rules), unmapped) if self.board else {}
+        goals = self._goals(level, grids, rules, unmapped)
+        if unmapped:
+            raise UnmappedError(unmapped)
+        return rules | goals | {key: "\n".join(write_grid(grid)) for key, grid in grids.items()}
+
+    def has_short_rows(self, rules: Mapping[str, Any]) -> bool:
+        return self.notation.has_short_rows({**self._shared, **rules})
+
+    def _goals(
+        self,
+        level: Any,
+        grids: Mapping[str, Grid],
+        rules: Mapping[str, Any],
+        unmapped: dict[str, str],
+    ) -> dict[str, Any]:
+        goals: dict[str, Any] = {}
+        if self.clear_all:
+            tokens = set[str]().union(*(row for grid in grids.values() for row in grid))
+            held = set(map(self.notation.element_in, tokens))
+            goals = {CLEAR + name: ALL for name in self.clear_all if name in held}
+        goals |= goals_in((each for each in self.goals if not each.keys.alone), level, unmapped)
+        if not (goals or any(value for key, value in rules.items() if key.startswith(GOALS))):
+            goals = goals_in((each for each in self.goals if each.keys.alone), level, unmapped)
+        return {key: self._kinds.get(key) is bool or count for key, count in goals.items()}
+
+
+def _numbered(tables: list[Any], where: str) -> Iterator[tuple[str, Any]]:
+    return ((f"{where}[{number}]", table) for number, table in enumerate(tables, 1))
+
+
+def _kind_of(key: str, rules: type[BaseModel], where: str) -> Any:
+    """The type of one of our keys."""
+    parts, kind = key.split("."), None
+    model: type[BaseModel] | None = rules
+    while model and parts:
+        fields = {field.alias or name: field for name, field in model.model_fields.items()}
+        if (part := parts.pop(0)) not in fields:
+            problem = f"{key[:40]!r} is not one of our keys; {suggest(part, fields)}"
+            raise InputError(f"{where}: {problem}")
+        kind = fields[part].annotation
+        model, parts = inner_model(kind), parts[get_origin(kind) is dict :]
+    return kind
+
+
+def _typed(value: Any, kind: Any) -> Any:
+    """Most files have only text, and many write 1 for true."""
+    if isinstance(value, list) and kind != str | None:
+        return [_typed(item, None) for item in value]
+    if isinstance(value, dict):
+        return {key.strip().lower(): _typed(item, None) for key, item in value.items()}
+    if isinstance(value, str) and kind != str | None:
+        if re.fullmatch(NUMBER, text := value.strip().lower()):
+            value = read_number(re.sub(r"\.0+$", "", text))
+        value = {"true": True, "false": False}.get(text, value)
+    return bool(value) if kind is bool and value in (0, 1) else value
