@@ -1,6 +1,8 @@
 """Synthetic level packs of any size, for tests and benchmarks."""
 
+import json
 import random
+import tomllib
 from pathlib import Path
 
 SIDE = 9
@@ -48,3 +50,38 @@ def write_pack(folder, levels, rest="[bots.greedy]\n", seed=0):
     scenario = Path(folder, "pack.toml")
     scenario.write_text(f'game = "match3"\ntitle = "Synthetic"\nlevels = "levels/*.toml"\n{rest}')
     return scenario
+
+
+MAPPING = """game = "match3"
+levels = "studio/*.json"
+[level_format]
+rules = { move_limit = "moves", colors = "colorCount" }
+ignore = ["id"]
+clear_all = ["jelly", "crate"]
+goals = [{ from = "orders", kind = "{type}", count = "amount", legend = { red = "collect.a" } }]
+[level_format.board]
+from = "tiles"
+columns = "width"
+first_row = "bottom"
+legend = { any = ".", none = "#", "box{n}" = "X{n}" }
+[level_format.floor]
+from = "jelly"
+legend = { 0 = ".", "{n}" = "jelly{n}" }
+[bots.greedy]
+"""
+
+
+def write_mapped_pack(folder, levels):
+    """The levels of `write_pack`, as a studio's editor might save them."""
+    Path(folder, "studio").mkdir(parents=True, exist_ok=True)
+    for number in range(1, levels + 1):
+        own, codes = tomllib.loads(level(number)), {".": "any", "#": "none"}
+        cells = [cell for row in own["board"].splitlines()[::-1] for cell in row.split()]
+        orders = [{"type": "red", "amount": n} for n in own["goals"].get("collect", {}).values()]
+        fields = {"id": number, "moves": own["move_limit"], "colorCount": own["colors"]}
+        fields |= {"width": SIDE, "tiles": [codes.get(cell, f"box{cell[1:]}") for cell in cells]}
+        fields["jelly"] = [list(map(int, row.split())) for row in own["jelly"].splitlines()]
+        text = json.dumps(fields | {"orders": orders}, indent=2)
+        Path(folder, f"studio/level-{number}.json").write_text(text)
+    Path(folder, "studio.toml").write_text(MAPPING)
+    return Path(folder, "studio.toml")

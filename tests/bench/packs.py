@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import simtiles
-from tests.bench.sides import ROOT, main, report
-from tests.synthetic import write_pack
+from tests.bench.sides import METERED, ROOT, in_turns, main, report
+from tests.synthetic import write_mapped_pack, write_pack
 
 CHECKS = """[bots.greedy]
 [[checks]]
@@ -115,7 +115,18 @@ def fine_angles(old, new):
         yield report(name, f"{before:.1f} to {after:.1f} s", "10 s", after <= 10)
 
 
-PARTS = {each.__name__: each for each in (edited, growth, cores, logs, fine_angles)}
+def files(old, new):
+    """Loading the same levels from TOML, and from a studio's JSON, each in a new process."""
+    own, mapped = pack_of(new, 3000), write_mapped_pack(new.scratch, 3000)
+    load = METERED.format("import simtiles; simtiles.load(sys.argv[1])")
+    toml, json, ratio = in_turns(own, mapped, lambda pack: new.program(load, pack).parent, 9)
+    figures = f"{json:.2f} s against {toml:.2f} s, {ratio:.2f}x"
+    yield report("loading 3,000 levels, mapped JSON to TOML", figures, 1, ratio <= 1)
+    before, after, ratio = in_turns(old, new, lambda side: side.program(load, own).parent, 9)
+    yield report("  TOML, beside the other commit", f"{before:.2f} to {after:.2f} s, {ratio:.2f}x")
+
+
+PARTS = {each.__name__: each for each in (files, edited, growth, cores, logs, fine_angles)}
 
 if __name__ == "__main__":
     sys.exit(main(sys.argv[1:], PARTS))
