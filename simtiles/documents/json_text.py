@@ -10,12 +10,14 @@ from simtiles.core.errors import InputError
 _STRING = r'"(?:[^"\\]++|\\.)*+"?'
 _COMMENT = r"//[^\r\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _LAST_COMMA = rf",(?=(?>\s++|{_COMMENT})*+[]}}])"
-# The first group takes all that stays in one match, so a clean file costs one call.
-_EXTRAS = re.compile(rf'((?:{_STRING}|[^",/]++|(?!{_LAST_COMMA}),)++)|,|{_COMMENT}')
+_EXTRAS = re.compile(rf"({_STRING})|{_LAST_COMMA}|{_COMMENT}")
+_SIGN_OF_EXTRAS = re.compile(r",\s*+[]}]")
 
 
 def without_extras(text: str) -> str:
     """With spaces in their places, so that all else stays where it is."""
+    if "/" not in text and not _SIGN_OF_EXTRAS.search(text):  # far quicker
+        return text
     return _EXTRAS.sub(lambda found: found[1] or re.sub(r"[^\r\n]", " ", found[0]), text)
 
 

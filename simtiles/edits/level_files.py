@@ -38,12 +38,17 @@ class Rewritten:
 def level_writers(scenario: Scenario) -> "dict[str, LevelWriter]":
     """For each level that a mapping read."""
     source = source_of(scenario)
-    origins = {name: level.origin for name, level in source.levels.items()}
-    pack = {name: each.fields for name, each in origins.items() if isinstance(each, MappedFields)}
-    if not (pack and (mapping := source.level_reader().mapping)):
+    levels = source.levels.items()
+    mapped = {n: (e.file, e.origin) for n, e in levels if e.file and type(e.origin) is MappedFields}
+    if not (mapped and (mapping := source.level_reader().mapping)):
         return {}
+    from simtiles.scenario.mapping.paths import find
     from simtiles.scenario.mapping.writer import LevelWriter
 
+    files = {
+        file: mapping.document(o.content, file).fields for file, o in dict(mapped.values()).items()
+    }
+    pack = {name: find(files[file], origin.path) for name, (file, origin) in mapped.items()}
     writer = LevelWriter.of(mapping, pack.values())
     return {name: writer.at(fields) for name, fields in pack.items()}
 

@@ -197,7 +197,7 @@ def _merge(layers: Sequence[Layer], game: Declaration) -> tuple[dict[str, Any], 
 
 def _find(table: Any, key: str) -> Any:
     for part in key.split("."):
-        table = table.get(part) if isinstance(table, Mapping) else None
+        table = table.get(part) if isinstance(table, dict) else None
     return table
 
 

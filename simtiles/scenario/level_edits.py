@@ -79,7 +79,7 @@ def _with_own_endings(text: str, index: int) -> int:
 def with_mapped_fields(path: Path, mapping: LevelMapping, levels: Mapping[FieldPath, Any]) -> bytes:
     """`levels` are the new fields of each, by its place in the file."""
     content = read_bytes(path, MAX_FORMAT_BYTES)
-    document = mapping.document(decode(content, str(path))[0], path.suffix.lower())
+    document = mapping.document(content, path)
     fields = document.fields
     for place, level in levels.items():
         fields = with_field(fields, place, level)

@@ -17,7 +17,6 @@ from simtiles.documents.json_text import parse_json
 from simtiles.documents.unmapped import Ignored, UnmappedError
 from simtiles.scenario.files import (
     MAX_FILE_BYTES,
-    decode,
     fold_keys,
     is_file,
     parse_toml,
@@ -46,8 +45,8 @@ class KitNumbers:
 
 @dataclass(frozen=True)
 class MappedFields:
-    path: tuple[str, ...]  # in its file
-    fields: Any
+    content: bytes  # of its file, which takes far less memory than its fields
+    path: tuple[str, ...]  # within that
     names: Mapping[str, str]  # the studio's, for our keys
 
 
@@ -110,9 +109,9 @@ class LevelReader:
             chosen = next(assumed, None)
         try:
             limit = MAX_FORMAT_BYTES if is_foreign else MAX_FILE_BYTES
-            content = drafts[path] if path in drafts else read_bytes(path, limit)
+            content = drafts[path] if drafts and path in drafts else read_bytes(path, limit)
             if is_foreign and self.mapping:
-                found = list(self._mapped(path, content, self.mapping))
+                found = list(self._mapped(path, suffix, content, self.mapping))
             elif chosen:
                 found = list(self._of_a_format(path, content, chosen, drafts))
             else:
@@ -139,11 +138,10 @@ class LevelReader:
         return f". If your own editor saved it, draft a level_format with: {line}"
 
     def _mapped(
-        self, path: Path, content: bytes, mapping: "LevelMapping"
+        self, path: Path, suffix: str, content: bytes, mapping: "LevelMapping"
     ) -> Iterator[tuple[str, Level]]:
-        suffix, checksum = path.suffix.lower(), zlib.crc32(content)
-        document = mapping.document(decode(content, str(path))[0], suffix)
-        listed = mapping.levels_in(document.fields, suffix)
+        checksum = zlib.crc32(content)
+        listed = mapping.levels_in(mapping.document(content, path).fields, suffix)
         for number, (place, fields) in enumerate(listed.items(), 1):
             name, prefix = path.stem, f"{path}: "
             if place:
@@ -151,8 +149,9 @@ class LevelReader:
                 prefix += f"{'.'.join(place)[:100]}: "
             try:
                 name = mapping.name_of(fields) or name
-                layer = _own_layer(self._joined(nest(mapping.read(fields, suffix))), prefix)
-                origin = MappedFields(place, fields, mapping.names)
+                layer = Layer(prefix, nest(self._joined(mapping.read(fields, suffix))))
+                _refuse_if_empty(layer)
+                origin = MappedFields(content, place, mapping.names)
                 yield name, Level(layer, origin, file=path, checksum=checksum)
             except UnmappedError as error:
                 yield name, self._with_unmapped(error, path, prefix)
@@ -221,11 +220,14 @@ def _unplaced(value: Any) -> Any:
 
 
 def _own_layer(table: Any, prefix: str) -> Layer:
-    """A file that was emptied by accident would play the scenario's own rules, unnoticed."""
-    layer = Layer.of(table, prefix)
-    if not (layer.changes_rules or layer.bots or layer.journey):
-        raise InputError(f"{prefix}this level is empty; give it a rule, or remove the file")
+    _refuse_if_empty(layer := Layer.of(table, prefix))
     return layer
+
+
+def _refuse_if_empty(layer: Layer) -> None:
+    """A file that was emptied by accident would play the scenario's own rules, unnoticed."""
+    if not (layer.changes_rules or layer.bots or layer.journey):
+        raise InputError(f"{layer.prefix}this level is empty; give it a rule, or remove the file")
 
 
 def _find_format(

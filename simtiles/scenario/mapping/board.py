@@ -1,62 +1,86 @@
 """Our grids, from all the grids and lists of cells that a mapping names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache, reduce
+from itertools import accumulate, pairwise
+from operator import iadd
 from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError
-from simtiles.core.notation import PLAIN, Notation
-from simtiles.core.text import Grid, write_cell
+from simtiles.core.notation import BOARD, PLAIN, Notation
+from simtiles.core.text import write_cell
 from simtiles.scenario.mapping.cell_lists import CellList
-from simtiles.scenario.mapping.grids import CodeGrid, Codes, MappedGrid
+from simtiles.scenario.mapping.grids import Codes, MappedGrid
+from simtiles.scenario.mapping.rows import Rows
 
 Part: TypeAlias = MappedGrid | CellList
 CellCodes: TypeAlias = tuple[Codes, ...]  # by part
 CellTokens: TypeAlias = tuple[str, ...]  # by grid
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class StoredBoard:
     widths: list[int]  # of each row as the file has it, which may be with a cell to spare
-    cells: list[list[CellCodes]]
+    layers: list[Sequence[str | int | Codes]]  # for each part, its cells in reading order
+
+    @property
+    def keys(self) -> Iterator[Hashable]:
+        return zip(*self.layers, strict=True)
+
+    @property
+    def rows(self) -> list[list[CellCodes]]:
+        layers = ([c if isinstance(c, tuple) else (str(c),) for c in each] for each in self.layers)
+        cells = list(zip(*layers, strict=True))
+        return [cells[span] for span in _spans(*self.widths)]
+
+
+@lru_cache(maxsize=256)
+def _spans(*widths: int) -> tuple[slice, ...]:
+    return tuple(slice(*ends) for ends in pairwise(accumulate(widths, initial=0)))
 
 
 class Board:
     def __init__(self, grids: list[MappedGrid], lists: list[CellList], notation: Notation) -> None:
         """The first grid is the board's own. Each part lies over those before it."""
         self.notation, self.grids, self._fill = notation, grids, grids[0].keys.fill.strip().lower()
-        self.parts: list[Part] = [*grids, *sorted(lists, key=lambda each: not each.is_whole_rows)]
-        self._known: dict[CellCodes, CellTokens] = {}
+        self.lists = sorted(lists, key=lambda each: not each.is_whole_rows)
+        self.parts: list[Part] = [*grids, *self.lists]
+        self._known: dict[Hashable, CellTokens] = {}
 
     def stored(self, level: Any, has_short_rows: bool) -> StoredBoard:
-        found = [grid.codes(grid.cells(level)) for grid in self.grids]
+        found = [grid.cells(level) for grid in self.grids]
         widths = self._widths(level, found, has_short_rows)
-        bare: CodeGrid = [[()] * width for width in widths]
-        layers = [codes or bare for codes in found]
-        layers += [part.codes(level, widths) for part in self.parts if isinstance(part, CellList)]
-        rows = zip(*layers, strict=True)
-        return StoredBoard(widths, [list(zip(*row, strict=True)) for row in rows])
+        layers: list[Sequence[str | int | Codes]] = [
+            grid.codes(rows) or [()] * sum(widths)
+            for grid, rows in zip(self.grids, found, strict=True)
+        ]
+        layers += [reduce(iadd, each.codes(level, widths), []) for each in self.lists]
+        return StoredBoard(widths, layers)
 
-    def read(self, level: Any, has_short_rows: bool, unmapped: dict[str, str]) -> dict[str, Grid]:
-        """Our grids that hold anything; none if a code is unknown, which goes into `unmapped`."""
-        stored, known = self.stored(level, has_short_rows), self._known
-        try:
-            cells = [[known[cell] for cell in row] for row in stored.cells]
-        except KeyError:
+    def read(
+        self, level: Any, has_short_rows: bool, unmapped: dict[str, str]
+    ) -> tuple[dict[str, str], set[str]]:
+        """Our grids that hold anything, and their tokens. Unknown codes go into `unmapped`."""
+        stored = self.stored(level, has_short_rows)
+        if not all(cells := list(map(self._known.get, stored.keys))):
             if not self._learn(stored, unmapped):
-                return {}
-            cells = [[known[cell] for cell in row] for row in stored.cells]
-        is_filled = self.grids[0].keys.from_ is None
-        spare = (self.notation.EMPTY, self._fill if is_filled else "")
-        for row in cells[1::2] if has_short_rows else ():
-            if len(row) == stored.widths[0] and row[-1][0] in spare:
-                row.pop()
-        used = set[CellTokens]().union(*cells)
-        return {
-            key: [[cell[number] for cell in row] for row in cells]
-            for number, key in enumerate(self.notation.GRIDS)
-            if not number or any(cell[number] != PLAIN for cell in used)
+                return {}, set()
+            cells = list(map(self._known.get, stored.keys))
+        layers, spans = list(zip(*cells, strict=True)), list(_spans(*stored.widths))
+        spare = (self.notation.EMPTY, self._fill if self.grids[0].keys.from_ is None else "")
+        for row in range(1, len(spans), 2) if has_short_rows else ():
+            if stored.widths[row] == stored.widths[0] and layers[0][spans[row].stop - 1] in spare:
+                spans[row] = slice(spans[row].start, spans[row].stop - 1)
+        used = {
+            key: layer
+            for key, layer in zip(self.notation.GRIDS, layers, strict=True)
+            if key == BOARD or layer.count(PLAIN) < len(layer)
         }
+        grids = {
+            k: "\n".join(map(" ".join, map(layer.__getitem__, spans))) for k, layer in used.items()
+        }
+        return grids, set[str]().union(*used.values())
 
     def tokens(self, cell: CellCodes) -> CellTokens:
         """Its codes are all known."""
@@ -79,24 +103,23 @@ class Board:
 
     def _learn(self, stored: StoredBoard, unmapped: dict[str, str]) -> bool:
         """Works out each cell that is new. Gives whether all their codes are known."""
-        are_known = True
-        for r, row in enumerate(stored.cells):
-            for c, cell in ((c, cell) for c, cell in enumerate(row) if cell not in self._known):
-                place = f"cell {write_cell((r, c))}"
-                pairs = (
-                    (p, code) for p, codes in zip(self.parts, cell, strict=True) for code in codes
-                )
-                unknown = [(part, code) for part, code in pairs if part.legend.tokens(code) is None]
+        are_known, keys = True, stored.keys
+        for r, row in enumerate(stored.rows):
+            for c, (cell, key) in enumerate(zip(row, keys, strict=False)):
+                if key in self._known:
+                    continue
+                place, pairs = f"cell {write_cell((r, c))}", zip(self.parts, cell, strict=True)
+                unknown = [(p, k) for p, codes in pairs for k in codes if not p.legend.tokens(k)]
                 for part, code in unknown:
                     unmapped.setdefault(f"the code {code[:40]!r} of {part.name}", place)
                     are_known = False
                 try:
-                    self._known |= {} if unknown else {cell: self.tokens(cell)}
+                    self._known |= {} if unknown else {key: self.tokens(cell)}
                 except InputError as error:
                     raise InputError(f"{place}: {error}; keep one") from None
         return are_known
 
-    def _widths(self, level: Any, found: Sequence[CodeGrid], has_short_rows: bool) -> list[int]:
+    def _widths(self, level: Any, found: Sequence[Rows], has_short_rows: bool) -> list[int]:
         shapes: Mapping[MappedGrid, list[int]] = {
             grid: list(map(len, codes))
             for grid, codes in zip(self.grids, found, strict=True)

@@ -31,8 +31,8 @@ class BoardWriter:
             widths = list(stored.widths)
             while len(widths) < len(wanted):
                 widths.append(widths[max(len(widths) - 2, 0)])
-        bare = ((),) * len(board.parts)
-        old = [[_at(stored.cells, r, c) or bare for c in range(w)] for r, w in enumerate(widths)]
+        bare, rows = ((),) * len(board.parts), stored.rows
+        old = [[_at(rows, r, c) or bare for c in range(w)] for r, w in enumerate(widths)]
         for number, part in enumerate(board.parts):
             if isinstance(part, CellList) and part.is_whole_rows:
                 self._fill_rows(number, part, old, wanted)

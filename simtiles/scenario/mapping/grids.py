@@ -1,6 +1,8 @@
 """A grid of a studio's file, as codes from the top left."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import iadd
 from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError
@@ -56,12 +58,12 @@ class MappedGrid:
         """As the file has each. There are none if it has no such grid."""
         if (value := self.value(level)) is None:
             return []
-        form, keys = self._form(level), self.keys
+        form, keys = self._form(level, value), self.keys
         try:
             rows = form.read(value)
             if not (0 < len(rows) <= MAX_SIDE and 0 < max(map(len, rows)) <= MAX_SIDE):
                 raise InputError(f"it must have 1 to {MAX_SIDE} rows and columns")
-            if not self.kind and any(isinstance(cell, dict) for cell in rows[0]):
+            if not self.kind and dict in map(type, rows[0]):
                 raise InputError('its cells have fields; say which make the code: kind = "{type}"')
             if keys.by == "columns" and len(set(map(len, rows))) > 1:
                 raise InputError("its columns differ in length; make them all the same")
@@ -70,9 +72,12 @@ class MappedGrid:
         rows = _transposed(rows) if keys.by == "columns" else rows
         return rows[::-1] if keys.first_row == "bottom" else rows
 
-    def codes(self, cells: Rows) -> CodeGrid:
-        code = self.kind.code if self.kind else as_text
-        return [list(zip(map(code, row), strict=True)) for row in cells]
+    def codes(self, rows: Rows) -> list[str | int]:
+        """In reading order. A whole number stands for its text, which takes long to make."""
+        cells: list[Any] = reduce(iadd, rows, [])
+        if not self.kind and set(map(type, cells)) <= {str, int}:
+            return cells
+        return list(map(self.kind.code if self.kind else as_text, cells))
 
     def learn(self, level: Any, usage: Usage) -> None:
         usage.example = usage.example or (level if self.value(level) else None)
@@ -98,7 +103,8 @@ class MappedGrid:
         ]
         rows = rows[::-1] if keys.first_row == "bottom" else rows
         rows = _transposed(rows) if keys.by == "columns" else rows
-        value = self._form(model).written(self.value(model), rows)
+        value = self.value(model)
+        value = self._form(model, value).written(value, rows)
         return with_field(new, path_of(keys.from_ or ""), value)
 
     def _cell(self, old: Any, code: str, spelled: dict[str, Any], usage: Usage) -> Any:
@@ -110,9 +116,9 @@ class MappedGrid:
             return old
         return cell if self.kind.code(cell) == code else usage.items.get(code)
 
-    def _form(self, level: Any) -> RowForm:
+    def _form(self, level: Any, value: Any) -> RowForm:
         outer, inner = self.size(level)[:: -1 if self.keys.by == "columns" else 1]
-        separators = ",;\t" if isinstance(self.value(level), SheetText) else ","
+        separators = ",;\t" if isinstance(value, SheetText) else ","
         blank, has_fields = self.legend.has_a_blank_code, bool(self.kind)
         return RowForm(outer, inner, separators, blank, has_fields, self.keys.hex)
 

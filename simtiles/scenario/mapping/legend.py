@@ -108,6 +108,8 @@ def blanks_in(tokens: Tokens) -> list[str]:
 
 def read_tokens(given: Any, keys: Sequence[str], where: str) -> Tokens:
     table = fold_keys(given if isinstance(given, dict) else {keys[0]: given}, where, deep=False)
+    if not table:
+        raise InputError(f'{where}: this says nothing; for a plain tile, write "."')
     for key, token in table.items():
         if key not in keys:
             remedy = f"{suggest(key, keys)} (a code with a dot needs quotes)"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any, get_origin
 
 from pydantic import BaseModel
@@ -9,11 +10,11 @@ from pydantic import BaseModel
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Declaration
 from simtiles.core.notation import BOARD
-from simtiles.core.text import Grid, write_grid
+from simtiles.core.text import Memo
 from simtiles.documents.document import ASSET, Document, read_document
 from simtiles.documents.pattern import Pattern
 from simtiles.documents.unmapped import Ignored, UnmappedError
-from simtiles.scenario.files import fold_keys
+from simtiles.scenario.files import decode, fold_keys
 from simtiles.scenario.layers import dotted
 from simtiles.scenario.mapping.board import Board
 from simtiles.scenario.mapping.cell_lists import CellList
@@ -45,7 +46,7 @@ class LevelMapping:
         self.goals = [self._goal_list(*e, game) for e in _numbered(keys.goals, f"{where}.goals")]
         self.board = self._board(fold_keys(table, where, deep=False), game, grids, where)
         self.parts = self.board.parts if self.board else []
-        self.names = self._names()
+        self.names, self._elements = self._names(), Memo(self.notation.element_in)
         self._ignored = Ignored([*keys.ignore, "serializedVersion"])
         self._unused: dict[tuple[FieldPath, ...], UnusedFields] = {}
 
@@ -86,7 +87,7 @@ class LevelMapping:
         return {key: " or ".join(dict.fromkeys(each)) for key, each in names.items()} | self.rules
 
     def unused_in(self, level: Any, is_asset: bool) -> list[str]:
-        lists = (part for part in self.parts if isinstance(part, CellList))
+        lists = self.board.lists if self.board else []
         shared = tuple(path for each in lists for path in each.fields_of_the_level(level))
         if shared not in self._unused:
             read = [*map(path_of, (*self.rules.values(), *filter(None, [self.keys.name]))), *shared]
@@ -94,8 +95,8 @@ class LevelMapping:
             self._unused[shared] = UnusedFields(read, self._ignored)
         return self._unused[shared].among(level, is_asset)
 
-    def document(self, text: str, suffix: str) -> Document:
-        return read_document(text, suffix, self.header)
+    def document(self, content: bytes, path: Path) -> Document:
+        return read_document(decode(content, str(path))[0], path.suffix.lower(), self.header)
 
     def levels_in(self, fields: Any, suffix: str) -> dict[FieldPath, Any]:
         """Each level's fields, by its place in the file."""
@@ -123,11 +124,13 @@ class LevelMapping:
         """By dotted key."""
         rules = {k: _typed(required(level, f), self._kinds[k]) for k, f in self.rules.items()}
         rules, unmapped = dotted(rules), dict(unused)
-        grids = self.board.read(level, self.has_short_rows(rules), unmapped) if self.board else {}
-        goals = self._goals(level, grids, rules, unmapped)
+        grids, tokens = dict[str, str](), set[str]()
+        if self.board:
+            grids, tokens = self.board.read(level, self.has_short_rows(rules), unmapped)
+        goals = self._goals(level, tokens, rules, unmapped)
         if unmapped:
             raise UnmappedError(unmapped)
-        return rules | goals | {key: "\n".join(write_grid(grid)) for key, grid in grids.items()}
+        return rules | goals | grids
 
     def has_short_rows(self, rules: Mapping[str, Any]) -> bool:
         return self.notation.has_short_rows({**self._shared, **rules})
@@ -135,15 +138,12 @@ class LevelMapping:
     def _goals(
         self,
         level: Any,
-        grids: Mapping[str, Grid],
+        tokens: set[str],
         rules: Mapping[str, Any],
         unmapped: dict[str, str],
     ) -> dict[str, Any]:
-        goals: dict[str, Any] = {}
-        if self.clear_all:
-            tokens = set[str]().union(*(row for grid in grids.values() for row in grid))
-            held = set(map(self.notation.element_in, tokens))
-            goals = {CLEAR + name: ALL for name in self.clear_all if name in held}
+        held = set(map(self._elements.__getitem__, tokens))
+        goals: dict[str, Any] = {CLEAR + name: ALL for name in self.clear_all if name in held}
         goals |= goals_in((each for each in self.goals if not each.keys.alone), level, unmapped)
         if not (goals or any(value for key, value in rules.items() if key.startswith(GOALS))):
             goals = goals_in((each for each in self.goals if each.keys.alone), level, unmapped)

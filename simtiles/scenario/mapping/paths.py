@@ -30,7 +30,8 @@ def key_in(holder: Any, part: str) -> str | int | None:
 def find(holder: Any, path: FieldPath) -> Any:
     """None if it is missing."""
     for part in path:
-        if (key := key_in(holder, part)) is None:
+        key = part if type(holder) is dict and part in holder else key_in(holder, part)
+        if key is None:
             return None
         holder = holder[key]
     return holder

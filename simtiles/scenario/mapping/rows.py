@@ -19,7 +19,7 @@ _PARTED = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class RowForm:
     """`inner` is the length of a row, and `outer` their number, where the mapping gives them."""
 
@@ -39,6 +39,8 @@ class RowForm:
             raise InputError("it is neither a list nor text, so it is no grid")
         if self._is_flat(value):
             return self._cut(value)
+        if set(map(type, value)) == {list}:
+            return value
         rows = list(map(self._unwrapped, value))
         if not all(isinstance(row, list | str) for row in rows):
             raise InputError("each of its rows must be a list or text")
@@ -56,12 +58,10 @@ class RowForm:
         first = self._unwrapped(items[0]) if items else []
         if isinstance(first, list) or first is not items[0]:
             return False
-        if not all(isinstance(item, str) for item in items):
-            return True
         if self.outer:
-            return len(items) != self.outer
-        lengths = {len(self._cells(item)) for item in items} if self.inner else set()
-        return bool(self.inner and not lengths <= {self.inner, self.inner - 1})
+            return len(items) != self.outer or not isinstance(first, str)
+        lengths = (len(self._cells(item)) if isinstance(item, str) else -1 for item in items)
+        return any(n < 0 or (self.inner and self.inner - n not in (0, 1)) for n in lengths)
 
     def _cut(self, cells: list[Any]) -> Rows:
         inner = self.inner or (self.outer and len(cells) // self.outer)
@@ -93,7 +93,7 @@ class RowForm:
     def _cells(self, line: str) -> list[Any]:
         if self.is_hex:
             return [_from_hex(found[1]) for found in self._matches(line)]
-        if any(mark in line for mark in self.separators):
+        if any(map(line.__contains__, self.separators)):
             return [found[1] for found in self._matches(line)]
         words = line.split()
         return list(words[0]) if len(words) == 1 else words

@@ -12,9 +12,9 @@ from simtiles.core.errors import InputError
 from simtiles.core.notation import PLAIN
 from simtiles.documents.document import ASSET
 from simtiles.edits.level_files import level_writers
-from simtiles.scenario.files import decode, encode, read_bytes
+from simtiles.scenario.files import encode
 from simtiles.scenario.layers import dotted, nest, overlay
-from simtiles.scenario.level_reader import JSON, MAX_FORMAT_BYTES, TOML, MappedFields, OwnKeys
+from simtiles.scenario.level_reader import JSON, TOML, MappedFields, OwnKeys
 from simtiles.scenario.mapping.paths import as_text, find, like, path_of, with_field, with_value
 from simtiles.scenario.mapping.writer import LevelWriter
 from simtiles.scenario.model import Scenario, source_of
@@ -100,18 +100,17 @@ class MappedFiles(OwnFiles):
         return NewFile(nest(found), self._writers[model].at(fields), model)
 
     def content(self, name: str, file: NewFile) -> bytes:
-        assert file.writer
         path, origin = self._file_of(file.model), self._source.levels[file.model].origin
-        before = read_bytes(path, MAX_FORMAT_BYTES)
-        document = self._mapping.document(decode(before, str(path))[0], path.suffix.lower())
+        assert file.writer and isinstance(origin, MappedFields)
+        document = self._mapping.document(origin.content, path)
         whole = level = self._named(name, file.writer.level, file.model)
-        if isinstance(origin, MappedFields) and origin.path:
+        if origin.path:
             listed = find(document.fields, origin.path[:-1])
             alone = [level] if isinstance(listed, list) else {name: level}
             whole = with_field(document.fields, origin.path[:-1], alone)
         if self.suffix.lower() == ASSET and "m_Name" in whole:
             whole = whole | {"m_Name": name}
-        content = encode(document.with_fields(whole), before, name)
+        content = encode(document.with_fields(whole), origin.content, name)
         ((_, read),) = self._source.level_reader().read(path, {path: content})
         if read.problem or dotted(read.layer.rules) != dotted(file.table):
             raise InputError(f"{name} cannot be written as {path} is. Nothing was written")

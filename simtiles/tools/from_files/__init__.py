@@ -116,7 +116,7 @@ class _Draft:
             yield '# move_limit = ""'
         for grid in mapping.board.grids if mapping.board else ():
             yield from self._section(grid.grid, table[grid.grid], grid, "cell")
-        lists = mapping.parts[len(mapping.board.grids) :] if mapping.board else []
+        lists = mapping.board.lists if mapping.board else []
         for own, part in zip(table["cells"], lists, strict=True):
             yield from self._section("cells", own, part, "cell")
         for own in self._guesses.plain_cells:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
 
 from simtiles.builtin.common.goals import (
     LETTERS,
@@ -91,6 +91,7 @@ class Spawn(Partial):
         return [self.piece] if isinstance(self.piece, str) else self.piece
 
 
+_SHARED = ConfigDict(frozen=True)  # or its default would be copied for every level
 _GROUPS = {name: setting(s.group, f"tiles for a {name}", 0, 256) for name, s in SPECIALS.items()}
 _AREAS = {name: setting(None, f"what a {name} hits") for name in BLASTING}
 _AREAS |= {pair: setting(None, f"what {words} hit") for pair, words in PAIRS_WITH_AREAS.items()}
@@ -99,9 +100,13 @@ _AREAS |= {pair: setting(None, f"what {words} hit") for pair, words in PAIRS_WIT
 class TapSpecials(keys_of("Groups", Settings, int, _GROUPS)):  # type: ignore[misc]
     """0 is never. A group makes the one with the highest number that it reaches."""
 
+    model_config = _SHARED
+
 
 class Blasts(keys_of("Areas", Partial, BlastTable | None, _AREAS)):  # type: ignore[misc]
     """Each entry replaces what the other rules would give."""
+
+    model_config = _SHARED
 
 
 class Match3Keys(LevelRules):
