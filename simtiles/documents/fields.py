@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 
 from simtiles.core.errors import InputError
 from simtiles.documents.json_text import parse_json, without_extras
-from simtiles.documents.unmapped import Ignored, UnmappedError, is_unset
+from simtiles.documents.unmapped import Ignored, UnmappedError, is_unset, the_field
 
 T = TypeVar("T")
 MAX_DEPTH = 40
@@ -111,7 +111,7 @@ class Field:
                 reading = _reading.get()
                 if not reading.ignored.covers_any_end((*each.above, each.name)):
                     place = f"{reading.file}{': ' * bool(reading.file)}line {each.line}"
-                    reading.unmapped.setdefault(f"the field {each.name[:40]}", place)
+                    reading.unmapped.setdefault(the_field(each.name), place)
 
     def choice(self, meanings: Mapping[str, T]) -> T:
         text = _in_the_kits_words(self.text())
@@ -181,7 +181,10 @@ def read_fields(
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = first_line + (mark.line if mark else 0)
-        raise InputError(f"line {line}: this is not valid YAML; save it again") from None
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+        raise InputError(
+            f"line {line}: this is not valid YAML ({problem}); save it again"
+        ) from None
     if second := [each for each in top[1:] if each.value]:
         raise InputError(f"line {second[0].line}: a second document starts here; keep one")
     return top[0] if top else Field("the file", first_line, "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 STAR = "*"
-_BLANK = re.compile(r"(\{[^{}]+\}|(?<!\\)\*)")
+_BLANK = re.compile(r"(?<!\\)(\{[^{}]+\}|\*)")
 _LONGEST = 500  # matching takes longer than in proportion
 
 
@@ -13,7 +13,7 @@ class Pattern:
         """`named` is what a {name} matches. If `is_loose`, spaces and letter case do not matter."""
         parts = _BLANK.split(text.strip() if is_loose else text)
         self.names = [blank.strip("{}").strip() for blank in parts[1::2]]
-        self.literals = [part.replace("\\*", "*") for part in parts[::2]]
+        self.literals = [re.sub(r"\\([*{])", r"\1", part) for part in parts[::2]]
         literals = (_loosely(each) if is_loose else re.escape(each) for each in self.literals)
         blanks = (f"({'.*?' if name == STAR else named})" for name in self.names)
         regex = next(literals) + "".join(map(str.__add__, blanks, literals))
@@ -25,6 +25,11 @@ class Pattern:
 
     def filled(self, blanks: Iterable[str]) -> str:
         return self.literals[0] + "".join(map(str.__add__, blanks, self.literals[1:]))
+
+
+def escaped(text: str) -> str:
+    """The pattern that matches it alone."""
+    return re.sub("[*{]", r"\\\g<0>", text)
 
 
 def _loosely(literal: str) -> str:

@@ -1,6 +1,5 @@
 """What a level's file holds beyond all that its format reads. It may change play."""
 
-import fnmatch
 import re
 from collections.abc import Mapping, Sequence
 
@@ -12,6 +11,14 @@ _UNSET = re.compile(r"-?[0.]*|false|null|~")
 def is_unset(text: str) -> bool:
     """Whether it is a zero or a blank, such as editors give a field that a level does not use."""
     return bool(_UNSET.fullmatch(text.strip().lower()))
+
+
+def the_field(name: str) -> str:
+    return f"the field {name[:100] if name.isprintable() else repr(name[:100])}"
+
+
+def the_code(code: str, field: str) -> str:
+    return f"the code {code[:40]!r} of {field}"
 
 
 class UnmappedError(InputError):
@@ -41,4 +48,4 @@ class Ignored:
 
 
 def _regex(pattern: str) -> str:
-    return fnmatch.translate(pattern.strip().lower())
+    return "(?s:{})\\Z".format(".*".join(map(re.escape, pattern.strip().lower().split("*"))))

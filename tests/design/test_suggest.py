@@ -170,13 +170,18 @@ def test_the_bubble_shooter_has_edits_of_its_own():
     assert Path("levels/a.toml").read_text().startswith("# The pillars")
 
 
-def test_a_level_that_is_not_toml_gets_its_edits_in_words():
-    write("levels/a.json", json.dumps(tomllib.loads(FLAWED)))
-    write("pack.toml", PACK.replace("*.toml", "*.json"))
-    out = command(
-        "suggest pack.toml --target win_rate=0.5..0.7 --edit layers --write --games 200"
-    ).out
-    assert "off the crate at 4,2" in out and "Make the other edits in your own editor" in out
+@pytest.mark.parametrize("as_rows", [str, str.splitlines])
+def test_a_json_level_gets_the_edit_that_a_toml_one_does(as_rows):
+    def as_json(text):
+        level = tomllib.loads(text)
+        return json.dumps(level | {"board": as_rows(" ".join(level["board"].split(" ")))}, indent=1)
+
+    write("levels/a.json", as_json(FLAWED))
+    write("levels/b.toml", FLAWED)
+    write("pack.toml", PACK.replace("*.toml", "*"))
+    command("suggest pack.toml --target win_rate=0.5..0.7 --edit layers --write --games 200")
+    ours, theirs = (Path("levels", name).read_text() for name in ("b.toml", "a.json"))
+    assert ours != FLAWED and theirs.split() == as_json(ours).split()
 
 
 @pytest.mark.parametrize(

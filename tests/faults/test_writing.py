@@ -104,9 +104,12 @@ def test_suggest_removes_only_its_own_unedited_files_for_the_same_level(pack):
 
 
 def test_tune_keeps_the_changes_of_other_levels(pack):
+    write("read.py", "import json\ndef studio(text):\n    return json.loads(text)")
+    write("live.toml", f"level_format = 'studio'\n{Path('live.toml').read_text()}")
     for level in (5, 6):
         write("t.csv", f"level,win_rate\n{level},>=0.9")
-        assert command("tune live.toml --vary move_limit=20 --targets t.csv --write").code == 0
+        line = "tune live.toml --vary move_limit=20 --targets t.csv --write --plugin read.py"
+        assert command(line).code == 0
     assert Path("reports/live-tune/changes.csv").read_text().split()[1:] == [
         "5,move_limit,3,20",
         "6,move_limit,3,20",

@@ -99,7 +99,7 @@ def test_a_file_may_be_swollen_with_tiles_that_no_row_links_to():
             asset([[*map(bubble, range(9))]], GOALS[:1], range(10)),
             "9 colors, and we play at most 8",
         ),
-        (asset(more=["TimeLimit: 60"]), r"line \d+: TimeLimit: we do not play this field"),
+        (asset(more=["TimeLimit: 60"]), r"not cover the field TimeLimit \(line \d+"),
         (asset([[bubble(0), (BLOCKER, "BubbleType: 4")]]), "line 11: BubbleType: '4' is unknown"),
         (asset([[bubble(0), ("abcd", "Type: 0")]]), "guid: 'abcd' is unknown"),
         (asset(goals=[]), "Goals: there is none"),

@@ -1,6 +1,7 @@
 """Candy Match 3 Kit's levels and settings."""
 
 import json
+import re
 
 import pytest
 
@@ -56,9 +57,9 @@ def test_a_level():
         ("CollectCandyGoal", "FeedPetGoal", "'FeedPetGoal' is unknown"),
         ('"limit": 9', '"limit": "many"', "limit: 'many' will not do"),
         ('"limit": 9', '"limit" 9', "not valid JSON"),
-        ('"limit": 9', '"limit": 9, "wind": [0, 0.5]', "wind: we do not play this field"),
-        ('"BlueCandy"', '"BlueCandy", "frozen": true', "frozen: we do not play this field"),
-        ('"amount": 4', '"amount": 4, "within": 3', "within: we do not play this field"),
+        ('"limit": 9', '"limit": 9, "wind": [0, 0.5]', "not cover the field wind"),
+        ('"BlueCandy"', '"BlueCandy", "frozen": true', "not cover the field frozen"),
+        ('"amount": 4', '"amount": 4, "within": 3', "not cover the field within"),
     ],
 )
 def test_a_malformed_level_names_its_line(old, new, cause):
@@ -66,7 +67,12 @@ def test_a_malformed_level_names_its_line(old, new, cause):
     write("1.json", level_text().replace(old, new))
     write("s.toml", 'game = "match3"\nlevels = "1.json"\nlevel_format = "candy-match3-kit"')
     code, _, err = cli("show", "s.toml")
-    assert code == 2 and f"1.json: line {line}: " in err and cause in err
+    assert (
+        code == 2
+        and err.startswith("error: 1.json: ")
+        and re.search(rf"line {line}\b", err)
+        and cause in err
+    )
 
 
 def test_fields_that_are_idle_or_not_set_and_trailing_commas_change_nothing():
@@ -94,7 +100,7 @@ def test_scores_come_from_the_games_settings_and_rules_override_them():
     assert rules.tile_score + rules.special_score == 50
     assert rules_of(*CANDY, {"tile_score": 3}).tile_score == 3
     write("game_configuration.json", json.dumps(settings | {"comboFactor": 2}))
-    with pytest.raises(InputError, match=r"game_configuration.json: line 1: comboFactor: we do"):
+    with pytest.raises(InputError, match=r"comboFactor \(../game_configuration.json: line 1"):
         rules_of(*CANDY)
 
 

@@ -48,7 +48,7 @@ def test_a_field_that_we_do_not_know_is_refused_if_it_is_set():
     level(targets=[target(1, 7, guiObj={"fileID": 5}, countCollected=0)])
     assert rules_of(*GARDEN).goals.collect == {"a": 7}
     level(targets=[target(1, 7, countCollected=2)])
-    with pytest.raises(InputError, match=r"Level1.asset: line 5: countCollected: we do not play"):
+    with pytest.raises(InputError, match=r"countCollected \(../Targets/Level1.asset: line 5"):
         rules_of(*GARDEN)
 
 

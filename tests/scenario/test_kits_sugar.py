@@ -170,17 +170,17 @@ def test_a_repainted_target_is_known_by_its_other_pictures():
     ("changes", "message"),
     [
         ({"boards": 2}, "line 4: fields: it has 2 boards"),
-        ({"targets": [target("Stars", NotFinishUntilMoveOut=1)]}, "NotFinishUntilMoveOut: we do"),
-        ({"wind": 1}, "wind: we do not play"),
-        ({"wind": 1, "fog": 2, "board": {"tide": 1}}, r"wind; line \d+: fog; line \d+: tide: we"),
-        ({"board": {"scrollLevel": 1}}, "scrollLevel: we do not play"),
-        ({"squares": plain({(1, 1): {"belt": {"x": 0, "y": -1}}})}, "belt: we do not play"),
+        ({"targets": [target("Stars", NotFinishUntilMoveOut=1)]}, "field NotFinishUntilMoveOut"),
+        ({"wind": 1}, "not cover the field wind"),
+        ({"wind": 1, "fog": 2, "board": {"tide": 1}}, "field wind .* field fog .* field tide"),
+        ({"board": {"scrollLevel": 1}}, "not cover the field scrollLevel"),
+        ({"squares": plain({(1, 1): {"belt": {"x": 0, "y": -1}}})}, "not cover the field belt"),
         ({"squares": plain({(1, 1): {"obstacle": 11}})}, "obstacle: '11' is unknown"),
         ({"squares": plain({(1, 1): {"separatorIndexes": "01"}})}, "separatorIndexes: it should"),
         ({"squares": plain({(0, 1): dispenser(1, 50)})}, "SpawnPersentage: '50' will not do"),
         ({"kind": {"setCount": 1}}, "Scriptable.asset: line 4: setCount: we cannot count Stars"),
         ({"kind": {"setCount": 0}, "targets": [target("SugarSquare")]}, "setCount: we cannot"),
-        ({"targets": [target("Stars", within=3)]}, "Level7.asset: line 4: within: we do not"),
+        ({"targets": [target("Stars", within=3)]}, "within .Targets/TargetLevel7.asset: line 4"),
         ({"targets": [target("CollectItems", 1, ("new",))]}, "its pictures are not those"),
         ({"targets": [target("CollectItems", 1, ("x", "y"))]}, "its pictures are not those"),
         (
@@ -211,7 +211,9 @@ def test_files_that_are_no_levels():
     with pytest.raises(InputError, match="it has no levelData; name only levels"):
         rules_of("Level_8.asset", "sweet-sugar")
     for text in ("MonoBehaviour: " + "[" * 100_000, "MonoBehaviour: [&a [], *a]"):
-        with pytest.raises(InputError, match=r"line 1: .*save it again"):
+        with pytest.raises(
+            InputError, match=r"line 1: (this is not valid|it is nested|aliases are not)"
+        ):
             rules_of(write("Level_7.asset", text), "sweet-sugar")
 
 
@@ -220,3 +222,14 @@ def test_ingredients_are_dealt_from_the_top_and_share_one_chance():
     fruit, nut = rules_of(*SUGAR).spawn.values()
     assert (fruit.total, nut.total, nut.deal_order, nut.due) == (2, 4, "rows", 30)
     assert fruit.deal_chance + nut.deal_chance == fruit.chance + nut.chance == 1 / (31 // 3)
+
+
+def test_a_copy_of_the_kit_with_added_and_renamed_fields():
+    level()
+    before = rules_of(*SUGAR)
+    level(skin=3, board={"music": {"track": 2}})
+    write(SUGAR[0], Path(SUGAR[0]).read_text().replace("colorLimit", "numColors"))
+    like = {"like": "sweet-sugar", "ignore": ["SKIN", "fields.mus*"]}
+    with pytest.raises(InputError, match="the field numColors"):
+        rules_of(SUGAR[0], like)
+    assert rules_of(SUGAR[0], like | {"renamed": {"numColors": "colorLimit"}}) == before

@@ -96,8 +96,9 @@ def test_a_malformed_one_names_its_line(old, new, message):
 
 def test_a_kits_files_without_their_format_say_what_to_set():
     write("Levels/1.txt", GARDEN)
-    with pytest.raises(InputError, match="set level_format: jelly-garden"):
+    with pytest.raises(InputError, match=r"simtiles init match3 --from .Levels/"):
         simtiles.load({"game": "match3", "levels": "Levels/*"})
+    assert 'level_format = "jelly-garden"' in cli("init", "match3", "--from", "Levels/*").out
     with pytest.raises(InputError, match="did you mean 'jelly-garden'"):
         simtiles.load(KIT | {"level_format": "jellygarden"})
 
@@ -107,7 +108,7 @@ def test_json_holds_our_own_keys_with_grids_as_text_or_rows():
     write("levels/b.json", '{"Move_Limit": 4, "board": "# . .\\n. X2 .\\n. . ."}')
     write("levels/c.JSON", '\ufeff{"move_limit": 4, "board": ["# . .", [".", "X2", "."], ". . ."]}')
     assert len(set(quick_run(write("pack.toml", PACK)).manifest["digests"])) == 1
-    for text, message in (('{\n"a": 1,}', "line 2: not valid JSON"), ('{"a": 1, "a": 2}', "twice")):
+    for text, message in (('{\n"a" 1}', "line 2: not valid JSON"), ('{"a": 1, "a": 2}', "twice")):
         write("levels/d.json", text)
         with pytest.raises(InputError, match=f"d.json: .*{message}"):
             simtiles.load("pack.toml")

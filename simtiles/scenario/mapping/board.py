@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from simtiles.core.errors import InputError
 from simtiles.core.notation import BOARD, PLAIN, Notation
 from simtiles.core.text import write_cell
+from simtiles.documents.unmapped import the_code
 from simtiles.scenario.mapping.cell_lists import CellList
 from simtiles.scenario.mapping.grids import Codes, MappedGrid
 from simtiles.scenario.mapping.rows import Rows
@@ -111,7 +112,7 @@ class Board:
                 place, pairs = f"cell {write_cell((r, c))}", zip(self.parts, cell, strict=True)
                 unknown = [(p, k) for p, codes in pairs for k in codes if not p.legend.tokens(k)]
                 for part, code in unknown:
-                    unmapped.setdefault(f"the code {code[:40]!r} of {part.name}", place)
+                    unmapped.setdefault(the_code(code, part.name), place)
                     are_known = False
                 try:
                     self._known |= {} if unknown else {key: self.tokens(cell)}

@@ -24,7 +24,7 @@ class BoardWriter:
 
     def written(self, level: Any, grids: Mapping[str, Any], has_short_rows: bool) -> Any:
         """A cell that no codes can give stays as it was."""
-        board = self._board
+        board, before = self._board, level
         stored, wanted = board.stored(level, has_short_rows), self._wanted(grids)
         widths, empty = list(map(len, wanted)), self._spelled_out([self._notation.EMPTY])
         if self._notation.EMPTY and widths[0] == stored.widths[0]:  # its spare cells and rows stay
@@ -48,7 +48,7 @@ class BoardWriter:
                 if any(map(any, codes)):  # a grid that the level lacked must be whole
                     blank = self._options(part, (), self._spelled_out([PLAIN]))[-1]
                     codes = [[each or blank for each in row] for row in codes]
-                level = part.written(level, codes, usage)
+                level = part.written(level, before, codes, usage)
         return level
 
     def can_write(self, token: str) -> bool:

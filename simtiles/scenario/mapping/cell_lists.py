@@ -70,14 +70,14 @@ class CellList:
     def can_write(self, code: str, usage: Usage) -> bool:
         return self.kind.can_write(code, usage)
 
-    def written(self, level: Any, old: Any, codes: CodeGrid, usage: Usage) -> Any:
-        """`old` is the level's widths before any was written. Items that stay keep their places."""
+    def written(self, level: Any, widths: list[int], codes: CodeGrid, usage: Usage) -> Any:
+        """`widths` are those of the old board. Items that stay keep their places."""
         if self.is_whole_rows:
             filled = [row[0][0] for row in codes if row[0]]
             level = self.kind.with_code(None, level, filled[0], usage)[1] if filled else level
             is_needed = filled or find(level, self._path) is not None
             return with_value(level, self._path, len(filled)) if is_needed else level
-        had = list(self._items(level, old))
+        had = list(self._items(level, widths))
         wanted = [
             ((r, c), k) for r, row in enumerate(codes) for c, ks in enumerate(row) for k in ks
         ]

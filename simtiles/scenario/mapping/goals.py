@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from simtiles.documents.unmapped import the_code
 from simtiles.scenario.mapping.cell_lists import items_of
 from simtiles.scenario.mapping.grids import EACH
 from simtiles.scenario.mapping.keys import GoalKeys
@@ -107,7 +108,7 @@ def goals_in(lists: Iterable[GoalList], level: Any, unmapped: dict[str, str]) ->
     for each in lists:
         for goal in (goal for goal in each.stored(level) if goal.count):
             if not goal.key:
-                unmapped.setdefault(f"the code {goal.code[:40]!r} of {each.name}", "")
+                unmapped.setdefault(the_code(goal.code, each.name), "")
                 continue
             own = counts.setdefault(goal.key, {})
             both = own.get((each, goal.code), goal.count), goal.count

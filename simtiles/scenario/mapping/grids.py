@@ -88,11 +88,12 @@ class MappedGrid:
     def can_write(self, code: str, usage: Usage) -> bool:
         return self.keys.from_ is not None and (not self.kind or self.kind.can_write(code, usage))
 
-    def written(self, level: Any, codes: CodeGrid, usage: Usage) -> Any:
+    def written(self, level: Any, before: Any, codes: CodeGrid, usage: Usage) -> Any:
+        """`before` is the level before any of its sizes was written."""
         keys, new = self.keys, level
         for side, length in ((keys.rows, len(codes)), (keys.columns, len(codes[0]))):
             new = with_value(new, path_of(side), length) if isinstance(side, str) else new
-        model = level if self.value(level) else usage.example
+        model = before if self.value(before) else usage.example
         if model is None or not all(map(all, codes)):
             return new
         old = self.cells(model)

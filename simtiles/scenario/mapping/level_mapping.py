@@ -13,7 +13,7 @@ from simtiles.core.notation import BOARD
 from simtiles.core.text import Memo
 from simtiles.documents.document import ASSET, Document, read_document
 from simtiles.documents.pattern import Pattern
-from simtiles.documents.unmapped import Ignored, UnmappedError
+from simtiles.documents.unmapped import Ignored, UnmappedError, the_field
 from simtiles.scenario.files import decode, fold_keys
 from simtiles.scenario.layers import dotted
 from simtiles.scenario.mapping.board import Board
@@ -106,7 +106,7 @@ class LevelMapping:
         if not (isinstance(listed, list | dict) and 0 < len(listed) <= MAX_SETUPS):
             raise InputError(f"{each}: it should list 1 to {MAX_SETUPS:,} levels")
         if others := UnusedFields([path], self._ignored).among(fields, suffix == ASSET):
-            raise UnmappedError({f"the field {name}": "" for name in others})
+            raise UnmappedError({the_field(name): "" for name in others})
         levels = listed.items() if isinstance(listed, dict) else enumerate(listed)
         return {(*path, str(key)): level for key, level in levels}
 
@@ -118,7 +118,7 @@ class LevelMapping:
         if not isinstance(level, dict | list):
             raise InputError("it has no fields, so it is no level")
         unused = self.unused_in(level, suffix == ASSET and self.keys.each is None)
-        return self.rules_of(level, {f"the field {name}": "" for name in unused})
+        return self.rules_of(level, {the_field(name): "" for name in unused})
 
     def rules_of(self, level: Any, unused: Mapping[str, str] = {}) -> dict[str, Any]:
         """By dotted key."""

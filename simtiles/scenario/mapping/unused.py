@@ -51,4 +51,4 @@ class UnusedFields:
 
 def _name_of(place: Place) -> str:
     *above, last = place
-    return ".".join([*(part for part in above if isinstance(part, str)), str(last)])[:100]
+    return ".".join([*(part for part in above if isinstance(part, str)), str(last)])

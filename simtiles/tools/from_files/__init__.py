@@ -11,6 +11,7 @@ from typing import Any
 from simtiles.core.errors import InputError
 from simtiles.core.game import Declaration
 from simtiles.documents.document import ASSET
+from simtiles.documents.pattern import escaped
 from simtiles.documents.unity import UNITY_FIELDS
 from simtiles.scenario.files import read_text
 from simtiles.scenario.layers import Layer
@@ -151,7 +152,7 @@ class _Draft:
                 total += usage.counts
                 levels.update(usage.counts.keys())
         for code, count in total.most_common(_MOST_LISTED):
-            entry = write_value(code.replace("*", "\\*")) + ' = ""'
+            entry = write_value(escaped(code)) + ' = ""'
             yield f"# {entry:<30}  # {_of(count, unit)} in {_of(levels[code], 'level')}"
 
     def _unused(self) -> dict[str, str]:

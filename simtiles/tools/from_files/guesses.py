@@ -29,6 +29,7 @@ _ROWS = r"height|rows(count)?|rowcount|size(y|[12])|ysize"
 _COLUMN, _ROW = r"^(.*pos.*|cell|coord.*)?(x|col|column)", r"^(.*pos.*|cell|coord.*)?(y|row)"
 _GOALS = r"(goal|objective|target|mission|task|order|requirement)s?(list|data)?"
 _COUNT = r"amount|count|quantity|number|value|target|required|total"
+_LABEL = re.compile(r"[A-Za-z_][A-Za-z_ ]{2,}[:=]")
 _DEEPEST, _LEAST_SIDE, _SAMPLE = 4, 3, 200
 
 
@@ -207,13 +208,17 @@ def _header_of(text: str) -> tuple[str, ...]:
     lines = [line.strip() for line in text.splitlines() if line.strip(", ;\t")]
     form = RowForm(None, None, ",;")
     shapes = [(len(form.read([line])[0]), len(line.split()) > 1) for line in lines]
-    while shapes[1:] and shapes[-2][1] == shapes[-1][1] and abs(shapes[-2][0] - shapes[-1][0]) < 2:
-        del shapes[-2]
-    return tuple(_line_pattern(line, n) for n, line in enumerate(lines[: len(shapes) - 1][:50], 1))
+    top = len(lines) - 1
+    while top > 0 and not _LABEL.match(lines[top - 1]):
+        (cells, is_spaced), last = shapes[top - 1], shapes[-1]
+        if is_spaced != last[1] or abs(cells - last[0]) > 1:
+            break
+        top -= 1
+    return tuple(_line_pattern(line, n) for n, line in enumerate(lines[:top][:50], 1))
 
 
 def _line_pattern(line: str, number: int) -> str:
-    label = re.match(r"[A-Za-z_][A-Za-z_ ]*[:=]|[A-Za-z_ ]*(?=\W*[0-9])|", line)
+    label = _LABEL.match(line) or re.match(r"[A-Za-z_ ]*(?=\W*[0-9])", line)
     start = label[0] if label else ""
     name, rest = (
         "_".join(re.findall("[a-z]+", start.lower())) or f"line_{number}",
