@@ -1,8 +1,10 @@
 """How a game writes its grids: all that a mapping of a studio's files must know of them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from string import ascii_lowercase
 from typing import Any, ClassVar
 
+from simtiles.core.errors import InputError
 from simtiles.core.text import split_rows
 
 BOARD, PLAIN = "board", "."
@@ -17,6 +19,12 @@ class Notation:
     def has_short_rows(self, rules: Mapping[str, Any]) -> bool:
         """Whether odd rows have one cell fewer, under these rules as they were typed."""
         return False
+
+    def dealing(self, letters: Collection[str]) -> dict[str, Any]:
+        """The rules under which these colors are dealt."""
+        if set(letters) != set(ascii_lowercase[: len(letters)]):
+            raise InputError("this game can deal only its first colors: a, b and so on")
+        return {"colors": len(letters)}
 
     def spelled_out(self, rules: Any, grid: str, token: str) -> str:
         """The one spelling of all tokens that mean the same, with its layers."""

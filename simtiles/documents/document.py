@@ -8,14 +8,16 @@ from typing import Any
 from simtiles.core.errors import InputError
 from simtiles.documents.fields import read_fields
 from simtiles.documents.json_text import parse_json, without_extras
-from simtiles.documents.patches import Patcher
+from simtiles.documents.patches import Dialect, Patcher
 from simtiles.documents.pattern import STAR, Pattern
 from simtiles.documents.unity import NO_ASSET, OBJECT, without_tags
 
 GRID, ASSET = "grid", ".asset"
 NESTED = (".json", ".yaml", ".yml", ASSET)  # the others are lines of text
-MAX_YAML = 5_000_000  # characters; it takes twenty times as long to read as JSON
+MAX_YAML, MAX_YAML_VALUES = 5_000_000, 1_000_000  # it takes twenty times as long to read as JSON
 _LINE = re.compile(r"\s*+([^\r\n]*)")
+_SHEETS_LINE = re.compile(r"(?:[\s,;]*[\r\n])?+\s*+([^\r\n]*)")
+_WITH_COMMAS = str.maketrans({";": ",", "\t": ",", '"': " "})
 
 
 class SheetText(str):
@@ -46,22 +48,29 @@ class _Json(Document):
     def with_fields(self, fields: Any) -> str:
         # With plain text in its strings, JSON is YAML, whose parser gives positions.
         as_yaml = re.sub(r"\\.", "__", without_extras(self.text)).replace("\t", " ")
-        return Patcher(self.text, as_yaml, is_json=True).whole(self.fields, fields)
+        as_yaml = re.sub(r'(?<=")\s++(?=:)', lambda found: " " * len(found[0]), as_yaml)
+        return Patcher(self.text, as_yaml, "json").whole(self.fields, fields)
 
 
 class _Yaml(Document):
+    DIALECT: Dialect = "yaml"
+
     def __init__(self, text: str) -> None:
         if len(text) > MAX_YAML:
             raise InputError(f"it is over the limit of {MAX_YAML / 1e6:g} MB for YAML; split it")
+        if text.count(",") + text.count("\n") > MAX_YAML_VALUES:
+            raise InputError(f"it is over the limit of {MAX_YAML_VALUES:,} values; split it")
         self.text = text
         self._plain = re.sub(r"(?m)^ *\t[ \t]*", lambda f: " " * len(f[0]), without_tags(text))
         self.fields = self._whole = read_fields(self._plain, key_of=str).plain()
 
     def with_fields(self, fields: Any) -> str:
-        return Patcher(self.text, self._plain, is_json=False).whole(self._whole, fields)
+        return Patcher(self.text, self._plain, self.DIALECT).whole(self._whole, fields)
 
 
 class _Asset(_Yaml):
+    DIALECT = "unity"
+
     def __init__(self, text: str) -> None:
         if (objects := len(re.findall(rf"(?m)^{OBJECT}:", text))) > 1:
             raise InputError(f"it has {objects} {OBJECT}s, and a mapping reads an asset of one")
@@ -80,10 +89,13 @@ class _Lines(Document):
     def __init__(self, text: str, header: Sequence[Pattern], grid: type[str]) -> None:
         self.text, self._spans, end = text, dict[str, tuple[int, int]](), 0
         for number, pattern in enumerate(header, 1):
-            line = _LINE.match(text, end)
+            line = (_SHEETS_LINE if grid is SheetText else _LINE).match(text, end)
             assert line
             start, end = line.span(1)
-            if not (found := pattern.match(line[1].rstrip())):
+            spellings = [line[1].rstrip()]
+            if grid is SheetText:  # which pads each line to the grid's width
+                spellings = [e.rstrip(",; \t") for e in (line[1].translate(_WITH_COMMAS), line[1])]
+            if not (found := next(filter(None, map(pattern.match, spellings)), None)):
                 wanted = pattern.filled(n if n == STAR else f"{{{n}}}" for n in pattern.names)
                 raise InputError(
                     f"line {text.count(chr(10), 0, start) + 1}: {line[1][:40]!r} does not fit "

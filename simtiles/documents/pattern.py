@@ -13,10 +13,12 @@ class Pattern:
         """`named` is what a {name} matches. If `is_loose`, spaces and letter case do not matter."""
         parts = _BLANK.split(text.strip() if is_loose else text)
         self.names = [blank.strip("{}").strip() for blank in parts[1::2]]
-        self.literals = [re.sub(r"\\([*{])", r"\1", part) for part in parts[::2]]
-        literals = (_loosely(each) if is_loose else re.escape(each) for each in self.literals)
-        blanks = (f"({'.*?' if name == STAR else named})" for name in self.names)
-        regex = next(literals) + "".join(map(str.__add__, blanks, literals))
+        self.literals = list(map(unescaped, parts[::2]))
+        regex, *literals = (_loosely(e) if is_loose else re.escape(e) for e in self.literals)
+        for number, (name, literal) in enumerate(zip(self.names, literals, strict=True), 1):
+            piece = f"({'.*?' if name == STAR else named}){literal}"
+            # A line may have many blanks, so each ends where it first can.
+            regex += f"(?>{piece})" if is_loose and number < len(literals) else piece
         self._regex = re.compile(regex, re.IGNORECASE if is_loose else re.DOTALL)
 
     def match(self, text: str) -> re.Match[str] | None:
@@ -30,6 +32,10 @@ class Pattern:
 def escaped(text: str) -> str:
     """The pattern that matches it alone."""
     return re.sub("[*{]", r"\\\g<0>", text)
+
+
+def unescaped(text: str) -> str:
+    return re.sub(r"\\([*{])", r"\1", text)
 
 
 def _loosely(literal: str) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from simtiles.core.errors import InputError
+from simtiles.documents.pattern import unescaped
 
-_UNSET = re.compile(r"-?[0.]*|false|null|~")
+_UNSET = re.compile(r"(-?0+(\.0*)?)?|false|null|~")
 
 
 def is_unset(text: str) -> bool:
@@ -48,4 +49,5 @@ class Ignored:
 
 
 def _regex(pattern: str) -> str:
-    return "(?s:{})\\Z".format(".*".join(map(re.escape, pattern.strip().lower().split("*"))))
+    parts = map(unescaped, re.split(r"(?<!\\)\*", pattern.strip().lower()))
+    return "(?s:{})\\Z".format(".*".join(map(re.escape, parts)))

@@ -16,7 +16,7 @@ def level_alone(scenario: Scenario, level: str) -> Scenario:
     alone = replace(
         source,
         top=source.top.model_copy(update={"checks": []}),
-        levels={level: source.levels[level]},
+        levels={level: replace(source.levels[level], origin=None)},  # which may hold a large file
         checks=(),
         only={**source.only, "level": ()},
         skipped={},

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from simtiles.core.errors import InputError
 from simtiles.core.text import split_rows
 from simtiles.documents.document import read_document
 from simtiles.scenario import toml_edits
@@ -24,7 +25,10 @@ def with_own_keys(path: Path, values: Mapping[str, Any]) -> bytes:
     fields = document.fields
     for key, value in values.items():
         fields = _with_key(fields, tuple(key.split(".")), value)
-    return encode(document.with_fields(fields), content, str(path))
+    try:
+        return encode(document.with_fields(fields), content, str(path))
+    except InputError as error:
+        raise InputError(f"--write: {path}: {error}. Nothing was changed") from None
 
 
 def _with_key(table: Any, path: FieldPath, value: Any) -> Any:

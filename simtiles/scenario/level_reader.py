@@ -141,7 +141,8 @@ class LevelReader:
         self, path: Path, suffix: str, content: bytes, mapping: "LevelMapping"
     ) -> Iterator[tuple[str, Level]]:
         checksum = zlib.crc32(content)
-        listed = mapping.levels_in(mapping.document(content, path).fields, suffix)
+        whole = mapping.document(content, path).fields
+        listed, unused = mapping.levels_in(whole), mapping.unused_beside(whole, suffix)
         for number, (place, fields) in enumerate(listed.items(), 1):
             name, prefix = path.stem, f"{path}: "
             if place:
@@ -149,7 +150,9 @@ class LevelReader:
                 prefix += f"{'.'.join(place)[:100]}: "
             try:
                 name = mapping.name_of(fields) or name
-                layer = Layer(prefix, nest(self._joined(mapping.read(fields, suffix))))
+                if place and name.isprintable():
+                    prefix = f"{path}: level {name[:100]}: "
+                layer = Layer(prefix, nest(self._joined(mapping.read(fields, suffix, unused))))
                 _refuse_if_empty(layer)
                 origin = MappedFields(content, place, mapping.names)
                 yield name, Level(layer, origin, file=path, checksum=checksum)

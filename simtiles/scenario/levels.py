@@ -18,12 +18,13 @@ _MOST_LISTED = 200
 
 def read_levels(pattern: str, folder: Path, reader: LevelReader, where: str) -> dict[str, Level]:
     levels: dict[str, Level] = {}
-    taken: set[str] = set()
+    taken: dict[str, Path] = {}
     for path in pack_files(pattern, folder, f"{where}: levels"):
         for name, level in reader.read(path):
             if fold_name(name) in taken:
-                raise InputError(f"{path}: another level is also named {name!r}; rename one")
-            taken.add(fold_name(name))
+                other = f"another level is also named {name!r}, in {taken[fold_name(name)]}"
+                raise InputError(f"{path}: {other}; rename one")
+            taken[fold_name(name)] = path
             levels[name] = level
         if len(levels) > MAX_SETUPS:
             raise InputError(f"{where}: levels: there are over {MAX_SETUPS:,}; narrow it")
@@ -76,7 +77,8 @@ def all_unmapped(levels: Iterable[Level], where: str) -> str | None:
         place = (firsts[thing].layer.prefix + firsts[thing].unmapped[thing]).removesuffix(": ")
         which = f"in {counts[thing]:,} levels, first in" if counts[thing] > 1 else "in"
         lines.append(f"  {thing}, {which} {place}")
-    lines += [f"  and {len(counts) - _MOST_LISTED:,} more"] * (len(counts) > _MOST_LISTED)
+    if len(counts) > _MOST_LISTED:
+        lines.append(f"  and {len(counts) - _MOST_LISTED:,} more")
     return "\n".join([*lines, lacking[0].advice])
 
 

@@ -10,7 +10,7 @@ from simtiles.core.batch import Json
 from simtiles.core.game import Declaration
 from simtiles.core.settings import BaseRules, player_rules
 from simtiles.scenario.journey import JOURNEY, Journey
-from simtiles.scenario.mapping.keys import CellsKeys, GoalKeys, GridKeys, MappingKeys
+from simtiles.scenario.mapping.keys import CellsKeys, ColorsKeys, GoalKeys, GridKeys, MappingKeys
 from simtiles.scenario.metrics import metrics_of
 from simtiles.scenario.schema import Check, ScenarioFile
 
@@ -55,6 +55,7 @@ def _mapping(games: list[Declaration], names: list[str]) -> Json:
     table = MappingKeys.model_json_schema()
     keys = table["properties"]
     keys["like"]["examples"] = names
+    keys["colors"] = ColorsKeys.model_json_schema()
     keys["cells"]["items"] = CellsKeys.model_json_schema()
     keys["goals"]["items"] = GoalKeys.model_json_schema()
     grid = GridKeys.model_json_schema()

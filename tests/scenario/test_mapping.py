@@ -48,7 +48,7 @@ def test_a_flat_list_from_the_bottom_with_goals_for_what_it_holds():
             "a.asset",
             "%TAG !u! a:\n--- !u!1 &1\nMonoBehaviour:\n  m_A: 1\n  grid: [xoo, o B2 o, ooo]",
         ),
-        ("a.csv", '"x","o","o",\r\n,,,\r\no,B2,o,\r\no,o,o,\r\n'),
+        ("a.csv", '"x","o","o",\r\n\r\no,B2,o,\r\no,o,o,\r\n,,,'),
         ("a.CSV", "x;o;o\ro;B2;o\ro;o;o"),
         ("a.lvl", "\n x\to o\n o B2 o \n\n o o o"),
     ],
@@ -62,6 +62,54 @@ def test_a_blank_cell_is_a_code_if_the_legend_has_it():
     assert rules_of("a.csv", "*,,\n,2,\n,,\n", table).board == BOARD
     with pytest.raises(InputError, match="the code 'q' of grid"):
         rules_of("a.csv", "q,,\n,2,\n,,\n", table)
+
+
+def test_a_row_of_blank_cells_within_a_sheet_is_refused():
+    with pytest.raises(InputError, match="line 2 of it has only blank cells"):
+        rules_of("a.csv", "o,o,o\n,,\no,o,o\no,o,o", {"board": GRID})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "table"),
+    [
+        ("a.txt", "x  \n 2 \n   ", {"board": GRID | {"legend": {" ": ".", "x": "#", 2: "crate2"}}}),
+        ("a.csv", ';;\n"id";"7";\nx;o;o\no;B2;o\no;o;o', {"header": "id,*"}),
+        ("a.bytes", '{"grid": ["xoo", "o B2 o", "ooo"]}', {"read_as": "JSON"}),
+        ("a.yaml", "grid: [xoo, o B2 o, ooo]\nmore: ~", {"cover": {"from": "more"}}),
+        (
+            "a.json",
+            {"g": ["GAP", *["ANY"] * 3, "BOX", *["ANY"] * 4]},
+            {
+                "board": {
+                    "from": "g",
+                    "columns": 3,
+                    "legend": {"GAP": "#", "ANY": ".", "BOX": "crate2"},
+                }
+            },
+        ),
+        (
+            "a.json",
+            {
+                "grid": [
+                    {"row": [{"t": c} for c in r.split()]} for r in ("x o o", "o B2 o", "o o o")
+                ]
+            },
+            {"board": GRID | {"kind": "{t}"}},
+        ),
+    ],
+)
+def test_rarer_forms(name, text, table):
+    assert rules_of(name, text, {"board": GRID} | table).board == BOARD
+
+
+def test_colors_in_a_list_and_goals_by_name():
+    colors = {"from": "deals", "legend": {"red": "a", "blue": "b", "pink": "c", "teal": "d"}}
+    table = {"colors": colors, "goals": {"from": "wants", "legend": {"teal": "collect.d"}}}
+    level = {"deals": ["teal", "red", "pink"], "wants": {"teal": 9, "gold": 0}}
+    rules = rules_of("a.json", level, table)
+    assert (rules.dealt, rules.goals.collect) == (["a", "c", "d"], {"d": 9})
+    with pytest.raises(InputError, match="deals: this game can deal only its first colors"):
+        rules_of("a.json", level, table, "bubble")
 
 
 def test_lists_of_cells_and_whole_rows():
@@ -181,6 +229,11 @@ PLAIN = {"grid": ["ooo"] * 3, "moves": 5}
         ({}, {"board": GRID | {"legend": {"o": "crate{n}"}}}, "the code has no {n}"),
         ({}, {"cells": [LIST | {"rows": "n"}]}, r"cells\[1\].from: give either"),
         ({}, {"goals": [{"kind": "colect.a"}]}, r"goals\[1\]: .*did you mean 'collect'"),
+        ({}, {"clear_all": ["crates"]}, "no element 'crates'; did you mean 'crate'"),
+        ({}, {"header": ["A {n}", "B {n}"]}, "{n} would name two fields"),
+        ({"portals": [{"x": 0, "y": 0}]}, {}, "not cover the field portals"),
+        ({"n": -1}, {"goals": {"kind": "score", "count": "n"}}, "n: -1 will not do"),
+        ({"grid": ["ooo"] * 3}, {"board": GRID | {"rows": 4, "columns": 3}}, "it has 3 rows"),
         ({}, {"like": "sweet-sugar"}, "`like` takes only"),
     ],
 )

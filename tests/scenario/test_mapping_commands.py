@@ -103,6 +103,48 @@ def test_a_write_keeps_the_text_under_a_star_and_a_new_cell_gets_the_commonest()
     assert writer.with_values({"board": "# . .\nX X .\nX X2 ."}, rules) is None
 
 
+def written(level, table, values):
+    write("1.json", json.dumps(level))
+    loaded = simtiles.load({"game": "match3", "levels": "1.json", "level_format": table})
+    return level_writers(loaded)["1"].with_values(values, loaded.setups[0].rules)
+
+
+def test_a_write_leaves_goals_where_they_are():
+    legend = {"box": "clear.crate", "red": "collect.a", "rose": "collect.a", "points": "score"}
+    listed = {"from": "g", "kind": "{t}", "count": "n", "legend": legend}
+    table = {"rules": {"move_limit": "m"}, "board": {"from": "b"}, "clear_all": ["crate"]}
+    table["goals"] = [listed, {"kind": "score", "count": "star", "alone": True}]
+    level = {"m": 5, "b": ["..."] * 3, "star": 900, "g": []}
+    assert written(level, table, {"move_limit": 9}) == level | {"m": 9}
+    assert written(level, table, {"goals.score": 300}) == level | {"star": 300}
+    level |= {"b": ["...", "...", ". crate ."], "g": [{"t": "box", "n": True}]}
+    assert written(level, table, {"move_limit": 9}) == level | {"m": 9}
+    level["g"] += [{"t": "red", "n": 5}, {"t": "rose", "n": 4}]
+    assert [goal["n"] for goal in written(level, table, {"goals.collect.a": 14})["g"]] == [1, 10, 4]
+
+
+def test_a_new_item_copies_the_usual_one_and_two_parts_may_read_one_list():
+    def cell(x, y, what=None, ice=(), **more):
+        return {"x": x, "y": y, "what": what, "ice": list(ice), "skin": 0} | more
+
+    place = {"from": "cells", "row": "y", "column": "x"}
+    pieces = place | {"kind": "{what}", "legend": {"": ".", "box": "crate"}}
+    covers = place | {"kind": "{ice.0}", "legend": {"": {}, "{n}": {"cover": "lock{n}"}}}
+    table = {"board": {"rows": 3, "columns": 3, "fill": "#"}, "cells": [pieces, covers]}
+    cells = [cell(0, 0, skin=7), cell(1, 0, "box"), cell(2, 0, ice=[2]), cell(0, 1), cell(1, 1)]
+    values = {"board": ". . .\n. . .\n# # #", "cover": ". . .\n. lock .\n. . ."}
+    assert written({"cells": cells}, table | {"ignore": "skin"}, values)["cells"] == [
+        *(cell(0, 0, skin=7), cell(1, 0), cell(2, 0), cell(0, 1), cell(1, 1, ice=[1]), cell(2, 1))
+    ]
+
+
+def test_one_level_is_written_for_a_target_without_a_sheet(pack):
+    line = "tune s.toml --vary move_limit=60 --target win_rate>=0.5 --write --games 100"
+    assert "choose one with --level" in command(line).err
+    assert command(line, "--level", "level_03").code == 0
+    assert files() == pack | {"level_03": pack["level_03"].replace('s": 20', 's": 60')}
+
+
 def test_a_bubble_board_keeps_its_spare_cells_and_can_grow():
     write("1.json", '{"h": 2, "g": [[1, 1, 2], [1, 0, 0]]}')
     table = {"board": {"from": "g", "rows": "h", "legend": {0: "-", 1: "a", 2: "b"}}}
@@ -174,7 +216,7 @@ def test_a_draft_has_what_can_be_told_and_counts_the_rest(pack):
         "goals": [{"from": "objectives", "kind": "{type}", "count": "amount", "legend": {}}],
     }
     assert re.search(r'# "B3" = "" +# 4 cells in 1 level\n', text) and '# from = "chains"' in text
-    assert re.search(r'# "title", +# in 3 levels: "Orchard"', text)
+    assert re.search(r'# "title", +# in 3 levels: Orchard', text)
     code, _, err = cli("run", "far/d.toml")
     assert code == 2 and all(word in err for word in ("title", "chains", "'B3'", "'blue'"))
 

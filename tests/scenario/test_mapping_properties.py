@@ -107,3 +107,28 @@ def test_any_change_to_a_document_is_what_another_parser_then_reads():
         text = yaml.safe_dump(old, default_flow_style=rng.choice([None, False]), sort_keys=False)
         patched = read_document(text, ".yaml").with_fields(new)
         assert yaml.load(patched, yaml.BaseLoader) == new, seed
+
+
+@pytest.mark.parametrize(
+    ("suffix", "before", "new", "after"),
+    [
+        (".yaml", "- a  # one\n- b  # two\n", ["a"], "- a  # one\n"),
+        (".yaml", "- a  # one\n", ["a", "b"], "- a  # one\n- b\n"),
+        (
+            ".yaml",
+            "- {x: 1} # a\n# b\n- {x: 2} # c\n# d\n- {x: 3}",
+            [{"x": "1"}, {"x": "3"}],
+            "- {x: 1} # a\n# d\n- {x: 3}",
+        ),
+        (
+            ".yaml",
+            "[X0, a, b, 'no', 1]",
+            ["01", "no", "7", "b", "2"],
+            """["01", "no", 7, 'b', 2]""",
+        ),
+        (".json", '{\n "a"\n: 1 // why\n}', {"a": 1, "b": 2}, '{\n "a"\n: 1, // why\n "b": 2\n}'),
+        (".json", '{"a": 20.0}', {"a": 25}, '{"a": 25.0}'),
+    ],
+)
+def test_comments_stay_with_their_items_and_text_stays_text(suffix, before, new, after):
+    assert read_document(before, suffix).with_fields(new) == after

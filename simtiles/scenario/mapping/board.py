@@ -110,12 +110,13 @@ class Board:
                 if key in self._known:
                     continue
                 place, pairs = f"cell {write_cell((r, c))}", zip(self.parts, cell, strict=True)
-                unknown = [(p, k) for p, codes in pairs for k in codes if not p.legend.tokens(k)]
+                unknown = [(p, k) for p, codes in pairs for k in codes if not p.legend.has(k)]
                 for part, code in unknown:
                     unmapped.setdefault(the_code(code, part.name), place)
                     are_known = False
                 try:
-                    self._known |= {} if unknown else {key: self.tokens(cell)}
+                    if not unknown:
+                        self._known[key] = self.tokens(cell)
                 except InputError as error:
                     raise InputError(f"{place}: {error}; keep one") from None
         return are_known

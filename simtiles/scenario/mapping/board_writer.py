@@ -40,10 +40,14 @@ class BoardWriter:
             [self._chosen[cell, _at(wanted, r, c) or empty] for c, cell in enumerate(row)]
             for r, row in enumerate(old)
         ]
+        sizes = {each.path: stored.widths for each in board.lists}  # two may read one list
         for number, part in enumerate(board.parts):
             codes, usage = [[cell[number] for cell in row] for row in new], self._usages[part]
             if isinstance(part, CellList):
-                level = part.written(level, stored.widths, codes, usage)
+                level, sizes[part.path] = (
+                    part.written(level, sizes[part.path], codes, usage),
+                    widths,
+                )
             else:
                 if any(map(any, codes)):  # a grid that the level lacked must be whole
                     blank = self._options(part, (), self._spelled_out([PLAIN]))[-1]
@@ -87,7 +91,14 @@ class BoardWriter:
             return hidden, sum(map(tuple.__ne__, cell, old))
 
         options = (self._options(part, own, wanted) for part, own in zip(parts, old, strict=True))
-        return min((c for c in product(*options) if self._gives(c, wanted)), key=cost, default=old)
+        fitting = (c for c in product(*options) if self._can_be(c) and self._gives(c, wanted))
+        return min(fitting, key=cost, default=old)
+
+    def _can_be(self, cell: CellCodes) -> bool:
+        """Where two parts read one list, an item is in both or in neither."""
+        listed = cell[len(self._board.grids) :]
+        counts = {(e.path, len(codes)) for e, codes in zip(self._board.lists, listed, strict=True)}
+        return len(counts) == len(dict(counts))
 
     def _options(self, part: Part, old: Codes, wanted: CellTokens) -> list[Codes]:
         if isinstance(part, CellList) and part.is_whole_rows:
@@ -120,7 +131,7 @@ class BoardWriter:
         """Whether all that it puts is wanted."""
         by_grid = dict(zip(self._notation.GRIDS, wanted, strict=True))
         share = self._share(part, code).items()
-        return part.legend.tokens(code) is not None and all(
+        return part.legend.has(code) and all(
             token == PLAIN or token in self._notation.parts(by_grid[key]) for key, token in share
         )
 

@@ -24,7 +24,7 @@ _APART = "|"  # between the fields that `put` names, in the code that they make
 class CellList:
     def __init__(self, keys: CellsKeys, grids: Sequence[str], where: str) -> None:
         self.keys, self.name = keys, keys.from_ or keys.rows or ""
-        self.is_whole_rows, self._path = keys.from_ is None, path_of(self.name)
+        self.is_whole_rows, self.path = keys.from_ is None, path_of(self.name)
         self._needed: list[str] = []
         if keys.kind is None:
             tokens = read_tokens(keys.put, grids, f"{where}.put")
@@ -37,10 +37,10 @@ class CellList:
 
     def fields(self) -> Iterator[FieldPath]:
         if self.is_whole_rows:
-            yield from (self._path, *self.kind.paths)
+            yield from (self.path, *self.kind.paths)
         else:
             own = (*self.kind.paths, path_of(self.keys.row or ""), path_of(self.keys.column or ""))
-            yield from ((*self._path, EACH, *path) for path in own)
+            yield from ((*self.path, EACH, *path) for path in own)
 
     def fields_of_the_level(self, level: Any) -> Iterator[FieldPath]:
         """Those that it reads there, or would if it had any cell."""
@@ -51,13 +51,14 @@ class CellList:
     def codes(self, level: Any, widths: Sequence[int]) -> CodeGrid:
         grid: CodeGrid = [[()] * width for width in widths]
         if self.is_whole_rows:
-            count = whole_number(find(level, self._path) or 0, self.name)
+            count = whole_number(find(level, self.path) or 0, self.name)
             if not 0 <= count <= len(widths):
                 raise InputError(f"{self.name}: it is {count}, but there are {len(widths)} rows")
             for row in self.rows_in_order(len(widths))[:count]:
                 grid[row] = [(self._code(None, level),)] * widths[row]
         for _, (row, column), code in self._items(level, widths):
-            grid[row][column] += (code,) * (code not in grid[row][column])
+            if code not in grid[row][column]:
+                grid[row][column] += (code,)
         return grid
 
     def rows_in_order(self, height: int) -> range:
@@ -65,7 +66,7 @@ class CellList:
 
     def learn(self, level: Any, usage: Usage) -> None:
         for item in [None] if self.is_whole_rows else items_of(level, self.name):
-            usage.add(self.kind.code(item, level), item)
+            usage.add(self.kind.code(item, level), item and self._at(item, 0, 0))
 
     def can_write(self, code: str, usage: Usage) -> bool:
         return self.kind.can_write(code, usage)
@@ -75,22 +76,24 @@ class CellList:
         if self.is_whole_rows:
             filled = [row[0][0] for row in codes if row[0]]
             level = self.kind.with_code(None, level, filled[0], usage)[1] if filled else level
-            is_needed = filled or find(level, self._path) is not None
-            return with_value(level, self._path, len(filled)) if is_needed else level
+            is_needed = filled or find(level, self.path) is not None
+            return with_value(level, self.path, len(filled)) if is_needed else level
         had = list(self._items(level, widths))
         wanted = [
             ((r, c), k) for r, row in enumerate(codes) for c, ks in enumerate(row) for k in ks
         ]
         items = []
         for item, cell, code in _matched(had, wanted):
-            if item is None:
-                item = usage.items.get(code, next(iter(usage.items.values()), None))
-            row = self.rows_in_order(len(codes)).index(cell[0])
-            for field, number in ((self.keys.column, cell[1]), (self.keys.row, row)):
-                item = with_value(item, path_of(field or ""), number + self.keys.count_from)
+            item = usage.usual_item(code) if item is None else item
+            item = self._at(item, self.rows_in_order(len(codes)).index(cell[0]), cell[1])
             item, level = self.kind.with_code(item, level, code, usage)
             items.append(item)
-        return with_field(level, self._path, items) if had or items else level
+        return with_field(level, self.path, items) if had or items else level
+
+    def _at(self, item: Any, row: int, column: int) -> Any:
+        for field, number in ((self.keys.column, column), (self.keys.row, row)):
+            item = with_value(item, path_of(field or ""), number + self.keys.count_from)
+        return item
 
     def _items(self, level: Any, widths: Sequence[int]) -> Iterator[tuple[Any, Cell, str]]:
         keys, order = self.keys, self.rows_in_order(len(widths))
@@ -102,7 +105,7 @@ class CellList:
                     raise InputError(
                         f"{keys.row} = {given[0]}, {keys.column} = {given[1]} is off the board, "
                         f"which has {len(widths)} rows and {widths[0]} columns that count from "
-                        f"{keys.count_from}"
+                        f"{keys.count_from}; check the board's `rows` and `columns`"
                     )
                 yield item, (order[row], column), self._code(item, level)
             except InputError as error:
@@ -115,7 +118,7 @@ class CellList:
 
 
 def items_of(level: Any, field: str) -> list[Any]:
-    """None, if the level lacks the list."""
+    """A level may lack the list."""
     if not isinstance(items := find(level, path_of(field)) or [], list):
         raise InputError(f"{field}: it should be a list")
     return items

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from simtiles.core.errors import InputError
 from simtiles.documents.unmapped import the_code
 from simtiles.scenario.mapping.cell_lists import items_of
 from simtiles.scenario.mapping.grids import EACH
@@ -39,24 +40,42 @@ class GoalList:
         self._path, self.kind = path_of(keys.from_ or ""), Kind(keys.kind)
         self.legend = Legend.read(keys.legend, ["goal"], f"{where}.legend")
         self._count = path_of(keys.count) if isinstance(keys.count, str) else None
+        # As { "red": 20, "blue": 5 }, where each name is a code.
+        self._is_by_name = keys.from_ is not None and not keys.kind and keys.count is None
 
     def fields(self) -> Iterator[FieldPath]:
+        if self._is_by_name:
+            yield self._path
         for path in (*self.kind.paths, *([] if self._count is None else [self._count])):
             yield (*self._path, *path)
-            yield from [] if self.keys.from_ is None else [(*self._path, EACH, *path)]
+            if self.keys.from_ is not None:
+                yield (*self._path, EACH, *path)
 
     def key_of(self, code: str) -> str:
         tokens = self.legend.tokens(code)
         return GOALS + tokens["goal"].removeprefix(GOALS) if tokens else ""
 
     def stored(self, level: Any) -> Iterator[StoredGoal]:
+        for path, code, count in self._items(level):
+            yield StoredGoal(path, code, self.key_of(code) if count else "", count)
+
+    def _items(self, level: Any) -> Iterator[tuple[FieldPath, str, Count]]:
+        if self._is_by_name:
+            if not isinstance(table := find(level, self._path) or {}, dict):
+                raise InputError(f"{self.name}: it is a list; give its goals' `kind` and `count`")
+            for code, value in table.items():
+                yield (*self._path, code), code, _as_count(value, (*self._path, code))
+            return
         paths = [self._path]
         if self._is_a_list(level):
             paths = [(*self._path, str(n)) for n in range(len(items_of(level, self.name)))]
         for path in paths:
             item = find(level, path)
-            code, count = self.kind.code(item), self._count_of(item, path)
-            yield StoredGoal(path, code, self.key_of(code) if count else "", count)
+            if self._count is None:
+                count: Count = ALL if self.keys.count is None else self.keys.count
+            else:
+                count = _as_count(find(item, self._count), (*path, *self._count))
+            yield path, self.kind.code(item), count
 
     def learn(self, level: Any, usage: Usage) -> None:
         for goal in self.stored(level):
@@ -64,11 +83,14 @@ class GoalList:
                 usage.add(goal.code, find(level, goal.path))
 
     def with_count(self, level: Any, goal: StoredGoal, count: Count) -> Any:
-        if self._count is None:
+        if self._count is None and not self._is_by_name:
             return level
-        return with_value(level, (*goal.path, *self._count), count)
+        return with_value(level, (*goal.path, *(self._count or ())), count)
 
     def without(self, level: Any, goal: StoredGoal) -> Any:
+        if self._is_by_name:
+            others = {k: v for k, v in find(level, self._path).items() if k != goal.code}
+            return with_field(level, self._path, others)
         if not self._is_a_list(level):
             return self.with_count(level, goal, 0)
         items, place = items_of(level, self.name), int(goal.path[-1])
@@ -77,15 +99,18 @@ class GoalList:
     def with_goal(self, level: Any, key: str, count: Count, usage: Usage) -> Any:
         """The level as it is, if this list cannot take another goal, or not this one."""
         is_list, stored = self._is_a_list(level), list(self.stored(level))
-        old = [] if is_list else [stored[0].code]
+        old = [] if is_list else [goal.code for goal in stored]
         offered = (*old, *self.legend.codes(old, re.findall(r"\w+", key), usage), self.keys.kind)
-        codes = (c for c in offered if self.key_of(c) == key and self.kind.can_write(c, usage))
-        if (code := next(codes, None)) is None or (not is_list and stored[0].count):
+        codes = [code for code in offered if self.key_of(code) == key]
+        if self._is_by_name:
+            return with_value(level, (*self._path, codes[0]), count) if codes else level
+        code = next((code for code in codes if self.kind.can_write(code, usage)), None)
+        if code is None or (not is_list and stored[0].count):
             return level
         path, item = self._path, find(level, self._path)
         if is_list:
             path = (*path, str(len(stored)))
-            item = usage.items.get(code, next(iter(usage.items.values()), None))
+            item = usage.usual_item(code)
             level = with_field(level, self._path, [*items_of(level, self.name), item])
         level = with_field(level, path, self.kind.with_code(item, None, code, usage)[0])
         return self.with_count(level, StoredGoal(path, code, key, 0), count)
@@ -93,13 +118,13 @@ class GoalList:
     def _is_a_list(self, level: Any) -> bool:
         return self.keys.from_ is not None and not isinstance(find(level, self._path), dict)
 
-    def _count_of(self, item: Any, path: FieldPath) -> Count:
-        if self._count is None:
-            return ALL if self.keys.count is None else self.keys.count
-        value = find(item, self._count)
-        if (word := as_text(value).strip().lower()) in _WORDS:
-            return _WORDS[word]
-        return whole_number(value, ".".join((*path, *self._count)))
+
+def _as_count(value: Any, path: FieldPath) -> Count:
+    if (word := as_text(value).strip().lower()) in _WORDS:
+        return _WORDS[word]
+    if (count := whole_number(value, ".".join(path))) < 0:
+        raise InputError(f"{'.'.join(path)}: {count} will not do; a count is 0 or more")
+    return count
 
 
 def goals_in(lists: Iterable[GoalList], level: Any, unmapped: dict[str, str]) -> dict[str, Count]:

@@ -24,7 +24,7 @@ from simtiles.scenario.mapping.rows import RowForm, Rows
 
 Codes: TypeAlias = tuple[str, ...]  # those that one grid or list has for a cell
 CodeGrid: TypeAlias = list[list[Codes]]
-EACH = "*"  # in the path of a field that is read, any item of a list
+EACH, WRAPPER = "*", "{}"  # in a path that is read: any item of a list; a row's only field
 
 
 class MappedGrid:
@@ -41,8 +41,8 @@ class MappedGrid:
         if keys.from_ is not None and not self.kind:
             yield path_of(keys.from_)
         for path in self.kind.paths if keys.from_ is not None and self.kind else ():
-            for depth in (1, 2, 3):  # a flat list, rows, or rows that are objects
-                yield (*path_of(keys.from_ or ""), *[EACH] * depth, *path)
+            for between in ([EACH], [EACH, EACH], [EACH, WRAPPER, EACH]):
+                yield (*path_of(keys.from_ or ""), *between, *path)
 
     def size(self, level: Any) -> tuple[int | None, int | None]:
         return _side(level, self.keys.rows, "rows"), _side(level, self.keys.columns, "columns")
@@ -111,17 +111,17 @@ class MappedGrid:
     def _cell(self, old: Any, code: str, spelled: dict[str, Any], usage: Usage) -> Any:
         if not self.kind:
             return old if as_text(old) == code else spelled.get(code, like(old, code))
-        base = old if isinstance(old, dict | list) else next(iter(usage.items.values()))
-        cell = self.kind.with_code(base, None, code, usage)[0]
         if self.kind.code(old) == code:
             return old
-        return cell if self.kind.code(cell) == code else usage.items.get(code)
+        base = old if isinstance(old, dict | list) else usage.usual_item(code)
+        cell = self.kind.with_code(base, None, code, usage)[0]
+        return usage.items[code] if code in usage.items and not usage.items[code] else cell
 
     def _form(self, level: Any, value: Any) -> RowForm:
         outer, inner = self.size(level)[:: -1 if self.keys.by == "columns" else 1]
         separators = ",;\t" if isinstance(value, SheetText) else ","
-        blank, has_fields = self.legend.has_a_blank_code, bool(self.kind)
-        return RowForm(outer, inner, separators, blank, has_fields, self.keys.hex)
+        codes = self.legend.exact_codes
+        return RowForm(outer, inner, separators, codes, bool(self.kind), self.keys.hex)
 
 
 def _side(level: Any, given: str | int | None, key: str) -> int | None:

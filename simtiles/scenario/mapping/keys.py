@@ -18,7 +18,7 @@ _KIND = 'a code that is made of fields, like "{type}:{color}"'
 class _Keys(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, defer_build=True)
 
-    @field_validator("first_row", "by", mode="before", check_fields=False)
+    @field_validator("first_row", "by", "read_as", mode="before", check_fields=False)
     @classmethod
     def _fold(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
@@ -89,9 +89,16 @@ class GoalKeys(_Keys):
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
-        if not (self.kind or self.legend):
+        if not (self.kind or self.legend is not None):
             raise RuleError("kind", 'say which goal it is, as in "score"')
         return self
+
+
+class ColorsKeys(_Keys):
+    """A list of the colors that a level deals."""
+
+    from_: str = setting(..., "the list", alias="from")
+    legend: dict[str, Any] | None = setting(None, "a letter for each code")
 
 
 class MappingKeys(_Keys):
@@ -101,10 +108,12 @@ class MappingKeys(_Keys):
     ignore: list[str] = setting([], "fields that do not change play; * matches any text")
     clear_all: list[str] = setting([], "elements to clear wholly, in the levels that hold them")
     header: list[str] = setting([], 'a pattern for each first line of text, like "MOVES {moves}"')
+    read_as: Literal["json", "yaml", "csv"] | None = setting(None, "whatever the files' names say")
     each: str | None = setting(None, 'the field that lists many levels; "." is the whole file')
     name: str | None = setting(None, "the field that names each level")
     like: str | None = setting(None, "a named format, to which `ignore` and `renamed` then add")
     renamed: dict[str, str] = setting({}, "with `like`, your word = that format's")
+    colors: dict[str, Any] | None = setting(None, "a list of the colors that a level deals")
     cells: list[Any] = setting([], "lists of cells")
     goals: list[Any] = setting([], "lists of goals")
 

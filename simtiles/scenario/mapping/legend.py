@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from simtiles.core.errors import InputError, suggest
 from simtiles.documents.pattern import STAR, Pattern
 from simtiles.scenario.files import fold_keys
-from simtiles.scenario.mapping.paths import as_text, find, like, path_of, with_field
+from simtiles.scenario.mapping.paths import FieldPath, as_text, find, like, path_of, with_field
 
 Tokens: TypeAlias = Mapping[str, str]  # by grid
 BLANK = re.compile(r"\{([^{}]+)\}")
@@ -22,12 +22,23 @@ class Usage:
     """The codes of one grid or list throughout a pack, for a write to follow."""
 
     counts: Counter[str] = field(default_factory=Counter)
-    items: dict[str, Any] = field(default_factory=dict)  # the first that had each code
-    example: Any = None  # a whole grid or list
+    items: dict[str, Any] = field(default_factory=dict)  # for each code, its most usual
+    example: Any = None  # a level that has the grid
+    _alike: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _most: Counter[str] = field(default_factory=Counter)
 
     def add(self, code: str, item: Any) -> None:
         self.counts[code] += 1
-        self.items.setdefault(code, item)
+        self._alike[pair := (code, as_text(item))] += 1
+        if self._alike[pair] > self._most[code]:
+            self.items[code], self._most[code] = item, self._alike[pair]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_alike": Counter()}  # as large as the pack, and not needed again
+
+    def usual_item(self, code: str) -> Any:
+        """To copy for a new one with this code. None if the pack has no item at all."""
+        return self.items.get(code if code in self.items else next(iter(self.commonest()), ""))
 
     def commonest(self) -> list[str]:
         return [code for code, _ in self.counts.most_common()]
@@ -39,7 +50,7 @@ class Legend:
         patterns = [(Pattern(code, named), tokens) for code, tokens in entries.items()]
         self._exact = {p.literals[0]: tokens for p, tokens in patterns if not p.names}
         self._patterns = [(p, tokens) for p, tokens in patterns if p.names]
-        self.has_a_blank_code = "" in self._exact
+        self.exact_codes = frozenset(self._exact)
 
     @classmethod
     def read(cls, table: Mapping[str, Any] | None, keys: Sequence[str], where: str) -> "Legend":
@@ -59,6 +70,9 @@ class Legend:
     @property
     def meanings(self) -> list[Tokens]:
         return [*self._exact.values(), *(tokens for _, tokens in self._patterns)]
+
+    def has(self, code: str) -> bool:
+        return self.tokens(code) is not None
 
     def tokens(self, code: str) -> Tokens | None:
         if code in self._exact or (code := code.strip()) in self._exact:
@@ -108,8 +122,6 @@ def blanks_in(tokens: Tokens) -> list[str]:
 
 def read_tokens(given: Any, keys: Sequence[str], where: str) -> Tokens:
     table = fold_keys(given if isinstance(given, dict) else {keys[0]: given}, where, deep=False)
-    if not table:
-        raise InputError(f'{where}: this says nothing; for a plain tile, write "."')
     for key, token in table.items():
         if key not in keys:
             remedy = f"{suggest(key, keys)} (a code with a dot needs quotes)"
@@ -152,10 +164,25 @@ class Kind:
         for path, text in zip(self.paths, texts, strict=True):
             is_the_levels = find(item, path) is None and find(level, path) is not None
             old = find(level if is_the_levels else item, path)
-            if (value := find(seen, path)) is None:
-                value = None if old is None and not text else like(old, text)
-            if value is not None and is_the_levels:
+            value = find(seen, path)
+            if value is None and text:
+                value = like(old, text)
+            if is_the_levels:
                 level = with_field(level, path, value)
-            elif value is not None:
+            elif value is None:  # as the pack leaves it out
+                item = _like_there(item, usage.usual_item(code), path)
+            else:
                 item = with_field(item, path, value)
         return item, level
+
+
+def _like_there(item: Any, other: Any, path: FieldPath) -> Any:
+    """With what `other` has in place of this field: a null, or a list that ends before it."""
+    if find(item, path) is None:
+        return item
+    end = next(
+        n for n in range(len(path) - 1, -1, -1) if not n or find(other, path[:n]) is not None
+    )
+    if isinstance(find(other, path[:end]), list):
+        return with_field(item, path[:end], find(other, path[:end]))
+    return with_field(item, path[: end + 1], None)

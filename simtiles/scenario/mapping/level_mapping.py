@@ -1,6 +1,7 @@
 """A mapping, checked against its game, and the rules that it reads from a level's fields."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_origin
@@ -11,16 +12,24 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Declaration
 from simtiles.core.notation import BOARD
 from simtiles.core.text import Memo
-from simtiles.documents.document import ASSET, Document, read_document
-from simtiles.documents.pattern import Pattern
+from simtiles.documents.document import ASSET, GRID, Document, read_document
+from simtiles.documents.pattern import STAR, Pattern
 from simtiles.documents.unmapped import Ignored, UnmappedError, the_field
 from simtiles.scenario.files import decode, fold_keys
 from simtiles.scenario.layers import dotted
 from simtiles.scenario.mapping.board import Board
 from simtiles.scenario.mapping.cell_lists import CellList
+from simtiles.scenario.mapping.colors import ColorList
 from simtiles.scenario.mapping.goals import ALL, GOALS, GoalList, goals_in
 from simtiles.scenario.mapping.grids import MappedGrid
-from simtiles.scenario.mapping.keys import CellsKeys, GoalKeys, GridKeys, MappingKeys, read_keys
+from simtiles.scenario.mapping.keys import (
+    CellsKeys,
+    ColorsKeys,
+    GoalKeys,
+    GridKeys,
+    MappingKeys,
+    read_keys,
+)
 from simtiles.scenario.mapping.paths import FieldPath, as_text, path_of, required
 from simtiles.scenario.mapping.unused import UnusedFields
 from simtiles.scenario.schema import MAX_SETUPS, inner_model
@@ -38,6 +47,9 @@ class LevelMapping:
         grids = tuple(key for key in game.notation.GRIDS if key in game.rules.model_fields)
         self.keys = keys = read_keys(MappingKeys, table, where, grids)
         self.header = [Pattern(line, is_loose=True) for line in keys.header]
+        names = Counter(name for line in self.header for name in line.names if name != STAR)
+        for name in (name for name, count in names.items() if count + (name == GRID) > 1):
+            raise InputError(f"{where}.header: {{{name}}} would name two fields; rename one")
         self.rules: dict[str, str] = dotted(fold_keys(keys.rules, f"{where}.rules"))
         self._kinds = {key: _kind_of(key, game.rules, f"{where}.rules") for key in self.rules}
         for key in (key for key, field in self.rules.items() if not isinstance(field, str)):
@@ -45,16 +57,34 @@ class LevelMapping:
         self.clear_all = [name.strip().lower() for name in keys.clear_all]
         self.goals = [self._goal_list(*e, game) for e in _numbered(keys.goals, f"{where}.goals")]
         self.board = self._board(fold_keys(table, where, deep=False), game, grids, where)
+        self.colors = None
+        if keys.colors is not None:
+            listed = read_keys(ColorsKeys, keys.colors, f"{where}.colors")
+            self.colors = ColorList(listed, self.notation, f"{where}.colors")
+        self._check_clear_all(game, f"{where}.clear_all")
         self.parts = self.board.parts if self.board else []
         self.names, self._elements = self._names(), Memo(self.notation.element_in)
         self._ignored = Ignored([*keys.ignore, "serializedVersion"])
         self._unused: dict[tuple[FieldPath, ...], UnusedFields] = {}
 
+    def _check_clear_all(self, game: Declaration, where: str) -> None:
+        own = self._shared.get("elements")
+        known = [*game.catalog([]).get("elements", ()), *(own if isinstance(own, dict) else ())]
+        for name in self.clear_all:
+            if name not in known:
+                remedy = suggest(name, known) if known else "remove it"
+                raise InputError(f"{where}: there is no element {name[:40]!r}; {remedy}")
+            if not self.board:
+                raise InputError(f"{where}: it looks at the mapping's grids; add a table `board`")
+
     def _goal_list(self, where: str, table: Any, game: Declaration) -> GoalList:
         goals = GoalList(keys := read_keys(GoalKeys, table, where), where)
-        given = [each["goal"] for each in goals.legend.meanings] if keys.legend else [keys.kind]
+        given = [keys.kind]
+        if keys.legend is not None:
+            given = [each["goal"] for each in goals.legend.meanings if each]
         for key in (GOALS + goal.strip().lower().removeprefix(GOALS) for goal in given):
-            self._kinds |= {} if "{" in key else {key: _kind_of(key, game.rules, where)}
+            if "{" not in key:
+                self._kinds[key] = _kind_of(key, game.rules, where)
         return goals
 
     def _board(
@@ -84,46 +114,57 @@ class LevelMapping:
         for part in self.parts:
             for grid in {grid for tokens in part.legend.meanings for grid in tokens}:
                 names.setdefault(grid, []).append(part.name)
+        if self.colors:
+            names["colors"] = names["color_weights"] = [self.colors.name]
         return {key: " or ".join(dict.fromkeys(each)) for key, each in names.items()} | self.rules
 
     def unused_in(self, level: Any, is_asset: bool) -> list[str]:
         lists = self.board.lists if self.board else []
         shared = tuple(path for each in lists for path in each.fields_of_the_level(level))
         if shared not in self._unused:
-            read = [*map(path_of, (*self.rules.values(), *filter(None, [self.keys.name]))), *shared]
+            named = (*self.rules.values(), self.keys.name, self.colors and self.colors.name)
+            read = [*(path_of(field) for field in named if field), *shared]
             read += [path for part in (*self.parts, *self.goals) for path in part.fields()]
             self._unused[shared] = UnusedFields(read, self._ignored)
         return self._unused[shared].among(level, is_asset)
 
     def document(self, content: bytes, path: Path) -> Document:
-        return read_document(decode(content, str(path))[0], path.suffix.lower(), self.header)
+        suffix = f".{self.keys.read_as}" if self.keys.read_as else path.suffix.lower()
+        return read_document(decode(content, str(path))[0], suffix, self.header)
 
-    def levels_in(self, fields: Any, suffix: str) -> dict[FieldPath, Any]:
+    def levels_in(self, fields: Any) -> dict[FieldPath, Any]:
         """Each level's fields, by its place in the file."""
         if (each := self.keys.each) is None:
             return {(): fields}
         listed, path = required(fields, each), path_of(each)
         if not (isinstance(listed, list | dict) and 0 < len(listed) <= MAX_SETUPS):
             raise InputError(f"{each}: it should list 1 to {MAX_SETUPS:,} levels")
-        if others := UnusedFields([path], self._ignored).among(fields, suffix == ASSET):
-            raise UnmappedError({the_field(name): "" for name in others})
         levels = listed.items() if isinstance(listed, dict) else enumerate(listed)
         return {(*path, str(key)): level for key, level in levels}
+
+    def unused_beside(self, fields: Any, suffix: str) -> list[str]:
+        """In a file of many levels, beside their list."""
+        if self.keys.each is None:
+            return []
+        unused = UnusedFields([path_of(self.keys.each)], self._ignored)
+        return unused.among(fields, suffix == ASSET)
 
     def name_of(self, level: Any) -> str | None:
         return None if self.keys.name is None else as_text(required(level, self.keys.name)).strip()
 
-    def read(self, level: Any, suffix: str = "") -> dict[str, Any]:
+    def read(self, level: Any, suffix: str, unused_beside: list[str]) -> dict[str, Any]:
         """Its rules, if the mapping covers all its fields."""
         if not isinstance(level, dict | list):
             raise InputError("it has no fields, so it is no level")
         unused = self.unused_in(level, suffix == ASSET and self.keys.each is None)
-        return self.rules_of(level, {the_field(name): "" for name in unused})
+        return self.rules_of(level, {the_field(name): "" for name in unused_beside + unused})
 
     def rules_of(self, level: Any, unused: Mapping[str, str] = {}) -> dict[str, Any]:
         """By dotted key."""
         rules = {k: _typed(required(level, f), self._kinds[k]) for k, f in self.rules.items()}
         rules, unmapped = dotted(rules), dict(unused)
+        if self.colors:
+            rules |= self.colors.rules(level, unmapped)
         grids, tokens = dict[str, str](), set[str]()
         if self.board:
             grids, tokens = self.board.read(level, self.has_short_rows(rules), unmapped)
@@ -147,7 +188,7 @@ class LevelMapping:
         goals |= goals_in((each for each in self.goals if not each.keys.alone), level, unmapped)
         if not (goals or any(value for key, value in rules.items() if key.startswith(GOALS))):
             goals = goals_in((each for each in self.goals if each.keys.alone), level, unmapped)
-        return {key: self._kinds.get(key) is bool or count for key, count in goals.items()}
+        return {key: True if self._kinds.get(key) is bool else n for key, n in goals.items()}
 
 
 def _numbered(tables: list[Any], where: str) -> Iterator[tuple[str, Any]]:

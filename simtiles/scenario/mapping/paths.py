@@ -3,12 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeAlias
 
 from simtiles.core.errors import InputError, suggest
 
 FieldPath: TypeAlias = tuple[str, ...]
+_NULLS = ("null", "~")  # in YAML, where all values are read as text
 _LITERAL = re.compile(r"0|-?[1-9][0-9]{0,17}|true|false|null")
 _WHOLE = re.compile(r"\s*([-+]?[0-9]{1,18})(\.0*)?\s*")
 
@@ -21,20 +23,24 @@ def path_of(field: str) -> FieldPath:
 def key_in(holder: Any, part: str) -> str | int | None:
     """A name may be in another letter case."""
     if isinstance(holder, dict):
-        others = (key for key in holder if key.strip().lower() == part.lower())
-        return part if part in holder else next(others, None)
+        if part in holder:
+            return part
+        alike = [key for key in holder if key.strip().lower() == part.lower()]
+        if alike[1:]:
+            raise InputError(f"{alike[0]} and {alike[1]} differ only in case; name one exactly")
+        return alike[0] if alike else None
     is_there = isinstance(holder, list) and part.isdecimal() and int(part) < len(holder)
     return int(part) if is_there else None
 
 
 def find(holder: Any, path: FieldPath) -> Any:
-    """None if it is missing."""
+    """None if it is missing or null."""
     for part in path:
         key = part if type(holder) is dict and part in holder else key_in(holder, part)
         if key is None:
             return None
         holder = holder[key]
-    return holder
+    return None if holder in _NULLS else holder
 
 
 def required(holder: Any, field: str) -> Any:
@@ -83,6 +89,9 @@ def like(old: Any, new: Any) -> Any:
         return new
     if isinstance(new, bool) and as_text(old) in ("0", "1"):
         new = int(new)
+    if isinstance(old, dict | list) and isinstance(new, str):  # a code that is a whole list
+        with suppress(ValueError):
+            return json.loads(new)
     if isinstance(old, str):
         return old if _says(old, new) else as_text(new)
     return json.loads(new) if isinstance(new, str) and _LITERAL.fullmatch(new) else new

@@ -11,7 +11,7 @@ from simtiles.scenario.mapping.paths import as_text
 
 Rows: TypeAlias = list[list[Any]]
 _LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_WORD, _CHARACTER, _HEX = (re.compile(f"({cell})") for cell in (r"\S+", r"\S", r"\S{1,8}"))
+_WORD, _CHARACTER, _ANY, _HEX = (re.compile(f"({e})") for e in (r"\S+", r"\S", ".", r"\S{1,8}"))
 # A cell after its separator, without the spaces or quotes around it.
 _PARTED = {
     mark: re.compile(rf'(?:^|{mark}) *+"?((?<=")[^"]*+(?=")|(?: *+[^{mark} ])*+)"? *+')
@@ -26,13 +26,13 @@ class RowForm:
     outer: int | None
     inner: int | None
     separators: str = ","
-    has_blank_cells: bool = False
+    codes: frozenset[str] = frozenset()  # those of the legend, which may have "" or " "
     has_cells_with_fields: bool = False
     is_hex: bool = False
 
     def read(self, value: Any) -> Rows:
         if isinstance(value, str):
-            rows = [cells for line in _LINES.findall(value) if (cells := self._cells(line))]
+            rows = self._rows_of(_LINES.findall(value))
             is_flat = len(rows) == 1 and len(rows[0]) != self.inner
             return self._cut(rows[0]) if is_flat and (self.inner or self.outer) else rows
         if not isinstance(value, list):
@@ -54,20 +54,37 @@ class RowForm:
             return list(chain.from_iterable(rows))
         return [self._row_with(_model(value, place), row) for place, row in enumerate(rows)]
 
+    def _rows_of(self, lines: list[str]) -> Rows:
+        rows = list(map(self._cells, lines))
+        filled = [number for number, cells in enumerate(rows) if cells]
+        for number in range(filled[0], filled[-1]) if filled and not self.outer else ():
+            if not rows[number] and lines[number].strip():
+                raise InputError(
+                    f"line {number + 1} of it has only blank cells; remove that line, "
+                    'or give its legend the code ""'
+                )
+        return list(filter(None, rows))
+
     def _is_flat(self, items: list[Any]) -> bool:
-        first = self._unwrapped(items[0]) if items else []
-        if isinstance(first, list) or first is not items[0]:
+        """Whether its items are cells, and not rows."""
+        if not items or isinstance(items[0], list) or self._unwrapped(items[0]) is not items[0]:
             return False
-        if self.outer:
-            return len(items) != self.outer or not isinstance(first, str)
-        lengths = (len(self._cells(item)) if isinstance(item, str) else -1 for item in items)
-        return any(n < 0 or (self.inner and self.inner - n not in (0, 1)) for n in lengths)
+        if not isinstance(items[0], str) or (items[0] in self.codes and self.inner):
+            return True
+        if len(items) == self.outer:
+            return False
+        if not self.inner:
+            return bool(self.outer)
+        if len(items) == self.inner * (self.outer or 0):
+            return True
+        lengths = (len(self._cells(as_text(item))) for item in items)
+        return any(length not in (self.inner, self.inner - 1) for length in lengths)
 
     def _cut(self, cells: list[Any]) -> Rows:
         inner = self.inner or (self.outer and len(cells) // self.outer)
         if not inner:
             raise InputError("it is a flat list; give the grid's `columns` in level_format")
-        if len(cells) % inner or len(cells) // inner != (self.outer or len(cells) // inner):
+        if len(cells) != inner * (self.outer or len(cells) // inner):
             size = f"{self.outer} by {inner}" if self.outer else f"rows of {inner}"
             raise InputError(f"it has {len(cells):,} cells, which do not make {size}")
         return [cells[start : start + inner] for start in range(0, len(cells), inner)]
@@ -84,16 +101,17 @@ class RowForm:
         line = line.rstrip("\r\n")
         if mark := next((mark for mark in self.separators if mark in line), None):
             found = list(_PARTED[mark].finditer(line))
-            while found and not (found[-1][1] or self.has_blank_cells):
+            while found and not (found[-1][1] or "" in self.codes):
                 found.pop()
             return found
-        cell = _HEX if self.is_hex else _WORD if len(line.split(None, 1)) > 1 else _CHARACTER
-        return list(cell.finditer(line))
+        if self.is_hex or " " in self.codes:
+            return list((_HEX if self.is_hex else _ANY).finditer(line))
+        return list((_WORD if len(line.split(None, 1)) > 1 else _CHARACTER).finditer(line))
 
     def _cells(self, line: str) -> list[Any]:
         if self.is_hex:
             return [_from_hex(found[1]) for found in self._matches(line)]
-        if any(map(line.__contains__, self.separators)):
+        if " " in self.codes or any(map(line.__contains__, self.separators)):
             return [found[1] for found in self._matches(line)]
         words = line.split()
         return list(words[0]) if len(words) == 1 else words

@@ -8,7 +8,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.notation import BOARD
 from simtiles.core.text import split_rows
 from simtiles.scenario.mapping.board_writer import BoardWriter
-from simtiles.scenario.mapping.goals import ALL, GOALS, Count, GoalList, goals_in
+from simtiles.scenario.mapping.goals import ALL, GOALS, Count, GoalList, StoredGoal
 from simtiles.scenario.mapping.legend import Usage
 from simtiles.scenario.mapping.level_mapping import CLEAR, LevelMapping
 from simtiles.scenario.mapping.paths import path_of, with_value
@@ -60,53 +60,55 @@ class LevelWriter:
     def nearest(self, wanted: Mapping[str, Any], rules: Any) -> Any:
         """The fields with as much as they can say of a whole level, given by dotted key."""
         mapping, level, had = self.mapping, self.level, self.mapping.rules_of(self.level)
-        grids, changed = mapping.notation.GRIDS, {k for k in wanted if wanted[k] != had.get(k)}
+        grids = mapping.notation.GRIDS
         if mapping.board and wanted.get(BOARD) and any(wanted.get(k) != had.get(k) for k in grids):
             writer = BoardWriter(mapping.board, self.of_cells, rules)
             level = writer.written(level, wanted, mapping.has_short_rows(had))
-        goals = {k: n for k, n in wanted.items() if k.startswith(GOALS) and n}
         for own, field in mapping.rules.items():
             for key in (key for key in {**had, **wanted} if f"{key}.".startswith(f"{own}.")):
                 value = wanted.get(key)
                 if key.startswith(GOALS):
-                    value = self._count(key, goals.pop(key, 0), wanted)
-                if value is not None and (key in changed or key not in wanted):
+                    value = self._count(key, value or 0, wanted)
+                if value is not None and wanted.get(key) != had.get(key):
                     level = with_value(level, path_of(field + key[len(own) :]), value)
-        return self._with_goals(level, goals, wanted)
+        if _goals_of(wanted) == _goals_of(had):
+            return level
+        level = self._without_others(level, wanted, alone=False)
+        for key in _goals_of(wanted):
+            level = self._with_goal(level, key, wanted)
+        return self._without_others(level, wanted, alone=True)
 
-    def _with_goals(self, level: Any, goals: dict[str, Count], wanted: Mapping[str, Any]) -> Any:
-        lists = dict(zip(self.mapping.goals, self.of_goals, strict=True))
-        usual = {each: usage for each, usage in lists.items() if not each.keys.alone}
-        by_rule = {CLEAR + name for name in self.mapping.clear_all}
-        listed = {key: n for key, n in goals.items() if not (key in by_rule and n == ALL)}
-        level = self._listing(level, listed, usual, wanted)
-        if listed == goals and not goals_in(usual, level, {}):
-            alone = {each: usage for each, usage in lists.items() if each.keys.alone}
-            level = self._listing(level, listed, alone, wanted) if listed else level
+    def _listed(self, level: Any, key: str) -> list[tuple[GoalList, StoredGoal]]:
+        """The items that give this goal. Those that hold only alone do if no others are there."""
+        found = [(each, goal) for each in self.mapping.goals for goal in each.stored(level)]
+        if any(goal.key and not each.keys.alone for each, goal in found):
+            found = [(each, goal) for each, goal in found if not each.keys.alone]
+        return [(each, goal) for each, goal in found if goal.key == key]
+
+    def _without_others(self, level: Any, wanted: Mapping[str, Any], alone: bool) -> Any:
+        for key in _goals_of(self.mapping.rules_of(level)):
+            is_implied = (
+                wanted.get(key) == ALL and key.removeprefix(CLEAR) in self.mapping.clear_all
+            )
+            for each, goal in self._listed(level, key)[::-1]:
+                is_unwanted = not wanted.get(key) or (is_implied and goal.count != ALL)
+                if is_unwanted and each.keys.alone == alone:
+                    level = each.without(level, goal)
         return level
 
-    def _listing(
-        self,
-        level: Any,
-        goals: Mapping[str, Count],
-        lists: Mapping[GoalList, Usage],
-        wanted: Mapping[str, Any],
-    ) -> Any:
-        had = goals_in(lists, level, {})
-        lacking = {
-            key: self._count(key, count, wanted)
-            for key, count in goals.items()
-            if count != had.get(key) and not (count is True and key in had)
-        }
-        for each in lists:
-            for goal in [goal for goal in each.stored(level) if goal.key][::-1]:
-                if goal.key not in goals:
-                    level = each.without(level, goal)
-                elif goal.key in lacking:
-                    level = each.with_count(level, goal, lacking.pop(goal.key))
-        for key, count in lacking.items():
-            tries = (each.with_goal(level, key, count, usage) for each, usage in lists.items())
-            level = next((tried for tried in tries if tried is not level), level)
+    def _with_goal(self, level: Any, key: str, wanted: Mapping[str, Any]) -> Any:
+        had, count = self.mapping.rules_of(level).get(key), self._count(key, wanted[key], wanted)
+        if had in (wanted[key], count):
+            return level
+        if listed := self._listed(level, key):
+            each, goal = max(listed, key=lambda pair: pair[1].count == ALL or pair[1].count)
+            if type(had) is int and type(count) is int and type(goal.count) is int:
+                count = max(goal.count + count - had, 1)  # others may add to it
+            return each.with_count(level, goal, count)
+        lists = zip(self.mapping.goals, self.of_goals, strict=True)
+        for each, usage in sorted(lists, key=lambda pair: pair[0].keys.alone):
+            if (new := each.with_goal(level, key, count, usage)) is not level:
+                return new
         return level
 
     def _count(self, key: str, count: Count, wanted: Mapping[str, Any]) -> Count:
@@ -116,3 +118,7 @@ class LevelWriter:
             return count
         rows = (row for grid in notation.GRIDS for row in split_rows(wanted.get(grid) or ""))
         return sum(CLEAR + notation.element_in(token) == key for row in rows for token in row)
+
+
+def _goals_of(rules: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: count for key, count in rules.items() if key.startswith(GOALS) and count}

@@ -69,7 +69,7 @@ class Drafting:
         if not tried:
             raise InputError(
                 f"{self._scenario.where}: no sound level was found for {name} that is unlike all "
-                "the others; ask for fewer, or add levels with more kinds of obstacle to follow"
+                f"the others{self._files.limits}"
             )
         best = min(tried, key=lambda pair: pair[0])[1]
         self._gallery.add(name, self._drafter.contents(best.scenario.setups[0].rules, False))

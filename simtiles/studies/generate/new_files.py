@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,15 +11,24 @@ from typing import Any
 
 from simtiles.core.errors import InputError
 from simtiles.core.notation import PLAIN
+from simtiles.core.text import fold_name
 from simtiles.documents.document import ASSET
 from simtiles.edits.level_files import level_writers
 from simtiles.scenario.files import encode
 from simtiles.scenario.layers import dotted, nest, overlay
 from simtiles.scenario.level_reader import JSON, TOML, MappedFields, OwnKeys
-from simtiles.scenario.mapping.paths import as_text, find, like, path_of, with_field, with_value
+from simtiles.scenario.mapping.paths import (
+    FieldPath,
+    as_text,
+    find,
+    path_of,
+    with_field,
+    with_value,
+)
 from simtiles.scenario.mapping.writer import LevelWriter
 from simtiles.scenario.model import Scenario, source_of
 from simtiles.scenario.values import write_level
+from simtiles.store.files import is_safe_stem
 
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,9})")
 
@@ -43,6 +53,7 @@ class NewFile:
 class OwnFiles:
     def __init__(self, suffix: str) -> None:
         self.suffix, self.note = suffix, ""
+        self.limits = "; ask for fewer, or add levels with more kinds of obstacle to follow"
 
     def names(self) -> Iterator[str]:
         return (f"new-{number:02}" for number in count(1))
@@ -71,17 +82,21 @@ class MappedFiles(OwnFiles):
         self._mapping, self._models = writers[self._last].mapping, dict[Any, str]()
         self.suffix = self._file_of(self._last).suffix
         self.note = "Fields that level_format ignores were copied from other levels; look them over"
+        self.limits = ", and that level_format can hold; it must be able to put obstacles anywhere"
         if not self.can_write(PLAIN):
-            raise InputError(
-                f"{scenario.where}: level_format has no code for {PLAIN}, a tile of any color, "
-                "which drafts are made of; add one to its legend"
-            )
+            lack = "no code for a tile of any color" if self._mapping.board else "no board"
+            raise InputError(f"{scenario.where}: level_format has {lack}, which drafts need")
 
     def names(self) -> Iterator[str]:
         """They go on from the pack's last, if that has a number."""
-        if not (found := _NUMBERED.fullmatch(list(self._source.levels)[-1])):
+        last = self._stem_of(list(self._source.levels)[-1])
+        if not (is_safe_stem(last) and (found := _NUMBERED.fullmatch(last))):
             return super().names()
         return (f"{found[1]}{n:0{len(found[2])}}" for n in count(int(found[2]) + 1))
+
+    def _stem_of(self, level: str) -> str:
+        """What its file would be called, if it had one to itself."""
+        return self._file_of(level).stem if self._mapping.keys.each is None else level
 
     def can_write(self, token: str) -> bool:
         return self._writers[self._last].can_write(token, self._rules[self._last])
@@ -132,28 +147,39 @@ class MappedFiles(OwnFiles):
         return self._models[size]
 
     def _named(self, name: str, fields: Any, model: str) -> Any:
-        other = self._first if model == self._last else self._last
-        numbers = [_NUMBERED.fullmatch(each) for each in (name, model, other)]
-        if other != model and all(numbers):
-            own, others = (self._writers[level].level for level in (model, other))
-            fields = _renumbered(fields, own, others, [int(found[2]) for found in numbers if found])
-        field = self._mapping.keys.name
-        return fields if field is None else with_value(fields, path_of(field), name)
+        """A field that has its level's number, in two levels, gets the new level's."""
+        mapping, other = self._mapping, self._first if model == self._last else self._last
+        stems = (name, self._stem_of(model), self._stem_of(other))
+        numbers = [int(found[2]) for found in map(_NUMBERED.fullmatch, stems) if found]
+        levels, rules = (
+            [self._writers[each].level for each in (model, other)],
+            mapping.rules_of(fields),
+        )
+        for path, value in _renumbered(levels[0], levels[1], numbers) if numbers[2:] else ():
+            with suppress(InputError):
+                if mapping.rules_of(new := with_value(fields, path, value)) == rules:
+                    fields = new
+        taken = set(map(fold_name, self._source.levels))
+        if mapping.keys.name and fold_name(mapping.name_of(fields) or "") in taken:
+            return with_value(fields, path_of(mapping.keys.name), name)
+        return fields
 
 
-def _renumbered(new: Any, model: Any, other: Any, numbers: list[int]) -> Any:
-    """A field that has its level's number, in two levels, gets the new level's."""
-    if isinstance(new, dict) and isinstance(model, dict) and isinstance(other, dict):
-        return {k: _renumbered(v, model.get(k), other.get(k), numbers) for k, v in new.items()}
-    if new is not model or not isinstance(new, str | int):
-        return new
+def _renumbered(
+    model: Any, other: Any, numbers: list[int], path: FieldPath = ()
+) -> Iterator[tuple[FieldPath, str]]:
+    """`numbers` are those of the new level, the model and the other."""
 
     def with_number(number: int) -> str:
         own = rf"(?<![0-9])0*{numbers[1]}(?![0-9])"
-        return re.sub(own, lambda n: f"{number:0{len(n[0]) * (n[0][0] == '0')}}", as_text(new))
+        return re.sub(own, lambda n: f"{number:0{len(n[0]) * (n[0][0] == '0')}}", as_text(model))
 
-    follows = _unpadded(with_number(numbers[2])) == _unpadded(as_text(other)) and new != other
-    return like(new, with_number(numbers[0])) if follows else new
+    if isinstance(model, dict) and isinstance(other, dict):
+        for key, value in model.items():
+            yield from _renumbered(value, other.get(key), numbers, (*path, key))
+    elif type(model) in (str, int) and model != other:
+        follows = _unpadded(with_number(numbers[2])) == _unpadded(as_text(other))
+        yield from [(path, with_number(numbers[0]))] if follows else ()
 
 
 def _unpadded(text: str) -> str:

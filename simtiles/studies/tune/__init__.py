@@ -12,6 +12,7 @@ from simtiles.runner.options import Options, listed, prepare
 from simtiles.runner.runner import Finished, Runner
 from simtiles.scenario.derived import level_alone
 from simtiles.scenario.load import load
+from simtiles.scenario.model import source_of
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.search.grid import ParameterGrid, Vary
 from simtiles.search.searches import search_all
@@ -76,9 +77,16 @@ def tune(
         targets = loaded.source.targets
     if not (common or targets):
         raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
-    if write and (not targets or grid.start.changes_rules or options.get("overrides")):
+    if write and (grid.start.changes_rules or options.get("overrides")):
+        raise InputError("--write needs the levels' own rules: no --variant or --set")
+    if (
+        write
+        and not targets
+        and (len(loaded.names("level")) > 1 or not source_of(loaded).top.levels)
+    ):
         raise InputError(
-            "--write needs --targets, and the levels' own rules: no --variant or --set"
+            "--write edits each level by itself; choose one with --level, or give a sheet of "
+            "targets with --targets FILE.csv"
         )
 
     with Runner(loaded, options, "tune") as runner:
@@ -96,7 +104,7 @@ def tune(
         run = runner.play(confirmation(loaded, winners), metrics=aimed)
         run.add_table("tune", tried_table(found))
         outcomes = list(outcomes_of_winners(run, winners, runner.pool))
-        block = None if targets else variant_block(grid.layer(found[0].values))
+        block = None if targets or write else variant_block(grid.layer(found[0].values))
         run = runner.finish_study(TunePresenter, Tuning(outcomes=outcomes, block=block))
         written, sheet = write_levels(loaded, run, outcomes, runner.pool) if write else ([], None)
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from simtiles.core.errors import InputError
 from simtiles.core.game import Declaration
+from simtiles.core.notation import BOARD
 from simtiles.documents.document import ASSET
 from simtiles.documents.pattern import escaped
 from simtiles.documents.unity import UNITY_FIELDS
@@ -18,6 +19,7 @@ from simtiles.scenario.layers import Layer
 from simtiles.scenario.level_reader import MAX_FORMAT_BYTES, TOML, Level, LevelReader
 from simtiles.scenario.levels import pack_files
 from simtiles.scenario.mapping.board import Part
+from simtiles.scenario.mapping.colors import ColorList
 from simtiles.scenario.mapping.goals import GoalList
 from simtiles.scenario.mapping.legend import Usage
 from simtiles.scenario.mapping.level_mapping import LevelMapping
@@ -89,7 +91,7 @@ def _like(name: str, levels: Sequence[Level]) -> Iterator[str]:
 def _to_ignore(fields: Mapping[str, str]) -> Iterator[str]:
     yield "ignore = [  # only those on which play does not depend"
     for field, about in list(fields.items())[:_MOST_LISTED]:
-        yield f"  # {write_value(field) + ',':<28}  # {about}"
+        yield f"  # {write_value(escaped(field)) + ',':<28}  # {about}"
     yield "]"
 
 
@@ -108,13 +110,17 @@ class _Draft:
         for path, problem in list(self._guesses.unread.items())[:_SAMPLE]:
             yield f"# Not read: {write_value(f'{path.as_posix()}: {problem}')}"
         yield "[level_format]"
-        yield from _values(table, ("header", "each", "name"))
+        yield from _values(table, ("read_as", "header", "each", "name"))
         yield from _to_ignore(self._unused())
         if "elements" in self._game.rules.model_fields:
             yield "# clear_all = []  # elements that must all go, in the levels that hold them"
         yield from ("", "[level_format.rules]  # our key = their field", *_values(table["rules"]))
         if "move_limit" in self._game.rules.model_fields.keys() - table["rules"].keys():
             yield '# move_limit = ""'
+        if mapping.colors:
+            yield from self._section("colors", table["colors"], mapping.colors, "time")
+        if not mapping.board and BOARD in self._game.rules.model_fields:
+            yield from ("", "# No grid was found.", "# [level_format.board]", '# from = ""')
         for grid in mapping.board.grids if mapping.board else ():
             yield from self._section(grid.grid, table[grid.grid], grid, "cell")
         lists = mapping.board.lists if mapping.board else []
@@ -126,15 +132,19 @@ class _Draft:
             yield '# put = { board = "" }  # a token; {z} in it stands for the field z'
         for own, goals in zip(table["goals"], mapping.goals, strict=True):
             yield from self._section("goals", own, goals, "goal")
+        if not table["goals"] and "goals" in self._game.rules.model_fields:
+            yield from ("", "# [[level_format.goals]]", '# kind = "score"', '# count = ""')
 
     def _section(
-        self, name: str, table: Mapping[str, Any], part: Part | GoalList, unit: str
+        self, name: str, table: Mapping[str, Any], part: Part | GoalList | ColorList, unit: str
     ) -> Iterator[str]:
         heading = f"[level_format.{name}]"
         yield from ("", f"[{heading}]" if name in ("cells", "goals") else heading)
         yield from _values(table, [key for key in table if key != "legend"])
-        if "from" in table and name != "goals":
+        if "from" in table and name not in ("goals", "colors"):
             yield '# first_row = "bottom"  # if the file starts at the foot of the board'
+        if name == BOARD and "from" not in table and (holes := self._game.notation.HOLES):
+            yield f'# fill = "{holes[0]}"  # if each cell that no list has is a hole'
         if "legend" not in table:
             if name == "goals":
                 yield "# alone = true  # if it holds only in levels that have no other goal"
@@ -142,7 +152,9 @@ class _Draft:
         yield f"[level_format.{name}.legend]  # their code = ours"
         if name == "goals":
             yield '# Ours are the keys of `goals`, such as "score", "collect.a" or "clear.NAME".'
-        elif rule := self._game.rules.model_fields.get(name):
+        elif name == "colors":
+            yield "# Ours are the letters a to h."
+        elif rule := self._game.rules.model_fields.get(BOARD if name == "cells" else name):
             yield from textwrap.wrap(f"Ours make {rule.description}.", 100, **_AS_A_COMMENT)
         total, levels = Counter[str](), Counter[str]()
         for level in self._guesses.levels:
@@ -170,10 +182,15 @@ class _Draft:
 def _about(values: Sequence[Any]) -> str:
     if not values:
         return "beside the levels"
-    single = Counter(as_text(v) for v in values if v is not None and not isinstance(v, dict | list))
-    shown = [write_value(text[:24]) for text, _ in single.most_common(3)]
-    more = ", ..." * (len(single) > 3)
+    single = Counter(as_text(v) for v in values if v is not None)
+    most = 1 if isinstance(values[0], dict | list) else 3
+    shown = [_printable(text[: 72 // most]) for text, _ in single.most_common(most)]
+    more = " ..." if len(single) > most else ""
     return f"in {_of(len(values), 'level')}" + (f": {', '.join(shown)}{more}" if shown else "")
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _values(table: Mapping[str, Any], keys: Iterable[str] | None = None) -> Iterator[str]:

@@ -23,12 +23,18 @@ _RULES = {
     "time_limit": r"(time|seconds)(limit)?",
     "colors": r"colou?r(s|s?count|limit|num)|(num|numberof)(tile|gem)types",
 }
+_COLORS = r"(available|allowed|level|gem|tile|^|\.)colou?rs"
 _SCORE = r"(target|goal|required)score|score(target|goal|towin)"
 _COLUMNS = r"width|col(umn)?s(count)?|col(umn)?count|size(x|[01])|xsize"
 _ROWS = r"height|rows(count)?|rowcount|size(y|[12])|ysize"
-_COLUMN, _ROW = r"^(.*pos.*|cell|coord.*)?(x|col|column)", r"^(.*pos.*|cell|coord.*)?(y|row)"
+_COLUMN, _ROW = (
+    rf"^(.*pos.*|cell|coord.*|grid)?({name})(pos|position|index|coord)?"
+    for name in ("x|col|column", "y|row")
+)
+_KIND = r"type|kind|colou?r"
 _GOALS = r"(goal|objective|target|mission|task|order|requirement)s?(list|data)?"
 _COUNT = r"amount|count|quantity|number|value|target|required|total"
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _LABEL = re.compile(r"[A-Za-z_][A-Za-z_ ]{2,}[:=]")
 _DEEPEST, _LEAST_SIDE, _SAMPLE = 4, 3, 200
 
@@ -53,12 +59,18 @@ class Guesses:
 
     def _files(self, texts: Mapping[Path, str]) -> list[Any]:
         lines = [text for path, text in texts.items() if path.suffix.lower() not in NESTED]
+        if lines and all(map(_JSON.match, lines)):  # Unity loads text only as .txt or .bytes
+            self.table["read_as"], lines = "json", []
         if header := Counter(map(_header_of, lines)).most_common(1)[0][0] if lines else ():
             self.table["header"] = list(header)
         patterns, files = [Pattern(line, is_loose=True) for line in header], []
         for path, text in texts.items():
+            suffix = ".json" if "read_as" in self.table else path.suffix.lower()
             try:
-                files.append(read_document(text, path.suffix.lower(), patterns).fields)
+                fields = read_document(text, suffix, patterns).fields
+                if not isinstance(fields, dict | list):
+                    raise InputError("it has no fields, so it is no level")
+                files.append(fields)
             except InputError as error:
                 self.unread[path] = str(error)
         return files
@@ -88,12 +100,23 @@ class Guesses:
                 self.table["rules"][key] = field
         if "goals" in rules and (field := self._number(_SCORE)):
             self.table["goals"].append({"kind": "score", "count": field})
+        tables = (
+            name.rpartition(".")[0] for name, own in self._fields.items() if _is_whole(own[0])
+        )
+        for name in dict.fromkeys(
+            name for name in tables if "goals" in rules and _ends(name, _GOALS)
+        ):
+            if not any(_ends(own, _COUNT) for own in self._fields if own.startswith(f"{name}.")):
+                self.table["goals"].append({"from": name, "legend": {}})
+        lists = (n for n, own in self._fields.items() if isinstance(own[0], list))
+        if "colors" in rules.keys() - self.table["rules"] and (field := _first(lists, _COLORS)):
+            self.table["colors"] = {"from": field, "legend": {}}
 
     def _guess_lists(self) -> Iterator[str]:
         """Gives the fields that are no lists of cells or goals."""
         for name, values in self._fields.items():
             items = [item for value in values for item in _listed(value, "") if type(item) is dict]
-            own = list(dict.fromkeys(k for item in items for k, v in _flat(item) if _is_single(v)))
+            own = _single_fields(items)
             column, row, count = (_first(own, each) for each in (_COLUMN, _ROW, _COUNT))
             kinds = _varying([key for key in own if key not in (column, row)], items)
             if column and row and BOARD in self._game.rules.model_fields:
@@ -120,7 +143,18 @@ class Guesses:
         alike = (table for _, shapes, table in grids if shapes <= grids[0][1])
         self.table |= dict(zip(keys, alike, strict=False))
         if keys and BOARD not in self.table and (sizes or self.table["cells"] or self.plain_cells):
-            self.table[BOARD] = sizes[0] if sizes else {}
+            self.table[BOARD] = sizes[0] if sizes else self._extent()
+            if empty := self._game.notation.EMPTY:  # a list has all that there is
+                self.table[BOARD]["fill"] = empty
+
+    def _extent(self) -> dict[str, Any]:
+        """The least size that holds all listed cells."""
+        size = {"rows": _LEAST_SIDE, "columns": _LEAST_SIDE}
+        for cells, side in product([*self.table["cells"], *self.plain_cells], size):
+            items = (item for value in self._fields[cells["from"]] for item in _listed(value, ""))
+            places = (find(item, path_of(cells[side[:-1]])) for item in items)
+            size[side] = max([size[side], *(int(n) + 1 for n in places if _is_whole(n))])
+        return size
 
     def _as_a_grid(
         self, name: str, sizes: list[dict[str, str]]
@@ -128,8 +162,8 @@ class Guesses:
         """The first way to read it that fits most levels; with how many, and its sizes there."""
         values = [value for value in self._fields[name] if value and isinstance(value, str | list)]
         cells = [cell for value in values[:10] for cell in _cells_in(value)]
-        fields = dict.fromkeys(k for cell in cells for k, v in _flat(cell) if _is_single(v))
-        kind = {"kind": _template(_varying(list(fields), cells) or fields)} if fields else {}
+        fields = _single_fields(cells)
+        kind = {"kind": _template(_varying(fields, cells) or fields)} if fields else {}
         ways: list[dict[str, Any]] = [{}, {"by": "columns"}, {"hex": True}]
         for way in [*(size | way for way in ways for size in sizes), {}] if values else ():
             table: dict[str, Any] = {"from": name, **way, **kind, "legend": {}}
@@ -176,10 +210,18 @@ def _cells_in(value: Any, depth: int = 0) -> list[Any]:
     return [value] if isinstance(value, dict) else []
 
 
+def _single_fields(items: Iterable[Any]) -> list[str]:
+    """Those that are one value wherever they stand."""
+    pairs = [pair for item in items for pair in _flat(item)]
+    nested = {name for name, value in pairs if not _is_single(value)}
+    return [name for name in dict(pairs) if name not in nested]
+
+
 def _varying(names: Sequence[str], items: Sequence[Any]) -> list[str]:
     """Those that tell kinds of item apart: not alike in all, nor different in nearly all."""
     counts = {name: len({as_text(find(item, path_of(name))) for item in items}) for name in names}
-    return [name for name in names if 1 < counts[name] <= max(len(items) // 2, 12)][:4]
+    most = {name: max(len(items) // 2, 40 if _ends(name, _KIND) else 12) for name in names}
+    return [name for name in names if 1 < counts[name] <= most[name]][:4]
 
 
 def _template(names: Iterable[str]) -> str:
@@ -205,7 +247,7 @@ def _is_whole(value: Any) -> bool:
 
 def _header_of(text: str) -> tuple[str, ...]:
     """A pattern for each line above the last ones, which are alike and so are the grid."""
-    lines = [line.strip() for line in text.splitlines() if line.strip(", ;\t")]
+    lines = [line.strip().rstrip(",;") for line in text.splitlines() if line.strip(", ;\t")]
     form = RowForm(None, None, ",;")
     shapes = [(len(form.read([line])[0]), len(line.split()) > 1) for line in lines]
     top = len(lines) - 1
@@ -225,7 +267,7 @@ def _line_pattern(line: str, number: int) -> str:
         line[len(start) :],
     )
     parts = re.split("-?[0-9]+", rest)
-    if len(parts) < 2 or re.search(r"[^\sx/,;:=]", "".join(parts)):
+    if not 2 <= len(parts) <= 5 or re.search(r"[^\sx/,;:=]", "".join(parts)):
         return f"{start}{' ' * rest.startswith(' ')}{{{name}}}"
     names = [name] if len(parts) == 2 else [f"{name}_{n}" for n in range(1, len(parts))]
     return start + parts[0] + "".join(f"{{{n}}}{p}" for n, p in zip(names, parts[1:], strict=True))
