@@ -10,7 +10,7 @@ from simtiles.documents.fields import read_fields
 from simtiles.documents.json_text import parse_json, without_extras
 from simtiles.documents.patches import Dialect, Patcher
 from simtiles.documents.pattern import STAR, Pattern
-from simtiles.documents.unity import NO_ASSET, OBJECT, without_tags
+from simtiles.documents.unity import LINE_START, NO_ASSET, OBJECT, without_tags
 
 GRID, ASSET = "grid", ".asset"
 NESTED = (".json", ".yaml", ".yml", ASSET)  # the others are lines of text
@@ -61,7 +61,9 @@ class _Yaml(Document):
         if text.count(",") + text.count("\n") > MAX_YAML_VALUES:
             raise InputError(f"it is over the limit of {MAX_YAML_VALUES:,} values; split it")
         self.text = text
-        self._plain = re.sub(r"(?m)^ *\t[ \t]*", lambda f: " " * len(f[0]), without_tags(text))
+        self._plain = re.sub(
+            rf"{LINE_START} *\t[ \t]*", lambda f: " " * len(f[0]), without_tags(text)
+        )
         self.fields = self._whole = read_fields(self._plain, key_of=str).plain()
 
     def with_fields(self, fields: Any) -> str:
@@ -72,7 +74,7 @@ class _Asset(_Yaml):
     DIALECT = "unity"
 
     def __init__(self, text: str) -> None:
-        if (objects := len(re.findall(rf"(?m)^{OBJECT}:", text))) > 1:
+        if (objects := len(re.findall(rf"{LINE_START}{OBJECT}:", text))) > 1:
             raise InputError(f"it has {objects} {OBJECT}s, and a mapping reads an asset of one")
         if not objects:
             raise InputError(NO_ASSET)
@@ -88,6 +90,8 @@ class _Lines(Document):
 
     def __init__(self, text: str, header: Sequence[Pattern], grid: type[str]) -> None:
         self.text, self._spans, end = text, dict[str, tuple[int, int]](), 0
+        if grid is SheetText and (for_excel := re.match(r"sep=.(?=[\r\n])", text)):
+            end = for_excel.end()
         for number, pattern in enumerate(header, 1):
             line = (_SHEETS_LINE if grid is SheetText else _LINE).match(text, end)
             assert line

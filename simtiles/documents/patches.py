@@ -17,7 +17,8 @@ Piece: TypeAlias = tuple[int | None, str]  # an item's text, and the old item wh
 Dialect: TypeAlias = Literal["json", "yaml", "unity"]
 _COMMENT = re.compile(r"(?:[ \t]*,)?([ \t]*(?:#|//)[^\r\n]*)")  # after a value, on its line
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false")
-_NEEDS_NO_QUOTES = re.compile(r"-?\w[\w.+-]*( \w[\w.+-]*)*")
+# Text that holds none of YAML's marks, but for those that mean nothing where they stand.
+_NEEDS_NO_QUOTES = re.compile(r"(?!\.{3}$|\.{3} |-$|- |--)[\w.+-][\w.+^~ *|@-]*(?<! )")
 
 
 def line_ending(text: str) -> str:
@@ -140,7 +141,8 @@ class Patcher:
 
     def _may_be_bare(self, new: str, old: str) -> bool:
         """We read all YAML as text, but other programs take 010 for a number and no for false."""
-        if old.startswith('"') or not _NEEDS_NO_QUOTES.fullmatch(new):
+        words = new.replace(",", "") if "," in old else new  # so it is in no [list]
+        if old.startswith('"') or not _NEEDS_NO_QUOTES.fullmatch(words):
             return False
         if self._dialect == "unity" or _is_text(new):
             return True

@@ -11,6 +11,7 @@ UNITY_FIELDS = (
     "m_PrefabParentObject m_PrefabInternal m_Enabled m_EditorHideFlags m_Script m_Name "
     "m_EditorClassIdentifier serializedVersion"
 )
+LINE_START = r"(?<![^\r\n])"
 OBJECT = "MonoBehaviour"
 NO_ASSET = "line 1: this is no Unity asset; have Unity serialize assets as text"
 _MAIN_OBJECT = "11400000"
@@ -18,7 +19,7 @@ _MAIN_OBJECT = "11400000"
 
 def without_tags(text: str) -> str:
     """They say nothing that a level needs. All else stays where it is."""
-    return re.sub(r"(?m)^(%|--- !u!)[^\r\n]*", lambda found: " " * len(found[0]), text)
+    return re.sub(rf"{LINE_START}(%|--- !u!)[^\r\n]*", lambda found: " " * len(found[0]), text)
 
 
 def read_asset(text: str, key: str, remedy: str = "save it again from the editor") -> Field:

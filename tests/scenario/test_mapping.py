@@ -49,7 +49,7 @@ def test_a_flat_list_from_the_bottom_with_goals_for_what_it_holds():
             "%TAG !u! a:\n--- !u!1 &1\nMonoBehaviour:\n  m_A: 1\n  grid: [xoo, o B2 o, ooo]",
         ),
         ("a.csv", '"x","o","o",\r\n\r\no,B2,o,\r\no,o,o,\r\n,,,'),
-        ("a.CSV", "x;o;o\ro;B2;o\ro;o;o"),
+        ("a.CSV", "sep=;\rx;o;o\ro;B2;o\ro;o;o"),
         ("a.lvl", "\n x\to o\n o B2 o \n\n o o o"),
     ],
 )
@@ -59,7 +59,7 @@ def test_a_file_as_editors_save_it(name, text):
 
 def test_a_blank_cell_is_a_code_if_the_legend_has_it():
     table = {"board": {"from": "grid", "legend": {"": ".", "\\*": "#", "2": "crate2"}}}
-    assert rules_of("a.csv", "*,,\n,2,\n,,\n", table).board == BOARD
+    assert rules_of("a.csv", "*,,\n,2.0,\n,,\n", table).board == BOARD
     with pytest.raises(InputError, match="the code 'q' of grid"):
         rules_of("a.csv", "q,,\n,2,\n,,\n", table)
 

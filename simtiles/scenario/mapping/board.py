@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from simtiles.core.errors import InputError
 from simtiles.core.notation import BOARD, PLAIN, Notation
 from simtiles.core.text import write_cell
+from simtiles.documents.document import GRID
 from simtiles.documents.unmapped import the_code
 from simtiles.scenario.mapping.cell_lists import CellList
 from simtiles.scenario.mapping.grids import Codes, MappedGrid
@@ -44,7 +45,7 @@ def _spans(*widths: int) -> tuple[slice, ...]:
 class Board:
     def __init__(self, grids: list[MappedGrid], lists: list[CellList], notation: Notation) -> None:
         """The first grid is the board's own. Each part lies over those before it."""
-        self.notation, self.grids, self._fill = notation, grids, grids[0].keys.fill.strip().lower()
+        self.notation, self.grids, self._fill = notation, grids, grids[0].keys.fill
         self.lists = sorted(lists, key=lambda each: not each.is_whole_rows)
         self.parts: list[Part] = [*grids, *self.lists]
         self._known: dict[Hashable, CellTokens] = {}
@@ -138,9 +139,10 @@ class Board:
                 raise InputError(f"{grid.name}: it has {len(own)} rows, but should have {height}")
             for row, length in enumerate(own if set(own) != {width} else ()):
                 if length != width and not (has_short_rows and row % 2 and length == width - 1):
+                    title = "; a title above it needs a pattern in `header`" if row < 2 else ""
                     raise InputError(
                         f"{grid.name}: row {row} from the top has {length} cells, but should have "
-                        f"{width}"
+                        f"{width}{title if grid.name == GRID else ''}"
                     )
             if own != widths:
                 raise InputError(f"{grid.name}: it is not of the same size as the other grids")

@@ -52,6 +52,13 @@ class GridKeys(_Keys):
     hex: bool = setting(False, "whether it is a list of numbers that Unity saved as hex digits")
     fill: str = setting(".", "without `from`, the token of every cell")
 
+    @field_validator("fill")
+    @classmethod
+    def _one_token(cls, token: str) -> str:
+        if len(token.split()) != 1:
+            raise ValueError("write one token")
+        return token.strip().lower()
+
 
 class CellsKeys(_Keys):
     """A list of cells, or a number of whole rows."""

@@ -81,7 +81,8 @@ class Legend:
             if found := pattern.match(code):
                 blanks = dict(zip(pattern.names, found.groups(), strict=True))
                 return {key: _filled(token, blanks) for key, token in tokens.items()}
-        return None
+        # A spreadsheet may save 2 as 2.0.
+        return self.tokens(found[1]) if (found := re.fullmatch(r"(-?[0-9]+)\.0+", code)) else None
 
     def codes(self, old: Collection[str], words: Sequence[str], usage: Usage) -> Iterator[str]:
         """Those that a cell might take in place of `old`, best first. `words` fill any {name}."""

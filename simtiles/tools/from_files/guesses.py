@@ -98,6 +98,9 @@ class Guesses:
             before = r"^(.*\.)?(max|num|numberof|total|allowed|available|level)?"
             if key in rules and (field := self._number(f"{before}({pattern})")):
                 self.table["rules"][key] = field
+        for key in (key for key in rules if key not in ("rows", "columns", *_RULES)):
+            if field := self._number(rf"(^|\.)(num)?{key.replace('_', '')}(count)?"):
+                self.table["rules"][key] = field
         if "goals" in rules and (field := self._number(_SCORE)):
             self.table["goals"].append({"kind": "score", "count": field})
         tables = (
@@ -142,7 +145,11 @@ class Guesses:
         )
         alike = (table for _, shapes, table in grids if shapes <= grids[0][1])
         self.table |= dict(zip(keys, alike, strict=False))
-        if keys and BOARD not in self.table and (sizes or self.table["cells"] or self.plain_cells):
+        if not keys or BOARD in self.table:
+            return
+        if not (self.table["cells"] or self.plain_cells):
+            self.table["rules"] |= sizes[0] if sizes else {}
+        else:
             self.table[BOARD] = sizes[0] if sizes else self._extent()
             if empty := self._game.notation.EMPTY:  # a list has all that there is
                 self.table[BOARD]["fill"] = empty
