@@ -138,6 +138,15 @@ def test_a_new_item_copies_the_usual_one_and_two_parts_may_read_one_list():
     ]
 
 
+def test_whole_rows_hold_only_whole_rows():
+    rows = {"rows": "n", "first_row": "bottom", "put": {"floor": "jelly{deep}"}}
+    table, level = {"board": {"from": "b"}, "cells": rows}, {"b": ["..."] * 3, "n": 1, "deep": 1}
+    floor = ". . .\n" + "jelly2 jelly2 jelly2\n" * 2
+    assert written(level, table, {"floor": floor}) == level | {"n": 2, "deep": 2}
+    assert written(level, table, {"floor": floor.replace("jelly2", ".", 1)}) is None
+    assert written(level, table, {"board": "...\n...\n#.."}) is not None
+
+
 def test_one_level_is_written_for_a_target_without_a_sheet(pack):
     line = "tune s.toml --vary move_limit=60 --target win_rate>=0.5 --write --games 100"
     assert "choose one with --level" in command(line).err

@@ -44,10 +44,8 @@ class BoardWriter:
         for number, part in enumerate(board.parts):
             codes, usage = [[cell[number] for cell in row] for row in new], self._usages[part]
             if isinstance(part, CellList):
-                level, sizes[part.path] = (
-                    part.written(level, sizes[part.path], codes, usage),
-                    widths,
-                )
+                level = part.written(level, sizes[part.path], codes, usage)
+                sizes[part.path] = widths
             else:
                 if any(map(any, codes)):  # a grid that the level lacked must be whole
                     blank = self._options(part, (), self._spelled_out([PLAIN]))[-1]
@@ -112,27 +110,27 @@ class BoardWriter:
         return [old, *zip(fitting)]
 
     def _fitting(self, part: Part, old: Codes, wanted: CellTokens) -> Iterator[str]:
-        """The best code for each share of what is wanted."""
+        """The best code for each set of tokens that is part of what is wanted."""
         names = [self._notation.element_in(token) for token in wanted]
         words = list(dict.fromkeys([*re.findall("[0-9]+", " ".join(wanted)), *wanted, *names]))
-        usage, shares = self._usages[part], set()
+        usage, found = self._usages[part], set()
         kept = (code for code in old if self._fits(part, code, wanted))
         for code in dict.fromkeys([*kept, *part.legend.codes(old, words, usage)]):
             if self._fits(part, code, wanted) and part.can_write(code, usage):
-                share = frozenset(self._share(part, code).items())
-                if share not in shares:
-                    shares.add(share)
+                tokens = frozenset(self._tokens_of(part, code).items())
+                if tokens not in found:
+                    found.add(tokens)
                     yield code
 
-    def _share(self, part: Part, code: str) -> dict[str, str]:
+    def _tokens_of(self, part: Part, code: str) -> dict[str, str]:
         return {pair[0]: self._spelled[pair] for pair in (part.legend.tokens(code) or {}).items()}
 
     def _fits(self, part: Part, code: str, wanted: CellTokens) -> bool:
         """Whether all that it puts is wanted."""
         by_grid = dict(zip(self._notation.GRIDS, wanted, strict=True))
-        share = self._share(part, code).items()
+        tokens = self._tokens_of(part, code).items()
         return part.legend.has(code) and all(
-            token == PLAIN or token in self._notation.parts(by_grid[key]) for key, token in share
+            token == PLAIN or token in self._notation.parts(by_grid[key]) for key, token in tokens
         )
 
     def _fill_rows(
@@ -142,28 +140,27 @@ class BoardWriter:
         old: list[list[CellCodes]],
         wanted: list[list[CellTokens]],
     ) -> None:
-        """In `old`, give it the most whole rows that are wanted, unless its own will still do."""
+        """In `old`, give it the most whole rows that are wanted, unless its grids stay as they are."""
+        keys, holes = self._notation.GRIDS, self._notation.HOLES
         rows = [
-            [(old[r][c], cell) for c, cell in enumerate(wanted[r]) if cell[0] not in self._holes]
+            [(old[r][c], cell) for c, cell in enumerate(wanted[r]) if cell[0] not in holes]
             for r in part.rows_in_order(len(old))
             if r < len(wanted)
         ]
-        if all(self._gives(*pair) for row in rows for pair in row):
+        own = {keys.index(key) for tokens in part.legend.meanings for key in tokens}
+        pairs = ((self._spelled_out(self._board.tokens(c)), new) for row in rows for c, new in row)
+        if all(had[grid] == new[grid] for had, new in pairs for grid in own):
             return
         first = next(pair for row in rows for pair in row)
         best: tuple[int, Codes] = 0, ()
         for code in self._fitting(part, first[0][number], first[1]):
             whole = (all(self._fits(part, code, cell) for _, cell in row) for row in rows)
             count = [*whole, False].index(False)
-            if count > best[0] and set(self._share(part, code).values()) != {PLAIN}:
+            if count > best[0] and set(self._tokens_of(part, code).values()) != {PLAIN}:
                 best = count, (code,)
         for place, r in enumerate(part.rows_in_order(len(old))):
             codes = best[1] if place < best[0] else ()
             old[r] = [(*cell[:number], codes, *cell[number + 1 :]) for cell in old[r]]
-
-    @property
-    def _holes(self) -> Sequence[str]:
-        return self._notation.HOLES
 
 
 def _at(rows: Sequence[Sequence[Any]], row: int, column: int) -> Any:
