@@ -144,7 +144,8 @@ def test_whole_rows_hold_only_whole_rows():
     floor = ". . .\n" + "jelly2 jelly2 jelly2\n" * 2
     assert written(level, table, {"floor": floor}) == level | {"n": 2, "deep": 2}
     assert written(level, table, {"floor": floor.replace("jelly2", ".", 1)}) is None
-    assert written(level, table, {"board": "...\n...\n#.."}) is not None
+    holed = {"board": "...\n...\n#..", "floor": "...\n...\n. jelly jelly"}
+    assert written(level, table, holed) == level | {"b": ["...", "...", "#.."]}
 
 
 def test_one_level_is_written_for_a_target_without_a_sheet(pack):

@@ -140,7 +140,7 @@ class BoardWriter:
         old: list[list[CellCodes]],
         wanted: list[list[CellTokens]],
     ) -> None:
-        """In `old`, give it the most whole rows that are wanted, unless its grids stay as they are."""
+        """In `old`, give it the most whole rows that are wanted, if its grids change at all."""
         keys, holes = self._notation.GRIDS, self._notation.HOLES
         rows = [
             [(old[r][c], cell) for c, cell in enumerate(wanted[r]) if cell[0] not in holes]
