@@ -52,13 +52,6 @@ def ask_for(path: Path) -> bool:
     return os.path.isfile(path)
 
 
-def is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a name too long to exist
-        return False
-
-
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     _asked_for.get(set()).add(path)
     try:

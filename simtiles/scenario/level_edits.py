@@ -20,7 +20,7 @@ def with_own_keys(path: Path, values: Mapping[str, Any]) -> bytes:
     """`values` are by dotted key, and None removes one."""
     content = read_bytes(path)
     if path.suffix.lower() != JSON:
-        return toml_edits.edited(content, values, str(path))[0]
+        return toml_edits.edited(content, values, str(path))
     document = read_document(decode(content, str(path))[0], JSON)
     fields = document.fields
     for key, value in values.items():

@@ -1,10 +1,12 @@
 """Reading one level file: of our own keys, of a format that the game declares, or by a mapping."""
 
+import os
 import traceback
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +20,6 @@ from simtiles.documents.unmapped import Ignored, UnmappedError
 from simtiles.scenario.files import (
     MAX_FILE_BYTES,
     fold_keys,
-    is_file,
     parse_toml,
     read_bytes,
     to_text,
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 
 MAX_FORMAT_BYTES = 20_000_000  # an editor may keep every tile that a level ever had
 TOML, JSON = ".toml", ".json"
+_MOST_NAMED = 20  # in the message about one level
 
 
 @dataclass(frozen=True)
@@ -169,7 +171,7 @@ class LevelReader:
             table = f'level_format = {{ like = "{self._name}", ignore = [...] }}'
             advice = f"If play does not depend on a field, name it in {table}"
         things = (f"{thing} ({place})" if place else thing for thing, place in error.places.items())
-        listed = ", ".join(thing for _, thing in zip(range(20), things, strict=False))
+        listed = ", ".join(islice(things, _MOST_NAMED))
         problem = f"{prefix}level_format does not cover {listed}. {advice}"
         return Level(
             Layer(prefix), file=path, problem=problem, unmapped=error.places, advice=advice
@@ -182,7 +184,7 @@ class LevelReader:
 
         def read_beside(name: str) -> str | None:
             beside[other := path.parent / name] = b""
-            if not is_file(other):
+            if not os.path.isfile(other):
                 return None
             beside[other] = drafts[other] if other in drafts else read_bytes(other)
             return to_text(beside[other], str(other))

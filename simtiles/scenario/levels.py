@@ -1,6 +1,7 @@
 """Level packs: the files that a scenario's `levels` matches, and the levels in them."""
 
 import glob
+import os
 import re
 import unicodedata
 from collections import Counter
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name, tidy_name
-from simtiles.scenario.files import is_file, is_litter
+from simtiles.scenario.files import is_litter
 from simtiles.scenario.level_reader import Level, LevelReader, MappedFields
 from simtiles.scenario.schema import MAX_SETUPS
 
@@ -56,8 +57,8 @@ def level_paths(pattern: str, folder: Path) -> list[Path]:
     names = {
         tidy_name(n): n for each in found_as for n in each if not is_litter(Path(n).name)
     }.values()
-    paths = [exact] if pattern and is_file(exact) else [folder / name for name in names]
-    return list(filter(is_file, paths))
+    paths = [exact] if pattern and os.path.isfile(exact) else [folder / name for name in names]
+    return list(filter(os.path.isfile, paths))
 
 
 def _natural(path: Path) -> list[str | int]:

@@ -18,8 +18,8 @@ _ENDING = re.compile(r"\r\n|\r|\n")
 _HEADING = re.compile(r"\s*\[\[?\s*[A-Za-z][^,]*\]\s*(#.*)?")
 
 
-def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes, str]:
-    """The file with these dotted keys set outright, and its new text.
+def edited(content: bytes, values: Mapping[str, Any], where: str) -> bytes:
+    """The file with these dotted keys set outright.
 
     None removes a key. Comments, key case, the columns of grids, each line's ending and the
     encoding stay as they are.
@@ -29,8 +29,7 @@ def edited(content: bytes, values: Mapping[str, Any], where: str) -> tuple[bytes
     for key, value in values.items():
         before, lines = lines, _with_value(lines, key.split("."), value)
         endings = _endings_of(lines, before, endings)
-    after = "\n".join(lines)
-    return encode("".join(map(str.__add__, lines, endings)), content, where), after
+    return encode("".join(map(str.__add__, lines, endings)), content, where)
 
 
 def _with_value(lines: list[str], path: list[str], value: Any) -> list[str]:

@@ -204,7 +204,7 @@ def test_a_json_level_gets_the_edit_that_a_toml_one_does(as_rows):
     ],
 )
 def test_a_grid_is_rewritten_in_its_own_columns(before, values, after):
-    assert edited(before.encode(), values, "f")[0].decode() == after
+    assert edited(before.encode(), values, "f").decode() == after
 
 
 def test_jelly_stays_in_its_shorthand_while_it_can():

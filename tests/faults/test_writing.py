@@ -178,7 +178,7 @@ def test_an_edit_takes_time_in_proportion_to_its_file():
     def seconds(lines):
         text = b"# like\r\n" * lines + b"move_limit = 5\n" + b"# like\r\n" * lines
         began = time.process_time()
-        assert edited(text, {"move_limit": 6}, "")[0] == text.replace(b"= 5", b"= 6")
+        assert edited(text, {"move_limit": 6}, "") == text.replace(b"= 5", b"= 6")
         return time.process_time() - began
 
     assert seconds(8000) < 8 * 4 * seconds(1000)  # by the square, it would be 64 times

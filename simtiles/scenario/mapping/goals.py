@@ -53,7 +53,7 @@ class GoalList:
 
     def key_of(self, code: str) -> str:
         tokens = self.legend.tokens(code)
-        return GOALS + tokens["goal"].removeprefix(GOALS) if tokens else ""
+        return goal_key(tokens["goal"]) if tokens else ""
 
     def stored(self, level: Any) -> Iterator[StoredGoal]:
         for path, code, count in self._items(level):
@@ -117,6 +117,11 @@ class GoalList:
 
     def _is_a_list(self, level: Any) -> bool:
         return self.keys.from_ is not None and not isinstance(find(level, self._path), dict)
+
+
+def goal_key(typed: str) -> str:
+    """As "goals.score", whether or not it was typed with its table."""
+    return GOALS + typed.strip().lower().removeprefix(GOALS)
 
 
 def _as_count(value: Any, path: FieldPath) -> Count:

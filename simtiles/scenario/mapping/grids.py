@@ -1,6 +1,6 @@
 """A grid of a studio's file, as codes from the top left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import iadd
 from typing import Any, TypeAlias
@@ -32,6 +32,7 @@ class MappedGrid:
         self.grid, self.keys, self.name = grid, keys, keys.from_ or grid
         self.legend = Legend.read(keys.legend, [grid, *grids], f"{where}.legend")
         self.kind = None if keys.kind is None else Kind(keys.kind)
+        self._code: Callable[[Any], str] = self.kind.code if self.kind else as_text
         self.is_required = grid == grids[0]
 
     def fields(self) -> Iterator[FieldPath]:
@@ -77,13 +78,13 @@ class MappedGrid:
         cells: list[Any] = reduce(iadd, rows, [])
         if not self.kind and set(map(type, cells)) <= {str, int}:
             return cells
-        return list(map(self.kind.code if self.kind else as_text, cells))
+        return list(map(self._code, cells))
 
     def learn(self, level: Any, usage: Usage) -> None:
         usage.example = usage.example or (level if self.value(level) else None)
         for row in self.cells(level):
             for cell in row:
-                usage.add(self.kind.code(cell) if self.kind else as_text(cell), cell)
+                usage.add(self._code(cell), cell)
 
     def can_write(self, code: str, usage: Usage) -> bool:
         return self.keys.from_ is not None and (not self.kind or self.kind.can_write(code, usage))
@@ -109,10 +110,10 @@ class MappedGrid:
         return with_field(new, path_of(keys.from_ or ""), value)
 
     def _cell(self, old: Any, code: str, spelled: dict[str, Any], usage: Usage) -> Any:
-        if not self.kind:
-            return old if as_text(old) == code else spelled.get(code, like(old, code))
-        if self.kind.code(old) == code:
+        if self._code(old) == code:
             return old
+        if not self.kind:
+            return spelled.get(code, like(old, code))
         base = old if isinstance(old, dict | list) else usage.usual_item(code)
         cell = self.kind.with_code(base, None, code, usage)[0]
         return usage.items[code] if code in usage.items and not usage.items[code] else cell

@@ -20,7 +20,7 @@ from simtiles.scenario.layers import dotted
 from simtiles.scenario.mapping.board import Board
 from simtiles.scenario.mapping.cell_lists import CellList
 from simtiles.scenario.mapping.colors import ColorList
-from simtiles.scenario.mapping.goals import ALL, GOALS, GoalList, goals_in
+from simtiles.scenario.mapping.goals import ALL, GOALS, GoalList, goal_key, goals_in
 from simtiles.scenario.mapping.grids import MappedGrid
 from simtiles.scenario.mapping.keys import (
     CellsKeys,
@@ -44,7 +44,7 @@ class LevelMapping:
     ) -> None:
         """`shared` is the scenario's [rules]."""
         self.table, self.notation, self._shared = table, game.notation, shared
-        grids = tuple(key for key in game.notation.GRIDS if key in game.rules.model_fields)
+        grids = grids_of(game)
         self.keys = keys = read_keys(MappingKeys, table, where, grids)
         self.header = [Pattern(line, is_loose=True) for line in keys.header]
         names = Counter(name for line in self.header for name in line.names if name != STAR)
@@ -61,7 +61,8 @@ class LevelMapping:
         if keys.colors is not None:
             listed = read_keys(ColorsKeys, keys.colors, f"{where}.colors")
             self.colors = ColorList(listed, self.notation, f"{where}.colors")
-        self._check_clear_all(game, f"{where}.clear_all")
+        if self.clear_all:
+            self._check_clear_all(game, f"{where}.clear_all")
         self.parts = self.board.parts if self.board else []
         self.names, self._elements = self._names(), Memo(self.notation.element_in)
         self._ignored = Ignored([*keys.ignore, "serializedVersion"])
@@ -74,15 +75,15 @@ class LevelMapping:
             if name not in known:
                 remedy = suggest(name, known) if known else "remove it"
                 raise InputError(f"{where}: there is no element {name[:40]!r}; {remedy}")
-            if not self.board:
-                raise InputError(f"{where}: it looks at the mapping's grids; add a table `board`")
+        if not self.board:
+            raise InputError(f"{where}: it looks at the mapping's grids; add a table `board`")
 
     def _goal_list(self, where: str, table: Any, game: Declaration) -> GoalList:
         goals = GoalList(keys := read_keys(GoalKeys, table, where), where)
         given = [keys.kind]
         if keys.legend is not None:
             given = [each["goal"] for each in goals.legend.meanings if each]
-        for key in (GOALS + goal.strip().lower().removeprefix(GOALS) for goal in given):
+        for key in map(goal_key, given):
             if "{" not in key:
                 self._kinds[key] = _kind_of(key, game.rules, where)
         return goals
@@ -189,6 +190,11 @@ class LevelMapping:
         if not (goals or any(value for key, value in rules.items() if key.startswith(GOALS))):
             goals = goals_in((each for each in self.goals if each.keys.alone), level, unmapped)
         return {key: True if self._kinds.get(key) is bool else n for key, n in goals.items()}
+
+
+def grids_of(game: Declaration) -> tuple[str, ...]:
+    """A user's own game may have no board."""
+    return tuple(key for key in game.notation.GRIDS if key in game.rules.model_fields)
 
 
 def _numbered(tables: list[Any], where: str) -> Iterator[tuple[str, Any]]:

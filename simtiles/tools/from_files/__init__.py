@@ -69,7 +69,7 @@ def _level_format(game: Declaration, paths: Sequence[Path]) -> Iterable[str]:
     guesses = Guesses(game, texts)
     if not guesses.levels:
         path = others[0]
-        read_text(path, MAX_FORMAT_BYTES)
+        read_text(path, MAX_FORMAT_BYTES)  # which says why, if it is no text at all
         raise InputError(f"--from: no file can be read. {path}: {guesses.unread[path]}")
     return _Draft(game, guesses).lines()
 

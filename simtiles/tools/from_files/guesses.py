@@ -14,6 +14,7 @@ from simtiles.documents.document import NESTED, read_document
 from simtiles.documents.pattern import Pattern
 from simtiles.scenario.mapping.grids import MappedGrid
 from simtiles.scenario.mapping.keys import GridKeys
+from simtiles.scenario.mapping.level_mapping import grids_of
 from simtiles.scenario.mapping.paths import as_text, find, path_of
 from simtiles.scenario.mapping.rows import RowForm
 
@@ -136,7 +137,7 @@ class Guesses:
                 yield name
 
     def _guess_board(self, names: list[str]) -> None:
-        keys = [key for key in self._game.notation.GRIDS if key in self._game.rules.model_fields]
+        keys = grids_of(self._game)
         sides = [[n for n in self._numbers if _ends(n, side)][:3] for side in (_ROWS, _COLUMNS)]
         sizes = [{"rows": r, "columns": c} for r, c in product(*sides) if r != c]
         sizes += [{"rows": n, "columns": n} for n in self._numbers if _ends(n, "size")][:1]
