@@ -53,6 +53,7 @@ class Diagnosis:
     mechanics: Callable[[Any], Collection[str]] = lambda _: ()
     near_misses: str = ""  # the metric for the losses that nearly won
     near_miss_column: str = ""  # the flag behind that metric
+    stall_column: str = ""  # the most moves in a row that brought no goal nearer
     leftover_rule: str = ""  # the rule that pays for unused moves
 
     def is_near_miss(self, games: Mapping[str, Any]) -> Any:

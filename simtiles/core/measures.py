@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from simtiles.core.diagnosis import Diagnosis
 
+Among = Literal["all", "won", "lost"]  # the games that a figure is taken over
+
 
 def always(_: Any) -> bool:
     return True
@@ -57,7 +59,7 @@ class Derived(Measure):
     """A metric expression with a name, taken over all games or only those won or lost."""
 
     expression: str
-    among: Literal["all", "won", "lost"] = "all"
+    among: Among = "all"
     applies: Callable[[Any], bool] = always
 
 
@@ -86,7 +88,7 @@ class Spread:
     name: str
     title: str
     column: str
-    among: Literal["all", "won", "lost"] = "all"
+    among: Among = "all"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

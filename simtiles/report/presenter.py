@@ -28,7 +28,7 @@ _CHANGES, _COLUMNS, _SKIPPED = 6, 4, 100
 PREMISES: tuple[Finder, ...] = (runs.outdated, players.model, players.flagged)
 TROUBLES: tuple[Finder, ...] = (
     *(runs.checks, levels.skipped, levels.concerns, runs.capped, levels.off_target, levels.hard),
-    *(levels.bot_matters, levels.stars, runs.unusual, runs.skill, runs.precision),
+    *(levels.stalling, levels.bot_matters, levels.stars, runs.unusual, runs.skill, runs.precision),
 )
 # Those that hold for any answer.
 CAVEATS: tuple[Finder, ...] = (runs.outdated, levels.skipped, runs.capped)

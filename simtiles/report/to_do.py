@@ -7,7 +7,7 @@ from simtiles.checks.results import UNSETTLED
 from simtiles.report.view import View
 from simtiles.report.words import some
 from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE
-from simtiles.stats.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE
+from simtiles.stats.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE, STALLS, stalls
 
 _ADVICE = {
     "did not load": "Mend what did not load",
@@ -17,6 +17,7 @@ _ADVICE = {
     NEVER_WON: "See whether levels that were never won can be",
     CUT_OFF: "Raise max_moves, since games were cut off",
     **dict.fromkeys((SPIKE, FINALE), "Look at spikes in difficulty"),
+    STALLS: "Give levels that stall some progress along the way",
     DEPENDS_ON_BOT: "Have people play levels whose rank depends on the bot",
 }
 
@@ -28,6 +29,7 @@ def to_do(view: View) -> Iterator[str]:
         *((result["level"], "check") for result in unsettled),
         *((level, "mistake") for level in view.concerns_by_level),
         *((level, rows[0]["flag"]) for level, rows in view.level_rows.items() if rows[0]["flag"]),
+        *((level, STALLS) for level, rows in view.level_rows.items() if stalls(rows[0])),
         *((setup.level, CUT_OFF) for setup in view.capped),
     ]
     levels: dict[str, dict[str, None]] = defaultdict(dict)

@@ -149,14 +149,15 @@ def build(source: Source) -> Scenario:
     source = replace(source, skipped={**source.skipped, **skipped})
     checks = known_checks(source.checks, setups)
     shape = (top.games, top.seed, top.max_moves, tuple(setups))
-    heat = top.levels is not None if top.heat is None else top.heat
+    has_pages = top.levels is not None or "stars" in top.model_fields_set
+    heat = has_pages if top.heat is None else top.heat
     if players:
         _refuse_other_bots(setups, players, f"{source.where}: players")
     journeys = top.journey is not None or last.journey or any(v.journey for v in variants.values())
     offers = [source.journey_under(v).offer for v in source.variants.values() if journeys]
     offered = max((offer.moves for offer in offers if offer), default=0)
     written = (game.name, title, *shape, checks, source.file, source)
-    return Scenario(*written, skipped, heat, players, offered, top.max_games)
+    return Scenario(*written, skipped, heat, players, offered, top.max_games, tuple(top.stars))
 
 
 def known_checks(checks: Sequence[Check], setups: Sequence[Setup]) -> tuple[Check, ...]:

@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count, islice
 from math import inf, nextafter
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Declaration
-from simtiles.core.measures import Counter, Derived, Measure, always
+from simtiles.core.measures import Among, Counter, Derived, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
 from simtiles.scenario.schema import Check
 from simtiles.scenario.values import NUMBER, read_number
 
 MetricKind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
+_EXPRESSION = re.compile(
+    r"(?P<function>mean|median|share|p[0-9]+(?:\.[0-9]+)?) ?"
+    r"\( ?(\w+) ?(?P<test>.*?) ?(?:(?<![a-z])if (.+?) ?)?\)"
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +27,7 @@ class Metric(Measure):
     kind: MetricKind
     column: str
     per_move: bool = False
-    among: Literal["all", "won", "lost"] = "all"
+    among: Among = "all"
     within: tuple[float, float] = (1, 1)  # a share counts the values in this closed range
     outside: bool = False  # or those not in it
     rank: float = 0.5  # of a percentile
@@ -145,7 +149,8 @@ def applies(metric: Metric, setup: Setup) -> bool:
     if "(" not in metric.name:
         return _has(setup, metric.name)
     column = game_columns(setup.game).get(metric.column)
-    return column is not None and column.applies(setup.rules)
+    has_column = column is not None and column.applies(setup.rules)
+    return has_column and (metric.among == "all" or setup.can_win)
 
 
 def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
@@ -200,27 +205,39 @@ def _mean(column: Counter) -> Metric:
 
 
 def _expression(text: str, game: Declaration) -> Metric:
-    found = re.fullmatch(r"(median|share|p[0-9]+(?:\.[0-9]+)?) ?\( ?(\w+) ?(.*?) ?\)", _tidy(text))
-    if not found or (found[1] == "share") != bool(found[3]):
+    found = _EXPRESSION.fullmatch(_tidy(text))
+    if not found or (found["function"] == "share") != bool(found["test"]):
         raise _not_understood(text)
-    function, name, test = found.groups()
+    function, name, test, among = found.groups()
     columns = game_columns(game)
     if not (column := columns.get(name)):
         raise InputError(f"unknown per-game column {name!r}; {suggest(name, columns)}")
-    if function == "share":
-        if not (read := read_test(test, text)):
-            raise _not_understood(text)
-        test, within = read
-        name = f"share({name} {test})"
-        meaning = f"games with {column.name} {test}"
-        outside = test.startswith("!=")
-        return Metric(
-            name, name, "share", meaning, "share", column.name, within=within, outside=outside
-        )
+    metric = _share(column, test, text) if test else _figure(function, column, text)
+    if among is None:
+        return metric
+    if among not in ("won", "lost"):
+        raise InputError(f"{text[:60]!r}: after `if`, write won or lost, as in p70(score if won)")
+    name, meaning = f"{metric.name[:-1]} if {among})", f"{metric.meaning}, among games {among}"
+    return replace(metric, name=name, label=name, meaning=meaning, among=cast(Among, among))
+
+
+def _share(column: Counter, test: str, text: str) -> Metric:
+    if not (read := read_test(test, text)):
+        raise _not_understood(text)
+    test, within = read
+    name, meaning = f"share({column.name} {test})", f"games with {column.name} {test}"
+    share = Metric(name, name, "share", meaning, "share", column.name)
+    return replace(share, within=within, outside=test.startswith("!="))
+
+
+def _figure(function: str, column: Counter, text: str) -> Metric:
+    name = f"{function}({column.name})"
+    if function == "mean":
+        return replace(_mean(column), name=name, label=name, within=(1, inf))
     percent = 50 if function == "median" else float(function[1:])
     if not 0 < percent < 100:
         raise InputError(f"{text[:60]!r}: a percentile lies between 0 and 100, as in p90(moves)")
-    name, meaning = f"{function}({name})", f"percentile {percent:g} of {column.meaning}"
+    meaning = f"percentile {percent:g} of {column.meaning}"
     return Metric(name, name, column.unit, meaning, "percentile", column.name, rank=percent / 100)
 
 
@@ -249,6 +266,6 @@ def read_test(test: str, text: str) -> tuple[str, tuple[float, float]] | None:
 
 def _not_understood(text: str) -> InputError:
     return InputError(
-        f"cannot read the metric {text[:60]!r}; write x for a mean, median(x), p90(x), "
-        "share(x > 500) or share(x in 60..120)"
+        f"cannot read the metric {text[:60]!r}; write mean(x), median(x), p90(x), "
+        "share(x > 500), share(x in 60..120) or p70(x if won)"
     )

@@ -14,7 +14,7 @@ from simtiles.core.text import fold_name
 from simtiles.scenario.own_games import OwnGame, declared_game
 from simtiles.scenario.players import PLAYERS, PlayersModel
 from simtiles.scenario.plugins import Plugin, running
-from simtiles.scenario.schema import BASE, MAIN, MAX_GAMES, Check
+from simtiles.scenario.schema import BASE, MAIN, MAX_GAMES, STARS, Check
 from simtiles.scenario.source import Source
 
 KEYS = ("level", "variant", "bot")
@@ -204,6 +204,7 @@ class Scenario:
     players: PlayersModel | None = None
     offered_moves: int = 0  # with heat, each game says how many of these it would need to win
     max_games: int | None = None  # as it was written
+    stars: tuple[float, ...] = STARS
 
     @cached_property
     def game(self) -> Declaration:

@@ -15,6 +15,7 @@ MAX_GAMES = 100_000_000
 MAX_TOTAL_GAMES = 2_000_000_000
 MAX_SETUPS = 10_000
 MAX_NAME = 200
+STARS = (1.0, 0.5, 0.1)  # the shares of wins that reach one, two and three
 
 M = TypeVar("M", bound=BaseModel)
 _STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
@@ -83,8 +84,9 @@ class ScenarioFile(BaseModel):
         None, "a kit's name, or a table that maps your own files; without it, they hold our keys"
     )
     heat: bool | None = setting(
-        None, "measure heat maps and five extra moves; on if there are `levels`"
+        None, "measure heat maps and five extra moves; on if there are `levels` or `stars`"
     )
+    stars: list[float] = setting(list(STARS), "the shares of wins that reach each of three stars")
     players: str | None = setting(None, "a model that `calibrate` saved, relative to this file")
     targets: str | None = setting(None, "a sheet of levels' targets, relative to this file")
     rules: dict[str, Any] = setting({}, "the variant named base")
@@ -92,6 +94,15 @@ class ScenarioFile(BaseModel):
     variants: dict[str, Any] = setting({}, "overrides of [rules]")
     journey: dict[str, Any] | None = setting(None, "how players go through the levels, over days")
     checks: list[Any] = setting([], "bounds for `simtiles check`")
+
+    @field_validator("stars")
+    @classmethod
+    def _falling_shares(cls, shares: list[float]) -> list[float]:
+        if len(shares) != len(STARS) or not all(0 < share <= 1 for share in shares):
+            raise ValueError("write three shares, above 0 and up to 1, such as [1.0, 0.6, 0.3]")
+        if shares != sorted(shares, reverse=True):
+            raise ValueError("fewer wins reach each further star, so put the largest share first")
+        return shares
 
 
 def validate(

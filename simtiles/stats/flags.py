@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from math import inf
 from statistics import median
 
@@ -15,12 +16,13 @@ from simtiles.scenario.model import KEYS, SetupKey
 from simtiles.stats.bounds import Bounds
 from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE, spikes
 from simtiles.stats.intervals import Estimate
+from simtiles.stats.levels import is_stall
 from simtiles.stats.targets import Target, targets_of
 from simtiles.store.run import Run
 from simtiles.store.tables import Row
 
 FINALE, TOO_HARD, TOO_EASY, OFF_TARGET = "extreme finale", "too hard", "too easy", "off target"
-DEPENDS_ON_BOT = "depends on the bot"
+DEPENDS_ON_BOT, STALLS = "depends on the bot", "stalls"
 FAR_OFF = (TOO_HARD, TOO_EASY, OFF_TARGET)
 _FINALE_ATTEMPTS = 3  # a finale should be hard, so it may take more than a spike may
 _FAR_POINTS, _FAR_FACTOR = 0.1, 1.5
@@ -60,13 +62,20 @@ def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:
 
     # A level with a target is meant to be as hard as that says, for any bot.
     flags = {key: flag for key, flag in _among_neighbors(run).items() if key[0] not in judged}
-    flags = dict.fromkeys(ranked_apart(run), DEPENDS_ON_BOT) | flags | misses
     keys: list[SetupKey] = levels.select(KEYS).rows()
+    slow = compress(keys, map(stalls, levels.select("longest_stall_low", "move_limit").to_dicts()))
+    lesser = dict.fromkeys(slow, STALLS) | dict.fromkeys(ranked_apart(run), DEPENDS_ON_BOT)
+    flags = lesser | flags | misses
     aims = [_written(targets.get((level, bot), ())) for level, _, bot in keys]
     return levels.with_columns(
         target=pl.Series(aims, dtype=pl.String),
         flag=pl.Series([flags.get(key) for key in keys], dtype=pl.String),
     )
+
+
+def stalls(row: Row) -> bool:
+    """Of a row of `levels.csv`, whose one flag may be a graver one."""
+    return is_stall(row["longest_stall_low"], row["move_limit"])
 
 
 def ranked_apart(run: Run) -> dict[SetupKey, str]:

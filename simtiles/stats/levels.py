@@ -1,6 +1,6 @@
 """One level's heat maps, its goals over time, its late wins and its row of `levels.csv`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -15,6 +15,7 @@ from simtiles.core.diagnosis import (
     LATE_WINS,
     saw_limit,
 )
+from simtiles.scenario.metrics import game_columns
 from simtiles.scenario.model import Setup
 from simtiles.stats.curves import Curve
 from simtiles.stats.estimate import Sample, chosen_games, sort
@@ -22,7 +23,6 @@ from simtiles.stats.intervals import UNDEFINED, Estimate, of_percentile, of_shar
 from simtiles.stats.means import of_sums
 
 Histograms = Mapping[str, Array]
-STAR_RANKS = (0.25, 0.5, 0.9)  # of winning scores
 
 
 def _dense(histogram: Array, *shape: int) -> Array:
@@ -67,8 +67,28 @@ def level_curves(setup: Setup, sample: Sample, histograms: Histograms) -> Iterat
         yield f"left_{name}", np.arange(len(sums)), *found
 
 
+def longest_stalls(setup: Setup, sample: Sample) -> Array | None:
+    """Each game's; None for a level without goals, and in a run that did not count them."""
+    column = game_columns(setup.game).get(setup.game.diagnosis.stall_column)
+    return sample[column.name] if column and column.applies(setup.rules) else None
+
+
+def median_stall(setup: Setup, sample: Sample) -> Estimate:
+    stalls = longest_stalls(setup, sample)
+    return UNDEFINED if stalls is None else of_percentile(sort(stalls), 0.5)
+
+
+def is_stall(moves: float | None, limit: int | None) -> bool:
+    """Whether a wait for progress is too long for a level."""
+    return bool(moves and limit and moves > limit / 2)
+
+
 def level_figures(
-    setup: Setup, sample: Sample, histograms: Histograms, summary: Mapping[str, Estimate]
+    setup: Setup,
+    sample: Sample,
+    histograms: Histograms,
+    summary: Mapping[str, Estimate],
+    star_shares: Sequence[float],
 ) -> tuple[Any, ...]:
     """The columns of `levels.csv` between the setup's names and its target."""
     diagnosis, limit = setup.game.diagnosis, setup.game.move_limit(setup.rules)
@@ -79,9 +99,10 @@ def level_figures(
         gain = of_share(int(late[-1]), len(won))
     near = summary.get(diagnosis.near_misses, UNDEFINED)
 
-    scores, stars = sample["score"][won], [UNDEFINED] * len(STAR_RANKS)
+    scores, stars = sample["score"][won], [UNDEFINED] * len(star_shares)
     if len(scores) and scores.min() < scores.max():
-        stars = [of_percentile(sort(scores), rank) for rank in STAR_RANKS]
+        ordered = sort(scores)
+        stars = [of_percentile(ordered, 1 - share) for share in star_shares]
     spare = sample["moves_left"] if "moves_left" in list(sample) else -sample["moves"]
     slope = of_slope(spare[won], scores) if limit else UNDEFINED
 
@@ -99,6 +120,7 @@ def level_figures(
         *(number for found in first for number in _numbers(found)),
         bottleneck or None,
         *_numbers(unmet.get(bottleneck, UNDEFINED)),
+        *_numbers(median_stall(setup, sample)),
     )
 
 

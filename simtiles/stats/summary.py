@@ -77,10 +77,11 @@ class Summarizer:
     max_moves: int
     heat: bool = False
     has_pages: bool = False
+    stars: Sequence[float] = ()
 
     @classmethod
     def of(cls, scenario: Scenario, extra: Sequence[Metric]) -> "Summarizer":
-        return cls(extra, scenario.max_moves, scenario.heat, scenario.has_pages)
+        return cls(extra, scenario.max_moves, scenario.heat, scenario.has_pages, scenario.stars)
 
     def of_played(self, setup: Setup, played: Played) -> Summary:
         sample = SetupSample(setup, numbers_of(setup, played.columns).__getitem__)
@@ -110,9 +111,10 @@ class Summarizer:
         for table, entry in self._series(sample, histograms):
             series[table].append(entry)
         blocks = {table: Block.of(entries) for table, entries in series.items()}
-        rows = {"levels": level_figures(setup, sample, histograms, found)} if self.has_pages else {}
-        wins = np.packbits(sample["end"] == WON) if self.has_pages else summary.wins
-        return replace(summary, blocks=blocks, rows=rows, wins=wins)
+        if not self.has_pages:
+            return replace(summary, blocks=blocks)
+        rows = {"levels": level_figures(setup, sample, histograms, found, self.stars)}
+        return replace(summary, blocks=blocks, rows=rows, wins=np.packbits(sample["end"] == WON))
 
     def _series(
         self, sample: SetupSample, histograms: Histograms

@@ -45,6 +45,7 @@ class StoredScenario(TypedDict):
     skipped: dict[str, str]
     columns: list[str]
     heat: bool
+    stars: list[float]
     players: Json | None
     own_game: Json | None  # its description, unless it is built in
     setups: list[StoredSetup]
@@ -176,6 +177,7 @@ def new_manifest(scenario: Scenario, folder: Path) -> Manifest:
             "skipped": dict(scenario.skipped),
             "columns": [counter.name for counter in scenario.game.counters],
             "heat": scenario.heat,
+            "stars": list(scenario.stars),
             "players": scenario.players.model_dump() if scenario.players else None,
             "own_game": json.loads(own.about) if (own := scenario.setups[0].own) else None,
             "setups": [_describe(setup) for setup in scenario.setups],
@@ -259,10 +261,18 @@ def stored_scenario(manifest: Manifest, folder: Path) -> Scenario:
             bot = model.model_validate(settings)
             setups.append(Setup(game.name, *names, rules, bot, None, columns, own))
         checks = tuple(map(Check.model_validate, stored["checks"]))
-        shape = (stored["games"], stored["seed"], stored["max_moves"], tuple(setups))
+        shape = (game.name, stored["title"], stored["games"], stored["seed"], stored["max_moves"])
         players = PlayersModel.model_validate(stored["players"]) if stored["players"] else None
-        rest = (stored["skipped"], stored["heat"], players)
-        return Scenario(game.name, stored["title"], *shape, checks, stored["file"], None, *rest)
+        return Scenario(
+            *shape,
+            tuple(setups),
+            checks,
+            stored["file"],
+            skipped=stored["skipped"],
+            heat=stored["heat"],
+            players=players,
+            stars=tuple(stored["stars"]),
+        )
     except (KeyError, TypeError, ValueError):
         raise damaged_manifest(folder, "its rules do not load") from None
 

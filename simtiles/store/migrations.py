@@ -23,6 +23,7 @@ from simtiles.store.tables import ALWAYS, TABLES, damaged_table
 _RENAMED = {f"{figure}_crates": f"{figure}_crate" for figure in ("unmet", "bottleneck", "left")}
 _OLD_NAME = rf"\b({'|'.join(_RENAMED)})\b"
 _HOLDING_METRICS = ("metric", "metrics", "asked", "columns")
+LATER_COLUMNS = ("longest_stall", "longest_stall_low", "longest_stall_high")  # of `levels.csv`
 # Rules whose default has changed since format 1, which did not store them.
 _FORMAT_1_RULES = {"match3": {"gravity": "past"}}
 
@@ -36,6 +37,7 @@ def migrated_manifest(stored: Any, folder: Path) -> Manifest:
     scenario = {
         "skipped": {},
         "heat": False,
+        "stars": [0.75, 0.5, 0.1],
         "players": None,
         "own_game": None,
         **stored["scenario"],

@@ -14,7 +14,7 @@ from simtiles.core.errors import InputError, RunError
 from simtiles.scenario.model import KEYS, PlayersSetup, Scenario, Setup
 from simtiles.scenario.players import PlayersModel
 from simtiles.store.manifest import Manifest, stored_scenario
-from simtiles.store.migrations import migrated_table, scan_games, stored_names
+from simtiles.store.migrations import LATER_COLUMNS, migrated_table, scan_games, stored_names
 from simtiles.store.parts import FOLDER, Part, checksum_of_parts, find_parts, gaps
 from simtiles.store.sample import SetupSample
 from simtiles.store.stored_games import StoredGames
@@ -104,7 +104,9 @@ class Run:
     def table(self, name: str) -> pl.DataFrame:
         """Any of the folder's tables, such as "compare" or "sweep"."""
         path = self.path / f"{name}.csv"
-        table = read_table(path, self.manifest["tables"].get(name), SCHEMAS.get(name))
+        table = read_table(
+            path, self.manifest["tables"].get(name), SCHEMAS.get(name), LATER_COLUMNS
+        )
         return migrated_table(table, path, self.manifest)
 
     def has(self, name: str) -> bool:

@@ -3,7 +3,7 @@
 import codecs
 import io
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,7 @@ SCHEMAS = {
         **_estimates("stars_1", "stars_2", "stars_3", "score_per_move_left"),
         bottleneck=str,
         **_estimates("bottleneck_share"),
+        **_estimates("longest_stall"),
         target=str,
         flag=str,
     ),
@@ -133,8 +134,13 @@ def damaged_table(path: Path) -> RunError:
     return RunError(f"{path} is missing, damaged or edited; {remedy}")
 
 
-def read_table(path: Path, expected: str | None, schema: Mapping[str, Any] | None) -> pl.DataFrame:
-    """`expected` is its checksum."""
+def read_table(
+    path: Path,
+    expected: str | None,
+    schema: Mapping[str, Any] | None,
+    optional: Collection[str] = (),
+) -> pl.DataFrame:
+    """`expected` is its checksum. Columns that are `optional` are null where it lacks them."""
     try:
         content = path.read_bytes()
         # git may have changed the line endings.
@@ -143,6 +149,9 @@ def read_table(path: Path, expected: str | None, schema: Mapping[str, Any] | Non
             raise damaged_table(path)
         types: dict[str, Any] = dict(schema or _schema())
         table = pl.read_csv(content, schema_overrides=types)
+        if lacking := [name for name in optional if name in types and name not in table]:
+            blanks = {name: pl.lit(None, types[name]) for name in lacking}
+            table = table.with_columns(**blanks).select(*types)
         table.select(*schema or ())
     except (OSError, pl.exceptions.PolarsError):
         raise damaged_table(path) from None

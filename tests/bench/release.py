@@ -81,7 +81,7 @@ def rates(old, new, turns, counted="moves"):
 
     figures = list(in_turns(old, new, rate, len(turns)))
     pairs = zip(results[old], results[new], strict=True)
-    return figures, all(a.digest == b.digest or a.rules != b.rules for a, b in pairs)
+    return figures, all(a.games == b.games or a.rules != b.rules for a, b in pairs)
 
 
 def levels(old, new):
@@ -97,6 +97,18 @@ def levels(old, new):
         figures, is_same = rates(old, new, turns)
         yield faster(f"levels, {kind}", figures, "moves/s")
         yield is_same or report("  its games", "differ", "the same", False)
+
+
+def goals(old, new):
+    """The shipped packs of the three games that have goals."""
+    for name in ("episode", "bubble-episode", "tapmerge-levels"):
+        for kind in ("random", "greedy"):
+            options = {"games": 2000, "bots": ["greedy"], "variants": ["base"], "targets": "none"}
+            turn = str(ROOT / f"scenarios/{name}.toml"), options
+            options["overrides"] = {"bots.greedy.kind": kind}
+            figures, is_same = rates(old, new, [turn] * 7)
+            yield faster(f"{name}, {kind}", figures, "moves/s")
+            yield is_same or report("  its games", "differ", "the same", False)
 
 
 def speed(old, new):
@@ -174,7 +186,7 @@ def start(old, new):
         yield smaller(f"a first run of {path.name}", figures)
 
 
-PARTS = {each.__name__: each for each in (levels, speed, fixed_cost, reports, start)}
+PARTS = {each.__name__: each for each in (levels, goals, speed, fixed_cost, reports, start)}
 
 if __name__ == "__main__":
     sys.exit(main([word for word in sys.argv[1:] if not word.endswith(".toml")], PARTS))

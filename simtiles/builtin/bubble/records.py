@@ -15,7 +15,7 @@ from simtiles.builtin.bubble.level.keys import (
 from simtiles.builtin.bubble.measures import BubbleCounters, ShotCounters
 from simtiles.builtin.bubble.rules import PLAIN_ROWS
 from simtiles.builtin.common.elements import MAX_ELEMENTS
-from simtiles.builtin.common.goal_measures import GoalCounters, LimitCounters
+from simtiles.builtin.common.goal_measures import GoalState, LimitCounters
 from simtiles.builtin.common.goals import COLLECT_GOAL
 from simtiles.core.batch import Array, GameRecord
 from simtiles.core.records import NumbersOf, Record, Records
@@ -61,7 +61,7 @@ class PlainState(_AnyState):
     held: _PlainLines  # what still hangs
 
 
-class State(_AnyState, ShotCounters, GoalCounters):
+class State(_AnyState, ShotCounters, GoalState):
     """A game with a level. Kernels read its further fields only where `level is not None`."""
 
     charge: int

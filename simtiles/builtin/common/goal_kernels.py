@@ -17,6 +17,9 @@ class Progress(Protocol):
     unmet: Array
     share_left: Array
     goal_left: int
+    longest_stall: int
+    last_total: int
+    last_progress: int
     moves: int
     moves_left: int
     moves_added: int
@@ -102,6 +105,15 @@ def measure_goals(game: Progress, rules: Aims) -> None:
         behind = max(behind, share)
     game.goal_left = min(behind, GOAL_PARTS)  # more can spawn than there were
     game.moves_left = moves_to_spare(game, rules)
+
+
+@inline
+def measure_stall(game: Progress, goals: int, has_other_progress: bool) -> None:
+    """These goals never rise, so their sum falls whenever one of them does."""
+    total = total_left(game, goals)
+    is_nearer = has_other_progress | (total < game.last_total)
+    game.last_total, game.last_progress = total, game.moves if is_nearer else game.last_progress
+    game.longest_stall = max(game.longest_stall, game.moves - game.last_progress)
 
 
 @inline

@@ -8,6 +8,7 @@ from simtiles.builtin.common.goals import LETTERS, LevelRules
 from simtiles.core.diagnosis import GOAL_PARTS, Diagnosis, Heat
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counter, Counters, Derived, Gauge, Spread, counter
+from simtiles.core.records import Record
 from simtiles.core.scene import COLOR_NAMES
 
 _HEADLINE = ("moves_left_on_wins", "close_loss_share")
@@ -87,6 +88,19 @@ class GoalCounters(Counters):
         "games that ended with at most a tenth, or one tile, layer or step, left of each goal",
         flag=True,
     )
+    longest_stall: int = counter(
+        "Longest stall",
+        "moves",
+        "the most moves in a row that brought no goal nearer",
+        applies=has_goals,
+    )
+
+
+class GoalState(Record, GoalCounters):
+    """What a game's record needs beside its counters."""
+
+    last_total: int  # what the last move left, of the goals that only ever fall
+    last_progress: int  # the last move that brought a goal nearer
 
 
 class LimitCounters(Counters):
@@ -192,6 +206,7 @@ def diagnosis_of_goals(heat: Callable[[Any], Sequence[Heat]]) -> Diagnosis:
         mechanics=lambda rules: rules.used_elements,
         near_misses="close_loss_share",
         near_miss_column="nearly_met",
+        stall_column="longest_stall",
         leftover_rule="leftover_score",
     )
 

@@ -5,13 +5,15 @@ from typing import Annotated
 import numpy as np
 
 from simtiles.builtin.common.elements import MAX_ELEMENTS
-from simtiles.builtin.common.goal_measures import GoalCounters, LimitCounters
+from simtiles.builtin.common.goal_measures import GoalState, LimitCounters
 from simtiles.builtin.match3.constants import (
     FIRE_GOALS,
     GOAL_COUNT,
+    HITS_GOALS,
     JOURNAL_LENGTH,
     KINDS,
     LEVEL_PLANES,
+    PAINT_GOAL,
     PLAIN_PLANES,
     SHOWN_PLACES,
 )
@@ -29,7 +31,7 @@ from simtiles.core.records import Record, Records
 
 
 class _AnyState(
-    GameRecord, MoveCounters, SpecialCounters, CourseCounters, GoalCounters, LimitCounters
+    GameRecord, MoveCounters, SpecialCounters, CourseCounters, GoalState, LimitCounters
 ):
     dealt: int  # the opening is over
     tracing: int  # it is being replayed, and so writes the journal
@@ -67,6 +69,7 @@ class State(_AnyState):
     left: Annotated[Array, np.int64, GOAL_COUNT]
     unmet: Annotated[Array, np.int64, GOAL_COUNT]
     share_left: Annotated[Array, np.int64, GOAL_COUNT]
+    work: Annotated[Array, np.int32, HITS_GOALS - PAINT_GOAL]  # left of the goals that can rise
     phase: int
     disturbed: int  # a bit for each element whose on_calm this move holds back
     taps: StoredPlane  # the legal ones

@@ -5,6 +5,7 @@ from simtiles.builtin.common.goal_kernels import (
     goals_met,
     is_out_of_moves,
     measure_goals,
+    measure_stall,
     win,
 )
 from simtiles.builtin.common.goals import SCORE_GOAL
@@ -31,6 +32,8 @@ def judge(games: Records[LevelState], boxed_rules: Records[PackedRules], live: A
             continue
         game.left[SCORE_GOAL], game.left[TILE_GOAL] = still_wanted(game, rules)
         measure_goals(game, rules)
+        if rules.goals_in_use:
+            measure_stall(game, rules.goals_in_use, False)
         if goals_met(game, rules):
             win(game, rules)
         elif game.end != OUT_OF_ENERGY or game.revives_used < rules.revives:

@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from simtiles.builtin.common.goal_measures import GoalCounters, LimitCounters
+from simtiles.builtin.common.goal_measures import GoalState, LimitCounters
 from simtiles.builtin.common.goals import COLLECT_GOAL
 from simtiles.builtin.tapmerge import ReviveCounters, TapMergeCounters
 from simtiles.builtin.tapmerge.rules import MAX_QUEUE, TapMergeRules
@@ -33,7 +33,7 @@ class State(GameRecord, TapMergeCounters):
     values: Numbers
 
 
-class LevelState(State, ReviveCounters, GoalCounters, LimitCounters):
+class LevelState(State, ReviveCounters, GoalState, LimitCounters):
     left: _Goals
     unmet: _Goals
     share_left: _Goals

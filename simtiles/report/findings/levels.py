@@ -7,9 +7,9 @@ from simtiles.report.levels.overview import target_words, win_target
 from simtiles.report.levels.why import rewards_slow_wins, star_warning
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding
 from simtiles.report.view import View
-from simtiles.report.words import linked, some, summary_cell
+from simtiles.report.words import figure, linked, some, summary_cell
 from simtiles.stats.difficulty import NEVER_WON, SPIKE
-from simtiles.stats.flags import FAR_OFF, FINALE, ranked_apart
+from simtiles.stats.flags import FAR_OFF, FINALE, ranked_apart, stalls
 from simtiles.store.tables import Row
 
 
@@ -98,6 +98,18 @@ def off_target(view: View) -> Iterator[Finding]:
     if rest := missed[MOST_OF_A_KIND:]:
         names = some(linked(row["level"]) for row in rest)
         yield Alert("off_target", f"{len(rest):,} more are far off their targets: {names}.")
+
+
+def stalling(view: View) -> Iterator[Finding]:
+    if slow := [own[0] for own in view.level_rows.values() if stalls(own[0])]:
+        worst = max(slow, key=lambda row: row["longest_stall"] / row["move_limit"])
+        names = some(linked(row["level"]) for row in slow)
+        where = f"{names} stall. On {worst['level']}," if slow[1:] else f"{names} stalls:"
+        yield Alert(
+            "stalls",
+            f"{where} a typical game of {view.who(worst['bot'])} brings no goal nearer for "
+            f"{figure(worst, 'longest_stall', 'moves')} moves in a row, of {worst['move_limit']}.",
+        )
 
 
 def stars(view: View) -> Iterator[Finding]:

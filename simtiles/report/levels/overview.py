@@ -10,6 +10,7 @@ from simtiles.report.tables import omitted, prediction
 from simtiles.report.view import View
 from simtiles.report.words import figure, in_points, summary_cell
 from simtiles.scenario.players import PLAYERS
+from simtiles.stats.flags import STALLS, stalls
 from simtiles.stats.targets import Target
 from simtiles.store.tables import Row
 
@@ -21,11 +22,12 @@ _LEVEL_COLUMNS = {
     "target": "Target",
     "gain_plus_5": f"Worth of {EXTRA_MOVES} more moves",
     "near_misses": "Near misses",
-    "stars_1": "Stars at",
+    "longest_stall": "Longest stall",
+    "stars_1": "Stars",
     "bottleneck": "Bottleneck",
 }
 # In proportion, so that a browser can lay out one row without the others.
-WIDTHS = dict(zip(_LEVEL_COLUMNS, (4, 7, 7, 7, 7, 7, 7, 8, 8), strict=True))
+WIDTHS = dict(zip(_LEVEL_COLUMNS, (4, 7, 7, 7, 7, 7, 7, 5, 8, 8), strict=True))
 
 
 def _value(view: View, row: Row, name: str) -> object:
@@ -42,7 +44,11 @@ def level_columns(
     view: View, rows: Sequence[Row], names: Iterable[str] = _LEVEL_COLUMNS
 ) -> dict[str, str]:
     """The headings of those that any of these rows fills."""
-    headings = _LEVEL_COLUMNS | {"players": f"{view.players_name.capitalize()}, predicted"}
+    shares = " / ".join(f"{100 * share:g}" for share in view.scenario.stars)
+    headings = _LEVEL_COLUMNS | {
+        "players": f"{view.players_name.capitalize()}, predicted",
+        "stars_1": f"Stars, for {shares}% of wins",
+    }
     return {n: headings[n] for n in names if any(_value(view, r, n) is not None for r in rows)}
 
 
@@ -67,6 +73,8 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
             )
         if name == "gain_plus_5":
             return in_points(figure(row, name, "share", signed=True))
+        if name == "longest_stall":
+            return figure(row, name, "moves")
         if name == "stars_1":
             return " / ".join(f"{row[f'stars_{count}']:,.0f}" for count in (1, 2, 3))
         if name == "bottleneck":
@@ -101,10 +109,13 @@ def win_target(view: View, level: str, bot: str) -> float | None:
 def level_flag(view: View, rows: Sequence[Row]) -> str:
     """The lead setup's flag; or another bot's under that variant, with its name."""
     lead, *others = rows
-    flagged = [r for r in others if r["flag"] and r["variant"] == lead["variant"]]
-    flag = lead["flag"] or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged)
+    flagged = [
+        r for r in others if r["variant"] == lead["variant"] and r["flag"] not in (None, STALLS)
+    ]
+    own = lead["flag"] if lead["flag"] != STALLS else None
+    flag = own or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged)
     mistake = "likely mistake" if lead["level"] in view.concerns_by_level else ""
-    return ", ".join(filter(None, (flag, mistake)))
+    return ", ".join(filter(None, (flag, STALLS * stalls(lead), mistake)))
 
 
 def levels_table(view: View, most: int) -> Table:

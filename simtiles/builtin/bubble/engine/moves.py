@@ -26,11 +26,12 @@ from simtiles.builtin.common.goal_kernels import (
     goals_met,
     is_out_of_moves,
     measure_goals,
+    measure_stall,
     win,
 )
 from simtiles.compile.jit import inline, kernel, routine
 from simtiles.compile.native import lowest_bit, popcount, unboxed
-from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, Array
+from simtiles.core.batch import FIRST_LOSS, OUT_OF_MOVES, PLAYING, Array
 from simtiles.core.records import Records
 from simtiles.core.streams import EFFECTS, TILES, below, uniform
 
@@ -179,8 +180,9 @@ def measure(game: State, rules: PackedRules, level: MaybeLevel) -> None:
     if level is not None:
         measure_goals(game, rules)
         game.gauge = goal_gauge(game) if rules.gauges_goals else game.gauge
-        if game.end and rules.goals_in_use:
-            game.nearly_met = are_near(game, rules, rules.goals_in_use)
+        if rules.goals_in_use:
+            measure_stall(game, rules.goals_in_use, False)
+            game.nearly_met = game.end != PLAYING and are_near(game, rules, rules.goals_in_use)
 
 
 @inline

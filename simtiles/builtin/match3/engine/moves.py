@@ -24,7 +24,7 @@ from simtiles.builtin.match3.constants import (
 )
 from simtiles.builtin.match3.engine.deals import add_boosters, deal_opening, revive
 from simtiles.builtin.match3.engine.firing import is_pair, pair_of
-from simtiles.builtin.match3.engine.goals import count_remaining, nearly_met
+from simtiles.builtin.match3.engine.goals import count_remaining, measure_work, nearly_met
 from simtiles.builtin.match3.engine.legal import find_moves, legal_taps, partner_of
 from simtiles.builtin.match3.engine.planes import exchange, traveling_planes
 from simtiles.builtin.match3.engine.rounds import advance, advance_to_round, spend
@@ -119,6 +119,7 @@ def _judge(game: State, rules: PackedRules, level: MaybeLevel, scratch: Scratch)
     if rules.goals_in_use:
         count_remaining(game, rules, level)
         measure_goals(game, rules)
+        measure_work(game, rules, level)
     game.gauge = game.clock // 100 if rules.time_limit else goal_gauge(game)
     if goals_met(game, rules):
         win(game, rules)
