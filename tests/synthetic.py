@@ -39,7 +39,36 @@ def level(number, seed=0):
     return "\n".join(lines) + "\n"
 
 
-def write_pack(folder, levels, rest="[bots.greedy]\n", seed=0):
+OBSTACLES = {
+    "board": ("crate", "crate2", "rock", "barrel", ".+ice", "chocolate"),
+    "floor": ("jelly", "jelly2"),
+    "cover": ("lock", "honey"),
+}
+
+
+def varied_level(number, seed=0):
+    """A 9x9 level with one to three of eight elements, some of which are its goals."""
+    rng = random.Random(f"{seed} {number} varied")
+    tokens = rng.sample([token for own in OBSTACLES.values() for token in own], rng.randint(1, 3))
+    grids = {key: [["."] * SIDE for _ in range(SIDE)] for key in OBSTACLES}
+    places = rng.sample([(row, column) for row in range(4, SIDE) for column in range(5)], 15)
+    for start, token in zip((0, 5, 10), tokens, strict=False):
+        grid = next(grids[key] for key, own in OBSTACLES.items() if token in own)
+        for row, column in places[start : start + rng.randint(2, 5)]:
+            grid[row][column] = grid[row][-1 - column] = token
+    names = sorted({token.strip(".+2") for token in tokens})
+    goals = [f'clear.{name} = "all"' for name in names if rng.random() < 0.7]
+    if not goals or rng.random() < 0.3:
+        goals.append(rng.choice([f"collect.a = {rng.randrange(20, 45)}", "score = 4000"]))
+    colors = rng.choice([5, 5, 6])
+    lines = [f"colors = {colors}", f"move_limit = {rng.randrange(14, 28) + 12 * (colors - 5)}"]
+    lines += [f"goals.{goal}" for goal in goals]
+    for key, grid in grids.items():
+        lines += [f'{key} = """', *map(" ".join, grid), '"""']
+    return "\n".join(lines) + "\n"
+
+
+def write_pack(folder, levels, rest="[bots.greedy]\n", seed=0, level=level):
     """Gives the scenario's path. `targets.csv` beside it asks for a falling sawtooth."""
     Path(folder, "levels").mkdir(parents=True, exist_ok=True)
     numbers = range(1, levels + 1)

@@ -51,6 +51,9 @@ class Diagnosis:
     distance: Callable[[Mapping[str, Any]], Any] = lambda games: 1.0 - games["won"]
     # The named mechanics of a level, which a model of players may never have met.
     mechanics: Callable[[Any], Collection[str]] = lambda _: ()
+    # What else that model takes of a level: its kinds of goal, and its number of colors.
+    goal_kinds: Callable[[Any], Collection[str]] = lambda _: ()
+    colors: Callable[[Any], int] = lambda _: 0
     near_misses: str = ""  # the metric for the losses that nearly won
     near_miss_column: str = ""  # the flag behind that metric
     stall_column: str = ""  # the most moves in a row that brought no goal nearer

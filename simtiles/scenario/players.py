@@ -12,7 +12,7 @@ from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.scenario.files import ask_for, read_text
 
-FORMAT = 2
+FORMAT = 3
 PLAYERS = "players"  # the name that predictions go under, beside the bots
 READS = "reads"  # of a plugin bot: its files, by their paths from its own, each with its hash
 FEATURES = ("log_odds", "goal_left", "margin", "best_margin", "moves_needed")  # of each bot
@@ -28,7 +28,9 @@ class Fit(BaseModel):
     scales: list[float]  # 0 for a feature that never varied
     least: list[float]
     most: list[float]
-    coefficients: list[float]  # a constant, a slope for each feature, then a bend for each
+    coefficients: list[
+        float
+    ]  # a constant, each feature's slope, its bend, then each trait's effect
     covariance: list[list[float]]
     level_variance: float = Field(gt=0)  # how far levels depart from it, at even odds
     degrees: float = Field(gt=0)  # of freedom, in that variance
@@ -39,11 +41,15 @@ class Fit(BaseModel):
 
     @model_validator(mode="after")
     def _square(self) -> Self:
-        sizes = {1 + 2 * len(each) for each in (self.centers, self.scales, self.least, self.most)}
-        sizes |= {len(self.coefficients), len(self.covariance), *map(len, self.covariance)}
-        if len(sizes) > 1:
+        features = {len(each) for each in (self.centers, self.scales, self.least, self.most)}
+        terms = {len(self.coefficients), len(self.covariance), *map(len, self.covariance)}
+        if len(features) > 1 or len(terms) > 1 or self.trait_count < 0:
             raise ValueError("its lists differ in length")
         return self
+
+    @property
+    def trait_count(self) -> int:
+        return len(self.coefficients) - 1 - 2 * len(self.centers)
 
 
 class PlayersModel(BaseModel):
@@ -58,6 +64,7 @@ class PlayersModel(BaseModel):
     held_out_error: float
     bots: dict[str, Json] = Field(min_length=1)  # all that describes each, in the features' order
     mechanics: list[str]  # that those levels had
+    traits: list[list[str]] = []  # each by its names: several, if those levels had them together
     games: int = Field(gt=0)
     game_variance: float = Field(ge=0)  # what the bots' luck adds to a prediction, times games
     fit: Fit
@@ -66,6 +73,8 @@ class PlayersModel(BaseModel):
     def _whole(self) -> Self:
         if len(self.fit.centers) != len(self.bots) * len(FEATURES):
             raise ValueError("its features are not those of its bots")
+        if self.fit.trait_count != len(self.traits) or not all(self.traits):
+            raise ValueError("its effects are not those of its traits")
         return self
 
     @cached_property

@@ -1,7 +1,9 @@
 """What the bots' games say of a level, and the players' win rate that a model makes of that."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from math import nan
+from statistics import fmean
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from simtiles.store.sample import PlayersSample, SetupSample
 
 BEYOND = "beyond the data"
 HARDER_FOR_PLAYERS, EASIER_FOR_PLAYERS = "harder for players", "easier for players"
+COLORS = "one more color"
 _SMOOTHING = 0.005  # keeps log odds finite, and the same for any number of games
 _BEST_SHARE = 0.2
 _LEAST_DONE = 0.1  # of a goal, when judging how many moves a loss would have needed
@@ -38,11 +41,42 @@ def features_of(samples: Iterable[SetupSample], chosen: slice = slice(None)) -> 
     return np.concatenate([_bot_features(sample.setup, sample, chosen) for sample in samples])
 
 
+def makeup_of(setup: Setup) -> dict[str, int]:
+    """A level's traits, by names that can follow "levels with"."""
+    diagnosis, rules = setup.game.diagnosis, setup.rules
+    goals = (f"a {kind} goal" for kind in sorted(diagnosis.goal_kinds(rules)))
+    return dict.fromkeys([*sorted(mechanics_of(setup)), *goals], 1) | {
+        COLORS: diagnosis.colors(rules)
+    }
+
+
+def varying_traits(setups: Sequence[Setup]) -> list[list[str]]:
+    """Those that these levels only have together are one, as nothing could tell them apart."""
+    makeups, alike = list(map(makeup_of, setups)), defaultdict(list)
+    for name in sorted(
+        {name for makeup in makeups for name in makeup}, key=lambda n: (" " in n, n)
+    ):
+        alike[tuple(makeup.get(name, 0) for makeup in makeups)].append(name)
+    return [names for values, names in alike.items() if len(set(values)) > 1]
+
+
+def traits_of(setup: Setup, traits: Sequence[Sequence[str]]) -> list[float]:
+    makeup = makeup_of(setup)
+    return [fmean(makeup.get(name, 0) for name in names) for names in traits]
+
+
+def _level_of(sample: PlayersSample) -> Array:
+    """As its model takes it."""
+    return np.append(features_of(sample.sources), traits_of(sample.setup, sample.model.traits))[
+        None
+    ]
+
+
 def win_rates(
-    fit: Fit, features: Array, more_variance: Array | float = 0, confidence: float = CONFIDENCE
+    fit: Fit, levels: Array, more_variance: Array | float = 0, confidence: float = CONFIDENCE
 ) -> Array:
     """For each level, the prediction and the two ends of an interval for its true rate."""
-    middle, variance = predict(fit, features)
+    middle, variance = predict(fit, levels)
     half = t_value(round(fit.degrees) + 1, confidence) * np.sqrt(variance + more_variance)
     return to_rates(np.stack([middle, middle - half, middle + half], axis=1), fit.scale)
 
@@ -51,7 +85,7 @@ def predicted(sample: PlayersSample, confidence: float = CONFIDENCE) -> Estimate
     model, games = sample.model, len(sample.sources[0]["end"])
     # The fit has already met as much of the bots' luck as its own games held.
     luck = model.game_variance * max(1 / games - 1 / model.games, 0)
-    rates = win_rates(model.fit, features_of(sample.sources)[None], luck, confidence)
+    rates = win_rates(model.fit, _level_of(sample), luck, confidence)
     mean, low, high = rates[0].tolist()
     return Estimate(mean, low, high, nan, games)
 
@@ -59,7 +93,7 @@ def predicted(sample: PlayersSample, confidence: float = CONFIDENCE) -> Estimate
 def prediction_alone(sample: PlayersSample, confidence: float) -> Estimate:
     """With an interval for what the model would predict from endless games, right or wrong."""
     model, games = sample.model, len(sample.sources[0]["end"])
-    middle = predict(model.fit, features_of(sample.sources)[None])[0][0]
+    middle = predict(model.fit, _level_of(sample))[0][0]
     half = t_value(games, confidence) * np.sqrt(model.game_variance / games)
     mean, low, high = to_rates(middle + np.array([0, -half, half]), model.fit.scale).tolist()
     return Estimate(mean, low, high, nan, games)

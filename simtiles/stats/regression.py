@@ -1,16 +1,19 @@
-"""Models of players' win rates: a few Bayesian regressions, among which held-out error chooses.
+"""A Bayesian regression of players' win rates on the bots' features, and on levels' traits.
 
-Within one, how large the slopes, the bends and levels' departures are is not chosen but averaged
-over, by how well each size explains the data. So few levels give a stiff model, many a supple one.
+How large the slopes, the bends and levels' departures are is not chosen but averaged over, by how
+well each size explains the data. So few levels give a stiff model, and many a supple one.
+A level is a row of its features, and then of its traits.
 """
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.scenario.players import FEATURES, Fit
-from simtiles.stats.scales import LOG_ODDS, LOG_RATE, Results, spread, to_rates, to_scale
+from simtiles.stats.scales import Results, spread, to_rates, to_scale
 
 # Standard deviations: of a level's departure, of all slopes together, of all bends.
 _DEPARTURES = np.geomspace(0.02, 3, 14)
@@ -22,11 +25,34 @@ _BEND_WIDTH = 1.5  # standard deviations; further out a bend levels off, so it c
 _MARGIN = 0.1  # of a feature's range: this far beyond it still counts as within the data
 _COARSE = 0.1  # a rounding that spans more than this, on the scale, is fitted as a range
 _PASSES = 4
+_NEGLIGIBLE = 1e-4  # of the most likely sizes' belief
 
 
-def _terms(features: Array, centers: Array, scales: Array) -> Array:
-    standard = (features - centers) / np.where(scales > 0, scales, np.inf)
-    return np.hstack([np.ones((len(features), 1)), standard, np.tanh(standard / _BEND_WIDTH) ** 2])
+@dataclass(frozen=True)
+class Prior:
+    """A row for each size of the coefficients that is weighed. A term with no place is left out."""
+
+    places: Array  # among a fit's terms
+    variances: Array  # a column for each place
+
+
+@dataclass(frozen=True)
+class Regression:
+    """A fit, with what it takes to compare it with another and to add terms to it."""
+
+    fit: Fit
+    prior: Prior
+    beliefs: Array  # in each row of the prior
+    errors: Array  # in each level's win rate, when it is left out
+    values: Array  # each level's result, on the fit's scale
+    variances: Array  # of each value about the fit
+
+
+def terms_of(levels: Array, centers: Sequence[float], scales: Sequence[float]) -> Array:
+    features, traits = np.hsplit(levels, [len(centers)])
+    standard = (features - np.array(centers)) / np.where(np.array(scales) > 0, scales, np.inf)
+    bends = np.tanh(standard / _BEND_WIDTH) ** 2
+    return np.hstack([np.ones((len(levels), 1)), standard, bends, traits])
 
 
 def _rounded(values: Array) -> Array:
@@ -34,28 +60,16 @@ def _rounded(values: Array) -> Array:
     return np.asarray(np.char.mod("%.10g", values), float)
 
 
-def fit(features: Array, results: Results) -> Fit:
-    """The curve through all features, unless a line on one bot's log odds is surely nearer."""
-    bots = range(0, features.shape[1], len(FEATURES))
-    curve, *lines = (
-        _fit_one(features, results, scale, line)
-        for scale, line in [(LOG_ODDS, None), *product((LOG_RATE, LOG_ODDS), bots)]
-    )
-    best = min(lines, key=lambda line: line[1].mean())
-    gains = curve[1] - best[1]
-    return best[0] if gains.mean() > gains.std() / np.sqrt(len(gains)) else curve[0]
-
-
-def _fit_one(features: Array, results: Results, scale: str, line: int | None) -> tuple[Fit, Array]:
-    """With each level's error when it is left out. `line` is the one feature of a straight line."""
+def regress(levels: Array, count: int, results: Results, scale: str, prior: Prior) -> Regression:
+    """`count` is the number of features."""
     values, variances = sites = results.on(scale)
     least, most = to_scale(results.least, scale), to_scale(results.most, scale)
     most = np.where(results.most < 1, most, 30)
     coarse = (most - least > _COARSE) & (results.least < results.most)
     guesses = values
     for _ in range(_PASSES if coarse.any() else 2):
-        found = _regress(features, *sites, guesses, scale, line)
-        guesses, doubt = _predict(found, features)
+        found, beliefs = _posterior(levels, count, sites, guesses, scale, prior)
+        guesses, doubt = _predict(found, levels)
         departure = found.level_variance * spread(guesses, scale, found.widening)
         # As if each level had been left out of the fit.
         leverage = np.minimum(doubt / (departure + sites[1]), 0.95)
@@ -63,7 +77,8 @@ def _fit_one(features: Array, results: Results, scale: str, line: int | None) ->
         total = departure + doubt / (1 - leverage)
         ranged = _as_measurements(alone, total + variances, least, most)
         sites = np.where(coarse, ranged[0], values), variances + np.where(coarse, ranged[1], 0)
-    return found, np.abs(to_rates(alone, scale) - results.middles)
+    errors = np.abs(to_rates(alone, scale) - results.middles)
+    return Regression(found, prior, beliefs, errors, sites[0], sites[1] + departure)
 
 
 def _as_measurements(
@@ -86,27 +101,31 @@ def _as_measurements(
     return means + sd * shift / learned, variances * (1 / learned - 1)
 
 
-def _priors(count: int, line: int | None) -> tuple[Array, Array]:
-    """The terms that a model has, and rows of variances for their coefficients."""
-    if line is not None:
-        return np.array([0, 1 + line]), np.array([[_CONSTANT_VARIANCE, s**2] for s in _SLOPES])
+def line_prior(feature: int) -> Prior:
+    rows = [[_CONSTANT_VARIANCE, slope**2] for slope in _SLOPES]
+    return Prior(np.array([0, 1 + feature]), np.array(rows))
+
+
+def curve_prior(count: int) -> Prior:
+    """Of a slope and a bend for each of so many features."""
     is_other = np.arange(count) % len(FEATURES) > 0
     rows = [
         [_CONSTANT_VARIANCE, *(slopes * sizes) ** 2 / count, *(bends * sizes) ** 2 / count]
         for slopes, bends, others in product(_SLOPES, _BENDS, _OTHERS)
         for sizes in [np.where(is_other, others, 1)]
     ]
-    return np.arange(1 + 2 * count), np.array(rows)
+    return Prior(np.arange(1 + 2 * count), np.array(rows))
 
 
-def _regress(
-    features: Array, values: Array, variances: Array, guesses: Array, scale: str, line: int | None
-) -> Fit:
-    """`variances` are the noise of `values`. `guesses` say where levels depart most."""
+def _posterior(
+    levels: Array, count: int, sites: tuple[Array, Array], guesses: Array, scale: str, prior: Prior
+) -> tuple[Fit, Array]:
+    """`sites` are the values and their noise. `guesses` say where levels depart most."""
+    (values, variances), features = sites, levels[:, :count]
     centers = _rounded(features.mean(axis=0))
     scales = _rounded(features.std(axis=0) * (np.ptp(features, axis=0) > 0))
-    used, priors = _priors(features.shape[1], line)
-    every_term = _terms(features, centers, scales)
+    used, priors = prior.places, prior.variances
+    every_term = terms_of(levels, centers.tolist(), scales.tolist())
     terms = every_term[:, used]
     departures, widenings = np.array(list(product(_DEPARTURES, _WIDENINGS))).T
 
@@ -114,26 +133,27 @@ def _regress(
     weights = 1 / (
         variances + departures[:, None] ** 2 * spread(guesses, scale, widenings[:, None])
     )
-    weighted = terms.T * weights[:, None, :]
-    precisions = (weighted @ terms)[:, None] + np.eye(len(used)) / priors[:, None, :]
-    covariances, pulls = np.linalg.inv(precisions), weighted @ values
-    means = np.einsum("dpij,dj->dpi", covariances, pulls)
+    both, size = np.column_stack([terms, values]), len(used)
+    moments = np.repeat(((both.T * weights[:, None, :]) @ both)[:, None], len(priors), axis=1)
+    moments[..., range(size), range(size)] += 1 / priors
+    # With the values as a last column, one factor gives both the determinant and the misfit.
+    moments[..., size, size] += 1  # which a perfect fit needs, and all share
+    roots = np.linalg.cholesky(moments).diagonal(axis1=2, axis2=3)
     log_evidence = (
-        (np.log(weights).sum(axis=1) - weights @ values**2)[:, None]
-        + np.einsum("dpi,di->dp", means, pulls)
-        - np.log(priors).sum(axis=1)
-        - np.linalg.slogdet(precisions)[1]
-    ) / 2
+        np.log(weights).sum(axis=1)[:, None] - np.log(priors).sum(axis=1) - roots[..., size] ** 2
+    ) / 2 - np.log(roots[..., :size]).sum(axis=2)
     # Even in the departure's size, not in its logarithm, or a few levels would suggest none.
     belief = np.exp(log_evidence - log_evidence.max()) * departures[:, None]
+    belief *= belief > _NEGLIGIBLE * belief.max()
     belief /= belief.sum()
 
+    shares, likely = belief[belief > 0], moments[belief > 0]
+    covariances = np.linalg.inv(likely[:, :size, :size])
+    means = np.einsum("kij,kj->ki", covariances, likely[:, :size, size])
     coefficients, covariance = np.zeros(every_term.shape[1]), np.zeros((every_term.shape[1],) * 2)
-    coefficients[used] = np.einsum("dp,dpi->i", belief, means)
+    coefficients[used] = shares @ means
     gaps = means - coefficients[used]
-    covariance[np.ix_(used, used)] = np.tensordot(belief, covariances, 2) + np.einsum(
-        "dp,dpi,dpj->ij", belief, gaps, gaps, optimize=True
-    )
+    covariance[np.ix_(used, used)] = np.tensordot(shares, covariances, 1) + (gaps.T * shares) @ gaps
     kinds = belief.sum(axis=1)
     level_variance = kinds @ departures**2
     typical = departures**2 * spread(guesses, scale, widenings[:, None]).mean(axis=1)
@@ -151,29 +171,29 @@ def _regress(
         "widening": kinds @ (departures**2 * widenings) / level_variance,
     }
     stored = {key: _rounded(np.asarray(value)).tolist() for key, value in numbers.items()}
-    return Fit.model_validate(stored | {"scale": scale})
+    return Fit.model_validate(stored | {"scale": scale}), belief.sum(axis=0)
 
 
-def _predict(found: Fit, features: Array) -> tuple[Array, Array]:
-    terms = _terms(features, np.array(found.centers), np.array(found.scales))
+def _predict(found: Fit, levels: Array) -> tuple[Array, Array]:
+    terms = terms_of(levels, found.centers, found.scales)
     doubt = ((terms @ np.array(found.covariance)) * terms).sum(axis=1)
     return terms @ np.array(found.coefficients), doubt
 
 
-def predict(found: Fit, features: Array) -> tuple[Array, Array]:
+def predict(found: Fit, levels: Array) -> tuple[Array, Array]:
     """Each level's prediction on the fit's scale, and the variance of its true value about that."""
-    values, doubt = _predict(found, features)
+    values, doubt = _predict(found, levels)
     return values, found.level_variance * spread(values, found.scale, found.widening) + doubt
 
 
 def line_of(found: Fit) -> int | None:
     """For a straight line, the place of its bot among the features' bots."""
-    slopes = np.flatnonzero(np.diag(found.covariance)[1:])
+    slopes = np.flatnonzero(np.diag(found.covariance)[1 : 1 + len(found.centers)])
     return int(slopes[0]) // len(FEATURES) if len(slopes) == 1 else None
 
 
-def is_beyond(found: Fit, features: Array) -> Array:
+def is_beyond(found: Fit, levels: Array) -> Array:
     """Whether each level has a feature that is outside the range of those fitted."""
     least, most = np.array(found.least), np.array(found.most)
-    margin = _MARGIN * (most - least) + 1e-6
+    features, margin = levels[:, : len(least)], _MARGIN * (most - least) + 1e-6
     return np.asarray(((features < least - margin) | (features > most + margin)).any(axis=1))

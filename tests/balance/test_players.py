@@ -11,11 +11,11 @@ from scipy.stats import spearmanr
 import simtiles
 from simtiles.sheets.observed import Observed, read_observed
 from simtiles.stats.players import win_rates
-from simtiles.stats.regression import fit, is_beyond, line_of
+from simtiles.stats.regression import is_beyond, line_of
 from simtiles.studies import presenter_of
 from simtiles.studies.calibrate.fit import results_of
 from tests import synthetic_players as synthetic
-from tests.bench.players import Pack
+from tests.bench.players import Pack, fit
 from tests.support import ROOT, cli, command, quick_run, write
 
 QUICK = {"workers": 1, "report": False, "games": 200}

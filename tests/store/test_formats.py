@@ -86,7 +86,7 @@ def test_the_weights_and_the_model_that_commands_saved_are_used():
     assert list(predicted) == pytest.approx([1 - 0.09 * n for n in range(1, 11)], abs=0.15)
 
 
-@pytest.mark.parametrize("number", ["1", "2"])
+@pytest.mark.parametrize("number", ["1", "2", "3"])
 def test_an_older_tuning_keeps_its_verdict(number):
     shutil.copytree(FORMATS / number / "tune", "run")
     (stored,) = json.loads(Path("run/run.json").read_text())["study"]["outcomes"]
@@ -151,13 +151,21 @@ def test_a_baseline_is_judged_against(number):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", ["1", "2"])
+@pytest.mark.parametrize("number", ["1", "2", "3"])
 @pytest.mark.usefixtures("blank_charts")
 def test_a_model_predicts_as_it_did_from_the_games_that_it_was_made_for(number):
     shutil.copytree(FORMATS / f"players-{number}", ".", dirs_exist_ok=True)
     Path("run/players.csv").unlink()
     assert cli("report", "run").code == 0
     found = simtiles.open_run("run").table("players").select("predicted", "low", "high")
+    assert found.row(0) == pytest.approx(tuple(json.loads(Path("predicted.json").read_text())))
+
+
+@pytest.mark.parametrize("number", ["2", "3"])
+def test_a_model_predicts_as_it_did_from_new_games(number):
+    shutil.copytree(FORMATS / f"players-{number}", ".", dirs_exist_ok=True)
+    assert command("run scenario.toml --out new").code == 0
+    found = simtiles.open_run("new").table("players").select("predicted", "low", "high")
     assert found.row(0) == pytest.approx(tuple(json.loads(Path("predicted.json").read_text())))
 
 

@@ -60,5 +60,6 @@ WITHOUT_GOALS = Diagnosis(
     heat,
     distance=_share_left,
     mechanics=lambda rules: rules.used_elements,
+    colors=lambda rules: rules.color_count,
     leftover_rule="leftover_score",
 )

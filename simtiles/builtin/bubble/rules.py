@@ -56,6 +56,11 @@ class BubbleRules(BubbleKeys):
         return read_goals(self, self.cells, self.catalog)
 
     @property
+    def color_count(self) -> int:
+        given = {token.color for token in self.cells.values()} - {""}
+        return self.colors if DRAWN in given or self.shot_colors == "any" else len(given)
+
+    @property
     def adds_moves(self) -> bool:
         return bool(self.charge_every and self.free_fireball)
 

@@ -204,6 +204,8 @@ def diagnosis_of_goals(heat: Callable[[Any], Sequence[Heat]]) -> Diagnosis:
         goals=lambda rules: list(rules.named_goals),
         distance=lambda games: games["goal_left"],
         mechanics=lambda rules: rules.used_elements,
+        goal_kinds=lambda rules: {g.kind.removesuffix("_all") for g in rules.named_goals.values()},
+        colors=lambda rules: rules.color_count,
         near_misses="close_loss_share",
         near_miss_column="nearly_met",
         stall_column="longest_stall",

@@ -85,6 +85,11 @@ class LevelRules(BaseRules):
         return {}
 
     @property
+    def color_count(self) -> int:
+        """Of those that are in play."""
+        return 0
+
+    @property
     def collect_goal(self) -> Mapping[str, int]:
         return getattr(getattr(self, "goals", None), "collect", {})
 

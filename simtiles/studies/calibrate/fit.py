@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from math import log
 from pathlib import Path
 from typing import Any, NotRequired
 
 import numpy as np
 import polars as pl
+from typing_extensions import TypedDict
 
 from simtiles.core.batch import WON, Array, Json
 from simtiles.scenario.evidence import Evidence
@@ -14,12 +16,16 @@ from simtiles.scenario.model import Setup, bot_description
 from simtiles.scenario.players import FORMAT, PLAYERS, READS, Fit, PlayersModel
 from simtiles.sheets.observed import Observed
 from simtiles.stats import regression
+from simtiles.stats.intervals import Ends
+from simtiles.stats.model_choice import Model, choose_model, is_sure
 from simtiles.stats.players import (
     EASIER_FOR_PLAYERS,
     HARDER_FOR_PLAYERS,
     doubt_of,
     features_of,
     mechanics_of,
+    traits_of,
+    varying_traits,
     win_rates,
 )
 from simtiles.stats.scales import Results
@@ -31,11 +37,22 @@ from simtiles.studies.calibrate.accuracy import Accuracy, folds_of, judge_accura
 MIN_GAMES = 100
 
 
+class Effect(TypedDict):
+    """Of a trait, beyond what the bots suggest."""
+
+    traits: list[str]  # several, where the levels only had them together
+    levels: int
+    attempts_factor: Ends
+    sure: bool
+
+
 class Calibration(Accuracy):
     data: str  # the sheet's name
     synthetic: bool
     levels: int
     model: NotRequired[dict[str, str | None]]  # its `scale`, and the bot that it is a `line_on`
+    effects: NotRequired[list[Effect]]  # the largest first
+    uses_makeup: NotRequired[bool]
 
 
 @dataclass(frozen=True)
@@ -50,15 +67,16 @@ def results_of(observed: Iterable[Observed]) -> Results:
     return Results(*np.array(rows, float).T)
 
 
-def held_out_fits(features: Array, results: Results) -> list[tuple[Fit, Array]]:
+def held_out_fits(levels: Array, results: Results, traits: int = 0) -> list[tuple[Fit, Array]]:
     """For each level, a fit that never saw it, and a mask of the levels that this did see.
 
     Each fit chooses its own kind of model, so that the choice cannot flatter the error.
     """
     fits = [
-        (regression.fit(features[seen], results[seen]), seen) for seen in folds_of(len(features))
+        (choose_model(levels[seen], results[seen], traits).fit, seen)
+        for seen in folds_of(len(levels))
     ]
-    return [fits[level % len(fits)] for level in range(len(features))]
+    return [fits[level % len(fits)] for level in range(len(levels))]
 
 
 def fit_players(
@@ -67,11 +85,13 @@ def fit_players(
     """The first variant stands for the live game."""
     scenario, groups = run.scenario, run.scenario.winnable
     live = [(level, scenario.setups[0].variant) for level in observed]
-    readings = {key: _read(run, setups) for key, setups in groups.items()}
+    traits = varying_traits([groups[key][0] for key in live])
+    readings = {key: _read(run, setups, traits) for key, setups in groups.items()}
     features, even, odd = np.stack([readings[key].features for key in live], axis=1)
     results = results_of(observed.values())
     mechanics = [mechanics_of(groups[key][0]) for key in live]
-    fit, all_mechanics = regression.fit(features, results), set[str]().union(*mechanics)
+    chosen = choose_model(features, results, len(traits))
+    fit, all_mechanics = chosen.fit, set[str]().union(*mechanics)
 
     # By level and variant: predicted, low, high, observed, attempts, flag.
     rows: dict[tuple[str, str], tuple[Any, ...]] = {}
@@ -79,7 +99,7 @@ def fit_players(
         whole, new = reading.features[0], mechanics_of(groups[key][0]) - all_mechanics
         rows[key] = (*win_rates(fit, whole[None])[0], None, None, doubt_of(fit, whole, new))
     inside = []
-    for place, (fold, seen) in enumerate(held_out_fits(features, results)):
+    for place, (fold, seen) in enumerate(held_out_fits(features, results, len(traits))):
         own, whole = observed[live[place][0]], features[place]
         new = mechanics[place].difference(*(mechanics[other] for other in np.flatnonzero(seen)))
         flags = (disagreement(fold, whole, results[np.array([place])]), doubt_of(fold, whole, new))
@@ -102,6 +122,7 @@ def fit_players(
         held_out_error=round(accuracy["errors"]["model"]["mean"], 6),
         bots={setup.bot: _described(setup, evidence) for setup in groups[live[0]]},
         mechanics=sorted(all_mechanics),
+        traits=traits,
         games=scenario.games,
         # Two halves differ by four times the variance that the whole has.
         game_variance=round(float(np.mean(halves**2)) / 4 * scenario.games, 6),
@@ -115,9 +136,19 @@ def fit_players(
         "synthetic": model.synthetic,
         "levels": len(live),
         "model": form,
+        "effects": _effects(chosen, traits),
+        "uses_makeup": chosen.uses_traits,
         **accuracy,
     }
     return FittedModel(model, table, about)
+
+
+def _effects(model: Model, traits: list[list[str]]) -> list[Effect]:
+    found = [
+        Effect(traits=traits[n], levels=e.n, attempts_factor=e.ends, sure=is_sure(e.low, e.high))
+        for n, e in model.effects.items()
+    ]
+    return sorted(found, key=lambda e: (not e["sure"], -abs(log(e["attempts_factor"]["mean"]))))
 
 
 def _described(setup: Setup, evidence: Evidence) -> Json:
@@ -131,14 +162,15 @@ def _described(setup: Setup, evidence: Evidence) -> Json:
 
 @dataclass(frozen=True)
 class _BotResults:
-    features: Array  # of all games, of the even ones and of the odd ones
+    features: Array  # of all games, of the even ones and of the odd ones; each with the traits
     win_rates: list[float]
 
 
-def _read(run: Run, setups: tuple[Setup, ...]) -> _BotResults:
+def _read(run: Run, setups: tuple[Setup, ...], traits: list[list[str]]) -> _BotResults:
     samples = [run.sample(setup) for setup in setups]
     parts = (slice(None), slice(0, None, 2), slice(1, None, 2))
-    features = np.array([features_of(samples, chosen) for chosen in parts])
+    own = traits_of(setups[0], traits)
+    features = np.array([[*features_of(samples, chosen), *own] for chosen in parts])
     return _BotResults(features, [float(np.mean(sample["end"] == WON)) for sample in samples])
 
 

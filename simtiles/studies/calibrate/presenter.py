@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from simtiles.report.findings import players
 from simtiles.report.findings.players import data_words
-from simtiles.report.parts import Alert, Finding, Screen, Section, Table
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section, Table
 from simtiles.report.presenter import SCREEN_ROWS, StudyPresenter, said
 from simtiles.report.tables import cell_of, omitted, prediction
-from simtiles.report.words import in_points, interval, number
+from simtiles.report.words import in_points, interval, number, some
 from simtiles.stats.intervals import Ends, wilson
 from simtiles.store.tables import Row
-from simtiles.studies.calibrate.fit import Calibration
+from simtiles.studies.calibrate.fit import Calibration, Effect
 
 if TYPE_CHECKING:
     from simtiles.report.canvas import Canvas
@@ -37,7 +37,26 @@ class CalibratePresenter(StudyPresenter[Calibration]):
                 "not offered for tuning. Check that the sheet's levels are these levels as they "
                 "were played, or add levels or bots.",
             )
+        yield from (Finding("players", text) for text in self._makeup_words())
         yield from players.flagged(self)
+
+    def _makeup_words(self) -> Iterator[str]:
+        effects = self.study.get("effects", [])
+        sure = [effect for effect in effects if effect["sure"]]
+        for effect in sure[:MOST_OF_A_KIND]:
+            factor = effect["attempts_factor"]
+            yield (
+                f"Levels with {_trait(effect)} take {self.players_name} {factor['mean']:.2f} times "
+                f"the attempts that the bots suggest ({factor['low']:.2f} to {factor['high']:.2f})."
+            )
+        if rest := sure[MOST_OF_A_KIND:]:
+            yield f"The report also has the effects of {some(map(_trait, rest))}."
+        if effects and not sure:
+            used = " Together they help, so the model uses them." * self.study["uses_makeup"]
+            yield (
+                "No one element, goal or number of colors is shown to matter beyond what the bots "
+                f"suggest.{used}"
+            )
 
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.calibrate.chart import held_out
@@ -45,10 +64,25 @@ class CalibratePresenter(StudyPresenter[Calibration]):
         intro = "The levels where they disagree most come first, and are worth a look."
         chart = held_out(canvas, self.disagreements, self.study["bot"])
         yield Section(f"Bots and {self.players_name}", intro, [_table(self, 12)], [chart])
+        if effects := self.study.get("effects"):
+            intro = (
+                "How many times the attempts that the bots suggest. An effect is sure if its whole "
+                "interval is over 5% from none. The intervals all hold together 95% of the time."
+            )
+            rows = [
+                [_trait(e), "sure" * e["sure"], f"{e['levels']:,}", _range(e["attempts_factor"])]
+                for e in effects
+            ]
+            table = Table(["levels with", "", "levels", "times the attempts"], rows, 2)
+            yield Section("What the bots miss", intro, [table])
 
     def own_screen(self) -> Screen:
         yield _table(self, SCREEN_ROWS)
         yield from said(self.findings())
+
+
+def _trait(effect: Effect) -> str:
+    return " and ".join(effect["traits"]).replace("_", " ")
 
 
 def _points(error: Ends) -> str:
@@ -80,7 +114,8 @@ def _held_out(study: Calibration) -> Iterator[str]:
     )
     if bot := study.get("model", {}).get("line_on"):
         what = "log attempts" if study["model"]["scale"] == "log_rate" else "log odds"
-        yield f"The model is a straight line of {what} on the {bot} bot's log odds."
+        makeup = ", and on each level's make-up" * study.get("uses_makeup", False)
+        yield f"The model is a straight line of {what} on the {bot} bot's log odds{makeup}."
 
 
 def _observed(row: Row) -> str:

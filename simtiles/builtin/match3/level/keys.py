@@ -248,6 +248,10 @@ class Match3Keys(LevelRules):
         return [letter for letter, weight in zip(LETTERS, self.weights, strict=False) if weight]
 
     @property
+    def color_count(self) -> int:
+        return len(self.dealt)
+
+    @property
     def grid(self) -> Grid:
         return split_rows(self.board) if self.board else [["."] * self.columns] * self.rows
 
