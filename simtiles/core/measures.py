@@ -33,6 +33,8 @@ class Counter(Measure):
     # Which way it could still have gone in a game that was capped.
     trend: Literal["rises", "fixed", "varies"] = "rises"
     applies: Callable[[Any], bool] = always  # given the rules
+    # Baselines know games by their digest, so a counter that is new to a rules version stays out.
+    in_digest: bool = True
 
 
 def counter(label: str, unit: str, meaning: str, **details: Any) -> Any:

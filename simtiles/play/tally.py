@@ -88,6 +88,7 @@ def collect_rows(
             value = words[index, places[column, 0]]
             columns[column, at + index] = value
             # Zeros add nothing, so a counter that cannot come into play changes no digest.
-            row = wrapping_add(row, absorb(places[column, 1], value) & -(value != 0))
+            salt = places[column, 1]
+            row = wrapping_add(row, absorb(salt, value) & -((value != 0) & (salt != 0)))
         hashes[0] = wrapping_add(hashes[0], absorb(1, row))
         hashes[1] = wrapping_add(hashes[1], absorb(2, row))

@@ -212,7 +212,7 @@ def test_tuning_for_players_lands_within_its_interval(scenario):
         ("run", ("pack.toml", "[bots.random]", ""), "a bot named random"),
         ("run", ("pack.toml", "[bots.random]", "[bots.random]\n[bots.Players]"), "rename the bot"),
         ("run", ("pack.toml", "players.json", "other.json"), "there is no file other.json"),
-        ("run", ("players.json", '"format": 2', '"format": 3'), "upgrade simtiles"),
+        ("run", ("players.json", '"format": 3', '"format": 4'), "upgrade simtiles"),
         ("run", ("players.json", '"synthetic": true', '"synthetic": false'), "was edited"),
         ("run", ("players.json", '"fit"', '"fat"'), "not a model of players"),
         ("tune --vary colors=4,5 --target players:score=5", None, "only win_rate and"),

@@ -81,7 +81,7 @@ def rates(old, new, turns, counted="moves"):
 
     figures = list(in_turns(old, new, rate, len(turns)))
     pairs = zip(results[old], results[new], strict=True)
-    return figures, all(a.games == b.games or a.rules != b.rules for a, b in pairs)
+    return figures, all(a.digest == b.digest or a.rules != b.rules for a, b in pairs)
 
 
 def levels(old, new):

@@ -23,9 +23,7 @@ for line in sys.stdin:
         run = simtiles.run(scenario, workers=1, report=False, out=out, **options)
         seconds = time.process_time() - began
         moves = run.summary.filter(metric="moves")["mean"].sum() * options["games"]
-        # A digest would also differ for a new counter.
-        games = int(run.games.select("end", "moves", "score").collect().hash_rows().sum())
-    print(json.dumps([seconds, moves, games, run.manifest["versions"]["rules"]]), flush=True)
+    print(json.dumps([seconds, moves, run.digest, run.manifest["versions"]["rules"]]), flush=True)
 """
 # Runs a command, and then says what it took.
 METERED = """
@@ -38,7 +36,7 @@ finally:
     print(*cpu, max(own.ru_maxrss, workers.ru_maxrss) / 1024, file=sys.stderr)
 """
 METER = METERED.format("from simtiles.cli import main; main()")
-Played = namedtuple("Played", "seconds moves games rules")  # CPU seconds
+Played = namedtuple("Played", "seconds moves digest rules")  # CPU seconds
 Cost = namedtuple("Cost", "seconds parent workers megabytes")  # the last is the largest process's
 
 

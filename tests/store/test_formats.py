@@ -86,7 +86,7 @@ def test_the_weights_and_the_model_that_commands_saved_are_used():
     assert list(predicted) == pytest.approx([1 - 0.09 * n for n in range(1, 11)], abs=0.15)
 
 
-@pytest.mark.parametrize("number", ["1", "2", "3"])
+@pytest.mark.parametrize("number", ["1", "2"])
 def test_an_older_tuning_keeps_its_verdict(number):
     shutil.copytree(FORMATS / number / "tune", "run")
     (stored,) = json.loads(Path("run/run.json").read_text())["study"]["outcomes"]

@@ -93,6 +93,7 @@ class GoalCounters(Counters):
         "moves",
         "the most moves in a row that brought no goal nearer",
         applies=has_goals,
+        in_digest=False,
     )
 
 
