@@ -55,6 +55,19 @@ class Editor(ABC):
     def clauses(self, changes: Changes) -> Iterable[str]:
         """The changes in words, each starting with a verb in lower case."""
 
+    def further_sites(
+        self, edited: Any, kinds: Collection[str], heat: Mapping[str, Array]
+    ) -> Iterator[Site]:
+        """Those of the cells of this level once it is edited, as far as its own grids reach."""
+        for site in type(self)(edited, self.style).sites(kinds, heat):
+            places = {place for step in site.steps for place in step}
+            if all(cell and cell[0] < len(self.grids[key]) for key, cell in places):
+                yield site
+
+    def is_there(self, key: str, cell: Cell, token: str) -> bool:
+        """Whether the level has that in the cell already, however it is spelled."""
+        return self.grids[key][cell[0]][cell[1]] == token
+
     def keeps_its_idea(self, edited: Any) -> bool:
         return True
 
@@ -133,9 +146,12 @@ def grouped(cells: Iterable[Cell], label: Callable[[Cell], str]) -> Iterator[str
 
 def in_a_list(cells: Iterable[Cell]) -> str:
     """As "5,0 to 5,4, 6,1 and 6,7"."""
-    parts = []
-    for _, run in groupby(enumerate(sorted(cells)), lambda at: (at[1][0], at[1][1] - at[0])):
-        names = [write_cell(cell) for _, cell in run]
-        parts += [f"{names[0]} to {names[-1]}"] if names[2:] else names
+    runs = groupby(enumerate(sorted(cells)), lambda at: (at[1][0], at[1][1] - at[0]))
+    return in_runs([write_cell(cell) for _, cell in run] for _, run in runs)
+
+
+def in_runs(runs: Iterable[Sequence[str]]) -> str:
+    """A run of three or more is given by its ends."""
+    parts = (part for run in runs for part in ([f"{run[0]} to {run[-1]}"] if run[2:] else run))
     *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last

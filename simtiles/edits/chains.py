@@ -1,34 +1,46 @@
 """Chains of edits, each a step further than the last, and where each crosses a target."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
+from typing import Any
 
-from simtiles.core.editor import Site
+from simtiles.core.editor import Place, Site
 from simtiles.edits.trials import Edit, Trials, changes_of, edit_of
-from simtiles.search.verdicts import Measurement
 from simtiles.stats.targets import Target
 
 _LONGEST = 150
 
 
 class Chain:
-    """Takes each site through its steps in turn. Link 0 is the edit that it starts from."""
+    """Takes each site through its steps in turn. Link 0 is the edit that it starts from.
 
-    def __init__(self, trials: Trials, start: Edit, sites: Sequence[Site], name: str) -> None:
+    The sites are the level's own, unless `are_further`: those of the level as that edit left it.
+    """
+
+    def __init__(
+        self,
+        trials: Trials,
+        start: Edit,
+        sites: Sequence[Site],
+        name: str,
+        are_further: bool = False,
+    ) -> None:
         self.name, self._trials, self._links = name, trials, [start]
-        self._growing = self._grow(sites)
+        self._growing = self._grow(sites, {} if are_further else dict(start))
         # The last link that is known to fall short, and the first that is known not to.
         self.short, self.far = 0, 0
         self._stride = 1
 
-    def _grow(self, sites: Sequence[Site]) -> Iterator[Edit]:
+    def _grow(self, sites: Sequence[Site], made: dict[Place, Any]) -> Iterator[Edit]:
         for site in sites:
-            before, steps = changes_of(self._links[-1]), site.steps
-            taken = [n for n, step in enumerate(steps) if step.items() <= before.items()]
-            if not taken and any(place in before for step in steps for place in step):
+            before, steps = self._links[-1], list(map(edit_of, site.steps))
+            taken = [n for n, step in enumerate(steps) if made.items() >= set(step)]
+            if not taken and any(place in made for step in steps for place, _ in step):
                 continue  # another site has changed these places
             for step in steps[max(taken, default=-1) + 1 :]:
-                if not self._trials.setups(edit := edit_of({**before, **step})):
+                if not self._trials.setups(edit := self._trials.joined(before, changes_of(step))):
                     break
+                made.update(step)
                 yield edit
 
     def reach(self, place: int) -> int:
@@ -54,30 +66,27 @@ class Chain:
         return [self[self.reach(place)] for place in places if self.reach(place) > 0]
 
 
-def aim_of(target: Target, measurement: Measurement) -> float:
-    """The value to steer for: the middle of a range, or a little inside a single bound."""
-    least = target.least
-    most = target.most
-    margin = min(measurement.found.below, measurement.found.above)
-    if abs(least) == float("inf"):
-        return most - margin
-    return least + margin if most == float("inf") else (least + most) / 2
+def is_below(trials: Trials, edit: Edit, target: Target) -> bool:
+    """It steers for the middle of a range, or for a little inside a single bound."""
+    found, least, most = trials.measurement(edit, target).found, target.least, target.most
+    margin = min(found.below, found.above)
+    aim = most - margin if least == -inf else least + margin if most == inf else (least + most) / 2
+    return found.mean < aim
 
 
 def find_crossings(trials: Trials, chains: Sequence[Chain], target: Target, games: int) -> None:
-    """All chains are probed together, so that workers have enough to share."""
+    """All chains are probed together, so that workers have enough to share.
 
-    def is_below(edit: Edit) -> bool:
-        measurement = trials.measurement(edit, target)
-        return measurement.found.mean < aim_of(target, measurement)
-
+    A link that makes the level stall has gone too far as well.
+    """
     trials.play([chain[0] for chain in chains], games, target)
-    sides = {chain: is_below(chain[0]) for chain in chains}
+    sides = {chain: is_below(trials, chain[0], target) for chain in chains}
     while probes := {c: place for c in sides if (place := c.next_probe())}:
         trials.play([chain[place] for chain, place in probes.items()], games, target)
         sides = {chain: sides[chain] for chain in probes}
         for chain, place in probes.items():
-            if is_below(chain[place]) == sides[chain]:
+            has_crossed = is_below(trials, chain[place], target) != sides[chain]
+            if not has_crossed and not trials.stalls(chain[place], target):
                 chain.short = place
             else:
                 chain.far = place

@@ -11,11 +11,11 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from simtiles.core.editor import EASIER, HARDER, Site
 from simtiles.core.text import Cell
-from simtiles.edits.chains import Chain, aim_of, find_crossings
+from simtiles.edits.chains import Chain, find_crossings, is_below
 from simtiles.edits.screening import ranked_sites
 from simtiles.edits.trials import NO_EDIT, Edit, Trials, changes_of
 from simtiles.stats.targets import Target
@@ -23,7 +23,7 @@ from simtiles.stats.targets import Target
 _MOST_CHAINS, _MOST_PUSHES, _ROUNDS = 5, 4, 2
 _SHARPER = 4  # times the games, for a close call
 _MIXED, _MOST_PRUNED = "mixed", 10
-_LARGE, _FAR = 6, 0.05  # an edit that is larger, or misses by more, gets a second look
+_LARGE, _FAR = 12, 0.02  # an edit that is larger, or misses by more, gets a second look
 _FIRST_STEPS = 4
 _NOT_WORTH_OFFERING = 0.1  # so much further from the targets than the best
 
@@ -32,8 +32,8 @@ class Refiner:
     def __init__(self, trials: Trials, kinds: Collection[str], pins: Collection[Cell]) -> None:
         self._trials, games, editor = trials, trials.scenario.games, trials.editor
         self._screen, self._probe = max(games // 16, 8), max(games // 10, 8)
-        offered = editor.sites(kinds, trials.heat(max(games // 5, 1)))
-        self.sites = [s for s in offered if not editor.cells(s.steps[-1]) & set(pins)]
+        self._kinds, self._pins, self._heat = kinds, set(pins), trials.heat(max(games // 5, 1))
+        self.sites = self._unpinned(editor.sites(kinds, self._heat))
         self._has_traded = False
         self._ranked: dict[tuple[Target, bool], list[Site]] = {}
         self._fields: dict[str, list[Edit]] = defaultdict(list)  # by the idea behind them
@@ -49,14 +49,27 @@ class Refiner:
         main = self._main_target()
         chains = self._cross(self._chains(NO_EDIT, main), main)
         best = self._winner(NO_EDIT, chains)
-        if trials.size(best) > _LARGE or trials.miss(trials.measurement(best, main)) > _FAR:
-            chains += (second := self._second_half(chains, main))
+        if trials.burden(best) > _LARGE and not self._is_far(best, main):
+            chains += (second := self._further(_first_steps(chains), main))
             best = self._winner(best, second)
         best, chains = self._polished(best, chains, main)
+        for _ in range(_ROUNDS):
+            if not self._is_far(best, main):
+                break
+            if best == (best := self._winner(best, further := self._further(best, main))):
+                break
+            best, chains = self._polished(best, further, main)
         if self._is_in_doubt(best):
             trials.sharpen(_SHARPER)
             best = self._polished(self._winner(best, []), chains, main)[0]
         return self._different(self._pruned(best) if self._goes_both_ways(best) else best, count)
+
+    def _unpinned(self, sites: Iterable[Site]) -> list[Site]:
+        cells = self._trials.editor.cells
+        return [s for s in sites if all(self._pins.isdisjoint(cells(step)) for step in s.steps)]
+
+    def _is_far(self, edit: Edit, target: Target) -> bool:
+        return self._trials.miss(self._trials.measurement(edit, target)) > _FAR
 
     def _is_in_doubt(self, edit: Edit) -> bool:
         """Whether it may meet its targets, but these games are too few to choose it by."""
@@ -84,10 +97,12 @@ class Refiner:
         measurements = trials.measurements(NO_EDIT)
         return max(measurements, key=lambda r: (r.target.is_about_wins, trials.miss(r))).target
 
+    def _is_below(self, edit: Edit, target: Target) -> bool:
+        self._trials.play([edit], self._probe)
+        return is_below(self._trials, edit, target)
+
     def _sites_for(self, start: Edit, target: Target) -> list[Site]:
-        self._trials.play([start], self._probe)
-        measurement = self._trials.measurement(start, target)
-        key = target, measurement.found.mean < aim_of(target, measurement)
+        key = target, self._is_below(start, target)
         if key not in self._ranked:
             self._ranked[key] = ranked_sites(self._trials, NO_EDIT, self.sites, *key, self._screen)
         return self._ranked[key]
@@ -106,23 +121,16 @@ class Refiner:
         find_crossings(self._trials, chains, target, self._probe)
         return chains
 
-    def _second_half(self, chains: Sequence[Chain], target: Target) -> list[Chain]:
-        """Sites act together, so after the strongest few they are ranked again."""
+    def _further(self, start: Edit, target: Target) -> list[Chain]:
+        """Sites act together, and an edit opens new ones, so they are found and ranked again."""
         trials = self._trials
-        if not (
-            chain := next((c for c in chains if c.name == _MIXED), chains[0] if chains else None)
-        ):
+        if not start:
             return []
-        start = chain[min((chain.far or chain.short) // 3, _FIRST_STEPS)]
-        measurement = trials.measurement(NO_EDIT, target)
-        upward, taken = measurement.found.mean < aim_of(target, measurement), changes_of(start)
-        free = [
-            s
-            for s in self._sites_for(NO_EDIT, target)
-            if not (s.is_number or taken.keys() & s.steps[-1])
-        ]
-        sites = ranked_sites(trials, start, free, target, upward, self._screen) if start else []
-        return self._cross([Chain(trials, start, sites, _MIXED)], target) if sites else []
+        found = trials.editor.further_sites(trials.setups(start)[0].rules, self._kinds, self._heat)
+        upward = self._is_below(start, target)
+        sites = ranked_sites(trials, start, self._unpinned(found), target, upward, self._screen)
+        halves = (sites, sites[len(sites) // 2 :])
+        return self._cross([Chain(trials, start, own, _MIXED, True) for own in halves], target)
 
     def _finer(self, best: Edit, chains: Sequence[Chain], target: Target) -> list[Chain]:
         """From just short of the target, with the weakest sites first, or with a number."""
@@ -135,7 +143,7 @@ class Refiner:
             start = chain[chain.short]
             finer += [Chain(trials, start, own, chain.name) for own in kinds[:4] if own]
         starts = {best: nearest[0].name} if nearest else {}
-        may_turn = trials.miss(trials.measurement(best, target)) > _FAR or bool(trials.targets[1:])
+        may_turn = self._is_far(best, target) or bool(trials.targets[1:])
         if may_turn:  # one step may go so far that others must bring the level back
             beyond = sorted((c for c in chains if c.far), key=lambda c: trials.size(c[c.far]))
             starts |= {chain[chain.far]: chain.name for chain in beyond[:2]}
@@ -195,6 +203,12 @@ class Refiner:
                 winner = trials.winner(field[:3], 2 * self._probe)
                 chosen += [winner] if trials.shortfall(winner) <= worst else []
         return sorted(chosen, key=trials.cost)
+
+
+def _first_steps(chains: Sequence[Chain]) -> Edit:
+    """Of the chain that has all families."""
+    chain = next((c for c in chains if c.name == _MIXED), chains[0])
+    return chain[min((chain.far or chain.short) // 3, _FIRST_STEPS)]
 
 
 def _is_like(one: Edit, other: Edit) -> bool:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from simtiles.core.editor import EITHER, Site
-from simtiles.edits.trials import Edit, Trials, changes_of, edit_of
+from simtiles.edits.trials import Edit, Trials
 from simtiles.search.merit import merit
 from simtiles.stats.targets import Target
 
@@ -32,7 +32,7 @@ def ranked_sites(
     def rate(number: int) -> tuple[float, float]:
         """What it gains for each cell, and the variance of that."""
         mean, variance = _signal(trials, edits[number], target)
-        size = max(trials.size(edits[number]) - trials.size(start), 1)
+        size = max(trials.burden(edits[number], target) - trials.burden(start, target), 1)
         gain = sign * (mean - _signal(trials, start, target)[0])
         return (gain / size, variance / size**2) if np.isfinite(gain + variance) else (0, 1e9)
 
@@ -65,14 +65,7 @@ def _shrunk(measured: dict[int, tuple[float, float]], family: list[int]) -> dict
 def _furthest(trials: Trials, start: Edit, site: Site) -> Edit | None:
     """The step that shows its effect best. A number's last one would be out of all proportion."""
     steps = site.steps[: len(site.steps) // 5 + 1] if site.is_number else site.steps
-    return next(
-        (
-            edit
-            for step in steps[::-1]
-            if trials.setups(edit := edit_of({**changes_of(start), **step}))
-        ),
-        None,
-    )
+    return next(filter(trials.setups, (trials.joined(start, step) for step in steps[::-1])), None)
 
 
 def _signal(trials: Trials, edit: Edit, target: Target) -> tuple[float, float]:

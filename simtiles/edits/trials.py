@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from math import inf, isfinite, sqrt
+from math import inf, isfinite, log1p, sqrt
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from pydantic import ValidationError
 
 from simtiles.core.batch import Array
 from simtiles.core.editor import Changes, Editor, Place
+from simtiles.edits.pace import Pace
 from simtiles.play.chunk import Played
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
 Edit: TypeAlias = tuple[tuple[Place, Any], ...]
 NO_EDIT: Edit = ()
 _AIM = 0.5  # of the margin that a single value has, so that fresh games fall within it too
-_MISS_OF_A_CELL = 0.002  # ten more cells must bring a target 2% nearer
+_MISS_OF_SIZE, _SMALL = 0.02, 10  # an edit of ten cells must bring a target 1.4% nearer
 _MOST_MISS = 10
 
 
@@ -55,10 +56,18 @@ class Trials(Candidates[Edit]):
         self._concerns = len(scenario.game.concerns(editor.rules))
         self._setups[NO_EDIT] = scenario.measured
         self._measurements: dict[Edit, list[Measurement]] = {}
+        self._sizes: dict[Edit, float] = {}
+        self.lead = max(targets, key=lambda target: target.is_about_wins, default=None)
 
     def sharpen(self, times: int) -> None:
         """From now on, a decision may take so many times the games."""
         self.scenario = replace(self.scenario, games=times * self.scenario.games)
+
+    def joined(self, edit: Edit, step: Changes) -> Edit:
+        """A step may undo some of the edit."""
+        undone = {(k, c) for (k, c), new in step.items() if c and self.editor.is_there(k, c, new)}
+        changes = {**changes_of(edit), **step}
+        return edit_of({place: new for place, new in changes.items() if place not in undone})
 
     def build(self, edit: Edit) -> Sequence[Setup]:
         """None if it breaks the level, loses its idea, is a likely mistake or fits no file."""
@@ -118,14 +127,34 @@ class Trials(Candidates[Edit]):
             room = -min(1.5 * final, (target.most - target.least) / size / 3)
         return min(max(target.miss(found.mean) - room + lean * reach, 0), _MOST_MISS)
 
+    def pace(self, edit: Edit, target: Target | None = None) -> Pace:
+        """For the first bot of a target, by default the one on wins."""
+        setup = next(s for own, s in self.aims(edit) if own == (target or self.lead)).rests_on[0]
+        return Pace.of(setup, self.evaluator.sample(setup))
+
+    def stalls(self, edit: Edit, target: Target | None = None, lean: int = 0) -> bool:
+        """Whether it makes the level stall."""
+        return bool(edit) and self.pace(edit, target).stalls_unlike(
+            self.pace(NO_EDIT, target), lean
+        )
+
     def shortfall(self, edit: Edit, lean: int = 0) -> float:
-        return sum(self.miss(measurement, lean) for measurement in self.measurements(edit))
+        """An edit that makes the level stall is further off than any other."""
+        misses = [self.miss(measurement, lean) for measurement in self.measurements(edit)]
+        return sum(misses) + (_MOST_MISS * len(misses) + 1) * self.stalls(edit, lean=lean)
 
     def size(self, edit: Edit) -> float:
-        return self.editor.size(changes_of(edit))
+        if edit not in self._sizes:
+            self._sizes[edit] = self.editor.size(changes_of(edit))
+        return self._sizes[edit]
+
+    def burden(self, edit: Edit, target: Target | None = None) -> float:
+        """Its size, and what it adds to the longest stall, in cells."""
+        return self.size(edit) + self.pace(edit, target).cells_over(self.pace(NO_EDIT, target))
 
     def cost(self, edit: Edit, lean: int = 0) -> float:
-        return self.shortfall(edit, lean) + _MISS_OF_A_CELL * self.size(edit)
+        """Burdens count for ever less, so that a heavy edit on target beats one that is far off."""
+        return self.shortfall(edit, lean) + _MISS_OF_SIZE * log1p(self.burden(edit) / _SMALL)
 
     def winner(self, field: Iterable[Edit], games: int) -> Edit:
         """Of a race that starts with so many games. It has played all that a decision may take."""

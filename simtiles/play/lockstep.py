@@ -22,7 +22,7 @@ _FIRST_GAUGE_ROWS = 48
 
 @lru_cache(maxsize=4096)
 def _salts(game: Declaration) -> dict[str, int]:
-    """The columns of a game's row, each with what sets it apart in a digest, or 0 if it is in none."""
+    """The columns of a game's row, each with what sets it apart in a digest; 0 leaves it out."""
     names = ("game", "end", "moves", "score", "max_combo", *(c.name for c in game.counters))
     salts = {name: int.from_bytes(hashlib.sha256(name.encode()).digest()[:7]) for name in names}
     return salts | {counter.name: 0 for counter in game.counters if not counter.in_digest}

@@ -75,7 +75,7 @@ def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:
 
 def stalls(row: Row) -> bool:
     """Of a row of `levels.csv`, whose one flag may be a graver one."""
-    return is_stall(row["longest_stall_low"], row["move_limit"])
+    return bool(row["move_limit"] and is_stall(row["longest_stall_low"] or 0, row["move_limit"]))
 
 
 def ranked_apart(run: Run) -> dict[SetupKey, str]:

@@ -78,9 +78,9 @@ def median_stall(setup: Setup, sample: Sample) -> Estimate:
     return UNDEFINED if stalls is None else of_percentile(sort(stalls), 0.5)
 
 
-def is_stall(moves: float | None, limit: int | None) -> bool:
-    """Whether a wait for progress is too long for a level."""
-    return bool(moves and limit and moves > limit / 2)
+def is_stall(moves: Any, limit: int) -> Any:
+    """Whether a wait for progress, or each of an array, is too long for a move limit."""
+    return moves > limit / 2
 
 
 def level_figures(

@@ -1,8 +1,9 @@
 """The edits that `suggest` may make to a level of the bubble shooter, and how they read."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,8 +12,9 @@ from simtiles.builtin.bubble.level.board import DRAWN, EMPTY, Token, beside, rea
 from simtiles.builtin.bubble.level.elements import Element
 from simtiles.builtin.bubble.measures import LEFT
 from simtiles.builtin.bubble.rules import BubbleRules
-from simtiles.builtin.common.goal_edits import LevelEditor, layers_verb
+from simtiles.builtin.common.goal_edits import LevelEditor, Style, layers_verb, most_colors
 from simtiles.builtin.common.looks import in_words
+from simtiles.builtin.common.regions import alike, in_a_region, layer_steps, lines
 from simtiles.core.batch import Array
 from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped
 from simtiles.core.text import Cell
@@ -33,7 +35,7 @@ class BubbleEditor(LevelEditor):
     }
     rules: BubbleRules
 
-    def __init__(self, rules: BubbleRules, style: Mapping[str, int]) -> None:
+    def __init__(self, rules: BubbleRules, style: Style) -> None:
         super().__init__(rules, style)
         board = [list(row) for row in rules.grid] if rules.board else []
         if board and len(board) < rules.rows - 1:  # room for a new bubble below the last
@@ -47,15 +49,14 @@ class BubbleEditor(LevelEditor):
         self._colors = {token.color for token in self._tokens.values()} - {""}
 
     @staticmethod
-    def style_of(pack: Sequence[BubbleRules]) -> dict[str, int]:
-        """The most layers of each element. The studio's game may have no art for more."""
+    def style_of(pack: Sequence[BubbleRules]) -> Style:
         tokens = (token for rules in pack for token in rules.cells.values())
-        return dict(sorted({(t.element.name, t.layers) for t in tokens if t.element}))
+        layers = dict(sorted({(t.element.name, t.layers) for t in tokens if t.element}))
+        return Style(layers=layers, colors=most_colors(pack))
 
     def how_many(self, key: str) -> int:
         name = key.rpartition(".")[2]
-        elements = (token.element for token in self._tokens.values() if token.element)
-        return self.rules.columns if name == "top" else sum(e.name == name for e in elements)
+        return self.rules.columns if name == "top" else len(self._layers_of(name))
 
     def most_of(self, key: str, count: int) -> int:
         is_bounded = key.startswith(("goals.top", "goals.clear"))
@@ -70,11 +71,12 @@ class BubbleEditor(LevelEditor):
                 if kind in kinds and steps:
                     changes = [dict(map(_change, orbit, tokens)) for tokens in steps]
                     yield Site(family, way, changes, promise)
+        yield from self._layer_sites(left) if "layers" in kinds else ()
         numbers = []
         if rules.pressure != "none":
             numbers.append(("moves", "pressure_every", 1, 3 * rules.pressure_every, EASIER))
         if not rules.board or DRAWN in self._colors:
-            numbers.append(("colors", "colors", 2, 8, HARDER))
+            numbers.append(("colors", "colors", 2, max(self.style["colors"], rules.colors), HARDER))
         if not rules.board:
             numbers.append(("bubbles", "filled_rows", 1, rules.rows - 1, HARDER))
         yield from self.rule_sites(kinds, numbers)
@@ -90,11 +92,22 @@ class BubbleEditor(LevelEditor):
         colors = {token.color for token in edited.cells.values()}
         return colors >= self._colors and edited.used_elements.keys() >= {*self.rules.used_elements}
 
-    def clauses(self, changes: Changes) -> Iterator[str]:
-        def verb(cell: Cell) -> str:
-            return _verb(self._tokens[cell], read_token(changes["board", cell], self.rules.catalog))
+    def is_there(self, key: str, cell: Cell, token: str) -> bool:
+        return read_token(token, self.rules.catalog) == self._tokens[cell]
 
-        yield from grouped(self.cells(changes), verb)
+    def clauses(self, changes: Changes) -> Iterator[str]:
+        layered: dict[tuple[str, int], list[Cell]] = defaultdict(list)
+        labels = {}
+        for cell in sorted(self.cells(changes)):
+            old, new = self._tokens[cell], read_token(changes["board", cell], self.rules.catalog)
+            if old.element and new.element:
+                layered[old.element.name, new.layers - old.layers].append(cell)
+            else:
+                labels[cell] = _verb(old, new)
+        for (name, change), cells in layered.items():
+            region = in_a_region(in_words(name), cells, self._layers_of(name))
+            yield f"{layers_verb(change)} {region}"
+        yield from grouped(labels, labels.__getitem__)
         yield from self.number_clauses(changes)
 
     def _orbits(self) -> list[tuple[Cell, ...]]:
@@ -110,7 +123,9 @@ class BubbleEditor(LevelEditor):
         tokens = [self._tokens[cell] for cell in orbit]
         joining, lone = ([self._color(cell, joins) for cell in orbit] for joins in (True, False))
         if element := tokens[0].element:
-            yield from self._of_element(element, tokens, joining)
+            # Without it, its cell is a plain bubble, so that all still hangs.
+            bare = [Token(t.color or color) for t, color in zip(tokens, joining, strict=True)]
+            yield "blockers", f"fewer {element.name}", -_way_of(element), [bare]
         elif not tokens[0].color:
             if all(lone) and all(any(map(self.rules.cells.get, beside(cell))) for cell in orbit):
                 yield "bubbles", "more bubbles", HARDER, [[*map(Token, lone)]]
@@ -124,16 +139,21 @@ class BubbleEditor(LevelEditor):
                 placed = [Token(t.color * is_rider, element, element.layers) for t in tokens]
                 yield "blockers", f"more {name}", _way_of(element), [placed]
 
-    def _of_element(
-        self, element: Element, tokens: list[Token], colors: list[str]
-    ) -> Iterator[_Edit]:
-        """Without it, its cell is a plain bubble, so that all still hangs."""
-        bare = [Token(token.color or color) for token, color in zip(tokens, colors, strict=True)]
-        yield "blockers", f"fewer {element.name}", -_way_of(element), [bare]
-        now, most = tokens[0].layers, self.style.get(element.name, 1)
-        for way, counts in ((EASIER, range(now - 1, 0, -1)), (HARDER, range(now + 1, most + 1))):
-            steps = [[token._replace(layers=count) for token in tokens] for count in counts]
-            yield "layers", f"layers of {element.name}", way, steps
+    def _layers_of(self, name: str) -> dict[Cell, int]:
+        tokens = self._tokens.items()
+        return {cell: t.layers for cell, t in tokens if t.element and t.element.name == name}
+
+    def _layer_sites(self, left: Array) -> Iterator[Site]:
+        for name in self.rules.used_elements:
+            layers, most = self._layers_of(name), self.style["layers"].get(name, 1)
+            groups = [*alike(layers), *lines(layers, 0, lambda cell: [cell])]
+            for cells, way in product(groups, (EASIER, HARDER)):
+                steps = [
+                    dict(_change(c, self._tokens[c]._replace(layers=n)) for c, n in new.items())
+                    for new in layer_steps(cells, layers, way, most, most)
+                ]
+                promise = float(np.mean([left[cell] for cell in cells]))
+                yield from [Site(f"layers of {name}", way, steps, promise)] if steps else ()
 
     def _color(self, cell: Cell, joins: bool) -> str:
         """Another of the level's colors: the one that most neighbors have, or fewest."""
@@ -152,8 +172,6 @@ def _change(cell: Cell, token: Token) -> tuple[Place, str]:
 
 
 def _verb(old: Token, new: Token) -> str:
-    if old.element and new.element:
-        return f"{layers_verb(old.layers, new.layers)} the {in_words(old.element.name)}"
     if new.element:
         return f"put {in_words(new.element.name)}"
     color = "a drawn color" if new.color == DRAWN else f"color {new.color}"

@@ -1,9 +1,10 @@
 """The edits of a level's goals and of its other numbers, and how they read."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import ceil
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
+from simtiles.builtin.common.goals import LETTERS, LevelRules
 from simtiles.core.editor import (
     EASIER,
     HARDER,
@@ -15,8 +16,25 @@ from simtiles.core.editor import (
 )
 
 _SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
+_FEW_LEVELS = 5
 # A kind of edit, a rule, its least and its most, and what more of it does.
 Range = tuple[str, str, int, int, int]
+
+
+class Style(TypedDict):
+    """The most that a pack has of each thing. The studio's game may have no art for more."""
+
+    layers: dict[str, int]  # by element
+    colors: int
+
+
+def spare_for(pack: Sequence[LevelRules]) -> int:
+    """How far an edit may go beyond a pack that is too small to show the game's limits."""
+    return int(len(pack) < _FEW_LEVELS)
+
+
+def most_colors(pack: Sequence[LevelRules]) -> int:
+    return min(max(rules.color_count for rules in pack) + spare_for(pack), len(LETTERS))
 
 
 class LevelEditor(Editor):
@@ -97,6 +115,6 @@ def _parts(key: str) -> list[str]:
     return [*key.removeprefix("goals.").split("."), ""]
 
 
-def layers_verb(old: int, new: int, unit: str = "layer") -> str:
-    amount = f"a {unit}" if abs(new - old) == 1 else f"{abs(new - old)} {unit}s"
-    return f"add {amount} to" if new > old else f"take {amount} off"
+def layers_verb(change: int, unit: str = "layer") -> str:
+    amount = f"a {unit}" if abs(change) == 1 else f"{abs(change)} {unit}s"
+    return f"add {amount} to" if change > 0 else f"take {amount} off"

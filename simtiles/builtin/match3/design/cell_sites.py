@@ -1,10 +1,12 @@
 """The edits of a level's cells: layers, blockers and the outline."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 
+from simtiles.builtin.common.regions import AXES, FEW, alike, layer_steps, lines
 from simtiles.builtin.match3 import diagnosis
 from simtiles.builtin.match3.design.grids import (
     BARE,
@@ -15,9 +17,13 @@ from simtiles.builtin.match3.design.grids import (
     has_layers,
 )
 from simtiles.builtin.match3.level.elements import Element
+from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.core.batch import Array
 from simtiles.core.editor import EASIER, EITHER, HARDER, Changes, Site
 from simtiles.core.text import Cell
+
+FURTHEST_SHIFT = 2  # rows
+_A_LINE = 3  # cells
 
 
 class CellSites:
@@ -32,56 +38,75 @@ class CellSites:
         self._trouble = left / (left.max() or 1) + 0.3 * (1 - cleared / (cleared.max() or 1))
 
     def layers(self) -> Iterator[Site]:
-        for things in self._orbits(_has_the_same_layers):
-            element, now = things[0].element, things[0].layers
+        layout = self._grids.layout
+        for name, element in layout.elements.items():
             if not has_layers(element) or "collect" in element.hit_by:
                 continue
-            more_is = EASIER if element.fuse else HARDER
-            most = min(self._most_layers.get(element.name, now), now + max(3, now // 2))
-            for way, counts in (
-                (-more_is, range(now - 1, 0, -1)),
-                (more_is, range(now + 1, most + 1)),
-            ):
-                if steps := [self._writing(things, count) for count in counts]:
-                    way = EITHER if element.name in self._grids.counted else way
-                    yield self._site(f"layers of {element.name}", way, steps)
+            pieces, most = layout.pieces(name), self._most_layers.get(name, 1)
+            furthest = max(3, *pieces.values(), 0)
+            groups = [("", cells, furthest) for cells in alike(pieces)]
+            groups += [(f" by {axis}", cells, 2) for axis, cells in self._lines(element, pieces)]
+            for (by, cells, reach), sign in product(groups, (-1, 1)):
+                reach = min(reach, max(3, furthest // 2)) if sign > 0 else reach
+                steps = [
+                    self._writing(PlacedElement(element, *each) for each in new.items())
+                    for new in layer_steps(cells, pieces, sign, most, reach)
+                ]
+                way = EITHER if name in self._grids.counted else -sign if element.fuse else sign
+                yield from [self._site(f"layers of {name}{by}", way, steps)] if steps else ()
 
     def removals(self) -> Iterator[Site]:
-        for things in self._orbits(_is_not_outsized):
+        grids = self._grids
+        groups = [("less", things) for things in self._orbits(_is_not_outsized)]
+        for name, element in grids.layout.elements.items():
+            for _, cells in self._lines(element, grids.layout.pieces(name)):
+                things = [PlacedElement(element, cell, 0) for cell in cells]
+                groups += [("fewer lines of", things)] * (len(cells) >= _A_LINE)
+        for words, things in groups:
             element = things[0].element
             way = EITHER if self._may_help(element) else EASIER
-            yield self._site(f"less {element.name}", way, [self._writing(things, 0)])
+            yield self._site(f"{words} {element.name}", way, [self._writing(things, 0)])
 
     def additions(self) -> Iterator[Site]:
         """Beside others of its kind, so that its pattern grows; or apart, as a new one."""
         grids = self._grids
         orbits = sorted({tuple(sorted(grids.images(cell))) for cell in grids.layout.cells})
-        for element in grids.layout.elements.values():
-            own = [thing for thing in grids.things if thing.element == element]
+        for name, element in grids.layout.elements.items():
+            own = grids.layout.pieces(name)
             if not own or element.is_large or element.needs or element.slot == "buried":
                 continue
-            usual = Counter(thing.layers for thing in own).most_common(1)[0][0]
-            most = min(self._most_layers.get(element.name, usual), usual + 2)
-            counts = range(1, most + 1) if usual <= 3 and has_layers(element) else [usual]
-            beside = {cell for thing in own for cell in grids.neighbors(thing.corner)}
+            usual = Counter(own.values()).most_common(1)[0][0]
+            has_few = len(own) <= FEW or usual > 3 or not has_layers(element)
+            counts = [usual] if has_few else sorted({n for n in own.values() if n <= usual + 1})
+            beside = {cell for corner in own for cell in grids.neighbors(corner)}
+            groups = [("more" if beside & set(orbit) else "new", orbit) for orbit in orbits]
+            free = [thing.corner for thing in self._new(element, beside)]
+            edges = self._lines(element, free) if len(own) > FEW else ()
+            groups += [("more lines of", tuple(c)) for _, c in edges if len(c) >= _A_LINE]
             way = EITHER if self._may_help(element) else HARDER
-            for orbit in orbits:
-                if things := self._new(element, orbit):
-                    family = f"{'more' if beside & set(orbit) else 'new'} {element.name}"
-                    yield self._site(family, way, [self._writing(things, n) for n in counts])
+            for words, cells in groups:
+                if things := self._new(element, cells):
+                    steps = [self._writing(things, count) for count in counts]
+                    yield self._site(f"{words} {name}", way, steps)
 
     def shifts(self) -> Iterator[Site]:
-        """A piece and its mirror image go a cell up or down."""
+        """A piece and its mirror image go up or down; so does a floor that a goal counts."""
         for things in self._orbits(_has_the_same_layers):
             element, layers = things[0].element, things[0].layers
             is_small_piece = element.slot == "piece" and not (element.is_large or element.needs)
-            if not is_small_piece or len({thing.corner[0] for thing in things}) > 1:
+            is_counted = element.slot in GRIDS and element.name in self._grids.counted
+            if not (is_small_piece or is_counted):
                 continue
+            # Where top and bottom mirror each other, they part or they meet.
+            top = things[0].corner[0]
+            signs = {thing.corner: 1 if thing.corner[0] == top else -1 for thing in things}
             for down in (-1, 1):
-                goals = tuple((thing.corner[0] + down, thing.corner[1]) for thing in things)
-                if len(moved := self._new(element, goals)) == len(things):
-                    changes = {**self._writing(things, 0), **self._writing(moved, layers)}
-                    yield self._site(f"move {element.name}", EITHER, [changes])
+                steps = []
+                for rows in range(1, FURTHEST_SHIFT + 1):
+                    goals = {(r + down * rows * sign, c) for (r, c), sign in signs.items()}
+                    if len(moved := self._new(element, goals)) == len(things):
+                        steps.append({**self._writing(things, 0), **self._writing(moved, layers)})
+                yield from [self._site(f"move {element.name}", EITHER, steps)] if steps else ()
 
     def outline(self) -> Iterator[Site]:
         """Only along its edge."""
@@ -111,15 +136,20 @@ class CellSites:
             seen |= things
             yield sorted(things, key=lambda each: each.corner)
 
-    def _new(self, element: Element, cells: tuple[Cell, ...]) -> list[PlacedElement]:
-        return [
-            PlacedElement(element, cell, 0) for cell in cells if self._grids.is_free(element, cell)
-        ]
+    def _lines(self, element: Element, cells: Collection[Cell]) -> Iterator[tuple[str, list[Cell]]]:
+        for axis, word in enumerate(() if element.is_large else AXES):
+            yield from ((word, line) for line in lines(cells, axis, self._grids.images))
 
-    def _writing(self, things: list[PlacedElement], layers: int) -> Changes:
-        return {p: t for thing in things for p, t in self._grids.writing(thing, layers).items()}
+    def _new(self, element: Element, cells: Iterable[Cell]) -> list[PlacedElement]:
+        free = (cell for cell in sorted(cells) if self._grids.is_free(element, cell))
+        return [PlacedElement(element, cell, 0) for cell in free]
 
-    def _site(self, family: str, way: int, steps: list[Changes]) -> Site:
+    def _writing(self, things: Iterable[PlacedElement], layers: int | None = None) -> Changes:
+        """With so many layers, or else with their own."""
+        each = (self._grids.writing(t, t.layers if layers is None else layers) for t in things)
+        return {place: token for changes in each for place, token in changes.items()}
+
+    def _site(self, family: str, way: int, steps: Sequence[Changes]) -> Site:
         cells = [cell for _, cell in steps[0] if cell]
         near = [other for cell in cells for other in self._grids.neighbors(cell)]
         own, around = (float(np.mean([self._trouble[c] for c in each])) for each in (cells, near))

@@ -1,12 +1,23 @@
 """The edits that `suggest` may make to a match-3 level, and how they read."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any, ClassVar
 
 from simtiles.builtin.common.elements import MAX_LAYERS
-from simtiles.builtin.common.goal_edits import LevelEditor, layers_verb
+from simtiles.builtin.common.goal_edits import (
+    LevelEditor,
+    Style,
+    layers_verb,
+    most_colors,
+    spare_for,
+)
+from simtiles.builtin.common.looks import in_words
+from simtiles.builtin.common.regions import in_a_region
 from simtiles.builtin.match3.design import number_sites
-from simtiles.builtin.match3.design.cell_sites import CellSites
+from simtiles.builtin.match3.design.cell_sites import FURTHEST_SHIFT, CellSites
 from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
 from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_in_grid
@@ -15,8 +26,10 @@ from simtiles.core.batch import Array
 from simtiles.core.editor import Changes, Site, grouped, in_a_list, size_of_change
 from simtiles.core.text import Cell
 
-_SIZE_OF_A_LAYER = 0.25  # in cells, for each beyond the first
-_FEW_LEVELS, _MANY_LAYERS = 5, 5
+# In cells: a piece's first change of layers, each further one, and each side that a pattern gains.
+_SIZE_OF_A_LAYER, _SIZE_OF_ANOTHER, _SIZE_OF_A_SIDE = 0.5, 0.25, 0.5
+_MANY_LAYERS, _LISTED = 5, 4
+_Pairs = dict[Cell, tuple[PlacedElement | None, PlacedElement | None]]  # before and after
 
 
 class Match3Editor(LevelEditor):
@@ -31,33 +44,33 @@ class Match3Editor(LevelEditor):
     }
     as_typed = staticmethod(as_typed)
 
-    def __init__(self, rules: Match3Rules, style: Mapping[str, int]) -> None:
+    def __init__(self, rules: Match3Rules, style: Style) -> None:
         super().__init__(rules, style)
         self._level = Grids(rules)
         self.grids = self._level.tokens
 
     @staticmethod
-    def style_of(pack: Sequence[Match3Rules]) -> dict[str, int]:
-        """The most layers of each element. The studio's game may have no art for more."""
+    def style_of(pack: Sequence[Match3Rules]) -> Style:
         most: dict[str, int] = {}
         for layout in (rules.layout for rules in pack):
             for name, element in layout.elements.items():
                 if has_layers(element):
                     most[name] = max(most.get(name, 1), *layout.placed(name).values(), 1)
-        spare = len(pack) < _FEW_LEVELS  # too few to show the game's limits
-        return {
-            name: min(layers * 2 if layers >= _MANY_LAYERS else layers + spare, MAX_LAYERS)
-            for name, layers in sorted(most.items())
+        layers = {
+            name: min(count * 2 if count >= _MANY_LAYERS else count + spare_for(pack), MAX_LAYERS)
+            for name, count in sorted(most.items())
         }
+        return Style(layers=layers, colors=most_colors(pack))
 
     def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterator[Site]:
-        cells = CellSites(self._level, self.style, heat)
+        most = self.style["layers"]
+        cells = CellSites(self._level, most, heat)
         offered: dict[str, list[Iterable[Site]]] = {
-            "layers": [cells.layers(), number_sites.shared_layers(self._level, self.style)],
+            "layers": [cells.layers(), number_sites.shared_layers(self._level, most)],
             "blockers": [cells.removals(), cells.additions(), cells.shifts()],
             "cells": [cells.outline()],
             "goals": [self.goal_sites()],
-            "odds": [number_sites.odds(self.rules)],
+            "odds": [number_sites.odds(self.rules, self.style["colors"])],
             "moves": [self.limit_sites()],
         }
         return (site for kind in self.KINDS if kind in kinds for s in offered[kind] for site in s)
@@ -67,18 +80,31 @@ class Match3Editor(LevelEditor):
         kinds = {thing.element.name for thing in self._level.things}
         return all(name in layout.elements and layout.placed(name) for name in kinds)
 
+    def is_there(self, key: str, cell: Cell, token: str) -> bool:
+        old, new = self._before_and_after(key, cell, {(key, cell): token})
+        if old and new:
+            return (old.element, old.layers) == (new.element, new.layers)
+        return super().is_there(key, cell, token)
+
     def cells(self, changes: Changes) -> set[Cell]:
         names = [key.split(".")[1] for key, _ in changes if key.startswith("elements.")]
         shared = {cell for name in names for cell in self.rules.layout.placed(name)}
         return super().cells(changes) | shared
 
     def size(self, changes: Changes) -> float:
-        """A piece of several cells counts once."""
+        """A piece of several cells counts once. A pattern that gets more ragged counts for more."""
         size = sum(self.size_of_number(k, new) for (k, cell), new in changes.items() if not cell)
+        toggled = defaultdict(set)
         for key, cell in self._corners(changes):
             old, new = self._before_and_after(key, cell, changes)
             steps = abs((new.layers if new else 0) - (old.layers if old else 0))
-            size += 1 + _SIZE_OF_A_LAYER * min(max(steps - 1, 0), 4)
+            size += _SIZE_OF_A_LAYER if old and new else 1
+            size += _SIZE_OF_ANOTHER * min(max(steps - 1, 0), 4)
+            if not (old and new) and (thing := old or new):
+                toggled[thing.element.name].update(thing.cells)
+        for name, cells in toggled.items():
+            before = set(self.rules.layout.placed(name))
+            size += _SIZE_OF_A_SIDE * max(_sides(before ^ cells) - _sides(before), 0)
         return size
 
     def size_of_number(self, key: str, new: Any) -> float:
@@ -92,9 +118,9 @@ class Match3Editor(LevelEditor):
     def clauses(self, changes: Changes) -> Iterator[str]:
         for key in self.grids:
             cells = [cell for own, cell in self._corners(changes) if own == key]
-            labels = {cell: self._verb(key, cell, changes) for cell in cells}
-            yield from self._moves(key, labels, changes)
-            yield from grouped(labels, labels.__getitem__)
+            pairs = {cell: self._before_and_after(key, cell, changes) for cell in sorted(cells)}
+            yield from _shifts(pairs)
+            yield from self._others(pairs, {cell: changes[key, cell] for cell in pairs})
         yield from self.number_clauses(changes)
 
     def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
@@ -111,34 +137,25 @@ class Match3Editor(LevelEditor):
             new = PlacedElement(token.element, cell, token.layers) if token.element else None
         return self._level.element_at(key, cell), new
 
-    def _verb(self, key: str, cell: Cell, changes: Changes) -> str:
-        old, new = self._before_and_after(key, cell, changes)
-        if old and new:
-            unit = "move" if old.element.fuse else "layer"
-            return f"{layers_verb(old.layers, new.layers, unit)} the {_name(old)}"
-        if new:
-            return f"put {_name(new)}" + (f" of {new.layers} layers" if new.layers > 1 else "")
-        if old:
-            return f"remove the {_name(old)}"
-        return "close the board" if changes[key, cell] == HOLE else "open the board"
-
-    def _moves(self, key: str, labels: dict[Cell, str], changes: Changes) -> Iterator[str]:
-        """What is removed, and put in the next row, has moved. This takes those out of `labels`."""
-        for down, way in ((-1, "up"), (1, "down")):
-            moved: dict[str, list[Cell]] = {}
-            for cell in sorted(labels):
-                if cell in labels and (goal := (cell[0] + down, cell[1])) in labels:
-                    old, stays = self._before_and_after(key, cell, changes)
-                    was_there, new = self._before_and_after(key, goal, changes)
-                    if (
-                        old
-                        and not (stays or was_there)
-                        and new == PlacedElement(old.element, goal, old.layers)
-                    ):
-                        moved.setdefault(_name(old), []).append(cell)
-                        del labels[cell], labels[goal]
-            for name, cells in moved.items():
-                yield f"move the {name} at {in_a_list(cells)} {way} a row"
+    def _others(self, pairs: _Pairs, tokens: Mapping[Cell, str]) -> Iterator[str]:
+        had: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+        labels = {}
+        for cell, (old, new) in pairs.items():
+            if old:
+                unit = "move" if old.element.fuse else "layer"
+                verb = layers_verb(new.layers - old.layers, unit) if new else "remove"
+                had[verb, old.element.name].append(cell)
+            elif new:
+                layers = f" of {new.layers} layers" * (new.layers > 1)
+                labels[cell] = f"put {in_words(new.element.name)}{layers}"
+            else:
+                labels[cell] = "close the board" if tokens[cell] == HOLE else "open the board"
+        for (verb, name), cells in had.items():
+            if verb == "remove" and len(cells) <= _LISTED:
+                yield f"remove the {in_words(name)} at {in_a_list(cells)}"
+            else:
+                yield f"{verb} {in_a_region(in_words(name), cells, self.rules.layout.pieces(name))}"
+        yield from grouped(labels, labels.__getitem__)
 
     def of_number(self, key: str, new: Any) -> str:
         if key == "color_weights":
@@ -151,5 +168,19 @@ class Match3Editor(LevelEditor):
         return next((chr(ord("a") + n), new / old) for n, (old, new) in pairs if new != old)
 
 
-def _name(thing: PlacedElement) -> str:
-    return thing.element.name.replace("_", " ")
+def _shifts(pairs: _Pairs) -> Iterator[str]:
+    """What is removed, and put a row or two away, has moved. This takes those out of `pairs`."""
+    for rows, sign in product(range(1, FURTHEST_SHIFT + 1), (-1, 1)):
+        moved = defaultdict(list)
+        for cell in sorted(pairs):
+            (old, stays), goal = pairs.get(cell, (None, None)), (cell[0] + sign * rows, cell[1])
+            if old and not stays and pairs.get(goal) == (None, replace(old, corner=goal)):
+                moved[old.element.name].append(cell)
+                del pairs[cell], pairs[goal]
+        way = f"{'down' if sign > 0 else 'up'} {'a row' if rows == 1 else f'{rows} rows'}"
+        yield from (f"move the {in_words(n)} at {in_a_list(c)} {way}" for n, c in moved.items())
+
+
+def _sides(cells: set[Cell]) -> int:
+    joined = sum(((r + 1, c) in cells) + ((r, c + 1) in cells) for r, c in cells)
+    return 4 * len(cells) - 2 * joined

@@ -11,9 +11,10 @@ from simtiles.core.editor import EASIER, HARDER, Site, number_sites
 _RAREST, _COMMONEST, _WEIGHT_STEP = 40, 250, 5
 
 
-def odds(rules: Match3Rules) -> Iterator[Site]:
+def odds(rules: Match3Rules, most_colors: int) -> Iterator[Site]:
     if rules.color_weights is None:
-        yield from number_sites("colors", "colors", rules.colors, min(4, rules.colors), 8, HARDER)
+        least, most = min(4, rules.colors), max(most_colors, rules.colors)
+        yield from number_sites("colors", "colors", rules.colors, least, most, HARDER)
     wanted = [*(rules.goals.collect if rules.goals else ()), rules.dealt[0]]
     for letter in dict.fromkeys(letter for letter in wanted if letter in rules.dealt):
         place = ord(letter) - ord("a")
