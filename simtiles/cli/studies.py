@@ -134,6 +134,9 @@ def suggest(
     ] = None,
     count: Annotated[int, option("--count", "N", "The most for a level; 3 by default.")] = 3,
     write: Annotated[bool, option("--write", None, "Applies each first suggestion.")] = False,
+    pick: Annotated[
+        int | None, option("--pick", "N", "With --write: the Nth that this command has found.")
+    ] = None,
     max_games: MaxGames = None,
 ) -> None:
     """Find small edits that bring levels to their targets, and confirm them on fresh games."""

@@ -1,10 +1,12 @@
 """How a game's levels can be changed. `suggest` knows only this, and finds out the rest by play."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
 
 from simtiles.core.batch import Array
 from simtiles.core.text import Cell, Grid, write_cell, write_grid
@@ -101,16 +103,31 @@ class Editor(ABC):
         return text[0].upper() + text[1:]
 
 
+@dataclass(frozen=True)
+class Idea:
+    """A try at a new level."""
+
+    rules: dict[str, Any]  # which may not be valid
+    theme: Hashable  # its mechanics and its motif; no two levels of a batch share one
+
+
 class Drafter(ABC):
     """Invents levels in the style of a pack, given its levels' rules."""
+
+    parents: Sequence[Any]  # the levels that a new one can take after
 
     def __init__(self, pack: Sequence[Any], can_write: Callable[[str], bool]) -> None:
         """`can_write` says whether the pack's files can have a token on the board."""
         self.pack, self.can_write = pack, can_write
 
     @abstractmethod
-    def drafts(self, number: int, seed: int) -> Iterator[dict[str, Any] | None]:
-        """Endless tries at new level `number`: rules, which may not be valid, or None."""
+    def idea(self, parent: Any, random: np.random.Generator) -> Idea | None:
+        """None if this try did not fit together."""
+
+    @staticmethod
+    @abstractmethod
+    def idle_mechanics(rules: Any, games: Mapping[str, Array]) -> list[str]:
+        """Those that take no part in these games, and threats that never strike."""
 
     @staticmethod
     @abstractmethod

@@ -2,45 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from typing import Any
 
-from simtiles.core.editor import Place, Site
-from simtiles.edits.trials import Edit, Trials, changes_of, edit_of
+from simtiles.core.editor import Site
+from simtiles.edits.trials import Edit, Trials, changes_of
 from simtiles.stats.targets import Target
 
 _LONGEST = 150
 
 
 class Chain:
-    """Takes each site through its steps in turn. Link 0 is the edit that it starts from.
+    """Takes each site through its steps in turn. Link 0 is the edit that it starts from."""
 
-    The sites are the level's own, unless `are_further`: those of the level as that edit left it.
-    """
-
-    def __init__(
-        self,
-        trials: Trials,
-        start: Edit,
-        sites: Sequence[Site],
-        name: str,
-        are_further: bool = False,
-    ) -> None:
+    def __init__(self, trials: Trials, start: Edit, sites: Sequence[Site], name: str) -> None:
         self.name, self._trials, self._links = name, trials, [start]
-        self._growing = self._grow(sites, {} if are_further else dict(start))
+        self._growing = self._grow(sites)
         # The last link that is known to fall short, and the first that is known not to.
         self.short, self.far = 0, 0
         self._stride = 1
 
-    def _grow(self, sites: Sequence[Site], made: dict[Place, Any]) -> Iterator[Edit]:
+    def _grow(self, sites: Sequence[Site]) -> Iterator[Edit]:
         for site in sites:
-            before, steps = self._links[-1], list(map(edit_of, site.steps))
-            taken = [n for n, step in enumerate(steps) if made.items() >= set(step)]
-            if not taken and any(place in made for step in steps for place, _ in step):
+            start, steps = self._links[-1], site.steps
+            before = changes_of(start)
+            taken = [n for n, step in enumerate(steps) if step.items() <= before.items()]
+            if not taken and any(place in before for step in steps for place in step):
                 continue  # another site has changed these places
             for step in steps[max(taken, default=-1) + 1 :]:
-                if not self._trials.setups(edit := self._trials.joined(before, changes_of(step))):
+                if not self._trials.setups(edit := self._trials.joined(start, step)):
                     break
-                made.update(step)
                 yield edit
 
     def reach(self, place: int) -> int:

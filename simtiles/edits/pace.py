@@ -29,10 +29,18 @@ class Pace:
         length = limit or max(float(sample["moves"].mean()), 1)
         return cls(float(stalls.mean()), length, stalled, len(stalls))
 
+    @property
+    def stalls(self) -> bool:
+        return self.stalled > 0.5
+
+    @property
+    def may_stall(self) -> bool:
+        return self.stalled + 1 / sqrt(self.games) > 0.5
+
     def cells_over(self, before: "Pace") -> float:
         return _CELLS_OF_A_GAME * max(self.stall - before.stall - _UNFELT, 0) / before.length
 
     def stalls_unlike(self, before: "Pace", lean: int = 0) -> bool:
         """`lean` takes the best (-1) or the worst (1) that so many games allow."""
         share = self.stalled + lean / sqrt(self.games)
-        return before.stalled <= 0.5 and share > max(_SAFE_SHARE, before.stalled)
+        return not before.stalls and share > max(_SAFE_SHARE, before.stalled)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from simtiles.core.editor import EITHER, Site
-from simtiles.edits.trials import Edit, Trials
+from simtiles.edits.trials import NO_EDIT, Edit, Trials, edit_of
 from simtiles.search.merit import merit
 from simtiles.stats.targets import Target
 
@@ -16,13 +16,13 @@ _UNTRIED = 0.7  # of its family's mean; the heat maps had it further down
 
 
 def ranked_sites(
-    trials: Trials, start: Edit, sites: Sequence[Site], target: Target, upward: bool, games: int
+    trials: Trials, sites: Sequence[Site], target: Target, upward: bool, games: int
 ) -> list[Site]:
     """Those that probably move the target's metric up, or down; the strongest first."""
     sign = 1 if upward != (target.metric.kind == "inverse") else -1
     if target.is_about_wins:  # more wins are easier
         sites = [site for site in sites if site.way in (-sign, EITHER)]
-    edits = {n: edit for n, site in enumerate(sites) if (edit := _furthest(trials, start, site))}
+    edits = {n: edit for n, site in enumerate(sites) if (edit := _furthest(trials, site))}
     families = defaultdict(list)
     for number in sorted(edits, key=lambda n: -sites[n].promise):
         families[sites[number].family].append(number)
@@ -32,12 +32,12 @@ def ranked_sites(
     def rate(number: int) -> tuple[float, float]:
         """What it gains for each cell, and the variance of that."""
         mean, variance = _signal(trials, edits[number], target)
-        size = max(trials.burden(edits[number], target) - trials.burden(start, target), 1)
-        gain = sign * (mean - _signal(trials, start, target)[0])
+        size = max(trials.burden(edits[number], target), 1)
+        gain = sign * (mean - _signal(trials, NO_EDIT, target)[0])
         return (gain / size, variance / size**2) if np.isfinite(gain + variance) else (0, 1e9)
 
     rates: dict[int, float] = {}
-    trials.play([start], 8 * games, target)
+    trials.play([NO_EDIT], 8 * games, target)
     for field, count in ((tried, games), (None, 3 * games)):
         field = field or sorted(tried, key=lambda n: -rates[n])[: max(len(tried) // 3, 4)]
         trials.play([edits[n] for n in field], count, target)
@@ -62,10 +62,10 @@ def _shrunk(measured: dict[int, tuple[float, float]], family: list[int]) -> dict
     return dict.fromkeys(family, _UNTRIED * middle) | dict(zip(measured, own.tolist(), strict=True))
 
 
-def _furthest(trials: Trials, start: Edit, site: Site) -> Edit | None:
+def _furthest(trials: Trials, site: Site) -> Edit | None:
     """The step that shows its effect best. A number's last one would be out of all proportion."""
     steps = site.steps[: len(site.steps) // 5 + 1] if site.is_number else site.steps
-    return next(filter(trials.setups, (trials.joined(start, step) for step in steps[::-1])), None)
+    return next(filter(trials.setups, map(edit_of, steps[::-1])), None)
 
 
 def _signal(trials: Trials, edit: Edit, target: Target) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -27,6 +27,7 @@ from simtiles.search.verdicts import (
     worst,
 )
 from simtiles.stats.difference import difference
+from simtiles.stats.intervals import Ends
 
 if TYPE_CHECKING:
     from simtiles.scenario.mapping.writer import LevelWriter
@@ -44,6 +45,7 @@ class Suggestion(TypedDict):
     status: TargetStatus
     outcomes: list[EditOutcome]
     disagreement: str
+    stalls: NotRequired[list[Ends]]  # the median longest stall before and after, if it has goals
     file: str  # from the run's folder, once it is written
 
 
@@ -87,6 +89,8 @@ class EditSearch(Search[LevelSuggestions]):
 
         fresh = Trials(on_fresh_seed(scenario, scenario.setups), editor, self.targets, pool)
         fresh.play([NO_EDIT, *edits], scenario.games)
+        before = fresh.pace(NO_EDIT)
+        edits = [e for e in edits if before.stalls or not fresh.pace(e).stalls] or [NO_EDIT]
         claims = {edit: [Claim(*aim) for aim in fresh.aims(edit)] for edit in edits}
         judged = confirm(claims, fresh.evaluator, scenario, any_will_do=True)
         found = [_confirmed(edit, judged[edit], fresh) for edit in edits]
@@ -115,6 +119,7 @@ def _confirmed(
         "status": worst(verdict.status for _, verdict in judged),
         "outcomes": outcomes,
         "disagreement": _second_opinion(edit, fresh) if edit else "",
+        "stalls": [each.ends for each in map(fresh.median_stall, (NO_EDIT, edit)) if each.n],
         "file": "",
     }
 

@@ -17,8 +17,10 @@ from simtiles.scenario.model import Scenario, Setup
 from simtiles.search.candidates import Candidates
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.search.verdicts import Measurement
-from simtiles.stats.levels import heat_maps
+from simtiles.stats.intervals import Estimate
+from simtiles.stats.levels import heat_maps, median_stall
 from simtiles.stats.targets import Target
+from simtiles.store.sample import SetupSample
 
 if TYPE_CHECKING:
     from simtiles.scenario.mapping.writer import LevelWriter
@@ -28,6 +30,7 @@ Edit: TypeAlias = tuple[tuple[Place, Any], ...]
 NO_EDIT: Edit = ()
 _AIM = 0.5  # of the margin that a single value has, so that fresh games fall within it too
 _MISS_OF_SIZE, _SMALL = 0.02, 10  # an edit of ten cells must bring a target 1.4% nearer
+_SIZE_OF_A_CLAUSE = 3  # in cells, for each beyond the first: one idea is better than several
 _MOST_MISS = 10
 
 
@@ -57,7 +60,7 @@ class Trials(Candidates[Edit]):
         self._setups[NO_EDIT] = scenario.measured
         self._measurements: dict[Edit, list[Measurement]] = {}
         self._sizes: dict[Edit, float] = {}
-        self.lead = max(targets, key=lambda target: target.is_about_wins, default=None)
+        self._lead = max(targets, key=lambda target: target.is_about_wins, default=None)
 
     def sharpen(self, times: int) -> None:
         """From now on, a decision may take so many times the games."""
@@ -127,10 +130,16 @@ class Trials(Candidates[Edit]):
             room = -min(1.5 * final, (target.most - target.least) / size / 3)
         return min(max(target.miss(found.mean) - room + lean * reach, 0), _MOST_MISS)
 
+    def _played(self, edit: Edit, target: Target | None) -> tuple[Setup, SetupSample]:
+        """By the first bot of a target, by default the one on wins."""
+        setup = next(s for own, s in self.aims(edit) if own == (target or self._lead)).rests_on[0]
+        return setup, self.evaluator.sample(setup)
+
     def pace(self, edit: Edit, target: Target | None = None) -> Pace:
-        """For the first bot of a target, by default the one on wins."""
-        setup = next(s for own, s in self.aims(edit) if own == (target or self.lead)).rests_on[0]
-        return Pace.of(setup, self.evaluator.sample(setup))
+        return Pace.of(*self._played(edit, target))
+
+    def median_stall(self, edit: Edit) -> Estimate:
+        return median_stall(*self._played(edit, None))
 
     def stalls(self, edit: Edit, target: Target | None = None, lean: int = 0) -> bool:
         """Whether it makes the level stall."""
@@ -145,7 +154,9 @@ class Trials(Candidates[Edit]):
 
     def size(self, edit: Edit) -> float:
         if edit not in self._sizes:
-            self._sizes[edit] = self.editor.size(changes_of(edit))
+            changes = changes_of(edit)
+            clauses = len(list(self.editor.clauses(changes)))
+            self._sizes[edit] = self.editor.size(changes) + _SIZE_OF_A_CLAUSE * max(clauses - 1, 0)
         return self._sizes[edit]
 
     def burden(self, edit: Edit, target: Target | None = None) -> float:

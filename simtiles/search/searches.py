@@ -66,11 +66,12 @@ class Search(Job, Generic[R]):
 
 
 def search_all(searches: Sequence[Search[R]], pool: Pool, checkpoints: Checkpoints) -> list[R]:
-    # Nothing here shows what a plugin read, so its searches are not kept.
+    # Nothing here shows what a plugin read, so its searches are made again.
     known = {search: search.known_setups() for search in searches}
     has_plugins = any(setup.plugins for setups in known.values() for setup in setups)
-    keys = {search: search.key(known[search]) for search in searches if not has_plugins}
-    kept = {search: piece for search, key in keys.items() if (piece := checkpoints.get(key))}
+    keys = {search: search.key(known[search]) for search in searches}
+    pieces = {} if has_plugins else {search: checkpoints.get(key) for search, key in keys.items()}
+    kept = {search: piece for search, piece in pieces.items() if piece}
     found: dict[Search[R], R] = {}
     if kept:
         reader = TypeAdapter[R](searches[0].RESULT)
@@ -78,8 +79,7 @@ def search_all(searches: Sequence[Search[R]], pool: Pool, checkpoints: Checkpoin
         pool.watcher.say(f"Kept the searches of {len(kept):,} levels; --fresh repeats them.")
     for search, result in _results([s for s in searches if s not in kept], pool, has_plugins):
         found[search] = result
-        if search in keys:
-            checkpoints.put(keys[search], result)
+        checkpoints.put(keys[search], result)
         if searches[1:] and (news := search.news(result)):
             pool.watcher.say(f"[{len(found)}/{len(searches)}] {news}")
     return [found[search] for search in searches]

@@ -14,7 +14,13 @@ from simtiles.builtin.bubble.measures import LEFT
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.common.goal_edits import LevelEditor, Style, layers_verb, most_colors
 from simtiles.builtin.common.looks import in_words
-from simtiles.builtin.common.regions import alike, in_a_region, layer_steps, lines
+from simtiles.builtin.common.regions import (
+    alike,
+    in_a_region,
+    keep_their_character,
+    layer_steps,
+    lines,
+)
 from simtiles.core.batch import Array
 from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped
 from simtiles.core.text import Cell
@@ -56,7 +62,7 @@ class BubbleEditor(LevelEditor):
 
     def how_many(self, key: str) -> int:
         name = key.rpartition(".")[2]
-        return self.rules.columns if name == "top" else len(self._layers_of(name))
+        return self.rules.columns if name == "top" else len(_layers_of(name, self._tokens))
 
     def most_of(self, key: str, count: int) -> int:
         is_bounded = key.startswith(("goals.top", "goals.clear"))
@@ -89,8 +95,10 @@ class BubbleEditor(LevelEditor):
         return values
 
     def keeps_its_idea(self, edited: BubbleRules) -> bool:
-        colors = {token.color for token in edited.cells.values()}
-        return colors >= self._colors and edited.used_elements.keys() >= {*self.rules.used_elements}
+        for name in self.rules.used_elements:
+            if not keep_their_character(*(_layers_of(name, r.cells) for r in (self.rules, edited))):
+                return False
+        return {token.color for token in edited.cells.values()} >= self._colors
 
     def is_there(self, key: str, cell: Cell, token: str) -> bool:
         return read_token(token, self.rules.catalog) == self._tokens[cell]
@@ -100,12 +108,12 @@ class BubbleEditor(LevelEditor):
         labels = {}
         for cell in sorted(self.cells(changes)):
             old, new = self._tokens[cell], read_token(changes["board", cell], self.rules.catalog)
-            if old.element and new.element:
+            if old.element and old.element == new.element:
                 layered[old.element.name, new.layers - old.layers].append(cell)
             else:
                 labels[cell] = _verb(old, new)
         for (name, change), cells in layered.items():
-            region = in_a_region(in_words(name), cells, self._layers_of(name))
+            region = in_a_region(in_words(name), cells, _layers_of(name, self._tokens))
             yield f"{layers_verb(change)} {region}"
         yield from grouped(labels, labels.__getitem__)
         yield from self.number_clauses(changes)
@@ -139,13 +147,9 @@ class BubbleEditor(LevelEditor):
                 placed = [Token(t.color * is_rider, element, element.layers) for t in tokens]
                 yield "blockers", f"more {name}", _way_of(element), [placed]
 
-    def _layers_of(self, name: str) -> dict[Cell, int]:
-        tokens = self._tokens.items()
-        return {cell: t.layers for cell, t in tokens if t.element and t.element.name == name}
-
     def _layer_sites(self, left: Array) -> Iterator[Site]:
         for name in self.rules.used_elements:
-            layers, most = self._layers_of(name), self.style["layers"].get(name, 1)
+            layers, most = _layers_of(name, self._tokens), self.style["layers"].get(name, 1)
             groups = [*alike(layers), *lines(layers, 0, lambda cell: [cell])]
             for cells, way in product(groups, (EASIER, HARDER)):
                 steps = [
@@ -160,6 +164,10 @@ class BubbleEditor(LevelEditor):
         near = Counter(self._tokens[other].color for other in beside(cell) if other in self._tokens)
         others = sorted(self._colors - {self._tokens[cell].color})
         return (max if joins else min)(others, key=near.__getitem__, default="")
+
+
+def _layers_of(name: str, tokens: Mapping[Cell, Token]) -> dict[Cell, int]:
+    return {cell: t.layers for cell, t in tokens.items() if t.element and t.element.name == name}
 
 
 def _way_of(element: Element) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import ceil
-from typing import Any, ClassVar, TypedDict
+from typing import Any, ClassVar, NotRequired, TypedDict
 
 from simtiles.builtin.common.goals import LETTERS, LevelRules
 from simtiles.core.editor import (
@@ -26,6 +26,7 @@ class Style(TypedDict):
 
     layers: dict[str, int]  # by element
     colors: int
+    moves: NotRequired[list[int]]  # the least and the most, which only a new level must keep to
 
 
 def spare_for(pack: Sequence[LevelRules]) -> int:
@@ -85,9 +86,8 @@ class LevelEditor(Editor):
 
     def limit_sites(self) -> Iterator[Site]:
         if limit := self.rules.move_limit:
-            yield from number_sites(
-                "moves", "move_limit", limit, ceil(limit / 4), 3 * limit, EASIER
-            )
+            least, most = (self.style or {}).get("moves", (ceil(limit / 4), 3 * limit))
+            yield from number_sites("moves", "move_limit", limit, least, most, EASIER)
 
     def rule_sites(self, kinds: Collection[str], ranges: Iterable[Range]) -> Iterator[Site]:
         """The goals, the move limit and these rules, but for any that the level has off."""

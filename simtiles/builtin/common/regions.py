@@ -5,7 +5,7 @@ Pieces that were alike stay alike: all of them change, or all of those in some r
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from itertools import groupby, product
+from itertools import groupby
 
 from simtiles.core.editor import in_a_list, in_runs
 from simtiles.core.text import Cell
@@ -47,29 +47,36 @@ def layer_steps(
         yield new
 
 
+def region_of(changed: Collection[Cell], layers: Mapping[Cell, int]) -> tuple[int, set[int]] | None:
+    """The axis and the lines in which all pieces like these change; no line if all do anywhere."""
+    counts = {layers[cell] for cell in changed}
+    unchanged = [cell for cell, count in layers.items() if count in counts and cell not in changed]
+    if not unchanged:
+        return 0, set()
+    found = ((axis, {cell[axis] for cell in changed}) for axis in (0, 1) if len(layers) > FEW)
+    whole = (each for each in found if all(cell[each[0]] not in each[1] for cell in unchanged))
+    return min(whole, key=lambda each: len(each[1]), default=None)
+
+
 def in_a_region(name: str, changed: Collection[Cell], layers: Mapping[Cell, int]) -> str:
     """As "every box of 2 layers in rows 6 to 8"; or by their cells, where they make no region."""
-    counts, rest = sorted({layers[cell] for cell in changed}), set(changed)
-    peers = {cell for cell, count in layers.items() if count in counts}
-    chosen: list[list[int]] = [[], []]
-    if rest != peers:
-        whole = [
-            {cell[axis] for cell in rest} - {cell[axis] for cell in peers - rest} for axis in (0, 1)
-        ]
-        for axis in sorted((0, 1), key=lambda a: -sum(cell[a] in whole[a] for cell in changed)):
-            chosen[axis] = sorted({cell[axis] for cell in rest} & whole[axis])
-            rest = {cell for cell in rest if cell[axis] not in whole[axis]}
-        if rest or len(layers) <= FEW:
-            return f"the {name} at {in_a_list(changed)}"
-    elif len(changed) <= 2:
+    if not (region := region_of(changed, layers)) or (len(changed) <= 2 and not region[1]):
         return f"the {name} at {in_a_list(changed)}"
-    is_mixed = any(
-        not any(chosen) or cell[axis] in chosen[axis]
-        for cell, axis in product(layers.keys() - peers, (0, 1))
-    )
-    which = f" of {' or '.join(map(str, counts))} layer{'s' * (counts != [1])}" * is_mixed
-    places = (_numbered(word, own) for word, own in zip(AXES, chosen, strict=True) if own)
-    return f"every {name}{which}{' and'.join(f' in {place}' for place in places)}"
+    (axis, numbers), counts = region, sorted({layers[cell] for cell in changed})
+    within = [cell for cell in layers if cell[axis] in numbers or not numbers]
+    which = f" of {' or '.join(map(str, counts))} layer{'s' * (counts != [1])}"
+    where = f" in {_numbered(AXES[axis], sorted(numbers))}" if numbers else ""
+    return f"every {name}{which * (len(within) > len(changed))}{where}"
+
+
+def keep_their_character(before: Mapping[Cell, int], after: Mapping[Cell, int]) -> bool:
+    """Whether a third as many pieces are left, and each change of layers is that of a region."""
+    staying = {cell: count for cell, count in before.items() if cell in after}
+    changed = [cell for cell, count in staying.items() if after[cell] != count]
+    groups = _groups(changed, lambda cell: after[cell] - before[cell])
+    regions = [region_of(cells, staying) for cells in groups]
+    axes = {each[0] for each in regions if each and each[1]}
+    return 3 * len(after) >= len(before) and all(regions) and len(axes) < 2
 
 
 def _numbered(word: str, numbers: list[int]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from simtiles.core.errors import InputError
 from simtiles.core.text import fold_name, tidy_name
 from simtiles.edits.level_files import refuse_if_edited
 from simtiles.edits.options import EditedLevels, prepare_for_edits
-from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
+from simtiles.edits.suggestions import EditOutcome, EditSearch, LevelSuggestions
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
 from simtiles.runner.options import Options, listed
@@ -26,7 +26,7 @@ from simtiles.scenario.schema import BASE
 from simtiles.scenario.values import check_whole_number
 from simtiles.search.evaluator import on_fresh_seed
 from simtiles.search.searches import search_all
-from simtiles.search.verdicts import MET, worst
+from simtiles.search.verdicts import MET, TargetStatus, worst
 from simtiles.sheets.levels import TOTAL
 from simtiles.sheets.sheet import read_sheet
 from simtiles.sheets.target_columns import PlayedLevels
@@ -38,7 +38,7 @@ from simtiles.store.keepsakes import Keepsakes
 from simtiles.store.layout import DRAFTS
 from simtiles.store.tables import table_of
 from simtiles.studies.generate.distance import nearest_levels
-from simtiles.studies.generate.drafts import Drafting, with_levels
+from simtiles.studies.generate.drafts import Draft, Drafting, with_levels
 from simtiles.studies.generate.new_files import NewFile, OwnFiles, new_files_of
 from simtiles.studies.generate.presenter import GeneratePresenter, NewLevel, NewLevels
 
@@ -89,23 +89,24 @@ def generate(
             aims = dict.fromkeys(_free_names(loaded, Path(into), count, forms), common)
         folder = runner.folder.path
         files = _new_files(aims, Path(into), forms.suffix, loaded, folder)
-        firsts, drafts = _drafted(loaded, aims, forms, runner)
-        new = with_levels(loaded, {name: file.table for name, file in drafts.items()})
+        drafts = _drafted(loaded, aims, forms, runner)
+        new = with_levels(loaded, {name: each.file.table for name, each in drafts.items()})
         run = runner.play(on_fresh_seed(new, new.setups), aims=aims)
 
-        contents = {name: forms.content(name, file) for name, file in drafts.items()}
-        met = {name: files[name] for name, first in firsts.items() if first["status"] in MET}
+        contents = {name: forms.content(name, each.file) for name, each in drafts.items()}
+        met = {name: files[name] for name, each in drafts.items() if each.status in MET}
         places, nearest = _places(contents, forms.suffix, met, folder), nearest_levels(new, loaded)
         levels = [
             NewLevel(
                 level=name,
-                status=first["status"],
-                outcomes=first["outcomes"],
+                status=each.status,
+                outcomes=each.outcomes,
+                fault=each.fault,
                 nearest=nearest[name][0],
                 distance=round(nearest[name][1], 4),
                 file=places[name],
             )
-            for name, first in firsts.items()
+            for name, each in drafts.items()
         ]
         run.add_table("generated", table_of("generated", _rows(levels)))
         run = runner.finish_study(GeneratePresenter, NewLevels(levels=levels))
@@ -115,9 +116,16 @@ def generate(
     notes = [f"Wrote {len(met)} level file{'s' * (len(met) != 1)} into {into}"]
     notes += [forms.note] if met and forms.note else []
     if len(met) < len(levels):
-        notes.append(f"Those not shown to meet their targets are in {folder / DRAFTS}")
+        notes.append(f"The others are in {folder / DRAFTS}")
     status = worst(level["status"] for level in levels)
     return Generated(run=run, status=status, notes=notes, levels=levels, written=[*met.values()])
+
+
+class _Result(NamedTuple):
+    file: NewFile
+    status: TargetStatus
+    outcomes: list[EditOutcome]
+    fault: str
 
 
 class _DraftSearch(EditSearch):
@@ -127,18 +135,25 @@ class _DraftSearch(EditSearch):
 
 def _drafted(
     scenario: Scenario, aims: Mapping[str, Sequence[Target]], forms: OwnFiles, runner: Runner
-) -> tuple[dict[str, Suggestion], dict[str, NewFile]]:
-    """Each level's last edit and file. One that misses is drafted anew, a few times."""
+) -> dict[str, _Result]:
+    """A level that misses its targets, or has a fault, is drafted anew a few times."""
     drafting, editor = Drafting(scenario, runner.pool, forms), scenario.game.editor_type()
-    kinds, style = [k for k in editor.KINDS if k in _FINE_EDITS], editor.style_of(drafting.pack)
-    firsts: dict[str, Suggestion] = {}
-    files: dict[str, NewFile] = {}
+    kinds = [kind for kind in editor.KINDS if kind in _FINE_EDITS]
+    style = editor.style_of(drafting.pack) | ({"moves": drafting.limits} if drafting.limits else {})
+    results: dict[str, _Result] = {}
     for attempt in range(_ATTEMPTS):
-        drafts = {
-            name: drafting.draft(name, attempt * MOST_LEVELS + number, aims[name])
-            for number, name in enumerate(aims)
-            if name not in firsts or firsts[name]["status"] not in MET
-        }
+        drafts: dict[str, Draft] = {}
+        for number, name in enumerate(aims):
+            if name in results and results[name].status in MET:
+                continue
+            if draft := drafting.draft(name, attempt * MOST_LEVELS + number, aims[name]):
+                drafts[name] = draft
+            elif name not in results:
+                remedy = f"; ask for {number} or fewer" if number else ""
+                raise InputError(
+                    f"{scenario.where}: no sound level was found for {name} that is unlike all "
+                    f"the others{forms.limits}{remedy}"
+                )
         searches = [
             _DraftSearch(draft.scenario, aims[name], kinds, style, writer=draft.file.writer)
             for name, draft in drafts.items()
@@ -146,8 +161,11 @@ def _drafted(
         for found in search_all(searches, runner.pool, runner.checkpoints):
             name, first = found["level"], found["suggestions"][0]
             rules = with_values(drafts[name].scenario.setups[0].rules, first["values"])
-            firsts[name], files[name] = first, drafts[name].file.edited(first["values"], rules)
-    return firsts, files
+            file = drafts[name].file.edited(first["values"], rules)
+            fault = drafting.fault_of(with_levels(scenario, {name: file.table}), aims[name])
+            status = "missed" if fault else first["status"]
+            results[name] = _Result(file, status, first["outcomes"], fault)
+    return results
 
 
 def _places(

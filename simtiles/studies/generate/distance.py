@@ -42,9 +42,33 @@ class Gallery:
         distance, name = min((each for each in found if each[1] != but), default=(1.0, ""))
         return name, distance
 
+    def likeness(self, contents: Grid) -> float:
+        """Up to 1: how much it looks like a level with the same things, through half-closed eyes.
+
+        Things that are a cell apart count as all different in `nearest`, but look much the same.
+        """
+        own = self._coded(contents)
+        things = _things(own)
+        peers = [b for b in self._by_shape.get(own.shape, ((), ()))[1] if _things(b) == things]
+        pictures = [_blurred(board, things) for board in (own, *peers)] if things else []
+        return max((float(np.sum(pictures[0] * other)) for other in pictures[1:]), default=0)
+
     def _coded(self, contents: Grid) -> Array:
         codes = self._codes
         return np.array([[codes.setdefault(w, len(codes)) for w in row] for row in contents], "i2")
+
+
+def _things(board: Array) -> list[int]:
+    return sorted(set(board.ravel().tolist()) - {_PLAIN, _NO_CELL})
+
+
+def _blurred(board: Array, things: list[int]) -> Array:
+    """Scaled so that the product of two is their correlation."""
+    from scipy.ndimage import gaussian_filter
+
+    picture = gaussian_filter((board == np.array(things)[:, None, None]) * 1.0, (0, 1, 1))
+    picture -= picture.mean(axis=(1, 2), keepdims=True)
+    return np.asarray(picture / (np.linalg.norm(picture) or 1))
 
 
 def _placings(cells: Array, size: Array) -> list[Array]:

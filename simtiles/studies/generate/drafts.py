@@ -1,6 +1,6 @@
 """Choosing, among a game's ideas for a new level, one that is sound, new and near its target."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -9,20 +9,26 @@ import numpy as np
 
 from simtiles.core.batch import WON
 from simtiles.core.errors import InputError
+from simtiles.core.text import Grid
+from simtiles.edits.pace import Pace
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import Layer, merged, with_values
 from simtiles.scenario.level_reader import Level
 from simtiles.scenario.load import build
-from simtiles.scenario.model import Scenario, source_of
+from simtiles.scenario.model import Scenario, Setup, source_of
 from simtiles.scenario.schema import BASE
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.stats.targets import Target
+from simtiles.store.sample import SetupSample
 from simtiles.studies.generate.distance import Gallery
 from simtiles.studies.generate.new_files import NewFile, OwnFiles
 
 LEAST_DISTANCE = 0.5  # with layers ignored, so that tuning them cannot bring two levels nearer
-_MOST_IDEAS, _MOST_PLAYED, _GAMES = 1500, 10, 400
-_USUAL = (10, 90)  # percentiles of the pack's move limits
+_MOST_PARENTS, _IDEAS, _PLAYED = 12, 150, 8  # the last two are for each parent
+_GAMES = 400
+_USUAL = (20, 80)  # percentiles of the pack's move limits
+_ODD = 0.25  # a draft that needs a limit so far outside those is passed over for another parent's
+_ALIKE = 0.6  # a likeness above this counts against a draft too
 _MOST_ODD_ENDS = 0.1  # games that neither win nor run out of moves
 
 
@@ -30,6 +36,7 @@ _MOST_ODD_ENDS = 0.1  # games that neither win nor run out of moves
 class Draft:
     file: NewFile
     scenario: Scenario  # of it alone
+    theme: Hashable = None
 
 
 def with_levels(scenario: Scenario, tables: Mapping[str, Mapping[str, Any]]) -> Scenario:
@@ -56,35 +63,68 @@ class Drafting:
         for name, rules in pack.items():
             self._gallery.add(name, self._drafter.contents(rules, with_layers=False))
         limits = [limit for rules in self.pack if (limit := scenario.game.move_limit(rules))]
-        self._limits = np.percentile(limits, _USUAL) if limits else None
+        self.limits = [min(limits), max(limits)] if limits else []
+        self._usual = np.percentile(limits or [0], _USUAL)
+        self._themes: dict[str, Hashable] = {}  # of each new level's last draft
+        # How often each was tried. The fractions settle ties, in an order that the seed gives.
+        self._turns = np.random.default_rng(scenario.seed).random(len(self._drafter.parents))
         self._shared = merged([source_of(scenario).rules], scenario.game)
 
-    def draft(self, name: str, number: int, targets: Sequence[Target]) -> Draft:
-        """The first that needs a usual number of moves, or else the nearest to that."""
-        tried = []
-        for draft in islice(self._sound_ideas(name, number), _MOST_PLAYED):
-            tried.append(self._with_limit(draft, targets))
-            if not tried[-1][0]:
+    def draft(self, name: str, number: int, targets: Sequence[Target]) -> Draft | None:
+        """The pack's levels take turns as parents, so that a batch is as varied as the pack.
+
+        None if there is no idea left that is unlike all the others.
+        """
+        random, tried = np.random.default_rng([self._scenario.seed, number]), []
+        for _ in range(_MOST_PARENTS):
+            self._turns[place := int(self._turns.argmin())] += 1
+            for draft in islice(self._new_ideas(name, place, random), _PLAYED):
+                unusual, limited = self._with_limit(draft, targets)
+                unusual += max(self._gallery.likeness(self._contents(draft)) - _ALIKE, 0) * 2
+                tried.append((bool(self.fault_of(limited.scenario, targets)), unusual, limited))
+                if not any(tried[-1][:2]):
+                    break
+            if any(not is_faulty and unusual < _ODD for is_faulty, unusual, _ in tried):
                 break
         if not tried:
-            raise InputError(
-                f"{self._scenario.where}: no sound level was found for {name} that is unlike all "
-                f"the others{self._files.limits}"
-            )
-        best = min(tried, key=lambda pair: pair[0])[1]
-        self._gallery.add(name, self._drafter.contents(best.scenario.setups[0].rules, False))
+            return None
+        best = min(tried, key=lambda each: each[:2])[2]
+        self._gallery.add(name, self._contents(best))
+        self._themes[name] = best.theme
         return best
 
-    def _sound_ideas(self, name: str, number: int) -> Iterator[Draft]:
-        game = self._scenario.game
-        for rules in filter(
-            None, islice(self._drafter.drafts(number, self._scenario.seed), _MOST_IDEAS)
-        ):
-            if draft := self._as_a_file(name, _beyond(rules, self._shared)):
-                own = draft.scenario.setups[0].rules
-                distance = self._gallery.nearest(self._drafter.contents(own, with_layers=False))[1]
-                if distance >= LEAST_DISTANCE and not game.concerns(own):
-                    yield draft
+    def fault_of(self, scenario: Scenario, targets: Sequence[Target]) -> str:
+        """Why a level is not fit to play, whatever its figures; empty if it is."""
+        aims = sorted(targets, key=lambda target: not target.is_about_wins)
+        covered = (setup for target in aims for setup in filter(target.covers, scenario.measured))
+        setup = next(covered, scenario.setups[0]).rests_on[0]
+        games = self._played(scenario, setup)
+        if idle := self._drafter.idle_mechanics(setup.rules, games):
+            return f"its {idle[0].replace('_', ' ')} takes no part in its games"
+        return "it stalls" if Pace.of(setup, games).may_stall else ""
+
+    def _contents(self, draft: Draft) -> Grid:
+        return self._drafter.contents(draft.scenario.setups[0].rules, with_layers=False)
+
+    def _played(self, scenario: Scenario, setup: Setup) -> SetupSample:
+        evaluator = MemoryEvaluator.of(scenario, self._pool)
+        evaluator.play([setup], _GAMES, f"Drafting {setup.level}")
+        return evaluator.sample(setup)
+
+    def _new_ideas(self, name: str, parent: int, random: np.random.Generator) -> Iterator[Draft]:
+        """Those that are unlike every other level, and have no likely mistake."""
+        taken = set(self._themes.values())
+        for _ in range(_IDEAS):
+            idea = self._drafter.idea(self._drafter.parents[parent], random)
+            if not idea or idea.theme in taken:
+                continue
+            if draft := self._as_a_file(name, _beyond(idea.rules, self._shared)):
+                own, (_, distance) = (
+                    draft.scenario.setups[0].rules,
+                    self._gallery.nearest(self._contents(draft)),
+                )
+                if distance >= LEAST_DISTANCE and not self._scenario.game.concerns(own):
+                    yield replace(draft, theme=idea.theme)
 
     def _as_a_file(self, name: str, table: dict[str, Any]) -> Draft | None:
         """None if it is no level to win, or if the pack's files cannot have its board."""
@@ -105,20 +145,19 @@ class Drafting:
         """
         target, scenario = next((t for t in targets if t.is_about_wins), None), draft.scenario
         setup = next((s for s in scenario.measured if target and target.covers(s)), None)
-        if not (target and setup and setup.limit_to_win and self._limits is not None):
+        if not (target and setup and setup.limit_to_win):
             return 0, draft
-        (least, most), setup = self._limits, setup.rests_on[0]
-        longer = replace(setup, rules=with_values(setup.rules, {"move_limit": int(2 * most)}))
-        evaluator = MemoryEvaluator.of(scenario, self._pool)
-        games = evaluator.play([longer], _GAMES, f"Drafting {setup.level}")[0].columns
-        needed = np.where(
-            games["end"] == WON, games[setup.game.needed_limit(setup.rules)], 2 * most
-        )
+        (least, most), setup, longest = self._usual, setup.rests_on[0], 2 * self.limits[1]
+        longer = replace(setup, rules=with_values(setup.rules, {"move_limit": longest}))
+        games = self._played(scenario, longer)
+        needed = np.where(games["end"] == WON, games[setup.game.needed_limit(setup.rules)], longest)
         limit = max(int(np.quantile(needed, _win_rate(target))), 1)
         odd_ends = np.mean((games["end"] != WON) & (games["moves"] < limit))
         unusual = max(least / limit, limit / most, 1) - 1 + max(odd_ends - _MOST_ODD_ENDS, 0)
-        limited = self._as_a_file(setup.level, draft.file.table | {"move_limit": limit})
-        return float(unusual), limited or draft
+        allowed = min(max(limit, self.limits[0]), self.limits[1])
+        limited = self._as_a_file(setup.level, draft.file.table | {"move_limit": allowed})
+        unusual += abs(limit / allowed - 1)  # which other edits must make up for
+        return float(unusual), replace(limited or draft, theme=draft.theme)
 
 
 def _win_rate(target: Target) -> float:

@@ -1,14 +1,15 @@
 """New levels, in words and as boards."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
 from simtiles.edits.suggestions import EditOutcome
 from simtiles.edits.words import aims_of, count_standings, figures_of, standing, whose_figures
-from simtiles.report.parts import Alert, Card, Finding, Screen, Section, Table
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Card, Finding, Screen, Section, Table
 from simtiles.report.presenter import StudyPresenter, said
+from simtiles.report.words import linked
 from simtiles.search.verdicts import MET, TargetStatus
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ class NewLevel(TypedDict):
     level: str
     status: TargetStatus
     outcomes: list[EditOutcome]
+    fault: NotRequired[str]  # why it was not kept, whatever its figures
     nearest: str  # the level that is most like it, old or new
     distance: float
     file: str  # from the run's folder
@@ -42,6 +44,8 @@ class GeneratePresenter(StudyPresenter[NewLevels]):
         )
         is_met = all(level["status"] in MET for level in levels)
         yield Finding("tuned", text) if is_met else Alert("unreachable", text)
+        for level in [level for level in levels if level.get("fault")][:MOST_OF_A_KIND]:
+            yield Alert("unreachable", f"{linked(level['level'])} was not kept: {level['fault']}.")
 
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         cards = []

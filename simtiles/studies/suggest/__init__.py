@@ -1,6 +1,6 @@
 """Small edits that bring levels to their targets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Unpack
@@ -12,28 +12,28 @@ from simtiles.core.errors import InputError
 from simtiles.core.text import Cell, fold_name, read_cell
 from simtiles.edits.level_files import Rewrites, check_level_files, level_writers, rewrite_levels
 from simtiles.edits.options import EditedLevels, prepare_for_edits
-from simtiles.edits.suggestions import EditSearch, LevelSuggestions
+from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
 from simtiles.runner.options import Options, listed
 from simtiles.runner.runner import Runner
-from simtiles.scenario.derived import level_alone, level_rules
+from simtiles.scenario.derived import level_alone
 from simtiles.scenario.layers import with_values
 from simtiles.scenario.load import load
 from simtiles.scenario.model import Scenario, Setup, source_of
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.scenario.schema import BASE
-from simtiles.scenario.values import check_whole_number, write_whole_level
+from simtiles.scenario.values import check_whole_number
 from simtiles.search.evaluator import on_fresh_seed
 from simtiles.search.searches import search_all
 from simtiles.search.verdicts import MET, worst
 from simtiles.sheets.targets import read_targets
 from simtiles.stats.targets import Target, read_target
-from simtiles.store.files import PathLike, file_stems
-from simtiles.store.keepsakes import Keepsakes
-from simtiles.store.layout import SUGGESTIONS
+from simtiles.store.files import PathLike
 from simtiles.store.run import Run
+from simtiles.store.shelf import Checkpoints
 from simtiles.store.tables import table_of
+from simtiles.studies.suggest.files import write_suggestions
 from simtiles.studies.suggest.presenter import Suggestions, SuggestPresenter
 
 SUGGESTED, _MOST_SUGGESTIONS = "suggested", 20
@@ -41,7 +41,7 @@ SUGGESTED, _MOST_SUGGESTIONS = "suggested", 20
 
 @dataclass(frozen=True, kw_only=True)
 class Suggested(EditedLevels):
-    """Its run has each level as it is and with its first suggestion, on fresh games."""
+    """Its run has each level as it is and with its chosen suggestion, on fresh games."""
 
     levels: list[LevelSuggestions]
 
@@ -59,16 +59,22 @@ def suggest(
     pin: Sequence[str | Cell] = (),
     count: int = 3,
     write: bool = False,
+    pick: int | None = None,
     max_games: int | None = None,
     **options: Unpack[Options],
 ) -> Suggested:
     """Find up to `count` small edits for each level that meet its targets, which are as in `tune`.
 
     `edit` lists what may change, such as "layers,blockers", and `pin` the cells that may not.
-    `write` applies each level's first suggestion to its file, where that meets the targets.
+    `write` applies each level's first suggestion to its file, where that meets the targets. With
+    `pick`, it applies the one of that rank, which the same call without `write` has found.
     """
     loaded = prepare_for_edits(scenario, options, max_games)
     check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
+    if pick is not None:
+        check_whole_number("pick", pick, 1, count)
+        if not write:
+            raise InputError("--pick says which suggestion --write applies; add --write")
     kinds, common = _edit_kinds(edit, loaded), [read_target(t, loaded) for t in listed(target)]
     targets = targets or (None if common else source_of(loaded).targets)
     if not (common or targets):
@@ -86,22 +92,46 @@ def suggest(
             EditSearch(level_alone(loaded, name), own, kinds, style, pins, count, writers.get(name))
             for name, own in aims.items()
         ]
+        listed_before = [_picked(each, pick, runner.checkpoints) for each in searches if pick]
         found = search_all(searches, runner.pool, runner.checkpoints)
+        if pick and listed_before != [_picked(each, pick, runner.checkpoints) for each in searches]:
+            raise InputError(
+                "--pick: a plugin now plays otherwise, and so the suggestions differ; "
+                "look at them again without --write"
+            )
+        chosen = {level["level"]: level["suggestions"][(pick or 1) - 1] for level in found}
 
-        run = runner.play(_confirmation(loaded, searches, found), aims=aims)
-        _write_files(runner.folder.path, searches, found)
+        run = runner.play(_confirmation(loaded, searches, chosen), aims=aims)
+        write_suggestions(runner.folder.path, searches, found)
         run.add_table("suggestions", table_of("suggestions", _rows(found)))
-        run = runner.finish_study(SuggestPresenter, Suggestions(edit=kinds, levels=found))
-        changes = _changes(loaded, run, found) if write else {}
+        study = Suggestions(edit=kinds, levels=found, pick=pick or 1)
+        run = runner.finish_study(SuggestPresenter, study)
+        changes = _changes(loaded, run, chosen) if write else {}
         done = rewrite_levels(loaded, changes, run, runner.pool)
 
     notes = [f"Updated {path}" for path in done.files]
+    if not write and any(each["values"] for each in chosen.values()):
+        notes.append("To make an edit in its level's file, add --write, or --write --pick N.")
     if done.left:
         notes.append(
             f"Make the edits of {', '.join(done.left)} in your own editor, by their words."
         )
-    status = worst(level["suggestions"][0]["status"] for level in found)
+    status = worst(each["status"] for each in chosen.values())
     return Suggested(run=run, status=status, notes=notes, levels=found, written=done.files)
+
+
+def _picked(search: EditSearch, pick: int, checkpoints: Checkpoints) -> str:
+    """In words. A search with other options could have another edit at that rank."""
+    if not (earlier := checkpoints.get(search.key(search.known_setups()))):
+        raise InputError(
+            f"--pick: nothing was found yet for {search.level} as it is now, with these options; "
+            "run the same command without --write and --pick first"
+        )
+    if (count := len(earlier["suggestions"])) < pick:
+        raise InputError(
+            f"--pick {pick}: {search.level} has only {count}; pick another, or give --level"
+        )
+    return str(earlier["suggestions"][pick - 1]["edits"])
 
 
 def _whole_pack(scenario: Scenario) -> Scenario:
@@ -149,36 +179,19 @@ def _pins(pins: Sequence[str | Cell], scenario: Scenario) -> list[Cell]:
 
 
 def _confirmation(
-    scenario: Scenario, searches: Sequence[EditSearch], found: Sequence[LevelSuggestions]
+    scenario: Scenario, searches: Sequence[EditSearch], chosen: Mapping[str, Suggestion]
 ) -> Scenario:
-    """The very games that confirmed each first suggestion, for the bots that have targets."""
+    """The very games that confirmed each chosen suggestion, for the bots that have targets."""
     aimed = {bot for search in searches for target in search.targets for bot in target.bots}
     needed = {p.bot for s in scenario.measured if s.bot in aimed for p in s.rests_on}
     setups: list[Setup] = []
-    for search, level in zip(searches, found, strict=True):
+    for search in searches:
         own = [setup for setup in search.scenario.setups if setup.bot in needed]
-        values = level["suggestions"][0]["values"]
+        values = chosen[search.level]["values"]
         setups += [replace(setup, variant=BASE) for setup in own]
         setups += [replace(s, variant=SUGGESTED, rules=with_values(s.rules, values)) for s in own]
     players = scenario.players if aimed - needed else None
     return replace(on_fresh_seed(scenario, setups), players=players, heat=True)
-
-
-def _write_files(
-    folder: Path, searches: Sequence[EditSearch], found: Sequence[LevelSuggestions]
-) -> None:
-    """Each suggestion as a level file, which becomes its `file`."""
-    stems, keepsakes = file_stems(search.level for search in searches), Keepsakes(folder)
-    for search, level in zip(searches, found, strict=True):
-        rules = level_rules(search.scenario, search.scenario.setups[0])
-        bots, files = source_of(search.scenario).levels[search.level].layer.bots, {}
-        for rank, each in enumerate(level["suggestions"], 1):
-            text = write_whole_level(with_values(rules, each["values"]), bots)
-            files[f"{SUGGESTIONS}/{stems[search.level]}-{rank}.toml"] = text.encode()
-        names = keepsakes.replace(f"{SUGGESTIONS}/{search.level}", files).values()
-        for each, name in zip(level["suggestions"], names, strict=True):
-            each["file"] = name
-    keepsakes.save()
 
 
 def _rows(found: Sequence[LevelSuggestions]) -> Iterator[tuple[object, ...]]:
@@ -190,11 +203,10 @@ def _rows(found: Sequence[LevelSuggestions]) -> Iterator[tuple[object, ...]]:
                 yield *start, metric_of(o, each["outcomes"]), *figures, each["disagreement"] or None
 
 
-def _changes(scenario: Scenario, confirmed: Run, found: Sequence[LevelSuggestions]) -> Rewrites:
+def _changes(scenario: Scenario, confirmed: Run, chosen: Mapping[str, Suggestion]) -> Rewrites:
     editor, levels, changes = scenario.game.editor_type(), source_of(scenario).levels, {}
-    for level in found:
-        name, first = level["level"], level["suggestions"][0]
-        if first["values"] and first["status"] in MET:
+    for name, each in chosen.items():
+        if each["values"] and each["status"] in MET:
             setups = [s for s in confirmed.scenario.setups if s.key[:2] == (name, SUGGESTED)]
-            changes[name] = editor.as_typed(first["values"], levels[name].layer.rules), setups
+            changes[name] = editor.as_typed(each["values"], levels[name].layer.rules), setups
     return changes

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from math import inf
+from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -10,7 +11,7 @@ from simtiles.edits.suggestions import LevelSuggestions, Suggestion
 from simtiles.edits.words import aims_of, count_standings, figures_of, standing, whose_figures
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Card, Finding, Line, Screen, Section
 from simtiles.report.presenter import SCREEN_ROWS, StudyPresenter
-from simtiles.report.words import linked, off_by, some
+from simtiles.report.words import interval, linked, off_by, some
 from simtiles.scenario.layers import with_values
 from simtiles.scenario.schema import BASE
 from simtiles.search.verdicts import MET
@@ -29,6 +30,7 @@ _VERDICTS = {
 class Suggestions(TypedDict):
     edit: list[str]  # the kinds of edit that were allowed
     levels: list[LevelSuggestions]
+    pick: NotRequired[int]  # the rank of those that the run played
 
 
 class SuggestPresenter(StudyPresenter[Suggestions]):
@@ -37,9 +39,9 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
 
     def own_findings(self) -> list[Finding]:
         levels, found = self.study["levels"], []
-        unmet_first = sorted(levels, key=lambda level: level["suggestions"][0]["status"] in MET)
+        unmet_first = sorted(levels, key=lambda level: self._chosen(level)["status"] in MET)
         for level in unmet_first[:MOST_OF_A_KIND]:
-            first = level["suggestions"][0]
+            first = self._chosen(level)
             start = linked(level["level"]) if levels[1:] else f"For {self._aims(level)}"
             text = f"{start}: {self._in_words(level, first)}"
             found.append(
@@ -61,12 +63,12 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
             rows.append((level["level"] if self.levels[1:] else "", cards))
         intro = (
             "A black frame marks each cell that changes. In the rest of this report, the variant "
-            "named suggested is each level's first suggestion."
+            f"named suggested is each level's suggestion {self.study.get('pick', 1)}."
         )
         yield Section("Suggestions", intro, cards=rows)
 
     def own_screen(self) -> Screen:
-        most = None if len(self.levels) <= SCREEN_ROWS else 1
+        most = None if len(self.levels) <= SCREEN_ROWS else self.study.get("pick", 1)
         for level in self.study["levels"]:
             yield Line()
             yield Line(f"{level['level']}, for {self._aims(level)}", "bold")
@@ -76,6 +78,9 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
         yield Line()
         yield Line(self._summary_words())
         yield Line(f"Each suggestion is a level file in {self.run.path / SUGGESTIONS}.", "dim")
+
+    def _chosen(self, level: LevelSuggestions) -> Suggestion:
+        return level["suggestions"][self.study.get("pick", 1) - 1]
 
     def _aims(self, level: LevelSuggestions) -> str:
         return aims_of(self, level["suggestions"][0]["outcomes"])
@@ -94,10 +99,10 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
             if not level["sites"]:
                 kinds = ",".join(self.study["edit"])
                 text += f" The level has nothing that --edit {kinds} can change."
-        return f"{text} {suggestion['disagreement']}".strip()
+        return f"{text}{_longer_stall(suggestion)} {suggestion['disagreement']}".strip()
 
     def _summary_words(self) -> str:
-        firsts = [level["suggestions"][0] for level in self.study["levels"]]
+        firsts = list(map(self._chosen, self.study["levels"]))
         counts = count_standings(map(_standing, firsts))
         said = [f"Of {len(firsts):,} levels, {counts}."] if firsts[1:] else []
         said.append(whose_figures(self, (each for first in firsts for each in first["outcomes"])))
@@ -105,6 +110,17 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
         if unused and any(first["status"] != "reached" for first in firsts):
             said.append(f"To come nearer, let --edit change {some(unused)} too.")
         return " ".join(said)
+
+
+def _longer_stall(suggestion: Suggestion) -> str:
+    """Only if it is surely longer by more than a move."""
+    if (
+        not (stalls := suggestion.get("stalls"))
+        or stalls[1]["low"] <= (stalls[0]["high"] or inf) + 1
+    ):
+        return ""
+    before, after = (interval(each["mean"], each["low"], each["high"]) for each in stalls)
+    return f" The longest stall of a typical game grows from {before} to {after} moves."
 
 
 def _standing(first: Suggestion) -> str:

@@ -12,8 +12,7 @@ from simtiles.core.batch import Array
 from simtiles.core.text import write_grid
 
 _CLEAR_ROWS = 2  # at the top, so that play can start and new tiles can enter
-_MOST_FILLED = 0.45  # of the cells, by what stands in the way of matches
-_LEAST_LIKE, _MOST_LIKE = 0.6, 1.5  # the amount, against that of the level which it comes from
+_LEAST_LIKE, _MOST_LIKE = 0.7, 1.4  # the amount, against that of the level which it comes from
 _FEW = 6
 
 
@@ -36,23 +35,22 @@ class Mechanic:
 
 
 class Arrangement:
-    def __init__(self, holes: Array, motif: Array, hole: str) -> None:
-        self._open, self._motif = ~holes, motif
+    def __init__(
+        self, holes: Array, motif: Array, hole: str, mechanics: Sequence[Mechanic]
+    ) -> None:
+        self._open, self._motif, self._mechanics = ~holes, motif, mechanics
         self._grids = {"board": np.where(holes, hole, BARE).astype(object)}
         self._taken = np.zeros(holes.shape, bool)  # by anything above the floor
         self._low = np.indices(holes.shape)[0] >= _CLEAR_ROWS
         self._low &= self._open.cumsum(axis=0) > 1
 
-    def add(self, mechanic: Mechanic) -> None:
-        element = mechanic.element
-        if element.is_large or element.exits or mechanic.stands_alone:
-            self._add_singly(mechanic)
-        else:
-            self._fill(mechanic)
-        if self._taken.sum() > _MOST_FILLED * self._open.sum():
-            raise DoesNotFitError
-
     def grids(self) -> dict[str, str]:
+        """What needs most room, or stands alone, takes the heart of the motif."""
+        for each in sorted(self._mechanics, key=lambda m: (not m.element.is_large, len(m.layers))):
+            if each.element.is_large or each.element.exits or each.stands_alone:
+                self._add_singly(each)
+            else:
+                self._fill(each)
         return {key: "\n".join(write_grid(grid.tolist())) for key, grid in self._grids.items()}
 
     def _room(self, element: Element) -> Array:
@@ -93,7 +91,7 @@ class Arrangement:
                 self._put(element, both, mechanic.layers[len(mechanic.layers) // 2])
                 room = room & ~(_grown(both) if gap else both)
                 left -= both.sum() // (height * width)
-        if left > len(mechanic.layers) / 2:
+        if left > len(mechanic.layers) / 3:
             raise DoesNotFitError
 
     def _put(self, element: Element, cells: Array, layers: int) -> None:

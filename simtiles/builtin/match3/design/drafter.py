@@ -1,25 +1,28 @@
 """Inventing match-3 levels: one level's rules and mechanics, on a new outline and motif."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from simtiles.builtin.match3.design.arrangement import Arrangement, DoesNotFitError, Mechanic
-from simtiles.builtin.match3.design.grids import HOLE
+from simtiles.builtin.match3.design.grids import BARE, HOLE
+from simtiles.builtin.match3.design.idle_mechanics import idle_mechanics
 from simtiles.builtin.match3.design.patterns import Patterns
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
+from simtiles.builtin.match3.level.vocabulary import GAP
 from simtiles.builtin.match3.rules import Match3Rules
-from simtiles.core.editor import Drafter
+from simtiles.core.editor import Drafter, Idea
 from simtiles.core.errors import InputError
-from simtiles.core.text import Grid
+from simtiles.core.text import Grid, split_rows
 
-_MOST_MECHANICS, _LEAST_SIDE = 3, 6
-_TRIES_OF_A_PARENT, _BORROWING = 60, 0.4
+_LEAST_SIDE, _SWAPPING = 6, 0.4
+_LEAST_FULL, _MOST_FULL = 0.8, 1.15  # against the level that a draft takes after
+_FUSES = (0.25, 0.7)  # shares of the move limit, within which a fuse may run out
 _LEAST_HOLES, _HOLES_SPREAD = 0.1, 0.06  # shares of the board
 # Rules that name cells, and so mean nothing on another board.
 _OF_ONE_BOARD = (
@@ -35,43 +38,41 @@ class Match3Drafter(Drafter):
         if not winnable:
             raise InputError("no level has goals, so there is no style to follow; add one")
         counted = [rules for rules in winnable if rules.move_limit] or winnable
-        self._parents = [rules for rules in counted if _mechanics(rules)] or counted
+        self.parents = [rules for rules in counted if _mechanics(rules)] or counted
         gaps = sum(len(rules.layout.gaps) for rules in pack)
         holes = sum(len(rules.layout.typed) - len(rules.layout.cells) for rules in pack) - gaps
-        self._hole = next(filter(can_write, ("~", HOLE) if gaps > holes else (HOLE, "~")), "")
+        self._hole = next(filter(can_write, (GAP, HOLE) if gaps > holes else (HOLE, GAP)), "")
 
-    def drafts(self, number: int, seed: int) -> Iterator[dict[str, Any] | None]:
-        """Levels take the pack's own in turn, so that a batch is as varied as the pack."""
-        order = np.random.default_rng(seed).permutation(len(self._parents))
-        random = np.random.default_rng([seed, number])
-        for tried in count():
-            parent = self._parents[order[(number + tried // _TRIES_OF_A_PARENT) % len(order)]]
-            draft = None
-            with suppress(DoesNotFitError):
-                draft = self._draft(parent, random)
-            yield draft
+    def idea(self, parent: Match3Rules, random: np.random.Generator) -> Idea | None:
+        rules, mechanics = _without_cells(parent), _mechanics(parent)
+        if random.random() < _SWAPPING:
+            lender = self.parents[int(random.integers(len(self.parents)))]
+            mechanics = _with_one_swapped(rules, mechanics, lender)
+        longest_fuse = max(round(parent.move_limit * random.uniform(*_FUSES)), 1)
+        mechanics = [
+            _shortened(each, longest_fuse) if parent.move_limit else each for each in mechanics
+        ]
 
-    def _draft(self, parent: Match3Rules, random: np.random.Generator) -> dict[str, Any]:
-        rules = _without_cells(parent)
-        mechanics = _mechanics(parent)[: _MOST_MECHANICS - bool(parent.spawn or rules["bury"])]
-        if (
-            len(mechanics) + len(rules["spawn"]) < _MOST_MECHANICS - 1
-            and random.random() < _BORROWING
-        ):
-            mechanics += _borrowed(
-                rules, mechanics, self._parents[random.integers(len(self._parents))]
-            )
         patterns = Patterns(max(parent.rows, _LEAST_SIDE), max(parent.columns, _LEAST_SIDE))
-        outlines, motifs = list(patterns.outlines()), list(patterns.motifs())
+        outlines, motifs = list(patterns.outlines()), patterns.motifs()
         usual = max(1 - len(parent.layout.cells) / len(parent.layout.typed), _LEAST_HOLES)
         odds = np.exp([-abs(holes.mean() - usual) / _HOLES_SPREAD for holes in outlines])
         holes = outlines[random.choice(len(outlines), p=odds / odds.sum())] & bool(self._hole)
-        arrangement = Arrangement(holes, motifs[random.integers(len(motifs))], self._hole)
-        # What needs most room, or stands alone, takes the heart of the motif.
-        for mechanic in sorted(mechanics, key=lambda m: (not m.element.is_large, len(m.layers))):
-            arrangement.add(mechanic)
+        motif = list(motifs)[random.integers(len(motifs))]
+        arrangement = Arrangement(holes, motifs[motif], self._hole, mechanics)
+        try:
+            grids = arrangement.grids()
+        except DoesNotFitError:
+            return None
+        if mechanics and not _is_as_full(grids, parent):
+            return None
         rules["goals"] = _goals(parent, rules["goals"], mechanics)
-        return {key: value for key, value in rules.items() if value != {}} | arrangement.grids()
+        names = frozenset(mechanic.element.name for mechanic in mechanics)
+        # Without mechanics to draw it, a motif does not show, and the outline is all there is.
+        theme = names, motif if mechanics else holes.tobytes()
+        return Idea({key: value for key, value in rules.items() if value != {}} | grids, theme)
+
+    idle_mechanics = staticmethod(idle_mechanics)
 
     @staticmethod
     def contents(rules: Match3Rules, with_layers: bool) -> Grid:
@@ -102,6 +103,27 @@ def _mechanics(rules: Match3Rules) -> list[Mechanic]:
     return sorted(found, key=rank)
 
 
+def _shortened(mechanic: Mechanic, moves: int) -> Mechanic:
+    layers = [min(count, moves) for count in mechanic.layers]
+    return replace(mechanic, layers=layers) if mechanic.element.fuse else mechanic
+
+
+def _is_as_full(grids: Mapping[str, str], parent: Match3Rules) -> bool:
+    """By the share of cells that hold an element. A few cells more or less make no difference."""
+    tokens = np.array([split_rows(text) for text in grids.values()])
+    is_open = ~np.isin(tokens[0], (HOLE, GAP))
+    filled = np.count_nonzero(is_open & (tokens != BARE).any(axis=0))
+    layout = parent.layout
+    held = {
+        cell
+        for name, e in layout.elements.items()
+        if e.slot != "buried"
+        for cell in layout.placed(name)
+    }
+    wanted = len(held) / len(layout.cells) * is_open.sum()
+    return bool(_LEAST_FULL * wanted - 1 <= filled <= _MOST_FULL * wanted + 2)
+
+
 def _without_cells(parent: Match3Rules) -> dict[str, Any]:
     rules = parent.model_dump(exclude_unset=True)
     for key in (*_OF_ONE_BOARD, *(k for k in ("spawners", "exits") if type(rules.get(k)) is list)):
@@ -113,17 +135,36 @@ def _without_cells(parent: Match3Rules) -> dict[str, Any]:
     return rules | {"bury": dict(placed + Counter(parent.bury))}
 
 
-def _borrowed(rules: dict[str, Any], own: list[Mechanic], lender: Match3Rules) -> list[Mechanic]:
-    """A plain obstacle of another level, of a slot that the draft lacks. `rules` declare it."""
-    for mechanic in _mechanics(lender):
-        element, declared = mechanic.element, lender.elements.get(mechanic.element.name)
-        is_new = all(element.slot != each.element.slot for each in own)
+def _with_one_swapped(
+    rules: dict[str, Any], own: list[Mechanic], lender: Match3Rules
+) -> list[Mechanic]:
+    """A plain obstacle gives way to as much of one from another level. `rules` then declare it."""
+    for new, (place, old) in product(_mechanics(lender), enumerate(own)):
+        element, declared = new.element, lender.elements.get(new.element.name)
         stands_on_its_own = not declared or declared.like not in lender.elements
-        if is_new and stands_on_its_own and _can_be_cleared(element) and not element.triggers:
+        is_like = (element.slot == "floor") == (old.element.slot == "floor")
+        is_new = all(element.name != each.element.name for each in own)
+        is_free = not (rules["bury"] and old.element.slot == "floor")
+        if (
+            is_new
+            and is_like
+            and is_free
+            and stands_on_its_own
+            and _is_plain(new)
+            and _is_plain(old)
+        ):
             if declared:
                 rules.setdefault("elements", {}).setdefault(element.name, declared.model_dump())
-            return [mechanic]
-    return []
+            places = np.linspace(0, len(new.layers) - 1, len(old.layers)).round().astype(int)
+            swapped = Mechanic(element, [new.layers[each] for each in places])
+            return [*own[:place], swapped, *own[place + 1 :]]
+    return own
+
+
+def _is_plain(mechanic: Mechanic) -> bool:
+    element = mechanic.element
+    is_simple = not (element.triggers or element.is_large or "collect" in element.hit_by)
+    return is_simple and _can_be_cleared(element) and not mechanic.stands_alone
 
 
 def _can_be_cleared(element: Element) -> bool:
@@ -131,7 +172,7 @@ def _can_be_cleared(element: Element) -> bool:
 
 
 def _goals(parent: Match3Rules, given: dict[str, Any], mechanics: list[Mechanic]) -> dict[str, Any]:
-    """The parent's, for what the draft has too; and to clear what it has borrowed."""
+    """The parent's, for what the draft has too; and to clear what it has from another level."""
     layout, used = parent.layout, {mechanic.element.name for mechanic in mechanics}
     dropped = {mechanic.element.name for mechanic in _mechanics(parent)} - used
     arriving = {token.element.name for token in layout.arrivals() if token.element}

@@ -15,7 +15,7 @@ from simtiles.builtin.common.goal_edits import (
     spare_for,
 )
 from simtiles.builtin.common.looks import in_words
-from simtiles.builtin.common.regions import in_a_region
+from simtiles.builtin.common.regions import in_a_region, keep_their_character
 from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import FURTHEST_SHIFT, CellSites
 from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
@@ -77,8 +77,11 @@ class Match3Editor(LevelEditor):
 
     def keeps_its_idea(self, edited: Match3Rules) -> bool:
         layout = edited.layout
-        kinds = {thing.element.name for thing in self._level.things}
-        return all(name in layout.elements and layout.placed(name) for name in kinds)
+        for name in {thing.element.name for thing in self._level.things}:
+            after = layout.pieces(name) if name in layout.elements else {}
+            if not keep_their_character(self.rules.layout.pieces(name), after):
+                return False
+        return True
 
     def is_there(self, key: str, cell: Cell, token: str) -> bool:
         old, new = self._before_and_after(key, cell, {(key, cell): token})
@@ -119,8 +122,9 @@ class Match3Editor(LevelEditor):
         for key in self.grids:
             cells = [cell for own, cell in self._corners(changes) if own == key]
             pairs = {cell: self._before_and_after(key, cell, changes) for cell in sorted(cells)}
+            gone = {cell for cell, (_, new) in pairs.items() if not new}
             yield from _shifts(pairs)
-            yield from self._others(pairs, {cell: changes[key, cell] for cell in pairs})
+            yield from self._others(pairs, {cell: changes[key, cell] for cell in pairs}, gone)
         yield from self.number_clauses(changes)
 
     def _corners(self, changes: Changes) -> Iterator[tuple[str, Cell]]:
@@ -137,11 +141,11 @@ class Match3Editor(LevelEditor):
             new = PlacedElement(token.element, cell, token.layers) if token.element else None
         return self._level.element_at(key, cell), new
 
-    def _others(self, pairs: _Pairs, tokens: Mapping[Cell, str]) -> Iterator[str]:
+    def _others(self, pairs: _Pairs, tokens: Mapping[Cell, str], gone: set[Cell]) -> Iterator[str]:
         had: dict[tuple[str, str], list[Cell]] = defaultdict(list)
         labels = {}
         for cell, (old, new) in pairs.items():
-            if old:
+            if old and (not new or new.element == old.element):
                 unit = "move" if old.element.fuse else "layer"
                 verb = layers_verb(new.layers - old.layers, unit) if new else "remove"
                 had[verb, old.element.name].append(cell)
@@ -154,7 +158,9 @@ class Match3Editor(LevelEditor):
             if verb == "remove" and len(cells) <= _LISTED:
                 yield f"remove the {in_words(name)} at {in_a_list(cells)}"
             else:
-                yield f"{verb} {in_a_region(in_words(name), cells, self.rules.layout.pieces(name))}"
+                peers = self.rules.layout.pieces(name).items()
+                kept = {c: n for c, n in peers if verb == "remove" or c not in gone}
+                yield f"{verb} {in_a_region(in_words(name), cells, kept)}"
         yield from grouped(labels, labels.__getitem__)
 
     def of_number(self, key: str, new: Any) -> str:

@@ -39,17 +39,33 @@ class Patterns:
         yield (top == 0) & (out % 2 == 1)  # battlements
         yield (out + end < 2) | (side + end < 1)  # a butterfly
 
-    def motifs(self) -> Iterator[Array]:
+    def motifs(self) -> dict[str, Array]:
         """Each as a number for every cell. Filling the cells up to any number draws it."""
         top, bottom, side, out = self.top, self.bottom, self.side, self.out
-        yield from (bottom, bottom + out, bottom + side, bottom + out // 2, bottom + side // 2)
-        yield from (np.minimum(side, bottom), np.maximum(side, bottom), np.maximum(out, bottom))
-        yield from (side, out, np.abs(bottom - out - 1), np.abs(bottom - side - 1))
-        yield from (bottom + 2 * (out % 2), bottom // 2 + 3 * ((top + out) % 2))
-        for middle in (len(top) // 2, len(top) // 2 + 1):
-            rise = np.abs(top - middle)
-            yield from (rise + out, np.maximum(rise, out), rise)  # a diamond, a square, a belt
-            yield from (np.abs(rise + out - 3), np.abs(np.maximum(rise, out) - 2))  # rings
-            yield from (np.minimum(rise, out), np.abs(rise - out))  # a plus, an X
-            yield rise + np.abs(out - 2 - (top.shape[1] > 8))  # twin diamonds
-            yield (rise + out) // 2 + 3 * ((rise + out) % 2)  # a checkered diamond
+        rise, apart = np.abs(top - (len(top) + 1) // 2), 2 + (top.shape[1] > 8)
+        return {
+            "ground": bottom,
+            "hill": bottom + out,
+            "valley": bottom + side,
+            "cup": np.minimum(side, bottom),
+            "corners": np.maximum(side, bottom),
+            "tower": np.maximum(2 * out, bottom),
+            "walls": side,
+            "pillar": out,
+            "twin pillars": np.abs(out - apart + 1),
+            "wings": np.abs(bottom - out - 1),
+            "roof": np.abs(bottom - side - 1),
+            "comb": bottom + 3 * (out % 2),
+            "checkers": bottom // 2 + 3 * ((top + out) % 2),
+            "stripes": bottom // 2 + 3 * (bottom % 2),
+            "diamond": rise + out,
+            "square": np.maximum(rise, out),
+            "belt": rise,
+            "ring": np.abs(rise + out - 3),
+            "frame": np.abs(np.maximum(rise, out) - 2),
+            "plus": np.minimum(rise, out),
+            "cross": np.abs(rise - out),
+            "twin diamonds": rise + np.abs(out - apart),
+            "checkered diamond": (rise + out) // 2 + 3 * ((rise + out) % 2),
+            "anchor": np.minimum(out, bottom),
+        }

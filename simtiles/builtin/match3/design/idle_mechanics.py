@@ -1,0 +1,39 @@
+"""Which of a level's mechanics are only for show."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from simtiles.builtin.match3.constants import FUSE_RAN_OUT
+from simtiles.builtin.match3.level.elements import Element
+from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.batch import Array
+
+# The least shares of games in which an element is hit, does what it is for, and ends the game.
+_HIT, _ACTS, _STRIKES = 0.5, 0.2, 0.01
+
+
+def idle_mechanics(rules: Match3Rules, games: Mapping[str, Array]) -> list[str]:
+    """What only an effect brings is left out, since it may be one chance among several."""
+    layout = rules.layout
+    spawned = {token.element for rule in layout.spawn_rules for token in rule.tokens}
+    return [
+        name
+        for name, element in layout.elements.items()
+        if (layout.placed(name) or name in layout.bury or element in spawned)
+        and not _takes_part(element, len(layout.pieces(name)), games)
+    ]
+
+
+def _takes_part(element: Element, opening: int, games: Mapping[str, Array]) -> bool:
+    hits, broken = (games[f"{element.name}_{counted}"] for counted in ("hits", "broken"))
+    if element.fuse:
+        return bool(np.mean(games["end"] == FUSE_RAN_OUT) >= _STRIKES)
+    if element.exits or element.slot == "buried":
+        return bool(np.mean(broken > 0) >= _ACTS)
+    if element.paints or not element.hit_by:  # it lies in the way, whatever is played
+        return True
+    must_break = element.on_break or "collect" in element.hit_by
+    # If just those at the start are broken, it has been cleared before it could spread.
+    acts = broken != opening if element.on_calm else broken > 0 if must_break else hits > 0
+    return bool(np.mean(hits > 0) >= _HIT and np.mean(acts) >= _ACTS)
