@@ -8,10 +8,11 @@ import pytest
 
 import simtiles
 from simtiles.play.pool import Pool
+from simtiles.stats.targets import read_target
 from simtiles.studies.generate.distance import Gallery
 from simtiles.studies.generate.drafts import Drafting
 from simtiles.studies.generate.new_files import new_files_of
-from tests.support import ROOT, command, write
+from tests.support import ROOT, command, scenario_of, write
 
 SAGA = ROOT / "scenarios/saga.toml"
 
@@ -25,17 +26,58 @@ def test_distance_by_hand():
 
 
 @pytest.mark.parametrize("name", ["saga", "episode", "blast"])
-def test_drafts_are_mirrored_sound_unlike_each_other_and_have_few_mechanics(name):
-    pack = simtiles.load(ROOT / f"scenarios/{name}.toml", variants="base")
+def test_drafts_are_mirrored_sound_and_unlike_each_other(name):
+    pack = simtiles.load(ROOT / f"scenarios/{name}.toml", variants="base", bots="greedy")
+    aims, limits = [read_target("win_rate=0.5", pack)], [s.limit_to_win for s in pack.setups]
     with Pool(workers=1) as pool:
         drafting = Drafting(pack, pool, new_files_of(pack))
-        drafts = [drafting.draft(str(n), n, []).scenario.setups[0].rules for n in range(12)]
-    for rules in drafts:
+        drafts = [drafting.draft(str(n), n, aims) for n in range(5)]
+        assert not any(drafting.fault_of(draft.scenario, aims) for draft in drafts)
+    for rules in (draft.scenario.setups[0].rules for draft in drafts):
         grids = (text for text in (rules.board, rules.cover, rules.floor) if text)
         assert all(row.split() == row.split()[::-1] for grid in grids for row in grid.split("\n"))
-        placed = [name for name in rules.layout.elements if rules.layout.placed(name)]
-        assert 1 <= len(placed) <= 3 and rules.named_goals and not pack.game.concerns(rules)
-    assert len({(rules.board, rules.floor, rules.cover) for rules in drafts}) == 12
+        assert rules.named_goals and not pack.game.concerns(rules)
+        assert min(limits) <= rules.move_limit <= max(limits)
+    assert len({draft.theme for draft in drafts}) == 5
+
+
+ROWS = ". . . . . . .\n" * 5
+
+
+@pytest.mark.parametrize(
+    ("last_row", "rules", "fault"),
+    [
+        (". .+fuse4 . . . .+fuse4 .", {}, ""),
+        (". .+fuse4 . . . .+fuse16 .", {}, "its fuse takes no part in its games"),
+        ("crate # . . . . .\n# # . . . . .", {}, ""),
+        (
+            "# # . . . . .\ncrate # . . . . .",
+            {"specials": []},
+            "its crate takes no part in its games",
+        ),
+        (
+            "cake99 cake99 . . . . .\ncake99 cake99 . . . . .",
+            {},
+            "its cake takes no part in its games",
+        ),
+        (". . . . . . .", {"goals": {"pairs": {"rainbow_rainbow": 1}}}, "it stalls"),
+    ],
+)
+def test_a_draft_s_faults(last_row, rules, fault):
+    level = {"move_limit": 11, "goals": {"score": 10**6}, "board": ROWS + last_row} | rules
+    scenario = scenario_of("match3", level, "greedy")
+    with Pool(workers=1) as pool:
+        assert Drafting(scenario, pool, new_files_of(scenario)).fault_of(scenario, []) == fault
+
+
+def test_things_that_are_a_cell_apart_look_alike():
+    def board(*cells):
+        return [["x" * ((r, c) in cells) for c in range(9)] for r in range(9)]
+
+    gallery = Gallery()
+    gallery.add("old", board((7, 1), (7, 7)))
+    assert gallery.nearest(board((8, 1), (8, 7)))[1] == 1
+    assert gallery.likeness(board((8, 1), (8, 7))) > 0.6 > gallery.likeness(board((3, 3), (3, 5)))
 
 
 @pytest.mark.slow

@@ -58,7 +58,9 @@ def test_a_planted_flaw_is_found_written_in_place_and_holds_on_another_seed():
     ((old, new),) = [pair for pair in lines if pair[0] != pair[1]]
     assert (new[:10], new[13:]) == (old[:10], old[13:])
     assert win_rate("pack.toml") == pytest.approx(sound, abs=0.06)
-    whole = tomllib.loads((found.run.path / first["file"]).read_text())
+    own = tomllib.loads((found.run.path / first["file"]).read_text())
+    assert own.keys() == {"move_limit", "goals", "board"}
+    whole = own | {"colors": 5}
     assert win_rate({"game": "match3", "rules": whole, "bots": {"greedy": {}}}) == win_rate(
         "pack.toml"
     )
@@ -91,9 +93,40 @@ def test_suggestions_differ_and_keep_symmetry_pins_and_every_kind():
         assert all(row == row[::-1] for row in rows) and (rows[4][1], rows[5][2]) == ("X2", ".")
 
 
+def test_pick_applies_what_was_found_and_searches_nothing(monkeypatch):
+    path, level = pack(a="move_limit = 8\ngoals.collect = { a = 14 }\n"), Path("levels/a.toml")
+    line = f"suggest {path} --target win_rate=0.2..0.45 --edit goals,moves --games 400"
+    code, _, err = command(f"{line} --write --pick 2")
+    assert code == 2 and "nothing was found yet for a" in err
+    assert "--write --pick N" in command(line).out
+    listed = simtiles.open_run("reports/pack-suggest").table("suggestions")
+    monkeypatch.delattr(EditSearch, "find")
+    assert "nothing was found yet" in command(f"{line} --pin 0,0 --write --pick 2").err
+    assert f"a has only {len(listed)}" in command(f"{line} --count 3 --write --pick 3").err
+    second = Path("reports/pack-suggest", listed["file"][1]).read_text()
+    assert command(f"{line} --write --pick 2").code == 0
+    assert tomllib.loads(level.read_text()) == tomllib.loads(second)
+    run = simtiles.open_run("reports/pack-suggest")
+    assert run.scenario.setups[1].rules == simtiles.load(path).setups[0].rules
+    assert "nothing was found yet" in command(f"{line} --write --pick 1").err  # the level changed
+
+
+def test_a_suggestion_s_file_plays_in_the_pack_as_it_was_confirmed():
+    write(
+        "levels/a.toml",
+        "add.move_limit = 2\ngoals.collect = { a = 14 }\nbots.greedy.mistakes = 0.1",
+    )
+    write("pack.toml", PACK.replace("colors", "move_limit = 6\ngoals.score = 500\ncolors"))
+    found = simtiles.suggest("pack.toml", "win_rate=0.1..0.3", edit="moves", count=1, **QUICK)
+    text = (found.run.path / found.table["file"].item()).read_text()
+    assert tomllib.loads(text).keys() == {"move_limit", "goals", "bots"}
+    write("levels/a.toml", text)
+    assert simtiles.load("pack.toml").setups[0].plays_as(found.run.scenario.setups[1])
+
+
 def test_no_edit_may_lose_a_kind_or_bring_a_likely_mistake():
     scenario = simtiles.load(pack(a=LEVEL.replace("X   X ", "steel steel")))
-    editor = Match3Editor(scenario.setups[0].rules, {})
+    editor = Match3Editor(scenario.setups[0].rules, None)
     trials = Trials(scenario, editor, [], None)
 
     def is_allowed(token, *cells):
@@ -220,6 +253,8 @@ def test_jelly_stays_in_its_shorthand_while_it_can():
         ("--target win_rate=0.3 --edit layer,goal", "did you mean 'layers'?"),
         ("--target win_rate=0.3 --pin 9,9", "is off the board"),
         ("--target win_rate=0.3 --count 0", "give 1 to"),
+        ("--target win_rate=0.3 --pick 2", "add --write"),
+        ("--target win_rate=0.3 --write --pick 4", "give 1 to 3"),
         ("--target win_rate=0.3 --write --set colors=4", "the levels' own rules"),
     ],
 )

@@ -26,10 +26,10 @@ from simtiles.studies.generate.new_files import NewFile, OwnFiles
 LEAST_DISTANCE = 0.5  # with layers ignored, so that tuning them cannot bring two levels nearer
 _MOST_PARENTS, _IDEAS, _PLAYED = 12, 150, 8  # the last two are for each parent
 _GAMES = 400
-_USUAL = (20, 80)  # percentiles of the pack's move limits
+_USUAL = (20, 80)  # percentiles of the pack's move limits; a draft's parent's is usual too
 _ODD = 0.25  # a draft that needs a limit so far outside those is passed over for another parent's
 _ALIKE = 0.6  # a likeness above this counts against a draft too
-_MOST_ODD_ENDS = 0.1  # games that neither win nor run out of moves
+_MOST_ODD_ENDS = 0.25  # games that neither win nor run out of moves
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,8 @@ class Drafting:
         setup = next((s for s in scenario.measured if target and target.covers(s)), None)
         if not (target and setup and setup.limit_to_win):
             return 0, draft
-        (least, most), setup, longest = self._usual, setup.rests_on[0], 2 * self.limits[1]
+        setup, longest = setup.rests_on[0], 2 * self.limits[1]
+        least, most = (end(*self._usual, setup.limit_to_win) for end in (min, max))
         longer = replace(setup, rules=with_values(setup.rules, {"move_limit": longest}))
         games = self._played(scenario, longer)
         needed = np.where(games["end"] == WON, games[setup.game.needed_limit(setup.rules)], longest)

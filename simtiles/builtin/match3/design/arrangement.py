@@ -59,16 +59,21 @@ class Arrangement:
         return np.asarray(self._open & self._low & ~self._taken)
 
     def _fill(self, mechanic: Mechanic) -> None:
-        """Whole contours of the motif, with the most layers at its heart."""
-        room, wanted = self._room(mechanic.element), len(mechanic.layers)
-        contours, sizes = np.unique(self._motif[room], return_counts=True)
+        """Whole contours of the motif, with the most layers at its heart.
+
+        A few pieces among other mechanics may take only the lowest rows of a contour.
+        """
+        room, wanted, motif = self._room(mechanic.element), len(mechanic.layers), self._motif
+        if wanted <= _FEW and self._mechanics[1:]:
+            motif = motif * len(motif) - np.indices(motif.shape)[0]
+        contours, sizes = np.unique(motif[room], return_counts=True)
         totals = sizes.cumsum()
         last = int(np.abs(totals - wanted).argmin()) if len(totals) else 0
         if not (len(totals) and _LEAST_LIKE * wanted <= totals[last] <= _MOST_LIKE * wanted + 2):
             raise DoesNotFitError
         for contour, size, total in zip(contours[: last + 1], sizes, totals, strict=False):
             layers = mechanic.layers[int((total - size / 2) / totals[last] * wanted)]
-            self._put(mechanic.element, room & (self._motif == contour), layers)
+            self._put(mechanic.element, room & (motif == contour), layers)
 
     def _add_singly(self, mechanic: Mechanic) -> None:
         """In mirrored pairs where the motif is strongest, or at the top if it must fall."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from simtiles.core.text import Grid, split_rows
 
 _LEAST_SIDE, _SWAPPING = 6, 0.4
 _LEAST_FULL, _MOST_FULL = 0.8, 1.15  # against the level that a draft takes after
-_FUSES = (0.25, 0.7)  # shares of the move limit, within which a fuse may run out
+_FUSES = (0.4, 0.95)  # shares of the move limit, within which a fuse may run out
 _LEAST_HOLES, _HOLES_SPREAD = 0.1, 0.06  # shares of the board
 # Rules that name cells, and so mean nothing on another board.
 _OF_ONE_BOARD = (
@@ -109,7 +110,7 @@ def _shortened(mechanic: Mechanic, moves: int) -> Mechanic:
 
 
 def _is_as_full(grids: Mapping[str, str], parent: Match3Rules) -> bool:
-    """By the share of cells that hold an element. A few cells more or less make no difference."""
+    """By the share of cells that hold an element. A piece more or less makes no difference."""
     tokens = np.array([split_rows(text) for text in grids.values()])
     is_open = ~np.isin(tokens[0], (HOLE, GAP))
     filled = np.count_nonzero(is_open & (tokens != BARE).any(axis=0))
@@ -121,7 +122,8 @@ def _is_as_full(grids: Mapping[str, str], parent: Match3Rules) -> bool:
         for cell in layout.placed(name)
     }
     wanted = len(held) / len(layout.cells) * is_open.sum()
-    return bool(_LEAST_FULL * wanted - 1 <= filled <= _MOST_FULL * wanted + 2)
+    piece = max(prod(element.size) for element in layout.elements.values())
+    return bool(_LEAST_FULL * wanted - 1 <= filled <= _MOST_FULL * wanted + piece + 1)
 
 
 def _without_cells(parent: Match3Rules) -> dict[str, Any]:

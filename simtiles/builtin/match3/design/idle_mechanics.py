@@ -16,12 +16,15 @@ _HIT, _ACTS, _STRIKES = 0.5, 0.2, 0.01
 def idle_mechanics(rules: Match3Rules, games: Mapping[str, Array]) -> list[str]:
     """What only an effect brings is left out, since it may be one chance among several."""
     layout = rules.layout
-    spawned = {token.element for rule in layout.spawn_rules for token in rule.tokens}
+    tokens = [token for rule in layout.spawn_rules for token in rule.tokens]
+    tokens += [token for grid in layout.grids.values() for token in grid.values()]
+    fuses = (t for t in tokens if t.element and t.element.fuse and rules.move_limit)
+    too_long = {token.element for token in fuses if token.layers >= rules.move_limit}
     return [
         name
         for name, element in layout.elements.items()
-        if (layout.placed(name) or name in layout.bury or element in spawned)
-        and not _takes_part(element, len(layout.pieces(name)), games)
+        if (name in layout.bury or any(token.element == element for token in tokens))
+        and (element in too_long or not _takes_part(element, len(layout.pieces(name)), games))
     ]
 
 
