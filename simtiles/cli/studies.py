@@ -132,10 +132,12 @@ def suggest(
     pin: Annotated[
         Texts, option("--pin", "ROW,COLUMN", "A cell to leave alone; repeatable.")
     ] = None,
-    count: Annotated[int, option("--count", "N", "The most for a level; 3 by default.")] = 3,
+    count: Annotated[
+        int | None, option("--count", "N", "The most for a level; 3 by default.")
+    ] = None,
     write: Annotated[bool, option("--write", None, "Applies each first suggestion.")] = False,
     pick: Annotated[
-        int | None, option("--pick", "N", "With --write: the Nth that this command has found.")
+        int | None, option("--pick", "N", "With --write: the Nth of those found before.")
     ] = None,
     max_games: MaxGames = None,
 ) -> None:

@@ -10,7 +10,6 @@ from simtiles.stats.levels import is_stall, longest_stalls
 
 _UNFELT = 0.5  # moves
 _CELLS_OF_A_GAME = 400  # one move more, in a game of 25, weighs as much as sixteen cells
-_SAFE_SHARE = 0.48  # below a half, so that other games agree
 
 
 @dataclass(frozen=True)
@@ -29,18 +28,13 @@ class Pace:
         length = limit or max(float(sample["moves"].mean()), 1)
         return cls(float(stalls.mean()), length, stalled, len(stalls))
 
-    @property
-    def stalls(self) -> bool:
-        return self.stalled > 0.5
-
-    @property
-    def may_stall(self) -> bool:
-        return self.stalled + 1 / sqrt(self.games) > 0.5
-
     def cells_over(self, before: "Pace") -> float:
         return _CELLS_OF_A_GAME * max(self.stall - before.stall - _UNFELT, 0) / before.length
 
-    def stalls_unlike(self, before: "Pace", lean: int = 0) -> bool:
+    def stalls(self, lean: float = 0, share: float = 0.5) -> bool:
         """`lean` takes the best (-1) or the worst (1) that so many games allow."""
-        share = self.stalled + lean / sqrt(self.games)
-        return not before.stalls and share > max(_SAFE_SHARE, before.stalled)
+        return self.stalled + lean / sqrt(self.games) > share
+
+    def stalls_unlike(self, before: "Pace", lean: float, share: float) -> bool:
+        """A level on the edge may stay there, but go no further."""
+        return not before.stalls(-1) and self.stalls(lean, max(share, before.stalled))

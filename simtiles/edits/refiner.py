@@ -3,7 +3,8 @@
 1. Each site is tried by itself, to rank them (`screening`).
 2. Each family of sites, and all of them together, make a chain of ever larger edits. Probes find
    where each chain crosses the target that matters most (`chains`).
-3. The edits near those crossings race on the same games.
+3. The edits near those crossings race on the same games. Where one step jumps far over the target,
+   chains also lead back from there.
 4. If another target is missed, each family is pushed toward it, and the first is restored with
    the others.
 5. While the winner falls short, it races against random changes to itself (`variations`).
@@ -25,6 +26,8 @@ from simtiles.stats.targets import Target
 _MOST_CHAINS, _MOST_PUSHES = 5, 4
 _SHARPER = 4  # times the games, for a close call
 _MIXED, _MOST_PRUNED = "mixed", 10
+_JUMP = 0.1  # a miss that no fine step would mend
+_LUCK = -0.5  # a miss within so much of its interval is no reason for a larger edit
 _VARIATIONS, _GENERATIONS = 24, 6
 _FAR = 0.015  # an edit that misses by more gets all the generations, and twice the variations
 _NOT_WORTH_OFFERING = 0.03  # so much further from the targets than the best
@@ -51,7 +54,8 @@ class Refiner:
         if not trials.shortfall(NO_EDIT):
             return [NO_EDIT]
         main = self._main_target()
-        best = self._winner(NO_EDIT, self._cross(self._chains(NO_EDIT, main), main))
+        best = self._winner(NO_EDIT, chains := self._cross(self._chains(NO_EDIT, main), main))
+        best = self._winner(best, self._turning_back(chains, best, main))
         missed = (each.target for each in trials.measurements(best) if trials.miss(each))
         for other in dict.fromkeys(target for target in missed if target != main):
             best = self._pruned(self._winner(best, self._trade(best, other, main)))
@@ -76,7 +80,7 @@ class Refiner:
         trials, numbers = self._trials, [site for site in self.sites if site.is_number]
         for generation in range(_GENERATIONS):
             is_far = trials.shortfall(best) > _FAR
-            if not trials.shortfall(best) or (generation > 1 and not is_far):
+            if not trials.shortfall(best, _LUCK) or (generation > 1 and not is_far):
                 break
             rules = trials.setups(best)[0].rules
             cells = self._unpinned(trials.editor.further_sites(rules, self._kinds, self._heat))
@@ -114,6 +118,23 @@ class Refiner:
     def _cross(self, chains: list[Chain], target: Target) -> list[Chain]:
         find_crossings(self._trials, chains, target, self._probe)
         return chains
+
+    def _turning_back(self, chains: Sequence[Chain], best: Edit, target: Target) -> list[Chain]:
+        """A small step may be what the level needs, but go so far that others must undo some."""
+        trials = self._trials
+        beyond = [chain[chain.far] for chain in chains if chain.far]
+        jumps = [
+            edit for edit in beyond if trials.miss(trials.measurement(edit, target), -1) > _JUMP
+        ]
+        jump = min(
+            (edit for edit in jumps if not trials.stalls(edit, target)),
+            key=trials.size,
+            default=None,
+        )
+        is_hopeless = trials.miss(trials.measurement(best, target)) > _JUMP
+        if not (jump and (is_hopeless or 2 * trials.size(jump) < trials.size(best))):
+            return []
+        return self._cross(self._chains(jump, target, _MOST_PUSHES), target)
 
     def _trade(self, best: Edit, other: Target, main: Target) -> list[Chain]:
         """Push toward another target, and then bring the main one back."""

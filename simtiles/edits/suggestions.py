@@ -45,7 +45,9 @@ class Suggestion(TypedDict):
     status: TargetStatus
     outcomes: list[EditOutcome]
     disagreement: str
-    stalls: NotRequired[list[Ends]]  # the median longest stall before and after, if it has goals
+    # Before and after, where there is such a figure.
+    stalls: NotRequired[list[Ends]]  # the median longest stall
+    win_rates: NotRequired[list[Ends]]  # unless a target is on wins
     file: str  # from the run's folder, once it is written
 
 
@@ -89,8 +91,7 @@ class EditSearch(Search[LevelSuggestions]):
 
         fresh = Trials(on_fresh_seed(scenario, scenario.setups), editor, self.targets, pool)
         fresh.play([NO_EDIT, *edits], scenario.games)
-        before = fresh.pace(NO_EDIT)
-        edits = [e for e in edits if before.stalls or not fresh.pace(e).stalls] or [NO_EDIT]
+        edits = [edit for edit in edits if not fresh.stalls(edit, share=0.5)] or [NO_EDIT]
         claims = {edit: [Claim(*aim) for aim in fresh.aims(edit)] for edit in edits}
         judged = confirm(claims, fresh.evaluator, scenario, any_will_do=True)
         found = [_confirmed(edit, judged[edit], fresh) for edit in edits]
@@ -108,6 +109,7 @@ def _confirmed(
     edit: Edit, judged: Sequence[tuple[Measurement, Verdict]], fresh: Trials
 ) -> Suggestion:
     editor, changes = fresh.editor, changes_of(edit)
+    aside = () if any(target.is_about_wins for target in fresh.targets) else (NO_EDIT, edit)
     outcomes: list[EditOutcome] = [
         {**as_judged(after, verdict), "before": before.found.mean, "after": after.found.mean}
         for before, (after, verdict) in zip(fresh.measurements(NO_EDIT), judged, strict=True)
@@ -120,6 +122,7 @@ def _confirmed(
         "outcomes": outcomes,
         "disagreement": _second_opinion(edit, fresh) if edit else "",
         "stalls": [each.ends for each in map(fresh.median_stall, (NO_EDIT, edit)) if each.n],
+        "win_rates": [each.ends for each in map(fresh.win_rate, aside) if each.n],
         "file": "",
     }
 

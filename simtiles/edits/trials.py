@@ -13,11 +13,13 @@ from simtiles.edits.pace import Pace
 from simtiles.play.chunk import Played
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values
+from simtiles.scenario.metrics import PLAYERS_METRICS
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.search.candidates import Candidates
 from simtiles.search.evaluator import MemoryEvaluator
 from simtiles.search.verdicts import Measurement
-from simtiles.stats.intervals import Estimate
+from simtiles.stats.estimate import estimate
+from simtiles.stats.intervals import UNDEFINED, Estimate
 from simtiles.stats.levels import heat_maps, median_stall
 from simtiles.stats.targets import Target
 from simtiles.store.sample import SetupSample
@@ -31,6 +33,8 @@ NO_EDIT: Edit = ()
 _AIM = 0.5  # of the margin that a single value has, so that fresh games fall within it too
 _MISS_OF_SIZE, _SMALL = 0.02, 10  # an edit of ten cells must bring a target 1.4% nearer
 _SIZE_OF_A_CLAUSE = 3  # in cells, for each beyond the first: one idea is better than several
+_MOST_CLAUSES = 3  # for each target
+_SAFE_SHARE = 0.48  # of games that stall: below a half, so that fresh games agree
 _MOST_MISS = 10
 
 
@@ -73,14 +77,16 @@ class Trials(Candidates[Edit]):
         return edit_of({place: new for place, new in changes.items() if place not in undone})
 
     def build(self, edit: Edit) -> Sequence[Setup]:
-        """None if it breaks the level, loses its idea, is a likely mistake or fits no file."""
-        values = self.editor.values(changes_of(edit))
+        """None if it breaks the level, loses its idea, is long or mistaken, or fits no file."""
+        values = self.editor.values(changes := changes_of(edit))
         first, *others = self.scenario.setups
         try:
             rules = with_values(first.rules, values)
         except ValidationError:
             return ()
         if not self.editor.keeps_its_idea(rules):
+            return ()
+        if len(list(self.editor.clauses(changes))) > _MOST_CLAUSES * max(len(self.targets), 1):
             return ()
         if len(self.scenario.game.concerns(rules)) > self._concerns:
             return ()
@@ -116,7 +122,7 @@ class Trials(Candidates[Edit]):
             self._measurements[edit] = self.measure(edit)
         return self._measurements[edit]
 
-    def miss(self, measurement: Measurement, lean: int = 0) -> float:
+    def miss(self, measurement: Measurement, lean: float = 0) -> float:
         """How far it is from safely meeting its target. `lean` takes its best or its worst."""
         target, found = measurement.target, measurement.found
         if not isfinite(found.mean):
@@ -138,16 +144,25 @@ class Trials(Candidates[Edit]):
     def pace(self, edit: Edit, target: Target | None = None) -> Pace:
         return Pace.of(*self._played(edit, target))
 
+    def win_rate(self, edit: Edit) -> Estimate:
+        setup, sample = self._played(edit, None)
+        return estimate(PLAYERS_METRICS["win_rate"], sample) if setup.can_win else UNDEFINED
+
     def median_stall(self, edit: Edit) -> Estimate:
         return median_stall(*self._played(edit, None))
 
-    def stalls(self, edit: Edit, target: Target | None = None, lean: int = 0) -> bool:
-        """Whether it makes the level stall."""
-        return bool(edit) and self.pace(edit, target).stalls_unlike(
-            self.pace(NO_EDIT, target), lean
+    def stalls(
+        self, edit: Edit, only: Target | None = None, lean: float = 0, share: float = _SAFE_SHARE
+    ) -> bool:
+        """Whether it makes the level stall, for any bot that a target is for."""
+        pairs = zip(self.aims(NO_EDIT), self.aims(edit), strict=True) if edit else ()
+        setups = (
+            (old.rests_on[0], new.rests_on[0]) for (t, old), (_, new) in pairs if only in (None, t)
         )
+        paces = ([Pace.of(s, self.evaluator.sample(s)) for s in pair] for pair in setups)
+        return any(after.stalls_unlike(before, lean, share) for before, after in paces)
 
-    def shortfall(self, edit: Edit, lean: int = 0) -> float:
+    def shortfall(self, edit: Edit, lean: float = 0) -> float:
         """An edit that makes the level stall is further off than any other."""
         misses = [self.miss(measurement, lean) for measurement in self.measurements(edit)]
         return sum(misses) + (_MOST_MISS * len(misses) + 1) * self.stalls(edit, lean=lean)
@@ -163,7 +178,7 @@ class Trials(Candidates[Edit]):
         """Its size, and what it adds to the longest stall, in cells."""
         return self.size(edit) + self.pace(edit, target).cells_over(self.pace(NO_EDIT, target))
 
-    def cost(self, edit: Edit, lean: int = 0) -> float:
+    def cost(self, edit: Edit, lean: float = 0) -> float:
         """Burdens count for ever less, so that a heavy edit on target beats one that is far off."""
         return self.shortfall(edit, lean) + _MISS_OF_SIZE * log1p(self.burden(edit) / _SMALL)
 

@@ -17,7 +17,8 @@ def figures_of(view: View, outcomes: Sequence[EditOutcome], with_before: bool) -
         metric, low, high = view.metric(outcome["metric"]), outcome["low"], outcome["high"]
         error = (high - low) / 2 if low is not None and high is not None and isfinite(high) else 0
         before = number(outcome["before"], metric.unit, error)
-        start = f"{'never' if outcome['before'] is None else before} to " if with_before else ""
+        unknown = "never" if metric.kind == "inverse" else "unknown"
+        start = f"{unknown if outcome['before'] is None else before} to " if with_before else ""
         whose = f"{outcome['bot']}'s " if len({o["bot"] for o in outcomes}) > 1 else ""
         after = interval(outcome["after"], low, high, metric.unit)
         parts.append(f"{whose}{metric.label.lower()} {start}{after}")

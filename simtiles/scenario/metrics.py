@@ -132,7 +132,7 @@ def parse_metric(text: str, game: Declaration) -> Metric:
     name, known = text.strip().lower(), _offered(game)
     if name in known:
         return known[name][0]
-    if "(" not in name:
+    if "(" not in name and " if " not in name:
         raise InputError(f"unknown metric {text[:60]!r}; {suggest(name, known)}")
     return _expression(name, game)
 

@@ -76,7 +76,7 @@ def search_all(searches: Sequence[Search[R]], pool: Pool, checkpoints: Checkpoin
     if kept:
         reader = TypeAdapter[R](searches[0].RESULT)
         found = {search: reader.validate_python(piece) for search, piece in kept.items()}
-        pool.watcher.say(f"Kept the searches of {len(kept):,} levels; --fresh repeats them.")
+        pool.watcher.say(f"Kept {len(kept):,} of {len(searches):,} searches; --fresh repeats them.")
     for search, result in _results([s for s in searches if s not in kept], pool, has_plugins):
         found[search] = result
         checkpoints.put(keys[search], result)

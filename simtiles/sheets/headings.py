@@ -32,7 +32,7 @@ LEVEL_NAMES = _OTHERS["level"].split()
 
 # `Score mean (points)` is no expression.
 _EXPRESSION = re.compile(
-    r"(?<![a-z])((median|share|p[0-9.]+)\s*\(.*?\)|mean\s*\([^()]* if [^()]*\))|^mean\(\w+\)"
+    r"(?<![a-z])((median|share|p[0-9.]+)\s*\(.*?\)|mean(\(|\s*\([^()]* if )[^()]*\))"
 )
 _COUNTING = re.compile(r"^((grand|total|sum|num|number|no|nb|n|of)_)+|_(count|cnt|total|sum)$")
 _MEAN = re.compile(r"^(avg|average|mean)_(of_)?|_(avg|average|mean)$")

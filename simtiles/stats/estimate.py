@@ -166,30 +166,32 @@ def with_capped(
     """The estimate, with its interval widened to wherever the capped games could take it."""
     if isinstance(sample, PlayersSample):  # to the model, a capped game is a loss
         return plain
-    capped, trend = sample["end"] == CAPPED, _trend(metric, game)
-    if trend == "fixed" or not capped.any():
+    capped, chosen = sample["end"] == CAPPED, chosen_games(metric.among, sample)
+    trend = _trend(metric, game)
+    if (trend == "fixed" and chosen is None) or not capped.any() or not plain.n:
         return plain
-    values, chosen = per_game(metric, sample), chosen_games(metric.among, sample)
+    values = per_game(metric, sample)
+    least, most = (np.where(capped, end, values) for end in _extremes(metric, sample, trend))
+    lows, highs = [least], [most]
+    if chosen is not None:  # a capped game may yet be one of these, or not
+        cuts = (plain.low, plain.mean, plain.high)
+        lows = [least[chosen | (capped & (least < cut))] for cut in cuts]
+        highs = [most[chosen | (capped & (most > cut))] for cut in cuts]
+    is_open = metric.kind == "mean" and trend != "fixed"
+    ends = [_of_values(metric, each, confidence) for each in lows + highs * (not is_open)]
+    low, high = min(end.low for end in [plain, *ends]), max(end.high for end in [plain, *ends])
+    return replace(plain, low=low, high=inf if is_open else high, reach=None)
+
+
+def _extremes(metric: Metric, sample: Sample, trend: str) -> tuple[Array | float, Array | float]:
+    """The least and the most that each game would add to the metric, had it been capped."""
+    if trend == "fixed":
+        return per_game(metric, sample), per_game(metric, sample)
     floor = sample[metric.column] * (trend == "rises")
-    if metric.kind == "mean":
-        least = np.where(capped, floor, values)
-        low = _of_values(
-            metric, least if chosen is None else least[chosen | capped], confidence
-        ).low
-        return replace(plain, low=min(low, plain.low), high=inf, reach=None)
-    extremes: tuple[Array | float, Array | float]
-    if metric.kind == "percentile":
-        extremes = (floor, inf)
-    elif metric.column == "end":
-        extremes = (False, True)
-    else:
-        sure = (floor >= metric.within[0]) & (metric.within[1] == inf)
-        possible = floor <= metric.within[1]
-        extremes = (~possible, ~sure) if metric.outside else (sure, possible)
-    ends = []
-    for extreme in extremes:
-        leaning = np.where(capped, extreme, values)
-        kept = leaning if chosen is None else leaning[chosen | capped]
-        ends.append(_of_values(metric, kept, confidence))
-    low, high = min(end.low for end in ends), max(end.high for end in ends)
-    return replace(plain, low=low, high=high, reach=None)
+    if metric.kind in ("mean", "percentile"):
+        return floor, inf
+    if metric.column == "end":
+        return False, True
+    sure = (floor >= metric.within[0]) & (metric.within[1] == inf)
+    possible = floor <= metric.within[1]
+    return (~possible, ~sure) if metric.outside else (sure, possible)

@@ -24,7 +24,7 @@ from simtiles.stats.scales import LOG_ODDS, LOG_RATE, Results, to_rates
 _SHRUNK, _FREE = (0.001, 0.05, 0.12, 0.3, 0.7), 1.5
 _LEAST_BELIEF = 0.98  # that traits have effects, or else they are left out
 _FEWEST = 3  # levels with a trait, and without it: an odd level or two say nothing of the trait
-_SLIGHT = 1.05  # times the attempts
+_SLIGHT = 0.05  # of the attempts
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class _Candidate(NamedTuple):
 
 def is_sure(low: float, high: float) -> bool:
     """Whether an effect's whole interval shows one that is worth a word."""
-    return low > _SLIGHT or high < 1 / _SLIGHT
+    return low > 1 + _SLIGHT or high < 1 - _SLIGHT
 
 
 def choose_model(levels: Array, results: Results, traits: int = 0) -> Model:

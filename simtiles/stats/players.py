@@ -106,7 +106,7 @@ def mechanics_of(setup: Setup) -> set[str]:
 def doubt_of(fit: Fit, features: Array, new_mechanics: Iterable[str]) -> str | None:
     """Why one level's prediction lies beyond the data, if it does."""
     if new := sorted(new_mechanics):
-        return f"{BEYOND}: no level had {', '.join(new)}"
+        return f"{BEYOND}: no other level had {', '.join(new)}"
     return BEYOND if is_beyond(fit, features[None])[0] else None
 
 

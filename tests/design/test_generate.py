@@ -60,7 +60,7 @@ ROWS = ". . . . . . .\n" * 5
             {},
             "its cake takes no part in its games",
         ),
-        (". . . . . . .", {"goals": {"pairs": {"rainbow_rainbow": 1}}}, "it stalls"),
+        (". . . . . . .", {"goals": {"pairs": {"rainbow_rainbow": 1}}}, "it stalls, or nearly"),
     ],
 )
 def test_a_draft_s_faults(last_row, rules, fault):

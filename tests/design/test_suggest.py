@@ -1,6 +1,7 @@
 """Suggestions, as a designer gets them."""
 
 import json
+import re
 import tomllib
 from pathlib import Path
 
@@ -97,18 +98,26 @@ def test_pick_applies_what_was_found_and_searches_nothing(monkeypatch):
     path, level = pack(a="move_limit = 8\ngoals.collect = { a = 14 }\n"), Path("levels/a.toml")
     line = f"suggest {path} --target win_rate=0.2..0.45 --edit goals,moves --games 400"
     code, _, err = command(f"{line} --write --pick 2")
-    assert code == 2 and "nothing was found yet for a" in err
+    assert code == 2 and "no suggestions were found for a" in err
     assert "--write --pick N" in command(line).out
     listed = simtiles.open_run("reports/pack-suggest").table("suggestions")
     monkeypatch.delattr(EditSearch, "find")
-    assert "nothing was found yet" in command(f"{line} --pin 0,0 --write --pick 2").err
-    assert f"a has only {len(listed)}" in command(f"{line} --count 3 --write --pick 3").err
+    assert "no suggestions were found" in command(f"{line} --pin 0,0 --write --pick 2").err
+    assert f"a has only {len(listed)}" in command(f"{line} --write --pick 3").err
     second = Path("reports/pack-suggest", listed["file"][1]).read_text()
-    assert command(f"{line} --write --pick 2").code == 0
+    assert command(f"suggest {path} --write --pick 2").code == 0
     assert tomllib.loads(level.read_text()) == tomllib.loads(second)
     run = simtiles.open_run("reports/pack-suggest")
     assert run.scenario.setups[1].rules == simtiles.load(path).setups[0].rules
-    assert "nothing was found yet" in command(f"{line} --write --pick 1").err  # the level changed
+    assert "no suggestions were found" in command(f"{line} --write --pick 1").err  # it has changed
+
+
+def test_what_an_edit_does_beside_its_target_is_said():
+    pack(a="move_limit = 8\ngoals.collect = { a = 14 }")
+    line = "suggest pack.toml --target moves<=4 --edit moves --count 1 --games 200"
+    assert re.search(
+        r"The win rate goes from \d\d% ±\d to \d+%", " ".join(command(line).out.split())
+    )
 
 
 def test_a_suggestion_s_file_plays_in_the_pack_as_it_was_confirmed():
@@ -144,7 +153,9 @@ def test_out_of_reach_is_said_and_nothing_is_written():
         "suggest pack.toml --target win_rate>=0.9 --edit layers --write --games 200"
     )
     assert code == 1 and "out of reach; this is the nearest found" in out
-    assert Path("levels/a.toml").read_bytes() == before
+    assert Path("levels/a.toml").read_bytes() == before and "Not written" in out
+    assert command("suggest pack.toml --write --pick 1").code == 1
+    assert Path("levels/a.toml").read_bytes() != before
 
 
 def test_two_targets_hold_at_once():

@@ -4,6 +4,7 @@ import pytest
 
 import simtiles
 from simtiles.builtin.common.regions import in_a_region, keep_their_character
+from simtiles.edits.pace import Pace
 from simtiles.edits.trials import NO_EDIT, Trials, edit_of
 from simtiles.play.pool import Pool
 from simtiles.scenario.layers import with_values
@@ -13,6 +14,7 @@ from tests.support import ROOT, scenario_of
 
 EPISODE = ROOT / "scenarios/episode.toml"
 BOXES = {(row, column): 1 + (column == 1) for row in (5, 6, 7, 8) for column in (0, 1, 2)}
+BUILT_UP = {("board", (row, column)): "cupboard12" for row in (7, 8) for column in (3, 4)}
 
 
 def editor_of(scenario, setup):
@@ -53,6 +55,29 @@ def test_no_step_of_any_site_leaves_alike_pieces_unlike():
             assert are_still_alike(setup.rules, after), editor.sentence(site.steps[-1])
             steps += 1
     assert steps > 100
+
+
+@pytest.mark.parametrize(
+    ("level", "changes"),
+    [
+        ("11-hat", {("elements.hat.layers", None): 2, ("board", (0, 4)): "hat"}),
+        ("04-cupboards", {("elements.cupboard.layers", None): 21, **BUILT_UP}),
+        ("05-colorbox", {("board", (6, 1)): "bluebox2"}),
+        ("02-grass", {("board", (0, 0)): ".", ("floor", (0, 0)): "grass"}),
+    ],
+)
+def test_what_no_clause_would_say_truly_is_not_tried(level, changes):
+    scenario = simtiles.load(EPISODE, variants="base", bots="greedy", levels=level)
+    trials = Trials(scenario, editor_of(scenario, scenario.setups[0]), [], None)
+    assert trials.setups(edit_of(dict([*changes.items()][:1]))) or len(changes) == 1
+    assert not trials.setups(edit_of(changes))
+
+
+def test_a_level_that_is_not_flagged_may_not_be_made_to_stall():
+    on_the_edge, flagged = (Pace(stalled=share, games=500) for share in (0.52, 0.6))
+    assert Pace(stalled=0.7, games=500).stalls_unlike(on_the_edge, 0, 0.5)
+    assert not Pace(stalled=0.51, games=500).stalls_unlike(on_the_edge, 0, 0.5)
+    assert not Pace(stalled=0.7, games=500).stalls_unlike(flagged, 0, 0.5)
 
 
 def test_a_bubble_level_s_elements_change_together():

@@ -7,6 +7,7 @@ import pytest
 
 import simtiles
 from simtiles.core.errors import InputError
+from simtiles.sheets.headings import read_heading
 from tests.support import ROOT, cli, write
 
 LEVEL = {"move_limit": 8, "goals": {"collect": {"a": 16}}}
@@ -59,6 +60,7 @@ def test_filters_agree_with_polars(tmp_path):
     [
         ("p70(score if moves > 3)", "after `if`, write won or lost"),
         ("p70(score if)", "cannot read the metric"),
+        ("moves if lost", "cannot read the metric"),
         ("mean(score > 3)", "cannot read the metric"),
         ("share(score if won)", "cannot read the metric"),
     ],
@@ -78,6 +80,25 @@ def test_a_check_over_no_games_does_not_pass(tmp_path):
     rules = {"move_limit": 2, "goals": {"collect": {"a": 900}}}
     scenario = {"game": "match3", "rules": rules, "bots": {"random": {}}, "checks": checks}
     assert simtiles.check(scenario, games=100, out=tmp_path, report=False).status != "pass"
+
+
+@pytest.mark.parametrize(
+    ("metric", "least"),
+    [("median(moves if won)", 19), ("share(moves >= 19 if won)", 0.7), ("mean(moves if won)", 18)],
+)
+@pytest.mark.parametrize("wanted", [60, 900])
+def test_capped_games_that_may_never_be_won_pass_no_check_of_wins(tmp_path, metric, least, wanted):
+    rules = {"move_limit": 20, "colors": 5, "goals": {"collect": {"a": wanted}}}
+    scenario = {"game": "match3", "rules": rules, "bots": {"greedy": {}}, "max_moves": 19}
+    scenario["checks"] = [{"metric": metric, "min": least}]
+    options = {"games": 300, "out": tmp_path, "workers": 1, "report": False}
+    assert simtiles.check(scenario, **options).status != "pass"
+
+
+@pytest.mark.parametrize("heading", ["Target mean(score)", "greedy: mean( score )", "MEAN(score)"])
+def test_a_mean_is_read_however_its_heading_is_typed(heading):
+    assert read_heading(0, heading).name.replace(" ", "") == "mean(score)"
+    assert read_heading(0, "Score mean (points)").without_mean == "score"
 
 
 def test_a_filter_can_be_a_target_in_a_flag_or_in_a_sheet(tmp_path):

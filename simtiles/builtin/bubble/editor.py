@@ -98,6 +98,11 @@ class BubbleEditor(LevelEditor):
         for name in self.rules.used_elements:
             if not keep_their_character(*(_layers_of(name, r.cells) for r in (self.rules, edited))):
                 return False
+        for cell, new in edited.cells.items():  # no clause would say two steps in one cell
+            old = self._tokens[cell]
+            is_replaced = old.element not in (None, new.element) or new.color not in ("", old.color)
+            if new.element and is_replaced:
+                return False
         return {token.color for token in edited.cells.values()} >= self._colors
 
     def is_there(self, key: str, cell: Cell, token: str) -> bool:
@@ -108,7 +113,7 @@ class BubbleEditor(LevelEditor):
         labels = {}
         for cell in sorted(self.cells(changes)):
             old, new = self._tokens[cell], read_token(changes["board", cell], self.rules.catalog)
-            if old.element and old.element == new.element:
+            if old.element and new.element:
                 layered[old.element.name, new.layers - old.layers].append(cell)
             else:
                 labels[cell] = _verb(old, new)
@@ -185,15 +190,13 @@ def _verb(old: Token, new: Token) -> str:
     color = "a drawn color" if new.color == DRAWN else f"color {new.color}"
     if old.element:
         name = in_words(old.element.name)
-        return (
-            f"remove the {name}"
-            if old.color or not new.color
-            else f"replace the {name} with {color}"
-        )
+        if new.color and new.color != old.color:
+            return f"replace the {name} with {color}"
+        return f"remove the {name}{' and its bubble' * (old.color != new.color)}"
     if not new.color:
         return "remove the bubble"
     return (
         f"change color {old.color} to {color.removeprefix('color ')}"
         if old.color
-        else f"put {color}"
+        else f"put a bubble of {color}"
     )

@@ -27,7 +27,8 @@ def overview(view: View) -> Finding:
             f"{summary_cell(r, metric)} on {linked(r['level'])}" for r in (rows[0], rows[-1])
         )
         text = f"{metric.label} for the {view.lead_bot} bot: from {least} to {most}."
-        if total := view.episode.get((view.leads[view.level].variant, view.lead_bot)):
+        total = view.episode.get((view.leads[view.level].variant, view.lead_bot))
+        if total and metric.name == "win_rate":
             text += f" Over all levels it is {figure(total, 'win_rate', 'share')}."
         return Finding("overview", text)
     for setup in view.setups(view.variants[:1], view.bots):

@@ -52,6 +52,7 @@ class Calibration(Accuracy):
     levels: int
     model: NotRequired[dict[str, str | None]]  # its `scale`, and the bot that it is a `line_on`
     effects: NotRequired[list[Effect]]  # the largest first
+    unjudged: NotRequired[list[str]]  # the traits that too few levels have, or lack
     uses_makeup: NotRequired[bool]
 
 
@@ -137,6 +138,9 @@ def fit_players(
         "levels": len(live),
         "model": form,
         "effects": _effects(chosen, traits),
+        "unjudged": [
+            n for at, names in enumerate(traits) if at not in chosen.effects for n in names
+        ],
         "uses_makeup": chosen.uses_traits,
         **accuracy,
     }

@@ -53,10 +53,10 @@ class CalibratePresenter(StudyPresenter[Calibration]):
             yield f"The report also has the effects of {some(map(_trait, rest))}."
         if effects and not sure:
             used = " Together they help, so the model uses them." * self.study["uses_makeup"]
-            yield (
-                "No one element, goal or number of colors is shown to matter beyond what the bots "
-                f"suggest.{used}"
-            )
+            judged = some(map(_trait, effects))
+            yield f"No effect beyond what the bots suggest is shown for {judged}.{used}"
+        if rare := some(self.study.get("unjudged", ())).replace("_", " "):
+            yield f"Too few levels have, or lack, these to judge them: {rare}."
 
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.calibrate.chart import held_out
@@ -66,8 +66,9 @@ class CalibratePresenter(StudyPresenter[Calibration]):
         yield Section(f"Bots and {self.players_name}", intro, [_table(self, 12)], [chart])
         if effects := self.study.get("effects"):
             intro = (
-                "How many times the attempts that the bots suggest. An effect is sure if its whole "
-                "interval is over 5% from none. The intervals all hold together 95% of the time."
+                "Each figure is the players' attempts over those that the bots suggest, so 1 is no "
+                "effect. It is sure if its whole interval is above 1.05 or below 0.95. The "
+                "intervals all hold together 95% of the time."
             )
             rows = [
                 [_trait(e), "sure" * e["sure"], f"{e['levels']:,}", _range(e["attempts_factor"])]

@@ -101,7 +101,7 @@ class Drafting:
         games = self._played(scenario, setup)
         if idle := self._drafter.idle_mechanics(setup.rules, games):
             return f"its {idle[0].replace('_', ' ')} takes no part in its games"
-        return "it stalls" if Pace.of(setup, games).may_stall else ""
+        return "it stalls, or nearly" if Pace.of(setup, games).stalls(lean=1) else ""
 
     def _contents(self, draft: Draft) -> Grid:
         return self._drafter.contents(draft.scenario.setups[0].rules, with_layers=False)
@@ -118,7 +118,8 @@ class Drafting:
             idea = self._drafter.idea(self._drafter.parents[parent], random)
             if not idea or idea.theme in taken:
                 continue
-            if draft := self._as_a_file(name, _beyond(idea.rules, self._shared)):
+            usual = self._scenario.game.rules.implied(idea.rules) | self._shared
+            if draft := self._as_a_file(name, _beyond(idea.rules, usual)):
                 own, (_, distance) = (
                     draft.scenario.setups[0].rules,
                     self._gallery.nearest(self._contents(draft)),

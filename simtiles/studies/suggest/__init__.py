@@ -3,19 +3,25 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack, cast
 
 import polars as pl
 
 from simtiles.core import errors
 from simtiles.core.errors import InputError
 from simtiles.core.text import Cell, fold_name, read_cell
-from simtiles.edits.level_files import Rewrites, check_level_files, level_writers, rewrite_levels
+from simtiles.edits.level_files import (
+    Rewrites,
+    Rewritten,
+    check_level_files,
+    level_writers,
+    rewrite_levels,
+)
 from simtiles.edits.options import EditedLevels, prepare_for_edits
 from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
-from simtiles.runner.options import Options, listed
+from simtiles.runner.options import Options, listed, prepare, usual_folder
 from simtiles.runner.runner import Runner
 from simtiles.scenario.derived import level_alone
 from simtiles.scenario.layers import with_values
@@ -31,12 +37,17 @@ from simtiles.sheets.targets import read_targets
 from simtiles.stats.targets import Target, read_target
 from simtiles.store.files import PathLike
 from simtiles.store.run import Run
-from simtiles.store.shelf import Checkpoints
 from simtiles.store.tables import table_of
 from simtiles.studies.suggest.files import write_suggestions
+from simtiles.studies.suggest.picking import (
+    SHARED_OPTIONS,
+    as_last_asked,
+    remember,
+    search_as_before,
+)
 from simtiles.studies.suggest.presenter import Suggestions, SuggestPresenter
 
-SUGGESTED, _MOST_SUGGESTIONS = "suggested", 20
+SUGGESTED, _USUAL_COUNT, _MOST_SUGGESTIONS = "suggested", 3, 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,26 +68,39 @@ def suggest(
     targets: PathLike | None = None,
     edit: str | Sequence[str] | None = None,
     pin: Sequence[str | Cell] = (),
-    count: int = 3,
+    count: int | None = None,
     write: bool = False,
     pick: int | None = None,
     max_games: int | None = None,
     **options: Unpack[Options],
 ) -> Suggested:
-    """Find up to `count` small edits for each level that meet its targets, which are as in `tune`.
+    """Find up to `count` small edits, or 3, that meet each level's targets, given as in `tune`.
 
     `edit` lists what may change, such as "layers,blockers", and `pin` the cells that may not.
     `write` applies each level's first suggestion to its file, where that meets the targets. With
-    `pick`, it applies the one of that rank, which the same call without `write` has found.
+    `pick`, it applies the one of that rank which was found before; for a single level, whatever
+    its status. Options that are not given are then those of the last call.
     """
-    loaded = prepare_for_edits(scenario, options, max_games)
-    check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
+    asked: dict[str, Any] = {key: options.get(key) for key in SHARED_OPTIONS}
+    asked |= {"target": target, "targets": targets, "edit": edit, "pin": pin}
+    asked |= {"count": count, "max_games": max_games}
     if pick is not None:
-        check_whole_number("pick", pick, 1, count)
-        if not write:
-            raise InputError("--pick says which suggestion --write applies; add --write")
-    kinds, common = _edit_kinds(edit, loaded), [read_target(t, loaded) for t in listed(target)]
-    targets = targets or (None if common else source_of(loaded).targets)
+        if not write or options.get("fresh"):
+            raise InputError(
+                "--pick takes a suggestion that was found; add --write, and no --fresh"
+            )
+        folder = options.get("out") or usual_folder(prepare(scenario, options), "suggest")
+        asked = as_last_asked(asked, Path(folder))
+        options |= cast(
+            Options, {key: asked[key] for key in SHARED_OPTIONS if asked[key] is not None}
+        )
+    loaded = prepare_for_edits(scenario, options, asked["max_games"])
+    count = _USUAL_COUNT if asked["count"] is None else asked["count"]
+    check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
+    check_whole_number("pick", 1 if pick is None else pick, 1, count)
+    kinds = _edit_kinds(asked["edit"], loaded)
+    common = [read_target(text, loaded) for text in listed(asked["target"])]
+    targets = asked["targets"] or (None if common else source_of(loaded).targets)
     if not (common or targets):
         raise InputError(
             "suggest needs --target, like --target win_rate=0.35, or --targets FILE.csv"
@@ -85,20 +109,19 @@ def suggest(
         raise InputError("--write needs the levels' own rules: no --variant or --set")
     style = loaded.game.editor_type().style_of([s.rules for s in _whole_pack(loaded).setups])
     with Runner(loaded, options, "suggest") as runner:
-        aims, pins = _aims(loaded, targets, common, runner.watcher), _pins(pin, loaded)
+        aims, pins = _aims(loaded, targets, common, runner.watcher), _pins(asked["pin"], loaded)
         check_level_files(loaded, aims if write else ())
         writers = level_writers(loaded)
         searches = [
             EditSearch(level_alone(loaded, name), own, kinds, style, pins, count, writers.get(name))
             for name, own in aims.items()
         ]
-        listed_before = [_picked(each, pick, runner.checkpoints) for each in searches if pick]
-        found = search_all(searches, runner.pool, runner.checkpoints)
-        if pick and listed_before != [_picked(each, pick, runner.checkpoints) for each in searches]:
-            raise InputError(
-                "--pick: a plugin now plays otherwise, and so the suggestions differ; "
-                "look at them again without --write"
-            )
+        found = (
+            search_as_before(searches, pick, runner)
+            if pick
+            else search_all(searches, runner.pool, runner.checkpoints)
+        )
+        remember(asked, runner.checkpoints)
         chosen = {level["level"]: level["suggestions"][(pick or 1) - 1] for level in found}
 
         run = runner.play(_confirmation(loaded, searches, chosen), aims=aims)
@@ -106,32 +129,28 @@ def suggest(
         run.add_table("suggestions", table_of("suggestions", _rows(found)))
         study = Suggestions(edit=kinds, levels=found, pick=pick or 1)
         run = runner.finish_study(SuggestPresenter, study)
-        changes = _changes(loaded, run, chosen) if write else {}
+        edited = {name: each for name, each in chosen.items() if each["values"]}
+        is_own_choice = pick and len(chosen) == 1
+        wanted = {n: each for n, each in edited.items() if is_own_choice or each["status"] in MET}
+        changes = _changes(loaded, run, wanted) if write else {}
         done = rewrite_levels(loaded, changes, run, runner.pool)
 
-    notes = [f"Updated {path}" for path in done.files]
-    if not write and any(each["values"] for each in chosen.values()):
-        notes.append("To make an edit in its level's file, add --write, or --write --pick N.")
-    if done.left:
-        notes.append(
-            f"Make the edits of {', '.join(done.left)} in your own editor, by their words."
-        )
+    notes = list(_notes(done, [name for name in edited if name not in wanted]))
+    if edited and not write:
+        notes = ["To make suggestion N in a level's file, add --write --pick N."]
     status = worst(each["status"] for each in chosen.values())
     return Suggested(run=run, status=status, notes=notes, levels=found, written=done.files)
 
 
-def _picked(search: EditSearch, pick: int, checkpoints: Checkpoints) -> str:
-    """In words. A search with other options could have another edit at that rank."""
-    if not (earlier := checkpoints.get(search.key(search.known_setups()))):
-        raise InputError(
-            f"--pick: nothing was found yet for {search.level} as it is now, with these options; "
-            "run the same command without --write and --pick first"
+def _notes(done: Rewritten, unmet: Sequence[str]) -> Iterator[str]:
+    yield from (f"Updated {path}" for path in done.files)
+    if unmet:
+        yield (
+            f"Not written, as they are not shown to meet their targets: {', '.join(unmet)}. "
+            "To write one all the same, give its --level and --pick."
         )
-    if (count := len(earlier["suggestions"])) < pick:
-        raise InputError(
-            f"--pick {pick}: {search.level} has only {count}; pick another, or give --level"
-        )
-    return str(earlier["suggestions"][pick - 1]["edits"])
+    if done.left:
+        yield f"Make the edits of {', '.join(done.left)} in your own editor, by their words."
 
 
 def _whole_pack(scenario: Scenario) -> Scenario:
@@ -206,7 +225,6 @@ def _rows(found: Sequence[LevelSuggestions]) -> Iterator[tuple[object, ...]]:
 def _changes(scenario: Scenario, confirmed: Run, chosen: Mapping[str, Suggestion]) -> Rewrites:
     editor, levels, changes = scenario.game.editor_type(), source_of(scenario).levels, {}
     for name, each in chosen.items():
-        if each["values"] and each["status"] in MET:
-            setups = [s for s in confirmed.scenario.setups if s.key[:2] == (name, SUGGESTED)]
-            changes[name] = editor.as_typed(each["values"], levels[name].layer.rules), setups
+        setups = [s for s in confirmed.scenario.setups if s.key[:2] == (name, SUGGESTED)]
+        changes[name] = editor.as_typed(each["values"], levels[name].layer.rules), setups
     return changes

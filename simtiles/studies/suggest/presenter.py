@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import inf
 from typing import TYPE_CHECKING, NotRequired
 
 from typing_extensions import TypedDict
@@ -99,7 +98,7 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
             if not level["sites"]:
                 kinds = ",".join(self.study["edit"])
                 text += f" The level has nothing that --edit {kinds} can change."
-        return f"{text}{_longer_stall(suggestion)} {suggestion['disagreement']}".strip()
+        return " ".join([text, *_side_effects(suggestion), suggestion["disagreement"]]).strip()
 
     def _summary_words(self) -> str:
         firsts = list(map(self._chosen, self.study["levels"]))
@@ -112,15 +111,16 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
         return " ".join(said)
 
 
-def _longer_stall(suggestion: Suggestion) -> str:
-    """Only if it is surely longer by more than a move."""
-    if (
-        not (stalls := suggestion.get("stalls"))
-        or stalls[1]["low"] <= (stalls[0]["high"] or inf) + 1
-    ):
-        return ""
-    before, after = (interval(each["mean"], each["low"], each["high"]) for each in stalls)
-    return f" The longest stall of a typical game grows from {before} to {after} moves."
+def _side_effects(suggestion: Suggestion) -> Iterator[str]:
+    """Only those that are sure."""
+    if rates := suggestion.get("win_rates"):
+        before, after = (interval(e["mean"], e["low"], e["high"], "share") for e in rates)
+        if max(each["low"] for each in rates) > min(each["high"] for each in rates):
+            yield f"The win rate goes from {before} to {after}."
+    if stalls := suggestion.get("stalls"):
+        before, after = (interval(e["mean"], e["low"], e["high"]) for e in stalls)
+        if stalls[0]["high"] is not None and stalls[1]["low"] > stalls[0]["high"] + 1:
+            yield f"The longest stall of a typical game grows from {before} to {after} moves."
 
 
 def _standing(first: Suggestion) -> str:

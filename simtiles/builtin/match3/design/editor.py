@@ -18,7 +18,14 @@ from simtiles.builtin.common.looks import in_words
 from simtiles.builtin.common.regions import in_a_region, keep_their_character
 from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import FURTHEST_SHIFT, CellSites
-from simtiles.builtin.match3.design.grids import BARE, HOLE, Grids, PlacedElement, has_layers
+from simtiles.builtin.match3.design.grids import (
+    BARE,
+    HOLE,
+    Grids,
+    PlacedElement,
+    grid_of,
+    has_layers,
+)
 from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_in_grid
 from simtiles.builtin.match3.rules import Match3Rules
@@ -76,12 +83,23 @@ class Match3Editor(LevelEditor):
         return (site for kind in self.KINDS if kind in kinds for s in offered[kind] for site in s)
 
     def keeps_its_idea(self, edited: Match3Rules) -> bool:
-        layout = edited.layout
+        """It also takes no two steps in one cell, which no clause would say."""
+        old, new, grids = self.rules.layout, edited.layout, Grids(edited)
         for name in {thing.element.name for thing in self._level.things}:
-            after = layout.pieces(name) if name in layout.elements else {}
-            if not keep_their_character(self.rules.layout.pieces(name), after):
+            after = new.pieces(name) if name in new.elements else {}
+            if not keep_their_character(old.pieces(name), after):
                 return False
-        return True
+        is_outline_simple = all(map(self._level.is_plain, old.cells - new.cells))
+        return is_outline_simple and all(self._is_one_step(each, grids) for each in grids.things)
+
+    def _is_one_step(self, thing: PlacedElement, edited: Grids) -> bool:
+        old, key, name = self._level, grid_of(thing.element), thing.element.name
+        if old.token(key, thing.corner) == edited.token(key, thing.corner):
+            return True
+        had = old.element_at(key, thing.corner)
+        is_redeclared = thing.element.layers != old.layout.elements[name].layers
+        is_in_its_place = not had or had.element.name == name
+        return thing.corner in old.layout.cells and is_in_its_place and not is_redeclared
 
     def is_there(self, key: str, cell: Cell, token: str) -> bool:
         old, new = self._before_and_after(key, cell, {(key, cell): token})
@@ -145,7 +163,7 @@ class Match3Editor(LevelEditor):
         had: dict[tuple[str, str], list[Cell]] = defaultdict(list)
         labels = {}
         for cell, (old, new) in pairs.items():
-            if old and (not new or new.element == old.element):
+            if old:
                 unit = "move" if old.element.fuse else "layer"
                 verb = layers_verb(new.layers - old.layers, unit) if new else "remove"
                 had[verb, old.element.name].append(cell)
@@ -167,7 +185,7 @@ class Match3Editor(LevelEditor):
         if key == "color_weights":
             letter, factor = self._weight_change(new)
             return f"make color {letter} {factor:.3g} times as likely"
-        return super().of_number(key, new)
+        return super().of_number(key, new).replace(" 1 layers", " 1 layer")
 
     def _weight_change(self, weights: Sequence[float]) -> tuple[str, float]:
         pairs = enumerate(zip(self.rules.weights, weights, strict=True))

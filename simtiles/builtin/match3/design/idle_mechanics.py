@@ -37,6 +37,7 @@ def _takes_part(element: Element, opening: int, games: Mapping[str, Array]) -> b
     if element.paints or not element.hit_by:  # it lies in the way, whatever is played
         return True
     must_break = element.on_break or "collect" in element.hit_by
-    # If just those at the start are broken, it has been cleared before it could spread.
-    acts = broken != opening if element.on_calm else broken > 0 if must_break else hits > 0
+    acts = broken > 0 if must_break else hits > 0
+    if element.on_calm:  # more broke than there were, or some outlasted a move that hit none
+        acts = (broken > opening) | ((broken < opening) & (hits < games["moves"]))
     return bool(np.mean(hits > 0) >= _HIT and np.mean(acts) >= _ACTS)
