@@ -56,9 +56,13 @@ class Refiner:
         main = self._main_target()
         best = self._winner(NO_EDIT, chains := self._cross(self._chains(NO_EDIT, main), main))
         best = self._winner(best, self._turning_back(chains, best, main))
-        missed = (each.target for each in trials.measurements(best) if trials.miss(each))
-        for other in dict.fromkeys(target for target in missed if target != main):
-            best = self._pruned(self._winner(best, self._trade(best, other, main)))
+        for turn in range(2 * (len(trials.targets) - 1)):
+            missed = [
+                m.target for m in trials.measurements(best) if m.target != main and trials.miss(m)
+            ]
+            if missed:
+                starts = [best] if turn else [NO_EDIT, best]
+                best = self._pruned(self._winner(best, self._trade(starts, missed[0], main)))
         best = self._varied(best)
         if self._is_in_doubt(best):
             trials.sharpen(_SHARPER)
@@ -136,10 +140,10 @@ class Refiner:
             return []
         return self._cross(self._chains(jump, target, _MOST_PUSHES), target)
 
-    def _trade(self, best: Edit, other: Target, main: Target) -> list[Chain]:
+    def _trade(self, starts: Sequence[Edit], other: Target, main: Target) -> list[Chain]:
         """Push toward another target, and then bring the main one back."""
         trials, restoring = self._trials, []
-        for start in dict.fromkeys([NO_EDIT, best]):
+        for start in dict.fromkeys(starts):
             for push in self._cross(self._chains(start, other, _MOST_PUSHES), other):
                 self._fields[push.name] += push.near_crossing()
                 places = {push.reach(max(push.far, 1) * times) for times in (1, 2)}

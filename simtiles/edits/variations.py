@@ -23,17 +23,20 @@ def variations(
         varied = edit
         for family in random.integers(len(families), size=random.geometric(0.5)):
             site = families[family][random.integers(len(families[family]))]
-            varied = trials.joined(varied, _step_of(site, changes_of(edit), random))
-        if varied != edit and trials.setups(varied):
+            if (step := _step_of(site, changes_of(edit), random)) < 0:
+                varied = tuple(item for item in varied if item[0] not in site.steps[-1])
+            else:
+                varied = trials.joined(varied, site.steps[step])
+        if varied and varied != edit and trials.setups(varied):
             found[varied] = None
         if len(found) == count:
             break
     return list(found)
 
 
-def _step_of(site: Site, made: Changes, random: np.random.Generator) -> Changes:
-    """More often a near one than a far one, from the step that is made already."""
+def _step_of(site: Site, made: Changes, random: np.random.Generator) -> int:
+    """More often a near one than a far one, from the step that is made already. -1 is none."""
     steps = site.steps
     now = max((n for n, step in enumerate(steps) if step.items() <= made.items()), default=-1)
     stride = int((len(steps) + 1) ** random.random()) * (1 if now < 0 else random.choice((-1, 1)))
-    return steps[min(max(now + stride, 0), len(steps) - 1)]
+    return int(min(max(now + stride, -1), len(steps) - 1))
