@@ -113,16 +113,20 @@ class Match3Editor(LevelEditor):
         return super().cells(changes) | shared
 
     def size(self, changes: Changes) -> float:
-        """A piece of several cells counts once. A pattern that gets more ragged counts for more."""
+        """A pattern that gets more ragged counts for more than its cells."""
         size = sum(self.size_of_number(k, new) for (k, cell), new in changes.items() if not cell)
         toggled = defaultdict(set)
         for key, cell in self._corners(changes):
             old, new = self._before_and_after(key, cell, changes)
             steps = abs((new.layers if new else 0) - (old.layers if old else 0))
-            size += _SIZE_OF_A_LAYER if old and new else 1
             size += _SIZE_OF_ANOTHER * min(max(steps - 1, 0), 4)
-            if not (old and new) and (thing := old or new):
+            if old and new:
+                size += _SIZE_OF_A_LAYER
+            elif thing := old or new:
+                size += len(thing.cells)
                 toggled[thing.element.name].update(thing.cells)
+            else:  # the outline
+                size += 1
         for name, cells in toggled.items():
             before = set(self.rules.layout.placed(name))
             size += _SIZE_OF_A_SIDE * max(_sides(before ^ cells) - _sides(before), 0)
