@@ -49,7 +49,7 @@ def draw_drafts(folder):
     scenes = [opening_scene(saga, setup) for setup in (*saga.setups[1:9], *new.setups)]
     sheet = Image.new("RGB", (8 * 190, 3 * 190 + 20), "white")
     for number, scene in enumerate(scenes):
-        board, (row, column) = draw_board(scene, 19, False), divmod(number, 8)
+        board, (row, column) = draw_board(scene, 19), divmod(number, 8)
         sheet.paste(board, (190 * column + 95 - board.width // 2, 190 * row + 5 + 20 * (row > 0)))
     (DOCS / "pictures/drafts.png").write_bytes(png_of(sheet))
 
