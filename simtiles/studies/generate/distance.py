@@ -48,26 +48,27 @@ class Gallery:
         Things that are a cell apart count as all different in `nearest`, but look much the same.
         """
         own = self._coded(contents)
-        things = _things(own)
-        peers = [b for b in self._by_shape.get(own.shape, ((), ()))[1] if _things(b) == things]
-        pictures = [_blurred(board, things) for board in (own, *peers)] if things else []
-        return max((float(np.sum(pictures[0] * other)) for other in pictures[1:]), default=0)
+        boards, things = self._by_shape.get(own.shape, ((), ()))[1], self._things(own)
+        peers = (_blurred(board) for board in boards if self._things(board) == things)
+        return max((float(np.sum(_blurred(own) * peer)) for peer in peers), default=0)
+
+    def _things(self, board: Array) -> set[str]:
+        words = list(self._codes)
+        return {
+            name for code in np.unique(board) if code > _NO_CELL for name in words[code].split()
+        }
 
     def _coded(self, contents: Grid) -> Array:
         codes = self._codes
         return np.array([[codes.setdefault(w, len(codes)) for w in row] for row in contents], "i2")
 
 
-def _things(board: Array) -> list[int]:
-    return sorted(set(board.ravel().tolist()) - {_PLAIN, _NO_CELL})
-
-
-def _blurred(board: Array, things: list[int]) -> Array:
-    """Scaled so that the product of two is their correlation."""
+def _blurred(board: Array) -> Array:
+    """Where it has anything, scaled so that the product of two is their correlation."""
     from scipy.ndimage import gaussian_filter
 
-    picture = gaussian_filter((board == np.array(things)[:, None, None]) * 1.0, (0, 1, 1))
-    picture -= picture.mean(axis=(1, 2), keepdims=True)
+    picture = gaussian_filter((board > _NO_CELL) * 1.0, 1)
+    picture -= picture.mean()
     return np.asarray(picture / (np.linalg.norm(picture) or 1))
 
 

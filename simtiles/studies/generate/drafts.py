@@ -28,7 +28,7 @@ _MOST_PARENTS, _IDEAS, _PLAYED = 12, 150, 8  # the last two are for each parent
 _GAMES = 400
 _USUAL = (20, 80)  # percentiles of the pack's move limits; a draft's parent's is usual too
 _ODD = 0.25  # a draft that needs a limit so far outside those is passed over for another parent's
-_ALIKE = 0.6  # a likeness above this counts against a draft too
+_ALIKE, _TWINS = 0.6, 0.8  # a likeness above the first counts against a draft too
 _MOST_ODD_ENDS = 0.25  # games that neither win nor run out of moves
 
 
@@ -120,11 +120,10 @@ class Drafting:
                 continue
             usual = self._scenario.game.rules.implied(idea.rules) | self._shared
             if draft := self._as_a_file(name, _beyond(idea.rules, usual)):
-                own, (_, distance) = (
-                    draft.scenario.setups[0].rules,
-                    self._gallery.nearest(self._contents(draft)),
-                )
-                if distance >= LEAST_DISTANCE and not self._scenario.game.concerns(own):
+                contents, gallery = self._contents(draft), self._gallery
+                is_new = gallery.nearest(contents)[1] >= LEAST_DISTANCE
+                is_new = is_new and gallery.likeness(contents) < _TWINS
+                if is_new and not self._scenario.game.concerns(draft.scenario.setups[0].rules):
                     yield replace(draft, theme=idea.theme)
 
     def _as_a_file(self, name: str, table: dict[str, Any]) -> Draft | None:

@@ -14,9 +14,13 @@ _HIT, _ACTS, _STRIKES = 0.5, 0.2, 0.01
 
 
 def idle_mechanics(rules: Match3Rules, games: Mapping[str, Array]) -> list[str]:
-    """What only an effect brings is left out, since it may be one chance among several."""
-    layout = rules.layout
-    tokens = [token for rule in layout.spawn_rules for token in rule.tokens]
+    """What only arrives in play is judged if it is a goal or a threat.
+
+    Anything else may be one chance among several, or a rule of the pack that this level never uses.
+    """
+    layout, wanted = rules.layout, {goal.subject for goal in rules.named_goals.values()}
+    spawned = (token for rule in layout.spawn_rules for token in rule.tokens)
+    tokens = [t for t in spawned if t.element and (t.element.fuse or t.element.name in wanted)]
     tokens += [token for grid in layout.grids.values() for token in grid.values()]
     fuses = (t for t in tokens if t.element and t.element.fuse and rules.move_limit)
     too_long = {token.element for token in fuses if token.layers >= rules.move_limit}
