@@ -61,6 +61,7 @@ ROWS = ". . . . . . .\n" * 5
             "its cake takes no part in its games",
         ),
         (". . . . . . .", {"spawn": {"late": {"piece": "fruit", "every": 50}}}, ""),
+        (". . . . . . .", {"spawn": {"off": {"piece": ".+fuse", "total": 0}}}, ""),
         (". . . . . . .", {"goals": {"pairs": {"rainbow_rainbow": 1}}}, "it stalls, or nearly"),
     ],
 )

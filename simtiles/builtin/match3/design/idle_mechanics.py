@@ -19,7 +19,9 @@ def idle_mechanics(rules: Match3Rules, games: Mapping[str, Array]) -> list[str]:
     Anything else may be one chance among several, or a rule of the pack that this level never uses.
     """
     layout, wanted = rules.layout, {goal.subject for goal in rules.named_goals.values()}
-    spawned = (token for rule in layout.spawn_rules for token in rule.tokens)
+    spawned = (
+        token for rule in layout.spawn_rules if rule.given.total != 0 for token in rule.tokens
+    )
     tokens = [t for t in spawned if t.element and (t.element.fuse or t.element.name in wanted)]
     tokens += [token for grid in layout.grids.values() for token in grid.values()]
     fuses = (t for t in tokens if t.element and t.element.fuse and rules.move_limit)
