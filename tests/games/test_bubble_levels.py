@@ -10,6 +10,7 @@ from simtiles import InputError
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.play.replay import trace_game
 from tests.games.strategies import LEVELS
+from tests.games.test_stalls import longest
 from tests.reference.bubble import Bubble
 from tests.reference.chance import Chance
 from tests.support import Games, cases, play_moves, quick_run, scenario_of, table_of
@@ -45,6 +46,7 @@ def compare_with_the_slow_rules(rules, index, bot):
     trace, row = trace_game(scenario, scenario.setups[0], index)
     slow = Bubble(scenario.setups[0].rules.model_dump(), Chance(1, index))
     assert trimmed(trace["board"]) == trimmed(slow.board())
+    left = [list(slow.goals_left().values())]
     for move in trace["moves"]:
         if slow.fly(move["angle"])[2] < GRAZE:
             return
@@ -56,6 +58,8 @@ def compare_with_the_slow_rules(rules, index, bot):
         assert move["queue"] == ([] if slow.end or slow.moves == 8 else slow.queue)
         assert move.get("goals_left", {}) == slow.goals_left()
         assert move.get("charge", 0) == slow.charge
+        left.append(list(slow.goals_left().values()))
+    slow.counters["longest_stall"] = longest(left) if left[0] else 0
     assert trace["end"] == (slow.end or "capped")
     of_goals = ("left_", "unmet_", "moves_left", "goal_left", "nearly_met", "needed_limit")
     names = [each.name for each in scenario.game.counters if not each.name.startswith(of_goals)]

@@ -64,6 +64,7 @@ def agree(rules, index, bot, is_busy=False):
         assert move.get("goals_left", {}) == slow.goals_left()
     assert trace["end"] == (slow.end or "capped")
     counted = [counter.name for counter in setup.game.counters if counter.trend != "varies"]
+    counted = [name for name in counted if name != "longest_stall"]  # which `test_stalls` follows
     slow.counters.update(moves_added=slow.moves_added, needed_limit=slow.needed_limit)
     assert {name: row[name] for name in counted} == {name: slow.counters[name] for name in counted}
     for name, left in slow.goals_left().items():

@@ -38,6 +38,7 @@ def test_move_by_move(typed, index, bot):
         assert not rules.layout.floor or move["jelly"] == slow.jelly_rows()
     assert trace["end"] == (slow.end or "capped")
     counted = [c.name for c in find_game("match3").counters if c.trend != "varies"]
+    counted.remove("longest_stall")  # which `test_stalls` follows
     assert {name: row[name] for name in counted} == {name: slow.counters[name] for name in counted}
 
 

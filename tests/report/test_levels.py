@@ -147,7 +147,7 @@ def test_stars_are_winning_scores_and_warn_until_unused_moves_pay():
     paid = quick_run(SAGA, **options)
     assert "Raise leftover_score" in warnings_of(unpaid)["stars"] and not warnings_of(paid)
     wins = paid.games.filter("won").collect()["score"].to_numpy()
-    stars = np.quantile(wins, [0.25, 0.5, 0.9], method="inverted_cdf").tolist()
+    stars = np.quantile(wins, [0, 0.5, 0.9], method="inverted_cdf").tolist()
     assert list(paid.table("levels").select("stars_1", "stars_2", "stars_3").row(0)) == stars
     slopes = [run.table("levels")["score_per_move_left"].item() for run in (unpaid, paid)]
     assert slopes[1] - slopes[0] == pytest.approx(600)
