@@ -27,7 +27,7 @@ _MOST_CHAINS, _MOST_PUSHES = 5, 4
 _SHARPER = 4  # times the games, for a close call
 _MIXED, _MOST_PRUNED = "mixed", 10
 _JUMP = 0.1  # a miss that no fine step would mend
-_LUCK = -0.5  # a miss within so much of its interval is no reason for a larger edit
+_LUCK = -0.5  # a miss within so much of its interval calls for more games, not more edits
 _VARIATIONS, _GENERATIONS = 24, 6
 _FAR = 0.015  # an edit that misses by more gets all the generations, and twice the variations
 _NOT_WORTH_OFFERING = 0.03  # so much further from the targets than the best
@@ -63,7 +63,7 @@ class Refiner:
             if missed:
                 starts = [best] if turn else [NO_EDIT, best]
                 best = self._pruned(self._winner(best, self._trade(starts, missed[0], main)))
-        best = self._varied(best)
+        best = self._varied(best, _LUCK)
         if self._is_in_doubt(best):
             trials.sharpen(_SHARPER)
             best = self._varied(self._winner(best, []))
@@ -79,12 +79,12 @@ class Refiner:
         may_meet = not any(r.target.bounds.excludes(r.wide) for r in measurements)
         return may_meet and not all(r.target.bounds.holds(r.found) for r in measurements)
 
-    def _varied(self, best: Edit) -> Edit:
+    def _varied(self, best: Edit, lean: float = 0) -> Edit:
         """An edit opens new sites, such as the cells beside what it adds."""
         trials, numbers = self._trials, [site for site in self.sites if site.is_number]
         for generation in range(_GENERATIONS):
             is_far = trials.shortfall(best) > _FAR
-            if not trials.shortfall(best, _LUCK) or (generation > 1 and not is_far):
+            if not trials.shortfall(best, lean) or (generation > 1 and not is_far):
                 break
             rules = trials.setups(best)[0].rules
             cells = self._unpinned(trials.editor.further_sites(rules, self._kinds, self._heat))

@@ -51,7 +51,7 @@ def test_the_readmes_level_and_scenario():
     run = simtiles.run(write("my.toml", scenario), games=100, workers=1, report=False)
     assert run.summary.filter(metric="vase_broken")["mean"].item() > 1
     for line in blocks("README.md", "sh")[-1].splitlines():
-        assert command(line.partition("#")[0].removeprefix("simtiles"), "--games", 1000).code == 0
+        assert command(line.partition("#")[0].removeprefix("simtiles")).code == 0
     assert Path("levels/vases.toml").read_text() != level
 
 
