@@ -34,6 +34,18 @@ class Site:
     def is_number(self) -> bool:
         return all(cell is None for _, cell in self.steps[0])
 
+    def step_made(self, changes: Changes) -> int:
+        """The furthest of its steps that is among these changes, or -1."""
+        made = (n for n, step in enumerate(self.steps) if step.items() <= changes.items())
+        return max(made, default=-1)
+
+
+def by_family(sites: Iterable[Site]) -> dict[str, list[Site]]:
+    families: dict[str, list[Site]] = {}
+    for site in sites:
+        families.setdefault(site.family, []).append(site)
+    return families
+
 
 class Editor(ABC):
     """The edits of one level."""
@@ -48,7 +60,7 @@ class Editor(ABC):
     @staticmethod
     def style_of(pack: Sequence[Any]) -> Any:
         """What edits should keep to, given the rules of all levels. It is plain JSON."""
-        return None
+        return {}
 
     @abstractmethod
     def sites(self, kinds: Collection[str], heat: Mapping[str, Array]) -> Iterable[Site]: ...

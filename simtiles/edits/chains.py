@@ -23,11 +23,10 @@ class Chain:
     def _grow(self, sites: Sequence[Site]) -> Iterator[Edit]:
         for site in sites:
             start, steps = self._links[-1], site.steps
-            before = changes_of(start)
-            taken = [n for n, step in enumerate(steps) if step.items() <= before.items()]
-            if not taken and any(place in before for step in steps for place in step):
+            made = site.step_made(before := changes_of(start))
+            if made < 0 and any(place in before for step in steps for place in step):
                 continue  # another site has changed these places
-            for step in steps[max(taken, default=-1) + 1 :]:
+            for step in steps[made + 1 :]:
                 if not self._trials.setups(edit := self._trials.joined(start, step)):
                     break
                 yield edit

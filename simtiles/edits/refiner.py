@@ -15,7 +15,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from simtiles.core.editor import Site
+from simtiles.core.editor import Site, by_family
 from simtiles.core.text import Cell
 from simtiles.edits.chains import Chain, find_crossings, is_below
 from simtiles.edits.screening import ranked_sites
@@ -111,9 +111,7 @@ class Refiner:
 
     def _chains(self, start: Edit, target: Target, most: int = _MOST_CHAINS) -> list[Chain]:
         sites = self._sites_for(start, target)
-        families = defaultdict(list)
-        for site in sites:
-            families[site.family].append(site)
+        families = by_family(sites)
         chosen = dict(list(families.items())[:most])
         if len(families) > 1:  # numbers come last, as each could do it all by itself
             chosen[_MIXED] = sorted(sites, key=lambda site: site.is_number)

@@ -28,6 +28,7 @@ from simtiles.search.verdicts import (
 )
 from simtiles.stats.difference import difference
 from simtiles.stats.intervals import Ends
+from simtiles.stats.targets import lead_target
 
 if TYPE_CHECKING:
     from simtiles.scenario.mapping.writer import LevelWriter
@@ -129,7 +130,7 @@ def _confirmed(
 
 def _second_opinion(edit: Edit, fresh: Trials) -> str:
     """Empty, unless another bot surely moves the other way: the edit may suit one bot's habits."""
-    target = max(fresh.targets, key=lambda target: target.is_about_wins)
+    target = lead_target(fresh.targets)
     first, moved = (fresh.measurement(each, target) for each in (NO_EDIT, edit))
     before, after = (_other_bot(fresh.setups(each), first.setup) for each in (NO_EDIT, edit))
     if not (before and after):

@@ -21,8 +21,7 @@ from simtiles.search.verdicts import Measurement
 from simtiles.stats.estimate import estimate
 from simtiles.stats.intervals import UNDEFINED, Estimate
 from simtiles.stats.levels import heat_maps, median_stall
-from simtiles.stats.targets import Target
-from simtiles.store.sample import SetupSample
+from simtiles.stats.targets import Target, lead_target
 
 if TYPE_CHECKING:
     from simtiles.scenario.mapping.writer import LevelWriter
@@ -63,8 +62,8 @@ class Trials(Candidates[Edit]):
         self._concerns = len(scenario.game.concerns(editor.rules))
         self._setups[NO_EDIT] = scenario.measured
         self._measurements: dict[Edit, list[Measurement]] = {}
-        self._sizes: dict[Edit, float] = {}
-        self._lead = max(targets, key=lambda target: target.is_about_wins, default=None)
+        self._paces: dict[Setup, Pace] = {}
+        self._sizes: dict[Edit, float] = {NO_EDIT: 0}  # of those that were built
 
     def sharpen(self, times: int) -> None:
         """From now on, a decision may take so many times the games."""
@@ -86,12 +85,14 @@ class Trials(Candidates[Edit]):
             return ()
         if not self.editor.keeps_its_idea(rules):
             return ()
-        if len(list(self.editor.clauses(changes))) > _MOST_CLAUSES * max(len(self.targets), 1):
+        clauses = len(list(self.editor.clauses(changes)))
+        if clauses > _MOST_CLAUSES * max(len(self.targets), 1):
             return ()
         if len(self.scenario.game.concerns(rules)) > self._concerns:
             return ()
         if self._writer and self._writer.with_values(values, rules) is None:
             return ()
+        self._sizes[edit] = self.editor.size(changes) + _SIZE_OF_A_CLAUSE * max(clauses - 1, 0)
         setups = [replace(first, rules=rules)]
         for setup in others:
             is_shared = setup.written_rules == first.written_rules
@@ -101,6 +102,7 @@ class Trials(Candidates[Edit]):
         return replace(self.scenario, setups=tuple(setups)).measured
 
     def play(self, field: Sequence[Edit], games: int, only: Target | None = None) -> list[Played]:
+        self._paces.clear()
         for edit in field:
             self._measurements.pop(edit, None)
         return super().play(field, games, only)
@@ -136,31 +138,33 @@ class Trials(Candidates[Edit]):
             room = -min(1.5 * final, (target.most - target.least) / size / 3)
         return min(max(target.miss(found.mean) - room + lean * reach, 0), _MOST_MISS)
 
-    def _played(self, edit: Edit, target: Target | None) -> tuple[Setup, SetupSample]:
-        """By the first bot of a target, by default the one on wins."""
-        setup = next(s for own, s in self.aims(edit) if own == (target or self._lead)).rests_on[0]
-        return setup, self.evaluator.sample(setup)
+    def _lead(self, edit: Edit, target: Target | None = None) -> Setup:
+        """What the first bot of a target plays, by default of the one on wins."""
+        target = target or lead_target(self.targets)
+        return next(setup for own, setup in self.aims(edit) if own == target).rests_on[0]
 
-    def pace(self, edit: Edit, target: Target | None = None) -> Pace:
-        return Pace.of(*self._played(edit, target))
+    def _pace(self, setup: Setup) -> Pace:
+        if setup not in self._paces:
+            self._paces[setup] = Pace.of(setup, self.evaluator.sample(setup))
+        return self._paces[setup]
 
     def win_rate(self, edit: Edit) -> Estimate:
-        setup, sample = self._played(edit, None)
+        sample = self.evaluator.sample(setup := self._lead(edit))
         return estimate(PLAYERS_METRICS["win_rate"], sample) if setup.can_win else UNDEFINED
 
     def median_stall(self, edit: Edit) -> Estimate:
-        return median_stall(*self._played(edit, None))
+        return median_stall(setup := self._lead(edit), self.evaluator.sample(setup))
 
     def stalls(
         self, edit: Edit, only: Target | None = None, lean: float = 0, share: float = _SAFE_SHARE
     ) -> bool:
         """Whether it makes the level stall, for any bot that a target is for."""
         pairs = zip(self.aims(NO_EDIT), self.aims(edit), strict=True) if edit else ()
-        setups = (
-            (old.rests_on[0], new.rests_on[0]) for (t, old), (_, new) in pairs if only in (None, t)
+        return any(
+            self._pace(new.rests_on[0]).stalls_unlike(self._pace(old.rests_on[0]), lean, share)
+            for (target, old), (_, new) in pairs
+            if only in (None, target)
         )
-        paces = ([Pace.of(s, self.evaluator.sample(s)) for s in pair] for pair in setups)
-        return any(after.stalls_unlike(before, lean, share) for before, after in paces)
 
     def shortfall(self, edit: Edit, lean: float = 0) -> float:
         """An edit that makes the level stall is further off than any other."""
@@ -168,15 +172,12 @@ class Trials(Candidates[Edit]):
         return sum(misses) + (_MOST_MISS * len(misses) + 1) * self.stalls(edit, lean=lean)
 
     def size(self, edit: Edit) -> float:
-        if edit not in self._sizes:
-            changes = changes_of(edit)
-            clauses = len(list(self.editor.clauses(changes)))
-            self._sizes[edit] = self.editor.size(changes) + _SIZE_OF_A_CLAUSE * max(clauses - 1, 0)
         return self._sizes[edit]
 
     def burden(self, edit: Edit, target: Target | None = None) -> float:
         """Its size, and what it adds to the longest stall, in cells."""
-        return self.size(edit) + self.pace(edit, target).cells_over(self.pace(NO_EDIT, target))
+        before, after = (self._pace(self._lead(each, target)) for each in (NO_EDIT, edit))
+        return self.size(edit) + after.cells_over(before)
 
     def cost(self, edit: Edit, lean: float = 0) -> float:
         """Burdens count for ever less, so that a heavy edit on target beats one that is far off."""

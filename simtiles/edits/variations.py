@@ -1,11 +1,10 @@
 """Random small changes to an edit, for what no chain reaches."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
-from simtiles.core.editor import Changes, Site
+from simtiles.core.editor import Changes, Site, by_family
 from simtiles.edits.trials import Edit, Trials, changes_of
 
 _TRIES = 5  # for each that is wanted, as some break the level
@@ -15,10 +14,7 @@ def variations(
     trials: Trials, edit: Edit, sites: Sequence[Site], count: int, random: np.random.Generator
 ) -> list[Edit]:
     """Half take one more step, a quarter two, and so on. Each family is as likely as another."""
-    by_family = defaultdict(list)
-    for site in sites:
-        by_family[site.family].append(site)
-    families, found = list(by_family.values()), dict[Edit, None]()
+    families, found = list(by_family(sites).values()), dict[Edit, None]()
     for _ in range(_TRIES * count if sites else 0):
         varied = edit
         for family in random.integers(len(families), size=random.geometric(0.5)):
@@ -36,7 +32,6 @@ def variations(
 
 def _step_of(site: Site, made: Changes, random: np.random.Generator) -> int:
     """More often a near one than a far one, from the step that is made already. -1 is none."""
-    steps = site.steps
-    now = max((n for n, step in enumerate(steps) if step.items() <= made.items()), default=-1)
+    steps, now = site.steps, site.step_made(made)
     stride = int((len(steps) + 1) ** random.random()) * (1 if now < 0 else random.choice((-1, 1)))
     return int(min(max(now + stride, -1), len(steps) - 1))

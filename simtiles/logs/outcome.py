@@ -29,9 +29,7 @@ class Discrepancy:
 
 @dataclass
 class Outcome:
-    differences: list[Discrepancy] = field(
-        default_factory=list
-    )  # at most one landing, then another
+    differences: list[Discrepancy] = field(default_factory=list)  # a landing, then one other
     # Moves by how far they were compared: "whole", "first_round", "chance" or "unreached".
     moves: Counter[str] = field(default_factory=Counter)
     compared: Counter[str] = field(default_factory=Counter)  # by key

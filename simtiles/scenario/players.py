@@ -28,15 +28,12 @@ class Fit(BaseModel):
     scales: list[float]  # 0 for a feature that never varied
     least: list[float]
     most: list[float]
-    coefficients: list[
-        float
-    ]  # a constant, each feature's slope, its bend, then each trait's effect
+    # A constant, each feature's slope, its bend, then each trait's effect.
+    coefficients: list[float]
     covariance: list[list[float]]
     level_variance: float = Field(gt=0)  # how far levels depart from it, at even odds
     degrees: float = Field(gt=0)  # of freedom, in that variance
-    scale: Literal["log_odds", "log_rate"] = (
-        "log_odds"  # the log of a rate is minus that of attempts
-    )
+    scale: Literal["log_odds", "log_rate"] = "log_odds"  # a log rate is minus the log of attempts
     widening: float = Field(1, ge=0)  # how much further they depart toward rates of 0 and 1
 
     @model_validator(mode="after")

@@ -53,9 +53,8 @@ def makeup_of(setup: Setup) -> dict[str, int]:
 def varying_traits(setups: Sequence[Setup]) -> list[list[str]]:
     """Those that these levels only have together are one, as nothing could tell them apart."""
     makeups, alike = list(map(makeup_of, setups)), defaultdict(list)
-    for name in sorted(
-        {name for makeup in makeups for name in makeup}, key=lambda n: (" " in n, n)
-    ):
+    traits = {name for makeup in makeups for name in makeup}
+    for name in sorted(traits, key=lambda name: (" " in name, name)):
         alike[tuple(makeup.get(name, 0) for makeup in makeups)].append(name)
     return [names for values, names in alike.items() if len(set(values)) > 1]
 

@@ -78,6 +78,11 @@ def loss(misses: Iterable[tuple[Target, float]]) -> float:
     )
 
 
+def lead_target(targets: Sequence[Target]) -> Target:
+    """The first on wins, or else the first."""
+    return max(targets, key=lambda target: target.is_about_wins)
+
+
 def read_target(text: str, scenario: Scenario) -> Target:
     where = f"--target {text[:60]}"
     found = re.fullmatch(r"([^()<>=]*(?:\([^()]*\))?)\s*([<>=].*)", text.strip())

@@ -68,8 +68,9 @@ ROWS = ". . . . . . .\n" * 5
 def test_a_draft_s_faults(last_row, rules, fault):
     level = {"move_limit": 11, "goals": {"score": 10**6}, "board": ROWS + last_row} | rules
     scenario = scenario_of("match3", level, "greedy")
+    aims = [read_target("win_rate=0.5", scenario)]
     with Pool(workers=1) as pool:
-        assert Drafting(scenario, pool, new_files_of(scenario)).fault_of(scenario, []) == fault
+        assert Drafting(scenario, pool, new_files_of(scenario)).fault_of(scenario, aims) == fault
 
 
 def test_things_that_are_a_cell_apart_look_alike():
@@ -97,6 +98,17 @@ def test_each_row_becomes_a_level_that_meets_its_target_and_no_file_is_replaced(
     assert again.filter(metric="win_rate")["mean"].to_list() == pytest.approx([0.6, 0.3], abs=0.08)
     code, _, err = command(f"generate {SAGA} --targets next.csv --into new")
     assert code == 2 and "is there already" in err
+
+
+def test_a_draft_with_a_fault_is_not_written_nor_called_out_of_reach(monkeypatch):
+    monkeypatch.setattr("simtiles.studies.generate.drafts._MOST_PARENTS", 1)
+    monkeypatch.setattr("simtiles.studies.generate._ATTEMPTS", 1)
+    monkeypatch.setattr(Drafting, "fault_of", lambda *_: "it stalls, or nearly")
+    options = "--bot greedy --games 200 --workers 1 --no-report"
+    code, out, _ = command(f"generate {SAGA} --target win_rate=0.1..0.9 --into new {options}")
+    said = " ".join(out.split())
+    assert code == 1 and not Path("new").exists()
+    assert "1 is not fit to play" in said and "was not kept: it stalls" in said
 
 
 @pytest.mark.parametrize("name", ["../up", "CON", "a:b"])

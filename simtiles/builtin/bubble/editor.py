@@ -34,10 +34,10 @@ class BubbleEditor(LevelEditor):
     DEFAULT_KINDS = KINDS[:-1]
     PHRASES: ClassVar = {
         **LevelEditor.PHRASES,
-        "move_limit": "allow {new:,} shots",
-        "pressure_every": "bring pressure every {new:,} shots",
-        "filled_rows": "fill {new} rows",
-        "top": "ask for {new} cells of the top row",
+        "move_limit": "allow {new:,} shot{s}",
+        "pressure_every": "bring pressure every {new:,} shot{s}",
+        "filled_rows": "fill {new} row{s}",
+        "top": "ask for {new} cell{s} of the top row",
     }
     rules: BubbleRules
 

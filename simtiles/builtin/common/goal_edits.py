@@ -41,7 +41,7 @@ def most_colors(pack: Sequence[LevelRules]) -> int:
 class LevelEditor(Editor):
     # By a rule's key, or a goal's. `new` is the number, and `name` what the key names.
     PHRASES: ClassVar[Mapping[str, str]] = {
-        "move_limit": "allow {new:,} moves",
+        "move_limit": "allow {new:,} move{s}",
         "colors": "use {new:,} colors",
         "score": "ask for {new:,} points",
         "collect": "ask for {new:,} of color {name}",
@@ -86,7 +86,7 @@ class LevelEditor(Editor):
 
     def limit_sites(self) -> Iterator[Site]:
         if limit := self.rules.move_limit:
-            least, most = (self.style or {}).get("moves", (ceil(limit / 4), 3 * limit))
+            least, most = self.style.get("moves", (ceil(limit / 4), 3 * limit))
             yield from number_sites("moves", "move_limit", limit, least, most, EASIER)
 
     def rule_sites(self, kinds: Collection[str], ranges: Iterable[Range]) -> Iterator[Site]:
@@ -107,7 +107,7 @@ class LevelEditor(Editor):
 
     def of_number(self, key: str, new: Any) -> str:
         old, (kind, name, *_) = self.rules.value_of(key.split(".")), _parts(key)
-        phrase = self.PHRASES[kind].format(new=new, name=name.replace("_", " "))
+        phrase = self.PHRASES[kind].format(new=new, name=name.replace("_", " "), s="s" * (new != 1))
         return f"{phrase}, not {old if old == 'all' else format(old, ',')}"
 
 

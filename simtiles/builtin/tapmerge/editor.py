@@ -17,7 +17,7 @@ class TapMergeEditor(LevelEditor):
         **LevelEditor.PHRASES,
         "tile": "ask for a tile of {new:,}",
         "energy": "give the bar {new:,} energy",
-        "revives": "allow {new} revives",
+        "revives": "allow {new} revive{s}",
         "opening_max": "open with tiles of up to {new:,}",
         "refill_cap": "refill with tiles of up to {new:,}",
         "refill_lag": "keep refills {new:,} below the highest tile",

@@ -108,12 +108,10 @@ def win_target(view: View, level: str, bot: str) -> float | None:
 
 def level_flag(view: View, rows: Sequence[Row]) -> str:
     """The lead setup's flag; or another bot's under that variant, with its name."""
-    lead, *others = rows
-    flagged = [
-        r for r in others if r["variant"] == lead["variant"] and r["flag"] not in (None, STALLS)
-    ]
-    own = lead["flag"] if lead["flag"] != STALLS else None
-    flag = own or ", ".join(f"{row['flag']} ({row['bot']})" for row in flagged)
+    lead = rows[0]
+    # `levels.csv` has room for one flag, but here a level's stalls are said beside any other.
+    grave = [r for r in rows if r["variant"] == lead["variant"] and r["flag"] not in (None, STALLS)]
+    flag = lead["flag"] if lead in grave else ", ".join(f"{r['flag']} ({r['bot']})" for r in grave)
     mistake = "likely mistake" if lead["level"] in view.concerns_by_level else ""
     return ", ".join(filter(None, (flag, STALLS * stalls(lead), mistake)))
 

@@ -50,7 +50,8 @@ class Gallery:
         own = self._coded(contents)
         boards, things = self._by_shape.get(own.shape, ((), ()))[1], self._things(own)
         peers = (_blurred(board) for board in boards if self._things(board) == things)
-        return max((float(np.sum(_blurred(own) * peer)) for peer in peers), default=0)
+        picture = _blurred(own)
+        return max((float(np.sum(picture * peer)) for peer in peers), default=0)
 
     def _things(self, board: Array) -> set[str]:
         words = list(self._codes)

@@ -18,7 +18,7 @@ from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario, Setup, source_of
 from simtiles.scenario.schema import BASE
 from simtiles.search.evaluator import MemoryEvaluator
-from simtiles.stats.targets import Target
+from simtiles.stats.targets import Target, lead_target
 from simtiles.store.sample import SetupSample
 from simtiles.studies.generate.distance import Gallery
 from simtiles.studies.generate.new_files import NewFile, OwnFiles
@@ -37,6 +37,7 @@ class Draft:
     file: NewFile
     scenario: Scenario  # of it alone
     theme: Hashable = None
+    likeness: float = 0  # to the level that it looks most like
 
 
 def with_levels(scenario: Scenario, tables: Mapping[str, Mapping[str, Any]]) -> Scenario:
@@ -80,7 +81,7 @@ class Drafting:
             self._turns[place := int(self._turns.argmin())] += 1
             for draft in islice(self._new_ideas(name, place, random), _PLAYED):
                 unusual, limited = self._with_limit(draft, targets)
-                unusual += max(self._gallery.likeness(self._contents(draft)) - _ALIKE, 0) * 2
+                unusual += max(draft.likeness - _ALIKE, 0) * 2
                 tried.append((bool(self.fault_of(limited.scenario, targets)), unusual, limited))
                 if not any(tried[-1][:2]):
                     break
@@ -95,9 +96,7 @@ class Drafting:
 
     def fault_of(self, scenario: Scenario, targets: Sequence[Target]) -> str:
         """Why a level is not fit to play, whatever its figures; empty if it is."""
-        aims = sorted(targets, key=lambda target: not target.is_about_wins)
-        covered = (setup for target in aims for setup in filter(target.covers, scenario.measured))
-        setup = next(covered, scenario.setups[0]).rests_on[0]
+        setup = _played_for(lead_target(targets), scenario) or scenario.setups[0]
         games = self._played(scenario, setup)
         if idle := self._drafter.idle_mechanics(setup.rules, games):
             return f"its {idle[0].replace('_', ' ')} takes no part in its games"
@@ -122,9 +121,9 @@ class Drafting:
             if draft := self._as_a_file(name, _beyond(idea.rules, usual)):
                 contents, gallery = self._contents(draft), self._gallery
                 is_new = gallery.nearest(contents)[1] >= LEAST_DISTANCE
-                is_new = is_new and gallery.likeness(contents) < _TWINS
+                is_new = is_new and (likeness := gallery.likeness(contents)) < _TWINS
                 if is_new and not self._scenario.game.concerns(draft.scenario.setups[0].rules):
-                    yield replace(draft, theme=idea.theme)
+                    yield replace(draft, theme=idea.theme, likeness=likeness)
 
     def _as_a_file(self, name: str, table: dict[str, Any]) -> Draft | None:
         """None if it is no level to win, or if the pack's files cannot have its board."""
@@ -143,11 +142,11 @@ class Drafting:
 
         Bots never see the limit, so games under a high one give the win rate under every lower.
         """
-        target, scenario = next((t for t in targets if t.is_about_wins), None), draft.scenario
-        setup = next((s for s in scenario.measured if target and target.covers(s)), None)
-        if not (target and setup and setup.limit_to_win):
+        target, scenario = lead_target(targets), draft.scenario
+        setup = _played_for(target, scenario)
+        if not (target.is_about_wins and setup and setup.limit_to_win):
             return 0, draft
-        setup, longest = setup.rests_on[0], 2 * self.limits[1]
+        longest = 2 * self.limits[1]
         least, most = (end(*self._usual, setup.limit_to_win) for end in (min, max))
         longer = replace(setup, rules=with_values(setup.rules, {"move_limit": longest}))
         games = self._played(scenario, longer)
@@ -159,6 +158,10 @@ class Drafting:
         limited = self._as_a_file(setup.level, draft.file.table | {"move_limit": allowed})
         unusual += abs(limit / allowed - 1)  # which other edits must make up for
         return float(unusual), replace(limited or draft, theme=draft.theme)
+
+
+def _played_for(target: Target, scenario: Scenario) -> Setup | None:
+    return next((setup.rests_on[0] for setup in scenario.measured if target.covers(setup)), None)
 
 
 def _win_rate(target: Target) -> float:

@@ -35,7 +35,10 @@ class GeneratePresenter(StudyPresenter[NewLevels]):
 
     def own_findings(self) -> Iterator[Finding]:
         levels = self.study["levels"]
-        counts = count_standings(standing(level["status"]) for level in levels)
+        counts = count_standings(
+            "not fit to play" if level.get("fault") else standing(level["status"])
+            for level in levels
+        )
         whose = whose_figures(self, (each for level in levels for each in level["outcomes"]))
         least = min(level["distance"] for level in levels)
         text = (

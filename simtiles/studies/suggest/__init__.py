@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 import polars as pl
 
@@ -21,7 +21,7 @@ from simtiles.edits.options import EditedLevels, prepare_for_edits
 from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
-from simtiles.runner.options import Options, listed, prepare, usual_folder
+from simtiles.runner.options import Options, listed
 from simtiles.runner.runner import Runner
 from simtiles.scenario.derived import level_alone
 from simtiles.scenario.layers import with_values
@@ -41,7 +41,7 @@ from simtiles.store.tables import table_of
 from simtiles.studies.suggest.files import write_suggestions
 from simtiles.studies.suggest.picking import (
     SHARED_OPTIONS,
-    as_last_asked,
+    as_last_time,
     remember,
     search_as_before,
 )
@@ -84,17 +84,11 @@ def suggest(
     asked: dict[str, Any] = {key: options.get(key) for key in SHARED_OPTIONS}
     asked |= {"target": target, "targets": targets, "edit": edit, "pin": pin}
     asked |= {"count": count, "max_games": max_games}
+    if pick is not None and (not write or options.get("fresh")):
+        raise InputError("--pick takes a suggestion that was found; add --write, and no --fresh")
+    loaded = prepare_for_edits(scenario, options, max_games)
     if pick is not None:
-        if not write or options.get("fresh"):
-            raise InputError(
-                "--pick takes a suggestion that was found; add --write, and no --fresh"
-            )
-        folder = options.get("out") or usual_folder(prepare(scenario, options), "suggest")
-        asked = as_last_asked(asked, Path(folder))
-        options |= cast(
-            Options, {key: asked[key] for key in SHARED_OPTIONS if asked[key] is not None}
-        )
-    loaded = prepare_for_edits(scenario, options, asked["max_games"])
+        loaded, options, asked = as_last_time(scenario, loaded, options, asked)
     count = _USUAL_COUNT if asked["count"] is None else asked["count"]
     check_whole_number("count", count, 1, _MOST_SUGGESTIONS)
     check_whole_number("pick", 1 if pick is None else pick, 1, count)

@@ -3,12 +3,16 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from simtiles.core.errors import InputError
 from simtiles.core.settings import plain
+from simtiles.edits.options import prepare_for_edits
 from simtiles.edits.suggestions import EditSearch, LevelSuggestions
+from simtiles.runner.options import Options, usual_folder
 from simtiles.runner.runner import Runner
+from simtiles.scenario.model import Scenario
+from simtiles.scenario.reader import ScenarioLike
 from simtiles.search.searches import search_all
 from simtiles.store.shelf import Checkpoints
 
@@ -22,12 +26,21 @@ def remember(asked: dict[str, Any], checkpoints: Checkpoints) -> None:
     checkpoints.put(_LAST, json.loads(text))
 
 
-def as_last_asked(asked: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """What is not given is as it was for the folder's last suggestions."""
+def as_last_time(
+    scenario: ScenarioLike, loaded: Scenario, options: Options, asked: dict[str, Any]
+) -> tuple[Scenario, Options, dict[str, Any]]:
+    """What is not given is as it was for the last suggestions in the run's folder."""
+    folder = Path(options.get("out") or usual_folder(loaded, "suggest"))
     last = Checkpoints(folder, fresh=False).get(_LAST) or {}
     if any(asked[key] for key in _TARGETS):
         last = {key: value for key, value in last.items() if key not in _TARGETS}
-    return {key: last.get(key, own) if own in (None, [], ()) else own for key, own in asked.items()}
+    whole = {
+        key: last.get(key, own) if own in (None, [], ()) else own for key, own in asked.items()
+    }
+    if any(whole[key] != asked[key] for key in (*SHARED_OPTIONS, "max_games")):
+        options |= cast(Options, {k: whole[k] for k in SHARED_OPTIONS if whole[k] is not None})
+        loaded = prepare_for_edits(scenario, options, whole["max_games"])
+    return loaded, options, whole
 
 
 def search_as_before(

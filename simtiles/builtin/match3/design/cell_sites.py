@@ -10,7 +10,6 @@ from simtiles.builtin.common.regions import AXES, FEW, alike, layer_steps, lines
 from simtiles.builtin.match3 import diagnosis
 from simtiles.builtin.match3.design.grids import (
     BARE,
-    HOLE,
     Grids,
     PlacedElement,
     grid_of,
@@ -18,6 +17,7 @@ from simtiles.builtin.match3.design.grids import (
 )
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
+from simtiles.builtin.match3.level.vocabulary import HOLE
 from simtiles.core.batch import Array
 from simtiles.core.editor import EASIER, EITHER, HARDER, Changes, Site
 from simtiles.core.text import Cell

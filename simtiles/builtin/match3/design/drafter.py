@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from simtiles.builtin.match3.design.arrangement import Arrangement, DoesNotFitError, Mechanic
-from simtiles.builtin.match3.design.grids import BARE, HOLE
+from simtiles.builtin.match3.design.grids import BARE
 from simtiles.builtin.match3.design.idle_mechanics import idle_mechanics
 from simtiles.builtin.match3.design.patterns import Patterns
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
-from simtiles.builtin.match3.level.vocabulary import GAP
+from simtiles.builtin.match3.level.vocabulary import GAP, HOLE
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.editor import Drafter, Idea
 from simtiles.core.errors import InputError

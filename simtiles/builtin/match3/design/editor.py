@@ -20,7 +20,6 @@ from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import FURTHEST_SHIFT, CellSites
 from simtiles.builtin.match3.design.grids import (
     BARE,
-    HOLE,
     Grids,
     PlacedElement,
     grid_of,
@@ -28,6 +27,7 @@ from simtiles.builtin.match3.design.grids import (
 )
 from simtiles.builtin.match3.level.shorthands import as_typed
 from simtiles.builtin.match3.level.tokens import read_in_grid
+from simtiles.builtin.match3.level.vocabulary import HOLE
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
 from simtiles.core.editor import Changes, Site, grouped, in_a_list, size_of_change
@@ -44,10 +44,10 @@ class Match3Editor(LevelEditor):
     DEFAULT_KINDS = ("layers", "blockers", "goals")
     PHRASES: ClassVar = {
         **LevelEditor.PHRASES,
-        "elements": "give every {name} {new:,} layers",
-        "hits": "ask for {new:,} hits on {name}",
+        "elements": "give every {name} {new:,} layer{s}",
+        "hits": "ask for {new:,} hit{s} on {name}",
         "fire": "ask for {new:,} {name} fired",
-        "pairs": "ask for {new:,} swaps of {name}",
+        "pairs": "ask for {new:,} swap{s} of {name}",
     }
     as_typed = staticmethod(as_typed)
 
@@ -189,7 +189,7 @@ class Match3Editor(LevelEditor):
         if key == "color_weights":
             letter, factor = self._weight_change(new)
             return f"make color {letter} {factor:.3g} times as likely"
-        return super().of_number(key, new).replace(" 1 layers", " 1 layer")
+        return super().of_number(key, new)
 
     def _weight_change(self, weights: Sequence[float]) -> tuple[str, float]:
         pairs = enumerate(zip(self.rules.weights, weights, strict=True))

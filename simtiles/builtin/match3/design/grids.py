@@ -12,7 +12,7 @@ from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.editor import Place
 from simtiles.core.text import Cell, Grid, split_rows
 
-BARE, HOLE = ".", "#"
+BARE = "."
 
 
 @dataclass(frozen=True)
