@@ -58,6 +58,11 @@ def templates_compiled_once():
         yield
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, as many tests wait for a process, a timeout or another's kernel."""
+    return os.cpu_count() + 1
+
+
 def pytest_configure(config):
     config.addinivalue_line("markers", "spawns: its workers start as a user's do, not by a fork")
 
