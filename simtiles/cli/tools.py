@@ -9,7 +9,6 @@ from simtiles.cli.flags import (
     AsJson,
     NewFile,
     PluginFiles,
-    ScenarioArgument,
     Seed,
     Sets,
     Targets,
@@ -79,7 +78,7 @@ def replay(
 
 @app.command()
 def show(
-    scenario: ScenarioArgument,
+    scenario: Annotated[str, argument("SCENARIO_OR_RUN", "A scenario file, or a run folder.")],
     level: Annotated[str | None, option("--level", "NAME", "Which level.")] = None,
     variant: Annotated[str, option("--variant", "NAME", "Default: base.")] = "base",
     sets: Sets = None,

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy as np
 
 from simtiles.core.batch import Array
+from simtiles.core.english import listing
 from simtiles.core.text import Cell, Grid, write_cell, write_grid
 
 EASIER, EITHER, HARDER = -1, 0, 1
@@ -166,7 +167,7 @@ def number_sites(
 
 
 def grouped(cells: Iterable[Cell], label: Callable[[Cell], str]) -> Iterator[str]:
-    """A clause for each label that some cells share, as "LABEL at 6,1 and 6,7"."""
+    """A clause for each label that some cells share, as "LABEL at (6,1) and (6,7)"."""
     groups: dict[str, list[Cell]] = {}
     for cell in sorted(cells):
         groups.setdefault(label(cell), []).append(cell)
@@ -174,13 +175,12 @@ def grouped(cells: Iterable[Cell], label: Callable[[Cell], str]) -> Iterator[str
 
 
 def in_a_list(cells: Iterable[Cell]) -> str:
-    """As "5,0 to 5,4, 6,1 and 6,7"."""
+    """As "(5,0) to (5,4), (6,1) and (6,7)"."""
     runs = groupby(enumerate(sorted(cells)), lambda at: (at[1][0], at[1][1] - at[0]))
-    return in_runs([write_cell(cell) for _, cell in run] for _, run in runs)
+    return in_runs([f"({write_cell(cell)})" for _, cell in run] for _, run in runs)
 
 
 def in_runs(runs: Iterable[Sequence[str]]) -> str:
     """A run of three or more is given by its ends."""
     parts = (part for run in runs for part in ([f"{run[0]} to {run[-1]}"] if run[2:] else run))
-    *others, last = parts
-    return f"{', '.join(others)} and {last}" if others else last
+    return listing(parts)

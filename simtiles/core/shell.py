@@ -5,6 +5,8 @@ import shlex
 import sys
 from collections.abc import Iterable
 
+Flag = tuple[str, object]  # its name without dashes, and its value or True
+
 
 def join_command(words: Iterable[str]) -> str:
     return " ".join(map(_quoted_for_cmd if sys.platform == "win32" else shlex.quote, words))
@@ -23,7 +25,7 @@ def _in_quotes(piece: str) -> str:
     return '"{}"'.format(doubled.replace('"', '""'))
 
 
-def command(verb: str, path: str, flags: Iterable[tuple[str, object]]) -> str:
+def command(verb: str, path: str, flags: Iterable[Flag]) -> str:
     """A command in which no name can be taken for anything but a value."""
     words = ["simtiles", verb, f"./{path}" if path.startswith("-") else path]
     for flag, value in flags:

@@ -19,7 +19,7 @@ from simtiles.scenario.model import Scenario, Setup, source_of
 from simtiles.scenario.reader import read_again
 from simtiles.scenario.schema import BASE
 from simtiles.store.destinations import LEVEL, Destination, check_destinations
-from simtiles.store.files import write_files
+from simtiles.store.files import path_from, write_files
 from simtiles.store.run import Run
 
 if TYPE_CHECKING:
@@ -51,6 +51,13 @@ def level_writers(scenario: Scenario) -> "dict[str, LevelWriter]":
     pack = {name: find(files[file], origin.path) for name, (file, origin) in mapped.items()}
     writer = LevelWriter.of(mapping, pack.values())
     return {name: writer.at(fields) for name, fields in pack.items()}
+
+
+def writable_files(scenario: Scenario, names: Iterable[str]) -> dict[str, str]:
+    """Those of these levels that --write can change, from the scenario's folder."""
+    levels, folder = source_of(scenario).levels, Path(scenario.file or ".").parent
+    files = ((name, levels[name].file) for name in names if levels[name].origin)
+    return {name: path_from(folder, file) for name, file in files if file}
 
 
 def check_level_files(scenario: Scenario, names: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """A journey's figures, with intervals that hold both the players' luck and the games' doubt."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,8 +21,10 @@ DAILY = ("playing", "finished", "quit", "levels_passed", "lives_at_start", "live
 _GROUPS, _TOGETHER = 100, 40_000  # so many players fit the processor's cache
 DRAWS, _PLAYERS_OF_A_DRAW = 300, 600
 
-# A level, or a day from 1; and a metric.
-FigureKey = tuple[str | int, str]
+_MOST_WATCHED, _ALL_WATCHED, _PILOT = 20, 4000, 20_000  # levels a day, those of all days, players
+
+Place = str | int | tuple[int, str]  # a level, a day from 1, or a level on a day
+FigureKey = tuple[Place, str]  # with a metric
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,22 @@ def _interval(means: Array, without_a_group: Array, doubts: Array, players: int)
     return np.array([means + np.minimum(middle - below, 0), means + np.maximum(middle + above, 0)])
 
 
+@dataclass(frozen=True)
+class _Followed:
+    """One variation's players: as measured, and some more in each world and in the measured one."""
+
+    measured: Counts
+    moved: Counts
+    usual: Counts
+    weights: Array  # of each bot's players among those last two
+    watched: Array
+
+
 class Journeys:
-    def __init__(self, plan: Plan, read: GamesReader, pool: Pool, draws: int = DRAWS) -> None:
+    def __init__(
+        self, plan: Plan, read: GamesReader, pool: Pool, draws: int = DRAWS, in_full: bool = False
+    ) -> None:
+        """`in_full` adds the figures of each kind of player, and each day's stalls."""
         self.plan, self.levels, self._pool = plan, plan.scenario.names("level"), pool
         self.outcomes: list[Outcomes] = []
         self._numbers: dict[object, int] = {}
@@ -86,14 +103,23 @@ class Journeys:
         total = sum(v.journey.players + 2 * draws * _PLAYERS_OF_A_DRAW for v in plan.variations)
         pool.expect(0, total * len(self.levels) // 50)
         pool.watcher.stage("Following players", total)
-        counts = {v.name: self._as_measured(v) for v in plan.variations}
+        watched = {v.name: self._watched(v, in_full) for v in plan.variations}
+        counts = {v.name: self._as_measured(v, watched[v.name]) for v in plan.variations}
         attempts = np.zeros(len(self.outcomes))
         for name, own in counts.items():  # the usual variant's count stands for the others' too
-            made = own.levels[..., walking.ATTEMPTS].sum(axis=0) / own.players.sum()
+            made = own.levels[..., walking.ATTEMPTS].sum(axis=(0, 1)) / own.players.sum()
             for places in self.places[name].reshape(-1, len(made)):
                 attempts[places] = np.maximum(attempts[places], made * (made > 1e-3))
         self._worlds, self._stretch = self._odds.drawn(attempts)
-        self.figures = {v.name: self._figures(v, counts[v.name]) for v in plan.variations}
+        self.figures: dict[str, Figures] = {}
+        self.by_bot: dict[str, dict[str, Figures]] = defaultdict(dict)  # and then by variation
+        for each in plan.variations:
+            followed = self._follow(each, counts.pop(each.name), watched[each.name])
+            self.figures[each.name] = whole = self._figures(each, followed, None)
+            for place, bot in enumerate(each.mix) if in_full else ():
+                if followed.measured.players[:, place].any():
+                    alone = self._figures(each, followed, place) if len(each.mix) > 1 else whole
+                    self.by_bot[bot][each.name] = alone
 
     def _places(self, variation: Variation, read: GamesReader) -> Array:
         """In `outcomes`, by bot, variant and level."""
@@ -106,27 +132,47 @@ class Journeys:
             places.append(self._numbers[key])
         return np.reshape(places, (len(variation.mix), -1, len(variation.levels)))
 
-    def _as_measured(self, variation: Variation) -> Counts:
+    def _watched(self, variation: Variation, in_full: bool) -> Array:
+        """For each day: all levels, or those of many at which a first few players stall most."""
+        days, levels = variation.journey.days, len(self.levels)
+        every = np.broadcast_to(np.arange(levels), (days, levels))
+        most = min(max(_ALL_WATCHED // days, 3), _MOST_WATCHED) * in_full
+        if most == 0 or levels <= most:
+            return every[:, :most]
+        firsts, shares = np.array([0, min(variation.journey.players, _PILOT)]), _shares(variation)
+        pilot = self._walk(variation, shares, self._odds.measured[None], firsts, every)
+        return np.sort(np.argsort(-pilot.stalled.sum(axis=(0, 1)), kind="stable")[:, :most])
+
+    def _as_measured(self, variation: Variation, watched: Array) -> Counts:
         """In groups, of which several may be stepped together, or each in several parts."""
         players, chances = variation.journey.players, self._odds.measured[None]
         groups = min(players, _GROUPS)
         parts = -(-players // (groups * _TOGETHER))
-        found = self._walk(
-            variation, chances, np.arange(groups * parts + 1) * players // (groups * parts)
-        )
-        return Counts(
-            *(a.reshape(groups, parts, *a.shape[1:]).sum(axis=1) for a in vars(found).values())
-        )
+        firsts = np.arange(groups * parts + 1) * players // (groups * parts)
+        found = self._walk(variation, _shares(variation), chances, firsts, watched)
+        return found.each(lambda each: each.reshape(groups, parts, *each.shape[1:]).sum(axis=1))
 
-    def _walk(self, variation: Variation, chances: Array, firsts: Array) -> Counts:
-        step = max(_TOGETHER // int(np.diff(firsts).max()), 1)
-        shares, places = np.array(list(variation.mix.values())), self.places[variation.name]
+    def _follow(self, variation: Variation, measured: Counts, watched: Array) -> _Followed:
+        # A rare kind of player gets more than its share of these few, so that its own doubt shows.
+        shares = np.maximum(_shares(variation), 0.5 / len(variation.mix))
+        firsts = np.arange(2 * len(self._worlds) + 1) * _PLAYERS_OF_A_DRAW // 2
+        moved, usual = (
+            self._walk(variation, shares / shares.sum(), chances, firsts, watched)
+            for chances in (self._worlds.repeat(2, axis=0), self._odds.measured[None])
+        )
+        return _Followed(measured, moved, usual, _shares(variation) / shares, watched)
+
+    def _walk(
+        self, variation: Variation, shares: Array, chances: Array, firsts: Array, watched: Array
+    ) -> Counts:
+        step, places = max(_TOGETHER // int(np.diff(firsts).max()), 1), self.places[variation.name]
         walks = [
             Walk(
                 variation.journey,
                 shares,
                 (chances[start : start + step] if len(chances) > 1 else chances)[:, places],
                 firsts[start : start + step + 1],
+                watched,
                 self.plan.scenario.seed,
             )
             for start in range(0, len(firsts) - 1, step)
@@ -139,15 +185,24 @@ class Journeys:
             *map(np.concatenate, zip(*(vars(found[w]).values() for w in walks), strict=True))
         )
 
-    def _figures(self, variation: Variation, counts: Counts) -> Figures:
-        journey, halves = variation.journey, 2 * len(self._worlds)
-        moved, usual = (
-            _values(self._walk(variation, chances, np.arange(halves + 1) * _PLAYERS_OF_A_DRAW // 2))
-            for chances in (self._worlds.repeat(2, axis=0), self._odds.measured[None])
+    def _figures(self, variation: Variation, followed: _Followed, bot: int | None) -> Figures:
+        """Of one bot's players, given its place in the mix, or else of all."""
+
+        def chosen(counts: Counts, weights: Array) -> Counts:
+            if bot is not None or len(weights) == 1:
+                return counts.each(lambda each: each[:, bot or 0])
+            return counts.each(lambda each: np.einsum("gb...,b->g...", each, weights))
+
+        journey, counts = (
+            variation.journey,
+            chosen(followed.measured, np.ones_like(followed.weights)),
         )
-        totals = [each.sum(axis=0, keepdims=True) for each in vars(counts).values()]
-        others = Counts(*(t - each for t, each in zip(totals, vars(counts).values(), strict=True)))
-        means, keys = _values(Counts(*totals))[0], _keys(variation.levels, journey.days)
+        moved, usual = (
+            _values(chosen(c, followed.weights)) for c in (followed.moved, followed.usual)
+        )
+        totals = counts.each(lambda each: each.sum(axis=0, keepdims=True))
+        others = counts.each(lambda each: each.sum(axis=0) - each)
+        means, keys = _values(totals)[0], _keys(variation.levels, followed.watched)
         is_off = _is_off(variation)
         units = {**OF_A_LEVEL, **OF_THE_WHOLE, "playing": ("share", "")}
         most = [
@@ -158,13 +213,17 @@ class Journeys:
         chances = self._odds.measured[self.places[variation.name]]
         return Figures(
             {key: place for place, key in enumerate(keys)},
-            journey.players,
+            int(totals.players[0]),
             means,
             np.where(np.isnan(jackknife := _values(others)), means, jackknife),
-            np.nan_to_num(moved - usual).reshape(halves // 2, 2, -1) / self._stretch,
+            np.nan_to_num(moved - usual).reshape(len(self._worlds), 2, -1) / self._stretch,
             np.array(most),
             hashlib.sha256(repr(inputs).encode() + chances.round(12).tobytes()).hexdigest()[:32],
         )
+
+
+def _shares(variation: Variation) -> Array:
+    return np.array(list(variation.mix.values()))
 
 
 def _is_off(variation: Variation) -> Callable[[str], bool]:
@@ -176,17 +235,20 @@ def _is_off(variation: Variation) -> Callable[[str], bool]:
     return lambda name: off.get(name, False)
 
 
-def _keys(levels: Sequence[str], days: int) -> list[FigureKey]:
+def _keys(levels: Sequence[str], watched: Array) -> list[FigureKey]:
     keys: list[FigureKey] = [(level, name) for level in levels for name in OF_A_LEVEL]
     keys += [(ALL, name) for name in OF_THE_WHOLE]
-    return keys + [(day, name) for day in range(1, days + 1) for name in DAILY]
+    keys += [(day, name) for day in range(1, len(watched) + 1) for name in DAILY]
+    days = enumerate(watched.tolist(), 1)
+    return keys + [((day, levels[level]), "stalled") for day, own in days for level in own]
 
 
 def _values(counts: Counts) -> Array:
     """For each group, in the order of `_keys`. Lives are undefined once nobody is left."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        levels, days = (
-            each / counts.players[:, None, None] for each in (counts.levels, counts.days)
+        levels, days, stalled = (
+            each / counts.players[:, None, None]
+            for each in (counts.levels, counts.days, counts.stalled)
         )
         attempts, passed, quit, *events = np.moveaxis(levels, -1, 0)
         reached = np.hstack([np.ones((len(passed), 1)), passed[:, :-1]])
@@ -200,4 +262,4 @@ def _values(counts: Counts) -> Array:
             [playing, finished, gone, won, at_starts / starts, at_ends / ends], axis=-1
         )
     whole = np.stack([passed[:, -1], *sums], axis=-1)
-    return np.hstack([each.reshape(len(whole), -1) for each in (by_level, whole, by_day)])
+    return np.hstack([each.reshape(len(whole), -1) for each in (by_level, whole, by_day, stalled)])

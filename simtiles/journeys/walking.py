@@ -4,6 +4,7 @@ A player's luck is a hash of (player, level, attempt there). So it is the same u
 variation, and whichever players are stepped together.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,11 +25,15 @@ _CERTAIN = 2**32
 
 @dataclass(frozen=True)
 class Counts:
-    """Each has a first axis over groups of players."""
+    """Each has a first axis over groups of players. A walk's have a second, over their bots."""
 
     players: Array
     levels: Array  # by level, and ATTEMPTS...
     days: Array  # by day, and PLAYING...
+    stalled: Array  # by day, and watched level
+
+    def each(self, change: Callable[[Array], Array]) -> "Counts":
+        return Counts(*map(change, vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,7 @@ class Walk(Job):
     shares: Array  # of each bot
     chances: Array  # by group (or one for all), bot, variant, level and outcome
     firsts: Array  # each group's first player, and then the end of the last group
+    watched: Array  # for each day, the levels at which its stalled players are counted
     seed: int
 
     def __str__(self) -> str:
@@ -48,7 +54,8 @@ class Walk(Job):
             for session in range(self.journey.sessions_per_day if len(crowd.level) else 0):
                 crowd.play_session(day, day + session / self.journey.sessions_per_day)
             crowd.count_day(day)
-        return crowd.counts
+        by_bot = (len(self.firsts) - 1, len(self.shares))
+        return crowd.counts.each(lambda counts: counts.reshape(*by_bot, *counts.shape[1:]))
 
 
 class _Crowd:
@@ -60,13 +67,19 @@ class _Crowd:
         limits = np.round(walk.chances.cumsum(axis=-1) * _CERTAIN).astype(np.uint64)
         self._limits = [limits[..., outcome].ravel() for outcome in (WIN, OFFER_WINS, OFFER_LOSES)]
         self._refill = round(self._journey.refill_minutes * _TICKS)
-        shapes = ((len(sizes), self._levels, _EVENTS), (len(sizes), self._journey.days, 7))
-        self.counts = Counts(sizes, *(np.zeros(shape, np.int64) for shape in shapes))
         seed = mixed_words(np.array([walk.seed], np.uint64))
         self._luck = mixed_words(np.arange(walk.firsts[0], walk.firsts[-1], dtype=np.uint64) + seed)
         bot = np.searchsorted(walk.shares.cumsum()[:-1] * _CERTAIN, self._luck >> 32, "right")
-        self._group = np.repeat(np.arange(len(sizes)), sizes)
-        self._table = ((self._group if tables > 1 else 0) * bots + bot) * variants * self._levels
+        group, groups, self._watched = (
+            np.repeat(np.arange(len(sizes)), sizes),
+            len(sizes) * bots,
+            walk.watched,
+        )
+        self._table = ((group if tables > 1 else 0) * bots + bot) * variants * self._levels
+        self._group = group * bots + bot  # each bot's players are counted apart
+        shapes = (self._levels, _EVENTS), (self._journey.days, 7), walk.watched.shape
+        zeros = (np.zeros((groups, *shape), np.int64) for shape in shapes)
+        self.counts = Counts(np.bincount(self._group, minlength=groups), *zeros)
         # `_full_at` is when all lives will be back. It stands for both the lives and their timer.
         self.level, self._wins, self._losses, self._full_at = np.zeros((4, len(bot)), np.int64)
 
@@ -152,3 +165,6 @@ class _Crowd:
         passed, today = self.counts.levels[:, :, PASSED], self.counts.days[:, day]
         today[:, PLAYING], today[:, FINISHED] = self._by_group(), passed[:, -1]
         today[:, LEVELS] = passed.sum(axis=1)
+        levels = self._watched[day]
+        reached = np.where(levels, passed[:, levels - 1], self.counts.players[:, None])
+        self.counts.stalled[:, day] = reached - passed[:, levels]

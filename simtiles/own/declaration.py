@@ -38,7 +38,7 @@ def declare(about: Json, own: type[bases.Game | bases.Engine] | None) -> Declara
     rates, has_moves = tuple(f"{each.name}_per_move" for each in counters), about["has_moves"]
     counters += (_PROGRESS,) * about["progress"]
     kinds = {kind: _bot(kind, each, has_moves) for kind, each in about["bots"].items()}
-    winning = {"won": "the game was won"} if about["can_win"] else {}
+    winning = {"won": "its goal was met"} if about["can_win"] else {}
     gauge = _gauge(about["gauge"])
     base = GameBatch if has_moves else EngineBatch
     ends = ("", "won", "moves", "capped", *(e for e in about["ends"] if e not in ("won", "moves")))

@@ -1,11 +1,13 @@
-"""The balance report: `report.html`, `report.md` and `charts/`, from stored results alone."""
+"""The balance report: `report.html`, `report.md` and `charts/`, from stored results alone.
+
+The HTML file holds several pages. The first answers the command's question, and links to the rest.
+"""
 
 from pathlib import Path
 from typing import Any
 
-from simtiles.core.shell import command
 from simtiles.play.pool import Pool
-from simtiles.report import rules
+from simtiles.report import commands, rules
 from simtiles.report.kept import Kept
 from simtiles.report.levels.films import Reel, filming, picks
 from simtiles.report.levels.overview import levels_table
@@ -36,30 +38,38 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
 
         with Canvas(view, kept, pool.spare_copies) as canvas:
             curves = [*difficulty.charts(view, canvas)] if run.has("difficulty") else []
-            study = list(filter(None, view.sections(canvas)))
-            usual = sections.of_any_run(view, canvas)
+            own = list(filter(None, view.sections(canvas)))
+            verdicts, details = sections.verdicts(view, canvas), sections.details(view, canvas)
             with canvas.drawing():
                 pack = Pages(view, canvas.art, by_level) if by_level else None
                 reel = Reel(films(), canvas.art)
     kept.save()
-    _write_charts(run.path, curves + [c for section in study + usual for c in section.charts])
+    drawn = [chart for section in (*own, *verdicts, *details) for chart in section.charts]
+    _write_charts(run.path, curves + drawn)
+    # The details are of one level, so they are the answer only where there is no other.
+    is_whole = not (view.IS_STUDY or view.levels[1:])
+    shown = [*(() if view.IS_STUDY else verdicts), *(details if is_whole else ())]
     sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
     split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
     versions, (total, each) = run.manifest["versions"].items(), view.game_counts
-    again = command("run", ".", [("out", "again"), *view.plugin_flags(scenario.setups)])
     values: dict[str, Any] = {
-        "title": scenario.title,
+        "title": view.title(),
+        "subtitle": scenario.title if view.title() != scenario.title else "",
         "lead": f"Bots played {total} simulated games of "
         f"{scenario.game_name}" + (f": {each} for each of {split}." if split else "."),
         "findings": list(view.findings()),
         "answer": view.answer(),
-        "block": view.to_paste(),
-        "colors": canvas.colors,
-        "study": study,
-        "sections": usual,
+        "steps": list(view.next_steps()),
+        "is_study": view.IS_STUDY,
+        "is_whole": is_whole,
+        "own": [section for section in own if not section.apart],
+        "sections": shown,
+        "linked": [s for s in own if s.apart]
+        + [s for s in (*verdicts, *details) if s not in shown],
         "curves": curves,
         "art": canvas.art,
         "pack": pack,
+        "paged": view.level_rows.keys() if pack else (),
         "reel": reel,
         "levels": levels_table(view, _ROWS),
         "lead_setup": f"the {lead.bot} bot" + (f" under {lead.variant}" * (len(view.variants) > 1)),
@@ -73,7 +83,7 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
         "seed": scenario.seed,
         "versions": ", ".join(f"{name} {number}" for name, number in versions),
         "digest": run.digest,
-        "command": again if run.can_replay else "",
+        "command": commands.same_games(view),
     }
     for name in ("report.md", "report.html"):
         write_file(run.path / name, render(name, **values))

@@ -4,6 +4,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from textwrap import fill
 from typing import Any, Self
 
 import matplotlib
@@ -35,10 +36,13 @@ _DASHES = (
     (0, (1, 2.5)),
 )
 _MAX_PANELS, _MAX_LABEL, _FONT = 6, 26, "DejaVu Sans"
+# In inches. A phone shows the narrow one at about its true size, so that its text can be read.
+NARROW, _WIDE, _DPI = 4.0, 8.6, 140
+_TITLE_LETTERS = 38  # in a line of a narrow chart
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # so that a name such as $x_1$ stays text
     "font.size": 10,
-    "figure.titlesize": 12,
+    "figure.titlesize": 11,
     "figure.titleweight": "bold",
     "axes.titlesize": 10,
     "axes.titlelocation": "left",
@@ -79,9 +83,11 @@ class Canvas:
     def __exit__(self, *_: object) -> None:
         self._exits.close()
 
-    def board(self, setup: Setup, marked: Iterable[Sequence[int]] = ()) -> Board:
-        """Its opening, with a frame around each marked cell."""
-        scene = opening_scene(self.view.scenario, setup)
+    def board(
+        self, setup: Setup, marked: Iterable[Sequence[int]] = (), game: int | None = None
+    ) -> Board:
+        """Its opening, or one game's, with a frame around each marked cell."""
+        scene = opening_scene(self.view.scenario, setup, game)
         return self.art.board(scene, [(row, column) for row, column in marked])
 
     def label(self, name: str, most: int = _MAX_LABEL) -> str:
@@ -105,14 +111,14 @@ class Canvas:
     def panels(
         self,
         titles: Sequence[str],
-        height: float = 1.9,
+        height: float = 1.6,
         wide: bool = False,
         columns: int = 1,
         same_scale: bool = True,
     ) -> tuple[Figure, list[Axes]]:
         rows = -(-len(titles) // columns)
-        size = (8.6 if wide else 5.2, 1.2 + height * max(rows, 1.35 if height < 2.5 else 1))
-        figure = Figure(size, dpi=140, layout="constrained")
+        size = (_WIDE if wide else NARROW, 1.2 + height * max(rows, 1.35 if height < 2.5 else 1))
+        figure = Figure(size, dpi=_DPI, layout="constrained")
         grid = figure.subplots(rows, columns, sharex=True, sharey=same_scale, squeeze=False).ravel()
         for axes, title in zip(grid, titles, strict=False):
             axes.set_title(title)
@@ -120,8 +126,14 @@ class Canvas:
             spare.set_visible(False)
         return figure, list(grid[: len(titles)])
 
-    def bot_panels(self, height: float = 1.9, wide: bool = False) -> tuple[Figure, list[Axes]]:
-        return self.panels(list(map(self.heading, self.bots)), height, wide)
+    def bot_panels(self, height: float = 1.6) -> tuple[Figure, list[Axes]]:
+        return self.panels(list(map(self.heading, self.bots)), height)
+
+    def widened(self, draw: Callable[[bool], Chart], is_long: bool) -> Chart:
+        """One with a long axis is drawn wide, and again narrow for a phone."""
+        chart = draw(is_long)
+        chart.narrow = draw(False) if is_long else None
+        return chart
 
     def heading(self, bot: str) -> str:
         return f"{self.label(bot)} bot" if bot in self.view.bots else self.view.who(bot)
@@ -162,8 +174,13 @@ class Canvas:
     ) -> Chart:
         """A chart names its level, unless it is of the `whole` pack."""
         level = "" if whole or self.view.level == MAIN else self.view.level
-        figure.suptitle(title + (level and f"\nlevel {self.label(level, 40)}"), x=0.01, ha="left")
+        heading = fill(title, round(_TITLE_LETTERS * figure.get_figwidth() / NARROW))
+        figure.suptitle(heading + (level and f"\nlevel {self.label(level, 40)}"), x=0.01, ha="left")
         title += level and f", level {level}"
+        x, y = (
+            _with_scale(x, figure.axes[0].get_xscale()),
+            _with_scale(y, figure.axes[0].get_yscale()),
+        )
         for axes in figure.axes:
             spec = axes.get_subplotspec()
             if x and spec and spec.is_last_row() and axes.get_label() != "<colorbar>":
@@ -172,7 +189,7 @@ class Canvas:
             figure.supylabel(y, fontsize=10)
         if len(self.bots) < len(self.view.bots):
             caption += f" At most {len(self.bots)} of the {len(self.view.bots)} bots are shown."
-        chart = Chart(name, title, caption, bool(figure.get_figwidth() > 6))
+        chart = Chart(name, title, caption)
         if self._copies:
             self._undrawn.append((chart, figure))
         else:
@@ -203,6 +220,10 @@ class Canvas:
             self._kept.put(key, [vars(c) | {"png": b64encode(c.png).decode()} for c in charts])
 
 
+def _with_scale(label: str, scale: str) -> str:
+    return label if scale == "linear" else f"{label} (log scale)".strip()
+
+
 def _picture(figure: Figure) -> bytes:
     # `savefig` would draw it twice.
     pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
@@ -221,7 +242,7 @@ def as_numbers(axis: Any, whole: bool = False) -> None:
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
     axis.set_minor_locator(ticker.NullLocator())
     if axis.get_scale() == "linear":
-        axis.set_major_locator(ticker.MaxNLocator(5, integer=whole, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(ticker.MaxNLocator(4, integer=whole, steps=[1, 2, 5, 10]))
 
 
 def _fonts_for(text: str) -> tuple[list[str], set[str]]:

@@ -1,6 +1,6 @@
 """The combo distribution and survival, as figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from simtiles.stats.intervals import wilson
 
 _COMBOS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 50, 100, 200, 500, 1000)
 _MOVES = (5, 10, 15, 20, 25, 30, 40, 50, 75, 100, 200, 500, 1000, 2000, 5000, 10_000)
-_MOST_ROWS, _MOST_COLUMNS = 10, 5
+_MOST_ROWS, _MOST_COLUMNS, _MOST_BOTS = 10, 5, 12
 
 
 def combo_shares(
@@ -48,34 +48,45 @@ def alive(view: View, setup: Setup, moves: int) -> str:
     return interval(row["y"], row["low"], row["high"], "share")
 
 
-def _columns(view: View) -> tuple[list[Setup], str]:
-    setups = view.setups(view.colored[:_MOST_COLUMNS], [view.lead_bot])
-    left_out = len(view.variants) - len(setups)
-    return setups, f"{left_out} more variants are in " if left_out else ""
+def _groups(view: View) -> Iterator[tuple[list[Setup], list[str], str, str]]:
+    """For each table: its setups, their headings, whose they are, and what is left out.
+
+    All bots share one table if it has room for them.
+    """
+    variants, bots = view.colored[:_MOST_COLUMNS], sorted(view.bots, key=view.lead_bot.__ne__)
+    left_out = len(view.variants) - len(variants)
+    rest = f"{left_out} more variants are in " if left_out else ""
+    if len(variants) * len(bots) <= _MOST_COLUMNS:
+        setups = view.setups(variants, bots)
+        headings = [f"{s.bot} bot" + f"\n{s.variant}" * (len(variants) > 1) for s in setups]
+        yield setups, headings, "", rest
+    else:
+        for bot in bots[:_MOST_BOTS]:
+            yield view.setups(variants, [bot]), variants, f", for the {bot} bot", rest
 
 
 def combo_tables(view: View) -> list[Table]:
-    setups, rest = _columns(view)
-    largest = view.run.distributions.filter(level=view.level, bot=view.lead_bot, name="combo")
-    sizes = [size for size in _COMBOS if size <= max(largest["value"].to_list() + [4])]
+    seen = view.run.distributions.filter(level=view.level, name="combo")["value"].to_list()
+    sizes = [size for size in _COMBOS if size <= max([*seen, 4])]
     sizes = sizes if len(sizes) <= _MOST_ROWS else [2, 3, 4, 5, *sizes[7::2]]
     tables = []
     for name, what in (("combo", "moves"), ("max_combo", "games")):
-        columns = [combo_shares(view, setup, sizes, name) for setup in setups]
-        rows = [[f"{size} or more", *(c.get(size, "") for c in columns)] for size in sizes]
-        header = [f"Combo ({view.game.combo.unit})", *(setup.variant for setup in setups)]
-        title = f"The share of {what} with such a combo, for the {view.lead_bot} bot"
-        tables += [Table(header, rows, 1, rest and f"{rest}distributions.csv.", title)]
-    return tables if len(largest) else []
+        for setups, headings, whose, rest in _groups(view):
+            columns = [combo_shares(view, setup, sizes, name) for setup in setups]
+            rows = [[f"{size} or more", *(c.get(size, "") for c in columns)] for size in sizes]
+            header = [f"Combo ({view.game.combo.unit})", *headings]
+            title = f"The share of {what} with such a combo{whose}"
+            tables += [Table(header, rows, 1, rest and f"{rest}distributions.csv.", title)]
+    return tables if seen else []
 
 
-def survival_table(view: View) -> Table:
-    setups, rest = _columns(view)
-    rows = [
-        [f"{moves:,} moves", *(alive(view, setup, moves) for setup in setups)]
-        for moves in survival_moves(view, setups)
-    ]
-    title = f"The share of games that are still going, for the {view.lead_bot} bot"
-    return Table(
-        ["After", *(s.variant for s in setups)], rows, 1, rest and f"{rest}curves.csv.", title
-    )
+def survival_tables(view: View) -> list[Table]:
+    tables = []
+    for setups, headings, whose, rest in _groups(view):
+        rows = [
+            [f"{moves:,} moves", *(alive(view, setup, moves) for setup in setups)]
+            for moves in survival_moves(view, setups)
+        ]
+        title = f"The share of games that are still going{whose}"
+        tables.append(Table(["After", *headings], rows, 1, rest and f"{rest}curves.csv.", title))
+    return tables

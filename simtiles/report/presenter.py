@@ -6,10 +6,9 @@ A command with a result of its own subclasses `StudyPresenter`, and so `report/`
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeAlias, TypeVar, cast
 
-from simtiles.report import tables
+from simtiles.report import next_steps, tables
 from simtiles.report.findings import levels, players, runs, variants
-from simtiles.report.parts import Finding, Line, Screen, Section, Table
-from simtiles.report.to_do import to_do
+from simtiles.report.parts import Finding, Line, Screen, Section, Step, Table
 from simtiles.report.view import Focus, View
 from simtiles.report.words import NOT_PEOPLE, remarks
 from simtiles.scenario.model import Scenario
@@ -39,6 +38,10 @@ class Presenter(View):
 
     TABLES: ClassVar[tuple[str, ...]] = ()  # its own that --json has
     IS_CONFIRMATION: ClassVar[bool] = False  # its games confirm what a search has found
+    IS_STUDY: ClassVar[bool] = False  # its page has its own answer, and only links to the run's
+
+    def title(self) -> str:
+        return self.scenario.title
 
     def findings(self) -> Iterator[Finding]:
         found = list(self.found_by(*PREMISES, variants.changes, runs.headline_measures, *TROUBLES))
@@ -53,9 +56,12 @@ class Presenter(View):
         """The small tables under the findings."""
         return list(filter(None, [tables.answer(self)]))
 
-    def to_paste(self) -> str | None:
-        """What a reader should copy into the scenario."""
-        return None
+    def next_steps(self) -> Iterable[Step]:
+        return next_steps.of_a_run(self)
+
+    def about_level(self, level: str) -> Iterable[str]:
+        """What a study adds to a level's page."""
+        return ()
 
     def sections(self, canvas: "Canvas") -> Iterable[Section]:
         """Those that come before any run's. Import charts here: matplotlib loads slowly."""
@@ -82,7 +88,7 @@ class Presenter(View):
 
     def _big_pack(self) -> Screen:
         """What to do, the totals, and the hardest levels."""
-        yield from (Line(text, "yellow") for text in to_do(self))
+        yield from (Line(text, "yellow") for text in next_steps.to_do(self))
         yield from (Line(text, "dim") for text in remarks(self.scenario, 0))
         yield from filter(None, [tables.answer(self, _COLUMNS)])
         if self.run.has("difficulty"):
@@ -90,15 +96,14 @@ class Presenter(View):
 
     def heading(self) -> Screen:
         scenario, seconds = self.scenario, self.run.manifest["timing"]["seconds"]
-        start = "Confirmed on at least " if self.IS_CONFIRMATION else ""
         total, each = self.game_counts
+        games = f"{total} games of {scenario.game_name} ({each} each) in {seconds:.1f} s"
+        if self.IS_CONFIRMATION:  # the search took most of the games, and of the time
+            games = (
+                f"Figures are from fresh games of {scenario.game_name} that the search never saw"
+            )
         yield Line(scenario.title, "bold")
-        yield Line(
-            f"{start}{total} games of {scenario.game_name} "
-            f"({each} each) in {seconds:.1f} s, seed {scenario.seed}; "
-            "± is a 95% interval",
-            "dim",
-        )
+        yield Line(f"{games}, seed {scenario.seed}; ± is a 95% interval", "dim")
 
     def asked(self, but: Collection[str] = ()) -> Screen:
         """The metrics of --metric."""
@@ -109,23 +114,28 @@ class Presenter(View):
         yield tables.difficulty(self, 2 * SCREEN_ROWS)
         yield Line("Win rate, then attempts per win.", "dim")
 
-    def figures(self, most: int = 60) -> Table:
+    def figures(self, most: int = 60, labels: bool = False) -> Table:
         """The main metrics of each setup."""
         setups = self.scenario.measured
         if len(setups) <= _COLUMNS:
-            return tables.by_metric(self, self.headline, setups, labels=False)
-        return tables.by_setup(self, self.headline[:4], setups, most, labels=False)
+            return tables.by_metric(self, self.headline, setups, labels)
+        return tables.by_setup(self, self.headline[:4], setups, most, labels)
 
     def footing(self, has_pages: bool = False) -> Screen:
         report = self.run.path / "report.html"
         yield Line(NOT_PEOPLE, "dim")
         if has_pages and report.exists():
-            yield Line("Each level's page in the report shows where it is lost.", "dim")
+            yield Line(
+                "Each level's page in the report shows where it is lost, and its star scores.",
+                "dim",
+            )
         yield Line(f"Report: {report}" if report.exists() else f"Tables: {self.run.path}")
 
 
 class StudyPresenter(Presenter, Generic[S]):
     """That of a command whose result, as `run.json` keeps it, is an `S`."""
+
+    IS_STUDY = True
 
     def __init__(self, run: Run, focus: Focus | None = None) -> None:
         super().__init__(run, focus)
@@ -140,6 +150,9 @@ class StudyPresenter(Presenter, Generic[S]):
 
     def answer(self) -> list[Table]:
         return []
+
+    def next_steps(self) -> Iterable[Step]:
+        return ()
 
     def own_screen(self) -> Screen:
         yield from self.answer()

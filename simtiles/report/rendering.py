@@ -2,14 +2,15 @@
 
 import re
 from base64 import b64encode
-from functools import lru_cache
+from collections.abc import Collection
+from functools import lru_cache, partial
 from hashlib import sha256
 from typing import Any
 
 import jinja2
 from jinja2 import BytecodeCache, ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from simtiles.compile.kernel_cache import CacheFile
 from simtiles.core.version import build_name
@@ -36,6 +37,16 @@ def _headings(header: list[str]) -> str:
         re.sub(r"[^\w ]", lambda c: f"\\{ord(c[0]):x} ", h.replace("\n", ", ")) for h in header
     )
     return "".join(f"--h{place}:'{text}';" for place, text in enumerate(texts, 1))
+
+
+def _text(paged: Collection[str], marked: str) -> Markup:
+    """With a link for each level that has a page. Only a very long word may be broken."""
+    parts = []
+    for place, part in enumerate(re.split("[\x02\x03]", marked)):
+        text = re.sub(r"\S{27,}", r"<span class=long>\g<0></span>", escape(part))
+        is_link = place % 2 and part in paged
+        parts.append(f'<a class=name href="#level-{anchor(part)}">{text}</a>' if is_link else text)
+    return Markup("".join(parts))
 
 
 @lru_cache(maxsize=4096)
@@ -76,6 +87,7 @@ def render(template: str, package: str = "simtiles.report", **values: Any) -> st
     )
     environment.filters |= {"table": _markdown_table, "fenced": fenced, "data_url": data_url}
     environment.filters |= {"anchor": anchor, "headings": _headings, "figure": _figure}
+    environment.filters["text"] = partial(_text, values.get("paged", ()))
     environment.filters["sha256"] = lambda text: b64encode(sha256(text.encode()).digest()).decode()
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment.get_template(template).render(not_people=NOT_PEOPLE, **values)

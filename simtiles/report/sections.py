@@ -6,15 +6,21 @@ from dataclasses import replace
 from simtiles.report import measures, tables
 from simtiles.report.canvas import Canvas
 from simtiles.report.charts import distributions, forest, survival
-from simtiles.report.parts import Finding, Section, Table
+from simtiles.report.parts import Section, Table
 from simtiles.report.view import View
 from simtiles.scenario.schema import MAIN, MAX_SETUPS
 
 _CHECKS, _COLUMNS, _MOST_SETUPS = 120, 4, 24
 
 
-def of_any_run(view: View, canvas: Canvas) -> list[Section]:
-    return list(filter(None, [*_verdicts(view, canvas), *_games(view, canvas), _metrics(view)]))
+def verdicts(view: View, canvas: Canvas) -> list[Section]:
+    """Those about the whole run."""
+    return list(filter(None, _verdicts(view, canvas)))
+
+
+def details(view: View, canvas: Canvas) -> list[Section]:
+    """Those about the one level that is charted in detail."""
+    return list(filter(None, [*_games(view, canvas), _metrics(view)]))
 
 
 def _verdicts(view: View, canvas: Canvas) -> Iterator[Section]:
@@ -31,7 +37,7 @@ def _verdicts(view: View, canvas: Canvas) -> Iterator[Section]:
     if results := view.run.manifest["checks"]:
         yield Section("Checks", tables=[tables.checks(results, _CHECKS)])
     if view.concerns:
-        rows = [[Finding("", place).text, what] for place, what in view.concerns]
+        rows = [list(concern) for concern in view.concerns]
         yield Section("Likely mistakes", tables=[Table(["where", "what"], rows, 2)])
     if view.scenario.skipped:
         yield Section(
@@ -46,8 +52,7 @@ def _games(view: View, canvas: Canvas) -> Iterator[Section]:
         headline = tables.by_metric(view, view.headline, setups, labels=True)
     else:
         headline = tables.by_setup(view, view.headline[:5], setups, 36, labels=True)
-    other = "The sections from here on are about one level of middle difficulty, unless the report "
-    other += "was asked for another with --level."
+    other = "This is a level of middle difficulty, unless `simtiles report` was given a --level."
     yield Section(f"Every bot's figures{of}", other if view.levels[1:] else "", [headline])
     if view.game.has_combos:
         intro = f"A combo is the {view.game.combo.meaning}."
@@ -56,12 +61,16 @@ def _games(view: View, canvas: Canvas) -> Iterator[Section]:
             *canvas.of_the_level(distributions.rates),
         ]
         combos = measures.combo_tables(view)
-        yield Section(f"Combos and other events{of}", intro, combos[:1], charts, combos[1:])
+        yield Section(
+            f"Combos and other events{of}", intro, combos[:1], charts, combos[1:], folded=True
+        )
     else:
         yield Section(f"Events{of}", charts=canvas.of_the_level(distributions.rates))
     stories = "\n".join(survival.gauge_stories(view, canvas))
-    charts = canvas.of_the_level(survival.charts)
-    yield Section(f"How long games last{of}", stories, [measures.survival_table(view)], charts)
+    charts, survivals = canvas.of_the_level(survival.charts), measures.survival_tables(view)
+    yield Section(
+        f"How long games last{of}", stories, survivals[:1], charts, survivals[1:], folded=True
+    )
     yield Section(f"How games turn out{of}", charts=canvas.of_the_level(distributions.spreads))
     if view.run.has("skill"):
         intro = (

@@ -8,7 +8,16 @@ from simtiles.checks.results import EVERY_METRIC, UNCHANGED, WORST_FIRST
 from simtiles.core.game import Declaration
 from simtiles.report.parts import Table
 from simtiles.report.view import View
-from simtiles.report.words import change, figure, in_points, interval, number, percent, summary_cell
+from simtiles.report.words import (
+    change,
+    figure,
+    in_points,
+    interval,
+    linked,
+    number,
+    percent,
+    summary_cell,
+)
 from simtiles.scenario.metrics import Metric, parse_metric
 from simtiles.scenario.model import KEYS, Scenario, Setup
 from simtiles.scenario.schema import BASE, MAIN
@@ -17,6 +26,11 @@ from simtiles.store.tables import Row
 
 def omitted(shown: int, total: int, file: str) -> str:
     return f"{shown} of {total:,} rows; the rest are in {file}." if total > shown else ""
+
+
+def names_of(view: View, row: Row) -> list[str]:
+    """Those that tell a row's setup from the others."""
+    return [linked(row[key]) if key == "level" else row[key] for key in view.keys]
 
 
 def cell_of(view: View, setup: Setup, metric: Metric) -> str:
@@ -43,7 +57,7 @@ def by_setup(
     view: View, metrics: Sequence[Metric], setups: Sequence[Setup], most: int, labels: bool
 ) -> Table:
     rows = [
-        [*(getattr(setup, key) for key in view.keys), *(cell_of(view, setup, m) for m in metrics)]
+        [*names_of(view, setup.names), *(cell_of(view, setup, m) for m in metrics)]
         for setup in setups[:most]
     ]
     header = [*view.keys, *(metric.label if labels else metric.name for metric in metrics)]
@@ -115,7 +129,7 @@ def changes_by_level(view: View, most: int) -> Table:
     own = (r for r in view.comparison if (r["bot"], r["metric"]) == (view.lead_bot, metric.name))
     found = {(row["level"], row["variant"]): change(row, metric) for row in own}
     rows = [
-        [level, cell_of(view, view.scenario.by_key[level, BASE, view.lead_bot], metric)]
+        [linked(level), cell_of(view, view.scenario.by_key[level, BASE, view.lead_bot], metric)]
         + [found.get((level, variant), "") for variant in variants]
         for level in view.levels[:most]
     ]

@@ -9,8 +9,9 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from simtiles.report.parts import Line, Table
+from simtiles.report.words import plain
 
-_STYLES = {"fail": "bold red", "UNREACHABLE": "bold red", "undecided": "yellow", "pass": "green"}
+_STYLES = {"fail": "bold red", "out of reach": "bold red", "undecided": "yellow", "pass": "green"}
 
 
 def console() -> Console:
@@ -19,7 +20,7 @@ def console() -> Console:
 
 
 def say(text: str = "", style: str = "") -> None:
-    console().print(Text(text, style), soft_wrap=True)
+    console().print(Text(plain(text), style), soft_wrap=True)
 
 
 def show(screen: Iterable[Line | Table]) -> None:
@@ -37,7 +38,7 @@ def _show_table(table: Table) -> None:
             Text(name), justify="left" if place < table.names else "right", overflow="fold"
         )
     for row in table.rows:
-        shown.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
+        shown.add_row(*(Text(plain(cell), _STYLES.get(cell, "")) for cell in row))
     say()
     if table.title:
         say(table.title, "bold")

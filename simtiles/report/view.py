@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, ClassVar
 
 import polars as pl
 
 from simtiles.core.game import RANDOM_BOT
-from simtiles.core.shell import command
 from simtiles.core.text import Memo
-from simtiles.report.words import common_differences, linked, some
+from simtiles.report.variant_words import variant_words
+from simtiles.report.words import linked, some
 from simtiles.scenario.level_names import pick_name
 from simtiles.scenario.metrics import Metric, headline, metrics_of, parse_metric
 from simtiles.scenario.model import KEYS, Scenario, Setup
@@ -56,6 +56,7 @@ class View:
         self.levels, self.variants, self.bots = map(self.scenario.names, KEYS)
         self.keys = varying_keys(self.scenario)
         self._focus, self._named = focus or Focus(), metrics_of(self.game)
+        self.variant_words = Memo(partial(variant_words, self.scenario))
         self._summary = Memo(self._index_metric)
 
     def _index_metric(self, metric: str) -> tuple[pl.DataFrame, dict[tuple[str, ...], int]]:
@@ -77,25 +78,6 @@ class View:
     def label(self, names: Row) -> str:
         """A setup by as few of its names as tell it from the others."""
         return " / ".join(names[key] for key in self.keys)
-
-    def replay_command(self, setup: Setup, game: int) -> str:
-        """To be run in the run's folder, wherever that has moved."""
-        flags = [("game", game), *((key, getattr(setup, key)) for key in self.keys)]
-        return command("replay", ".", [*flags, *self.plugin_flags([setup])])
-
-    def plugin_flags(self, setups: Iterable[Setup]) -> list[tuple[str, str]]:
-        files = self.run.manifest["plugins_from_here"]
-        is_needed = any(setup.own or setup.kind not in self.game.bots for setup in setups)
-        return [("plugin", file) for file in files] if is_needed else []
-
-    def variant_rules(self, variant: str) -> str:
-        """What a variant changes in base, or else in the first variant."""
-        by_key, bot = self.scenario.by_key, self.bots[0]
-        first = BASE if BASE in self.variants else self.variants[0]
-        pairs = [(by_key[level, variant, bot], by_key[level, first, bot]) for level in self.levels]
-        rules = common_differences([(setup.rules, base.rules) for setup, base in pairs])
-        settings = common_differences([(setup.settings, base.settings) for setup, base in pairs])
-        return ", ".join(filter(None, (rules, settings)))
 
     def rows(self, table: str) -> list[Row]:
         return list(self.run.table(table).iter_rows(named=True)) if self.run.has(table) else []
@@ -215,6 +197,10 @@ class View:
             for s in self.scenario.setups
         )
         return {setup: count for setup, count in counts if count}
+
+    @cached_property
+    def capped_levels(self) -> set[str]:
+        return {setup.level for setup in self.capped}
 
     @cached_property
     def own_rules(self) -> dict[str, dict[str, Any]]:

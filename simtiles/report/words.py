@@ -1,6 +1,7 @@
 """Numbers and rules as text, the same in every kind of output."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import floor, inf, isfinite, isnan, log10
 from typing import Any
@@ -8,12 +9,18 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from simtiles.core.english import listing
 from simtiles.scenario.metrics import Metric
-from simtiles.scenario.model import Scenario
+from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.values import write_value
 from simtiles.store.tables import Row
 
 NOT_PEOPLE = "Bots are not people: a bot's win rate or score is not a human one."
+ON_TARGET = (
+    "A level is on target if its whole interval lies within the target's range. For a single "
+    "value, the interval must hold it and lie within 5% of it, or a point for a win rate; one that "
+    "only comes near it is close to target."
+)
 
 
 def number(value: float | None, unit: str = "", error: float = 0, signed: bool = False) -> str:
@@ -21,7 +28,7 @@ def number(value: float | None, unit: str = "", error: float = 0, signed: bool =
     if value is None or isnan(value):
         return "n/a"
     if not isfinite(value):
-        return "inf" if value > 0 else "-inf"
+        return "infinite" if value > 0 else "minus infinite"
     scale, suffix = (100, "%") if unit == "share" else (1, "")
     value, error = value * scale, error * scale
     if isfinite(error) and error > 1e-9 * abs(value):
@@ -38,7 +45,7 @@ def interval(
 ) -> str:
     """`17.50 ±0.02`, or both ends where the interval is lopsided."""
     if mean in (None, inf) and low is not None and isfinite(low):  # JSON stores infinity as null
-        return f"inf (at least {number(low, unit, signed=signed)})"
+        return f"at least {number(low, unit, abs(low) / 50, signed)}"
     if mean is None or low is None or isnan(mean) or isnan(low):
         return number(mean, unit, signed=signed)
     high = inf if high is None else high
@@ -50,15 +57,26 @@ def interval(
         return "100% (99.9% to 100%)" if mean else "0% (0% to 0.1%)"
     below, above = mean - low, high - mean
     error = (high - low) / 2
+    if unit != "share" and all(end % 1 == 0 for end in (mean, low, high)):  # such as a median
+        error = max(error, 1.5)
     center = number(mean, unit, error, signed)
-    if isfinite(error) and abs(above - below) <= 0.3 * error:
-        return f"{center} ±{number(max(below, above), unit, error).removesuffix('%')}"
+    if high == inf:
+        return f"{center} (at least {number(low, unit, signed=signed)})"
+    reach = max(below, above)
+    # Written with ±, a figure near the end of its scale would seem to pass that end.
+    overshoots = not signed and (
+        low >= 0 > mean - reach or (unit == "share" and high <= 1 < mean + reach)
+    )
+    if isfinite(error) and abs(above - below) <= 0.15 * (high - low) and not overshoots:
+        return f"{center} ±{number(reach, unit, error).removesuffix('%')}"
     return f"{center} ({number(low, unit, error, signed)} to {number(high, unit, error, signed)})"
 
 
 def summary_cell(row: Row, metric: Metric) -> str:
     mark = {"lower": "≥ ", "upper": "≤ "}.get(row.get("bound") or "", "")
     if metric.unit == "share" and (row["mean"], mark) in ((1, "≥ "), (0, "≤ ")):
+        mark = ""
+    if row["mean"] in (None, inf) and mark:  # a bound on what is infinite says nothing more
         mark = ""
     return mark + interval(row["mean"], row["low"], row["high"], metric.unit)
 
@@ -69,9 +87,10 @@ def change(row: Row, metric: Metric) -> str:
 
 
 def off_by(value: float, estimate: Iterable[float | None], metric: Metric) -> str:
-    """How far a mean, with the two ends of its interval, is from a value."""
+    """How far a mean, with the two ends of its interval, is from a value: "3 ±2 pts under"."""
     diff, low, high = ((inf if each is None else each) - value for each in estimate)
-    return change({"diff": diff, "low": low, "high": high}, metric)
+    way, size = ("under", (-diff, -high, -low)) if diff < 0 else ("over", (diff, low, high))
+    return f"{in_points(interval(*size, metric.unit))} {way}"
 
 
 def figure(row: Row, name: str, unit: str = "", signed: bool = False) -> str:
@@ -80,6 +99,31 @@ def figure(row: Row, name: str, unit: str = "", signed: bool = False) -> str:
     return (
         "" if row[name] is None else interval(row[name], row[ends[0]], row[ends[1]], unit, signed)
     )
+
+
+def wanted_words(wanted: str, unit: str) -> str:
+    """A target as `Target.wanted` gives it, in the way that its figures are written."""
+    scale, suffix = (100, "%") if unit == "share" else (1, "")
+    return re.sub(
+        r"[\d.]+(e[-+]?\d+)?",
+        lambda value: f"{scale * float(value[0]):,.10g}{suffix}",
+        wanted.replace("..", " to "),
+    )
+
+
+def aim_words(metric: Metric, wanted: str) -> str:
+    return f"{metric.label.lower()} {wanted_words(wanted, metric.unit)}"
+
+
+def standing(status: str) -> str:
+    """A target's status."""
+    words = {"reached": "on target", "nearest": "close to target", "missed": "out of reach"}
+    return words.get(status, status)
+
+
+def count_standings(standings: Iterable[str]) -> str:
+    counts = Counter(standings).items()
+    return listing(f"{count:,} {'is' if count == 1 else 'are'} {words}" for words, count in counts)
 
 
 def in_points(share: str) -> str:
@@ -99,6 +143,10 @@ def some(names: Iterable[str], most: int = 6) -> str:
 def linked(level: str) -> str:
     """A level's name, marked so that a page can link it. No name holds a control character."""
     return f"\x02{level}\x03"
+
+
+def plain(marked: str) -> str:
+    return marked.replace("\x02", "").replace("\x03", "")
 
 
 def anchor(level: str) -> str:
@@ -149,7 +197,9 @@ def markdown(text: object) -> str:
     """Text that GitHub's Markdown shows as it is."""
     if isinstance(text, Markdown):
         return text
-    escaped = re.sub(r"([\\`*\[\]<>|$&#~@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S))", r"\\\1", str(text))
+    escaped = re.sub(
+        r"([\\`*\[\]<>|$&#~@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S))", r"\\\1", plain(str(text))
+    )
     escaped = re.sub(r"^(\d*)([-+.)=])(?=\s|$)", r"\1\\\2", escaped)
     return escaped.replace("\n", " ")
 
@@ -157,6 +207,20 @@ def markdown(text: object) -> str:
 def fenced(text: str) -> Markdown:
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return Markdown(f"{fence}\n{text}\n{fence}")
+
+
+def goal_words(setup: Setup) -> str:
+    """As "To win, clear all the jelly within 20 moves." Empty if nothing wins."""
+    if not setup.can_win:
+        return ""
+    wording = setup.game.wording(setup.rules)
+    goal, limit = wording.goal(), wording.limit()
+    within = limit and f"{',' * (' and ' in goal)} within {limit}"
+    return (
+        f"To win, {goal}{within}."
+        if goal
+        else f"A win means that {setup.game.ends['won']}{within}."
+    )
 
 
 def answered_words(answered: int, setups: int) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 from pydantic import ValidationError
 
 from simtiles.core.errors import InputError
+from simtiles.core.shell import Flag
 from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats
 from simtiles.play.watcher import Watcher
@@ -19,6 +20,7 @@ from simtiles.scenario.own_games import find_own_game
 from simtiles.scenario.plugins import Offered, Plugins
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.scenario.schema import BASE
+from simtiles.scenario.values import write_value
 from simtiles.store.files import PathLike
 from simtiles.store.folder import RunFolder, is_run
 
@@ -86,6 +88,21 @@ def usual_folder(scenario: Scenario, command: str = "") -> Path:
     """`run`, `check` and `compare` share the scenario's own. Other commands give their names."""
     stem = Path(scenario.file).stem.strip(". ") if scenario.file else ""
     return Path("reports", (stem or scenario.game_name) + (command and f"-{command}"))
+
+
+def flags_of(scenario: Scenario, options: Options) -> list[Flag] | None:
+    """Those that would load it again. None if the command line could not."""
+    source = scenario.source
+    if not source or any(not plugin.file for s in scenario.setups for plugin in s.plugins):
+        return None
+    flags: list[Flag] = [(key, name) for key, names in source.only.items() for name in names]
+    if not options.get("variants"):  # a command that edits levels chooses base by itself
+        flags = [flag for flag in flags if flag != ("variant", BASE)]
+    flags += [("games", options["games"])] if options.get("games") else []
+    flags += [("seed", source.top.seed)] if source.is_reseeded else []
+    flags += [("set", f"{key}={write_value(value)}") for key, value in source.overrides.items()]
+    flags += [("plugin", Path(file)) for file in source.plugin_files]
+    return flags + [("skip-bad-levels", True)] * source.skip_bad_levels
 
 
 def refuse_other_scenario(folder: RunFolder, scenario: Scenario) -> None:

@@ -12,12 +12,14 @@ from simtiles.checks.gate import Gate
 from simtiles.checks.results import CheckResult
 from simtiles.core.batch import Json
 from simtiles.core.garbage import seldom_collecting
+from simtiles.core.settings import plain
 from simtiles.play.pool import Pool
 from simtiles.play.repeats import check_repeats
 from simtiles.play.watcher import Watcher
 from simtiles.report.presenter import Presenter, StudyPresenter
 from simtiles.runner.options import (
     Options,
+    flags_of,
     listed,
     named_metrics,
     open_pool,
@@ -39,7 +41,7 @@ from simtiles.stats.looks import Looks
 from simtiles.stats.summary import Summarizer
 from simtiles.stats.tables import Summaries
 from simtiles.stats.targets import Target, stored_targets
-from simtiles.store.files import PathLike
+from simtiles.store.files import PathLike, path_from
 from simtiles.store.folder import RunFolder
 from simtiles.store.manifest import Manifest, new_manifest
 from simtiles.store.parts import Part
@@ -84,6 +86,7 @@ class Runner:
         self.watcher = options.get("watcher") or Watcher()
         self.summaries: Summaries = {}  # of the run that was played
         self._played = pool.played if pool else 0  # by other commands
+        self.flags = flags_of(scenario, options)
 
     def __enter__(self) -> Self:
         """Bad options, and a folder that would lose something, are refused before any game."""
@@ -107,6 +110,13 @@ class Runner:
         if self._pool is None:
             self._pool = self._exits.enter_context(open_pool(self._options, self._scenario))
         return self._pool
+
+    def add_flags(self, **given: object) -> None:
+        """A command's own, so that its report can print it again. A file is given as a `Path`."""
+        for name, value in given.items():
+            for each in value if isinstance(value, list) else [value]:
+                if self.flags is not None and each is not None:
+                    self.flags.append((name.replace("_", "-"), each))
 
     def play(
         self,
@@ -214,7 +224,8 @@ class Runner:
 
     def finish_study(self, presenter: type[StudyPresenter[S]], study: S) -> Run:
         """As `finish`, for a command with a result of its own. The manifest keeps that."""
-        self._run.manifest["study"] = {"kind": self._name, **study}
+        kind = presenter.__name__.removesuffix("Presenter").lower()
+        self._run.manifest["study"] = {"kind": kind, **study}
         return self.finish(presenter)
 
     def new_manifest(
@@ -230,6 +241,12 @@ class Runner:
         manifest["metrics"] = list(dict.fromkeys([*asked, *checked]))
         manifest["command"], manifest["fresh"] = self._options.get("command"), self._fresh
         manifest["precision"] = listed(self._options.get("precision"))
+        if self.flags is not None:
+            here = self.folder.path
+            manifest["flags"] = [
+                (name, path_from(here, each) if isinstance(each, Path) else plain(each))
+                for name, each in self.flags
+            ]
         if self._name:
             aim_at(manifest, stored_targets(aims or {}))
         else:

@@ -41,7 +41,8 @@ class ParameterGrid:
         source = source_of(scenario)
         if isinstance(vary, Mapping):
             vary = [f"{key}={_as_typed(values)}" for key, values in vary.items()]
-        self.axes = [_axis(text) for text in ([vary] if isinstance(vary, str) else vary)]
+        self.typed = [vary] if isinstance(vary, str) else list(vary)
+        self.axes = list(map(_axis, self.typed))
         self.sizes = [len(axis.values) for axis in self.axes]
         keys = [axis.key for axis in self.axes]
         for key in keys:

@@ -65,7 +65,8 @@ def flag_levels(run: Run, levels: pl.DataFrame) -> pl.DataFrame:
     keys: list[SetupKey] = levels.select(KEYS).rows()
     slow = compress(keys, map(stalls, levels.select("longest_stall_low", "move_limit").to_dicts()))
     lesser = dict.fromkeys(slow, STALLS) | dict.fromkeys(ranked_apart(run), DEPENDS_ON_BOT)
-    flags = lesser | flags | misses
+    capped = run.summary.filter(pl.col("mean") > 0, metric="end_capped").select(KEYS).rows()
+    flags = lesser | dict.fromkeys(capped, CUT_OFF) | flags | misses
     aims = [_written(targets.get((level, bot), ())) for level, _, bot in keys]
     return levels.with_columns(
         target=pl.Series(aims, dtype=pl.String),

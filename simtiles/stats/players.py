@@ -106,7 +106,8 @@ def doubt_of(fit: Fit, features: Array, new_mechanics: Iterable[str]) -> str | N
     """Why one level's prediction lies beyond the data, if it does."""
     if new := sorted(new_mechanics):
         return f"{BEYOND}: no other level had {', '.join(new)}"
-    return BEYOND if is_beyond(fit, features[None])[0] else None
+    unlike = f"{BEYOND}: the bots fare unlike on any other level"
+    return unlike if is_beyond(fit, features[None])[0] else None
 
 
 def doubt_under(model: PlayersModel, sample: PlayersSample) -> str | None:

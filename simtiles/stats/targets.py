@@ -70,6 +70,12 @@ class Target:
         return max(self.least - value, value - self.most) / size
 
 
+def typed(metric: str, wanted: str) -> str:
+    """A target as --target takes it, given its `wanted`."""
+    wanted = wanted.replace("at most ", "<=").replace("at least ", ">=")
+    return f"{metric}{'=' * (wanted[0] not in '<>')}{wanted}"
+
+
 def loss(misses: Iterable[tuple[Target, float]]) -> float:
     """Missed bounds count most, then distance from a value, then want of room inside bounds."""
     return sum(

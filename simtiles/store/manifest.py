@@ -5,7 +5,7 @@ import json
 import platform
 from importlib.metadata import version
 from pathlib import Path
-from typing import NotRequired, cast
+from typing import Any, NotRequired, cast
 
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
@@ -108,6 +108,8 @@ class Manifest(TypedDict):
     versions: Versions
     scenario: StoredScenario
     command: str | None
+    # Those of the command, with paths from the run's folder. Absent if it could not be typed.
+    flags: NotRequired[list[tuple[str, Any]]]
     plugins: list[str]
     plugins_from_here: list[str]  # the same, from the run's folder
     precision: list[str]

@@ -25,6 +25,7 @@ def _estimates(*names: str) -> dict[str, type]:
 _ESTIMATE = {"low": float, "high": float}
 
 _OF_A_JOURNEY = {"variant": str, "metric": str, "mean": float, **_ESTIMATE, **_estimates("change")}
+_OF_A_KIND = {"variant": str, "bot": str} | _OF_A_JOURNEY  # of player
 
 Row = Mapping[str, Any]
 ALWAYS = ("summary", "distributions", "curves")
@@ -71,6 +72,9 @@ SCHEMAS = {
     | {"after": float, **_ESTIMATE, "status": str},
     "journey": {"level": str, **_OF_A_JOURNEY},
     "journey_days": {"day": int, **_OF_A_JOURNEY},
+    "journey_stalls": {"day": int, "level": str, **_OF_A_JOURNEY},
+    "journey_players": {"level": str, **_OF_A_KIND},
+    "journey_players_days": {"day": int, **_OF_A_KIND},
     "deals": _schema(deal=int, win_rate=float, **_ESTIMATE),
     "luck": _schema(deal_share=float, **_ESTIMATE, **_estimates("win_rate", "kind", "harsh")),
     "skill": _schema(

@@ -64,7 +64,7 @@ def replay_with_setup(
         scenario = load(
             scenario, seed=seed, overrides=overrides, plugins=plugins, levels=named, players=False
         )
-    setup = _pick(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
+    setup = pick_setup(scenario, (choices.get("level"), choices.get("variant"), choices.get("bot")))
     if setup.lacks_code and (moves is None or setup.own):
         setup = with_plugin(setup, gather(plugins))
     if moves is not None:
@@ -84,7 +84,7 @@ def replay_with_setup(
     return trace, setup
 
 
-def _pick(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
+def pick_setup(scenario: Scenario, wanted: tuple[str | None, ...]) -> Setup:
     level, variant, bot = (
         scenario.names(key)[0]
         if name is None

@@ -12,16 +12,14 @@ from simtiles.builtin.bubble.level.concerns import concerns, out_of_reach, why_i
 from simtiles.builtin.bubble.level.notation import BubbleNotation
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.bubble.trace import painter
+from simtiles.builtin.bubble.trace.wording import BubbleWording
 from simtiles.builtin.common.goal_measures import (
     Contents,
     diagnosis_of_goals,
     needed_limit,
-    still_needed,
 )
-from simtiles.builtin.common.goals import LETTERS
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counter, Measure, Spread
-from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.settings import by_name
 
 _SHOT_COUNTERS = measures.ShotCounters.declared()
@@ -88,8 +86,7 @@ _PLAIN = Declaration(
     removals=("cleared", "dropped"),
     element_events=("hit", "broken"),
     cell_notation="A cell reads bubble+rider, or a piece, each with its layers",
-    still_needed=still_needed,
-    tile_name=lambda letter: COLOR_NAMES[LETTERS.index(letter)],
+    wording=BubbleWording,
     sketch=painter.sketch,
     catalog=_catalog,
     specialize=_specialize,

@@ -13,7 +13,6 @@ from simtiles.builtin.bubble.level.elements import Element
 from simtiles.builtin.bubble.measures import LEFT
 from simtiles.builtin.bubble.rules import BubbleRules
 from simtiles.builtin.common.goal_edits import LevelEditor, Style, layers_verb, most_colors
-from simtiles.builtin.common.looks import in_words
 from simtiles.builtin.common.regions import (
     alike,
     in_a_region,
@@ -23,6 +22,7 @@ from simtiles.builtin.common.regions import (
 )
 from simtiles.core.batch import Array
 from simtiles.core.editor import EASIER, HARDER, Changes, Place, Site, grouped
+from simtiles.core.english import in_words
 from simtiles.core.text import Cell
 
 # A kind, a family, a way, and the steps: each has a token for every cell of an orbit.

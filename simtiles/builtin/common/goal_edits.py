@@ -5,6 +5,7 @@ from math import ceil
 from typing import Any, ClassVar, NotRequired, TypedDict
 
 from simtiles.builtin.common.goals import LETTERS, LevelRules
+from simtiles.builtin.common.wording import color_name
 from simtiles.core.editor import (
     EASIER,
     HARDER,
@@ -14,6 +15,7 @@ from simtiles.core.editor import (
     number_sites,
     size_of_change,
 )
+from simtiles.core.english import in_words, plural
 
 _SIZE_OF_A_NEW_GOAL = 6  # "all" becomes a count, and so asks something else of the player
 _FEW_LEVELS = 5
@@ -44,8 +46,8 @@ class LevelEditor(Editor):
         "move_limit": "allow {new:,} move{s}",
         "colors": "use {new:,} colors",
         "score": "ask for {new:,} points",
-        "collect": "ask for {new:,} of color {name}",
-        "clear": "ask for {new:,} {name}",
+        "collect": "ask for {new:,} {names}",
+        "clear": "ask for {new:,} {names}",
     }
 
     def how_many(self, key: str) -> int:
@@ -107,7 +109,10 @@ class LevelEditor(Editor):
 
     def of_number(self, key: str, new: Any) -> str:
         old, (kind, name, *_) = self.rules.value_of(key.split(".")), _parts(key)
-        phrase = self.PHRASES[kind].format(new=new, name=name.replace("_", " "), s="s" * (new != 1))
+        words, s = color_name(name) if kind == "collect" else in_words(name), "s" * (new != 1)
+        phrase = self.PHRASES[kind].format(
+            new=new, name=words, names=plural(words) if s else words, s=s
+        )
         return f"{phrase}, not {old if old == 'all' else format(old, ',')}"
 
 

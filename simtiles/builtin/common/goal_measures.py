@@ -1,15 +1,14 @@
 """What is measured of a level's goals and elements, and what says why it is hard."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from simtiles.builtin.common.goals import LETTERS, LevelRules
+from simtiles.builtin.common.goals import LevelRules
 from simtiles.core.diagnosis import GOAL_PARTS, Diagnosis, Heat
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counter, Counters, Derived, Gauge, Spread, counter
 from simtiles.core.records import Record
-from simtiles.core.scene import COLOR_NAMES
 
 _HEADLINE = ("moves_left_on_wins", "close_loss_share")
 
@@ -216,11 +215,3 @@ def diagnosis_of_goals(heat: Callable[[Any], Sequence[Heat]]) -> Diagnosis:
 
 def needed_limit(rules: LevelRules) -> str:
     return "needed_limit" if rules.adds_moves else "moves"
-
-
-def still_needed(move: Mapping[str, Any]) -> dict[str, int]:
-    goals = move.get("goals_left", {}).items()
-    needed = {name.replace("_", " "): left for name, left in goals if name != "collect"}
-    colors = move.get("colors_left", {}).items()
-    needed |= {COLOR_NAMES[LETTERS.index(letter)]: left for letter, left in colors}
-    return {name: left for name, left in needed.items() if left}

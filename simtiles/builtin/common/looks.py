@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from string import ascii_lowercase
 
 from simtiles.builtin.common.elements import Declared
+from simtiles.core.english import in_words
 from simtiles.core.scene import Look, Pattern
 
 # For elements that have no tint: far from each other, and from the built-in ones.
@@ -13,10 +14,6 @@ _TINTS = (
     *("#d4589b", "#5aa9c9", "#c9a227", "#6b6fb3", "#b5533c"),
 )
 _MOST_LETTERS = 7  # of a name on a single cell
-
-
-def in_words(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def named_look(element: Declared, columns: int = 1) -> Look:

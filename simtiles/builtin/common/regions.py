@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from itertools import groupby
 
 from simtiles.core.editor import in_a_list, in_runs
+from simtiles.core.english import the
 from simtiles.core.text import Cell
 
 FEW = 6  # so few pieces are seen one by one, and have no regions
@@ -61,7 +62,7 @@ def region_of(changed: Collection[Cell], layers: Mapping[Cell, int]) -> tuple[in
 def in_a_region(name: str, changed: Collection[Cell], layers: Mapping[Cell, int]) -> str:
     """As "every box of 2 layers in rows 6 to 8"; or by their cells, where they make no region."""
     if not (region := region_of(changed, layers)) or (len(changed) <= 2 and not region[1]):
-        return f"the {name} at {in_a_list(changed)}"
+        return f"{the(name, changed)} at {in_a_list(changed)}"
     (axis, numbers), counts = region, sorted({layers[cell] for cell in changed})
     within = [cell for cell in layers if cell[axis] in numbers or not numbers]
     which = f" of {' or '.join(map(str, counts))} layer{'s' * (counts != [1])}"

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from simtiles.builtin.common.goal_measures import Contents, has_goals, needed_limit, still_needed
+from simtiles.builtin.common.goal_measures import Contents, has_goals, needed_limit
 from simtiles.builtin.match3 import measures
 from simtiles.builtin.match3.bots import settings as bot_settings
 from simtiles.builtin.match3.bots.features import FEATURES, shipped_weights
@@ -14,11 +14,12 @@ from simtiles.builtin.match3.formats import candy_kit, jelly_garden, sweet_sugar
 from simtiles.builtin.match3.level.concerns import concerns
 from simtiles.builtin.match3.level.idle_rules import why_idle
 from simtiles.builtin.match3.level.notation import Match3Notation
-from simtiles.builtin.match3.level.specials import MARKS, PAIRS, SPECIALS
+from simtiles.builtin.match3.level.specials import PAIRS, SPECIALS
 from simtiles.builtin.match3.level.unreachable_goals import out_of_reach
 from simtiles.builtin.match3.level.vocabulary import CRATE, JELLY
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.builtin.match3.trace import painter
+from simtiles.builtin.match3.trace.wording import Match3Wording
 from simtiles.core.game import Declaration, Training
 from simtiles.core.measures import Bars, Measure, Spread
 from simtiles.core.text import Grid
@@ -74,7 +75,7 @@ _CHARTS = (
 
 _PLAIN = Declaration(
     name="match3",
-    summary="Swap neighbors to make runs of three, with line, bomb and rainbow specials.",
+    summary="Swap neighbors to make matches of three, with line, bomb and rainbow specials.",
     rules_version=2,
     rules=Match3Rules,
     bots={
@@ -133,8 +134,7 @@ _PLAIN = Declaration(
     element_events=("hit", "broken"),
     cell_notation="A cell reads cover/piece+rider/floor/buried, each with its layers",
     may_have_acted=lambda move: not move.get("shuffled"),
-    still_needed=still_needed,
-    tile_name=lambda tile: MARKS[tile[-1]].marks[tile[-1]],
+    wording=Match3Wording,
     sketch=painter.sketch,
     catalog=_catalog,
     specialize=_specialize,

@@ -6,6 +6,7 @@ from simtiles.builtin.common.goal_measures import diagnosis_of_goals
 from simtiles.builtin.common.goals import Goal
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.diagnosis import Heat
+from simtiles.core.english import in_words, is_uncounted, listing, plural
 
 LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
 
@@ -21,8 +22,10 @@ def _heat(rules: Match3Rules) -> Iterator[Heat]:
     size = rules.rows, rules.columns
     if goals := clearing_goals(rules):
         meaning = "lost games that end with something there which a goal still needs"
-        what = " or ".join(goal.subject.replace("_", " ") for goal in goals)
-        yield Heat(LEFT, "Left on losses", meaning, *size, "lost", f"{what.capitalize()} is left")
+        names = [in_words(goal.subject) for goal in goals]
+        verb = "is" if is_uncounted(names[-1]) else "are"
+        phrase = f"{listing(map(plural, names), 'or').capitalize()} {verb} left"
+        yield Heat(LEFT, "Left on losses", meaning, *size, "lost", phrase)
     if "paint" in rules.named_goals:
         meaning = "lost games that end with the cell unpainted"
         yield Heat(UNPAINTED, "Unpainted on losses", meaning, *size, "lost", "Paint is missing")

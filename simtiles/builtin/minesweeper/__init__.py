@@ -1,6 +1,7 @@
 """Minesweeper, with solver bots that show how often perfect play still loses to a guess."""
 
 from simtiles.builtin.minesweeper import rules
+from simtiles.builtin.minesweeper.wording import MinesweeperWording
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Counters, Gauge, Measure, Spread, counter
@@ -66,6 +67,7 @@ GAME = Declaration(
         Spread("bbbv", "3BV of the boards", "bbbv"),
     ),
     move_example="2,3 to dig, or f2,3 to flag",
+    wording=MinesweeperWording,
     painter=token_painter(_look),
     batch="simtiles.builtin.minesweeper.batch:MinesweeperBatch",
     follower="simtiles.builtin.minesweeper.follower:MinesweeperFollower",

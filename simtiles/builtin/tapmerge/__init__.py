@@ -9,9 +9,9 @@ from simtiles.builtin.common.goal_measures import (
     Contents,
     diagnosis_of_goals,
     has_goals,
-    still_needed,
 )
 from simtiles.builtin.tapmerge import rules
+from simtiles.builtin.tapmerge.wording import TapMergeWording, energy_rules
 from simtiles.core.diagnosis import Diagnosis, Heat
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Bars, Counters, Gauge, Measure, Spread, counter
@@ -51,18 +51,8 @@ def _heat(given: rules.TapMergeRules) -> list[Heat]:
 
 
 def _energy_story(given: rules.TapMergeRules, figure: Callable[[str], str]) -> str:
-    changes = {
-        "a miss": given.miss_energy,
-        "a merge": given.merge_energy,
-        "each further merge of a cascade": given.cascade_energy,
-    }
-    prices = " and ".join(
-        f"{cause} {'earns' if change > 0 else 'costs'} {abs(change)}"
-        for cause, change in changes.items()
-        if change
-    )
     return (
-        f"the bar holds {given.energy}; {prices or 'nothing changes it'}. In 100 taps, "
+        f"{energy_rules(given)}. In 100 taps, "
         f"{figure('misses_per_move')} miss and {figure('energy_gained_per_move')} energy comes "
         f"back; {figure('energy_wasted_per_move')} more is earned on a full bar, and wasted"
     )
@@ -73,11 +63,6 @@ def _after_tap(board: Grid, move: Mapping[str, Any]) -> Grid:
     board = [list(cells) for cells in board]
     board[row][column] = str(int(board[row][column]) + 1)
     return board
-
-
-def _still_needed(move: Mapping[str, Any]) -> dict[str, int]:
-    names = {"score": "score", "tile": "in the value of the highest tile made"}
-    return {names[goal]: left for goal, left in still_needed(move).items()}
 
 
 def _specialize(levels: Sequence[rules.TapMergeRules]) -> Declaration:
@@ -129,7 +114,7 @@ _PLAIN = Declaration(
     follower="simtiles.builtin.tapmerge.follower:TapMergeFollower",
     editor="simtiles.builtin.tapmerge.editor:TapMergeEditor",
     can_win=has_goals,
-    still_needed=_still_needed,
+    wording=TapMergeWording,
     specialize=_specialize,
 )
 GAME = _with(Contents(goals=("score", "tile")), has_limit=True, has_revives=True)

@@ -2,20 +2,135 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Declaration
-from simtiles.core.scene import COLOR_NAMES, Look, Scene
+from simtiles.core.english import counted, in_words, listing, one, plural, sentence
+from simtiles.core.scene import Look, Scene
 from simtiles.core.text import Cell, write_cell
 from simtiles.scenario.model import Setup
 
 WON, LOST, OVER = "Won", "Lost", "Over"
 _MOST_CELLS = 4
+_PARTS_OF_A_MOVE = ("move", "score", "rounds", "why")
 
 
 def cells_in(move: str) -> tuple[Cell, ...]:
     return tuple((int(row), int(column)) for row, column in re.findall(r"(\d+),(\d+)", move))
+
+
+class Captions:
+    """Those of one setup's games."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup, self._game = setup, setup.game
+        self.wording = setup.game.wording(setup.rules)
+        self._arrivals = self.wording.arrivals()
+        self._told = (*_PARTS_OF_A_MOVE, *self._game.grids, *self._game.element_events)
+
+    def round(self, played: Json, before: Scene, after: Scene) -> str:
+        return self.wording.round(played) or "; ".join(self._events(played, before, after))
+
+    def _events(self, played: Json, before: Scene, after: Scene) -> Iterator[str]:
+        fired = defaultdict(list)
+        for cell in played["fired"]:
+            fired[_named(before, cell, "special") or "new special"].append(cell)
+        yield from (_told(name, "fired", cells) for name, cells in fired.items())
+        for key in self._game.removals:
+            if names := Counter(filter(None, (_removed(before, cell) for cell in played[key]))):
+                parts = [counted(count, name) for name, count in names.most_common()]
+                yield (
+                    f"{names.total()} {key} ({', '.join(parts)})"
+                    if parts[1:]
+                    else f"{parts[0]} {key}"
+                )
+        made = defaultdict(list)
+        for each in played["made"]:
+            made[self.wording.made(each["tile"])].append(each["cell"])
+        yield from (f"made {tile} {_at(cells)}" for tile, cells in made.items())
+        yield from self.element_events(played)
+        yield from self._arrived(played, before, after) if self._arrivals else ()
+
+    def element_events(self, played: Json) -> Iterator[str]:
+        """The last kind of event that befell an element in a cell is the one that is told."""
+        last = {
+            (event["element"], (event["cell"][0], event["cell"][1])): key
+            for key in self._game.element_events
+            for event in played.get(key, ())
+        }
+        cells = defaultdict(list)
+        for (element, cell), key in last.items():
+            cells[in_words(element), self.wording.event(key, element, cell, played)].append(cell)
+        yield from (_told(name, verb, own) for (name, verb), own in cells.items())
+
+    def _arrived(self, played: Json, before: Scene, after: Scene) -> Iterator[str]:
+        """No trace lists what triggers and spawn rules bring, so that is found by counting."""
+        old, new = (_places(scene, self._arrivals) for scene in (before, after))
+        went = Counter(
+            in_words(event["element"])
+            for event in played.get("broken", ())
+            if not self.wording.stays(event["element"])
+        )
+        spent = (*played["cleared"], *(made["cell"] for made in played["made"]))
+        went.update(_named(before, cell, "special") for cell in spent)
+        made = Counter(self.wording.made(each["tile"]) for each in played["made"])
+        for name in sorted(self._arrivals):
+            if (count := len(new[name]) - len(old[name]) + went[name] - made[one(name)]) > 0:
+                # If others have moved, it cannot be told which are the new ones.
+                is_sure = len(cells := new[name] - old[name]) == count and not made[one(name)]
+                what = one(name) if count == 1 else counted(count, name, "cell")
+                yield f"{what} appeared" + (f" {_at(cells)}" if is_sure else "")
+
+    def between_rounds(
+        self, move: Json, before: Scene, after: Scene
+    ) -> tuple[str, frozenset[Cell]]:
+        """What came, went and moved by itself, and where."""
+        cells = frozenset(
+            (row, column)
+            for row, pairs in enumerate(zip(before.rows, after.rows, strict=True))
+            for column, (old, new) in enumerate(zip(*pairs, strict=True))
+            if old != new
+        )
+        old, new = (_things(scene, cells) for scene in (before, after))
+        parts = ["the belts moved on"] if old["belt"] else []
+        broken = {in_words(event["element"]) for event in move.get("broken", ())}
+        for name in sorted((old.keys() | new.keys()) - {"belt"}):
+            came, went = new[name].keys() - old[name].keys(), old[name].keys() - new[name].keys()
+            if len(came) > len(went):
+                parts.append(
+                    _told(name, "appeared", came) if not went else f"{plural(name)} now {_at(came)}"
+                )
+            elif came:
+                parts.append(_told(name, "moved", came, "to"))
+            elif went and name not in broken:
+                parts.append(_told(name, "went", went))
+            elif recounted := [
+                cell for cell in new[name] if new[name][cell] != old[name].get(cell)
+            ]:
+                parts.append(_told(name, "counted down", recounted))
+        parts += self.element_events(move)
+        return "; ".join(parts) or f"tiles changed {_at(cells)}", cells
+
+    def standing(self, move: Json) -> str:
+        """How things stand once a move is over."""
+        notes = (
+            self.wording.note(key, value)
+            for key, value in move.items()
+            if key not in self._told and value is not None and value is not False
+        )
+        text = sentence(", ".join(filter(None, (f"score {move['score']:,}", *notes))))
+        needed = self.wording.still_needed(move)
+        return f"{text} Still to go: {listing(needed)}." if needed else text
+
+    def ending(self, trace: Json) -> str:
+        moves, end, ends = trace["moves"], trace["end"], self._game.ends
+        after = f"after {counted(len(moves), 'move')}"
+        if end == "won":
+            return f"{WON} {after}: {ends[end]}."
+        verdict = LOST if self._setup.can_win and end != "capped" else OVER
+        text = f"{verdict} {after}: {ends.get(end, 'it was cut off unfinished')}."
+        short = self.wording.still_needed(moves[-1]) if moves else []
+        return text + (f" Still short of {listing(short)}." if short else "")
 
 
 def _looks(scene: Scene, cell: Iterable[int]) -> tuple[Look, ...]:
@@ -28,70 +143,33 @@ def _named(scene: Scene, cell: Iterable[int], shape: str) -> str:
     return next((look.name for look in _looks(scene, cell) if look.shape == shape), "")
 
 
-def _counted(count: int, name: str) -> str:
-    return f"{count} {name}{'' if count == 1 else 'es' if name.endswith('s') else 's'}"
+def _removed(scene: Scene, cell: Iterable[int]) -> str:
+    """The special or the tile that was there. An element has an event of its own."""
+    names = {look.shape: look.name for look in _looks(scene, cell)}
+    is_element = not names.keys() & {"tile", "special"} and names.keys() & {"block", "ball"}
+    return "" if is_element else names.get("special") or names.get("tile") or "tile"
 
 
-def _at(cells: Iterable[Cell]) -> str:
-    listed = sorted(map(tuple, cells))
-    more = f" and {len(listed) - _MOST_CELLS} more" if listed[_MOST_CELLS:] else ""
-    return f"at {' '.join(map(write_cell, listed[:_MOST_CELLS]))}{more}"  # type: ignore[arg-type]
-
-
-def events(played: Json, scene: Scene, game: Declaration) -> Iterator[str]:
-    """`scene` is the board that the round acted on."""
-    fired = defaultdict(list)
-    for cell in played["fired"]:
-        fired[_named(scene, cell, "special") or "new special"].append(cell)
-    yield from (f"{name} fired {_at(cells)}" for name, cells in fired.items())
-    for key in (key for key in game.removals if played[key] or key == game.removals[0]):
-        colors = Counter(_named(scene, cell, "tile") for cell in played[key])
-        named = [
-            _counted(count, name) for name, count in colors.most_common() if name in COLOR_NAMES
-        ]
-        if len(named) == len(colors) == 1:
-            yield f"{named[0]} {key}"
-        else:
-            yield f"{len(played[key])} {key}" + (f" ({', '.join(named)})" if named else "")
-    for made in played["made"]:
-        yield f"made a {game.tile_name(made['tile'])} at {write_cell(made['cell'])}"
-    yield from _element_events(played, game)
-
-
-def _element_events(played: Json, game: Declaration) -> Iterator[str]:
-    """The last kind of event that befell an element in a cell is the one that is told."""
-    last = {
-        (event["element"], tuple(event["cell"])): key
-        for key in game.element_events
-        for event in played.get(key, ())
-    }
-    cells = defaultdict(list)
-    for (element, cell), key in last.items():
-        cells[element.replace("_", " "), key].append(cell)
-    yield from (f"{element} {key} {_at(own)}" for (element, key), own in cells.items())
-
-
-def changes(before: Scene, after: Scene) -> tuple[str, frozenset[Cell]] | None:
-    """What came, went and moved by itself, and where."""
-    if before.rows == after.rows:
-        return None
-    cells = frozenset(
-        (row, column)
-        for row, pairs in enumerate(zip(before.rows, after.rows, strict=True))
-        for column, (old, new) in enumerate(zip(*pairs, strict=True))
-        if old != new
+def _at(cells: Iterable[Cell], word: str = "at") -> str:
+    listed = [f"({write_cell(cell)})" for cell in sorted(cells)]
+    more = (
+        [f"{len(listed) - _MOST_CELLS} more"] if listed[_MOST_CELLS + 1 :] else listed[_MOST_CELLS:]
     )
-    old, new = (_things(scene, cells) for scene in (before, after))
-    parts = ["the belts moved on"] if old["belt"] else []
-    for name in sorted((old.keys() | new.keys()) - {"belt"}):
-        came, went = new[name].keys() - old[name].keys(), old[name].keys() - new[name].keys()
-        if came:
-            parts.append(f"{name} {'now' if went else 'appeared'} {_at(came)}")
-        elif went:
-            parts.append(f"{name} went {_at(went)}")
-        elif recounted := [cell for cell in new[name] if new[name][cell] != old[name][cell]]:
-            parts.append(f"{name} counted down {_at(recounted)}")
-    return "; ".join(parts) or f"tiles changed {_at(cells)}", cells
+    return f"{word} {listing(listed[:_MOST_CELLS] + more)}"
+
+
+def _told(name: str, verb: str, cells: Collection[Cell], word: str = "at") -> str:
+    return f"{name if len(cells) == 1 else plural(name)} {verb} {_at(cells, word)}"
+
+
+def _places(scene: Scene, names: Collection[str]) -> dict[str, set[Cell]]:
+    places = defaultdict(set)
+    for row, stacks in enumerate(scene.rows):
+        for column, stack in enumerate(stacks):
+            for look in stack.looks:
+                if look.name in names:
+                    places[look.name].add((row, column))
+    return places
 
 
 def _things(scene: Scene, cells: Iterable[Cell]) -> dict[str, dict[Cell, str]]:
@@ -102,17 +180,3 @@ def _things(scene: Scene, cells: Iterable[Cell]) -> dict[str, dict[Cell, str]]:
             if look.name and look.shape != "tile":
                 things[look.name][cell] = look.number
     return things
-
-
-def ending(trace: Json, setup: Setup) -> str:
-    moves, end, game = trace["moves"], trace["end"], setup.game
-    after = f"after {_counted(len(moves), 'move')}"
-    if end == "won":
-        return f"{WON} {after}: {game.ends[end]}."
-    verdict = LOST if setup.can_win and end != "capped" else OVER
-    text = f"{verdict} {after}: {game.ends.get(end, 'it was cut off unfinished')}."
-    short = game.still_needed(moves[-1]) if moves else {}
-    named = (
-        _counted(n, name) if name in COLOR_NAMES else f"{n:,} {name}" for name, n in short.items()
-    )
-    return text + (f" Still short of {', '.join(named)}." if short else "")

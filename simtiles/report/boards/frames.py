@@ -7,14 +7,12 @@ from itertools import zip_longest
 from rich.text import Text
 
 from simtiles.core.batch import Json
-from simtiles.core.game import Declaration
 from simtiles.core.scene import Scene, Side, Stack
 from simtiles.core.text import Cell, write_grid
 from simtiles.report.boards import captions
 from simtiles.report.palette import COLORS
 from simtiles.scenario.model import Setup
 
-_PARTS_OF_A_MOVE = ("move", "score", "rounds", "why", "colors_left")
 _MOST_PARTS = 5
 
 
@@ -28,26 +26,6 @@ class Frame:
     reasons: tuple[str, ...] = ()  # for the move that is played from here
 
 
-def _notes(move: Json, game: Declaration) -> str:
-    notes = []
-    for key, value in move.items():
-        if (
-            key in (*_PARTS_OF_A_MOVE, *game.grids, *game.element_events)
-            or value is None
-            or value is False
-        ):
-            continue
-        if isinstance(value, dict):
-            value = "(" + ", ".join(f"{amount} {name}" for name, amount in value.items()) + ")"
-        elif isinstance(value, list):
-            value = " ".join(map(str, value))
-        shown = (
-            "" if value is True else f" {value:.4g}" if isinstance(value, float) else f" {value}"
-        )
-        notes.append(key.replace("_", " ") + shown)
-    return ", ".join(notes)
-
-
 def _reason(weighed: Json) -> str:
     parts = [f"{name} {part:+.1f}" for name, part in weighed["for"].items()]
     rest = sum(list(weighed["for"].values())[_MOST_PARTS:])
@@ -58,39 +36,42 @@ def _reason(weighed: Json) -> str:
 
 def frames(trace: Json, setup: Setup) -> Iterator[Frame]:
     """Each round is shown on the board that it acts on, with the cells that it hits marked."""
-    game, position = setup.game, trace
+    game, position, words = setup.game, trace, captions.Captions(setup)
     paint = game.painter(setup.rules)
     reasons = [*(tuple(map(_reason, move.get("why", ()))) for move in trace["moves"]), ()]
     scene = paint(position)
-    yield Frame("start", scene, settled=True, reasons=reasons[0])
+
+    def between_rounds(heading: str, events: Json, after: Scene) -> Iterator[Frame]:
+        if scene.rows != after.rows:
+            text, cells = words.between_rounds(events, scene, after)
+            yield Frame(f"{heading} Then: {text}.", after, cells)
+
+    yield Frame("The start.", scene, settled=True, reasons=reasons[0])
     for number, move in enumerate(trace["moves"], 1):
-        heading, moved = f"move {number}: {move['move']}", captions.cells_in(move["move"])
+        heading, moved = (
+            f"Move {number}: {words.wording.move(move)}.",
+            captions.cells_in(move["move"]),
+        )
         for count, played in enumerate(move["rounds"], 1):
             if count == 1:
                 board = game.first_round_board([row.split() for row in position["board"]], move)
                 scene = paint(position | {"board": write_grid(board)})
             if "before" in played:
-                yield from _acts(heading, scene, scene := paint(played["before"]))
+                yield from between_rounds(heading, move, before := paint(played["before"]))
+                scene = before
             gone = [tuple(cell) for key in game.removals for cell in played[key]]
             touched = (event for key in game.element_events[:1] for event in played.get(key, ()))
             marked = frozenset(gone + [tuple(event["cell"]) for event in touched])
-            events = "; ".join(captions.events(played, scene, game))
-            yield Frame(f"{heading}, round {count}: {events}", scene, marked, moved * (count == 1))
-            scene = paint(position := played)
+            events = words.round(played, scene, after := paint(position := played))
+            yield Frame(f"{heading} Round {count}: {events}.", scene, marked, moved * (count == 1))
+            scene = after
         settled = paint(position := move)
         if move["rounds"] and game.may_have_acted(move):
-            yield from _acts(heading, scene, settled)
-        caption = ", ".join(filter(None, (heading, f"score {move['score']:,}", _notes(move, game))))
-        shown = () if move["rounds"] else moved
+            yield from between_rounds(heading, move, settled)
+        caption, shown = f"{heading} {words.standing(move)}", () if move["rounds"] else moved
         yield Frame(caption, scene := settled, moved=shown, settled=True, reasons=reasons[number])
     if trace["end"]:
-        yield Frame(captions.ending(trace, setup), scene, settled=True)
-
-
-def _acts(heading: str, before: Scene, after: Scene) -> Iterator[Frame]:
-    """What belts and elements did between rounds, if anything."""
-    if changes := captions.changes(before, after):
-        yield Frame(f"{heading}, then: {changes[0]}", after, changes[1])
+        yield Frame(words.ending(trace), scene, settled=True)
 
 
 def as_text(trace: Json, setup: Setup) -> Iterator[Text]:

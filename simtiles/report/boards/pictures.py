@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from textwrap import wrap
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -13,6 +14,7 @@ from simtiles.core.text import Cell
 from simtiles.play.replay import trace_game
 from simtiles.report.boards.layers import extent, layers, legend, looks_of, place_of
 from simtiles.report.boards.shapes import INK, PAPER, Stroke, strokes
+from simtiles.report.words import goal_words
 from simtiles.scenario.model import Scenario, Setup
 
 MARGIN = 8
@@ -95,11 +97,11 @@ def draw_legend(looks: Iterable[Look], width: int) -> Image.Image:
     return image.crop((0, 0, width, y + _LEGEND_LINE + 4 if entries else 0))
 
 
-def opening_scene(scenario: Scenario, setup: Setup) -> Scene:
-    """The level as it is declared; or, for a game that cannot sketch that, as game 0 is dealt."""
-    game = setup.game
-    position = game.sketch(setup.rules) if game.sketch else trace_game(scenario, setup, 0, [])[0]
-    return game.painter(setup.rules)(position)
+def opening_scene(scenario: Scenario, setup: Setup, game: int | None = None) -> Scene:
+    """As that game is dealt; or as the level is declared, if its game can sketch that."""
+    sketch = setup.game.sketch if game is None else None
+    position = sketch(setup.rules) if sketch else trace_game(scenario, setup, game or 0, [])[0]
+    return setup.game.painter(setup.rules)(position)
 
 
 def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
@@ -107,9 +109,12 @@ def level_picture(scenario: Scenario, setup: Setup) -> Image.Image:
     side = cell_side(len(scene.rows), max(map(len, scene.rows), default=1), 56)
     board = draw_board(scene, side)
     key = draw_legend(looks_of(scene), max(board.width + 2 * MARGIN, 340))
-    image = Image.new("RGB", (key.width, board.height + 2 * MARGIN + key.height), PAPER)
-    image.paste(board, ((image.width - board.width) // 2, MARGIN))
-    image.paste(key, (0, board.height + 2 * MARGIN))
+    goal = "\n".join(wrap(goal_words(setup), (key.width - 2 * MARGIN) // 7))
+    top = MARGIN + (_LEGEND_TEXT + 5) * len(goal.splitlines())
+    image = Image.new("RGB", (key.width, top + board.height + MARGIN + key.height), PAPER)
+    ImageDraw.Draw(image).text((MARGIN, MARGIN // 2), goal, INK, font(_LEGEND_TEXT))
+    image.paste(board, ((image.width - board.width) // 2, top))
+    image.paste(key, (0, top + board.height + MARGIN))
     return image
 
 

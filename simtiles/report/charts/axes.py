@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import Array
-from simtiles.report.canvas import Canvas, as_numbers, as_percent
+from simtiles.report.canvas import NARROW, Canvas, as_numbers, as_percent
 from simtiles.scenario.metrics import Metric
 from simtiles.store.tables import Row
+
+MOST_NARROW = 15  # names along a narrow chart
 
 
 def column(rows: Sequence[Row], key: str) -> Array:
@@ -21,11 +23,13 @@ def scale(axis: Any, metric: Metric) -> None:
 
 
 def ticks(axis: Any, canvas: Canvas, names: Sequence[str], most: int) -> None:
-    places = range(0, len(names), -(-len(names) // most))
-    labels = [canvas.label(names[place]) for place in places]
-    tilt = axis.axis_name == "x" and sum(map(len, labels)) > 2 * most
-    axis.set_ticks(
-        places,
-        labels,
-        **({"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if tilt else {}),
-    )
+    """`most` is for a wide chart. Names that would touch are tilted, and get more room."""
+    figure = axis.get_figure()
+    is_narrow = figure.get_figwidth() == NARROW
+    places = range(0, len(names), -(-len(names) // (min(most, MOST_NARROW) if is_narrow else most)))
+    labels = [canvas.label(names[place], 16 if is_narrow else 26) for place in places]
+    longest, tilt = max(map(len, labels)), dict[str, Any]()
+    if axis.axis_name == "x" and (longest + 1) * len(labels) > 9 * figure.get_figwidth():
+        tilt = {"rotation": 60 if is_narrow else 35, "ha": "right", "rotation_mode": "anchor"}
+        figure.set_figheight(figure.get_figheight() + 0.05 * longest)
+    axis.set_ticks(places, labels, fontsize=9, **tilt)

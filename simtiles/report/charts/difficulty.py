@@ -1,6 +1,7 @@
 """The difficulty curve of a pack, against its targets."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -43,14 +44,10 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
         (words, Line2D([], [], **mark)) for words, (own, mark) in _FLAGS.items() if flags & {*own}
     ]
     bots = [PLAYERS, *canvas.bots] if view.scenario.players else canvas.bots
-    for name, title in (
-        ("difficulty", f"Difficulty curve: {'' if view.scenario.players else 'bot '}win rate"),
-        ("attempts", "Attempts per win"),
-    ):
+
+    def draw(name: str, title: str, wide: bool) -> Chart:
         height = 2.6 if len(bots) == 1 else 1.5 if window == 1 else 2
-        figure, panels = canvas.panels(
-            list(map(canvas.heading, bots)), height, len(view.levels) > 6
-        )
+        figure, panels = canvas.panels(list(map(canvas.heading, bots)), height, wide)
         for axes, bot in zip(panels, bots, strict=True):
             curve = _Panel(axes, window, inverse=name == "attempts")
             for variant in canvas.colors:
@@ -66,7 +63,13 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
             as_percent(axes.yaxis)
         ticks(axes.xaxis, canvas, _without_common_start(view.levels), 20 if window == 1 else 10)
         canvas.legend(figure, entries)
-        yield canvas.finish(figure, name, title, caption, "level", whole=True)
+        return canvas.finish(
+            figure, name, title, caption, "level", name * (name == "attempts"), True
+        )
+
+    title = f"Difficulty curve: {'' if view.scenario.players else 'bot '}win rate"
+    yield canvas.widened(partial(draw, "difficulty", title), len(view.levels) > 6)
+    yield draw("attempts", "Attempts per win", False)
 
 
 class _Panel:

@@ -43,7 +43,12 @@ def _bars(view: View, canvas: Canvas, chart: Bars, names: list[str]) -> Chart:
             axes.hlines(y, low, np.where(np.isfinite(high), high, np.nan), "black", linewidth=1)
         axes.grid(False, axis="y")
     axes.set_yticks(
-        range(len(names)), [metric.label.removesuffix(" per move") for metric in metrics]
+        range(len(names)),
+        [
+            canvas.label(m.label.removesuffix(" per move").removesuffix(" on losses"), 20)
+            for m in metrics
+        ],
+        fontsize=9,
     )
     axes.set_ylim(len(names) - 0.5, -0.5)
     unit = metrics[0].unit
@@ -96,7 +101,7 @@ def combos(view: View, canvas: Canvas) -> Iterator[Chart]:
         "Combo distribution",
         caption,
         f"size of the combo, in {combo.unit}",
-        "share of moves (log scale)",
+        "share of moves",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from math import isfinite
 
-import numpy as np
+from matplotlib.lines import Line2D
 
 from simtiles.report.canvas import Canvas, as_numbers, as_percent
 from simtiles.report.charts.axes import column
@@ -14,6 +14,7 @@ from simtiles.report.words import percent
 from simtiles.store.tables import Row
 
 _FOREST_ROWS = 16
+_BEHIND = {"facecolor": "white", "linewidth": 0, "pad": 0.5}
 
 
 def _forest_rows(view: View) -> list[Row]:
@@ -36,7 +37,7 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
     if not (rows := _forest_rows(view)):
         return
     figure, (axes,) = canvas.panels([""])
-    figure.set_figheight(1.1 + 0.34 * len(rows))
+    figure.set_figheight(1.1 + 0.42 * len(rows))
     base, relative = column(rows, "base"), column(rows, "relative")
     low, high = column(rows, "low") / base, column(rows, "high") / base
     for y, row in enumerate(rows):
@@ -45,21 +46,28 @@ def charts(view: View, canvas: Canvas) -> Iterator[Chart]:
         face = color if row["verdict"] in ("higher", "lower") else "white"
         axes.hlines(y, low[y], high[y], color, linewidth=2)
         axes.plot(relative[y], y, style.get("marker", "o"), color=color, mfc=face, markersize=6)
-        right = (np.fmax(high[y], max(relative[y], 0)), y)
-        axes.annotate(percent(row["relative"]), right, (6, -3), textcoords="offset points", size=8)
-    # Two short lines, so that the chart stays narrow enough for a phone.
-    labels = [
-        f"{view.metric(row['metric']).label[:36]}\n"
-        + " / ".join(canvas.label(row[key], 40 // len(view.keys)) for key in view.keys)
-        for row in rows
-    ]
-    axes.set_yticks(range(len(rows)), labels, fontsize=8)
-    axes.set_ylim(len(rows) - 0.4, -0.6)
+        # Above its mark, so that the marks have the whole width of a phone.
+        text = f"{view.metric(row['metric']).label[:28]} {percent(row['relative'])}"
+        text += f" on {canvas.label(row['level'], 16)}" * (len(view.levels) > 1)
+        text += f", {canvas.label(row['variant'], 16)}" * (row["variant"] not in canvas.colors)
+        axes.text(
+            0.01,
+            y - 0.22,
+            text[:50],
+            transform=axes.get_yaxis_transform(),
+            size=9,
+            in_layout=False,
+            bbox=_BEHIND,
+        )
+    axes.set_yticks([])
+    axes.set_ylim(len(rows) - 0.6, -0.8)
     axes.axvline(0, color="#555555", linewidth=1)
-    left, right_end = axes.get_xlim()
-    axes.set_xlim(left, right_end + 0.28 * (right_end - left))
     as_numbers(axes.xaxis)
     as_percent(axes.xaxis)
+    shown = dict.fromkeys(row["variant"] for row in rows if row["variant"] in canvas.colors)
+    marks = ((v, Line2D([], [], **canvas.style(v, True))) for v in shown)
+    if shown:
+        canvas.legend(figure, ((canvas.label(variant), mark) for variant, mark in marks))
     caption = (
         f"The {view.lead_bot} bot's largest changes, relative to base. Lines are intervals, often "
         "narrower than the mark. A hollow mark is no clear change."

@@ -100,12 +100,12 @@ def _over_moves(view: View, canvas: Canvas, axes: Axes) -> None:
 
 def _stack(view: View, canvas: Canvas, gauges: dict[Setup, Gauge]) -> Chart:
     setups = list(gauges)
-    columns = min(len(view.colored), 3) if len(view.colored) > 1 else 1
+    columns = min(len(view.colored), 2)
     titles = [
-        "\n".join(canvas.label(getattr(s, key)) for key in view.keys if key != "level")
+        "\n".join(canvas.label(getattr(s, key), 18) for key in view.keys if key != "level")
         for s in setups
     ]
-    figure, panels = canvas.panels(titles, 1.8, columns > 1, columns)
+    figure, panels = canvas.panels(titles, 1.5, columns=columns)
     top, gauge = max(gauge.levels for gauge in gauges.values()), gauges[setups[0]]
     colors = colormaps["cividis"](np.linspace(1, 0, top))
     for axes, setup in zip(panels, setups, strict=True):

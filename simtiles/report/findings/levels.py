@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from simtiles.report.levels.overview import target_words, win_target
-from simtiles.report.levels.why import rewards_slow_wins, star_warning
+from simtiles.report.levels.why import rewards_slow_wins, stall_warning, star_warning
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding
 from simtiles.report.view import View
-from simtiles.report.words import figure, linked, some, summary_cell
+from simtiles.report.words import linked, some, summary_cell
 from simtiles.stats.difficulty import NEVER_WON, SPIKE
 from simtiles.stats.flags import FAR_OFF, FINALE, ranked_apart, stalls
 from simtiles.store.tables import Row
@@ -25,7 +25,7 @@ def concerns(view: View) -> Iterator[Finding]:
         yield Alert("concern", f"{where}, {concern}.")
     if rest := view.concerns[MOST_OF_A_KIND:]:
         places = some(dict.fromkeys(place for place, _ in rest if place))
-        yield Alert("concern", f"{len(rest)} more likely mistakes are in the report: {places}.")
+        yield Alert("concern", f"The report lists more likely mistakes, in {places}.")
 
 
 def hard(view: View) -> Iterator[Finding]:
@@ -77,14 +77,19 @@ def bot_matters(view: View) -> Iterator[Finding]:
         )
 
 
-def _gap(view: View, row: Row) -> float:
-    target = win_target(view, row["level"], row["bot"])
-    return 0 if target is None else abs(row["win_rate"] - target)
+def furthest_off(view: View) -> list[Row]:
+    """The rows of `levels.csv` that are far from their targets, the furthest first."""
+
+    def gap(row: Row) -> float:
+        target = win_target(view, row["level"], row["bot"])
+        return 0 if target is None else abs(row["win_rate"] - target)
+
+    missed = (row for own in view.level_rows.values() for row in own if row["flag"] in FAR_OFF)
+    return sorted(missed, key=gap, reverse=True)
 
 
 def off_target(view: View) -> Iterator[Finding]:
-    missed = [row for own in view.level_rows.values() for row in own if row["flag"] in FAR_OFF]
-    missed.sort(key=lambda row: -_gap(view, row))
+    missed = furthest_off(view)
     for row in missed[:MOST_OF_A_KIND]:
         setup, parts = view.scenario.by_key[row["level"], row["variant"], row["bot"]], []
         for target in view.targets.get((setup.level, setup.bot), ()):
@@ -97,7 +102,7 @@ def off_target(view: View) -> Iterator[Finding]:
         yield Alert("off_target", text)
     if rest := missed[MOST_OF_A_KIND:]:
         names = some(linked(row["level"]) for row in rest)
-        yield Alert("off_target", f"{len(rest):,} more are far off their targets: {names}.")
+        yield Alert("off_target", f"Also far off target: {names}.")
 
 
 def stalling(view: View) -> Iterator[Finding]:
@@ -105,17 +110,13 @@ def stalling(view: View) -> Iterator[Finding]:
         worst = max(slow, key=lambda row: row["longest_stall"] / row["move_limit"])
         names = some(linked(row["level"]) for row in slow)
         where = f"{names} stall. On {worst['level']}," if slow[1:] else f"{names} stalls:"
-        yield Alert(
-            "stalls",
-            f"{where} a typical game of {view.who(worst['bot'])} brings no goal nearer for "
-            f"{figure(worst, 'longest_stall', 'moves')} moves in a row, of {worst['move_limit']}.",
-        )
+        yield Alert("stalls", f"{where} {stall_warning(view, worst)}")
 
 
 def stars(view: View) -> Iterator[Finding]:
     slow = [own[0] for own in view.level_rows.values() if rewards_slow_wins(view, own[0])]
     if slow:
         worst = min(slow, key=lambda row: row["score_per_move_left"])
-        text = f"Score falls as moves left rise on {some(linked(row['level']) for row in slow)}"
+        text = f"Stars reward slow wins on {some(linked(row['level']) for row in slow)}"
         joint = f". On {worst['level']}, " if slow[1:] else ": "
         yield Alert("stars", text + joint + star_warning(view, worst))

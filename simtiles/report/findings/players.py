@@ -26,8 +26,8 @@ def model(view: View) -> Iterator[Finding]:
 def flagged(view: View) -> Iterator[Finding]:
     who = view.players_name
     for flag, kind, words in (
-        (HARDER_FOR_PLAYERS, "disagree", f"Harder for {who} than the bots suggest"),
-        (EASIER_FOR_PLAYERS, "disagree", f"Easier for {who} than the bots suggest"),
+        (HARDER_FOR_PLAYERS, "disagree", f"Harder for {who} than predicted"),
+        (EASIER_FOR_PLAYERS, "disagree", f"Easier for {who} than predicted"),
         (BEYOND, "beyond", "These predictions lie beyond the data, and may be far off"),
     ):
         # A level that has data needs no warning about its prediction.

@@ -15,6 +15,7 @@ from simtiles.stats.bounds import Bounds
 from simtiles.stats.intervals import CONFIDENCE, Estimate, unseen
 from simtiles.store.tables import Row
 
+_CAPPED = 4  # setups that are named
 _LITTLE_SKILL = 0.2  # of one game's standard deviation: Cohen's "small"
 _LITTLE_LEAD = 0.02  # in win rate, where nearly every game is won or lost
 
@@ -69,7 +70,7 @@ def checks(view: View) -> Iterator[Finding]:
             )
     judged = [result["status"] for result in results if result["status"] != "skipped"]
     if set(judged) == {"pass"}:
-        text = f"Every check that was judged passes ({len(judged)})."
+        text = f"All {len(judged):,} checks pass." if judged[1:] else "The one check passes."
         for key in KEYS if any(r["bot"] in view.bots for r in results) else ():
             names = dict.fromkeys(r[key] for r in results if r["status"] == "pass")  # type: ignore[literal-required]
             if set(view.scenario.names(key)) - names.keys():
@@ -88,12 +89,25 @@ def outdated(view: View) -> Iterator[Finding]:
 
 def capped(view: View) -> Iterator[Finding]:
     if view.capped:
-        where = some(f"{count:,} of {view.label(s.names)}" for s, count in view.capped.items())
+        worst = sorted(view.capped.items(), key=lambda each: -each[1] / view.run.games_of(each[0]))
+        places = [
+            f"{count:,} of the {view.run.games_of(setup):,} {_whose(view, setup)}"
+            for setup, count in worst[:_CAPPED]
+        ]
+        more = f"; and some of {len(worst) - _CAPPED:,} more setups" if worst[_CAPPED:] else ""
         yield Alert(
             "capped",
-            f"{sum(view.capped.values()):,} games were capped: cut off unfinished ({where}). "
-            "There, figures marked ≥ or ≤ are only bounds, and others may be off either way.",
+            f"{sum(view.capped.values()):,} games were cut off unfinished, or capped: "
+            f"{'; '.join(places)}{more}. There, figures marked ≥ or ≤ are only bounds, and others "
+            "may be off either way. Raise max_moves to play them out.",
         )
+
+
+def _whose(view: View, setup: Setup) -> str:
+    under = f" under {setup.variant}" if view.variants[1:] else ""
+    return f"of the {setup.bot} bot{under}" + f" on level {linked(setup.level)}" * (
+        setup.level != MAIN
+    )
 
 
 def unusual(view: View) -> Iterator[Finding]:

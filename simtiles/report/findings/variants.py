@@ -13,8 +13,8 @@ from simtiles.store.tables import Row
 
 
 def _named(view: View, variant: str) -> str:
-    what = view.variant_rules(variant)
-    return f"{variant} ({what})" if 0 < len(what) <= 90 else variant
+    what = view.variant_words[variant]
+    return f"{variant} ({what})" if 0 < len(what) <= 240 else variant
 
 
 def _over_the_episode(view: View) -> Iterator[Finding]:

@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from simtiles.core.batch import Array, Json
+from simtiles.core.english import counted
 from simtiles.core.errors import InputError
 from simtiles.core.scene import Look, Stack
 from simtiles.play.forks import Shared
 from simtiles.play.job import Job
 from simtiles.play.pool import Pool
 from simtiles.play.replay import trace_game
+from simtiles.report import commands
 from simtiles.report.boards.frames import frames
 from simtiles.report.boards.layers import pitch_of
 from simtiles.report.boards.shapes import DEPTHS
@@ -85,9 +87,9 @@ def picks(view: View, setup: Setup, combo: bool = False) -> list[Pick]:
             title,
             setup,
             game,
-            f"{scores[game]:,} points in {moves[game]:,} moves"
+            f"{counted(scores[game], 'point')} in {counted(moves[game], 'move')}"
             + f", with a combo of {combos[game]:,}" * view.game.has_combos,
-            view.replay_command(setup, game),
+            commands.replay(view, setup, game),
             tuple(int(sample[name][game]) for name in _CHECKED),
         )
         for title, game in games.items()
@@ -146,7 +148,7 @@ class _Filming(Job):
             shown.append([frame.caption, fresh, sorted(frame.marked), frame.moved])
             before = rows
         if shown[_MOST_FRAMES:]:
-            shown[-1][0] += ". The command shows the rest."
+            shown[-1][0] += " The command shows the rest."
         return Film(list(letters), shown)
 
 

@@ -46,7 +46,9 @@ class HeatMap:
         """Two pixels to a cell, so that a row can stand half a cell in."""
         from PIL import Image
 
-        shades = np.ceil(self.value / (self.value.max() or 1) * (_SHADES - 1)).repeat(2, axis=1)
+        # A share has the same shade on every map, or noise would look like a hot spot.
+        hottest = 1 if self.unit else self.value.max() or 1
+        shades = np.round(self.value / hottest * (_SHADES - 1)).repeat(2, axis=1)
         if self.staggered:
             shades = np.pad(shades, ((0, 0), (0, 1)))
             shades[1::2] = np.roll(shades[1::2], 1, axis=1)

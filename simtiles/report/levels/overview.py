@@ -1,15 +1,15 @@
 """The rows of `levels.csv` as text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from math import isfinite
 
 from simtiles.core.diagnosis import EXTRA_MOVES
 from simtiles.report.parts import Table
 from simtiles.report.tables import omitted, prediction
 from simtiles.report.view import View
-from simtiles.report.words import figure, in_points, summary_cell
+from simtiles.report.words import figure, in_points, summary_cell, wanted_words
 from simtiles.scenario.players import PLAYERS
+from simtiles.stats.difficulty import CUT_OFF
 from simtiles.stats.flags import STALLS, stalls
 from simtiles.stats.targets import Target
 from simtiles.store.tables import Row
@@ -60,9 +60,7 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
             metric = view.metric("win_rate" if name == "win_rate" else "attempts_per_win")
             found = view.row(setup, metric.name)
             assert found
-            return ("≥ " if found["bound"] and not found["mean"] else "") + summary_cell(
-                found, metric
-            )
+            return summary_cell(found, metric)
         if name == "players":
             return prediction(view.predictions[row["level"], row["variant"]])
         if name == "target":
@@ -80,19 +78,17 @@ def level_cells(view: View, row: Row, columns: Iterable[str]) -> list[str]:
         if name == "bottleneck":
             has_rival = len(view.game.diagnosis.goals(setup.rules)) > 1
             share = f", unmet in {figure(row, 'bottleneck_share', 'share')}" if has_rival else ""
-            return f"{row[name].replace('_', ' ')}{share}"
+            return view.game.wording(setup.rules).goal_name(row[name]) + share
         return str(row[name]) if name == "move_limit" else figure(row, name, "share")
 
     return ["" if _value(view, row, name) is None else cell(name) for name in columns]
 
 
 def target_words(target: Target) -> str:
+    wanted = wanted_words(target.wanted, target.metric.unit)
     if target.metric.name == "attempts_per_win":
-        return f"{target.wanted} attempts"
-    if target.metric.name != "win_rate":
-        return f"{target.metric.name} {target.wanted}"
-    percents = replace(target, least=100 * target.least, most=100 * target.most)
-    return f"{percents.wanted}%"
+        return f"{wanted} attempts"
+    return wanted if target.metric.name == "win_rate" else f"{target.metric.label.lower()} {wanted}"
 
 
 def win_target(view: View, level: str, bot: str) -> float | None:
@@ -109,11 +105,13 @@ def win_target(view: View, level: str, bot: str) -> float | None:
 def level_flag(view: View, rows: Sequence[Row]) -> str:
     """The lead setup's flag; or another bot's under that variant, with its name."""
     lead = rows[0]
-    # `levels.csv` has room for one flag, but here a level's stalls are said beside any other.
-    grave = [r for r in rows if r["variant"] == lead["variant"] and r["flag"] not in (None, STALLS)]
+    # `levels.csv` has room for one flag, but here these two are said beside any other.
+    own = [row for row in rows if row["variant"] == lead["variant"]]
+    grave = [row for row in own if row["flag"] not in (None, STALLS, CUT_OFF)]
     flag = lead["flag"] if lead in grave else ", ".join(f"{r['flag']} ({r['bot']})" for r in grave)
+    cut_off = CUT_OFF * (lead["level"] in view.capped_levels)
     mistake = "likely mistake" if lead["level"] in view.concerns_by_level else ""
-    return ", ".join(filter(None, (flag, STALLS * stalls(lead), mistake)))
+    return ", ".join(filter(None, (flag, cut_off, STALLS * stalls(lead), mistake)))
 
 
 def levels_table(view: View, most: int) -> Table:

@@ -7,18 +7,24 @@ import numpy as np
 import polars as pl
 
 from simtiles.core.batch import Array
+from simtiles.core.english import listing
 from simtiles.core.scene import Scene
+from simtiles.core.wording import Wording
+from simtiles.report import commands
 from simtiles.report.boards.layers import extent
 from simtiles.report.boards.pictures import opening_scene
-from simtiles.report.boards.vectors import Art, Board
+from simtiles.report.boards.vectors import Art, Board, Legend
 from simtiles.report.levels import overview, why
 from simtiles.report.levels.films import Pick, picks
 from simtiles.report.levels.heat import HeatMap, playable_cells
 from simtiles.report.levels.plots import Plot, Series, plot
-from simtiles.report.parts import Table
+from simtiles.report.next_steps import suggesting
+from simtiles.report.parts import Step, Table
+from simtiles.report.presenter import Presenter
 from simtiles.report.view import View
-from simtiles.report.words import anchor, assignment, is_grid
+from simtiles.report.words import anchor, goal_words, is_grid
 from simtiles.scenario.model import KEYS, Setup
+from simtiles.stats.flags import FAR_OFF
 from simtiles.store.tables import Row
 
 _SMALL_PACK = 40  # beyond this many levels, only as many flagged ones have games to watch
@@ -31,14 +37,19 @@ class Page:
     anchor: str
     flag: str
     figures: list[str]  # for the overview
-    board: Board
-    where: str
+    goal: str
+    notes: list[str]  # a study's
     how: str
+    why: str
     warnings: list[str]
+    step: Step | None
+    board: Board
+    legend: Legend  # of all but the elements
+    elements: Legend  # with what each does
+    rules: list[str]
     heat: list[HeatMap]
     plots: list[Plot]
     setups: Table | None
-    rules: str
     games: list[Pick]
     command: str  # for a level that has none
 
@@ -55,7 +66,7 @@ def games_to_watch(view: View) -> dict[str, list[Pick]]:
 
 
 class Pages:
-    def __init__(self, view: View, art: Art, games: dict[str, list[Pick]]) -> None:
+    def __init__(self, view: Presenter, art: Art, games: dict[str, list[Pick]]) -> None:
         self._view, self._art, self._games = view, art, games
         self._curves = self._series("curves", "x", "y", "low", "high")
         self._heat = self._series("heat", "value", "low", "high")
@@ -64,7 +75,7 @@ class Pages:
         self.widths = [overview.WIDTHS[name] for name in self.columns]
         self.is_small = len(rows) <= _SMALL_PACK
         self.pages = [self._page(level) for level in rows]
-        self.noted = [p for p in self.pages if p.name in games and (p.where or p.how)]
+        self.noted = [p for p in self.pages if p.name in games and p.how]
 
     def _series(self, table: str, *columns: str) -> dict[tuple[str, str], Series]:
         """The lead setups' arrays, by level and name."""
@@ -83,24 +94,39 @@ class Pages:
 
     def _page(self, level: str) -> Page:
         view, setup, rows = self._view, self._view.leads[level], self._view.level_rows[level]
-        scene = opening_scene(view.scenario, setup)
-        maps = list(self._heat_maps(setup, scene))
-        warnings = [f"{concern}." for concern in view.concerns_by_level.get(level, ())]
-        return Page(
-            level,
-            anchor(level),
-            overview.level_flag(view, rows),
-            overview.level_cells(view, rows[0], self.columns),
+        scene, wording = opening_scene(view.scenario, setup), setup.game.wording(setup.rules)
+        maps, board, does = (
+            list(self._heat_maps(setup, scene)),
             self._art.board(scene),
-            why.where_lost(maps),
-            why.how_lost(view, setup, rows[0]),
-            list(filter(None, (*warnings, why.star_warning(view, rows[0])))),
-            maps,
-            list(self._plots(setup)),
-            self._setups(rows, level in self._games),
-            self._rules(setup),
-            self._games.get(level, []),
-            view.replay_command(setup, 0) if view.run.can_replay and view.game.has_moves else "",
+            wording.elements(),
+        )
+        named = [(marker, words, words.partition(" (")[0]) for marker, words in board.legend]
+        warnings = [f"{concern}." for concern in view.concerns_by_level.get(level, ())]
+        warnings += [why.stall_warning(view, rows[0]), why.star_warning(view, rows[0])]
+        mending = (
+            suggesting(view, setup) if rows[0]["flag"] in FAR_OFF and not view.IS_STUDY else ""
+        )
+        text = "For small edits that bring it to its target, run this in the report's folder:"
+        return Page(
+            name=level,
+            anchor=anchor(level),
+            flag=overview.level_flag(view, rows),
+            figures=overview.level_cells(view, rows[0], self.columns),
+            goal=goal_words(setup),
+            notes=list(view.about_level(level)),
+            how=why.how_hard(view, setup, rows[0]),
+            why=why.why_lost(view, setup, rows[0], maps, wording),
+            warnings=list(filter(None, warnings)),
+            step=Step(text, mending) if mending else None,
+            board=board,
+            legend=[(marker, words) for marker, words, name in named if name not in does],
+            elements=[(marker, does[name]) for marker, _, name in named if name in does],
+            rules=[*wording.mechanics(), *self._other_rules(setup, wording)],
+            heat=maps,
+            plots=list(self._plots(setup, wording)),
+            setups=self._setups(rows, level in self._games),
+            games=self._games.get(level, []),
+            command=commands.replay(view, setup, 0) * (view.run.can_replay and view.game.has_moves),
         )
 
     def _heat_maps(self, setup: Setup, scene: Scene) -> Iterator[HeatMap]:
@@ -110,7 +136,7 @@ class Pages:
                 playable, width = playable_cells(scene, heat), extent(scene)[0]
                 yield HeatMap(heat, value, low, high, playable, bool(scene.indents), width)
 
-    def _plots(self, setup: Setup) -> Iterator[Plot]:
+    def _plots(self, setup: Setup, wording: Wording) -> Iterator[Plot]:
         def curve(name: str) -> Series | None:
             return self._curves.get((setup.level, name))
 
@@ -122,8 +148,8 @@ class Pages:
             target = overview.win_target(self._view, setup.level, setup.bot)
             yield plot("Win rate by move limit", {"": joined}, limit, target=target)
         names, gauge = setup.game.diagnosis.goals(setup.rules), setup.game.gauge(setup.rules)
-        if goals := {name.replace("_", " "): c for name in names if (c := curve(f"left_{name}"))}:
-            yield plot("Mean goal left by move", goals, limit)
+        if goals := {wording.goal_name(name): c for name in names if (c := curve(f"left_{name}"))}:
+            yield plot("Share of the goal that is left, by move", goals, limit)
         elif gauge and (middle := curve(f"{gauge.name}_p50")):
             yield plot(f"{gauge.label} by move, median", {"": middle}, limit, gauge.unit)
 
@@ -144,9 +170,19 @@ class Pages:
         ]
         return Table([*keys, *columns.values()], lines, len(keys))
 
-    def _rules(self, setup: Setup) -> str:
-        """Those that not all levels share, but for what the board shows."""
-        own, shared = self._view.own_rules[setup.level].items(), self._view.shared_rules
-        text = ", ".join(assignment(k, v) for k, v in own if k not in shared and not is_grid(v))
-        room = _RULES_ROOM // len(self._view.levels)
-        return text if len(text) <= room else f"{text[:room]}… The rest is in run.json."
+    def _other_rules(self, setup: Setup, wording: Wording) -> Iterator[str]:
+        """Those that not all levels share, and that nothing else on the page tells."""
+        told = {*self._view.shared_rules, *wording.TOLD}
+        own = self._view.own_rules[setup.level].items()
+        said = [
+            wording.setting(key, value)
+            for key, value in own
+            if key not in told and not is_grid(value)
+        ]
+        if text := listing(said):
+            room = _RULES_ROOM // len(self._view.levels)
+            yield (
+                f"It has {text}."
+                if len(text) <= room
+                else f"It has {text[:room]}… The rest is in run.json."
+            )

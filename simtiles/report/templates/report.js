@@ -1,6 +1,8 @@
 "use strict";
 // The report reads without this. It adds sorting, filtering, and the players of games.
 
+const STEP_MILLISECONDS = 900;
+
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
@@ -28,7 +30,7 @@ function sortable(table) {
     });
     const entries = rows.map((row, place) => {
       const text = row.cells[column].textContent, digits = text.replace(/[,≥≤\s]/g, "");
-      return { row, text, number: column ? parseFloat(digits.replace(/^inf/, "1e300")) : place };
+      return { row, text, number: column ? parseFloat(digits.replace(/^atleast.*/, "1e300")) : place };
     });
     // Empty cells go last either way.
     entries.sort((a, b) => !a.text - !b.text
@@ -66,6 +68,23 @@ function sortable(table) {
     }
   }
 
+  // Rows that are out of sight have no true height, so the browser cannot find its way back.
+  let opened = null;
+  body.onclick = ({ target }) => {
+    const row = target.closest("a")?.closest("tr");
+    if (row) opened = { row, top: row.getBoundingClientRect().top };
+  };
+  addEventListener("hashchange", () => {
+    if (!opened || !table.offsetParent) return;
+    const { row, top } = opened;
+    const settle = frames => {
+      scrollBy(0, row.getBoundingClientRect().top - top);
+      if (frames) requestAnimationFrame(() => settle(frames - 1));
+    };
+    opened = null;
+    settle(5);
+  });
+
   headings.forEach((heading, column) => {
     const label = heading.textContent;
     heading.textContent = "";
@@ -90,12 +109,13 @@ function sortable(table) {
 function player(box, reel) {
   const { cells, frames, size: [height, width], axes } = reel.games[box.dataset.game], boards = [];
   for (const [, rows] of frames) boards.push(rows.map((text, row) => text === 0 ? boards.at(-1)[row] : text));
-  const picture = add(box, "span"), controls = add(box, "div"), caption = add(box, "output");
-  const back = add(controls, "button", { textContent: "<", ariaLabel: "Back" });
-  const slider = add(controls, "input", { type: "range", max: frames.length - 1, ariaLabel: "Step" });
-  const on = add(controls, "button", { textContent: ">", ariaLabel: "Forward" });
-  const skip = add(controls, "button", { textContent: ">|", ariaLabel: "Next move", title: "Next move" });
-  const moveAt = step => frames[step][0].match(/^move \d+/)?.[0];
+  const picture = add(box, "span");
+  const slider = add(box, "input", { type: "range", max: frames.length - 1, ariaLabel: "Step" });
+  const controls = add(box, "div"), caption = add(box, "output");
+  const [play, back, on, skip] = ["Play", "Back", "Forward", "Next move"].map(
+    textContent => add(controls, "button", { textContent }));
+  const moveAt = step => frames[step][0].match(/^Move \d+/)?.[0];
+  let timer = null;
 
   // Only numbers of ours go into this markup.
   function show(step) {
@@ -124,13 +144,32 @@ function player(box, reel) {
     caption.value = text;
   }
 
-  slider.oninput = () => show(slider.value);
-  back.onclick = () => show(slider.valueAsNumber - 1);
-  on.onclick = () => show(slider.valueAsNumber + 1);
+  function pause() {
+    clearInterval(timer);
+    [timer, play.textContent] = [null, "Play"];
+  }
+
+  function go(step) {
+    pause();
+    show(step);
+  }
+
+  play.onclick = () => {
+    if (timer) return pause();
+    if (slider.value === slider.max) show(0);
+    play.textContent = "Pause";
+    timer = setInterval(() => {
+      show(slider.valueAsNumber + 1);
+      if (slider.value === slider.max || !box.offsetParent) pause();
+    }, STEP_MILLISECONDS);
+  };
+  slider.oninput = () => go(slider.value);
+  back.onclick = () => go(slider.valueAsNumber - 1);
+  on.onclick = () => go(slider.valueAsNumber + 1);
   skip.onclick = () => {
     const now = slider.valueAsNumber;
     const next = frames.findIndex((_, step) => step > now && moveAt(step) !== moveAt(now));
-    show(next < 0 ? frames.length : next);
+    go(next < 0 ? frames.length : next);
   };
   show(0);
 }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 import polars as pl
 
@@ -17,9 +17,9 @@ from simtiles.scenario.reader import ScenarioLike
 from simtiles.sheets.observed import read_observed
 from simtiles.sheets.sheet import file_and_tab
 from simtiles.store.destinations import MODEL, check_destinations, destination
-from simtiles.store.files import PathLike
+from simtiles.store.files import PathLike, path_from
 from simtiles.studies.calibrate.fit import MIN_GAMES, Calibration, fit_players
-from simtiles.studies.calibrate.presenter import CalibratePresenter
+from simtiles.studies.calibrate.presenter import CalibratePresenter, StoredCalibration
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,10 +56,14 @@ def calibrate(
     with Runner(loaded, options, "calibrate") as runner:
         check_destinations([file], loaded, runner.folder.path, {file_and_tab(sheet)[0]: None})
         observed = read_observed(sheet, loaded, live, runner.watcher.say, listed(columns))
+        runner.add_flags(data=sheet, column=listed(columns))
         run = runner.play(loaded)
         fitted = fit_players(run, observed, sheet, runner.pool.evidence)
         run.add_table("players", fitted.table)
-        run = runner.finish_study(CalibratePresenter, fitted.accuracy)
+        study = cast(StoredCalibration, dict(fitted.accuracy))
+        if file:
+            study["save"] = path_from(Path(loaded.file or ".").parent, file.path)
+        run = runner.finish_study(CalibratePresenter, study)
 
     found = Calibrated(run=run, table=fitted.table, accuracy=fitted.accuracy, saved=None)
     if not file:

@@ -22,7 +22,7 @@ def held_out(canvas: Canvas, rows: Sequence[Row], nearest_bot: str) -> Chart:
     )
     setups = (view.scenario.by_key[r["level"], r["variant"], nearest_bot] for r in rows)
     raw = np.array([view.mean(setup, "win_rate") for setup in setups])
-    figure, (axes,) = canvas.panels([""], height=4)
+    figure, (axes,) = canvas.panels([""], height=3.2)
     size, color = 5 if len(rows) <= 100 else 2.5, next(iter(canvas.colors.values()))
     axes.plot([0, 1], [0, 1], color="#555555", linewidth=1)
     axes.hlines(observed, low, high, color, linewidth=1, alpha=0.4 if len(rows) <= 100 else 0.1)
@@ -30,7 +30,7 @@ def held_out(canvas: Canvas, rows: Sequence[Row], nearest_bot: str) -> Chart:
     (bot,) = axes.plot(raw, observed, "x", color="#777777", markersize=size, zorder=1)
     for row in filter(_is_odd, rows[:5]):
         place = row["predicted"], row["observed"]
-        axes.annotate(canvas.label(row["level"]), place, (5, 4), textcoords="offset points", size=8)
+        axes.annotate(canvas.label(row["level"]), place, (5, 4), textcoords="offset points", size=9)
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
     as_percent(axes.xaxis)
     as_percent(axes.yaxis)

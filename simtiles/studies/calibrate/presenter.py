@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NotRequired
 
+from simtiles.report import commands
 from simtiles.report.findings import players
 from simtiles.report.findings.players import data_words
-from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section, Table
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section, Step, Table
 from simtiles.report.presenter import SCREEN_ROWS, StudyPresenter, said
 from simtiles.report.tables import cell_of, omitted, prediction
-from simtiles.report.words import in_points, interval, number, some
+from simtiles.report.words import in_points, interval, linked, number, some
+from simtiles.scenario.values import write_value
 from simtiles.stats.intervals import Ends, wilson
 from simtiles.store.tables import Row
 from simtiles.studies.calibrate.fit import Calibration, Effect
@@ -18,9 +21,29 @@ if TYPE_CHECKING:
     from simtiles.report.canvas import Canvas
 
 
-class CalibratePresenter(StudyPresenter[Calibration]):
+class StoredCalibration(Calibration):
+    save: NotRequired[str]  # the file of the model, from the scenario's folder
+
+
+class CalibratePresenter(StudyPresenter[StoredCalibration]):
     def has_synthetic_players(self) -> bool:
         return self.study["synthetic"]
+
+    def title(self) -> str:
+        return f"How well the bots predict {self.players_name}"
+
+    def next_steps(self) -> Iterator[Step]:
+        if not self.study["predictive"]:
+            return
+        origin = PurePosixPath(self.run.manifest["origin"] or "")
+        if not (saved := self.study.get("save")):
+            saved = f"{origin.stem}-players.json"
+            if command := commands.again(self, "calibrate", ("save", origin.parent / saved)):
+                yield Step("Save the model beside the scenario.", command)
+        text = (
+            "Name the model above the scenario's first table. Each run then predicts players too."
+        )
+        yield Step(text, paste=f"players = {write_value(saved)}")
 
     @cached_property
     def disagreements(self) -> list[Row]:
@@ -61,7 +84,7 @@ class CalibratePresenter(StudyPresenter[Calibration]):
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.calibrate.chart import held_out
 
-        intro = "The levels where they disagree most come first, and are worth a look."
+        intro = "The levels where the prediction is furthest off come first, and are worth a look."
         chart = held_out(canvas, self.disagreements, self.study["bot"])
         yield Section(f"Bots and {self.players_name}", intro, [_table(self, 12)], [chart])
         if effects := self.study.get("effects"):
@@ -96,10 +119,15 @@ def _range(found: Ends, digits: int = 2) -> str:
 
 def _held_out(study: Calibration) -> Iterator[str]:
     data, errors = data_words(study["data"], study["synthetic"], study["levels"]), study["errors"]
+    yield (
+        f"On {data}, each predicted without its own figures, the model's win rates are off by "
+        f"{_points(errors['model'])} on average. The {study['bot']} bot's own are off by "
+        f"{_points(errors['bot'])}, and the mean of the other levels by {_points(errors['mean'])}."
+    )
     if ranks := study.get("rank_correlation"):
         factors, held = study["attempts_factor"], study["coverage"]
         yield (
-            f"On {data}, each left out of its own fit, the model ranks levels with a correlation "
+            "The model ranks levels with a correlation "
             f"of {_range(ranks['model'])}, and its attempts are typically off by a factor of "
             f"{_range(factors['model'])}. Its 95% intervals held "
             f"{interval(held['mean'], held['low'], held['high'], 'share')} of the results."
@@ -108,11 +136,6 @@ def _held_out(study: Calibration) -> Iterator[str]:
             f"The levels' order alone gives a correlation of {_range(ranks['order'])}, and a "
             f"factor of {_range(factors['order'])}."
         )
-    yield (
-        f"On {data}, the model's mean error in win rate is {_points(errors['model'])}. That of the "
-        f"other levels' mean is {_points(errors['mean'])}, and that of the raw {study['bot']} bot "
-        f"{_points(errors['bot'])}."
-    )
     if bot := study.get("model", {}).get("line_on"):
         what = "log attempts" if study["model"]["scale"] == "log_rate" else "log odds"
         makeup = ", and on each level's make-up" * study.get("uses_makeup", False)
@@ -129,6 +152,6 @@ def _table(view: CalibratePresenter, most: int) -> Table:
     bot, metric, rows = view.study["bot"], view.metric("win_rate"), []
     for row in view.disagreements[:most]:
         raw = cell_of(view, view.scenario.by_key[row["level"], row["variant"], bot], metric)
-        rows.append([row["level"], row["flag"] or "", _observed(row), prediction(row), raw])
-    header = ["level", "", view.players_name, "predicted", f"{bot} bot"]
-    return Table(header, rows, 2, omitted(most, len(view.predictions), "players.csv"))
+        rows.append([linked(row["level"]), row["flag"] or "", _observed(row), prediction(row), raw])
+    header = ["level", "look", view.players_name, "predicted", f"{bot} bot"]
+    return Table(header, rows, 2, omitted(most, len(view.disagreements), "players.csv"))

@@ -28,6 +28,7 @@ from simtiles.store.shelf import Keeping
 from simtiles.store.tables import table_of, write_table
 from simtiles.studies.check import reports
 from simtiles.studies.check.judging import Judging, Request
+from simtiles.studies.check.presenter import Checking, CheckPresenter
 from simtiles.studies.check.saving import added_to
 from simtiles.studies.check.summary import job_summary
 
@@ -123,12 +124,14 @@ def check(
             raise InputError("--baseline: it shares no level, variant and bot with this scenario")
         if saved:  # so that a file which cannot be added to is refused before any game
             added_to(saved.path, old, loaded, whole)
+        runner.add_flags(baseline=baseline and Path(baseline), accepted=accepted and Path(accepted))
+        runner.add_flags(max_games=max_games, missing=None if missing == "fail" else missing)
         request = Request(loaded, whole, old, meant, saved, missing, options)
         judging = Judging(request, runner)
         results, edits, run = judging.results(), judging.edits(), None
         if judging.played:
             runner.tabulate(results)
-            run = runner.finish()
+            run = runner.finish_study(CheckPresenter, Checking())
         else:
             _write_without_games(loaded, results, runner, options.get("report", True))
 

@@ -40,6 +40,15 @@ def status_of(statuses: Collection[str]) -> str:
     return next((word for word in ("fail", "undecided", "pass") if word in counted), "saved")
 
 
+def title_of(results: Sequence[Row]) -> str:
+    titles = {
+        "fail": "A check fails",
+        "undecided": "A check is undecided",
+        "pass": "The checks pass",
+    }
+    return titles.get(status_of({result["status"] for result in results}), "The baseline is saved")
+
+
 def tally(results: Sequence[Row]) -> str:
     counts = Counter(result["status"] for result in results)
     if counts.keys() <= {"skipped"} and not escaped(results):
@@ -138,6 +147,12 @@ def write_pages(folder: Path, results: Sequence[Row], scenario: Scenario) -> Non
     """The report of a check that played no games."""
     notes = remarks(scenario, len(scenario.setups))
     table = tables.checks(results, _ROWS)
-    values = {"title": scenario.title, "tally": tally(results), "table": table, "notes": notes}
+    values = {
+        "title": title_of(results),
+        "subtitle": scenario.title,
+        "tally": tally(results),
+        "table": table,
+        "notes": notes,
+    }
     write_file(folder / "report.html", render("checks.html", __package__, **values))
     write_file(folder / "report.md", render("checks.md", __package__, **values))

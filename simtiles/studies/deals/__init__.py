@@ -11,7 +11,7 @@ import polars as pl
 from simtiles.core.batch import Array, Json
 from simtiles.core.errors import InputError
 from simtiles.play.pool import Pool
-from simtiles.runner.options import Options, prepare
+from simtiles.runner.options import Options, flags_of, prepare
 from simtiles.runner.runner import Finished, Runner
 from simtiles.scenario.model import Scenario, Setup
 from simtiles.scenario.reader import ScenarioLike
@@ -68,6 +68,7 @@ def deals(
         raise InputError("--export: say which deals, with --kindest N or --harshest N")
 
     with Runner(loaded, options, "deals") as runner:
+        runner.flags = flags_of(whole, options)
         check_destinations([exported], whole, runner.folder.path)
         pool, every = runner.pool, dict.fromkeys(loaded.setups, np.arange(deals))
         wins = play_deals(loaded, every, range(tries), pool)

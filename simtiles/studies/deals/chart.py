@@ -6,15 +6,15 @@ from simtiles.report.canvas import Canvas, as_numbers, as_percent
 from simtiles.report.palette import COLORS
 from simtiles.report.parts import Chart
 
-_MOST_PANELS, _COLUMNS = 16, 4
+_MOST_PANELS, _COLUMNS = 12, 2
 
 
 def spread(canvas: Canvas, tries: int) -> Chart:
     view = canvas.view
     levels = view.levels[:: -(-len(view.levels) // _MOST_PANELS)]
     table = view.run.table("deals")
-    titles = [canvas.label(level, 20) if view.levels[1:] else "" for level in levels]
-    figure, panels = canvas.panels(titles, 1.3, len(levels) > 1, min(len(levels), _COLUMNS))
+    titles = [canvas.label(level, 18) if view.levels[1:] else "" for level in levels]
+    figure, panels = canvas.panels(titles, 1.1, columns=min(len(levels), _COLUMNS))
     step = -(-(tries + 1) // 20)  # every bar holds as many counts of wins
     edges = (np.arange(0, tries + 1 + step, step) - 0.5) / tries
     for axes, level in zip(panels, levels, strict=True):

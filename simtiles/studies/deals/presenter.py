@@ -1,22 +1,26 @@
 """The luck of the deal, in words and tables."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from typing_extensions import TypedDict
 
-from simtiles.report.parts import Finding, Screen, Section, Table
+from simtiles.report import commands
+from simtiles.report.parts import Card, Finding, Screen, Section, Step, Table
 from simtiles.report.presenter import SCREEN_ROWS, StudyPresenter, said
-from simtiles.report.tables import omitted
+from simtiles.report.tables import names_of, omitted
 from simtiles.report.view import View
 from simtiles.report.words import interval, linked, some
+from simtiles.scenario.model import KEYS
 from simtiles.scenario.schema import MAIN
 from simtiles.store.tables import Row
 
 if TYPE_CHECKING:
     from simtiles.report.canvas import Canvas
 
-_MOST_ROWS = 300
+_MOST_ROWS, _MOST_SHOWN = 300, 6
 Deal = TypedDict(
     "Deal",
     {
@@ -41,8 +45,36 @@ class Deals(TypedDict):
 class DealsPresenter(StudyPresenter[Deals]):
     TABLES = ("deals", "luck")
 
+    def title(self) -> str:
+        return "How much is the luck of the deal"
+
+    def about_level(self, level: str) -> Iterator[str]:
+        row = self._luck[level]
+        if row["deal_share"] is not None:
+            yield (
+                f"The deal decides {_cell(row, 'deal_share')} of whether the {row['bot']} bot wins "
+                f"here. It wins {_cell(row, 'kind')} of games with a kind deal, and "
+                f"{_cell(row, 'harsh')} with a harsh one."
+            )
+        yield (
+            f"In the tries of {self.study['deals']:,} deals, it won {_cell(row, 'win_rate')}. The "
+            "figures below come from other games, each with a deal of its own, so the two win "
+            "rates differ by chance."
+        )
+
+    def next_steps(self) -> Iterator[Step]:
+        if luckiest := [row for row in self._luck.values() if row["deal_share"]]:
+            setup = self.leads[max(luckiest, key=lambda row: row["deal_share"])["level"]]
+            count, flags = min(20, self.study["deals"]), commands.choosing(self, setup)
+            flags += [("deals", self.study["deals"]), ("tries", self.study["tries"])]
+            flags += [("kindest", count), ("export", "kind.jsonl")]
+            if command := commands.another(self, "deals", *flags):
+                where = "" if setup.level == MAIN else f" of {linked(setup.level)}"
+                text = f"To deal a kind game after many losses, export the kindest{where}."
+                yield Step(text, command)
+
     def own_findings(self) -> Iterator[Finding]:
-        return _findings(self)
+        return _findings(self, list(self._luck.values()))
 
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.deals.chart import spread
@@ -55,23 +87,75 @@ class DealsPresenter(StudyPresenter[Deals]):
             "tenth that won least; their win rates are from fresh tries."
         )
         luck, chart = _luck_table(self, _MOST_ROWS), spread(canvas, self.study["tries"])
-        yield Section("The luck of the deal", intro, [luck], [chart], self._confirmed(_MOST_ROWS))
+        yield Section("The luck of the deal", intro, [luck], [chart])
+        rows = [
+            (linked(level) * (level != MAIN), self._extremes(level, canvas))
+            for level in self._shown()
+        ]
+        intro = "Each opening is followed by its own new tiles, which are part of the deal too."
+        yield Section("Kind and harsh deals", intro, cards=rows)
+        yield Section("Confirmed deals", tables=self._confirmed(_MOST_ROWS), apart=True)
+
+    @cached_property
+    def _luck(self) -> dict[str, Row]:
+        """The lead setups' rows, by level."""
+        rows = (
+            r for r in self.rows("luck") if tuple(map(r.get, KEYS)) == self.leads[r["level"]].key
+        )
+        return {row["level"]: row for row in rows}
+
+    def _shown(self) -> list[str]:
+        """The levels on which the deal matters most."""
+        can_deal = self.run.can_replay and not self.leads[self.level].lacks_code
+        shares = {
+            level: row["deal_share"] for level, row in self._luck.items() if row["deal_share"]
+        }
+        return sorted(shares, key=lambda level: -shares[level])[: _MOST_SHOWN * can_deal]
+
+    def _extremes(self, level: str, canvas: "Canvas") -> list[Card]:
+        setup, cards = self.leads[level], []
+        ranked = self.run.table("deals").filter(**setup.names).sort("win_rate", "deal")
+        confirmed: list[Row] = [
+            d for d in self.study["confirmed"] if tuple(map(d.get, KEYS)) == setup.key
+        ]
+        for word, end in (("kind", -1), ("harsh", 0)):
+            sure = next((deal for deal in confirmed if deal["is"] == word), None)
+            deal = sure or ranked.row(end, named=True)
+            rate = interval(deal["win_rate"], deal["low"], deal["high"], "share")
+            text = f"The {setup.bot} bot won {rate} of "
+            text += (
+                "fresh tries."
+                if sure
+                else "the tries that picked it out, which overstate its luck."
+            )
+            is_stored = deal["deal"] < self.run.games_of(setup)
+            step = Step("To watch a game of it:", commands.replay(self, setup, deal["deal"]))
+            board = canvas.board(setup, game=deal["deal"])
+            cards.append(
+                Card(
+                    f"A {word} deal, number {deal['deal']}",
+                    text,
+                    board,
+                    step if is_stored else None,
+                )
+            )
+        return cards
 
     def own_screen(self) -> Screen:
         yield _luck_table(self, 2 * SCREEN_ROWS)
-        yield from self._confirmed(SCREEN_ROWS)
+        yield from (replace(t, title="Confirmed deals") for t in self._confirmed(SCREEN_ROWS))
         yield from said(self.findings())
 
     def _confirmed(self, most: int) -> list[Table]:
         deals: Sequence[Row] = self.study["confirmed"]
         rows = [
-            [*(deal[key] for key in self.keys), deal["is"], str(deal["deal"])]
+            [*names_of(self, deal), deal["is"], str(deal["deal"])]
             + [interval(deal["win_rate"], deal["low"], deal["high"], "share")]
             for deal in deals[:most]
         ]
-        header = [*self.keys, "", "Deal", "Win rate on fresh tries"]
+        header = [*self.keys, "Is", "Deal", "Win rate on fresh tries"]
         rest = omitted(most, len(deals), "run.json")
-        return [Table(header, rows, len(self.keys) + 1, rest, "Confirmed deals")] if rows else []
+        return [Table(header, rows, len(self.keys) + 1, rest)] if rows else []
 
 
 def _cell(row: Row, name: str) -> str:
@@ -81,9 +165,7 @@ def _cell(row: Row, name: str) -> str:
     return interval(row[name], row[ends[0]], row[ends[1]], "share")
 
 
-def _findings(view: View) -> Iterator[Finding]:
-    leads = {setup.key for setup in view.leads.values()}
-    rows = [row for row in view.rows("luck") if (row["level"], row["variant"], row["bot"]) in leads]
+def _findings(view: View, rows: Sequence[Row]) -> Iterator[Finding]:
     known = sorted((r for r in rows if r["deal_share"] is not None), key=lambda r: -r["deal_share"])
     for row, word in zip(known[:1] + known[1:][-1:], ("most", "least"), strict=False):
         where = "" if row["level"] == MAIN else f" on {linked(row['level'])}"
@@ -103,7 +185,7 @@ def _findings(view: View) -> Iterator[Finding]:
 
 def _luck_table(view: View, most: int) -> Table:
     rows, names = view.rows("luck"), ("deal_share", "win_rate", "kind", "harsh")
-    lines = [[*(row[k] for k in view.keys), *(_cell(row, n) for n in names)] for row in rows[:most]]
+    lines = [[*names_of(view, row), *(_cell(row, n) for n in names)] for row in rows[:most]]
     header = [
         *view.keys,
         "Decided by the deal",

@@ -16,6 +16,7 @@ from simtiles.edits.options import EditedLevels, prepare_for_edits
 from simtiles.edits.suggestions import EditOutcome, EditSearch, LevelSuggestions
 from simtiles.edits.words import metric_of
 from simtiles.play.watcher import Watcher
+from simtiles.report.words import standing
 from simtiles.runner.options import Options, listed
 from simtiles.runner.runner import Runner
 from simtiles.scenario.layers import with_values
@@ -105,6 +106,7 @@ def generate(
                 nearest=nearest[name][0],
                 distance=round(nearest[name][1], 4),
                 file=places[name],
+                path=path_from(Path(loaded.file or ".").parent, folder / places[name]),
             )
             for name, each in drafts.items()
         ]
@@ -130,7 +132,7 @@ class _Result(NamedTuple):
 
 class _DraftSearch(EditSearch):
     def news(self, found: LevelSuggestions) -> str:
-        return f"{self.level}: {found['suggestions'][0]['status']}."
+        return f"{self.level}: {standing(found['suggestions'][0]['status'])}."
 
 
 def _drafted(

@@ -6,14 +6,17 @@ from math import prod
 from typing import TYPE_CHECKING, Unpack
 
 from simtiles.checks.gate import Gate
+from simtiles.core.english import counted
 from simtiles.core.errors import InputError
 from simtiles.journeys.checks import guards_of, judge_guard, without_baseline
 from simtiles.journeys.figures import Journeys
 from simtiles.journeys.plan import MOST_VARIATIONS, own_variations, plan_of
+from simtiles.report import commands
 from simtiles.report.findings import levels, runs
-from simtiles.report.parts import Finding, Screen, Section, Table
+from simtiles.report.parts import Finding, Screen, Section, Step, Table
 from simtiles.report.presenter import said
-from simtiles.runner.options import Options, prepare
+from simtiles.report.words import linked
+from simtiles.runner.options import Options, flags_of, prepare
 from simtiles.runner.runner import Runner
 from simtiles.scenario.layers import Layer
 from simtiles.scenario.model import Scenario, source_of
@@ -40,8 +43,11 @@ def journey(scenario: ScenarioLike, vary: Vary = (), **options: Unpack[Options])
     source = source_of(loaded)
     guards = [] if vary or any(source.only.values()) else guards_of(source.journey_checks, plan)
     with Runner(plan.scenario, options, "journey") as runner:
+        runner.flags = flags_of(loaded, options)
         run = runner.play(plan.scenario)
-        journeys = Journeys(plan, lambda s: (run.sample(s), run.totals(s)[1]), runner.pool)
+        journeys = Journeys(
+            plan, lambda s: (run.sample(s), run.totals(s)[1]), runner.pool, in_full=True
+        )
         for name, table in journey_tables(journeys).items():
             run.add_table(name, table)
         looks = Looks((run.scenario.games,))
@@ -65,14 +71,31 @@ def _varied(scenario: Scenario, vary: Vary) -> dict[str, Layer]:
 
 
 class JourneyPresenter(JourneyView):
-    TABLES = ("journey",)
+    TABLES = ("journey", "journey_players")
+
+    def title(self) -> str:
+        days = counted(self.settings(self.first)["days"], "day")
+        return f"Who finishes in {days}, and where players stall"
 
     def findings(self) -> Iterator[Finding]:
         yield from answers.findings(self)
         yield from self.found_by(runs.checks, runs.outdated, levels.skipped)
 
     def answer(self) -> list[Table]:
-        return answers.totals(self)
+        return [*answers.totals(self), *answers.totals_by_kind(self)]
+
+    def about_level(self, level: str) -> Iterator[str]:
+        return answers.about_level(self, level)
+
+    def next_steps(self) -> Iterator[Step]:
+        for level in self.worst("stalled", self.first, 1):
+            yield Step(f"See why players stall at {linked(level)}. Its page says where it is lost.")
+        lives = self.settings(self.first)["lives"]
+        is_set = any("lives" in str(each) for each in commands.given(self, "set"))
+        if lives and not is_set:
+            vary = "vary", f"journey.lives={lives},{lives + 2}"
+            if command := commands.again(self, "journey", vary, ("variant", None), out="journey"):
+                yield Step("Try a change, such as two more lives, on the same players.", command)
 
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.journey.sections import sections

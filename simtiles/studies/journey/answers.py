@@ -1,10 +1,15 @@
 """A producer's questions of a journey, answered in sentences and small tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import ClassVar
 
+from simtiles.core.english import listing, sentence
+from simtiles.core.wording import Wording
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Table
+from simtiles.report.variant_words import table_changes
 from simtiles.report.words import linked, number, some
 from simtiles.scenario.journey import ALL
+from simtiles.scenario.players import PLAYERS
 from simtiles.studies.journey.view import JourneyView
 
 LABELS = {
@@ -49,13 +54,19 @@ def findings(journeys: JourneyView) -> Iterator[Finding]:
     )
     text += f", and {gone} quit" if journeys.settings(first)["quit"] else ""
     yield Finding("answer", f"{text}. On average they pass {passed} levels.")
+    if kinds := by_kind(journeys, ALL, first, "finished"):
+        yield Finding("answer", sentence(f"{under}the share who finish is {kinds}"))
     for variant in list(journeys.variations)[1 : MOST_OF_A_KIND + 1]:
         row = journeys.row_at(ALL, variant, "finished")
         by = journeys.change(ALL, variant, "finished")
         is_clear = row["change_low"] > 0 or row["change_high"] < 0
         text = f"Under {variant}{_departure(journeys, variant)}, "
         text += f"{journeys.cell(ALL, variant, 'finished')} finish: {by}"
-        yield Finding("answer", text + ("." if is_clear else ", which is no clear change."))
+        text += "." if is_clear else ", which is no clear change."
+        changes = {bot: journeys.change(ALL, variant, "finished", bot) for bot in journeys.kinds}
+        if kinds := listing(f"{by} for {_players(bot)}" for bot, by in changes.items() if by):
+            text += f" That is {kinds}."
+        yield Finding("answer", text)
     yield from _places(journeys, under)
     if offer := journeys.settings(first)["offer"]:
         shown, taken, won = (
@@ -74,13 +85,34 @@ def findings(journeys: JourneyView) -> Iterator[Finding]:
     yield from _bounds(journeys)
 
 
+def by_kind(journeys: JourneyView, place: str, variant: str, metric: str) -> str:
+    """As "41% ±6 of casual players and 92% ±3 of expert players"; empty if all are of one kind."""
+    cells = {bot: journeys.cell(place, variant, metric, bot) for bot in journeys.kinds}
+    return listing(f"{cell} of {_players(bot)}" for bot, cell in cells.items() if cell)
+
+
+def _players(bot: str) -> str:
+    return "predicted players" if bot == PLAYERS else f"{bot} players"
+
+
+class _JourneyWording(Wording):
+    COUNTS: ClassVar[Mapping[str, str]] = {"lives": "life", "days": "day", "players": "player"}
+    PHRASES: ClassVar[Mapping[str, str]] = {
+        "refill_minutes": "a life every {} minutes",
+        "sessions_per_day": "{} sessions a day",
+        "attempts_per_session": "up to {} attempts in a session",
+        "offer.moves": "offers of {} moves",
+    }
+
+
 def _departure(journeys: JourneyView, variant: str) -> str:
-    """What a streak or a help gives, where the first variation has another."""
-    own, first, parts = journeys.settings(variant), journeys.settings(journeys.first), []
-    played = [
-        journeys.variant_rules(name) or name
-        for name in journeys.variations[variant]["variants"][1:]
-    ]
+    """What it has in place of the first variation's rules, settings, streak and help."""
+    own, first = journeys.settings(variant), journeys.settings(journeys.first)
+    usual, *others = journeys.variations[variant]["variants"]
+    played = [journeys.variant_words[name] or name for name in others]
+    new, old = ({k: v for k, v in s.items() if k not in ("streak", "help")} for s in (own, first))
+    settings = table_changes(new, old, _JourneyWording(None))
+    parts = list(filter(None, (journeys.variant_words[usual], *settings)))
     if own["streak"] != first["streak"]:
         wins = enumerate(played[: len(own["streak"])], 1)
         parts += [f"{rules} after {n} win{'s in a row' * (n > 1)}" for n, rules in wins] or [
@@ -108,14 +140,13 @@ def _places(journeys: JourneyView, under: str) -> Iterator[Finding]:
     first, levels = journeys.first, journeys.levels
 
     def worst(metric: str) -> str:
-        ranked = sorted(levels, key=lambda level: -journeys.row_at(level, first, metric)["mean"])
-        own = [level for level in ranked[:_WORST] if journeys.row_at(level, first, metric)["mean"]]
-        return ", ".join(
-            f"{linked(level)} with {journeys.cell(level, first, metric)}" for level in own
+        named = journeys.worst(metric, first, _WORST)
+        return listing(
+            f"{linked(level)} ({journeys.cell(level, first, metric)})" for level in named
         )
 
     if levels[1:] and (places := worst("stalled")):
-        text = f"{under}the levels that most players reach and never pass are {places}."
+        text = f"{under}players most often stall for good at {places}, as shares of all players."
         yield Finding("answer", text[0].upper() + text[1:])
     if levels[1:] and (places := worst("out_of_lives")):
         total = journeys.cell(ALL, first, "out_of_lives")
@@ -176,12 +207,72 @@ def totals(journeys: JourneyView) -> list[Table]:
     return [Table(["", first, *others, *["Change"] * len(others)], rows, 1, note.strip())]
 
 
+def totals_by_kind(journeys: JourneyView) -> list[Table]:
+    metrics = in_use(journeys, ["finished", "levels_passed", "quit", "attempts", "out_of_lives"])
+    rows = [
+        [
+            bot,
+            *[name] * (len(journeys.variations) > 1),
+            *(journeys.cell(ALL, name, m, bot) for m in metrics),
+        ]
+        for name in list(journeys.variations)[:_COLUMNS]
+        for bot in journeys.kinds
+        if journeys.row_at(ALL, name, "finished", bot)
+    ]
+    names = ["Players", "Variant"][: 1 + (len(journeys.variations) > 1)]
+    rest = "The other variants are in journey_players.csv." * (len(journeys.variations) > _COLUMNS)
+    table = Table(
+        [*names, *map(LABELS.__getitem__, metrics)], rows, len(names), rest, "Each kind of player"
+    )
+    return [table] if rows else []
+
+
 def by_place(
-    journeys: JourneyView, variant: str, places: Sequence[str] | range, metrics: Sequence[str]
+    journeys: JourneyView,
+    variant: str,
+    places: Sequence[str] | range,
+    metrics: Sequence[str],
+    bot: str = "",
 ) -> Table:
     """A row for each level, or for each day."""
-    metrics = in_use(journeys, metrics)
-    rows = [[str(place), *(journeys.cell(place, variant, m) for m in metrics)] for place in places]
-    header = ["Day" if isinstance(places, range) else "Level", *(LABELS[m] for m in metrics)]
+    metrics, is_daily = in_use(journeys, metrics), isinstance(places, range)
+    rows = [
+        [
+            str(place) if is_daily else linked(str(place)),
+            *(journeys.cell(place, variant, m, bot) for m in metrics),
+        ]
+        for place in places
+    ]
+    header = ["Day" if is_daily else "Level", *(LABELS[m] for m in metrics)]
+    title = f"For {_players(bot) if bot else 'all players'}" + f", under {variant}" * (
+        len(journeys.variations) > 1
+    )
+    return Table(header, rows, 1, "", title)
+
+
+def stalls_by_day(journeys: JourneyView, variant: str, days: range) -> Table:
+    def levels(day: int) -> str:
+        worst = journeys.stalls.get((day, variant), [])[:_WORST]
+        return "; ".join(
+            f"{linked(k)} {journeys.cell((day, k), variant, 'stalled')}" for k in worst
+        )
+
+    rows = [[str(day), levels(day)] for day in days if journeys.row_at(day, variant, "finished")]
     title = f"Under {variant}" if len(journeys.variations) > 1 else ""
-    return Table(header, rows, 1, journeys.assumed("quit", "offer"), title)
+    return Table(["Day", "Where most players are, as shares of all"], rows, 2, "", title)
+
+
+def about_level(journeys: JourneyView, level: str) -> Iterator[str]:
+    for variant in list(journeys.variations)[: MOST_OF_A_KIND + 1]:
+        reached, stalled, attempts, out = (
+            journeys.cell(level, variant, m)
+            for m in ("reached", "stalled", "attempts", "out_of_lives")
+        )
+        start = f"Under {variant}," if len(journeys.variations) > 1 else "In the journey,"
+        text = f"{start} {reached} of players reach this level, and {stalled} stall here for good"
+        kinds = by_kind(journeys, level, variant, "stalled")
+        text += f": {kinds}" * bool(kinds) + f". A player makes {attempts} attempts here"
+        lives = f", and runs out of lives here {out} times" * bool(
+            journeys.settings(variant)["lives"]
+        )
+        yield f"{text}{lives}, on average over all players."

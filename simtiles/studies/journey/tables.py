@@ -1,11 +1,14 @@
 """What a run folder keeps of its journeys."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 import polars as pl
 from typing_extensions import TypedDict
 
 from simtiles.core.batch import Json
-from simtiles.journeys.figures import Journeys
+from simtiles.journeys.figures import Figures, Journeys, Place
 from simtiles.journeys.odds import CUT_OFF
 from simtiles.journeys.plan import Variation
 from simtiles.stats.intervals import UNDEFINED, of_share
@@ -13,16 +16,32 @@ from simtiles.store.tables import table_of
 
 
 def journey_tables(journeys: Journeys) -> dict[str, pl.DataFrame]:
-    rows: dict[str, list[tuple[object, ...]]] = {"journey": [], "journey_days": []}
-    base = next(iter(journeys.figures.values()))
-    for name, figures in journeys.figures.items():
-        for key in figures.keys:
-            found, is_compared = figures.estimate(key), figures is not base and key in base.keys
-            change = figures.change(base, key) if is_compared else UNDEFINED
-            numbers = (n for each in (found, change) for n in (each.mean, each.low, each.high))
-            table = "journey" if isinstance(key[0], str) else "journey_days"
-            rows[table].append((key[0], name, key[1], *numbers))
+    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)
+    first = journeys.plan.variations[0].name
+    for place, variant, numbers in _rows(journeys.figures, first):
+        if isinstance(place, tuple):
+            rows["journey_stalls"].append((*place, variant, *numbers))
+        else:
+            table = "journey" if isinstance(place, str) else "journey_days"
+            rows[table].append((place, variant, *numbers))
+    for bot, figures in journeys.by_bot.items():
+        for place, variant, numbers in _rows(figures, first):
+            if not isinstance(place, tuple):
+                table = "journey_players" if isinstance(place, str) else "journey_players_days"
+                rows[table].append((place, variant, bot, *numbers))
     return {name: table_of(name, own) for name, own in rows.items()}
+
+
+def _rows(
+    by_variation: Mapping[str, Figures], first: str
+) -> Iterator[tuple[Place, str, tuple[object, ...]]]:
+    """Each figure's place and variation; and its metric, its estimate and its change."""
+    for name, figures in by_variation.items():
+        base = None if name == first else by_variation.get(first)
+        for key in figures.keys:
+            change = figures.change(base, key) if base and key in base.keys else UNDEFINED
+            numbers = (n for e in (figures.estimate(key), change) for n in (e.mean, e.low, e.high))
+            yield key[0], name, (key[1], *numbers)
 
 
 class NeverWon(TypedDict):

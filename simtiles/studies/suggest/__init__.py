@@ -9,13 +9,14 @@ import polars as pl
 
 from simtiles.core import errors
 from simtiles.core.errors import InputError
-from simtiles.core.text import Cell, fold_name, read_cell
+from simtiles.core.text import Cell, fold_name, read_cell, write_cell
 from simtiles.edits.level_files import (
     Rewrites,
     Rewritten,
     check_level_files,
     level_writers,
     rewrite_levels,
+    writable_files,
 )
 from simtiles.edits.options import EditedLevels, prepare_for_edits
 from simtiles.edits.suggestions import EditSearch, LevelSuggestions, Suggestion
@@ -99,7 +100,8 @@ def suggest(
         raise InputError(
             "suggest needs --target, like --target win_rate=0.35, or --targets FILE.csv"
         )
-    if write and (loaded.names("variant") != [BASE] or options.get("overrides")):
+    has_own_rules = loaded.names("variant") == [BASE] and not options.get("overrides")
+    if write and not has_own_rules:
         raise InputError("--write needs the levels' own rules: no --variant or --set")
     style = loaded.game.editor_type().style_of([s.rules for s in _whole_pack(loaded).setups])
     with Runner(loaded, options, "suggest") as runner:
@@ -118,20 +120,28 @@ def suggest(
         remember(asked, runner.checkpoints)
         chosen = {level["level"]: level["suggestions"][(pick or 1) - 1] for level in found}
 
+        runner.add_flags(target=[each.strip() for each in listed(asked["target"])])
+        runner.add_flags(targets=asked["targets"] and Path(asked["targets"]))
+        runner.add_flags(
+            edit=",".join(kinds) if asked["edit"] else None, pin=list(map(write_cell, pins))
+        )
+        runner.add_flags(count=asked["count"], max_games=asked["max_games"])
         run = runner.play(_confirmation(loaded, searches, chosen), aims=aims)
         write_suggestions(runner.folder.path, searches, found)
         run.add_table("suggestions", table_of("suggestions", _rows(found)))
-        study = Suggestions(edit=kinds, levels=found, pick=pick or 1)
-        run = runner.finish_study(SuggestPresenter, study)
         edited = {name: each for name, each in chosen.items() if each["values"]}
         is_own_choice = pick and len(chosen) == 1
         wanted = {n: each for n, each in edited.items() if is_own_choice or each["status"] in MET}
+        files = writable_files(loaded, aims) if has_own_rules else {}
+        writing = [name for name in wanted if write and name in files]
+        study = Suggestions(edit=kinds, levels=found, pick=pick or 1, files=files, writing=writing)
+        run = runner.finish_study(SuggestPresenter, study)
         changes = _changes(loaded, run, wanted) if write else {}
         done = rewrite_levels(loaded, changes, run, runner.pool)
 
     notes = list(_notes(done, [name for name in edited if name not in wanted]))
     if edited and not write:
-        notes = ["To make suggestion N in a level's file, add --write --pick N."]
+        notes = ["To make suggestion N in a level's file, run this again with --write --pick N."]
     status = worst(each["status"] for each in chosen.values())
     return Suggested(run=run, status=status, notes=notes, levels=found, written=done.files)
 

@@ -101,16 +101,17 @@ def _heat_map(
     for axes, grid, found in zip(panels, grids, rows.values(), strict=True):
         image = axes.imshow(grid, "cividis", norm, aspect="auto", origin="lower")
         axes.grid(False)
-        if len(x_values) <= 7 and len(y_values) <= 10:
+        if len(x_values) <= 5 and len(y_values) <= 10:
             for (y, x), value in np.ndenumerate(grid):
                 ink = "white" if isfinite(value) and norm(value) <= 0.5 else "black"
                 row, text = found[y * len(x_values) + x], number(value, metric.unit, value / 50)
                 text = f"≥{text}" if row.get("bound") == "lower" or row.get("mean") == inf else text
-                axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=8)
+                axes.text(x, y, text, color=ink, ha="center", va="center", fontsize=9)
     ticks(axes.xaxis, canvas, x_values, 10)
     ticks(axes.yaxis, canvas, y_values, 10)
     scale(figure.colorbar(image, ax=panels, aspect=30).ax.yaxis, metric)
     caption = f"{metric.label}: {metric.meaning}. Intervals are in sweep.csv."
+    caption += " Its colors are on a log scale." * isinstance(norm, LogNorm)
     return canvas.finish(
         figure, name, metric.label, caption, canvas.label(x_key), canvas.label(y_key)
     )

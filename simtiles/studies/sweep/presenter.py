@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 from typing_extensions import TypedDict
 
+from simtiles.report import commands
 from simtiles.report.findings import levels
-from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section
-from simtiles.report.presenter import PREMISES, TROUBLES, StudyPresenter, is_news, said
-from simtiles.report.words import summary_cell
+from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section, Step, Table
+from simtiles.report.presenter import PREMISES, SCREEN_ROWS, TROUBLES, StudyPresenter, is_news, said
+from simtiles.report.words import some, summary_cell
+from simtiles.scenario.schema import BASE
 from simtiles.store.tables import Row
 from simtiles.studies.sweep.tipping import tipping_point
 
@@ -44,6 +46,21 @@ class SweepPresenter(StudyPresenter[Sweep]):
     def telling_variants(self) -> list[str]:
         ends = self.variants[0], self.variants[-1]
         return [*ends, *(row["variant"] for tip in self.tips for row in tip)]
+
+    def title(self) -> str:
+        return f"A sweep of {some(self.study['axes'], 4)}"
+
+    def answer(self) -> list[Table]:
+        return [self.figures(2 * SCREEN_ROWS, labels=True)]
+
+    def next_steps(self) -> Iterator[Step]:
+        point = {key: values[len(values) // 2] for key, values in self.study["axes"].items()}
+        sets = [("set", f"{key}={value}") for key, value in point.items()]
+        variant = ("variant", next(iter(commands.given(self, "variant")), BASE))
+        if command := commands.another(self, "run", variant, *sets):
+            yield Step(
+                "To see one point in full, with its games, set its values in a run.", command
+            )
 
     def findings(self) -> Iterator[Finding]:
         yield from self.found_by(*PREMISES)

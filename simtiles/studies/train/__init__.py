@@ -3,8 +3,8 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Unpack
+from pathlib import Path, PurePosixPath
+from typing import NotRequired, Unpack
 
 import numpy as np
 from typing_extensions import TypedDict
@@ -12,7 +12,8 @@ from typing_extensions import TypedDict
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
 from simtiles.core.game import Training
-from simtiles.report.parts import Finding, Screen
+from simtiles.report import commands
+from simtiles.report.parts import Finding, Screen, Step
 from simtiles.report.presenter import StudyPresenter, said
 from simtiles.report.words import in_points, interval
 from simtiles.runner.options import Options, prepare
@@ -22,13 +23,13 @@ from simtiles.scenario.load import build
 from simtiles.scenario.model import Scenario, Setup, source_of
 from simtiles.scenario.reader import ScenarioLike
 from simtiles.scenario.schema import BASE
-from simtiles.scenario.values import check_whole_number
+from simtiles.scenario.values import check_whole_number, write_value
 from simtiles.scenario.weights import weights_text
 from simtiles.search.evaluator import on_fresh_seed
 from simtiles.stats.intervals import Ends
 from simtiles.stats.means import of_changes
 from simtiles.store.destinations import WEIGHTS, check_destinations, destination
-from simtiles.store.files import PathLike
+from simtiles.store.files import PathLike, path_from
 from simtiles.store.run import Run
 from simtiles.studies.train.fit import Effort, fit_weights
 
@@ -40,6 +41,7 @@ class Gain(TypedDict):
     metric: str  # "win_rate", or "score" where no level can be won
     gain: Ends  # of the change in that, over all levels
     gained: bool
+    save: NotRequired[str]  # the file of the weights, from the scenario's folder
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,13 +61,26 @@ class Trained(Finished):
 class TrainPresenter(StudyPresenter[Gain]):
     IS_CONFIRMATION = True
 
+    def title(self) -> str:
+        return f"Training the {self.lead_bot} bot"
+
+    def next_steps(self) -> Iterator[Step]:
+        if saved := self.study.get("save"):
+            paste = f"weights = {write_value(saved)}"
+            yield Step("To play with these weights, put this in the bot's table.", paste=paste)
+        elif self.study["gained"]:
+            file = PurePosixPath(self.run.manifest["origin"] or "")
+            flag = "save", file.with_name(f"{file.stem}-weights.json") if file.name else None
+            if command := commands.again(self, "train", flag):
+                yield Step("Save the weights beside the scenario.", command)
+
     def own_findings(self) -> Iterator[Finding]:
         gain, is_wins = self.study["gain"], self.study["metric"] == "win_rate"
         by = interval(gain["mean"], gain["low"], gain["high"], "share" if is_wins else "points")
         what = "the mean win rate" if is_wins else "the mean score"
         text = f"On fresh games, the fitted weights change {what} by {in_points(by)}"
         if self.study["gained"]:
-            yield Finding("trained", f"{text}, so they are the ones saved.")
+            yield Finding("trained", f"{text}, which is a sure gain.")
         else:
             yield Finding("trained", f"{text}. That is no sure gain, so they are not saved.")
 
@@ -104,10 +119,13 @@ def train(
 
     with Runner(loaded, options, "train") as runner:
         check_destinations([file], loaded, runner.folder.path)
+        runner.add_flags(rounds=rounds)
         own = replace(loaded, setups=tuple(setups))
         fitted = fit_weights(own, training, runner.pool, Effort(rounds), runner.checkpoints)
         both = (each for setup in setups for each in _before_and_after(setup, fitted))
         study = _gain(runner.play(replace(on_fresh_seed(loaded, both), games=games)))
+        if file and study["gained"]:
+            study["save"] = path_from(Path(loaded.file or ".").parent, file.path)
         run = runner.finish_study(TrainPresenter, study)
 
     weights, saved, notes = fitted if study["gained"] else started, None, []

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from simtiles.core.batch import Json
 from simtiles.core.errors import InputError
-from simtiles.edits.level_files import check_level_files
+from simtiles.edits.level_files import check_level_files, writable_files
 from simtiles.runner.options import Options, listed, prepare
 from simtiles.runner.runner import Finished, Runner
 from simtiles.scenario.derived import level_alone
@@ -23,7 +23,7 @@ from simtiles.store.files import PathLike
 from simtiles.studies.tune.presenter import TunePresenter
 from simtiles.studies.tune.result import TunedOutcome, Tuning
 from simtiles.studies.tune.winners import Tune, confirmation, outcomes_of_winners, tried_table
-from simtiles.studies.tune.writing import variant_block, write_levels
+from simtiles.studies.tune.writing import improved_levels, variant_block, write_levels
 
 _HEADINGS = {
     "reached": "",
@@ -77,13 +77,11 @@ def tune(
         targets = loaded.source.targets
     if not (common or targets):
         raise InputError('tune needs --target, like --target "moves=55..65", or --targets FILE.csv')
-    if write and (grid.start.changes_rules or options.get("overrides")):
+    has_own_rules = not (grid.start.changes_rules or options.get("overrides"))
+    is_by_level = targets or (len(loaded.names("level")) == 1 and source_of(loaded).top.levels)
+    if write and not has_own_rules:
         raise InputError("--write needs the levels' own rules: no --variant or --set")
-    if (
-        write
-        and not targets
-        and (len(loaded.names("level")) > 1 or not source_of(loaded).top.levels)
-    ):
+    if write and not is_by_level:
         raise InputError(
             "--write edits each level by itself; choose one with --level, or give a sheet of "
             "targets with --targets FILE.csv"
@@ -101,11 +99,17 @@ def tune(
         winners = dict(zip(searches, found, strict=True))
 
         aimed = [target.metric.name for search in searches for target in search.targets]
+        runner.add_flags(vary=grid.typed, target=listed(target), targets=targets and Path(targets))
+        runner.add_flags(max_games=max_games, write=write or None)
         run = runner.play(confirmation(loaded, winners), metrics=aimed)
         run.add_table("tune", tried_table(found))
         outcomes = list(outcomes_of_winners(run, winners, runner.pool))
         block = None if targets or write else variant_block(grid.layer(found[0].values))
-        run = runner.finish_study(TunePresenter, Tuning(outcomes=outcomes, block=block))
+        improved = improved_levels(run, outcomes) if has_own_rules and is_by_level else ()
+        files = list(dict.fromkeys(writable_files(loaded, improved).values()))
+        run = runner.finish_study(
+            TunePresenter, Tuning(outcomes=outcomes, block=block, files=files)
+        )
         written, sheet = write_levels(loaded, run, outcomes, runner.pool) if write else ([], None)
 
     status = worst(outcome["status"] for outcome in outcomes)

@@ -1,6 +1,6 @@
 """What a tuning found, as its run keeps it."""
 
-from typing import Any
+from typing import Any, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -21,3 +21,4 @@ class TunedOutcome(Judged):
 class Tuning(TypedDict):
     outcomes: list[TunedOutcome]  # for each target, level and bot
     block: str | None  # TOML to paste, unless each level has its own values
+    files: NotRequired[list[str]]  # that --write would change, from the scenario's folder

@@ -32,19 +32,22 @@ def variant_block(layer: Layer) -> str:
     return "\n".join([f"[variants.{TUNED}]", *lines])
 
 
+def improved_levels(run: Run, outcomes: Sequence[TunedOutcome]) -> list[str]:
+    """Those that reach their targets, and come nearer than they were."""
+    kept = {each["level"] for each in outcomes if each["own_is_nearer"] or not each["reached"]}
+    changed = (s.level for base, s in variant_pairs(run.scenario) if not base.plays_as(s))
+    return [level for level in dict.fromkeys(changed) if level not in kept]
+
+
 def write_levels(
     scenario: Scenario, run: Run, outcomes: Sequence[TunedOutcome], pool: Pool
 ) -> tuple[list[Path], Path | None]:
-    """Those that reach their targets, and come nearer than they were.
-
-    Gives the files that were rewritten, and any sheet that lists the changes to the others.
-    """
+    """Gives the files that were rewritten, and any sheet that lists the changes to the others."""
     values = {outcome["level"]: outcome["values"] for outcome in outcomes}
-    kept = {each["level"] for each in outcomes if each["own_is_nearer"] or not each["reached"]}
     tuned: dict[str, list[Setup]] = defaultdict(list)
     for setup in (setup for setup in run.scenario.setups if setup.variant == TUNED):
         tuned[setup.level].append(setup)
-    changed = {s.level for base, s in variant_pairs(run.scenario) if not base.plays_as(s)} - kept
+    changed = improved_levels(run, outcomes)
     new = {level: _outright(values[level], tuned[level][0]) for level in values if level in changed}
     done = rewrite_levels(scenario, {level: (new[level], tuned[level]) for level in new}, run, pool)
     return done.files, _list_changes(run, {level: new[level] for level in done.left}, values)

@@ -14,7 +14,6 @@ from simtiles.builtin.common.goal_edits import (
     most_colors,
     spare_for,
 )
-from simtiles.builtin.common.looks import in_words
 from simtiles.builtin.common.regions import in_a_region, keep_their_character
 from simtiles.builtin.match3.design import number_sites
 from simtiles.builtin.match3.design.cell_sites import FURTHEST_SHIFT, CellSites
@@ -31,6 +30,7 @@ from simtiles.builtin.match3.level.vocabulary import HOLE
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.batch import Array
 from simtiles.core.editor import Changes, Site, grouped, in_a_list, size_of_change
+from simtiles.core.english import in_words, the
 from simtiles.core.text import Cell
 
 # In cells: a piece's first change of layers, each further one, and each side that a pattern gains.
@@ -45,8 +45,8 @@ class Match3Editor(LevelEditor):
     PHRASES: ClassVar = {
         **LevelEditor.PHRASES,
         "elements": "give every {name} {new:,} layer{s}",
-        "hits": "ask for {new:,} hit{s} on {name}",
-        "fire": "ask for {new:,} {name} fired",
+        "hits": "ask for {new:,} hit{s} on {names}",
+        "fire": "ask for {new:,} {names} fired",
         "pairs": "ask for {new:,} swap{s} of {name}",
     }
     as_typed = staticmethod(as_typed)
@@ -178,7 +178,7 @@ class Match3Editor(LevelEditor):
                 labels[cell] = "close the board" if tokens[cell] == HOLE else "open the board"
         for (verb, name), cells in had.items():
             if verb == "remove" and len(cells) <= _LISTED:
-                yield f"remove the {in_words(name)} at {in_a_list(cells)}"
+                yield f"remove {the(in_words(name), cells)} at {in_a_list(cells)}"
             else:
                 peers = self.rules.layout.pieces(name).items()
                 kept = {c: n for c, n in peers if verb == "remove" or c not in gone}
@@ -206,7 +206,7 @@ def _shifts(pairs: _Pairs) -> Iterator[str]:
                 moved[old.element.name].append(cell)
                 del pairs[cell], pairs[goal]
         way = f"{'down' if sign > 0 else 'up'} {'a row' if rows == 1 else f'{rows} rows'}"
-        yield from (f"move the {in_words(n)} at {in_a_list(c)} {way}" for n, c in moved.items())
+        yield from (f"move {the(in_words(n), c)} at {in_a_list(c)} {way}" for n, c in moved.items())
 
 
 def _sides(cells: set[Cell]) -> int:

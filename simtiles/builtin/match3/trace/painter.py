@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from simtiles.builtin.common.goals import LETTERS
-from simtiles.builtin.common.looks import in_words, labels_of, named_look, pattern_of
+from simtiles.builtin.common.looks import labels_of, named_look, pattern_of
 from simtiles.builtin.match3.level.elements import Element
 from simtiles.builtin.match3.level.layout import GRIDS
 from simtiles.builtin.match3.level.outline import top_lefts
@@ -13,6 +13,7 @@ from simtiles.builtin.match3.level.specials import MARKS, RAINBOW_MARK
 from simtiles.builtin.match3.level.tokens import read_in_grid, read_played
 from simtiles.builtin.match3.level.vocabulary import EMPTY, GAP, HOLE
 from simtiles.builtin.match3.rules import Match3Rules
+from simtiles.core.english import in_words
 from simtiles.core.scene import Look, Pattern, Scene, Shape, Side, Stack, colored_tile
 from simtiles.core.text import Cell, Memo, split_rows, write_grid
 

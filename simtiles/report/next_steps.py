@@ -1,18 +1,23 @@
-"""What a big pack needs doing, a line for each kind of thing."""
+"""What a run's reader should do next."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from simtiles.checks.results import UNSETTLED
+from simtiles.report import commands
+from simtiles.report.findings.levels import furthest_off
+from simtiles.report.parts import Step
 from simtiles.report.view import View
-from simtiles.report.words import some
+from simtiles.report.words import linked, some
+from simtiles.scenario.model import Setup
 from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE
 from simtiles.stats.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE, STALLS, stalls
+from simtiles.stats.targets import typed
 
 _ADVICE = {
     "did not load": "Mend what did not load",
     "check": "See which checks fail or are undecided",
-    "mistake": "Mend likely mistakes",
+    "mistake": "Look at likely mistakes",
     **dict.fromkeys(FAR_OFF, "Bring levels to their targets, with `suggest` or `tune`"),
     NEVER_WON: "See whether levels that were never won can be",
     CUT_OFF: "Raise max_moves, since games were cut off",
@@ -23,6 +28,7 @@ _ADVICE = {
 
 
 def to_do(view: View) -> Iterator[str]:
+    """For a big pack's screen, a line for each kind of thing."""
     unsettled = (r for r in view.run.manifest["checks"] if r["status"] in UNSETTLED)
     flags = [
         *((level, "did not load") for level in view.scenario.skipped),
@@ -37,6 +43,26 @@ def to_do(view: View) -> Iterator[str]:
         levels[_ADVICE.get(flag, f"Look at levels that are {flag}")][level] = None
     for advice in dict.fromkeys([*_ADVICE.values(), *levels]):
         if names := levels.get(advice):
-            yield f"{advice}: {some(names, 3)}."
+            first = next(iter(names))
+            is_mistake = advice == _ADVICE["mistake"]
+            example = f" In {first}, {view.concerns_by_level[first][0]}." if is_mistake else ""
+            yield f"{advice}: {some(names, 3)}.{example}"
     if not levels:
         yield f"No level is flagged for the {view.lead_bot} bot."
+
+
+def of_a_run(view: View) -> Iterator[Step]:
+    for row in furthest_off(view)[:1]:
+        setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
+        if command := suggesting(view, setup):
+            text = f"Ask for small edits that bring {linked(setup.level)} to its target."
+            yield Step(text, command)
+
+
+def suggesting(view: View, setup: Setup) -> str:
+    """The command that would bring a level to its targets; empty if there is none."""
+    targets = view.targets.get((setup.level, setup.bot), ())
+    if not (view.game.editor and targets):
+        return ""
+    aims = (("target", typed(target.metric.name, target.wanted)) for target in targets)
+    return commands.another(view, "suggest", *commands.choosing(view, setup), *aims)

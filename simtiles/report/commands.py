@@ -1,0 +1,59 @@
+"""The commands that a page prints. Each is run in the report's folder, wherever that has moved."""
+
+from collections.abc import Iterable
+
+from simtiles.core.shell import Flag, command
+from simtiles.report.view import View
+from simtiles.scenario.model import Setup
+from simtiles.scenario.schema import BASE, MAIN
+
+_OF_THE_RULES = ("set", "plugin", "skip-bad-levels")
+
+
+def replay(view: View, setup: Setup, game: int) -> str:
+    flags = [("game", game), *((key, getattr(setup, key)) for key in view.keys)]
+    return command("replay", ".", [*flags, *_plugins(view, [setup])])
+
+
+def same_games(view: View) -> str:
+    flags = [("out", "again"), *_plugins(view, view.scenario.setups)]
+    return command("run", ".", flags) if view.run.can_replay else ""
+
+
+def _plugins(view: View, setups: Iterable[Setup]) -> list[Flag]:
+    files = view.run.manifest["plugins_from_here"]
+    is_needed = any(setup.own or setup.kind not in view.game.bots for setup in setups)
+    return [("plugin", file) for file in files] if is_needed else []
+
+
+def given(view: View, flag: str) -> list[object]:
+    """The values that the run's command had for a flag."""
+    return [value for name, value in view.run.manifest.get("flags", ()) if name == flag]
+
+
+def again(view: View, verb: str, *flags: Flag, out: str = ".") -> str:
+    """The run's own command, with these flags in place of any of their names. None drops one."""
+    replaced = {name for name, _ in flags}
+    kept = (each for each in view.run.manifest.get("flags", ()) if each[0] not in replaced)
+    return _of_the_scenario(
+        view, verb, [*kept, *(f for f in flags if f[1] is not None), ("out", out)]
+    )
+
+
+def another(view: View, verb: str, *flags: Flag) -> str:
+    """Under the same rules. It writes into a folder within this one, and so replaces nothing."""
+    kept = (each for each in view.run.manifest.get("flags", ()) if each[0] in _OF_THE_RULES)
+    return _of_the_scenario(view, verb, [*flags, *kept, ("out", verb)])
+
+
+def choosing(view: View, setup: Setup) -> list[Flag]:
+    """The flags that leave only this setup."""
+    usual = ("level", MAIN), ("variant", BASE)
+    return [name for name in setup.names.items() if name not in usual]
+
+
+def _of_the_scenario(view: View, verb: str, flags: Iterable[Flag]) -> str:
+    """Empty if the scenario or a plugin was no file."""
+    manifest = view.run.manifest
+    can_be_typed = "flags" in manifest and view.run.can_replay
+    return command(verb, manifest["origin"], flags) if manifest["origin"] and can_be_typed else ""
