@@ -122,8 +122,9 @@ class Canvas:
         grid = figure.subplots(rows, columns, sharex=True, sharey=same_scale, squeeze=False).ravel()
         for axes, title in zip(grid, titles, strict=False):
             axes.set_title(title)
-        for spare in grid[len(titles) :]:
-            spare.set_visible(False)
+        for spare in range(len(titles), len(grid)):
+            grid[spare].set_visible(False)
+            grid[spare - columns].tick_params(labelbottom=True)
         return figure, list(grid[: len(titles)])
 
     def bot_panels(self, height: float = 1.6) -> tuple[Figure, list[Axes]]:

@@ -6,6 +6,7 @@ from simtiles.core.shell import Flag, command
 from simtiles.report.view import View
 from simtiles.scenario.model import Setup
 from simtiles.scenario.schema import BASE, MAIN
+from simtiles.stats.targets import typed
 
 _OF_THE_RULES = ("set", "plugin", "skip-bad-levels")
 
@@ -44,6 +45,15 @@ def another(view: View, verb: str, *flags: Flag) -> str:
     """Under the same rules. It writes into a folder within this one, and so replaces nothing."""
     kept = (each for each in view.run.manifest.get("flags", ()) if each[0] in _OF_THE_RULES)
     return _of_the_scenario(view, verb, [*flags, *kept, ("out", verb)])
+
+
+def suggesting(view: View, setup: Setup) -> str:
+    """The command that would bring a level to its targets; empty if there is none."""
+    targets = view.targets.get((setup.level, setup.bot), ())
+    if not (view.game.editor and targets):
+        return ""
+    aims = (("target", typed(target.metric.name, target.wanted)) for target in targets)
+    return another(view, "suggest", *choosing(view, setup), *aims)
 
 
 def choosing(view: View, setup: Setup) -> list[Flag]:

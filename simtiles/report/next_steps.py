@@ -9,10 +9,8 @@ from simtiles.report.findings.levels import furthest_off
 from simtiles.report.parts import Step
 from simtiles.report.view import View
 from simtiles.report.words import linked, some
-from simtiles.scenario.model import Setup
 from simtiles.stats.difficulty import CUT_OFF, NEVER_WON, SPIKE
 from simtiles.stats.flags import DEPENDS_ON_BOT, FAR_OFF, FINALE, STALLS, stalls
-from simtiles.stats.targets import typed
 
 _ADVICE = {
     "did not load": "Mend what did not load",
@@ -54,15 +52,6 @@ def to_do(view: View) -> Iterator[str]:
 def of_a_run(view: View) -> Iterator[Step]:
     for row in furthest_off(view)[:1]:
         setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
-        if command := suggesting(view, setup):
+        if command := commands.suggesting(view, setup):
             text = f"Ask for small edits that bring {linked(setup.level)} to its target."
             yield Step(text, command)
-
-
-def suggesting(view: View, setup: Setup) -> str:
-    """The command that would bring a level to its targets; empty if there is none."""
-    targets = view.targets.get((setup.level, setup.bot), ())
-    if not (view.game.editor and targets):
-        return ""
-    aims = (("target", typed(target.metric.name, target.wanted)) for target in targets)
-    return commands.another(view, "suggest", *commands.choosing(view, setup), *aims)

@@ -244,7 +244,7 @@ class Runner:
         if self.flags is not None:
             here = self.folder.path
             manifest["flags"] = [
-                (name, path_from(here, each) if isinstance(each, Path) else plain(each))
+                [name, path_from(here, each) if isinstance(each, Path) else plain(each)]
                 for name, each in self.flags
             ]
         if self._name:

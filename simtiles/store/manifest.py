@@ -108,8 +108,8 @@ class Manifest(TypedDict):
     versions: Versions
     scenario: StoredScenario
     command: str | None
-    # Those of the command, with paths from the run's folder. Absent if it could not be typed.
-    flags: NotRequired[list[tuple[str, Any]]]
+    # The command's, each a name and a value, with paths from the run's folder.
+    flags: NotRequired[list[list[Any]]]  # absent if the command could not be typed
     plugins: list[str]
     plugins_from_here: list[str]  # the same, from the run's folder
     precision: list[str]

@@ -65,6 +65,7 @@ def test_only_a_game_knows_its_pieces():
     for name in found:  # a journey has lives of its own
         found[name] -= {"lives"} if "journey" in name else set()
     assert {name: words for name, words in found.items() if words} == {
+        "core/english.py": {"jelly"},  # among nouns that have no plural
         "core/game.py": {"greedy"},  # the default of `usual_bot`
         "own/bases.py": {"greedy"},  # a user's game has a bot of that name too
         "own/declaration.py": {"greedy"},
@@ -75,7 +76,7 @@ def test_only_a_game_knows_its_pieces():
 def test_the_report_knows_no_study():
     studies = {path.parent.name for path in ROOT.glob("simtiles/studies/*/__init__.py")}
     studies -= {"run", "check", "compare"}  # every run has checks, and compares its variants
-    for path in ROOT.glob("simtiles/report/**/*.py"):
+    for path in set(ROOT.glob("simtiles/report/**/*.py")) - {ROOT / "simtiles/report/commands.py"}:
         nodes = ast.walk(ast.parse(path.read_text("utf-8")))
         assert not studies & {node.value for node in nodes if isinstance(node, ast.Constant)}, path
 

@@ -1,7 +1,7 @@
 """Each level's page, and its row in the overview."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,6 @@ from simtiles.report.levels import overview, why
 from simtiles.report.levels.films import Pick, picks
 from simtiles.report.levels.heat import HeatMap, playable_cells
 from simtiles.report.levels.plots import Plot, Series, plot
-from simtiles.report.next_steps import suggesting
 from simtiles.report.parts import Step, Table
 from simtiles.report.presenter import Presenter
 from simtiles.report.view import View
@@ -104,7 +103,9 @@ class Pages:
         warnings = [f"{concern}." for concern in view.concerns_by_level.get(level, ())]
         warnings += [why.stall_warning(view, rows[0]), why.star_warning(view, rows[0])]
         mending = (
-            suggesting(view, setup) if rows[0]["flag"] in FAR_OFF and not view.IS_STUDY else ""
+            commands.suggesting(view, setup)
+            if rows[0]["flag"] in FAR_OFF and not view.IS_STUDY
+            else ""
         )
         text = "For small edits that bring it to its target, run this in the report's folder:"
         return Page(
@@ -133,6 +134,14 @@ class Pages:
         for heat in setup.game.diagnosis.heat(setup.rules):
             if found := self._heat.get((setup.level, heat.name)):
                 value, low, high = (each.reshape(heat.rows, -1) for each in found.values())
+                # It may have room for rows below the picture, where no game left anything.
+                used = max(len(scene.rows), np.flatnonzero(value.any(axis=1)).max(initial=0) + 1)
+                heat, value, low, high = (
+                    replace(heat, rows=min(int(used), heat.rows)),
+                    value[:used],
+                    low[:used],
+                    high[:used],
+                )
                 playable, width = playable_cells(scene, heat), extent(scene)[0]
                 yield HeatMap(heat, value, low, high, playable, bool(scene.indents), width)
 

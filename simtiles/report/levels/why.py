@@ -42,7 +42,7 @@ def _where_lost(maps: Sequence[HeatMap], has_one_goal: bool) -> str:
     first = "row {}, column {}".format(*hot[0])
     region = _region(hot, lost)
     named = [f"in {_at(lost, hot[0])} of losses" + (f" at {first}" if region else "")]
-    named += [f"{_at(lost, cell)} at {write_cell(cell)}" for cell in hot[1:_NAMED]]
+    named += [f"{_at(lost, cell)} at ({write_cell(cell)})" for cell in hot[1:_NAMED]]
     named += [f"nearly as often at {count - _NAMED} more"] if count > _NAMED else []
     text = f"{lost.heat.phrase} most often {region or f'at {first}'}: {'; '.join(named)}."
     for other in (m for m in maps if m.heat.among == "all"):
@@ -50,8 +50,8 @@ def _where_lost(maps: Sequence[HeatMap], has_one_goal: bool) -> str:
         typical = tuple(usual[len(usual) // 2])
         if other.high[hot[0]] < _HOT * other.low[typical]:
             text += (
-                f" At {write_cell(hot[0])}, {other.heat.phrase} {_at(other, hot[0])} times a game, "
-                f"against {_at(other, typical)} in a typical cell."
+                f" At ({write_cell(hot[0])}), {other.heat.phrase} {_at(other, hot[0])} "
+                f"times a game, against {_at(other, typical)} in a typical cell."
             )
     return text
 
@@ -143,8 +143,7 @@ def star_warning(view: View, row: Row) -> str:
         return ""
     cost, low, high = (-row[f"score_per_move_left{end}"] for end in ("", "_high", "_low"))
     return (
-        f"a win scores {interval(cost, low, high)} points less for each move that it has to spare, so slow "
-        "wins get more stars. "
-        f"Raise {view.game.diagnosis.leftover_rule} by at least "
-        f"{ceil(high):,}."
+        f"a win scores {interval(cost, low, high)} points less for each move that it has to "
+        f"spare, so slow wins get more stars. Raise {view.game.diagnosis.leftover_rule} by at "
+        f"least {ceil(high):,}."
     )

@@ -174,6 +174,21 @@ function player(box, reel) {
   show(0);
 }
 
+// A line of a command would otherwise break at any dash. Only those on show are worth the work.
+function keepWordsWhole() {
+  const page = document.querySelector(":target")?.closest("#pages > *") ?? document.querySelector("main");
+  for (const box of page.querySelectorAll("pre")) {
+    if (box.children.length || !box.textContent.startsWith("simtiles ")) continue;
+    const words = box.textContent.split(" ");
+    box.replaceChildren();
+    words.forEach((textContent, place) => {
+      if (place) box.append(" ");
+      add(box, "span", { textContent });
+    });
+  }
+}
+
+for (const event of ["hashchange", "load"]) addEventListener(event, keepWordsWhole);
 const levels = document.getElementById("levels");
 const reel = JSON.parse(document.getElementById("reel").textContent);
 if (levels) sortable(levels);

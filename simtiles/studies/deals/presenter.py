@@ -20,7 +20,7 @@ from simtiles.store.tables import Row
 if TYPE_CHECKING:
     from simtiles.report.canvas import Canvas
 
-_MOST_ROWS, _MOST_SHOWN = 300, 6
+_MOST_ROWS, _MOST_SHOWN = 300, 40
 Deal = TypedDict(
     "Deal",
     {
@@ -93,7 +93,8 @@ class DealsPresenter(StudyPresenter[Deals]):
             for level in self._shown()
         ]
         intro = "Each opening is followed by its own new tiles, which are part of the deal too."
-        yield Section("Kind and harsh deals", intro, cards=rows)
+        yield Section("A kind deal and a harsh one", intro, cards=rows[:1])
+        yield Section("Kind and harsh deals of other levels", intro, cards=rows[1:], apart=True)
         yield Section("Confirmed deals", tables=self._confirmed(_MOST_ROWS), apart=True)
 
     @cached_property
@@ -130,7 +131,7 @@ class DealsPresenter(StudyPresenter[Deals]):
             )
             is_stored = deal["deal"] < self.run.games_of(setup)
             step = Step("To watch a game of it:", commands.replay(self, setup, deal["deal"]))
-            board = canvas.board(setup, game=deal["deal"])
+            board = replace(canvas.board(setup, game=deal["deal"]), legend=[])
             cards.append(
                 Card(
                     f"A {word} deal, number {deal['deal']}",
