@@ -84,7 +84,7 @@ def describe(
         print(json.dumps(about, indent=2))
         return
     print(f"{about['game']}: {about['summary']} A move is written {about['move']}.\n\nRules")
-    _print_settings(about["rules"], 2)
+    _print_settings(about["rules"], 2, {})
     for kind, entries in about["catalog"].items():
         print(f"\n{kind.capitalize()}")
         for name, entry in entries.items():
@@ -94,7 +94,7 @@ def describe(
     print("\nBots")
     for bot in about["bots"]:
         _print_entry(2, bot["name"], bot["meaning"])
-        _print_settings(bot["settings"], 4)
+        _print_settings(bot["settings"], 4, {})
     print("\nMetrics")
     for metric in about["metrics"]:
         _print_entry(2, metric["name"], f"{metric['meaning']} ({metric['unit']})")
@@ -117,14 +117,19 @@ def schema(
     print_or_save(text + "\n", out)
 
 
-def _print_settings(settings: list[dict[str, Any]], indent: int) -> None:
+def _print_settings(settings: list[dict[str, Any]], indent: int, shown: dict[str, str]) -> None:
+    """`shown` names the tables whose keys were printed, so that none is printed twice."""
     from simtiles.scenario.values import write_value
     from simtiles.tools.manual import explained
 
     for setting in settings:
         default = "" if setting["default"] is None else f" = {write_value(setting['default'])}"
-        _print_entry(indent, setting["name"] + default, explained(setting))
-        _print_settings(setting["keys"], indent + 2)
+        name, keys = setting["name"], json.dumps(setting["keys"])
+        like = f"; its keys are those of {shown[keys]}" if keys in shown else ""
+        _print_entry(indent, name + default, explained(setting) + like)
+        if setting["keys"] and not like:
+            shown[keys] = name
+            _print_settings(setting["keys"], indent + 2, shown)
 
 
 def _print_entry(indent: int, name: str, text: str) -> None:

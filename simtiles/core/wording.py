@@ -67,14 +67,12 @@ class Wording:
         """What befell an element that the round lists under this key, as "broken"."""
         return key
 
-    def stays(self, element: str) -> bool:
-        """Whether it is still there once a round has listed it as broken."""
-        return False
+    def gone(self, played: Json) -> list[str]:
+        """The elements that left the board in a round, or between two, named as in pictures."""
+        return []
 
     def still_needed(self, move: Json) -> list[str]:
-        return [
-            self.amount(goal, left) for goal, left in move.get("goals_left", {}).items() if left
-        ]
+        return []
 
     def note(self, key: str, value: Any) -> str:
         if key in self.NOTES:

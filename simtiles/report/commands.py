@@ -29,13 +29,17 @@ def _plugins(view: View, setups: Iterable[Setup]) -> list[Flag]:
 
 def given(view: View, flag: str) -> list[object]:
     """The values that the run's command had for a flag."""
-    return [value for name, value in view.run.manifest.get("flags", ()) if name == flag]
+    return [value for name, value in _flags(view) if name == flag]
+
+
+def _flags(view: View) -> list[Flag]:
+    return [(name, value) for name, value in view.run.manifest.get("flags", ())]
 
 
 def again(view: View, verb: str, *flags: Flag, out: str = ".") -> str:
     """The run's own command, with these flags in place of any of their names. None drops one."""
     replaced = {name for name, _ in flags}
-    kept = (each for each in view.run.manifest.get("flags", ()) if each[0] not in replaced)
+    kept = (each for each in _flags(view) if each[0] not in replaced)
     return _of_the_scenario(
         view, verb, [*kept, *(f for f in flags if f[1] is not None), ("out", out)]
     )
@@ -43,7 +47,7 @@ def again(view: View, verb: str, *flags: Flag, out: str = ".") -> str:
 
 def another(view: View, verb: str, *flags: Flag) -> str:
     """Under the same rules. It writes into a folder within this one, and so replaces nothing."""
-    kept = (each for each in view.run.manifest.get("flags", ()) if each[0] in _OF_THE_RULES)
+    kept = (each for each in _flags(view) if each[0] in _OF_THE_RULES)
     return _of_the_scenario(view, verb, [*flags, *kept, ("out", verb)])
 
 

@@ -43,7 +43,7 @@ def _text(paged: Collection[str], marked: str) -> Markup:
     """With a link for each level that has a page. Only a very long word may be broken."""
     parts = []
     for place, part in enumerate(re.split("[\x02\x03]", marked)):
-        text = re.sub(r"\S{27,}", r"<span class=long>\g<0></span>", escape(part))
+        text = re.sub(r"\S{27,}", r"<span class=long>\g<0></span>", str(escape(part)))
         is_link = place % 2 and part in paged
         parts.append(f'<a class=name href="#level-{anchor(part)}">{text}</a>' if is_link else text)
     return Markup("".join(parts))

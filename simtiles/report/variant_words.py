@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from simtiles.core.english import listing
 from simtiles.core.settings import Settings
 from simtiles.core.wording import Wording
 from simtiles.report.words import is_grid
@@ -24,7 +23,7 @@ def variant_words(scenario: Scenario, variant: str) -> str:
             parts += _changes([(new.rules, old.rules) for new, old in pairs], wording)
         settings = _changes([(new.settings, old.settings) for new, old in pairs], wording)
         parts += [f"{change} for the {bot} bot" for change in settings]
-    return listing(parts)
+    return "; ".join(parts)
 
 
 def table_changes(new: dict[str, Any], old: dict[str, Any], wording: Wording) -> Iterator[str]:

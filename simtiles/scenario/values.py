@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from simtiles.core.errors import InputError
-from simtiles.core.settings import BaseRules
+from simtiles.core.settings import BaseRules, plain
 from simtiles.scenario.files import LONG_KEY
 from simtiles.scenario.grid_text import in_columns
 
@@ -66,12 +66,13 @@ def write_value(value: Any) -> str:
     """A value as one line of TOML."""
     import tomlkit
 
+    value = plain(value)
     if type(value) is int:  # far quicker, for a long range
         return str(value)
     if isinstance(value, dict):
         pairs = (f"{tomlkit.key(key).as_string()} = {write_value(v)}" for key, v in value.items())
         return f"{{ {', '.join(pairs)} }}" if value else "{}"
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return f"[{', '.join(map(write_value, value))}]"
     return str(tomlkit.item(value).as_string())
 

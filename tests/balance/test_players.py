@@ -113,7 +113,8 @@ def test_the_verdict_leads_with_ranks_and_has_no_other_notes(fitted):
     factor = np.exp(np.abs(np.log(known["predicted"] / known["observed"])).mean())
     assert found.accuracy["attempts_factor"]["model"]["mean"] == pytest.approx(factor)
     said = list(presenter_of(found.run).findings())
-    assert "correlation" in said[0].text and "order alone" in said[1].text
+    assert "clearly better" in said[0].text
+    assert "correlation" in said[2].text and "order alone" in said[3].text
     assert {finding.kind for finding in said} <= {"players", "disagree", "beyond"}
 
 
@@ -140,7 +141,7 @@ def test_a_level_s_own_data_plays_no_part_in_its_prediction(fitted, pack):
     assert (after["predicted"], after["high"]) == (before["predicted"], before["high"])
     assert after["flag"].startswith("harder for players")
     first = cli("report", found.run.path) and (found.run.path / "report.md").read_text()
-    assert "Harder for players than the bots suggest: level-1" in first
+    assert "Harder for players than predicted: level-1" in first
 
 
 @pytest.mark.slow

@@ -156,7 +156,7 @@ def test_a_target_out_of_reach_shows_the_nearest_and_exits_1(target):
         target,
         "--no-report",
     )
-    assert code == 1 and "No candidate reaches" in out and "energy = 6" in out
+    assert code == 1 and "No value reaches" in out and "energy = 6" in out
 
 
 @pytest.mark.slow

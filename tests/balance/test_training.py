@@ -31,7 +31,7 @@ QUICK = {"workers": 1, "report": False}
 def test_a_bot_that_ignores_the_goal_learns_it_and_the_file_plays_what_was_confirmed():
     found = simtiles.train(write("s.toml", SCENARIO + BLIND), save="w.json", rounds=6, workers=1)
     assert found.gained and found.gain["low"] > 0.03 and found.weights["collected"] > 0
-    assert "they are the ones saved" in (found.run.path / "report.md").read_text()
+    assert "which is a sure gain" in (found.run.path / "report.md").read_text()
     again = quick_run(
         write("s.toml", SCENARIO + 'weights = "w.json"'), seed=found.run.scenario.seed
     )

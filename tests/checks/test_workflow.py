@@ -28,10 +28,15 @@ def edit(file, old, new):
     write(f"balance/{file}", text.replace(old, new))
 
 
+def as_documented(words, *flags):
+    """The page's command that has these words, on the workflow's files."""
+    assert f"simtiles check pack.toml {words}\n" in PAGE
+    words = words.replace("baseline.json", "balance/baseline.json")
+    return cli("check", "balance/game.toml", *words.split(), *flags, *QUICK)
+
+
 def save(*flags):
-    (line,) = re.findall(r"^    simtiles (check pack.toml --baseline .*)", PAGE, re.MULTILINE)
-    line = line.replace("pack", "balance/game").replace("baseline.json", "balance/baseline.json")
-    cli(*line.split(), *flags, *QUICK)
+    as_documented("--baseline baseline.json --save-baseline baseline.json", *flags)
 
 
 @pytest.fixture(autouse=True)
@@ -41,8 +46,7 @@ def repository(monkeypatch, tmp_path_factory):
     pack = (ROOT / "scenarios/tutorial/pack.toml").read_text().replace("2_000", "400")
     write("balance/game.toml", pack + CHECK)
     write(".gitignore", "report*\njunit.xml\nsummary.md\n")
-    (first,) = re.findall(r"^`simtiles (check balance.*)`", PAGE, re.MULTILINE)
-    assert cli(*first.split(), *QUICK).code == 0
+    assert as_documented("--save-baseline baseline.json").code == 0
     git("init -b main")
     commit()
     git("checkout -b change")

@@ -48,7 +48,7 @@ def test_a_planted_flaw_is_found_written_in_place_and_holds_on_another_seed():
     assert win_rate(pack(cellar=FLAWED)) < sound - 0.2
     found = simtiles.suggest("pack.toml", f"win_rate={sound}", edit="layers", write=True, **QUICK)
     first = found.table.row(0, named=True)
-    assert first["edits"].endswith("layers off the crate at 4,2") and first["changed_cells"] == 1
+    assert first["edits"].endswith("layers off the crate at (4,2)") and first["changed_cells"] == 1
     assert first["low"] < first["after"] < first["high"] and first["status"] in (
         "reached",
         "nearest",
@@ -152,7 +152,7 @@ def test_out_of_reach_is_said_and_nothing_is_written():
     code, out, _ = command(
         "suggest pack.toml --target win_rate>=0.9 --edit layers --write --games 200"
     )
-    assert code == 1 and "out of reach; this is the nearest found" in out
+    assert code == 1 and "out of reach, and this is the nearest" in out
     assert Path("levels/a.toml").read_bytes() == before and "Not written" in out
     assert command("suggest pack.toml --write --pick 1").code == 1
     assert Path("levels/a.toml").read_bytes() != before

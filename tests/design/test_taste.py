@@ -30,7 +30,7 @@ def editor_of(scenario, setup):
         (lambda row, column: row > 5, "every box in rows 6 to 8"),
         (lambda row, column: column == 0, "every box in column 0"),
         (lambda row, column: row in (5, 8) and column != 1, "every box of 1 layer in rows 5 and 8"),
-        (lambda row, column: (row, column) in ((5, 0), (6, 2)), "the box at 5,0 and 6,2"),
+        (lambda row, column: (row, column) in ((5, 0), (6, 2)), "the boxes at (5,0) and (6,2)"),
     ],
 )
 def test_a_region_is_said_as_one(is_changed, words):
@@ -85,7 +85,7 @@ def test_a_bubble_level_s_elements_change_together():
     scenario = scenario_of("bubble", {"board": board, "elements": {"stone": {"slot": "piece"}}})
     editor = editor_of(scenario, scenario.setups[0])
     sentences = [editor.sentence(site.steps[0]) for site in editor.sites(["layers"], {})]
-    assert sentences == ["Take a layer off the stone at 0,1 and 0,3"]
+    assert sentences == ["Take a layer off the stones at (0,1) and (0,3)"]
 
 
 def test_no_edit_asks_for_more_colors_than_a_pack_has():

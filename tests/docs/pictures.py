@@ -1,6 +1,5 @@
 """The docs' pictures: `python -m tests.docs.pictures` draws them again."""
 
-import re
 import shutil
 import tempfile
 import tomllib
@@ -17,11 +16,14 @@ DOCS = ROOT / "docs"
 
 
 def examples():
-    """Each example level of docs/elements.md as a scenario, by the path of its picture."""
-    found = re.findall(
-        r"```toml\n([^`]*)```\n\n!\[.*\]\((.*)\)", (DOCS / "elements.md").read_text()
-    )
-    return {DOCS / path: {"game": "match3", "rules": tomllib.loads(text)} for text, path in found}
+    """Each level of the cookbook as a scenario, by the path of its picture."""
+    return {
+        DOCS / f"pictures/cookbook/{file.stem}.png": {
+            "game": "match3",
+            "rules": tomllib.loads(file.read_text()),
+        }
+        for file in sorted(ROOT.glob("scenarios/cookbook/levels/*.toml"))
+    }
 
 
 def photograph_the_saga(folder):
@@ -29,15 +31,10 @@ def photograph_the_saga(folder):
     run = simtiles.run(scenario, targets=targets, bots="greedy", variants="base", out=folder)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for name, fragment in (("episode", ""), ("level-page", "#level-04-garden-gate")):
-            page = browser.new_page(viewport={"width": 1200, "height": 1100})
-            page.goto((run.path / "report.html").as_uri() + fragment)
-            if not fragment:
-                page.get_by_role("heading", name="The episode").evaluate("h => h.scrollIntoView()")
-            page.wait_for_timeout(500)
-            path = DOCS / "pictures" / f"{name}.png"
-            page.screenshot(path=path)
-            Image.open(path).convert("RGB").quantize(dither=0).save(path, optimize=True)
+        page = browser.new_page(viewport={"width": 1200, "height": 830})
+        page.goto((run.path / "report.html").as_uri() + "#level-04-garden-gate")
+        page.screenshot(path=(path := DOCS / "pictures/level-page.png"))
+        Image.open(path).convert("RGB").quantize(dither=0).save(path, optimize=True)
 
 
 def draw_drafts(folder):

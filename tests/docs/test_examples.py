@@ -42,7 +42,7 @@ def test_the_tutorial():
             old, new = ("\n".join(x[1:] for x in lines if x[0] != other) for other in "+-")
             assert file.read_text().count(old) == 1
             file.write_text(file.read_text().replace(old, new))
-    assert codes == [0, 0, 0, 0, 0, 0, 0, 1]
+    assert codes == [0, 0, 0, 0, 0, 0, 1]
 
 
 def test_the_readmes_level_and_scenario():
@@ -76,22 +76,30 @@ def test_the_example_journey():
     assert code == 0 and "Under three_lives" in out
 
 
-@pytest.mark.parametrize(
-    "level", blocks("docs/elements.md", "toml"), ids=lambda text: text.split()[0]
-)
-def test_each_example_level_can_be_won(level):
-    scenario = {"game": "match3", "levels": write("level.toml", level), "bots": {"greedy": {}}}
-    scenario["rules"] = {"move_limit": 25, "colors": 5}
-    run = simtiles.run(scenario, games=100, workers=1, report=False)
-    assert not run.scenario.game.concerns(run.scenario.setups[0].rules)
-    assert run.summary.filter(metric="win_rate")["mean"].item() > 0
+def test_the_cookbook_quotes_its_levels_and_each_can_be_won():
+    page = (ROOT / "docs/elements.md").read_text("utf-8")
+    quoted = re.findall(r"```toml\n([^`]*)```\n\n\[!.*\]\(\.\./(.*)\)", page)
+    assert len(quoted) == len(blocks("docs/elements.md", "toml"))
+    for text, file in quoted:
+        assert set(text.splitlines()) <= set((ROOT / file).read_text().splitlines()), file
+    run = simtiles.run(ROOT / "scenarios/cookbook/pack.toml", games=100, workers=1, report=False)
+    assert not any(setup.game.concerns(setup.rules) for setup in run.scenario.setups)
+    for level, rate in run.summary.filter(metric="win_rate").select("level", "mean").rows():
+        assert rate > 0 and f"levels/{level}.toml)" in page
 
 
-def test_the_example_scenario_with_the_example_checks():
-    (scenario,), (checks,) = blocks("docs/scenarios.md", "toml"), blocks("docs/ci.md", "toml")
-    code, out, _ = command(f"check {write('s.toml', scenario + checks)}")
-    assert "share(seconds in 60..120)" in out and "from base" in out
-    assert code == 0 and "passed 4, failed 0, undecided 0, skipped 0" in out
+def test_the_example_scenario():
+    assert (
+        command(f"run {write('s.toml', *blocks('docs/scenarios.md', 'toml'))} --games 9").code == 0
+    )
+
+
+def test_the_example_checks():
+    shutil.copytree(ROOT / "scenarios/tutorial", ".", dirs_exist_ok=True)
+    write("pack.toml", Path("pack.toml").read_text() + "".join(blocks("docs/ci.md", "toml")))
+    assert command("check pack.toml --save-baseline baseline.json").code == 0
+    code, out, _ = command("check pack.toml --baseline baseline.json")
+    assert code == 0 and "passed 6, failed 0, undecided 0, skipped 0" in out
 
 
 def test_the_example_bot_beats_the_random_one():
@@ -103,12 +111,9 @@ def test_the_example_bot_beats_the_random_one():
 
 
 def test_the_example_level_reader():
-    page = "docs/level-formats.md"
-    write("reader.py", *blocks(page, "python"))
-    scenario = tomlkit.parse(*blocks(page, "toml"))
-    write(scenario["levels"].replace("*", "1"), *blocks(page, "text"))
-    scenario["level_format"] = "our_format"
-    write("s.toml", scenario.as_string())
+    write("reader.py", *blocks("docs/own-files.md", "python"))
+    write("1.txt", *blocks("docs/own-files.md", "text"))
+    write("s.toml", "game = 'match3'\nlevels = '*.txt'\nlevel_format = 'our_format'")
     assert command("run s.toml --plugin reader.py --games 50").code == 0
     assert simtiles.open_run("reports/s").summary.filter(metric="crate_broken")["mean"].item() > 0
 

@@ -63,7 +63,8 @@ def figures(folder):
 @pytest.mark.slow
 @pytest.mark.usefixtures("blank_charts")
 def test_a_damaged_run_folder(monkeypatch):
-    monkeypatch.setattr("simtiles.report.sections.of_any_run", lambda *_: [])  # drawing is slow
+    monkeypatch.setattr("simtiles.report.sections.details", lambda *_: [])  # drawing is slow
+    monkeypatch.setattr("simtiles.report.sections.verdicts", lambda *_: [])
     command("run --out whole", write("p.toml", PACK))
     lines = [("compare", "o", "--json"), ("replay", "o", "--game", 7, "--json"), ("report", "o")]
     shutil.copytree("whole", "o")

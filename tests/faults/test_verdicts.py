@@ -19,12 +19,14 @@ def test_targets_that_conflict_are_missed_and_nothing_is_written():
         "tune pack.toml --vary move_limit=5..40 --targets conflicting.csv --write"
     )
     assert (code, LEVEL.read_text()) == (1, before)
-    assert "together with the other targets" in out and re.search("win_rate .* UNREACHABLE", out)
+    assert "together with the other targets" in out and re.search("win rate .* out of reach", out)
 
 
 def test_the_nearest_is_called_that_with_its_miss():
     code, out, _ = command("tune one.toml --vary colors=4..7 --target win_rate=0.75")
-    assert code == 0 and "nearest, off by +1" in out and "reached" not in out
+    assert (
+        code == 0 and re.search(r"close to target, 1\d.* pts over", out) and "on target" not in out
+    )
 
 
 def test_one_value_for_levels_that_cannot_share_it_is_missed():
@@ -127,7 +129,7 @@ def test_a_loss_by_one_piece_is_close_and_leads_the_output():
 
 def test_jelly_that_nothing_can_hit_is_named():
     code, out, _ = command("run cut-off-jelly.toml")
-    assert code == 0 and "no run or blast can hit the jelly in cell 0,0" in out
+    assert code == 0 and "no match or blast can hit the jelly in cell 0,0" in out
 
 
 def test_a_plugins_proved_digs_are_no_guesses():

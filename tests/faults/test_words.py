@@ -15,7 +15,7 @@ def test_an_infinite_estimate_is_not_called_missing():
     out = command(
         "run --games 100", write("s.toml", Path("rarely-won.toml").read_text() + checked)
     ).out
-    assert "It is inf (at least 27" in out
+    assert "It is at least 27" in out
 
 
 @pytest.mark.slow
@@ -23,14 +23,17 @@ def test_an_infinite_estimate_is_not_called_missing():
 def test_a_variant_is_not_described_by_its_first_level_alone():
     write("t.csv", "level,win_rate\na,0.8\nb,0.3")
     found = simtiles.tune("pack.toml", ["move_limit=5..40"], targets="t.csv", workers=1)
-    assert "Variant tuned: move_limit by level" in (found.run.path / "report.md").read_text()
+    assert (
+        "move limit changed on each level in its own way"
+        in (found.run.path / "report.html").read_text()
+    )
     write("levels/b.toml", "move_limit = 9\ngoals.score = 2000")
     write(
         "p.toml",
         'game = "match3"\ngames = 300\nlevels = "levels/*"\nvariants.more.add.move_limit = 5',
     )
     assert (
-        "With more (move_limit += 5)"
+        "With more (5 more moves)"
         in (quick_run("p.toml", report=True).path / "report.md").read_text()
     )
 

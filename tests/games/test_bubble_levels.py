@@ -188,7 +188,7 @@ def test_bad_levels(rules, reason):
 @pytest.mark.parametrize(
     ("rules", "reason"),
     [
-        ({"board": "a steel", "goals": {"top": "all"}}, "nothing breaks what is at 0,1"),
+        ({"board": "a steel", "goals": {"top": "all"}}, "nothing breaks what is at (0,1)"),
         ({"board": "a anchor", "goals": {"clear": {"anchor": 1}}}, "the anchor goal cannot be met"),
         ({"board": "a b", "goals": {"collect": {"a": 9}}, "move_limit": 7}, "7 shots cannot bring"),
     ],

@@ -223,8 +223,8 @@ def at(token):
         ({"elements": {"a": {"slot": "piece"}}}, "'a' will not do"),
         ({"elements": {"v2": {"slot": "piece"}}}, "digits give layers"),
         ({"elements": {"jelly": {"falls": True}}}, "only a piece or rider or cover has this"),
-        ({"elements": {"lock": {"hit_by": ["blast"]}}}, "a run beneath it could stand for ever"),
-        ({"elements": {"lock": {"color": "a"}}}, "a run beneath it could stand for ever"),
+        ({"elements": {"lock": {"hit_by": ["blast"]}}}, "a match beneath it could stand for ever"),
+        ({"elements": {"lock": {"color": "a"}}}, "a match beneath it could stand for ever"),
         (
             {"goals": {"clear": {"lock": "all"}}},
             "goals.clear.lock: there is no lock on the opening board",
@@ -264,7 +264,7 @@ def test_a_bad_level_names_its_file_place_and_remedy(rules, message):
         ({"board": at("steel"), "goals": {"clear": {"steel": "all"}}}, "nothing breaks steel"),
         (
             {"board": at("rock"), "specials": [], "goals": {"clear": {"rock": "all"}}},
-            "no run or blast can hit the rock in cell 1,1",
+            "no match or blast can hit the rock in cell 1,1",
         ),
         ({"specials": ["line"], "goals": {"fire": {"bomb": 1}}}, "add bomb to `specials`"),
         ({"pairs": "off", "goals": {"pairs": {"line_line": 1}}}, "such pairs do not swap"),

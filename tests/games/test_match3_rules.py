@@ -395,7 +395,7 @@ def test_bots_play_toward_the_goals(bot):
             {"board": "#..\n...\n...", "jelly": "100\n000\n000"},
             "jelly: cell 0,0: nothing can lie on a hole",
         ),
-        ({"board": "aaa\n...\n...", "opening": "clean"}, "a run starts at 0,0"),
+        ({"board": "aaa\n...\n...", "opening": "clean"}, "a match is at 0,0"),
         ({"goals": {"score": 5}, "tile_score": 0}, "nothing scores"),
     ],
 )

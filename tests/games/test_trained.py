@@ -1,13 +1,12 @@
 """The trained bot: each goal's features earn their place, and skill is a ladder."""
 
-import tomllib
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
 from simtiles.builtin.match3.level.catalog import Catalog
-from tests.docs.test_examples import blocks
+from tests.docs.pictures import examples
 from tests.support import Games, first_moves
 
 GOALS = "layers hard_layers cut_off_layers share_of_goals slowest_goal"
@@ -109,7 +108,7 @@ OTHERS = {
     ),
     "specials side by side": (SCORE | {"pairs": "modern"}, "pair rainbow_pair near_pair"),
 }
-COOKBOOK = [tomllib.loads(text) for text in blocks("docs/elements.md", "toml")]
+COOKBOOK = [scenario["rules"] for scenario in examples().values()]
 # The features that each kind of entry needs beyond those of its goal.
 OF_A_GOAL = {
     "clear": GOALS + " supply digging layers_over other_layers spreaders exit_steps exits",

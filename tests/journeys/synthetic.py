@@ -14,21 +14,28 @@ from simtiles.scenario.journey import Journey
 QUIT = {"after_win": 0.002, "after_loss": 0.01}
 
 
-def journeys_over(rates, games, seed, draws=400, **settings):
+def journeys_of(bots, games, seed, draws=400, in_full=True, **settings):
+    """`bots` gives each one's share of the players, and its rate on each level."""
     template = simtiles.load({"game": "match3", "rules": {"goals": {"score": 1}}, "seed": seed})
-    setups = tuple(replace(template.setups[0], level=str(n)) for n in range(len(rates)))
-    levels, by_key = [s.level for s in setups], {s.key: s for s in setups}
-    variation = Variation("base", Journey(**settings), {"random": 1.0}, ["base"], levels, by_key)
+    rates = {(str(n), bot): r for bot, (_, own) in bots.items() for n, r in enumerate(own)}
+    setups = tuple(replace(template.setups[0], level=level, bot=bot) for level, bot in rates)
+    levels, by_key = list(dict.fromkeys(s.level for s in setups)), {s.key: s for s in setups}
+    mix = {bot: share for bot, (share, _) in bots.items()}
+    variation = Variation("base", Journey(**settings), mix, ["base"], levels, by_key)
     random = np.random.default_rng([seed, 99])
 
     def read(setup):
-        return {
-            "end": np.where(random.random(games) < rates[int(setup.level)], WON, OUT_OF_MOVES)
-        }, {}
+        is_won = random.random(games) < rates[setup.level, setup.bot]
+        return {"end": np.where(is_won, WON, OUT_OF_MOVES)}, {}
 
     with Pool(workers=1) as pool:
         plan = Plan(replace(template, setups=setups, games=games), [variation])
-        return Journeys(plan, read, pool, draws).figures["base"]
+        return Journeys(plan, read, pool, draws, in_full)
+
+
+def journeys_over(rates, games, seed, draws=400, **settings):
+    bots = {"random": (1.0, rates)}
+    return journeys_of(bots, games, seed, draws, False, **settings).figures["base"]
 
 
 def finishing(rates, attempts):

@@ -11,8 +11,9 @@ from scipy.stats import binom
 
 import simtiles
 from simtiles.journeys import walking
+from simtiles.journeys.figures import _PLAYERS_OF_A_DRAW
 from simtiles.scenario.journey import Journey
-from tests.journeys.synthetic import coverage, journeys_over
+from tests.journeys.synthetic import QUIT, coverage, finishing, journeys_of, journeys_over
 from tests.reference.journey import exact, one_player
 from tests.support import ROOT, cli, command, write
 
@@ -39,8 +40,9 @@ def few_draws(monkeypatch):
 def walked(journey, chances, shares=(1.0,), players=200_000):
     """The mean of each event by level, and its standard error."""
     firsts = np.arange(101) * players // 100
-    counts = walking.Walk(journey, np.array(shares), chances[None], firsts, 1).do(0).levels
-    means = counts / (players // 100)
+    unwatched = np.zeros((journey.days, 0), int)
+    counts = walking.Walk(journey, np.array(shares), chances[None], firsts, unwatched, 1).do(0)
+    means = counts.levels.sum(axis=1) / (players // 100)
     return means.mean(axis=0), means.std(axis=0) / 10
 
 
@@ -125,6 +127,61 @@ def test_one_player_at_a_time_agrees_on_random_settings(seed):
 def test_intervals_hold_the_games_doubt_and_the_players_luck(games):
     """`tests.bench.journeys` has enough seeds to tell 92% from 95%."""
     assert coverage([0.7, 0.3, 0.5], games, range(60), 10_000, draws=100) >= 0.87
+
+
+@pytest.mark.slow
+def test_each_kind_of_player_has_its_own_figures_even_a_rare_one(monkeypatch):
+    bots = {"casual": (0.97, [0.4, 0.1, 0.3]), "expert": (0.03, [0.8, 0.4, 0.6])}
+    settings = {"days": 1, "sessions_per_day": 1, "attempts_per_session": 6, "lives": 0}
+    settings |= {"quit": QUIT, "players": 20_000}
+    held = Counter()
+    for seed in range(60):
+        for bot, figures in journeys_of(bots, 200, seed, 100, **settings).by_bot.items():
+            found = figures["base"].estimate(("all", "finished"))
+            held[bot] += found.low <= finishing(bots[bot][1], 6) <= found.high
+    assert min(held[bot] for bot in bots) >= 52
+
+    monkeypatch.setattr("simtiles.journeys.figures._PLAYERS_OF_A_DRAW", _PLAYERS_OF_A_DRAW)
+    found = journeys_of(bots, 200, 1, **settings).by_bot["expert"]["base"]
+    truths = [
+        finishing(rates, 6)
+        for rates in np.random.default_rng(1).binomial(200, bots["expert"][1], (2000, 3)) / 200
+    ]
+    needed = 2 * 1.96 * np.sqrt(np.var(truths) + np.mean(truths) * (1 - np.mean(truths)) / 600)
+    found = found.estimate(("all", "finished"))
+    assert found.high - found.low == pytest.approx(needed, rel=0.3)
+
+
+def test_the_tables_of_each_kind_add_up_and_stalls_are_given_for_each_day():
+    bots = "[bots.random]\n[bots.lucky]\nkind = 'random'\n"
+    given = "days = 3\nsessions_per_day = 1\nattempts_per_session = 1\nlives = 0\n"
+    run = journey(given + "mix = { random = 0.75, lucky = 0.25 }\n" + bots)
+    whole, kinds = run.table("journey"), run.table("journey_players")
+    assert [name for name in kinds.columns if name != "bot"] == whole.columns
+    mixed = sum(s * kinds.filter(bot=b)["mean"] for b, s in (("random", 0.75), ("lucky", 0.25)))
+    assert mixed.to_list() == pytest.approx(whole["mean"].to_list(), abs=0.002)
+
+    first, second = binom.sf(2, 6, 0.5), binom.sf(2, 4, 0.5)
+    truths = {
+        (1, "1"): 1 - first,
+        (1, "2"): first,
+        (2, "1"): (1 - first) ** 2,
+        (2, "2"): first * (1 - second) + (1 - first) * first,
+        (2, "3"): first * second,
+    }
+    for (day, level), truth in truths.items():
+        row = run.table("journey_stalls").filter(day=day, level=level).row(0, named=True)
+        assert abs(row["mean"] - truth) < row["high"] - row["low"] < 0.07
+
+
+def test_a_long_pack_keeps_the_worst_stalls_of_each_day():
+    rates = [1.0] * 60
+    rates[3] = rates[47] = 0.1
+    settings = {"days": 2, "sessions_per_day": 1, "attempts_per_session": 30, "players": 5000}
+    figures = journeys_of({"a": (1.0, rates)}, 200, 1, 20, lives=0, **settings).figures["base"]
+    assert figures.estimate(((1, "3"), "stalled")).mean > 0.02
+    assert figures.estimate(((2, "47"), "stalled")).mean > 0.2
+    assert sum(isinstance(place, tuple) for place, _ in figures.keys) == 40
 
 
 def test_a_level_that_was_never_won_is_a_bound_and_no_wall():

@@ -1,6 +1,7 @@
-"""The shipped examples' reports: on a phone and a desktop, and every command that they print."""
+"""Each kind of report: on a phone and a desktop, and every command that it prints."""
 
 import html
+import json
 import os
 import re
 import shlex
@@ -13,42 +14,29 @@ import simtiles
 from tests.support import ROOT, cli
 
 pytestmark = pytest.mark.slow
-FEW = "--games 25"
+FAULTS = Path(__file__).with_name("faults.js").read_text("utf-8")
+PACK, RANGE = "tutorial/pack.toml", "--target win_rate=0.2..0.6"
+# For each kind of page: its command, and words of its title.
 EXAMPLES = {
-    **{name: f"run {name}.toml {FEW}" for name in ("match3", "tapmerge", "minesweeper", "bubble")},
-    "saga": f"run saga.toml --targets saga-targets.csv {FEW} --bot greedy --bot random",
-    "levels": f"run match3-levels.toml {FEW}",
-    "episode": f"run episode.toml {FEW}",
-    "blocks": "run blocks/blocks.toml --plugin blocks/blocks.py --games 4",
-    "journey": f"journey episode-week.toml {FEW} --set journey.players=500",
-    "deals": "deals tutorial/pack.toml --deals 10 --tries 4 --kindest 1",
-    "suggest": "suggest tutorial/pack.toml --level 3-cellar --target win_rate=0.2..0.4 --games 100",
+    "match3": ("run match3.toml", "Arcade"),
+    "tapmerge": ("run tapmerge.toml --bot random --bot casual", "Tap-merge"),
+    "minesweeper": ("run minesweeper.toml --bot novice", "Minesweeper"),
+    "bubble": ("run bubble-episode.toml --level 8 --level 12", "Bubble"),
+    "pack": (f"run {PACK} --targets tutorial/targets.csv", "First episode"),
+    "blocks": ("run blocks/blocks.toml --plugin blocks/blocks.py --games 4", "lock"),
+    "journey": ("journey episode-week.toml --set journey.players=500 --games 25", "Who finishes"),
+    "deals": (f"deals {PACK} --deals 20 --tries 6", "luck of the deal"),
+    "suggest": (f"suggest {PACK} --level 3 {RANGE} --games 100", "Suggestions for 3-cellar"),
+    "generate": (f"generate {PACK} {RANGE} --count 2 --into new --games 100", "2 new levels"),
+    "tune": (f"tune {PACK} --vary move_limit=5..12 --target win_rate=0.5..0.8 --level 2", "Tuning"),
+    "sweep": ("sweep match3.toml --vary colors=5..7 --bot random", "A sweep of colors"),
+    "check": ("check ci.toml --baseline ci-baseline.json --set tile_score=20", "checks fail"),
+    "train": (f"train {PACK} --level 5 --save w.json --rounds 1", "New weights"),
+    "calibrate": (
+        "calibrate saga.toml --data saga-synthetic-players.csv --bot greedy --variant base --games 100",
+        "How well the bots predict",
+    ),
 }
-# Text that runs out of its cell or off the page, and figures that are too small to read.
-FAULTS = """() => {
-  const found = [], shown = (each) => each.checkVisibility();
-  if (document.documentElement.scrollWidth > innerWidth) found.push("the page scrolls sideways");
-  for (const cell of [...document.querySelectorAll("td, th, li, h4, figcaption")].filter(shown)) {
-    const box = cell.getBoundingClientRect(), text = document.createRange();
-    text.selectNodeContents(cell);
-    const ink = text.getBoundingClientRect();
-    const out = Math.max(ink.right - Math.min(box.right, innerWidth), box.left - ink.left);
-    if (ink.width && box.width > 1 && out > 1) found.push(cell.textContent);
-  }
-  const words = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
-  for (let node; (node = words.nextNode()); ) {
-    if (!node.parentElement.matches("td") || !shown(node.parentElement)) continue;
-    for (const figure of node.data.matchAll(/(?<=^|[\\s(±])[0-9][0-9.,]+%?\\)?/g)) {
-      const digits = document.createRange();
-      digits.setStart(node, figure.index);
-      digits.setEnd(node, figure.index + figure[0].length);
-      if (digits.getClientRects().length > 1) found.push(`${figure[0]} is split`);
-    }
-  }
-  for (const image of [...document.images].filter(shown))
-    if (!image.naturalWidth || image.clientWidth < 320) found.push(image.alt);
-  return found;
-}"""
 
 
 @pytest.fixture(scope="module")
@@ -60,47 +48,154 @@ def tab(browser):
     return page, noise
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
-def test_nothing_is_clipped_or_fetched_and_each_command_runs_after_a_move(name, tab, monkeypatch):
+def test_it_can_be_read_and_each_command_does_its_job_after_a_move(name, tab, monkeypatch):
     monkeypatch.setattr("simtiles.journeys.figures._PLAYERS_OF_A_DRAW", 20)
+    line, title = EXAMPLES[name]
     os.chdir(shutil.copytree(ROOT / "scenarios", "project"))
-    assert cli(*EXAMPLES[name].split(), "--workers", 1, "--out", "out").code == 0
+    for file in (*Path().glob("*.toml"), Path(PACK)):
+        file.write_text(re.sub(r"(?m)^games = [\d_]+", "games = 60", file.read_text()))
+    assert cli(*line.split(), "--workers", 1, "--out", "out").code == (name == "check")
     os.chdir("..")
-    os.chdir(Path("project").rename("moved here") / "out")
-    alone = Path(shutil.copy("report.html", "../..")).resolve().as_uri()
+    project = Path("project").rename("moved here").resolve()
+    alone = Path(shutil.copy(project / "out/report.html", ".")).resolve()
+
     page, noise = tab
     for width in (1280, 390):
         page.goto("about:blank")
         page.set_viewport_size({"width": width, "height": 800})
         noise.clear()
-        page.goto(alone)
-        page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-        page.evaluate(
-            "document.querySelectorAll('tr').forEach(r => r.style.contentVisibility = 'visible')"
-        )
-        assert page.evaluate("innerWidth") == width and page.evaluate(FAULTS) == []
-        assert (
-            page.locator("img").count()
-            == len(list(Path("charts").iterdir()))
-            >= 7 - (name == "blocks")
-        )
-        if page.locator("#levels a").count():
-            page.locator("#levels a").last.click()
-            assert page.evaluate(FAULTS) == []
-        assert [each for each in noise if not str(each).startswith("data:")] == [alone]
+        page.goto(alone.as_uri())
+        assert title in page.locator("h1").inner_text()
+        if not line.startswith("run"):
+            assert page.locator("#next").is_visible()
+            assert page.evaluate("document.documentElement.scrollHeight") < 8000
+        read_every_page(page)
+        assert [each for each in noise if not str(each).startswith("data:")] == [alone.as_uri()]
 
-    printed = re.findall("<pre>(simtiles .*?)</pre>", Path("report.html").read_text("utf-8"))
-    *replays, again = dict.fromkeys(map(html.unescape, printed))
-    assert replays and again in Path("report.md").read_text("utf-8")
-    for line in replays:
-        code, out, _ = cli(*shlex.split(line)[1:], "--json")
-        assert code == 0 and '"moves"' in out, line
-    assert cli(*shlex.split(again)[1:], "--workers", 1, "--no-report").code == 0
-    assert simtiles.open_run("again").digest == simtiles.open_run(".").digest
+    monkeypatch.setattr("simtiles.report.build.write_report", lambda *_: None)
+    printed = re.findall("<pre>(simtiles .*?)</pre>", alone.read_text("utf-8"))
+    commands = [shlex.split(each)[1:] for each in dict.fromkeys(map(html.unescape, printed))]
+    os.chdir(project / "out")
+    assert {"replay", "run"} <= {words[0] for words in commands}
+    for number, words in enumerate(commands):
+        if words[0] == "replay":
+            code, out, _ = cli(*words, "--json")  # which exits 4 if it is not the stored game
+            assert code == 0 and json.loads(out)["game"] == int(value_of("--game", words))
+        else:
+            os.chdir(shutil.copytree(project, project.with_name(f"copy {number}")) / "out")
+            before = simtiles.open_run(project / "out")
+            RESULTS[words[0]](words, cli(*words, "--workers", 1).code, before)
+            os.chdir(project / "out")
 
 
-def test_the_check_sees_a_clipped_figure(browser):
-    page = browser.new_page()
-    page.set_content("<table style='table-layout:fixed;width:40px'><td><nobr>12.5% ±1.5</table>")
-    assert page.evaluate(FAULTS) == ["12.5% ±1.5"]
+def read_every_page(page):
+    """Of the levels' pages, the first and the last."""
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    page.add_style_tag(content="tr { content-visibility: visible !important }")
+    names = page.evaluate("[...document.querySelectorAll('#pages > *')].map(each => each.id)")
+    levels = [name for name in names if name.startswith("level-")]
+    for name in ("top", *(name for name in names if name not in levels[1:-1])):
+        page.evaluate("name => { location.hash = name }", name)
+        page.evaluate("dispatchEvent(new Event('hashchange'))")
+        assert page.evaluate(FAULTS) == [], name
+
+
+def value_of(flag, words):
+    return words[words.index(flag) + 1]
+
+
+def rules_of(scenario, level):
+    return next(setup.rules for setup in scenario.setups if setup.level == level)
+
+
+def ran(words, code, before):
+    after = simtiles.open_run(value_of("--out", words))
+    assert code == 0
+    if words[1] == ".":
+        assert after.digest == before.digest
+    elif "--set" in words:
+        assert {setup.rules.colors for setup in after.scenario.setups} == {6}
+    else:
+        assert after.scenario.names("level") == simtiles.load(words[1]).names("level")
+
+
+def suggested(words, code, before):
+    after = simtiles.open_run(value_of("--out", words)).table("suggestions")
+    if "--pick" not in words:
+        assert set(after["level"]) == {value_of("--level", words)}
+        assert after["before"][0] != after["after"][0]
+        return
+    row = before.table("suggestions").row(int(value_of("--pick", words)) - 1, named=True)
+    edited = rules_of(simtiles.load(words[1]), row["level"])
+    assert (code, edited != before.scenario.setups[0].rules) == (0, True)
+    shutil.copy(before.path / row["file"], f"../tutorial/levels/{row['level']}.toml")
+    assert rules_of(simtiles.load(words[1]), row["level"]) == edited
+
+
+def tuned(words, code, before):
+    best = before.scenario.setups[-1]
+    assert code == 0 and best.rules != before.scenario.setups[0].rules
+    assert rules_of(simtiles.load(words[1]), best.level) == best.rules
+
+
+def checked(words, code, before):
+    assert code == 1 and cli(*words[: words.index("--save-baseline")], "--workers", 1).code == 0
+
+
+def journeyed(words, code, before):
+    table = simtiles.open_run(value_of("--out", words)).table("journey")
+    assert code == 0 and set(table["variant"]) == {"journey.lives=5", "journey.lives=7"}
+
+
+def dealt(words, code, before):
+    deals = list(map(json.loads, Path("kind.jsonl").read_text().splitlines()))
+    assert code == 0 and [deal["level"] for deal in deals] == [value_of("--level", words)] * 20
+
+
+def calibrated(words, code, before):
+    scenario = Path(words[1])
+    scenario.write_text('players = "saga-players.json"\n' + scenario.read_text())
+    assert code == 0 and simtiles.load(scenario).players.levels == 15
+
+
+def trained(words, code, before):
+    assert code == 0 and ["rounds", 2] in simtiles.open_run(".").manifest["flags"]
+
+
+def generated(words, code, before):
+    assert simtiles.open_run(".").scenario.seed != before.scenario.seed
+
+
+RESULTS = {
+    "run": ran,
+    "suggest": suggested,
+    "tune": tuned,
+    "check": checked,
+    "journey": journeyed,
+    "deals": dealt,
+    "calibrate": calibrated,
+    "train": trained,
+    "generate": generated,
+}
+
+
+@pytest.mark.parametrize(
+    ("content", "fault"),
+    [
+        ("<table style='table-layout:fixed;width:40px'><td><nobr>1% ±1 or so</table>", "clipped"),
+        ("<p style='width:20px;overflow-wrap:anywhere'>move_limit", "move_limit is split"),
+        ("≥ ≥ 0%", "≥ ≥"),
+        ("≤ inf", "inf"),
+        ("2% ±3", "passes its end"),
+        ("<div class=player><button>Play</button></div>", "Play is too small"),
+        ("<img alt=chart width=9>", "chart is too small"),
+        ("<a href=#gone>it</a>", "leads nowhere"),
+    ],
+)
+def test_the_check_sees_each_fault(content, fault, tab):
+    page, _ = tab
+    page.goto("about:blank")
+    page.set_content(f"<main>{content}</main>")
+    (found,) = page.evaluate(FAULTS)
+    assert fault in found

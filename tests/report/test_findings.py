@@ -22,7 +22,7 @@ CASES = {
     "change": (
         TAP | {"variants": {"v": {"energy": 9}}},
         TAP | {"variants": {"v": {}}},
-        "With v (energy = 9), for the random bot: moves up from 7",
+        "With v (an energy bar of 9 instead of 5), for the random bot: moves up from 7",
     ),
     "no_change": (
         TAP | {"variants": {"v": {}}},
@@ -32,7 +32,7 @@ CASES = {
     "fail": (checked(min=9), checked(min=1), "moves at least 9"),
     "undecided": (checked(min=7.2), checked(min=1), "games should decide it"),
     "passed": (checked(min=1), checked(min=9), "passes"),
-    "capped": (TAP | {"max_moves": 2}, TAP, "1,000 games were capped"),
+    "capped": (TAP | {"max_moves": 2}, TAP, "1,000 games were cut off"),
     "unusual rare": (
         MATCH | {"rules": {"rows": 4, "columns": 5}},
         MATCH,

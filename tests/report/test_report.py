@@ -36,10 +36,10 @@ def test_users_text_stays_text():
         page,
         *(GITHUB.render(Path(path).read_text()) for path in ("reports/s/report.md", "s.md")),
     ):
-        assert html.unescape(re.search(r"<h[12]>(.*?)</h", shown)[1]).endswith(TITLE)
+        assert re.search(rf">[^<]*{re.escape(TITLE)}</(h2|p)>", html.unescape(shown))
         assert (
             "<b>" not in shown
-            and not re.search("<a href=.[^#]", shown)
+            and not re.search('<a [^>]*href=(?!"?#)', shown)
             and name in html.unescape(shown)
         )
     commands = [
@@ -111,7 +111,7 @@ def test_sweeps_and_tuning_have_their_charts():
     scenario, options = {"game": "tapmerge", "games": 50}, {"workers": 1}
     for vary in (["refill_weights=uniform,falling"], ["energy=3..5", "opening_max=4,5"]):
         assert (simtiles.sweep(scenario, vary, **options).path / "charts/sweep_1.png").exists()
-    run = simtiles.tune(scenario, ["energy=3..5"], ["moves>=99"], **options).run
+    run = simtiles.tune(scenario, ["energy=3..5"], ["moves>=99", "score>=1"], **options).run
     assert (run.path / "charts/tune_1.png").exists() and not (
         run.path / "charts/sweep_1.png"
     ).exists()
@@ -124,7 +124,7 @@ def test_replays_as_text_and_as_an_animation(game):
     trace = simtiles.replay(scenario, game=1)
     rounds = sum(len(move["rounds"]) for move in trace["moves"])
     text = cli("replay", scenario, "--game", 1).out
-    assert text.count(", round ") == rounds
+    assert text.count(". Round ") == rounds
     assert text.count("[") == sum(
         len(r["cleared"] + r.get("dropped", [])) for m in trace["moves"] for r in m["rounds"]
     )

@@ -97,13 +97,11 @@ class GoalWording(Wording):
         return self.pieces(left, element)
 
     def still_needed(self, move: Json) -> list[str]:
-        goals = {
-            goal: left for goal, left in move.get("goals_left", {}).items() if goal != "collect"
-        }
-        return [
-            *super().still_needed({"goals_left": goals}),
-            *self._colors(move.get("colors_left", {})),
-        ]
+        left = move.get("goals_left", {})
+        amounts = (
+            self.amount(goal, left[goal]) for goal in left if left[goal] and goal != "collect"
+        )
+        return [*amounts, *self._colors(move.get("colors_left", {}))]
 
     def note(self, key: str, value: object) -> str:
         return "" if key == "moves_added" and not value else super().note(key, value)

@@ -183,7 +183,7 @@ class Match3Batch(Batch):
             reason = "it is no special that can fire"
             reason += ", and its group is too small" if rules.input == "tap" else ""
         else:
-            action, reason = self._swap(move), "it makes no run and is no pair"
+            action, reason = self._swap(move), "it makes no match and is no pair"
             reason += "" if rules.is_plain else ", or something there does not swap"
         if not self._is_legal(action):
             legal = self.legal(np.arange(1))[0]

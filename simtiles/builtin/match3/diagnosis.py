@@ -6,7 +6,7 @@ from simtiles.builtin.common.goal_measures import diagnosis_of_goals
 from simtiles.builtin.common.goals import Goal
 from simtiles.builtin.match3.rules import Match3Rules
 from simtiles.core.diagnosis import Heat
-from simtiles.core.english import in_words, is_uncounted, listing, plural
+from simtiles.core.english import in_words, listing, one
 
 LEFT, UNPAINTED, CLEARED = "left_on_losses", "unpainted_on_losses", "cleared"
 
@@ -23,8 +23,7 @@ def _heat(rules: Match3Rules) -> Iterator[Heat]:
     if goals := clearing_goals(rules):
         meaning = "lost games that end with something there which a goal still needs"
         names = [in_words(goal.subject) for goal in goals]
-        verb = "is" if is_uncounted(names[-1]) else "are"
-        phrase = f"{listing(map(plural, names), 'or').capitalize()} {verb} left"
+        phrase = f"{listing(map(one, names), 'or').capitalize()} is left"
         yield Heat(LEFT, "Left on losses", meaning, *size, "lost", phrase)
     if "paint" in rules.named_goals:
         meaning = "lost games that end with the cell unpainted"

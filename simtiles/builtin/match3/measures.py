@@ -10,7 +10,7 @@ from simtiles.core.measures import Counter, Counters, Derived, Gauge, counter, r
 
 
 class MoveCounters(Counters):
-    cleared: int = rate("Cells emptied", "cells", "cells emptied by runs and blasts")
+    cleared: int = rate("Cells emptied", "cells", "cells emptied by matches and blasts")
     rounds: int = rate("Rounds", "rounds", "rounds of clearing, cascades included")
     legal_moves: int = rate("Legal swaps", "swaps", "legal swaps, counted before each move")
 

@@ -98,7 +98,7 @@ class Match3Rules(Match3Keys):
         except RuleError as error:
             raise RuleError(typed.get(error.key, error.key), str(error)) from None
         if self.opening == "clean" and self.input == "swap" and (at := _first_match(self)):
-            raise RuleError("board", f'a run starts at {at}; break it, or set opening = "cascade"')
+            raise RuleError("board", f'a match is at {at}; break it, or set opening = "cascade"')
         for key in (*GRIDS[1:], "directions"):
             if (text := getattr(self, key)) is not None:
                 setattr(self, key, "\n".join(write_grid(split_rows(text))))

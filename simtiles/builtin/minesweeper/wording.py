@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from simtiles.builtin.minesweeper.rules import MinesweeperRules
 from simtiles.core.english import counted
+from simtiles.core.text import write_cell
 from simtiles.core.wording import Json, Wording
 
 _FIRST_DIGS = {
@@ -22,6 +23,7 @@ class MinesweeperWording(Wording):
         "mines": "mine",
         "lives": "life",
     }
+    PHRASES: ClassVar[Mapping[str, str]] = {"start": "the first dig at {}"}
     NOTES: ClassVar[Mapping[str, str]] = {
         **Wording.NOTES,
         "open_share": "{:.0%} of the clear cells are open",
@@ -47,9 +49,11 @@ class MinesweeperWording(Wording):
         return f"{counted(len(played['cleared']), 'cell')} opened"
 
     def setting(self, key: str, value: Any) -> str:
-        is_first_dig = key == "first_click"
-        return (
-            f"a first dig that {_FIRST_DIGS[value]}"
-            if is_first_dig
-            else super().setting(key, value)
-        )
+        if key == "first_click":
+            return f"a first dig that {_FIRST_DIGS[value]}"
+        return super().setting(key, value)
+
+    def value(self, key: str, value: Any) -> str:
+        if key == "first_click":
+            return f"one that {_FIRST_DIGS[value]}"
+        return f"({write_cell(value)})" if key == "start" else super().value(key, value)

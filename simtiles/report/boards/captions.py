@@ -66,11 +66,7 @@ class Captions:
     def _arrived(self, played: Json, before: Scene, after: Scene) -> Iterator[str]:
         """No trace lists what triggers and spawn rules bring, so that is found by counting."""
         old, new = (_places(scene, self._arrivals) for scene in (before, after))
-        went = Counter(
-            in_words(event["element"])
-            for event in played.get("broken", ())
-            if not self.wording.stays(event["element"])
-        )
+        went = Counter(self.wording.gone(played))
         spent = (*played["cleared"], *(made["cell"] for made in played["made"]))
         went.update(_named(before, cell, "special") for cell in spent)
         made = Counter(self.wording.made(each["tile"]) for each in played["made"])
@@ -93,7 +89,7 @@ class Captions:
         )
         old, new = (_things(scene, cells) for scene in (before, after))
         parts = ["the belts moved on"] if old["belt"] else []
-        broken = {in_words(event["element"]) for event in move.get("broken", ())}
+        gone = self.wording.gone(move)
         for name in sorted((old.keys() | new.keys()) - {"belt"}):
             came, went = new[name].keys() - old[name].keys(), old[name].keys() - new[name].keys()
             if len(came) > len(went):
@@ -102,7 +98,7 @@ class Captions:
                 )
             elif came:
                 parts.append(_told(name, "moved", came, "to"))
-            elif went and name not in broken:
+            elif went and name not in gone:
                 parts.append(_told(name, "went", went))
             elif recounted := [
                 cell for cell in new[name] if new[name][cell] != old[name].get(cell)

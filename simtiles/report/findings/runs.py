@@ -63,11 +63,11 @@ def checks(view: View) -> Iterator[Finding]:
         matching = [result for result in results if result["status"] == status]
         for result in matching[:MOST_OF_A_KIND]:
             what = f"{result['metric']} {result['bounds']} ({tables.check_place(result)})"
-            yield Alert(status, f"A check {words}: {what}. It is {tables.check_numbers(result)}.")
-        if len(matching) > MOST_OF_A_KIND:
-            yield Alert(
-                status, f"{len(matching) - MOST_OF_A_KIND} more are listed as {status} below."
-            )
+            edit = f" The edit: {result['edit']}." if result["edit"] else ""
+            numbers = tables.check_numbers({**result, "edit": ""})
+            yield Alert(status, f"A check {words}: {what}. It is {numbers}.{edit}")
+        if more := len(matching[MOST_OF_A_KIND:]):
+            yield Alert(status, f"The table of checks has {more:,} more with the verdict {status}.")
     judged = [result["status"] for result in results if result["status"] != "skipped"]
     if set(judged) == {"pass"}:
         text = f"All {len(judged):,} checks pass." if judged[1:] else "The one check passes."

@@ -191,7 +191,7 @@ class Pages:
         if text := listing(said):
             room = _RULES_ROOM // len(self._view.levels)
             yield (
-                f"It has {text}."
+                f"The level has {text}."
                 if len(text) <= room
-                else f"It has {text[:room]}… The rest is in run.json."
+                else f"The level has {text[:room]}… The rest is in run.json."
             )

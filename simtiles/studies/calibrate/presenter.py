@@ -52,14 +52,17 @@ class CalibratePresenter(StudyPresenter[StoredCalibration]):
         return sorted(rows, key=lambda row: -abs(row["observed"] - row["predicted"]))
 
     def own_findings(self) -> Iterator[Finding]:
-        yield from (Finding("players", text) for text in _held_out(self.study))
-        if not self.study["predictive"]:
+        if self.study["predictive"]:
+            text = f"The model predicts {self.players_name} clearly better than their mean does."
+            yield Finding("players", text)
+        else:
             yield Alert(
                 "no_power",
                 "The model shows no predictive power: it does not clearly beat the mean, so it is "
                 "not offered for tuning. Check that the sheet's levels are these levels as they "
                 "were played, or add levels or bots.",
             )
+        yield from (Finding("players", text) for text in _held_out(self.study))
         yield from (Finding("players", text) for text in self._makeup_words())
         yield from players.flagged(self)
 
@@ -120,7 +123,7 @@ def _range(found: Ends, digits: int = 2) -> str:
 def _held_out(study: Calibration) -> Iterator[str]:
     data, errors = data_words(study["data"], study["synthetic"], study["levels"]), study["errors"]
     yield (
-        f"On {data}, each predicted without its own figures, the model's win rates are off by "
+        f"On {data}, each left out of its own fit, the model's win rates are off by "
         f"{_points(errors['model'])} on average. The {study['bot']} bot's own are off by "
         f"{_points(errors['bot'])}, and the mean of the other levels by {_points(errors['mean'])}."
     )

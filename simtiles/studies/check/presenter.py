@@ -43,6 +43,9 @@ class CheckPresenter(StudyPresenter[Checking]):
                     "Undo the change. Or if it is meant, save the baseline again and commit both."
                 )
                 yield Step(text, command)
+        elif any(result["status"] == "fail" for result in results):
+            text = "Bring what fails within its bounds, or change its check, and check again."
+            yield Step(text, commands.again(self, "check", ("save-baseline", None)))
         needed = [r["games_needed"] or 0 for r in results if r["status"] == "undecided"]
         if any(needed) and (
             command := commands.again(self, "check", ("max-games", 2 * max(needed)))

@@ -41,12 +41,16 @@ def status_of(statuses: Collection[str]) -> str:
 
 
 def title_of(results: Sequence[Row]) -> str:
+    counts = Counter(result["status"] for result in results)
+    failed, undecided = counts["fail"], counts["undecided"]
     titles = {
-        "fail": "A check fails",
-        "undecided": "A check is undecided",
+        "fail": f"{failed:,} checks fail" if failed > 1 else "A check fails",
+        "undecided": f"{undecided:,} checks are undecided"
+        if undecided > 1
+        else "A check is undecided",
         "pass": "The checks pass",
     }
-    return titles.get(status_of({result["status"] for result in results}), "The baseline is saved")
+    return titles.get(status_of(set(counts)), "The baseline is saved")
 
 
 def tally(results: Sequence[Row]) -> str:

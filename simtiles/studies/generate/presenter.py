@@ -58,10 +58,13 @@ class GeneratePresenter(StudyPresenter[NewLevels]):
         if kept := [level for level in self.study["levels"] if level["status"] in MET]:
             folder = PurePosixPath(kept[0].get("path", kept[0]["file"])).parent
             text = (
-                f"Look each one over, and delete those that you dislike from {folder}. Move the "
-                "others to where the scenario's `levels` finds them, and play the whole pack."
+                f"Look over the levels in the folder {folder}. Move those that you like in among "
+                "the pack's, and then play the whole pack."
             )
             yield Step(text, commands.another(self, "run"))
+        if len(kept) < len(self.study["levels"]):
+            text = "Some drafts were not kept. Another seed gives others."
+            yield Step(text, commands.again(self, "generate", ("seed", self.scenario.seed + 1)))
 
     def about_level(self, level: str) -> Iterator[str]:
         (found,) = (each for each in self.study["levels"] if each["level"] == level)

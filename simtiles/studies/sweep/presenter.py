@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from typing_extensions import TypedDict
 
+from simtiles.core.english import in_words
 from simtiles.report import commands
 from simtiles.report.findings import levels
 from simtiles.report.parts import MOST_OF_A_KIND, Alert, Finding, Screen, Section, Step, Table
@@ -108,5 +109,9 @@ def _tips(view: SweepPresenter) -> Iterator[Finding]:
     for tip in view.tips[:MOST_OF_A_KIND]:
         metric = view.metric(tip[0]["metric"])
         before, after = (f"{summary_cell(row, metric)} at {row['variant']}" for row in tip)
-        text = f"A tipping point for the {tip[0]['bot']} bot. {metric.label}: {before}; {after}."
+        what = f"the share of {metric.meaning}" if metric.name == "end_capped" else metric.name
+        text = (
+            f"A tipping point for the {tip[0]['bot']} bot: {in_words(what)} jumps from {before} "
+            f"to {after}."
+        )
         yield Finding("tip", text)

@@ -62,7 +62,7 @@ class TrainPresenter(StudyPresenter[Gain]):
     IS_CONFIRMATION = True
 
     def title(self) -> str:
-        return f"Training the {self.lead_bot} bot"
+        return f"New weights for the {self.lead_bot} bot"
 
     def next_steps(self) -> Iterator[Step]:
         if saved := self.study.get("save"):
@@ -73,6 +73,10 @@ class TrainPresenter(StudyPresenter[Gain]):
             flag = "save", file.with_name(f"{file.stem}-weights.json") if file.name else None
             if command := commands.again(self, "train", flag):
                 yield Step("Save the weights beside the scenario.", command)
+        else:
+            rounds = next(iter(commands.given(self, "rounds")), ROUNDS)
+            command = commands.again(self, "train", ("rounds", 2 * int(str(rounds))))
+            yield Step("Keep the bot as it is, or search for twice as long.", command)
 
     def own_findings(self) -> Iterator[Finding]:
         gain, is_wins = self.study["gain"], self.study["metric"] == "win_rate"
@@ -82,7 +86,7 @@ class TrainPresenter(StudyPresenter[Gain]):
         if self.study["gained"]:
             yield Finding("trained", f"{text}, which is a sure gain.")
         else:
-            yield Finding("trained", f"{text}. That is no sure gain, so they are not saved.")
+            yield Finding("trained", f"{text}. That is no sure gain, so the bot keeps its own.")
 
     def own_screen(self) -> Screen:
         yield from self.difficulties() if self.run.has("difficulty") else [self.figures()]
@@ -131,7 +135,8 @@ def train(
     weights, saved, notes = fitted if study["gained"] else started, None, []
     if file and (study["gained"] or not (file.path.is_file() and file.path.stat().st_size)):
         file.write(weights_text(loaded.game_name, weights))
-        saved, notes = file.path, [f"Saved {save}. Name it in a bot's `weights` to use it."]
+        saved, which = file.path, "fitted" if study["gained"] else "old"
+        notes = [f"Saved the {which} weights to {save}. Name it in a bot's `weights` to use it."]
     elif file:
         notes = [f"{save} is left as it was."]
     return Trained(

@@ -73,9 +73,9 @@ class TunePresenter(StudyPresenter[Tuning]):
     def sections(self, canvas: "Canvas") -> Iterator[Section]:
         from simtiles.studies.tune.charts import charts
 
-        yield Section(
-            "Targets", ON_TARGET, [self._table()], [*charts(canvas, self.study["outcomes"])]
-        )
+        outcomes = self.study["outcomes"]
+        drawn = [*charts(canvas, outcomes)] if outcomes[1:] else []  # one point needs no chart
+        yield Section("Targets", ON_TARGET, [self._table()], drawn)
 
     def asked(self, but: Collection[str] = ()) -> Screen:
         return super().asked({outcome["metric"] for outcome in self.study["outcomes"]})

@@ -26,6 +26,7 @@ class BubbleWording(GoalWording):
     PHRASES: ClassVar[Mapping[str, str]] = {
         **GoalWording.PHRASES,
         "filled_rows": "{} rows filled at the start",
+        "odd_rows": "{} odd rows",
         "pressure_every": "pressure every {} shots",
         "aim_error": "an aim that errs by {} degrees",
     }

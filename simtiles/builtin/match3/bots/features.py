@@ -27,12 +27,12 @@ def _board(meaning: str, step: float, answers_to: str = "") -> Feature:
 
 
 FEATURES = {
-    "tiles": _board("tiles cleared, with those that then fall into runs", 0.05, "cell_weight"),
+    "tiles": _board("tiles cleared, with those that then fall into matches", 0.05, "cell_weight"),
     "collected": _goal("tiles that a goal wants", 0.15),
     "score": _goal("points that a goal wants, in tiles", 0.1),
     "layers": _goal("layers that a goal wants", 0.2),
-    "hard_layers": _goal("those of them that few runs can reach", 0.3),
-    "cut_off_layers": _goal("those of them that no run can reach now", 0.4),
+    "hard_layers": _goal("those of them that few matches can reach", 0.3),
+    "cut_off_layers": _goal("those of them that no match can reach now", 0.4),
     "painted": _goal("cells painted", 0.2),
     "exit_steps": _goal("steps that wanted pieces come nearer an exit", 0.3),
     "exits": _goal("wanted pieces that leave at an exit", 0.6),

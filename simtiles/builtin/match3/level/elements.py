@@ -61,12 +61,12 @@ class Element:
     )
     color: str = _property(
         "any",
-        "only runs, splashes and collected tiles of this color count",
+        "only matches, splashes and collected tiles of this color count",
         typed=Annotated[Literal[Letter, "any"], BeforeValidator(_letter)],
     )
     needs: tuple[str, ...] = _property(
         (),
-        "a layer for each of these colors, which a run of it takes",
+        "a layer for each of these colors, which a match of it takes",
         ["piece"],
         typed=list[Letter],
     )
@@ -98,11 +98,11 @@ class Element:
         ["buried", "piece"],
         typed=list[Annotated[int, Field(ge=1, le=16)]],
     )
-    paints: bool = _property(False, "runs and specials on it spread it", ["floor"])
+    paints: bool = _property(False, "matches and specials on it spread it", ["floor"])
     paints_under: bool = _property(False, "it also spreads to cells that are shielded", ["floor"])
     spares_floor: bool = _property(False, "the floor beneath it is not hit", ["cover"])
     hits_floor: bool = _property(False, "what hits it also hits an unshielded floor", ["piece"])
-    calm_after_blast: bool = _property(False, "only a run beside it holds back its on_calm")
+    calm_after_blast: bool = _property(False, "only a match beside it stops on_calm, not a blast")
     on_hit: Trigger | None = _trigger("when it loses a layer")
     on_break: Trigger | None = _trigger("when it loses its last, or goes with its tile", SLOTS)
     on_move: Trigger | None = _trigger("after a move, for each that is not shielded")
@@ -156,7 +156,7 @@ def _contradictions(element: Element) -> Iterator[tuple[str, str]]:
     lies_on_tile = element.slot in ("rider", "cover")
     any_match = "match" in element.hit_by and element.color == "any"
     if lies_on_tile and element.shields and not element.hides:
-        standing = "a run beneath it could stand for ever"
+        standing = "a match beneath it could stand for ever"
         if not any_match:
             remedy = 'add "match" to hit_by with no `color`, or set hides = true or shields = false'
             yield "shields", f"{standing}; {remedy}"

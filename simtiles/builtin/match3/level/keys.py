@@ -139,7 +139,7 @@ class Match3Keys(LevelRules):
     pairs: Literal["classic", "modern", "off"] = setting("classic", "what two swapped specials do")
     blasts: Blasts = setting(Blasts(), "the areas that specials and pairs hit, if not the usual")
     opening: Literal["cascade", "clean"] = setting(
-        "cascade", "whether the deal may hold runs; clean is the default with goals"
+        "cascade", "whether the deal may hold matches; clean is the default with goals"
     )
     dead_board: Literal["shuffle", "redeal", "redeal_plain", "end"] = setting(
         "shuffle", "what happens when no swap is legal"
@@ -207,14 +207,14 @@ class Match3Keys(LevelRules):
     group_size: int = setting(2, "with taps: the smallest group", 1, 256)
     tap_specials: TapSpecials = setting(TapSpecials(), "with taps: the least group that makes each")
     start_with: list[SpecialName] = setting([], "boosters, which replace tiles after the opening")
-    refill_avoids: RefillRule = setting("nothing", "the runs that new tiles never complete")
+    refill_avoids: RefillRule = setting("nothing", "the matches that new tiles never complete")
     count_made: bool = setting(
         False, "whether a tile that becomes a special scores and is collected"
     )
     special_score: int = setting(0, "extra points for each emptied special", -(10**6), 10**6)
     specials_per_round: int = setting(0, "the most that a round makes; 0 is any", 0, 256, off=0)
     run_with_special: Literal["full", "only_fires"] = setting(
-        "full", "whether a run that holds a special also makes one, and hits its neighbors"
+        "full", "whether a match that holds a special also makes one, and hits its neighbors"
     )
     blasted_rainbow: Literal["fires", "removed", "stays"] = setting(
         "fires", "what a blast does to a rainbow"
@@ -227,8 +227,10 @@ class Match3Keys(LevelRules):
     )
     pairs_chain: bool = setting(True, "whether specials that a pair hits fire too")
     propeller_aim: Literal["goals", "blockers"] = setting("goals", "what targets are chosen for")
-    paints_every_run: bool = setting(False, "whether all a swap's runs paint, if one is on paint")
-    walls_stop_runs: bool = setting(False, "whether a wall also parts runs, and neighbors")
+    paints_every_run: bool = setting(
+        False, "whether all a swap's matches paint, if one is on paint"
+    )
+    walls_stop_runs: bool = setting(False, "whether a wall also parts matches, and neighbors")
 
     @property
     def colored_specials(self) -> bool:

@@ -16,6 +16,7 @@ MatchShape = Literal["five", "crossing", "four", "square"]
 class Special:
     name: str  # one word
     # Its characters on a board, with their names in pictures. A second is the first turned upright.
+    # Grids use . # ~ _ + = ? and /, so take another.
     marks: dict[str, str]
     area: Blast  # what it hits, unless `blasts` says otherwise
     made_by: MatchShape | None  # where a level lists two of one shape, the later row has it

@@ -134,7 +134,9 @@ def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | No
     if cut_off and (
         goal.kind == "clear_all" or (goal.kind == "clear" and supply - len(cut_off) < goal.total)
     ):
-        return f"no run or blast can hit the {element.name} in {listed(cut_off)}; open a way to it"
+        return (
+            f"no match or blast can hit the {element.name} in {listed(cut_off)}; open a way to it"
+        )
     return None
 
 

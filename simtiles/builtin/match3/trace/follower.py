@@ -235,7 +235,7 @@ class Match3Follower(Follower[Match3Batch]):
     def unrest(self) -> str | None:
         may_stand = self._rules.input == "tap" or self._rules.walls_stop_runs
         start = None if may_stand else log_checks.open_match(self.batch.position())
-        return start and f"the run at {start} would have been cleared"
+        return start and f"the match at {start} would have been cleared"
 
     def rules_out(self, end: str, last: Json, has_position: bool) -> bool:
         seen = self.batch.observe(self.live) if has_position else None

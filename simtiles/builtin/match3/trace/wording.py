@@ -31,8 +31,6 @@ class Match3Wording(GoalWording):
         "time_limit": "a clock of {} seconds",
         "special_seconds": "{} seconds earned by each special",
         "start_with": "{} at the start",
-        "bomb_shape": "{} bomb blasts",
-        "bomb_radius": "bombs that reach {} cells",
     }
     NOTES: ClassVar[Mapping[str, str]] = {
         **GoalWording.NOTES,
@@ -70,7 +68,7 @@ class Match3Wording(GoalWording):
         elif goal.kind == "paint":
             assert self.rules.layout.paint
             yield f"spread {in_words(self.rules.layout.paint.name)} to every cell"
-        elif element and goal.kind == "clear" and self.stays(goal.subject):
+        elif element and goal.kind == "clear" and self._stays(goal.subject):
             verb = "hit" if element.endless else "take the last layer off"
             yield f"{verb} {one(name)} {times(goal.total)}"
         elif element and element.exits:
@@ -104,7 +102,7 @@ class Match3Wording(GoalWording):
             return f"{counted(left, 'swap')} of {_pair(subject)}"
         if kind == "paint":
             return f"{counted(left, 'cell')} to paint"
-        if element and kind == "clear" and self.stays(subject):
+        if element and kind == "clear" and self._stays(subject):
             hits = counted(left, "hit" if element.endless else "last hit")
             return f"{hits} on {one(in_words(subject))}"
         return (
@@ -155,15 +153,13 @@ class Match3Wording(GoalWording):
             return "lost the last layer, and grew back"
         if declared.exits and cell in self.rules.layout.paths.exits:
             return "left by an exit"
-        return (
-            "found"
-            if declared.slot == "buried"
-            else "broken"
-            if declared.slot == "piece"
-            else "cleared"
-        )
+        return {"buried": "found", "piece": "broken"}.get(declared.slot, "cleared")
 
-    def stays(self, element: str) -> bool:
+    def gone(self, played: Json) -> list[str]:
+        broken = (event["element"] for event in played.get("broken", ()))
+        return [in_words(element) for element in broken if not self._stays(element)]
+
+    def _stays(self, element: str) -> bool:
         declared = self.rules.used_elements[element]
         return declared.renews or declared.endless
 
