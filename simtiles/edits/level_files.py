@@ -124,6 +124,11 @@ def rewrite_levels(scenario: Scenario, changes: Rewrites, confirmed: Run, pool: 
     return Rewritten(list(contents), [name for name in changes if name not in done])
 
 
+def _meaning(setup: Setup) -> dict[str, Any]:
+    """Its rules, however they are spelled: a file may have `jelly1` for an edit's `jelly`."""
+    return setup.game.notation.meaning(setup.rules, dotted(setup.written_rules))
+
+
 class _Rewriter:
     def __init__(self, scenario: Scenario, changes: Rewrites) -> None:
         self._scenario, self._changes, source = scenario, changes, source_of(scenario)
@@ -179,15 +184,13 @@ class _Rewriter:
         return all(n in self._levels and read[n].layer == self._levels[n].layer for n in others)
 
     def _is_as_confirmed(self, name: str, level: Level) -> bool:
-        """A mapping may spell a token in another way."""
-        meaning = self._scenario.game.notation.meaning
         try:
             loaded = self._setups(name, level)
         except InputError:
             return False
         return all(
-            meaning(setup.rules, dotted(setup.written_rules))
-            == meaning(setup.rules, dotted(loaded[setup.bot].written_rules))
+            _meaning(setup) == _meaning(loaded[setup.bot])
+            and setup.settings.model_dump() == loaded[setup.bot].settings.model_dump()
             for setup in self._changes[name][1]
         )
 
@@ -197,13 +200,18 @@ class _Rewriter:
         values, confirmed = self._changes[name]
         for _ in range(2):
             content = with_own_keys(file, self._allowing_for_add(values, name))
-            loaded = self._setups(name, self._reader.read(file, {file: content})[0][1])
-            if all(loaded[setup.bot].plays_as(setup) for setup in confirmed):
+            level = self._reader.read(file, {file: content})[0][1]
+            if self._is_as_confirmed(name, level):
                 return content
             # A new value can change another rule's default, as a first move limit stops the clock.
-            both = (confirmed[0], loaded[confirmed[0].bot])
-            theirs, ours = (dotted(setup.written_rules) for setup in both)
-            values = {**values, **{k: v for k, v in theirs.items() if v not in (None, ours.get(k))}}
+            theirs, ours = map(
+                _meaning, (confirmed[0], self._setups(name, level)[confirmed[0].bot])
+            )
+            values = dict(values) | {
+                key: value
+                for key, value in dotted(confirmed[0].written_rules).items()
+                if value is not None and theirs.get(key) != ours.get(key)
+            }
         raise InputError(
             f"--write: {file} would not load as what was confirmed, since something else overrides "
             f"{', '.join(values)}; change it by hand. Nothing was changed"

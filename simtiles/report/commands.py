@@ -17,8 +17,10 @@ def replay(view: View, setup: Setup, game: int) -> str:
 
 
 def same_games(view: View) -> str:
+    """Empty for a check that gave its setups unequal games, which `run` cannot do."""
+    is_even = all("games" not in setup for setup in view.run.manifest["scenario"]["setups"])
     flags = [("out", "again"), *_plugins(view, view.scenario.setups)]
-    return command("run", ".", flags) if view.run.can_replay else ""
+    return command("run", ".", flags) if view.run.can_replay and is_even else ""
 
 
 def _plugins(view: View, setups: Iterable[Setup]) -> list[Flag]:

@@ -52,7 +52,7 @@ def _games(view: View, canvas: Canvas) -> Iterator[Section]:
         headline = tables.by_metric(view, view.headline, setups, labels=True)
     else:
         headline = tables.by_setup(view, view.headline[:5], setups, 36, labels=True)
-    other = "This is a level of middle difficulty, unless `simtiles report` was given a --level."
+    other = "This is a level of middle difficulty, unless one was chosen with --level."
     yield Section(f"Every bot's figures{of}", other if view.levels[1:] else "", [headline])
     if view.game.has_combos:
         intro = f"A combo is the {view.game.combo.meaning}."

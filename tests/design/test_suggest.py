@@ -146,6 +146,16 @@ def test_no_edit_may_lose_a_kind_or_bring_a_likely_mistake():
     assert not is_allowed("steel", *((2, column) for column in range(6)))
 
 
+def test_a_layer_comes_off_a_grid_of_jelly_digits():
+    grid = '"""\n0 0 0 0\n0 0 0 0\n0 0 0 0\n{0} 0 0 {0}\n"""\n'
+    start = "rows = 4\ncolumns = 4\ncolors = 4\nmove_limit = 6\ngoals.jelly = true\njelly = "
+    easier = win_rate(pack(a=start + grid.format(1)))
+    pack(a=start + grid.format(2))
+    aim = f"win_rate={easier - 0.08}..{easier + 0.08}"
+    simtiles.suggest("pack.toml", aim, edit="layers", write=True, **QUICK)
+    assert Path("levels/a.toml").read_text() == start + grid.format(1)
+
+
 def test_out_of_reach_is_said_and_nothing_is_written():
     pack(a=LEVEL.replace("move_limit = 9", "move_limit = 2"))
     before = Path("levels/a.toml").read_bytes()

@@ -266,7 +266,7 @@ def test_a_bad_level_names_its_file_place_and_remedy(rules, message):
             {"board": at("rock"), "specials": [], "goals": {"clear": {"rock": "all"}}},
             "no match or blast can hit the rock in cell 1,1",
         ),
-        ({"specials": ["line"], "goals": {"fire": {"bomb": 1}}}, "add bomb to `specials`"),
+        ({"specials": ["line"], "goals": {"fire": {"bomb": 1}}}, "add bomb to specials"),
         ({"pairs": "off", "goals": {"pairs": {"line_line": 1}}}, "such pairs do not swap"),
     ],
 )

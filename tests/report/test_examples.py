@@ -7,6 +7,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.support import ROOT, cli
 
 pytestmark = pytest.mark.slow
 FAULTS = Path(__file__).with_name("faults.js").read_text("utf-8")
+WIDE = "<svg xmlns='http://www.w3.org/2000/svg' width='1200' height='400'/>"
 PACK, RANGE = "tutorial/pack.toml", "--target win_rate=0.2..0.6"
 # For each kind of page: its command, and words of its title.
 EXAMPLES = {
@@ -33,7 +35,8 @@ EXAMPLES = {
     "check": ("check ci.toml --baseline ci-baseline.json --set tile_score=20", "checks fail"),
     "train": (f"train {PACK} --level 5 --save w.json --rounds 1", "New weights"),
     "calibrate": (
-        "calibrate saga.toml --data saga-synthetic-players.csv --bot greedy --variant base --games 100",
+        "calibrate saga.toml --data saga-synthetic-players.csv --bot greedy "
+        "--variant base --games 100",
         "How well the bots predict",
     ),
 }
@@ -77,7 +80,7 @@ def test_it_can_be_read_and_each_command_does_its_job_after_a_move(name, tab, mo
     printed = re.findall("<pre>(simtiles .*?)</pre>", alone.read_text("utf-8"))
     commands = [shlex.split(each)[1:] for each in dict.fromkeys(map(html.unescape, printed))]
     os.chdir(project / "out")
-    assert {"replay", "run"} <= {words[0] for words in commands}
+    assert {"replay", "check" if name == "check" else "run"} <= {words[0] for words in commands}
     for number, words in enumerate(commands):
         if words[0] == "replay":
             code, out, _ = cli(*words, "--json")  # which exits 4 if it is not the stored game
@@ -128,7 +131,7 @@ def suggested(words, code, before):
         return
     row = before.table("suggestions").row(int(value_of("--pick", words)) - 1, named=True)
     edited = rules_of(simtiles.load(words[1]), row["level"])
-    assert (code, edited != before.scenario.setups[0].rules) == (0, True)
+    assert code == 0 and edited != before.scenario.setups[0].rules
     shutil.copy(before.path / row["file"], f"../tutorial/levels/{row['level']}.toml")
     assert rules_of(simtiles.load(words[1]), row["level"]) == edited
 
@@ -189,7 +192,7 @@ RESULTS = {
         ("≤ inf", "inf"),
         ("2% ±3", "passes its end"),
         ("<div class=player><button>Play</button></div>", "Play is too small"),
-        ("<img alt=chart width=9>", "chart is too small"),
+        (f"<img alt=chart width=9 src='data:image/svg+xml,{quote(WIDE)}'>", "chart is too small"),
         ("<a href=#gone>it</a>", "leads nowhere"),
     ],
 )

@@ -181,5 +181,5 @@ def test_a_sweep_keeps_the_values_between_which_it_tips():
     scenario = {"game": "tapmerge", "games": 200, "max_moves": 300, "bots": {"greedy": {}}}
     run = simtiles.sweep(scenario, ["miss_energy=-14..3"], workers=1)
     assert {"miss_energy=-1", "miss_energy=0"} <= set(presenter_of(run).colored)
-    assert "at miss_energy=-1; 100" in (run.path / "report.md").read_text()
+    assert "at miss_energy=-1 to 100" in (run.path / "report.md").read_text()
     assert "In 100 taps" in (run.path / "report.html").read_text()

@@ -121,7 +121,7 @@ def test_in_a_browser_a_game_plays_by_itself_and_pauses(episode, browser):
 
 def opened(browser, run, fragment=""):
     page = browser.new_page(viewport={"width": 1280, "height": 800})
-    page.goto((run.path / "report.html").as_uri() + fragment)
+    page.goto((run.path / "report.html").resolve().as_uri() + fragment)
     return page
 
 
@@ -131,9 +131,10 @@ def test_in_a_browser_a_page_says_its_goal_and_only_its_own_elements(browser):
     run = quick_run(ROOT / "scenarios/episode.toml", levels=["9", "11"], games=60, report=True)
     page = opened(browser, run, "#level-11-hat")
     assert page.locator(".goal:visible").inner_text() == "To win, clear 4 gems within 22 moves."
-    gem, hat = page.locator(".element:visible").all_inner_texts()
+    box, hat, gem = page.locator(".element:visible").all_inner_texts()
     assert hat.startswith("A hat never goes. Every third hit puts a gem on a random cell.")
-    assert gem.startswith("A gem falls") and page.locator(".where:visible").inner_text()
+    assert box.startswith("A box") and gem.startswith("A gem falls")
+    assert page.locator(".where:visible").inner_text()
     text = page.locator("#level-11-hat").inner_text()
     assert not any(word in text for word in ("bush", "cupboard", "slot ="))
 
@@ -142,7 +143,7 @@ def test_a_heat_maps_red_does_not_depend_on_its_highest_share():
     def red(share):
         values = np.full((1, 1), share)
         heat = Heat("left", "", "", 1, 1, "lost")
-        png = HeatMap(heat, values, values, values, values > 0, (0,)).png
+        png = HeatMap(heat, values, values, values, values > 0, False, 1).png
         pixel = Image.open(io.BytesIO(png)).convert("RGBA").getpixel((0, 0))
         return pixel[0] - pixel[2]
 
@@ -172,7 +173,7 @@ def test_in_a_browser_a_large_pack_flags_links_and_keeps_its_place(browser, monk
         "cut off"
         in page.locator(
             "#levels tr", has=page.get_by_role("link", name="7", exact=True)
-        ).inner_text()
+        ).text_content()
     )
     assert page.evaluate(FAULTS) == []
 
@@ -212,7 +213,7 @@ def test_in_a_browser_a_study_tells_of_each_level_on_its_page(browser, monkeypat
     assert "out of lives" in " ".join(page.locator(".note:visible").all_inner_texts())
 
     found = simtiles.deals(pack, bots="expert", variants="base", deals=20, tries=8, workers=1)
-    page = opened(browser, getattr(found, "run", found))
+    page = opened(browser, found.run)
     assert page.locator("figure:visible", has_text="A harsh deal").locator(".board").count()
     page.locator(".findings a").first.click()
     notes = " ".join(page.locator(".note:visible").all_inner_texts())

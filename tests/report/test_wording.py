@@ -15,7 +15,7 @@ UNSAID = {"like", "slot", "worth", "tint"}  # these change no game, or only thro
 # For each property: an element without it, and a value for it.
 MATCH3 = {
     "layers": (PIECE, 3),
-    "hit_by": (PIECE, ["swap"]),
+    "hit_by": (PIECE, ["splash"]),
     "color": (PIECE, "a"),
     "needs": (PIECE, ["a", "b"]),
     "shields": (COVER, False),
@@ -76,6 +76,7 @@ def said(game, element):
     text = "\n".join(map(" ".join, grid)) if game == "match3" else f"{token} a b"
     key = slot if slot in ("floor", "cover") else "board"
     rules = {key: text, "elements": {"thing": element}, "move_limit": 9}
+    rules |= {"rows": 5, "columns": 5} if game == "match3" else {}
     setup = scenario_of(game, rules | ({"time_limit": 60} if game == "match3" else {})).setups[0]
     return setup.game.wording(setup.rules).elements()["thing"]
 

@@ -68,14 +68,16 @@ class TrainPresenter(StudyPresenter[Gain]):
         if saved := self.study.get("save"):
             paste = f"weights = {write_value(saved)}"
             yield Step("To play with these weights, put this in the bot's table.", paste=paste)
-        elif self.study["gained"]:
-            file = PurePosixPath(self.run.manifest["origin"] or "")
-            flag = "save", file.with_name(f"{file.stem}-weights.json") if file.name else None
-            if command := commands.again(self, "train", flag):
+            return
+        origin = PurePosixPath(self.run.manifest["origin"] or "")
+        usual = origin.parent / f"{origin.stem}-weights.json"
+        save = "save", next(iter(commands.given(self, "save")), usual)
+        if self.study["gained"]:
+            if command := commands.again(self, "train", save):
                 yield Step("Save the weights beside the scenario.", command)
         else:
             rounds = next(iter(commands.given(self, "rounds")), ROUNDS)
-            command = commands.again(self, "train", ("rounds", 2 * int(str(rounds))))
+            command = commands.again(self, "train", ("rounds", 2 * int(str(rounds))), save)
             yield Step("Keep the bot as it is, or search for twice as long.", command)
 
     def own_findings(self) -> Iterator[Finding]:
@@ -123,7 +125,7 @@ def train(
 
     with Runner(loaded, options, "train") as runner:
         check_destinations([file], loaded, runner.folder.path)
-        runner.add_flags(rounds=rounds)
+        runner.add_flags(rounds=rounds, save=file and file.path)
         own = replace(loaded, setups=tuple(setups))
         fitted = fit_weights(own, training, runner.pool, Effort(rounds), runner.checkpoints)
         both = (each for setup in setups for each in _before_and_after(setup, fitted))

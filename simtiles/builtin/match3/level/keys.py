@@ -149,7 +149,7 @@ class Match3Keys(LevelRules):
     )
     refill_queue: list[Letter] = setting([], "colors that refills use before random ones")
     jelly: str | None = setting(
-        None, "short for a `floor` of jelly: 0 to 2 layers", example="0 0 0\n1 2 1\n0 0 0"
+        None, "short for a floor grid of jelly: 0 to 2 layers", example="0 0 0\n1 2 1\n0 0 0"
     )
     goals: Goals | None = setting(
         None,

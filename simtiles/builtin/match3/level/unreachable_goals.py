@@ -67,7 +67,7 @@ def _unsupplied(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | Non
         # A rainbow can turn a whole color into its partner's kind.
         converts = goal.subject != "rainbow" and _specials(rules, "rainbow")
         if not (converts and _specials(rules, goal.subject)):
-            return f"too few of them appear; add {goal.subject} to `specials`"
+            return f"too few of them appear; add {goal.subject} to specials"
     if goal.kind == "pair":
         kinds = goal.subject.split("_")
         if rules.input == "tap" and "plain" in kinds:
@@ -76,7 +76,7 @@ def _unsupplied(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | Non
             return 'such pairs do not swap; set pairs = "classic" or "modern"'
         for kind in kinds:
             if _specials(rules, kind) < goal.total * kinds.count(kind):
-                return f"too few of its specials appear; add {kind} to `specials`"
+                return f"too few of its specials appear; add {kind} to specials"
     if goal.kind in ("clear", "clear_all", "hits"):
         return _unbreakable(rules, goal, blocked)
     if goal.kind == "paint" and (cells := _unpaintable(rules.layout, blocked)):
@@ -119,7 +119,7 @@ def _unbreakable(rules: Match3Rules, goal: Goal, blocked: set[Cell]) -> str | No
     if any(table.become or table.move for table in element.effects):
         return None
     if not element.hit_by:
-        return f"nothing breaks {element.name}; give it a `hit_by`"
+        return f"nothing breaks {element.name}; give it a hit_by"
     if element.hit_by == ("neighbor",) and (missing := sorted({*element.needs} - _colors(rules))):
         return f"{element.name} needs color {missing[0]}, which is never dealt; deal it"
     if element.hit_by == ("collect",) and element.color not in ("any", *_colors(rules)):
