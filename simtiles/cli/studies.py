@@ -126,7 +126,7 @@ def suggest(
         option(
             "--edit",
             "WORDS",
-            "What may change. For match3: layers,blockers,goals (the default), cells, odds, moves.",
+            "What may change, such as layers,goals,moves. By default, moves do not.",
         ),
     ] = None,
     pin: Annotated[
@@ -135,7 +135,9 @@ def suggest(
     count: Annotated[
         int | None, option("--count", "N", "The most for a level; 3 by default.")
     ] = None,
-    write: Annotated[bool, option("--write", None, "Applies each first suggestion.")] = False,
+    write: Annotated[
+        bool, option("--write", None, "Applies each first suggestion that meets its target.")
+    ] = False,
     pick: Annotated[
         int | None, option("--pick", "N", "With --write: the Nth of those found before.")
     ] = None,

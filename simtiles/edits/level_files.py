@@ -1,7 +1,7 @@
 """Writing confirmed values into level files: all or none, and only if they load as meant."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -53,11 +53,25 @@ def level_writers(scenario: Scenario) -> "dict[str, LevelWriter]":
     return {name: writer.at(fields) for name, fields in pack.items()}
 
 
-def writable_files(scenario: Scenario, names: Iterable[str]) -> dict[str, str]:
-    """Those of these levels that --write can change, from the scenario's folder."""
-    levels, folder = source_of(scenario).levels, Path(scenario.file or ".").parent
-    files = ((name, levels[name].file) for name in names if levels[name].origin)
-    return {name: path_from(folder, file) for name, file in files if file}
+def writable_files(scenario: Scenario, keys: Mapping[str, Collection[str]]) -> dict[str, str]:
+    """The files, from the scenario's folder, of the levels that have a place for these rules."""
+    source, folder = source_of(scenario), Path(scenario.file or ".").parent
+    mapping = source.level_reader().mapping
+
+    def has_place(level: Level, key: str) -> bool:
+        if isinstance(level.origin, KitNumbers):
+            return key in level.origin.places
+        if isinstance(level.origin, MappedFields) and mapping:
+            fields = (*mapping.rules, *mapping.notation.GRIDS, "goals")
+            return any(f"{key}.".startswith(f"{field}.") for field in fields)
+        return bool(level.origin)
+
+    levels = ((name, source.levels[name]) for name in keys)
+    return {
+        name: path_from(folder, level.file)
+        for name, level in levels
+        if level.file and all(has_place(level, key) for key in keys[name])
+    }
 
 
 def check_level_files(scenario: Scenario, names: Iterable[str]) -> None:

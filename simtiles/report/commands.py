@@ -62,9 +62,20 @@ def suggesting(view: View, setup: Setup) -> str:
     return another(view, "suggest", *choosing(view, setup), *aims)
 
 
+def tuning(view: View) -> str:
+    """The command that would find each level's move limit; empty if there is none."""
+    limits = [setup.limit_to_win for setup in view.leads.values()]
+    if not (all(limits) and (sheet := view.run.manifest.get("sheet"))):
+        return ""
+    chosen = (flag for flag in _flags(view) if flag[0] in ("level", "bot"))
+    vary = f"move_limit={(min(limits) + 1) // 2}..{2 * max(limits)}"
+    return another(view, "tune", *chosen, ("vary", vary), ("targets", sheet))
+
+
 def choosing(view: View, setup: Setup) -> list[Flag]:
     """The flags that leave only this setup."""
-    usual = ("level", MAIN), ("variant", BASE)
+    has_variants = view.variants[1:] or given(view, "variant")
+    usual = [("level", MAIN), *([] if has_variants else [("variant", BASE)])]
     return [name for name in setup.names.items() if name not in usual]
 
 

@@ -52,6 +52,9 @@ def to_do(view: View) -> Iterator[str]:
 def of_a_run(view: View) -> Iterator[Step]:
     for row in furthest_off(view)[:1]:
         setup = view.scenario.by_key[row["level"], row["variant"], row["bot"]]
+        if tuning := commands.tuning(view):
+            yield Step("Find the move limits that bring the levels to their targets.", tuning)
         if command := commands.suggesting(view, setup):
-            text = f"Ask for small edits that bring {linked(setup.level)} to its target."
+            ask = "Or keep the moves, and ask" if tuning else "Ask"
+            text = f"{ask} for edits that bring {linked(setup.level)} to its target."
             yield Step(text, command)

@@ -188,7 +188,9 @@ def check_numbers(result: Row) -> str:
         )
         if diff and result["base"] and isfinite(diff):
             moved += f", which is {percent(diff / result['base'])} of it"
-        parts.append(f"{result['against']} {number(result['base'], unit)}, change {moved}")
+        # That side was played too, so it gets no more digits than this one.
+        error = (result["high"] or 0) - result["value"]
+        parts.append(f"{result['against']} {number(result['base'], unit, error)}, change {moved}")
     return "; ".join(filter(None, (*parts, result["reason"])))
 
 

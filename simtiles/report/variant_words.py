@@ -1,8 +1,10 @@
 """What a variant changes, in words: "5 colors instead of 6"."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
+from simtiles.core.errors import RuleError
 from simtiles.core.settings import Settings
 from simtiles.core.wording import Wording
 from simtiles.report.words import is_grid
@@ -44,10 +46,9 @@ def _changes(pairs: Pairs, wording: Wording) -> Iterator[str]:
     dumps = [[dict(_dotted(each.model_dump())) for each in pair] for pair in pairs]
     keys = (key for new, old in dumps for key in new | old if new.get(key) != old.get(key))
     for key in dict.fromkeys(keys):
-        # What a dump lacks has a default, as an element's layers do.
         news, olds = (
             [
-                dump[side][key] if key in dump[side] else pair[side].value_of(key.split("."))
+                dump[side][key] if key in dump[side] else _default(pair[side], key)
                 for dump, pair in zip(dumps, pairs, strict=True)
             ]
             for side in (0, 1)
@@ -55,8 +56,17 @@ def _changes(pairs: Pairs, wording: Wording) -> Iterator[str]:
         yield _change(key, news, olds, wording)
 
 
+def _default(settings: Settings, key: str) -> Any:
+    """What a dump lacks may have one, as an element's layers do. A new element has none."""
+    with suppress(RuleError):
+        if isinstance(value := settings.value_of(key.split(".")), int | float | str | tuple):
+            return value
+    return None
+
+
 def _change(key: str, news: list[Any], olds: list[Any], wording: Wording) -> str:
-    if is_grid(news[0]):
+    is_tables = isinstance(news[0], list) and any(isinstance(each, dict) for each in news[0])
+    if is_grid(news[0]) or is_tables:
         return f"another {wording.rule_name(key)}"
     if all(new == news[0] for new in news):
         is_plain = olds[0] and not isinstance(olds[0], bool | dict)

@@ -37,7 +37,9 @@ def number(value: float | None, unit: str = "", error: float = 0, signed: bool =
         places = 0
     else:
         places = 3 - floor(log10(abs(value)))
-    return f"{value:{'+' if signed and value else ''},.{min(max(places, 0), 9)}f}{suffix}"
+    places = min(max(places, 0), 9)
+    value = value if round(value, places) else 0  # never "-0"
+    return f"{value:{'+' if signed and value else ''},.{places}f}{suffix}"
 
 
 def interval(
@@ -225,8 +227,8 @@ def goal_words(setup: Setup) -> str:
 
 def answered_words(answered: int, setups: int) -> str:
     return (
-        f"{answered:,} of {setups:,} setups are unchanged since the baseline, which answers for "
-        "them, so they were not played; --fresh plays them all."
+        f"{answered:,} of {setups:,} setups are unchanged since the baseline, "
+        "so they were not played; --fresh plays them all."
     )
 
 

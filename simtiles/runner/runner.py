@@ -250,7 +250,7 @@ class Runner:
         if self._name:
             aim_at(manifest, stored_targets(aims or {}))
         else:
-            aim_at(manifest, find_targets(scenario, targets, self.folder, self.watcher.say))
+            find_targets(manifest, scenario, targets, self.folder, self.watcher.say)
         return manifest
 
     def _asked(

@@ -30,9 +30,13 @@ class _Remembered:
 
 
 def find_targets(
-    scenario: Scenario, given: PathLike | None, folder: RunFolder, say: Callable[[str], None]
-) -> list[StoredTarget]:
-    """Those of this run. The folder is told what to remember from now on."""
+    manifest: Manifest,
+    scenario: Scenario,
+    given: PathLike | None,
+    folder: RunFolder,
+    say: Callable[[str], None],
+) -> None:
+    """Give the manifest those of this run. The folder is told what to remember from now on."""
     before = _Remembered([]) if folder.other_scenario(scenario.file) else _remembered(folder)
     targets, remembered = _choose(scenario, given, before, folder.path, say)
     path = folder.path / SHELF / _FILE
@@ -40,7 +44,9 @@ def find_targets(
         write_file(path, TypeAdapter(_Remembered).dump_json(remembered))
     else:
         path.unlink(missing_ok=True)
-    return targets
+    aim_at(manifest, targets)
+    sheet = given or (scenario.source and scenario.source.targets)
+    manifest["sheet"] = path_from(folder.path, sheet) if sheet and targets else remembered.sheet
 
 
 def _choose(

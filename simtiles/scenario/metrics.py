@@ -12,7 +12,7 @@ from simtiles.core.errors import InputError, suggest
 from simtiles.core.game import Declaration
 from simtiles.core.measures import Among, Counter, Derived, Measure, always
 from simtiles.scenario.model import PlayersSetup, Scenario, Setup, game_of
-from simtiles.scenario.schema import Check
+from simtiles.scenario.schema import MAIN, Check
 from simtiles.scenario.values import NUMBER, read_number
 
 MetricKind = Literal["mean", "share", "percentile", "inverse", "median_survival", "mean_survival"]
@@ -160,7 +160,11 @@ def metric_for(text: str, setups: Sequence[Setup], where: str) -> Metric:
     except InputError as error:
         raise InputError(f"{where}: {error}") from None
     if not any(applies(metric, setup) for setup in setups):
-        raise InputError(f"{where}: these rules have no {metric.name}; see `simtiles describe`")
+        levels = {setup.level for setup in setups} - {MAIN}
+        whose = f"level {min(levels)} has" if len(levels) == 1 else "these rules have"
+        is_aimless = "won" in game_of(setups).ends and not any(s.can_win for s in setups)
+        why = "no goal is set" if is_aimless else "see `simtiles describe`"
+        raise InputError(f"{where}: {whose} no {metric.name}; {why}")
     return metric
 
 

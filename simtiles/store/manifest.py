@@ -121,6 +121,7 @@ class Manifest(TypedDict):
     checks: list[StoredResult]
     study: Json | None  # a command's own result, with the command's name as its `kind`
     targets: list[StoredTarget]
+    sheet: NotRequired[str | None]  # that a plain run read them from, from its folder
     fresh: bool
     build: str  # of the simtiles that played it
     origin: str | None  # the scenario file, from the run's folder

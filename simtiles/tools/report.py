@@ -9,7 +9,7 @@ from simtiles.runner.tables import (
     write_levels_table,
     write_tables,
 )
-from simtiles.runner.targets import aim_at, find_targets
+from simtiles.runner.targets import find_targets
 from simtiles.store.files import PathLike
 from simtiles.store.folder import RunFolder, folder_of, open_run
 from simtiles.store.layout import LOCK
@@ -43,7 +43,7 @@ def rebuild_report(
         focus = Focus.of(run, level, variant, bot)
         measured, tables = run.manifest["metrics"], dict(run.manifest["tables"])
         if targets:
-            aim_at(run.manifest, find_targets(run.scenario, targets, opened, pool.watcher.say))
+            find_targets(run.manifest, run.scenario, targets, opened, pool.watcher.say)
         if run.manifest["metrics"] != measured or not tables_are_intact(run):
             write_tables(run, pool, {})
         elif run.scenario.has_pages and (targets or "levels" not in tables):

@@ -99,7 +99,7 @@ def test_the_example_checks():
     write("pack.toml", Path("pack.toml").read_text() + "".join(blocks("docs/ci.md", "toml")))
     assert command("check pack.toml --save-baseline baseline.json").code == 0
     code, out, _ = command("check pack.toml --baseline baseline.json")
-    assert code == 0 and "passed 6, failed 0, undecided 0, skipped 0" in out
+    assert code == 0 and "passed 11, failed 0, undecided 0, skipped 0" in out
 
 
 def test_the_example_bot_beats_the_random_one():

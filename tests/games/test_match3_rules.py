@@ -236,7 +236,7 @@ def test_rainbow_and_line_turns_each_tile_into_a_line():
 @pytest.mark.parametrize(
     ("move", "reason"),
     [
-        ("1,0-1,1", "no run"),
+        ("1,0-1,1", "no match"),
         ("0,0-2,0", "not neighbors"),
         ("0,0-1,1", "not neighbors"),
         ("0,3-0,4", "off the board"),
@@ -339,7 +339,7 @@ def test_tiles_fall_past_holes_and_crates():
 
 
 def test_a_hole_breaks_a_run():
-    with pytest.raises(InputError, match="no run"):
+    with pytest.raises(InputError, match="no match"):
         play("a a # _\n_ _ _ a\n@ _ _ _", "1,3-0,3")
 
 

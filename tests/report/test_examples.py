@@ -29,10 +29,13 @@ EXAMPLES = {
     "journey": ("journey episode-week.toml --set journey.players=500 --games 25", "Who finishes"),
     "deals": (f"deals {PACK} --deals 20 --tries 6", "luck of the deal"),
     "suggest": (f"suggest {PACK} --level 3 {RANGE} --games 100", "Suggestions for 3-cellar"),
-    "generate": (f"generate {PACK} {RANGE} --count 2 --into new --games 100", "2 new levels"),
+    "generate": (
+        f"generate {PACK} --target moves=0..1 --count 2 --into new --games 40",
+        "2 new levels",
+    ),
     "tune": (f"tune {PACK} --vary move_limit=5..12 --target win_rate=0.5..0.8 --level 2", "Tuning"),
     "sweep": ("sweep match3.toml --vary colors=5..7 --bot random", "A sweep of colors"),
-    "check": ("check ci.toml --baseline ci-baseline.json --set tile_score=20", "checks fail"),
+    "check": ("check ci.toml --baseline ci-baseline.json", "checks fail"),
     "train": (f"train {PACK} --level 5 --save w.json --rounds 1", "New weights"),
     "calibrate": (
         "calibrate saga.toml --data saga-synthetic-players.csv --bot greedy "
@@ -58,7 +61,10 @@ def test_it_can_be_read_and_each_command_does_its_job_after_a_move(name, tab, mo
     os.chdir(shutil.copytree(ROOT / "scenarios", "project"))
     for file in (*Path().glob("*.toml"), Path(PACK)):
         file.write_text(re.sub(r"(?m)^games = [\d_]+", "games = 60", file.read_text()))
-    assert cli(*line.split(), "--workers", 1, "--out", "out").code == (name == "check")
+    Path("ci.toml").write_text(Path("ci.toml").read_text() + "[rules]\ntile_score = 20")
+    assert cli(*line.split(), "--workers", 1, "--out", "out").code == (
+        name in ("check", "generate")
+    )
     os.chdir("..")
     project = Path("project").rename("moved here").resolve()
     alone = Path(shutil.copy(project / "out/report.html", ".")).resolve()
@@ -137,6 +143,10 @@ def suggested(words, code, before):
 
 
 def tuned(words, code, before):
+    if "--write" not in words:
+        found = simtiles.open_run("tune").manifest["study"]["outcomes"]
+        assert [row["level"] for row in found] == before.scenario.names("level")
+        return
     best = before.scenario.setups[-1]
     assert code == 0 and best.rules != before.scenario.setups[0].rules
     assert rules_of(simtiles.load(words[1]), best.level) == best.rules
@@ -167,7 +177,8 @@ def trained(words, code, before):
 
 
 def generated(words, code, before):
-    assert simtiles.open_run(".").scenario.seed != before.scenario.seed
+    after = simtiles.open_run("generate").scenario
+    assert code != 2 and after.seed != before.scenario.seed and len(after.setups) == 2
 
 
 RESULTS = {
@@ -202,3 +213,24 @@ def test_the_check_sees_each_fault(content, fault, tab):
     page.set_content(f"<main>{content}</main>")
     (found,) = page.evaluate(FAULTS)
     assert fault in found
+
+
+@pytest.mark.usefixtures("blank_charts")
+@pytest.mark.parametrize(
+    ("line", "printed", "unprinted"),
+    [
+        ("check ci.toml --baseline ci-baseline.json --set tile_score=20", "check", "--save"),
+        ("sweep match3.toml --vary tile_score=1,2 --variant five_colors", "five_colors", "base"),
+        (
+            "tune studio.toml --level 3 --vary bomb_radius=1,4 --target score=0..99999",
+            "",
+            "--write",
+        ),
+        ("deals minesweeper.toml --level 1 --bot novice --deals 20 --tries 9", "--variant", "?"),
+    ],
+)
+def test_a_next_step_keeps_to_what_was_played(line, printed, unprinted):
+    shutil.copytree(ROOT / "scenarios", ".", dirs_exist_ok=True)
+    cli(*line.split(), "--workers", 1, "--out", "out", *["--games", 50] * ("deals" not in line))
+    steps = Path("out/report.md").read_text().partition("## What to do next")[2].partition("##")[0]
+    assert printed in steps and unprinted not in steps

@@ -44,6 +44,7 @@ CASES = {
         "Dead boards are frequent",
     ),
     "never_won": (pack(500, 10**6), pack(500, 600), "the random bot on 1"),
+    "no_goal": (pack(500, 0), pack(500, 600), "the pack's figures leave out 1."),
     "spike": (pack(500, 2500, 500), pack(500, 600, 700), "the random bot on 1"),
     "no_skill": (
         TAP | {"bots": {"random": {}, "greedy": {"mistakes": 0.99}}},

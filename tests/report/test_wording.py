@@ -180,6 +180,9 @@ def test_a_goal_is_said(game, rules, words):
     [
         ({"colors": 5}, "5 colors instead of 6"),
         ({"start_with": ["line", "bomb"]}, "a line and a bomb at the start"),
+        ({"goals": {"collect": {"b": 5}}}, "a goal of 5 orange squares"),
+        ({"elements": {"pebble": {"like": "rock"}}}, "pebble like rock"),
+        ({"elements": {"rock": {"on_hit": [{"add_seconds": 1}] * 2}}}, "another rock on hit"),
         ({"bots": {"random": {"mistakes": 0.5}}}, "mistakes 0.5 for the random bot"),
     ],
 )

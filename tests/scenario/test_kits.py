@@ -18,7 +18,7 @@ KIT_FILES = (".txt", ".json", ".asset")
 
 
 def test_the_reader_in_the_docs_works_and_a_scenario_alone_runs_no_code():
-    page = (ROOT / "docs" / "level-formats.md").read_text()
+    page = (ROOT / "docs" / "own-files.md").read_text()
     code, sample = (re.search(f"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("python", "text"))
     assert len(code.splitlines()) < 40
     write("reader.py", code)

@@ -123,6 +123,23 @@ def test_a_write_leaves_goals_where_they_are():
     assert [goal["n"] for goal in written(level, table, {"goals.collect.a": 14})["g"]] == [1, 10, 4]
 
 
+def test_a_count_that_stands_for_all_is_read_and_written():
+    listed = {
+        "from": "g",
+        "kind": "clear.{t}",
+        "count": "n",
+        "legend": {"clear.box": "clear.crate"},
+    }
+    table = {"board": {"from": "b"}, "goals": [listed]}
+    level = {"b": ["...", "...", ". crate crate"], "g": [{"t": "box", "n": -1}]}
+    with pytest.raises(simtiles.InputError, match="put all = -1"):
+        written(level, table, {})
+    listed["all"] = -1
+    counted = written(level, table, {"goals.clear.crate": 1})
+    assert counted["g"] == [{"t": "box", "n": 1}]
+    assert written(counted, table, {"goals.clear.crate": "all"}) == level
+
+
 def test_a_new_item_copies_the_usual_one_and_two_parts_may_read_one_list():
     def cell(x, y, what=None, ice=(), **more):
         return {"x": x, "y": y, "what": what, "ice": list(ice), "skin": 0} | more
@@ -229,6 +246,19 @@ def test_a_draft_has_what_can_be_told_and_counts_the_rest(pack):
     assert re.search(r'# "title", +# in 3 levels: Orchard', text)
     code, _, err = cli("run", "far/d.toml")
     assert code == 2 and all(word in err for word in ("title", "chains", "'B3'", "'blue'"))
+
+
+def test_a_draft_finds_short_sizes_a_floor_and_nested_goals():
+    for number in (1, 2):
+        grid = {"w": 4, "h": 3, "underlay": [0] * 11 + [number], "cells": [1] * 11 + [number]}
+        goals = [{"target": {"type": f"gem{number}"}, "need": {"n": 20 + number}}]
+        write(f"l/{number}.json", json.dumps({"grid": grid, "win": {"all": goals}}))
+    draft = tomllib.loads(cli("init", "match3", "--from", "l/*.json").out)["level_format"]
+    assert (draft["board"]["from"], draft["board"]["columns"]) == ("grid.cells", "grid.w")
+    assert draft["floor"]["from"] == "grid.underlay" and "cover" not in draft
+    assert draft["goals"] == [
+        {"from": "win.all", "kind": "{target.type}", "count": "need.n", "legend": {}}
+    ]
 
 
 def test_the_draft_of_any_studio_is_toml_that_finds_its_grid_and_limit():

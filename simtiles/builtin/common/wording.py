@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from simtiles.builtin.common.goals import LETTERS, Goal, LevelRules
 from simtiles.core.english import counted, every, in_words, listing, plural
@@ -106,8 +106,16 @@ class GoalWording(Wording):
     def note(self, key: str, value: object) -> str:
         return "" if key == "moves_added" and not value else super().note(key, value)
 
+    def setting(self, key: str, value: Any) -> str:
+        table, _, letter = key.rpartition(".")
+        if table == "goals.collect" and value:
+            return f"a goal of {counted(value, color_name(letter))}"
+        return super().setting(key, value)
+
     def rule_name(self, key: str) -> str:
         kind, _, rest = key.partition(".")
+        if key.startswith("goals.collect."):
+            return f"the goal for {plural(color_name(key[-1]))}"
         if kind == "goals" and rest:
             return f"the goal for {super().rule_name(rest.rpartition('.')[2])}"
         return super().rule_name(rest if kind == "elements" and rest else key)

@@ -12,11 +12,19 @@ from simtiles.stats.difficulty import NEVER_WON, SPIKE
 from simtiles.stats.flags import FAR_OFF, FINALE, ranked_apart, stalls
 from simtiles.store.tables import Row
 
+_AGAINST_STALLS = "Put some of the goal where early moves can reach it."
+
 
 def skipped(view: View) -> Iterator[Finding]:
     if skipped := view.scenario.skipped:
         total = len(skipped) + len(view.levels)
         yield Alert("skipped", f"{len(skipped)} of {total} levels did not load: {some(skipped)}.")
+    aimless = [linked(level) for level, setup in view.leads.items() if not setup.can_win]
+    if 0 < len(aimless) < len(view.levels):
+        text = (
+            f"Without a goal there is no win rate, so the pack's figures leave out {some(aimless)}."
+        )
+        yield Alert("no_goal", text)
 
 
 def concerns(view: View) -> Iterator[Finding]:
@@ -110,7 +118,7 @@ def stalling(view: View) -> Iterator[Finding]:
         worst = max(slow, key=lambda row: row["longest_stall"] / row["move_limit"])
         names = some(linked(row["level"]) for row in slow)
         where = f"{names} stall. On {worst['level']}," if slow[1:] else f"{names} stalls:"
-        yield Alert("stalls", f"{where} {stall_warning(view, worst)}")
+        yield Alert("stalls", f"{where} {stall_warning(view, worst)} {_AGAINST_STALLS}")
 
 
 def stars(view: View) -> Iterator[Finding]:

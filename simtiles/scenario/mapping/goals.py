@@ -64,7 +64,7 @@ class GoalList:
             if not isinstance(table := find(level, self._path) or {}, dict):
                 raise InputError(f"{self.name}: it is a list; give its goals' `kind` and `count`")
             for code, value in table.items():
-                yield (*self._path, code), code, _as_count(value, (*self._path, code))
+                yield (*self._path, code), code, self._as_count(value, (*self._path, code))
             return
         paths = [self._path]
         if self._is_a_list(level):
@@ -74,8 +74,20 @@ class GoalList:
             if self._count is None:
                 count: Count = ALL if self.keys.count is None else self.keys.count
             else:
-                count = _as_count(find(item, self._count), (*path, *self._count))
+                count = self._as_count(find(item, self._count), (*path, *self._count))
             yield path, self.kind.code(item), count
+
+    def _as_count(self, value: Any, path: FieldPath) -> Count:
+        if (word := as_text(value).strip().lower()) in _WORDS:
+            return _WORDS[word]
+        if (count := whole_number(value, ".".join(path))) == self.keys.all:
+            return ALL
+        if count < 0:
+            raise InputError(
+                f"{'.'.join(path)}: {count} will not do; a count is 0 or more. If it means all of "
+                f"them, put all = {count} in [[level_format.goals]]"
+            )
+        return count
 
     def learn(self, level: Any, usage: Usage) -> None:
         for goal in self.stored(level):
@@ -85,7 +97,9 @@ class GoalList:
     def with_count(self, level: Any, goal: StoredGoal, count: Count) -> Any:
         if self._count is None and not self._is_by_name:
             return level
-        return with_value(level, (*goal.path, *(self._count or ())), count)
+        is_coded = count == ALL and self.keys.all is not None
+        path = (*goal.path, *(self._count or ()))
+        return with_value(level, path, self.keys.all if is_coded else count)
 
     def without(self, level: Any, goal: StoredGoal) -> Any:
         if self._is_by_name:
@@ -103,7 +117,8 @@ class GoalList:
         offered = (*old, *self.legend.codes(old, re.findall(r"\w+", key), usage), self.keys.kind)
         codes = [code for code in offered if self.key_of(code) == key]
         if self._is_by_name:
-            return with_value(level, (*self._path, codes[0]), count) if codes else level
+            named = (StoredGoal((*self._path, code), code, key, 0) for code in codes)
+            return next((self.with_count(level, goal, count) for goal in named), level)
         code = next((code for code in codes if self.kind.can_write(code, usage)), None)
         if code is None or (not is_list and stored[0].count):
             return level
@@ -122,14 +137,6 @@ class GoalList:
 def goal_key(typed: str) -> str:
     """As "goals.score", whether or not it was typed with its table."""
     return GOALS + typed.strip().lower().removeprefix(GOALS)
-
-
-def _as_count(value: Any, path: FieldPath) -> Count:
-    if (word := as_text(value).strip().lower()) in _WORDS:
-        return _WORDS[word]
-    if (count := whole_number(value, ".".join(path))) < 0:
-        raise InputError(f"{'.'.join(path)}: {count} will not do; a count is 0 or more")
-    return count
 
 
 def goals_in(lists: Iterable[GoalList], level: Any, unmapped: dict[str, str]) -> dict[str, Count]:

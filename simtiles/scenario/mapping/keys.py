@@ -91,6 +91,7 @@ class GoalKeys(_Keys):
     from_: str | None = setting(None, "the list; without it, the level itself", alias="from")
     kind: str = setting("", f"{_KIND}; without a legend, one of our goals")
     count: str | int | None = setting(None, 'its field, or a number; without it, "all"')
+    all: int | None = setting(None, 'the count that stands for "all" in your files, such as -1')
     legend: dict[str, Any] | None = setting(None, 'a goal for each code, like "collect.a"')
     alone: bool = setting(False, "whether it holds only in a level that has no other goal")
 

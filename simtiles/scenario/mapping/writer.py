@@ -97,7 +97,9 @@ class LevelWriter:
         return level
 
     def _with_goal(self, level: Any, key: str, wanted: Mapping[str, Any]) -> Any:
-        had, count = self.mapping.rules_of(level).get(key), self._count(key, wanted[key], wanted)
+        had, count = self.mapping.rules_of(level).get(key), wanted[key]
+        if all(each.keys.all is None for each in self.mapping.goals):
+            count = self._count(key, count, wanted)
         if had in (wanted[key], count):
             return level
         if listed := self._listed(level, key):

@@ -36,8 +36,9 @@ class CheckPresenter(StudyPresenter[Checking]):
         results = self.run.manifest["checks"]
         changed = [r for r in results if r["against"] == BASELINE and r["status"] == "fail"]
         own = commands.given(self, "accepted") or commands.given(self, "baseline")
-        if changed and own:
-            flags = ("baseline", own[0]), ("accepted", None), ("save-baseline", own[0])
+        if changed and own and not commands.given(self, "set"):  # a trial is no baseline
+            usual = ((flag, None) for flag in ("accepted", "games", "seed"))
+            flags = *usual, ("baseline", own[0]), ("save-baseline", own[0])
             if command := commands.again(self, "check", *flags):
                 text = (
                     "Undo the change. Or if it is meant, save the baseline again and commit both."

@@ -10,6 +10,7 @@ from simtiles.checks.results import (
     LOST,
     MISSING,
     NO_BASE,
+    NO_BASELINE,
     NOTHING,
     UNCHANGED,
     UNLOADED,
@@ -135,9 +136,10 @@ def commands(results: Sequence[Row]) -> list[str]:
 
 def screen_of(results: Sequence[Row], notes: Sequence[str]) -> Screen:
     is_long = len(results) > _FEW_ROWS
-    if shown := [
-        r for r in results if not is_long or (r["status"], r["reason"]) != ("pass", UNCHANGED)
-    ]:
+    quiet = {("pass", UNCHANGED)} if is_long else set()
+    if all(result["reason"] == NO_BASELINE for result in results):  # a first baseline is saved
+        quiet = {("skipped", NO_BASELINE)}
+    if shown := [r for r in results if (r["status"], r["reason"]) not in quiet]:
         yield tables.checks(shown, _SCREEN_ROWS)
     yield Line()
     yield from (Line(note, "yellow") for note in notes)

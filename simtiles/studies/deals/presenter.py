@@ -63,7 +63,8 @@ class DealsPresenter(StudyPresenter[Deals]):
         )
 
     def next_steps(self) -> Iterator[Step]:
-        if luckiest := [row for row in self._luck.values() if row["deal_share"]]:
+        luckiest = [row for row in self._luck.values() if row["deal_share"]]
+        if luckiest and not self.scenario.setups[0].own:  # a user's game exports no deals
             setup = self.leads[max(luckiest, key=lambda row: row["deal_share"])["level"]]
             count, flags = min(20, self.study["deals"]), commands.choosing(self, setup)
             flags += [("deals", self.study["deals"]), ("tries", self.study["tries"])]

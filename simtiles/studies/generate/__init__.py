@@ -88,6 +88,8 @@ def generate(
             aims = {name: own + common for name, own in by_level.items()}
         else:
             aims = dict.fromkeys(_free_names(loaded, Path(into), count, forms), common)
+        runner.add_flags(target=listed(target), targets=targets and Path(targets), into=Path(into))
+        runner.add_flags(count=None if targets else count, max_games=max_games)
         folder = runner.folder.path
         files = _new_files(aims, Path(into), forms.suffix, loaded, folder)
         drafts = _drafted(loaded, aims, forms, runner)

@@ -63,8 +63,12 @@ class GeneratePresenter(StudyPresenter[NewLevels]):
             )
             yield Step(text, commands.another(self, "run"))
         if len(kept) < len(self.study["levels"]):
-            text = "Some drafts were not kept. Another seed gives others."
-            yield Step(text, commands.again(self, "generate", ("seed", self.scenario.seed + 1)))
+            text = "Not every draft was kept. Another seed gives others."
+            if kept and commands.given(self, "targets"):  # their files are in the way
+                yield Step(f"{text} First take the levels that were kept out of the sheet.")
+            else:
+                seed = "seed", self.scenario.seed + 1
+                yield Step(text, commands.again(self, "generate", seed, out="generate"))
 
     def about_level(self, level: str) -> Iterator[str]:
         (found,) = (each for each in self.study["levels"] if each["level"] == level)

@@ -1,7 +1,7 @@
 """A producer's questions of a journey, answered in sentences and small tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from simtiles.core.english import listing, sentence
 from simtiles.core.wording import Wording
@@ -65,7 +65,7 @@ def findings(journeys: JourneyView) -> Iterator[Finding]:
         text += "." if is_clear else ", which is no clear change."
         changes = {bot: journeys.change(ALL, variant, "finished", bot) for bot in journeys.kinds}
         if kinds := listing(f"{by} for {_players(bot)}" for bot, by in changes.items() if by):
-            text += f" That is {kinds}."
+            text += f" Within each kind, the change is {kinds}."
         yield Finding("answer", text)
     yield from _places(journeys, under)
     if offer := journeys.settings(first)["offer"]:
@@ -102,7 +102,16 @@ class _JourneyWording(Wording):
         "sessions_per_day": "{} sessions a day",
         "attempts_per_session": "up to {} attempts in a session",
         "offer.moves": "offers of {} moves",
+        "mix": "a mix of {}",
     }
+
+    def setting(self, key: str, value: Any) -> str:
+        return "endless lives" if (key, value) == ("lives", 0) else super().setting(key, value)
+
+    def value(self, key: str, value: Any) -> str:
+        if key == "mix" and value:
+            return listing(f"{share:.0%} {bot}" for bot, share in value.items())
+        return super().value(key, value)
 
 
 def _departure(journeys: JourneyView, variant: str) -> str:

@@ -132,7 +132,8 @@ def suggest(
         edited = {name: each for name, each in chosen.items() if each["values"]}
         is_own_choice = pick and len(chosen) == 1
         wanted = {n: each for n, each in edited.items() if is_own_choice or each["status"] in MET}
-        files = writable_files(loaded, aims) if has_own_rules else {}
+        keys = {own["level"]: {k for s in own["suggestions"] for k in s["values"]} for own in found}
+        files = writable_files(loaded, keys) if has_own_rules else {}
         writing = [name for name in wanted if write and name in files]
         study = Suggestions(edit=kinds, levels=found, pick=pick or 1, files=files, writing=writing)
         run = runner.finish_study(SuggestPresenter, study)

@@ -30,7 +30,7 @@ from simtiles.search.verdicts import MET
 if TYPE_CHECKING:
     from simtiles.report.canvas import Canvas
 
-
+_MOST_NAMED = 20
 _VERDICTS = {
     "reached": "That is on target.",
     "undecided": "It is not shown to meet the target; a higher --max-games may show it.",
@@ -85,9 +85,11 @@ class SuggestPresenter(StudyPresenter[Suggestions]):
             yield Step(f"--write was given, so suggestion {pick} goes into {names}.")
             if command := commands.another(self, "run"):
                 yield Step("Play the pack as it now is.", command)
-        elif ready and (
-            command := commands.again(self, "suggest", ("write", True), ("pick", pick))
-        ):
+            return
+        # Unnamed, they would be the last command's, which may be one from under a picture.
+        named = [("level", level) for level in ready if len(ready) <= _MOST_NAMED]
+        flags = *named, ("write", True), ("pick", pick)
+        if ready and (command := commands.again(self, "suggest", *flags)):
             text = f"Make suggestion {pick} in {some(map(files.__getitem__, ready))}."
             yield Step(f"{text} To choose another, use the command under its picture.", command)
 

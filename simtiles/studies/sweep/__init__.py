@@ -6,7 +6,7 @@ from typing import Unpack
 import polars as pl
 
 from simtiles.core.errors import InputError
-from simtiles.runner.options import Options, prepare
+from simtiles.runner.options import Options, flags_of, prepare
 from simtiles.runner.runner import Runner
 from simtiles.scenario.derived import with_variants
 from simtiles.scenario.model import KEYS
@@ -30,6 +30,7 @@ def sweep(scenario: ScenarioLike, vary: Vary, **options: Unpack[Options]) -> Run
         )
     swept = with_variants(loaded, grid.variants())
     with Runner(swept, options, "sweep") as runner:
+        runner.flags = flags_of(loaded, options)
         grid.refuse_idle(loaded, runner.watcher.say)
         run = runner.play(swept)
         run.add_table("sweep", _table(run.summary, grid))

@@ -11,6 +11,7 @@ from simtiles.edits.level_files import check_level_files, writable_files
 from simtiles.runner.options import Options, listed, prepare
 from simtiles.runner.runner import Finished, Runner
 from simtiles.scenario.derived import level_alone
+from simtiles.scenario.layers import rule_of
 from simtiles.scenario.load import load
 from simtiles.scenario.model import source_of
 from simtiles.scenario.reader import ScenarioLike
@@ -106,7 +107,8 @@ def tune(
         outcomes = list(outcomes_of_winners(run, winners, runner.pool))
         block = None if targets or write else variant_block(grid.layer(found[0].values))
         improved = improved_levels(run, outcomes) if has_own_rules and is_by_level else ()
-        files = list(dict.fromkeys(writable_files(loaded, improved).values()))
+        keys = dict.fromkeys(improved, tuple(rule_of(axis.key) for axis in grid.axes))
+        files = list(dict.fromkeys(writable_files(loaded, keys).values()))
         run = runner.finish_study(
             TunePresenter, Tuning(outcomes=outcomes, block=block, files=files)
         )

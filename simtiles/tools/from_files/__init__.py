@@ -143,6 +143,8 @@ class _Draft:
         yield from _values(table, [key for key in table if key != "legend"])
         if "from" in table and name not in ("goals", "colors"):
             yield '# first_row = "bottom"  # if the file starts at the foot of the board'
+        if name == BOARD and "from" not in table:
+            yield '# from = ""  # No grid was found. If your levels have one, name it and its size.'
         if name == BOARD and "from" not in table and (holes := self._game.notation.HOLES):
             yield f'# fill = "{holes[0]}"  # if each cell that no list has is a hole'
         if "legend" not in table:

@@ -24,17 +24,18 @@ _RULES = {
     "time_limit": r"(time|seconds)(limit)?",
     "colors": r"colou?r(s|s?count|limit|num)|(num|numberof)(tile|gem)types",
 }
-_COLORS = r"(available|allowed|level|gem|tile|^|\.)colou?rs"
+_COLORS = r"(available|allowed|level|gem|tile|^|\.)colou?rs|palette"
 _SCORE = r"(target|goal|required)score|score(target|goal|towin)"
-_COLUMNS = r"width|col(umn)?s(count)?|col(umn)?count|size(x|[01])|xsize"
-_ROWS = r"height|rows(count)?|rowcount|size(y|[12])|ysize"
+_COLUMNS = r"width|col(umn)?s(count)?|col(umn)?count|size(x|[01])|xsize|(^|\.)w"
+_ROWS = r"height|rows(count)?|rowcount|size(y|[12])|ysize|(^|\.)h"
 _COLUMN, _ROW = (
     rf"^(.*pos.*|cell|coord.*|grid)?({name})(pos|position|index|coord)?"
     for name in ("x|col|column", "y|row")
 )
 _KIND = r"type|kind|colou?r"
-_GOALS = r"(goal|objective|target|mission|task|order|requirement)s?(list|data)?"
-_COUNT = r"amount|count|quantity|number|value|target|required|total"
+_GOALS = r"(goal|objective|target|mission|task|order|requirement|condition|win)s?(list|data|all)?"
+_COUNT = r"amount|count|quantity|number|value|target|required|total|need(ed)?|(^|\.)n"
+_BENEATH = r"(under|floor|ground|jell)[a-z]*"
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _LABEL = re.compile(r"[A-Za-z_][A-Za-z_ ]{2,}[:=]")
 _DEEPEST, _LEAST_SIDE, _SAMPLE = 4, 3, 200
@@ -144,8 +145,11 @@ class Guesses:
         grids = sorted(
             filter(None, (self._as_a_grid(n, sizes) for n in names)), key=lambda g: -g[0]
         )
-        alike = (table for _, shapes, table in grids if shapes <= grids[0][1])
-        self.table |= dict(zip(keys, alike, strict=False))
+        alike = [table for _, shapes, table in grids if shapes <= grids[0][1]]
+        floor = next((table for table in alike if _ends(table["from"], _BENEATH)), None)
+        if floor and alike[1:] and "floor" in keys:
+            self.table["floor"] = alike.pop(alike.index(floor))
+        self.table |= dict(zip([k for k in keys if k not in self.table], alike, strict=False))
         if not keys or BOARD in self.table:
             return
         if not (self.table["cells"] or self.plain_cells):

@@ -42,7 +42,7 @@ class BubbleKeys(LevelRules):
     collision: float = setting(1.0, "the distance between centers that stops a shot", 0.6, 1)
     shooter_depth: float = setting(18, "from the ceiling; with scroll_gap, the least", 0, 100)
     scroll_gap: float = setting(
-        0, "the shooter keeps so far below the lowest row, from 2 up; 0 is off", 0, 30, off=0
+        0, "the gap, 2 or more, from the lowest row to the shooter; 0 is off", 0, 30, off=0
     )
     visible_rows: int = setting(
         0, "rows in view, up from the lowest that holds anything; 0 is all", 0, MAX_ROWS, off=0

@@ -115,6 +115,11 @@ def _hits(element: Element, layers: frozenset[int]) -> Iterator[str]:
         colors = listing(plural(color_name(letter)) for letter in element.needs)
         yield f"it has one layer for each of these colors: {colors}"
         yield f"it loses one to {listing(_causes(element), 'or')}"
+    elif (
+        element.hit_by and element.renews and not (element.on_break and layers == {element.layers})
+    ):
+        yield breaking(layers, _causes(element))
+        yield f"after the last, it has {counted(element.layers, 'layer')} again"
     elif element.hit_by and (element.renews or element.endless):
         yield f"it is hit by {listing(_causes(element), 'or')}"
     elif element.hit_by:
