@@ -30,7 +30,7 @@ TROUBLES: tuple[Finder, ...] = (
     *(levels.stalling, levels.bot_matters, levels.stars, runs.unusual, runs.skill, runs.precision),
 )
 # Those that hold for any answer.
-CAVEATS: tuple[Finder, ...] = (runs.outdated, levels.skipped, runs.capped)
+CAVEATS: tuple[Finder, ...] = (runs.outdated, players.model, levels.skipped, runs.capped)
 
 
 class Presenter(View):

@@ -53,7 +53,9 @@ def _changes(pairs: Pairs, wording: Wording) -> Iterator[str]:
             ]
             for side in (0, 1)
         )
-        yield _change(key, news, olds, wording)
+        is_unused = key.startswith("goals.") and not any(news + olds)  # it came with other goals
+        if not is_unused:
+            yield _change(key, news, olds, wording)
 
 
 def _default(settings: Settings, key: str) -> Any:

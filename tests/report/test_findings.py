@@ -61,7 +61,7 @@ def texts(run, kind):
 def play(scenario, folder):
     if "levels" in scenario:
         for number, score in enumerate(scenario["levels"]):
-            write(f"{folder}/{number}.toml", f"goals.score = {score}")
+            write(f"{folder}/{number}.toml", f"goals.score = {score}" if score else "colors = 5")
         scenario = scenario | {"levels": f"{folder}/*.toml"}
     return quick_run(scenario)
 
