@@ -91,12 +91,16 @@ class Wording:
         return in_words(str(value))
 
     def setting(self, key: str, value: Any) -> str:
-        """A dotted key with its value, as "5 colors"."""
+        """A dotted key with its value."""
+        return self.phrase(key, value) or f"{self.rule_name(key)} {self.value(key, value)}"
+
+    def phrase(self, key: str, value: Any) -> str:
+        """The same in the game's own words, as "5 colors". Empty if it has none for this rule."""
         if key in self.COUNTS and value:
             return counted(value, self.COUNTS[key])
         if key in self.PHRASES and value:
             return self.PHRASES[key].format(self.value(key, value))
-        return f"{self.rule_name(key)} {self.value(key, value)}"
+        return ""
 
     def step(self, key: str, step: float) -> str:
         """A change by so much, as "5 more moves"."""

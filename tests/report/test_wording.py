@@ -7,7 +7,7 @@ from simtiles.report.boards.frames import frames
 from simtiles.report.variant_words import variant_words
 from simtiles.report.words import goal_words
 from simtiles.tools.manual import describe
-from tests.support import scenario_of
+from tests.support import quick_run, scenario_of, write
 
 PIECE, RIDER = {"slot": "piece"}, {"slot": "rider"}
 FLOOR, COVER = {"slot": "floor"}, {"slot": "cover"}
@@ -189,3 +189,19 @@ def test_a_goal_is_said(game, rules, words):
 def test_a_variant_is_said(variant, words):
     scenario = simtiles.load({"game": "match3", "bots": {"random": {}}, "variants": {"v": variant}})
     assert variant_words(scenario, "v") == words
+
+
+@pytest.mark.slow
+def test_the_rules_that_only_one_level_has_are_said():
+    write("levels/1.toml", "colors = 6")
+    write(
+        "levels/2.toml",
+        "colors = 4\ncolor_weights = [2, 0, 1, 1]\nslide = 'off'\ndead_board = 'redeal'",
+    )
+    rules = {"move_limit": 5, "goals": {"score": 500}}
+    scenario = {"game": "match3", "games": 5, "rules": rules, "levels": "levels/*.toml"}
+    page = (quick_run(scenario, report=True).path / "report.html").read_text()
+    assert "No orange squares are dealt." in page
+    assert "New tiles are 50% blue circles, 25% green triangles and 25% pink diamonds." in page
+    assert "The level has 4 colors." in page
+    assert "It also sets dead board: redeal; slide: off." in page

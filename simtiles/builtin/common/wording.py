@@ -106,11 +106,11 @@ class GoalWording(Wording):
     def note(self, key: str, value: object) -> str:
         return "" if key == "moves_added" and not value else super().note(key, value)
 
-    def setting(self, key: str, value: Any) -> str:
+    def phrase(self, key: str, value: Any) -> str:
         table, _, letter = key.rpartition(".")
         if table == "goals.collect" and value:
             return f"a goal of {counted(value, color_name(letter))}"
-        return super().setting(key, value)
+        return super().phrase(key, value)
 
     def rule_name(self, key: str) -> str:
         kind, _, rest = key.partition(".")

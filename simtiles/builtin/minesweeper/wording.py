@@ -48,10 +48,10 @@ class MinesweeperWording(Wording):
     def round(self, played: Json) -> str:
         return f"{counted(len(played['cleared']), 'cell')} opened"
 
-    def setting(self, key: str, value: Any) -> str:
+    def phrase(self, key: str, value: Any) -> str:
         if key == "first_click":
             return f"a first dig that {_FIRST_DIGS[value]}"
-        return super().setting(key, value)
+        return super().phrase(key, value)
 
     def value(self, key: str, value: Any) -> str:
         if key == "first_click":

@@ -33,7 +33,9 @@ def concerns(view: View) -> Iterator[Finding]:
         yield Alert("concern", f"{where}, {concern}.")
     if rest := view.concerns[MOST_OF_A_KIND:]:
         places = some(dict.fromkeys(place for place, _ in rest if place))
-        yield Alert("concern", f"The report lists more likely mistakes, in {places}.")
+        yield Alert(
+            "concern", f"There are more likely mistakes in {places}; the report lists them."
+        )
 
 
 def hard(view: View) -> Iterator[Finding]:

@@ -182,16 +182,17 @@ class Pages:
     def _other_rules(self, setup: Setup, wording: Wording) -> Iterator[str]:
         """Those that not all levels share, and that nothing else on the page tells."""
         told = {*self._view.shared_rules, *wording.TOLD}
-        own = self._view.own_rules[setup.level].items()
-        said = [
-            wording.setting(key, value)
-            for key, value in own
-            if key not in told and not is_grid(value)
-        ]
-        if text := listing(said):
+        phrases, others = [], []
+        for key, value in self._view.own_rules[setup.level].items():
+            if key in told or is_grid(value):
+                continue
+            if phrase := wording.phrase(key, value):
+                phrases.append(phrase)
+            else:
+                others.append(f"{wording.rule_name(key)}: {wording.value(key, value)}")
+        if phrases:
+            yield f"The level has {listing(phrases)}."
+        if text := "; ".join(others):
             room = _RULES_ROOM // len(self._view.levels)
-            yield (
-                f"The level has {text}."
-                if len(text) <= room
-                else f"The level has {text[:room]}… The rest is in run.json."
-            )
+            end = "." if len(text) <= room else "… The rest is in run.json."
+            yield f"It also sets {text[:room]}{end}"

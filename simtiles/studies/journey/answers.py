@@ -105,8 +105,8 @@ class _JourneyWording(Wording):
         "mix": "a mix of {}",
     }
 
-    def setting(self, key: str, value: Any) -> str:
-        return "endless lives" if (key, value) == ("lives", 0) else super().setting(key, value)
+    def phrase(self, key: str, value: Any) -> str:
+        return "endless lives" if (key, value) == ("lives", 0) else super().phrase(key, value)
 
     def value(self, key: str, value: Any) -> str:
         if key == "mix" and value:

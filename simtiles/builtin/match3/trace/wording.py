@@ -1,11 +1,11 @@
 """A level of match-3, and its games, in plain words."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
-from simtiles.builtin.common.goals import Goal
-from simtiles.builtin.common.wording import GoalWording
+from simtiles.builtin.common.goals import LETTERS, Goal
+from simtiles.builtin.common.wording import GoalWording, color_name
 from simtiles.builtin.match3.level.layout import SpawnRule
 from simtiles.builtin.match3.level.specials import MARKS
 from simtiles.builtin.match3.rules import Match3Rules
@@ -39,7 +39,7 @@ class Match3Wording(GoalWording):
     }
     TOLD: ClassVar[Collection[str]] = (
         *GoalWording.TOLD,
-        *("time_limit", "opening", "input", "start_with", "bury", "spawn"),
+        *("time_limit", "opening", "input", "start_with", "bury", "spawn", "color_weights"),
         *("belts", "portals", "walls", "spawners", "exits"),
     )
     rules: Match3Rules
@@ -120,6 +120,8 @@ class Match3Wording(GoalWording):
         rules = self.rules
         if rules.input == "tap":
             yield f"A move taps a group of {rules.group_size} or more tiles of one color."
+        if rules.color_weights:
+            yield from _odds(rules.color_weights)
         if rules.start_with:
             yield f"Each game has {self.setting('start_with', rules.start_with)}."
         for name, count in rules.layout.bury.items():
@@ -166,6 +168,16 @@ class Match3Wording(GoalWording):
     def value(self, key: str, value: Any) -> str:
         is_booster = key == "start_with" and isinstance(value, str)
         return one(value) if is_booster else super().value(key, value)
+
+
+def _odds(weights: Sequence[float]) -> Iterator[str]:
+    by_color = {plural(color_name(LETTERS[n])): weight for n, weight in enumerate(weights)}
+    if absent := [color for color, weight in by_color.items() if not weight]:
+        yield f"No {listing(absent, 'or')} are dealt."
+    if len(set(weights) - {0}) > 1:
+        total = sum(weights)
+        shares = (f"{100 * w / total:.3g}% {color}" for color, w in by_color.items() if w)
+        yield f"New tiles are {listing(shares)}."
 
 
 def _pair(pair: str) -> str:
