@@ -24,7 +24,7 @@ _ROWS, _SETUPS = 120, 12
 
 
 def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
-    run, scenario, lead = view.run, view.scenario, view.leads[view.level]
+    run, lead = view.run, view.leads[view.level]
     by_level = games_to_watch(view) if view.level_rows else {}
     others = [s for s in view.setups(view.variants, view.bots) if s is not lead]
     notable = [(s, picks(view, s, combo=True)) for s in (lead, *others[: _SETUPS - 1])]
@@ -42,25 +42,14 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
             verdicts, details = sections.verdicts(view, canvas), sections.details(view, canvas)
             with canvas.drawing():
                 pack = Pages(view, canvas.art, by_level) if by_level else None
-                reel = Reel(films(), canvas.art)
+                reel, words = Reel(films(), canvas.art), _words(view)
     kept.save()
     drawn = [chart for section in (*own, *verdicts, *details) for chart in section.charts]
     _write_charts(run.path, curves + drawn)
     # The details are of one level, so they are the answer only where there is no other.
     is_whole = not (view.IS_STUDY or view.levels[1:])
     shown = [*(() if view.IS_STUDY else verdicts), *(details if is_whole else ())]
-    sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
-    split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
-    versions, (total, each) = run.manifest["versions"].items(), view.game_counts
-    values: dict[str, Any] = {
-        "title": view.title(),
-        "subtitle": scenario.title if view.title() != scenario.title else "",
-        "lead": f"Bots played {total} simulated games of "
-        f"{scenario.game_name}" + (f": {each} for each of {split}." if split else "."),
-        "findings": list(view.findings()),
-        "answer": view.answer(),
-        "steps": list(view.next_steps()),
-        "is_study": view.IS_STUDY,
+    values = words | {
         "is_whole": is_whole,
         "own": [section for section in own if not section.apart],
         "sections": shown,
@@ -71,11 +60,31 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
         "pack": pack,
         "paged": view.level_rows.keys() if pack else (),
         "reel": reel,
+        "notable": [(view.label(setup.names), games) for setup, games in notable if games],
+        "unlisted": len(others) + 1 - len(notable),
+    }
+    for name in ("report.md", "report.html"):
+        write_file(run.path / name, render(name, **values))
+
+
+def _words(view: Presenter) -> dict[str, Any]:
+    """What the templates say without a picture, which can be written while charts are drawn."""
+    run, scenario, lead = view.run, view.scenario, view.leads[view.level]
+    sizes = {"levels": view.levels, "variants": view.variants, "bots": view.bots}
+    split = " × ".join(f"{len(names):,} {kind}" for kind, names in sizes.items() if len(names) > 1)
+    versions, (total, each) = run.manifest["versions"].items(), view.game_counts
+    return {
+        "title": view.title(),
+        "subtitle": scenario.title if view.title() != scenario.title else "",
+        "lead": f"Bots played {total} simulated games of "
+        f"{scenario.game_name}" + (f": {each} for each of {split}." if split else "."),
+        "findings": list(view.findings()),
+        "answer": view.answer(),
+        "steps": list(view.next_steps()),
+        "is_study": view.IS_STUDY,
         "levels": levels_table(view, _ROWS),
         "lead_setup": f"the {lead.bot} bot" + (f" under {lead.variant}" * (len(view.variants) > 1)),
         "hint": not scenario.has_pages and any(setup.can_win for setup in scenario.setups),
-        "notable": [(view.label(setup.names), games) for setup, games in notable if games],
-        "unlisted": len(others) + 1 - len(notable),
         "grids": {key: grid for key, grid in view.shared_rules.items() if is_grid(grid)},
         "rules": list(rules.departures(view)),
         "every_rule": rules.rules_table(view),
@@ -85,8 +94,6 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
         "digest": run.digest,
         "command": commands.same_games(view),
     }
-    for name in ("report.md", "report.html"):
-        write_file(run.path / name, render(name, **values))
 
 
 def _write_charts(folder: Path, drawn: list[Chart]) -> None:
