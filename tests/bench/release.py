@@ -17,7 +17,7 @@ from pathlib import Path
 
 import simtiles
 from tests.bench import baseline
-from tests.bench.sides import AGAINST, RELEASE, ROOT, in_turns, main, report
+from tests.bench.sides import AGAINST, RELEASE, ROOT, in_turns, is_in_the_other, main, report
 from tests.bench.speed import CASES
 from tests.synthetic import write_pack
 
@@ -100,8 +100,11 @@ def levels(old, new):
 
 
 def goals(old, new):
-    """The shipped packs of the three games that have goals."""
+    """The shipped packs of the three games that have goals, if the other commit has them too."""
     for name in ("episode", "bubble-episode", "tapmerge-levels"):
+        if not is_in_the_other(f"scenarios/{name}.toml"):
+            report(name, f"not in {AGAINST}")
+            continue
         for kind in ("random", "greedy"):
             options = {"games": 2000, "bots": ["greedy"], "variants": ["base"], "targets": "none"}
             turn = str(ROOT / f"scenarios/{name}.toml"), options

@@ -84,6 +84,10 @@ class Side:
         return self.command("run", scenario, *flags, SIMTILES_CACHE=cache).seconds
 
 
+def is_in_the_other(path):
+    return bool(subprocess.check_output(["git", "ls-tree", AGAINST, path], cwd=ROOT))
+
+
 def in_turns(old, new, measure, turns=TURNS):
     """The medians of the other commit, of this checkout, and of their ratio."""
     pairs = []
