@@ -49,7 +49,7 @@ def write_report(view: Presenter, pool: Pool, checkpoints: Checkpoints) -> None:
     # The details are of one level, so they are the answer only where there is no other.
     is_whole = not (view.IS_STUDY or view.levels[1:])
     shown = [*(() if view.IS_STUDY else verdicts), *(details if is_whole else ())]
-    values = words | {
+    values: dict[str, Any] = words | {
         "is_whole": is_whole,
         "own": [section for section in own if not section.apart],
         "sections": shown,
