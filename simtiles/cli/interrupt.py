@@ -6,7 +6,7 @@ import socket
 import sys
 import threading
 
-from simtiles.core.cleanup import close_all
+from simtiles.core.cleanup import close_for_good
 from simtiles.core.containment import exit_at_once
 
 
@@ -26,6 +26,6 @@ def _leave(listener: socket.socket) -> None:
     try:
         resuming = "" if sys.argv[1:2] == ["watch"] else " Run the same command again to resume."
         os.write(2, f"{show_cursor}Interrupted.{resuming}\n".encode())
-        close_all()
+        close_for_good()
     finally:
         exit_at_once(130)

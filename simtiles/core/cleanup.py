@@ -10,7 +10,8 @@ _lock = threading.RLock()
 
 
 def on_close(close: Callable[[], None]) -> None:
-    _open.append(close)
+    with _lock:
+        _open.append(close)
 
 
 def close_all() -> None:
@@ -21,6 +22,12 @@ def close_all() -> None:
                 _open.pop()()
 
 
+def close_for_good() -> None:
+    """Just before this process exits. Other threads can then open nothing more."""
+    _lock.acquire()
+    close_all()
+
+
 def uninterrupted() -> AbstractContextManager[object]:
-    """Ctrl-C waits for this block, since it calls `close_all` before it leaves."""
+    """Ctrl-C waits for this block, since it calls `close_for_good` before it leaves."""
     return _lock

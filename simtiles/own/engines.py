@@ -32,6 +32,7 @@ class RunningEngine:
     def __init__(self, own: type[Engine]) -> None:
         self._own, self.is_closed = own, False
         self._engine: Engine | None = None
+        self._starting, self._may_start = threading.Lock(), True
         self._calls = SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]()
         threading.Thread(target=self._serve, daemon=True).start()
         on_close(self.close)
@@ -45,9 +46,12 @@ class RunningEngine:
 
     def play(self, rules: Rules, bot: EngineBot, seeds: list[int]) -> list[Any]:
         def call() -> list[Any]:
-            if self._engine is None:
-                self._engine = self._own()
-                self._engine.start()
+            with self._starting:
+                if not self._may_start:
+                    raise RunError("it was closed")
+                if self._engine is None:
+                    self._engine = self._own()
+                    self._engine.start()
             return list(islice(self._engine.play(rules, bot, list(seeds)), len(seeds) + 1))
 
         self._calls.put((call, answer := Future[list[Any]]()))
@@ -62,12 +66,17 @@ class RunningEngine:
         return answer.result()
 
     def close(self) -> None:
-        def close(engine: Engine) -> None:
-            with suppress(Exception):
-                engine.close()
+        def close() -> None:
+            # Until its start is over, an engine may not know what it has to close.
+            if self._starting.acquire(timeout=CLOSING_SECONDS / 2):
+                self._starting.release()
+            if self._engine:
+                with suppress(Exception):
+                    self._engine.close()
 
-        if not self.is_closed and self._engine:
-            closing = threading.Thread(target=close, args=(self._engine,), daemon=True)
+        self._may_start = False
+        if not self.is_closed:
+            closing = threading.Thread(target=close, daemon=True)
             with contained():
                 closing.start()
                 closing.join(CLOSING_SECONDS - 1)

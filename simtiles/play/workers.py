@@ -16,7 +16,7 @@ from typing import Any
 import multiprocess
 from multiprocess.connection import wait
 
-from simtiles.core.cleanup import CLOSING_SECONDS, close_all
+from simtiles.core.cleanup import CLOSING_SECONDS, close_all, close_for_good
 from simtiles.core.containment import become_a_worker
 from simtiles.core.garbage import OBJECTS_PER_COLLECTION
 from simtiles.play.forks import leave_the_progress_bar
@@ -227,5 +227,5 @@ def _serve(pipe: Any, lifeline: Any) -> None:
 def _die_with(lifeline: Any) -> None:
     """The parent closes it to stop this worker, and so does the parent's own end."""
     wait([lifeline, multiprocess.parent_process().sentinel])
-    close_all()
+    close_for_good()
     os._exit(1)

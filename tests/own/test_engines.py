@@ -108,25 +108,32 @@ def test_after_one_failure_the_run_goes_on_to_the_same_games(how, capfd):
     assert simtiles.open_run("shaken").digest == simtiles.open_run("sound").digest
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("workers", ["1", "2"])
-def test_ctrl_c_closes_it(workers):
-    line = [
-        sys.executable,
-        "-m",
-        "simtiles",
-        *LINE.split(),
-        "--games",
-        "9000000",
-        "--workers",
-        workers,
-    ]
-    run = subprocess.Popen(line, stderr=subprocess.DEVNULL)
-    while not list(Path("reports").rglob("*.parquet")):
+def interrupt(workers, is_time):
+    more = ["--games", "9000000", "--workers", workers]
+    run = subprocess.Popen(
+        [sys.executable, "-m", "simtiles", *LINE.split(), *more], stderr=subprocess.DEVNULL
+    )
+    while not is_time():
         assert run.poll() is None
         time.sleep(0.05)
     run.send_signal(signal.SIGINT)  # to it alone, so that Node does not hear
     assert run.wait() == 130
     for _ in range(200):
         time.sleep(0.05 * bool(running()))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_closes_it(workers):
+    interrupt(workers, lambda: list(Path("reports").rglob("*.parquet")))
+    assert not running()
+
+
+@pytest.mark.slow
+def test_ctrl_c_closes_one_that_is_still_starting():
+    slow = """node = subprocess.Popen(command, stdin=pipe, stdout=pipe)
+        __import__("time").sleep(1)
+        self.node = node  #"""
+    write("client.py", Path("client.py").read_text().replace("self.node = subprocess", slow))
+    interrupt("1", Path("pids").exists)
     assert not running()
