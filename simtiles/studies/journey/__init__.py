@@ -12,9 +12,9 @@ from simtiles.journeys.checks import guards_of, judge_guard, without_baseline
 from simtiles.journeys.figures import Journeys
 from simtiles.journeys.plan import MOST_VARIATIONS, own_variations, plan_of
 from simtiles.report import commands
-from simtiles.report.findings import levels, players, runs
+from simtiles.report.findings import runs
 from simtiles.report.parts import Finding, Screen, Section, Step, Table
-from simtiles.report.presenter import said
+from simtiles.report.presenter import CAVEATS, said
 from simtiles.report.words import linked
 from simtiles.runner.options import Options, flags_of, prepare
 from simtiles.runner.runner import Runner
@@ -79,7 +79,7 @@ class JourneyPresenter(JourneyView):
 
     def findings(self) -> Iterator[Finding]:
         yield from answers.findings(self)
-        yield from self.found_by(runs.checks, runs.outdated, players.model, levels.skipped)
+        yield from self.found_by(runs.checks, *CAVEATS, but=[runs.capped])  # it words that itself
 
     def answer(self) -> list[Table]:
         return [*answers.totals(self), *answers.totals_by_kind(self)]
