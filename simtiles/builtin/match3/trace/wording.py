@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
-from simtiles.builtin.common.goals import LETTERS, Goal
-from simtiles.builtin.common.wording import GoalWording, color_name
+from simtiles.builtin.common.goals import Goal
+from simtiles.builtin.common.wording import GoalWording
 from simtiles.builtin.match3.level.layout import SpawnRule
 from simtiles.builtin.match3.level.specials import MARKS
 from simtiles.builtin.match3.rules import Match3Rules
@@ -21,6 +21,7 @@ from simtiles.core.english import (
     sentence,
     times,
 )
+from simtiles.core.scene import COLOR_NAMES
 from simtiles.core.text import Cell
 from simtiles.core.wording import Json
 
@@ -171,7 +172,7 @@ class Match3Wording(GoalWording):
 
 
 def _odds(weights: Sequence[float]) -> Iterator[str]:
-    by_color = {plural(color_name(LETTERS[n])): weight for n, weight in enumerate(weights)}
+    by_color = {plural(COLOR_NAMES[n]): weight for n, weight in enumerate(weights)}
     if absent := [color for color, weight in by_color.items() if not weight]:
         yield f"No {listing(absent, 'or')} are dealt."
     if len(set(weights) - {0}) > 1:
